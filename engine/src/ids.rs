@@ -1,0 +1,35 @@
+//! The handles that a game holds.
+
+use std::fmt;
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident($raw:ty), $noun:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        pub struct $name(pub(crate) $raw);
+
+        impl $name {
+            /// The id with this number.
+            pub const fn new(number: $raw) -> Self {
+                Self(number)
+            }
+
+            /// The id's number, for a game's own tables and messages.
+            pub const fn get(self) -> $raw {
+                self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, concat!($noun, " {}"), self.0)
+            }
+        }
+    };
+}
+
+id! {
+    /// Names an agent. Ids count from 0 in spawn order and are never reused.
+    AgentId(u32), "agent"
+}

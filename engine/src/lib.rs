@@ -1,0 +1,7 @@
+//! Deterministic crowd movement on a tile world.
+
+mod ids;
+mod tile;
+
+pub use ids::AgentId;
+pub use tile::{Rect, Tile};

@@ -1,0 +1,1 @@
+//! A deterministic job graph on rayon.

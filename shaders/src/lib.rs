@@ -1,0 +1,1 @@
+//! Compute kernels, each with a bit-identical CPU twin.

@@ -1,0 +1,3 @@
+//! Scenes and oracles that the tests share.
+
+pub mod allocations;
