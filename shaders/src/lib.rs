@@ -1,1 +1,36 @@
-//! Compute kernels, each with a bit-identical CPU twin.
+//! Compute kernels for throng, each with a bit-identical CPU twin.
+//!
+//! A [`Compute`] runs three kernels: [`congestion`], [`labels`] and [`sort`]. Each uses integers only and defines one
+//! result, so the [`Backend`] can change, or the GPU can die, at any moment without a trace in the output.
+//!
+//! ```
+//! use throng_jobs::{Executor, Work};
+//! use throng_shaders::{Backend, Compute};
+//!
+//! let compute = Compute::new(Backend::Cpu)?;
+//! let task = compute.sort(vec![30, 10, 20, 10]);
+//! assert_eq!(task.finish(&Executor::serial()).order, [1, 3, 2, 0]);
+//! # Ok::<(), throng_shaders::BackendError>(())
+//! ```
+//!
+//! The default feature `gpu` brings in wgpu. Without it only the twins are built.
+
+pub mod congestion;
+pub mod labels;
+pub mod sort;
+
+mod backend;
+mod compute;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+mod gpu;
+mod task;
+
+pub use backend::{AdapterInfo, Backend, BackendError, Dispatches, Fault, ParseBackendError};
+pub use compute::Compute;
+pub use task::Task;
+
+/// Tiles along each side of a chunk.
+pub const CHUNK_SIDE: usize = 32;
+
+/// Tiles in a chunk. The tile at `(x, y)` has the index `y * CHUNK_SIDE + x`.
+pub const CHUNK_TILES: usize = CHUNK_SIDE * CHUNK_SIDE;

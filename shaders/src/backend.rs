@@ -1,0 +1,107 @@
+//! The choice of where kernels run, and the reports on how that went.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// Where kernels run. Results are the same on all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A hardware GPU if there is one, or else the CPU. Software drivers are slower than the twins and passed over.
+    #[default]
+    Auto,
+    /// The CPU twins. No graphics driver is loaded.
+    Cpu,
+    /// The best GPU, even a software one.
+    Gpu,
+}
+
+impl Backend {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Cpu => "cpu",
+            Self::Gpu => "gpu",
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl FromStr for Backend {
+    type Err = ParseBackendError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        [Self::Auto, Self::Cpu, Self::Gpu]
+            .into_iter()
+            .find(|backend| backend.name().eq_ignore_ascii_case(text))
+            .ok_or_else(|| ParseBackendError(text.to_owned()))
+    }
+}
+
+/// The text names no [`Backend`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown backend `{0}`: expected `auto`, `cpu` or `gpu`")]
+pub struct ParseBackendError(String);
+
+/// Why [`Backend::Gpu`] is not to be had.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BackendError {
+    /// The `gpu` feature is off.
+    #[error("this build has no GPU support: enable the `gpu` feature")]
+    NotBuilt,
+    /// No driver offers an adapter.
+    #[error("no GPU adapter was found")]
+    NoAdapter,
+    /// There is an adapter, but it gave no device or could not build the kernels.
+    #[error("the GPU cannot be used: {0}")]
+    Unusable(Fault),
+}
+
+/// A failure of the GPU. The CPU twin does the work instead, so it costs time and nothing else.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// wgpu refused a command, for the reason given.
+    #[error("the GPU rejected a command: {0}")]
+    Validation(String),
+    /// A buffer did not fit.
+    #[error("the GPU ran out of memory")]
+    OutOfMemory,
+    /// The device was reset, removed or destroyed.
+    #[error("the GPU device was lost")]
+    DeviceLost,
+    /// A result did not come in time.
+    #[error("the GPU did not answer in time")]
+    Timeout,
+    /// Anything else that went wrong in wgpu or the driver.
+    #[error("the GPU driver failed: {0}")]
+    Driver(String),
+}
+
+/// The GPU in use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AdapterInfo {
+    /// The name that its driver gives it.
+    pub name: String,
+    /// Whether it is emulated on the CPU. Such an adapter proves results, never speed.
+    pub is_software: bool,
+}
+
+/// How many calls of each kernel the GPU has answered. Empty inputs and calls that fell back do not count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dispatches {
+    /// Congestion updates.
+    pub congestion: u64,
+    /// Labellings.
+    pub labels: u64,
+    /// Sorts.
+    pub sort: u64,
+}

@@ -1,0 +1,89 @@
+//! The entry point to the kernels.
+
+use throng_jobs::{Executor, Work};
+
+use crate::gpu::{Kernel, Link};
+use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, Task, congestion, labels, sort};
+
+/// Runs kernels on the chosen [`Backend`].
+///
+/// A kernel call never fails. If the GPU does, the CPU twin gives the same result, later calls stay on the CPU, and
+/// [`take_fault`](Self::take_fault) says what happened.
+#[derive(Debug)]
+pub struct Compute {
+    link: Link,
+}
+
+impl Compute {
+    /// Starts on `backend`.
+    ///
+    /// # Errors
+    ///
+    /// Only for [`Backend::Gpu`], if there is no usable one.
+    pub fn new(backend: Backend) -> Result<Self, BackendError> {
+        let mut compute = Self { link: Link::default() };
+        compute.set_backend(backend)?;
+        Ok(compute)
+    }
+
+    /// Chooses where later calls run. Pending tasks finish where they began.
+    ///
+    /// A healthy device is kept while the CPU is chosen, so switching back is free. After a fault, asking for the GPU
+    /// opens a new device.
+    ///
+    /// # Errors
+    ///
+    /// Only for [`Backend::Gpu`], if there is no usable one. Nothing changes then.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<(), BackendError> {
+        self.link.select(backend)
+    }
+
+    /// Where the next call will run: [`Backend::Cpu`] or [`Backend::Gpu`].
+    pub fn backend(&self) -> Backend {
+        if self.adapter().is_some() { Backend::Gpu } else { Backend::Cpu }
+    }
+
+    /// The GPU that the next call will run on, if any.
+    pub fn adapter(&self) -> Option<&AdapterInfo> {
+        self.link.adapter()
+    }
+
+    /// The work that GPUs have done since [`new`](Self::new).
+    pub fn dispatches(&self) -> Dispatches {
+        self.link.dispatches()
+    }
+
+    /// The failure that took the GPU out of use. Each device reports its first one, once.
+    pub fn take_fault(&self) -> Option<Fault> {
+        self.link.take_fault()
+    }
+
+    /// Labels the regions of each chunk, and waits for the result. For a few chunks,
+    /// [`label_chunk`](labels::label_chunk) is quicker.
+    pub fn label(&self, executor: &Executor, chunks: &[labels::Joins]) -> Vec<labels::Labels> {
+        self.start(labels::Labelling::new(chunks)).finish(executor)
+    }
+
+    /// Starts a stable ascending sort.
+    ///
+    /// # Panics
+    ///
+    /// If there are more than 2³¹ keys.
+    pub fn sort(&self, keys: Vec<u32>) -> sort::Task {
+        self.start(sort::Radix::new(keys))
+    }
+
+    /// Starts a congestion update. `spare` is an old output, or the default one, whose memory is used again.
+    ///
+    /// # Panics
+    ///
+    /// If an [averaged](congestion::Input::Averaged) input lacks exactly one valid source for each chunk.
+    pub fn congestion(&self, input: congestion::Input, spare: congestion::Output) -> congestion::Task {
+        self.start(congestion::Update::new(input, spare))
+    }
+
+    fn start<K: Kernel>(&self, kernel: K) -> Task<K> {
+        let flight = self.link.submit(&kernel);
+        Task::new(kernel, flight)
+    }
+}

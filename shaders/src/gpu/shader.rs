@@ -1,0 +1,48 @@
+//! The list of shaders.
+
+/// A WGSL module whose entry point is `main`, and whose buffers are bound from 0 up in group 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shader {
+    CongestionAveraged,
+    CongestionClassic,
+    Labels,
+    SortCount,
+    SortScan,
+    SortScatter,
+}
+
+impl Shader {
+    /// In order of declaration, so that a shader's number is its index.
+    pub const ALL: [Self; 6] = [
+        Self::CongestionAveraged,
+        Self::CongestionClassic,
+        Self::Labels,
+        Self::SortCount,
+        Self::SortScan,
+        Self::SortScatter,
+    ];
+
+    pub fn source(self) -> &'static str {
+        match self {
+            Self::CongestionAveraged => include_str!("../congestion/averaged.wgsl"),
+            Self::CongestionClassic => include_str!("../congestion/classic.wgsl"),
+            Self::Labels => include_str!("../labels/labels.wgsl"),
+            Self::SortCount => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/count.wgsl")),
+            Self::SortScan => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/scan.wgsl")),
+            Self::SortScatter => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/scatter.wgsl")),
+        }
+    }
+
+    pub fn build(self, device: &wgpu::Device) -> wgpu::ComputePipeline {
+        let label = format!("throng {self:?}");
+        let source = wgpu::ShaderSource::Wgsl(self.source().into());
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(&label),
+            layout: None,
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source }),
+            entry_point: Some("main"),
+            compilation_options: wgpu::PipelineCompilationOptions::default(),
+            cache: None,
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! Sorting on the GPU: a radix sort of indices, lowest digit first, with three dispatches a pass.
+//!
+//! No workgroup waits for another, since WebGPU does not promise that the other runs.
+
+use std::mem;
+use std::sync::atomic::AtomicU32;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Radix, digits};
+use crate::Dispatches;
+use crate::gpu::{Kernel, Recorder, Shader, words};
+
+const DIGIT_BITS: u32 = 8;
+/// The keys of one workgroup.
+pub(crate) const BLOCK_KEYS: usize = 4096;
+
+/// One for each value of a digit.
+pub(crate) type Counts = [u32; 1 << DIGIT_BITS];
+
+/// As in `common.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct SortPass {
+    pub key_count: u32,
+    pub block_count: u32,
+    pub shift: u32,
+    pub mask: u32,
+    pub is_first: u32,
+}
+
+impl Kernel for Radix {
+    fn record(&self, recorder: &mut Recorder<'_>) {
+        let (key_count, block_count) = (self.keys.len(), self.keys.len().div_ceil(BLOCK_KEYS));
+        // Any key may go anywhere, so a sort cannot be split. One too large for a binding is left to the twin.
+        if !(1..=recorder.max_workgroups::<[u32; BLOCK_KEYS]>()).contains(&block_count) {
+            return;
+        }
+        let keys = recorder.upload(&self.keys);
+        let (mut order, mut scattered) = (recorder.zeroed::<u32>(key_count), recorder.zeroed::<u32>(key_count));
+        let (counts, totals) = (recorder.zeroed::<Counts>(block_count), recorder.zeroed::<Counts>(1));
+        for (index, digit) in digits::plan(&self.keys, DIGIT_BITS).into_iter().enumerate() {
+            let pass = recorder.uniform(&SortPass {
+                key_count: key_count as u32,
+                block_count: block_count as u32,
+                shift: digit.shift,
+                mask: digit.mask,
+                is_first: (index == 0).into(),
+            });
+            recorder.dispatch(Shader::SortCount, &[&pass, &keys, &order, &counts], block_count);
+            recorder.dispatch(Shader::SortScan, &[&pass, &counts, &totals], digit.value_count());
+            recorder.dispatch(Shader::SortScatter, &[&pass, &keys, &order, &counts, &totals, &scattered], block_count);
+            mem::swap(&mut order, &mut scattered);
+        }
+        recorder.read_back(&order);
+    }
+
+    fn accept(&mut self, answer: &[&[u8]]) {
+        self.words = words(answer[0]).map(AtomicU32::new).collect();
+        self.progress.complete();
+    }
+
+    fn count_in(dispatches: &mut Dispatches) -> &mut u64 {
+        &mut dispatches.sort
+    }
+}
