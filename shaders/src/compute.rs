@@ -11,7 +11,7 @@ use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, Task, congest
 /// [`take_fault`](Self::take_fault) says what happened.
 #[derive(Debug)]
 pub struct Compute {
-    link: Link,
+    pub(crate) link: Link,
 }
 
 impl Compute {

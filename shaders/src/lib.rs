@@ -24,6 +24,8 @@ mod compute;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
 mod task;
+#[cfg(test)]
+mod tests;
 
 pub use backend::{AdapterInfo, Backend, BackendError, Dispatches, Fault, ParseBackendError};
 pub use compute::Compute;

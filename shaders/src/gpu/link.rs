@@ -1,5 +1,6 @@
 //! Chooses a device, and keeps what must outlive one.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::device::{Device, Reports, catch_panic, describe};
@@ -19,7 +20,7 @@ impl Link {
     pub fn select(&mut self, backend: Backend) -> Result<(), BackendError> {
         self.is_selected = match backend {
             Backend::Cpu => false,
-            Backend::Auto => self.connect(|adapter| !adapter.is_software).is_ok(),
+            Backend::Auto => may_have_hardware() && self.connect(|adapter| !adapter.is_software).is_ok(),
             Backend::Gpu => self.connect(|_| true).map(|()| true)?,
         };
         Ok(())
@@ -61,6 +62,13 @@ impl Link {
         self.device = Some(Arc::new(device.map_err(BackendError::Unusable)?));
         Ok(())
     }
+}
+
+/// Linux reaches a GPU through a device file. Without one, loading the drivers only costs time and memory, and on a
+/// server makes Mesa complain on stderr.
+fn may_have_hardware() -> bool {
+    let device_files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
+    !cfg!(target_os = "linux") || device_files.iter().any(|file| Path::new(file).exists())
 }
 
 pub(super) fn best_adapter() -> Option<wgpu::Adapter> {

@@ -6,7 +6,11 @@
 //! only when all of it has arrived and the device has never failed. Otherwise its twin, still untouched, does the work.
 
 mod device;
+#[cfg(test)]
+mod fault_tests;
 mod flight;
+#[cfg(test)]
+mod layout_tests;
 mod link;
 mod recorder;
 mod shader;

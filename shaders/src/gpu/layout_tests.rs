@@ -1,0 +1,96 @@
+//! The shaders agree with the Rust types, as naga reads them. No GPU is needed.
+
+use std::mem::offset_of;
+
+use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+use wgpu::naga::{ArraySize, Expression, Literal, Module, TypeInner, front};
+
+use super::Shader;
+use crate::congestion::{Averages, COUNTER_BITS, Occupancy, Prices, Traffic, Weights};
+use crate::labels::{Joins, Labels, NONE};
+use crate::sort::dispatch::{BLOCK_KEYS, Counts, SortPass};
+
+fn parse(shader: Shader) -> Module {
+    let source = shader.source();
+    front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{shader:?}: {}", error.emit_to_string(source)))
+}
+
+/// The bytes of each binding in order, or of one item where it is an array of any length.
+fn binding_sizes(module: &Module) -> Vec<usize> {
+    let bound = module.global_variables.iter().filter_map(|(_, global)| Some((global.binding.as_ref()?, global.ty)));
+    let size = |(index, (binding, ty)): (u32, (&wgpu::naga::ResourceBinding, _))| {
+        assert_eq!((binding.group, binding.binding), (0, index));
+        let ty: &wgpu::naga::Type = &module.types[ty];
+        match ty.inner {
+            TypeInner::Array { size: ArraySize::Dynamic, stride, .. } => stride as usize,
+            _ => ty.inner.size(module.to_ctx()) as usize,
+        }
+    };
+    (0..).zip(bound).map(size).collect()
+}
+
+fn assert_fields(shader: Shader, name: &str, expected: &[(&str, usize)]) {
+    let module = parse(shader);
+    let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
+    let TypeInner::Struct { members, .. } = &ty.inner else { panic!("{name} is no struct") };
+    let fields: Vec<_> = members.iter().map(|field| (field.name.as_deref().unwrap(), field.offset as usize)).collect();
+    assert_eq!(fields, expected);
+}
+
+fn constant(shader: Shader, name: &str) -> u32 {
+    let module = parse(shader);
+    let (_, constant) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name)).unwrap();
+    let Expression::Literal(Literal::U32(value)) = module.global_expressions[constant.init] else {
+        panic!("{name} is no u32")
+    };
+    value
+}
+
+#[test]
+fn shaders_are_valid_with_no_optional_capability() {
+    for (index, shader) in Shader::ALL.into_iter().enumerate() {
+        assert_eq!(shader as usize, index);
+        Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&parse(shader)).unwrap();
+    }
+}
+
+#[test]
+fn bindings_have_the_sizes_of_their_rust_types() {
+    let (word, pass, counts) = (size_of::<u32>(), size_of::<SortPass>(), size_of::<Counts>());
+    let weights = size_of_val(&Weights::default().to_uniform());
+    for shader in Shader::ALL {
+        let expected: &[usize] = match shader {
+            Shader::CongestionAveraged => {
+                &[weights, size_of::<Traffic>(), size_of::<Averages>(), size_of::<Prices>(), word]
+            }
+            Shader::CongestionClassic => &[word, size_of::<Occupancy>(), size_of::<Prices>(), word],
+            Shader::Labels => &[size_of::<Joins>(), size_of::<Labels>()],
+            Shader::SortCount => &[pass, word, word, counts],
+            Shader::SortScan => &[pass, counts, counts],
+            Shader::SortScatter => &[pass, word, word, counts, counts, word],
+        };
+        assert_eq!(binding_sizes(&parse(shader)), expected, "{shader:?}");
+    }
+}
+
+#[test]
+fn fields_lie_where_rust_puts_them() {
+    macro_rules! offsets {
+        ($type:ty: $($field:ident),+) => { &[$((stringify!($field), offset_of!($type, $field))),+] };
+    }
+    assert_fields(Shader::Labels, "Joins", offsets!(Joins: open, east, south));
+    assert_fields(Shader::SortCount, "SortPass", offsets!(SortPass: key_count, block_count, shift, mask, is_first));
+
+    let names = ["keep", "gain", "opposing", "crossing", "following", "stalled", "floor", "cap"];
+    let numbered = Weights { keep: 0, gain: 1, opposing: 2, crossing: 3, following: 4, stalled: 5, floor: 6, cap: 7 };
+    let fields = numbered.to_uniform().into_iter().zip((0..).step_by(size_of::<u32>()));
+    let fields: Vec<_> = fields.map(|(number, offset)| (names[number as usize], offset)).collect();
+    assert_fields(Shader::CongestionAveraged, "Weights", &fields);
+}
+
+#[test]
+fn constants_agree() {
+    assert_eq!(constant(Shader::CongestionAveraged, "COUNTER_BITS"), COUNTER_BITS);
+    assert_eq!(constant(Shader::Labels, "NONE"), NONE.into());
+    assert_eq!(constant(Shader::SortCount, "BLOCK_KEYS") as usize, BLOCK_KEYS);
+}

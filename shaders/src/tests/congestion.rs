@@ -1,0 +1,182 @@
+use std::array;
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use throng_jobs::{Executor, Work};
+
+use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, World, check_twin, noise, on_gpu, seeded, sliced};
+use crate::congestion::{Averages, Input, NO_SOURCE, Output, Prices, Traffic, Weights};
+
+pub(crate) const WEIGHTS: Weights =
+    Weights { keep: 60_000, gain: 300, opposing: 200, crossing: 70, following: 10, stalled: 120, floor: 9, cap: 200 };
+
+/// An input, and the output that a naive version gives for it.
+pub(crate) struct Case {
+    pub input: Input,
+    pub expected: Output,
+}
+
+impl Case {
+    fn new(input: Input, averages: Vec<Averages>, prices: Vec<Prices>) -> Self {
+        let has_average = |chunk| averages.get(chunk).is_some_and(|averages: &Averages| *averages != [[0; 1024]; 5]);
+        let live = (0..prices.len()).map(|chunk| prices[chunk] != [[0; 4]; 1024] || has_average(chunk)).collect();
+        Self { input, expected: Output { averages, prices, live } }
+    }
+
+    /// The oracle works on the whole world, so it also checks the halo.
+    pub fn classic(world: World, seed: u64, tiles_per_agent: u32, unit: u8) -> Self {
+        let has_agent = |x, y| world.index(x, y).is_some_and(|tile| noise(seed, tile).is_multiple_of(tiles_per_agent));
+        let before = |coordinate: usize| coordinate.wrapping_sub(1);
+        let row = |left, y| (0..34).map(|x| u64::from(has_agent(before(left + x), before(y))) << x).sum::<u64>();
+        // The bits beyond the halo mean nothing.
+        let occupied = world.corners().map(|(left, top)| array::from_fn(|y| row(left, top + y) | seed << 34)).collect();
+        let prices = world.chunks(|x, y| {
+            let near = [(x, y), (before(x), y), (x + 1, y), (x, before(y)), (x, y + 1)];
+            let agents = near.into_iter().filter(|&(x, y)| has_agent(x, y)).count();
+            [(usize::from(unit) * agents.min(3)).min(255) as u8; 4]
+        });
+        Self::new(Input::Classic { occupied, unit }, Vec::new(), prices)
+    }
+
+    pub fn averaged(world: World, seed: u64, tiles_per_agent: u32, weights: Weights) -> Self {
+        let traffic = world.chunks(|x, y| match world.index(x, y) {
+            Some(tile) if noise(seed, tile).is_multiple_of(tiles_per_agent) => noise(!seed, tile),
+            _ => 0,
+        });
+        let old_average = |place| (noise(seed, place) >> (noise(!seed, place) % 32)) as u16;
+        let old_chunk =
+            |chunk: usize| array::from_fn(|counter| array::from_fn(|i| old_average((chunk * 5 + counter) * 1024 + i)));
+        let previous: Vec<Averages> = (0..7).map(old_chunk).collect();
+        let source = |chunk| Some(noise(seed, chunk) % 12).filter(|&source| source < 7).unwrap_or(NO_SOURCE);
+        let sources: Vec<u32> = (0..traffic.len()).map(source).collect();
+
+        let averages: Vec<_> = (traffic.iter().zip(&sources))
+            .map(|(traffic, &source)| naive_averages(traffic, previous.get(source as usize), weights))
+            .collect();
+        let prices = averages.iter().map(|averages| naive_prices(averages, weights)).collect();
+        Self::new(Input::Averaged { traffic, previous: Arc::new(previous), sources, weights }, averages, prices)
+    }
+}
+
+fn naive_averages(traffic: &Traffic, previous: Option<&Averages>, weights: Weights) -> Averages {
+    array::from_fn(|counter| {
+        array::from_fn(|tile| {
+            let old = previous.map_or(0, |previous| u64::from(previous[counter][tile]));
+            let count = u64::from(traffic[tile] >> (6 * counter) & 63);
+            (old * u64::from(weights.keep) / 65_536 + count * u64::from(weights.gain)).min(65_535) as u16
+        })
+    })
+}
+
+fn naive_prices(averages: &Averages, weights: Weights) -> Prices {
+    let Weights { opposing, crossing, following, stalled, floor, cap, .. } = weights;
+    let weights_by_heading = [
+        [following, crossing, opposing, crossing, stalled],
+        [crossing, following, crossing, opposing, stalled],
+        [opposing, crossing, following, crossing, stalled],
+        [crossing, opposing, crossing, following, stalled],
+    ];
+    array::from_fn(|tile| {
+        weights_by_heading.map(|weights| {
+            let sum: i64 = (0..5).map(|i| i64::from(averages[i][tile]) * i64::from(weights[i]) / 65_536).sum();
+            (sum.min(65_535) - i64::from(floor)).clamp(0, cap.into()) as u8
+        })
+    })
+}
+
+/// Longer than some inputs and shorter than others, and full of what must not show.
+fn dirty_spare() -> Output {
+    Output { averages: vec![[[7; 1024]; 5]; 30], prices: vec![[[7; 4]; 1024]; 30], live: vec![true; 30] }
+}
+
+fn check_gpu(Case { input, expected }: Case) {
+    on_gpu(
+        !expected.prices.is_empty(),
+        |dispatches| dispatches.congestion,
+        |gpu| {
+            let output = sliced(gpu.congestion(input, dirty_spare()), &Executor::serial(), 3, 2);
+            assert!(output == expected, "the GPU is wrong");
+        },
+    );
+}
+
+fn check(case: Case) {
+    check_twin(|cpu| cpu.congestion(case.input.clone(), dirty_spare()), &case.expected);
+    check_gpu(case);
+}
+
+/// From a packed crowd to one that leaves most chunks empty.
+fn tiles_per_agent() -> impl Strategy<Value = u32> {
+    prop_oneof![1..5_u32, Just(3000)]
+}
+
+/// Small weights keep prices under the cap, and large ones saturate.
+fn weights() -> impl Strategy<Value = Weights> {
+    let term = || prop_oneof![1 => Just(0), 4 => 0..100_u16, 2 => any::<u16>(), 1 => Just(u16::MAX)];
+    (any::<u16>(), array::from_fn::<_, 6, _>(|_| term()), any::<u8>()).prop_map(
+        |(keep, [gain, opposing, crossing, following, stalled, floor], cap)| Weights {
+            keep,
+            gain,
+            opposing,
+            crossing,
+            following,
+            stalled,
+            floor,
+            cap,
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn classic(seed: u64, tiles_per_agent in tiles_per_agent(), unit in prop_oneof![0..2_u8, any::<u8>()]) {
+        for world in SMALL_WORLDS {
+            check(Case::classic(world, seed, tiles_per_agent, unit));
+        }
+    }
+
+    #[test]
+    fn averaged(seed: u64, tiles_per_agent in tiles_per_agent(), weights in weights()) {
+        for world in SMALL_WORLDS {
+            check(Case::averaged(world, seed, tiles_per_agent, weights));
+        }
+    }
+}
+
+#[test]
+fn each_weight_counts_and_the_sum_saturates_before_the_floor() {
+    let saturating = Weights { opposing: u16::MAX, stalled: u16::MAX, gain: 1041, floor: 65_500, ..WEIGHTS };
+    for weights in [WEIGHTS, saturating] {
+        check(Case::averaged(SMALL_WORLDS[3], 5, 2, weights));
+    }
+}
+
+#[test]
+fn the_memory_of_a_spare_is_used_again() {
+    let (Case { input, .. }, spare) = (Case::averaged(World::new(64, 64), 1, 2, WEIGHTS), dirty_spare());
+    let addresses = |output: &Output| (output.averages.as_ptr(), output.prices.as_ptr(), output.live.as_ptr());
+    let before = addresses(&spare);
+    assert_eq!(addresses(&CPU.congestion(input, spare).finish(&Executor::serial())), before);
+}
+
+#[test]
+#[should_panic(expected = "a source lies beyond")]
+fn a_source_beyond_the_previous_averages_panics_at_once() {
+    let input =
+        Input::Averaged { traffic: vec![[0; 1024]], previous: Arc::default(), sources: vec![0], weights: WEIGHTS };
+    drop(CPU.congestion(input, Output::default()));
+}
+
+/// The averages of this world are more than one binding holds.
+#[test]
+fn large_world() {
+    for case in [|| Case::classic(LARGE_WORLD, 1, 4, 3), || Case::averaged(LARGE_WORLD, 1, 4, WEIGHTS)] {
+        let case = case();
+        let output = CPU.congestion(case.input.clone(), Output::default()).finish(&EXECUTORS[2]);
+        assert!(output == case.expected, "the twin is wrong");
+        drop(output);
+        check_gpu(case);
+    }
+}
