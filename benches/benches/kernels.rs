@@ -1,0 +1,126 @@
+//! Each kernel on its CPU twin and on the GPU, from the call to the result in memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+use std::{array, mem};
+
+use criterion::{BatchSize, Bencher, BenchmarkId, Criterion, Throughput};
+use throng_jobs::{Executor, Work};
+use throng_shaders::congestion::{COUNTER_BITS, Input, Output, Weights};
+use throng_shaders::labels::Joins;
+use throng_shaders::{Backend, CHUNK_TILES, Compute};
+
+/// A world of 1024 by 1024 tiles.
+const CHUNK_COUNT: usize = 1024;
+const TILE_COUNT: usize = CHUNK_COUNT * CHUNK_TILES;
+
+struct Bench {
+    criterion: Criterion,
+    backends: Vec<Compute>,
+}
+
+impl Bench {
+    /// Times `routine` on each backend. Its rate is in `element_count`s: tiles or keys.
+    fn run(&mut self, name: &str, element_count: usize, mut routine: impl FnMut(&mut Bencher<'_>, &Compute)) {
+        let mut group = self.criterion.benchmark_group(name);
+        group.throughput(Throughput::Elements(element_count as u64));
+        for compute in &self.backends {
+            let backend = match compute.adapter() {
+                Some(adapter) if adapter.is_software => format!("software gpu: {}", adapter.name),
+                Some(adapter) => format!("gpu: {}", adapter.name),
+                None => "cpu".to_owned(),
+            };
+            group.bench_with_input(BenchmarkId::from_parameter(backend), compute, &mut routine);
+            assert_eq!(compute.take_fault(), None, "the twin was timed in place of the GPU");
+        }
+    }
+}
+
+/// George Marsaglia's xorshift generator.
+struct Random(u64);
+
+impl Random {
+    fn bits(&mut self) -> u64 {
+        for shift in [|bits| bits << 13, |bits| bits >> 7, |bits| bits << 17] {
+            self.0 ^= shift(self.0);
+        }
+        self.0
+    }
+
+    /// A word with one bit in eight set.
+    fn sparse_bits(&mut self) -> u64 {
+        self.bits() & self.bits() & self.bits()
+    }
+
+    fn below(&mut self, end: u32) -> u32 {
+        (self.bits() % u64::from(end)) as u32
+    }
+
+    /// A chunk with four rectangular buildings.
+    fn streets(&mut self) -> [u32; 32] {
+        let mut open = [u32::MAX; 32];
+        for _ in 0..4 {
+            let walls = ((1 << (4 + self.below(8))) - 1) << self.below(32);
+            let (top, height) = (self.below(32) as usize, 4 + self.below(8) as usize);
+            open.iter_mut().skip(top).take(height).for_each(|row| *row &= !walls);
+        }
+        open
+    }
+
+    fn scattered_walls(&mut self) -> [u32; 32] {
+        array::from_fn(|_| !self.sparse_bits() as u32)
+    }
+}
+
+fn labels(bench: &mut Bench, random: &mut Random, executor: &Executor) {
+    for (name, open) in [("streets", Random::streets as fn(&mut _) -> _), ("scattered", Random::scattered_walls)] {
+        let chunk = |_| Joins { open: open(random), east: [u32::MAX; 32], south: [u32::MAX; 32] };
+        let chunks: Vec<_> = (0..CHUNK_COUNT).map(chunk).collect();
+        bench.run(&format!("labels/{name}"), TILE_COUNT, |bencher, compute| {
+            bencher.iter(|| compute.label(executor, &chunks));
+        });
+    }
+}
+
+fn sort(bench: &mut Bench, random: &mut Random, executor: &Executor) {
+    for key_count in [100_000, 1_000_000] {
+        // Tiles in order, each moved a little, as agents are between two sorts.
+        let key = |index| (index * TILE_COUNT / key_count) as u32 ^ random.below(256);
+        let mut keys: Vec<_> = (0..key_count).map(key).collect();
+        bench.run(&format!("sort/{key_count}"), key_count, |bencher, compute| {
+            bencher.iter(|| {
+                let sorted = compute.sort(mem::take(&mut keys)).finish(executor);
+                keys = sorted.keys;
+                sorted.order
+            });
+        });
+    }
+}
+
+fn congestion(bench: &mut Bench, random: &mut Random, executor: &Executor) {
+    let occupied = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| random.sparse_bits())).collect();
+    let classic = Input::Classic { occupied, unit: 1 };
+    let averaged = Input::Averaged {
+        traffic: (0..CHUNK_COUNT).map(|_| array::from_fn(|_| random.below(1 << (5 * COUNTER_BITS)))).collect(),
+        previous: Arc::new(vec![[[1000; CHUNK_TILES]; 5]; CHUNK_COUNT]),
+        sources: (0..CHUNK_COUNT as u32).collect(),
+        weights: Weights { keep: 60_000, gain: 300, opposing: 200, crossing: 70, cap: 200, ..Weights::default() },
+    };
+    for (name, input) in [("classic", classic), ("averaged", averaged)] {
+        let mut spare = Output::default();
+        bench.run(&format!("congestion/{name}"), TILE_COUNT, |bencher, compute| {
+            let update = |input| spare = compute.congestion(input, mem::take(&mut spare)).finish(executor);
+            bencher.iter_batched(|| input.clone(), update, BatchSize::PerIteration);
+        });
+    }
+}
+
+fn main() {
+    let criterion = Criterion::default().sample_size(20).warm_up_time(Duration::from_secs(1)).configure_from_args();
+    let open = |backend| Compute::new(backend).inspect_err(|error| println!("{backend} skipped: {error}")).ok();
+    let mut bench = Bench { criterion, backends: [Backend::Cpu, Backend::Gpu].into_iter().filter_map(open).collect() };
+    for kernel in [labels, sort, congestion] {
+        kernel(&mut bench, &mut Random(0x9e37_79b9_7f4a_7c15), &Executor::global());
+    }
+    bench.criterion.final_summary();
+}
