@@ -1,0 +1,175 @@
+//! What goes into an assignment and what comes out, the same for both solvers.
+
+use std::fmt;
+
+use crate::{AgentId, Tile};
+
+/// Names a candidate. The game chooses the numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct CandidateId(u32);
+
+impl CandidateId {
+    /// The id with this number.
+    pub const fn new(number: u32) -> Self {
+        Self(number)
+    }
+
+    /// The id's number, for a game's own tables and messages.
+    pub const fn get(self) -> u32 {
+        self.0
+    }
+}
+
+impl fmt::Display for CandidateId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "candidate {}", self.0)
+    }
+}
+
+/// An agent that wants a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Requester {
+    agent: AgentId,
+    origin: Tile,
+    priority: u32,
+}
+
+impl Requester {
+    /// A requester of priority 0 that stands on `origin`.
+    pub fn new(agent: AgentId, origin: impl Into<Tile>) -> Self {
+        Self { agent, origin: origin.into(), priority: 0 }
+    }
+
+    /// Sets the priority. Higher is served first.
+    #[must_use]
+    pub const fn with_priority(self, priority: u32) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Who asks.
+    pub const fn agent(&self) -> AgentId {
+        self.agent
+    }
+
+    /// Where it stands.
+    pub const fn origin(&self) -> Tile {
+        self.origin
+    }
+
+    /// Its priority.
+    pub const fn priority(&self) -> u32 {
+        self.priority
+    }
+}
+
+/// Something to be assigned to: a target, a piece of cover, a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Candidate {
+    id: CandidateId,
+    position: Tile,
+    capacity: u32,
+}
+
+impl Candidate {
+    /// A candidate at `position` with room for one requester.
+    pub fn new(id: CandidateId, position: impl Into<Tile>) -> Self {
+        Self { id, position: position.into(), capacity: 1 }
+    }
+
+    /// Sets how many requesters it takes. With 0 it takes none, and is never scored.
+    #[must_use]
+    pub const fn with_capacity(self, capacity: u32) -> Self {
+        Self { capacity, ..self }
+    }
+
+    /// Its id.
+    pub const fn id(&self) -> CandidateId {
+        self.id
+    }
+
+    /// Where it is.
+    pub const fn position(&self) -> Tile {
+        self.position
+    }
+
+    /// How many requesters it takes.
+    pub const fn capacity(&self) -> u32 {
+        self.capacity
+    }
+}
+
+/// The candidate that a requester was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The candidate's id.
+    pub candidate: CandidateId,
+    /// The candidate's position.
+    pub position: Tile,
+    /// What the scorer said of the pair.
+    pub score: i64,
+}
+
+/// The outcome for one requester.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AssignmentRow {
+    /// The requester.
+    pub agent: AgentId,
+    /// What it was given, or `None` if it is unassigned.
+    pub placement: Option<Placement>,
+}
+
+/// Whether an assignment serves everyone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Coverage {
+    /// No requester is unassigned.
+    Complete,
+    /// At least one requester is unassigned.
+    Partial,
+}
+
+/// The result of one call to an [`Assigner`](super::Assigner).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Assignment {
+    rows: Vec<AssignmentRow>,
+}
+
+impl Assignment {
+    /// One row for each requester, in input order, the unassigned included.
+    pub fn rows(&self) -> &[AssignmentRow] {
+        &self.rows
+    }
+
+    /// Whether every requester was given a candidate.
+    pub fn status(&self) -> Coverage {
+        if self.assigned_count() == self.rows.len() { Coverage::Complete } else { Coverage::Partial }
+    }
+
+    /// How many requesters were given a candidate.
+    pub fn assigned_count(&self) -> usize {
+        self.placements().count()
+    }
+
+    /// The sum of the assigned pairs' scores, in a type that cannot overflow.
+    pub fn total_score(&self) -> i128 {
+        self.placements().map(|placement| i128::from(placement.score)).sum()
+    }
+
+    fn placements(&self) -> impl Iterator<Item = Placement> {
+        self.rows.iter().filter_map(|row| row.placement)
+    }
+
+    /// Starts again with everyone unassigned.
+    pub(super) fn reset(&mut self, requesters: &[Requester]) {
+        self.rows.clear();
+        self.rows.extend(requesters.iter().map(|requester| AssignmentRow { agent: requester.agent, placement: None }));
+    }
+
+    pub(super) fn place(&mut self, requester_index: usize, candidate: &Candidate, score: i64) {
+        let placement = Placement { candidate: candidate.id, position: candidate.position, score };
+        self.rows[requester_index].placement = Some(placement);
+    }
+}
