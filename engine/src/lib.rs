@@ -1,6 +1,7 @@
 //! Deterministic crowd movement on a tile world.
 
 mod ids;
+mod search;
 mod tile;
 
 pub use ids::AgentId;
