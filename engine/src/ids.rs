@@ -28,6 +28,7 @@ macro_rules! id {
         }
     };
 }
+pub(crate) use id;
 
 id! {
     /// Names an agent. Ids count from 0 in spawn order and are never reused.

@@ -1,6 +1,7 @@
 //! Deterministic crowd movement on a tile world.
 
 mod ids;
+pub mod rooms;
 mod search;
 mod tile;
 

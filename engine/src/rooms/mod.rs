@@ -1,0 +1,59 @@
+//! A next-hop router for worlds made of rooms and exits instead of tiles.
+//!
+//! ```
+//! use throng::rooms::{Exit, Router, Scope};
+//!
+//! let mut router = Router::new();
+//! let inn = router.add_zone();
+//! let [porch, hall, cellar] = [router.add_room(inn)?, router.add_room(inn)?, router.add_room(inn)?];
+//! let door = router.add_exit(Exit::new(porch, hall))?;
+//! router.add_exit(Exit::new(hall, cellar).with_cost(3))?;
+//! router.mark_navigable(Scope::Zone(inn))?;
+//!
+//! assert_eq!(router.routes().next_hop(porch, cellar)?.map(|hop| hop.exit), Some(door));
+//! assert_eq!(router.routes().hop_count(porch, cellar)?, 2);
+//! # Ok::<(), throng::rooms::RoomError>(())
+//! ```
+//!
+//! The router stands apart from the tile simulation. Its answers are hints that depend on the calls made, and never
+//! on the clock: every route is a cheapest one, but an earlier call can decide which of several. The two exceptions
+//! are a zone that waits for a [`Rebuild`], and an actor whose keys have changed (see [`Router::routes_for`]).
+//!
+//! # Design
+//!
+//! Each zone has a table of first exits between its own rooms, which depends on nothing outside the zone, so an edit
+//! costs one table at most. Everything else is left to one search, which jumps across a zone from gate to gate where
+//! there is a table, and goes room by room where there is none: in rooms without a zone, in a zone that is being
+//! rebuilt, and for an actor whose class found no place in the cache. A table answers alone once it is known that no
+//! way out of its zone and back beats staying inside.
+
+mod actor;
+mod chart;
+mod crossing;
+mod error;
+mod exit;
+mod graph;
+mod ids;
+mod layout;
+mod memo;
+mod patch;
+mod rebuild;
+mod router;
+mod routes;
+mod rows;
+mod save;
+mod settings;
+mod table;
+mod walker;
+mod zone;
+
+pub use error::{BadArgument, BadTable, RoomError};
+pub use exit::{Destination, Exit, Hop, Lock};
+pub use graph::Scope;
+pub use ids::{ActorId, ExitId, RoomId, ZoneId};
+pub use rebuild::{Rebuild, Rebuilt};
+pub use router::Router;
+pub use routes::Routes;
+pub use settings::Settings;
+pub use walker::{Step, Walker};
+pub use zone::{TableState, ZoneReport};
