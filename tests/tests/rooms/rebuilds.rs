@@ -2,7 +2,7 @@
 
 use throng::rooms::*;
 
-use crate::scenes::{Corridor, report};
+use crate::scenes::{Corridor, add_rooms, report};
 
 #[test]
 fn old_answers_serve_while_they_can_be_walked() {
@@ -37,4 +37,18 @@ fn a_rebuild_overtaken_by_an_edit_is_refused() {
     assert_eq!(report(&router, zone).table, TableState::Rebuilding);
     router.rebuild(zone).unwrap();
     assert_eq!(report(&router, zone).table, TableState::Current);
+}
+
+#[test]
+fn an_old_answer_never_leaves_the_zone() {
+    let Corridor { mut router, zone, rooms, onward } = Corridor::new(3);
+    let direct = router.add_exit(Exit::new(rooms[0], rooms[2]).with_cost(5)).unwrap();
+    router.rebuild(zone).unwrap();
+    // The best way on from the street leads back, so a walker sent there would go to and fro.
+    let street = add_rooms(&mut router, None, 1)[0];
+    router.add_exit(Exit::new(street, rooms[2]).with_cost(100)).unwrap();
+    router.add_exit(Exit::new(street, rooms[0])).unwrap();
+    router.set_destination(onward[0], street).unwrap();
+    let _pending = router.start_rebuild(zone).unwrap();
+    assert_eq!(router.routes().path(rooms[0], rooms[2]).unwrap()[0].exit, direct);
 }
