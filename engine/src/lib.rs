@@ -2,6 +2,8 @@
 
 mod ids;
 pub mod tactics;
+pub mod rooms;
+mod search;
 mod tile;
 
 pub use ids::AgentId;
