@@ -34,3 +34,23 @@ id! {
     /// Names an agent. Ids count from 0 in spawn order and are never reused.
     AgentId(u32), "agent"
 }
+
+id! {
+    /// Names a shared goal. Ids count from 0 and are never reused.
+    GoalId(u32), "goal"
+}
+
+id! {
+    /// Names a movement class. The default, class 0, is one tile large and walks every floor at cost 1.
+    ClassId(u16), "class"
+}
+
+id! {
+    /// A side. Agents push their own team out of the way, and no other unless the game allows it.
+    Team(u8), "team"
+}
+
+id! {
+    /// Opens the doors that have the same number.
+    Key(u32), "key"
+}

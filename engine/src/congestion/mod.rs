@@ -1,0 +1,5 @@
+//! Congestion pricing.
+
+mod prices;
+
+pub(crate) use prices::{FREE, Prices, step_cost};

@@ -1,0 +1,58 @@
+//! One published version of the prices.
+
+use std::sync::OnceLock;
+
+use throng_shaders::congestion::Prices as PricePage;
+
+use crate::direction::Dir;
+use crate::grid::{CHUNK_TILES, Spot};
+use crate::hash;
+use crate::nav::{Nav, diagonal_cost};
+
+/// The prices of a chunk without traffic.
+pub(crate) static FREE: PricePage = [[0; 4]; CHUNK_TILES];
+
+/// For each tile, what entering it with each straight heading costs beyond its terrain, in twelfths of a step.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Prices {
+    /// Counts the versions that differed from the one before.
+    pub version: u64,
+    /// By chunk, an index into `pages` if it has any price. Empty if none has.
+    pub(super) page_of: Vec<Option<u32>>,
+    pub(super) pages: Vec<PricePage>,
+    pub(super) hash: OnceLock<u64>,
+}
+
+impl Prices {
+    /// A chunk's prices, unless all are zero.
+    #[inline]
+    pub fn page(&self, chunk: usize) -> Option<&PricePage> {
+        self.page_of.get(chunk).copied().flatten().map(|page| &self.pages[page as usize])
+    }
+
+    #[inline]
+    pub fn at(&self, spot: Spot) -> [u8; 4] {
+        self.page(spot.chunk()).unwrap_or(&FREE)[spot.local()]
+    }
+
+    /// The routing cost of a step in `dir` that ends on `onto`.
+    #[inline]
+    pub fn step_cost(&self, nav: &Nav, onto: Spot, dir: Dir) -> u32 {
+        step_cost(nav.chunk(onto.chunk()).weights[onto.local()], self.at(onto), dir)
+    }
+
+    pub fn hash(&self) -> u64 {
+        *self.hash.get_or_init(|| {
+            let page_hash = |chunk| Some(hash::words([chunk as u64, hash::bytes(self.page(chunk)?.as_flattened())]));
+            hash::unordered((0..self.page_of.len()).filter_map(page_hash))
+        })
+    }
+}
+
+/// The routing cost of a step in `dir` onto a tile with this weight and these prices.
+#[inline(always)]
+pub(crate) fn step_cost(weight: u16, prices: [u8; 4], dir: Dir) -> u32 {
+    let [left, right] = dir.parts().map(|part| u32::from(prices[part.index() % 4]));
+    let straight = u32::from(weight) + left + right;
+    if dir.is_diagonal() { diagonal_cost(straight) } else { straight }
+}

@@ -1,0 +1,186 @@
+//! The eight directions, and sets of them.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+/// Which steps agents may take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Moves {
+    /// East, south, west and north.
+    Four,
+    /// The diagonals too. One takes √2 times as long, and needs both tiles beside it passable.
+    #[default]
+    Eight,
+}
+
+impl Moves {
+    pub(crate) const fn dirs(self) -> Dirs {
+        match self {
+            Moves::Four => Dirs::STRAIGHT,
+            Moves::Eight => Dirs(u8::MAX),
+        }
+    }
+}
+
+/// East, south, west and north are 0 to 3. Each diagonal is 4 more than the straight direction before it, clockwise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Dir(u8);
+
+impl Dir {
+    pub const EAST: Dir = Dir(0);
+    pub const SOUTH: Dir = Dir(1);
+    pub const WEST: Dir = Dir(2);
+    pub const NORTH: Dir = Dir(3);
+
+    /// The direction with the lowest three bits of `index`.
+    #[inline]
+    pub const fn new(index: u8) -> Dir {
+        Dir(index & 7)
+    }
+
+    #[inline]
+    pub const fn index(self) -> usize {
+        (self.0 & 7) as usize
+    }
+
+    #[inline]
+    pub const fn offset(self) -> (i32, i32) {
+        [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)][self.index()]
+    }
+
+    #[inline]
+    pub const fn opposite(self) -> Dir {
+        Dir(self.0 ^ 2)
+    }
+
+    #[inline]
+    pub const fn is_diagonal(self) -> bool {
+        self.0 >= 4
+    }
+
+    /// The two straight directions that add up to a diagonal, or a straight one twice.
+    #[inline]
+    pub const fn parts(self) -> [Dir; 2] {
+        [Dir(self.0 & 3), Dir((self.0 + (self.0 >> 2)) & 3)]
+    }
+
+    /// The direction a quarter turn clockwise.
+    #[inline]
+    pub const fn turned(self) -> Dir {
+        Dir(self.0 & 4 | (self.0 + 1) & 3)
+    }
+}
+
+/// A set of directions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Dirs(pub u8);
+
+impl Dirs {
+    pub const NONE: Dirs = Dirs(0);
+    pub const STRAIGHT: Dirs = Dirs(0x0F);
+
+    #[inline]
+    pub const fn only(dir: Dir) -> Dirs {
+        Dirs(1 << dir.index())
+    }
+
+    /// The two directions at right angles to `dir`.
+    #[inline]
+    pub fn across(dir: Dir) -> Dirs {
+        Dirs::only(dir.turned()) | Dirs::only(dir.turned().opposite())
+    }
+
+    #[inline]
+    pub const fn has(self, dir: Dir) -> bool {
+        self.0 >> dir.index() & 1 != 0
+    }
+
+    #[inline]
+    pub const fn without(self, dir: Dir) -> Dirs {
+        Dirs(self.0 & !Dirs::only(dir).0)
+    }
+
+    #[inline]
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline]
+    pub const fn has_several(self) -> bool {
+        self.0 & self.0.wrapping_sub(1) != 0
+    }
+
+    #[inline]
+    pub const fn first(self) -> Option<Dir> {
+        if self.is_empty() { None } else { Some(Dir::new(self.0.trailing_zeros() as u8)) }
+    }
+
+    /// This set, or `other` if it is empty.
+    #[inline]
+    pub const fn or(self, other: Dirs) -> Dirs {
+        if self.is_empty() { other } else { self }
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = Dir> + Clone {
+        set_bits(self.0.into()).map(|index| Dir::new(index as u8))
+    }
+}
+
+impl FromIterator<Dir> for Dirs {
+    fn from_iter<I: IntoIterator<Item = Dir>>(dirs: I) -> Dirs {
+        dirs.into_iter().map(Dirs::only).fold(Dirs::NONE, Dirs::bitor)
+    }
+}
+
+impl BitAnd for Dirs {
+    type Output = Dirs;
+    #[inline]
+    fn bitand(self, other: Dirs) -> Dirs {
+        Dirs(self.0 & other.0)
+    }
+}
+
+impl BitOr for Dirs {
+    type Output = Dirs;
+    #[inline]
+    fn bitor(self, other: Dirs) -> Dirs {
+        Dirs(self.0 | other.0)
+    }
+}
+
+impl Not for Dirs {
+    type Output = Dirs;
+    #[inline]
+    fn not(self) -> Dirs {
+        Dirs(!self.0)
+    }
+}
+
+/// The indices of the bits that are set, from the lowest.
+#[inline]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_numbering_agrees_with_the_geometry() {
+        for dir in Moves::Eight.dirs().iter() {
+            let (dx, dy) = dir.offset();
+            assert_eq!(dir.opposite().offset(), (-dx, -dy));
+            assert_eq!(dir.turned().offset(), (-dy, dx));
+            let [(ax, ay), (bx, by)] = dir.parts().map(Dir::offset);
+            assert_eq!(((ax + bx).signum(), (ay + by).signum()), (dx, dy));
+            assert_eq!(dir.is_diagonal(), dx != 0 && dy != 0);
+        }
+    }
+}

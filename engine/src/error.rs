@@ -1,0 +1,83 @@
+//! Why a call was refused.
+
+use crate::{AgentId, BackendError, ClassId, GoalId, MapError, Tile};
+
+/// Why a call was refused. A refused call changes nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The map or the size cannot make a world.
+    #[error(transparent)]
+    Map(#[from] MapError),
+    /// The backend is not to be had.
+    #[error(transparent)]
+    Backend(#[from] BackendError),
+    /// A tile lies outside the world.
+    #[error("tile {tile} is outside the world, which ends at {last}")]
+    OutOfBounds {
+        /// The tile that was given.
+        tile: Tile,
+        /// The world's last tile.
+        last: Tile,
+    },
+    /// The agent's body cannot stand there.
+    #[error("the agent cannot stand on {0}: a wall, a locked door, a mark or the world's edge is in the way")]
+    Impassable(Tile),
+    /// Another agent is in the way.
+    #[error("tile {tile} is occupied by {agent}")]
+    Occupied {
+        /// The tile that was wanted.
+        tile: Tile,
+        /// Who is on it.
+        agent: AgentId,
+    },
+    /// The nearest free tile was asked for, and there is none.
+    #[error("no free tile can be reached from {0}")]
+    NoRoom(Tile),
+    /// The agent was never spawned, or is despawned.
+    #[error("{0} does not exist")]
+    UnknownAgent(AgentId),
+    /// A call that takes each agent once was given this one twice.
+    #[error("{0} is named twice")]
+    RepeatedAgent(AgentId),
+    /// The agent is off the board.
+    #[error("{0} is parked")]
+    Parked(AgentId),
+    /// The agent is already on the board.
+    #[error("{0} is not parked")]
+    NotParked(AgentId),
+    /// The goal was never added, or is removed.
+    #[error("{0} does not exist")]
+    UnknownGoal(GoalId),
+    /// The class was never added.
+    #[error("{0} does not exist")]
+    UnknownClass(ClassId),
+    /// A value is outside what it may be.
+    #[error("{what} must be {expected}")]
+    Invalid {
+        /// The value's name.
+        what: &'static str,
+        /// What it may be.
+        expected: &'static str,
+    },
+    /// There would be more of something than the engine can hold.
+    #[error("a simulation holds at most {limit} {what}")]
+    TooMany {
+        /// What there would be too many of.
+        what: &'static str,
+        /// The most there can be.
+        limit: u64,
+    },
+}
+
+impl Error {
+    /// Refuses a value unless it `is_valid`.
+    pub(crate) fn unless(is_valid: bool, what: &'static str, expected: &'static str) -> Result<(), Error> {
+        if is_valid { Ok(()) } else { Err(Error::Invalid { what, expected }) }
+    }
+
+    /// Refuses a `count` above `limit`.
+    pub(crate) fn unless_within(count: usize, limit: u64, what: &'static str) -> Result<(), Error> {
+        if count as u64 <= limit { Ok(()) } else { Err(Error::TooMany { what, limit }) }
+    }
+}

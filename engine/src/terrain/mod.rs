@@ -1,0 +1,14 @@
+//! The world as the game built it: ground, doors and links, and the classes that walk on it.
+
+mod class;
+mod edit;
+mod ground;
+mod links;
+mod world;
+
+pub use class::Class;
+pub(crate) use class::{Abilities, Footing, MAX_BODY_SIZE};
+pub use edit::Edit;
+pub(crate) use ground::{Flags, Ground, GroundChunk};
+pub(crate) use links::{Link, Links};
+pub(crate) use world::{Changes, World};
