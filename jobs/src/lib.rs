@@ -6,6 +6,9 @@
 //! | run the stages of a tick | [`Graph`] over [`Resource`]s, which fills in [`Timings`] |
 //! | run hundreds of small tasks that wait for their neighbours | [`Tasks`] |
 //! | spread slow work over ticks, and publish it at a fixed one | [`Deferred`], [`Work`] and [`promise`] |
+//! | deal boxes of space out to workers, by cost | [`balance`] |
+
+pub mod balance;
 
 mod deferred;
 mod executor;
