@@ -36,8 +36,8 @@ fn a_deal_that_does_not_lower_the_peak_is_refused() {
 #[test]
 fn an_unowned_container_joins_its_neighbours_and_disturbs_no_other() {
     assert_eq!(Scene::new("aaabbb.", 2).cost(6, 100).outcome(), "aaabbbb");
-    // On the curve it lies between two of a's, but in space it has more neighbours of b's.
-    assert_eq!(Scene::new("ab/.b/bb/aa/aa", 2).outcome(), concat!("ab", "bb", "bb", "aa", "aa"));
+    // Most neighbours count for more than the lighter load.
+    assert_eq!(Scene::new("ab/.b/bb/aa", 2).outcome(), concat!("ab", "bb", "bb", "aa"));
     // Corners are not neighbours.
     assert_eq!(Scene::new("a a/b. /a a/bbb", 2).outcome(), concat!("aa", "bb", "aa", "bbb"));
 }
@@ -63,6 +63,13 @@ fn the_neighbours_of_a_dead_worker_share_its_containers() {
 #[test]
 fn unowned_containers_can_make_a_deal_needless() {
     assert_eq!(Scene::new("aaaaab..", 2).outcome(), "aaaaabbb");
+}
+
+#[test]
+fn at_threshold_zero_unowned_containers_count_at_once() {
+    let scene = Scene::new("aabb.", 2).cost(4, 4);
+    assert_eq!(scene.outcome(), "aabbb");
+    assert_eq!(scene.set(|policy| policy.with_threshold(Ratio::ZERO)).outcome(), "aaaab");
 }
 
 #[test]

@@ -37,6 +37,9 @@ fn a_group_shares_the_worker_that_a_member_asks_for() {
 fn a_hold_outranks_a_request_for_a_worker() {
     assert_eq!(Scene::new("aaaa", 2).dedicate([0]).hold([0]).outcome(), "abbb");
     assert_eq!(Scene::new("aabbb", 2).dedicate([0]).hold([1]).outcome(), "baaaa");
+    // One that is held chooses first, and chooses its own worker whatever else is held there.
+    assert_eq!(Scene::new("aabc", 3).dedicate([0, 1]).hold([0, 2, 3]).cost(1, 5).outcome(), "abbc");
+    assert_eq!(Scene::new("aaab", 2).dedicate([0]).hold(0..3).plan().moves, []);
     let plan = Scene::new("aabb", 2).dedicate([0]).hold([0, 1]).plan();
     assert_eq!((plan.moves, plan.notes), (vec![], vec![Note::Held(ContainerId(1))]));
 }
@@ -52,6 +55,8 @@ fn a_held_container_stays_until_its_tick() {
 #[test]
 fn the_rest_is_dealt_around_what_is_held() {
     assert_eq!(Scene::new("aaaaaa", 2).hold(3..6).outcome(), "bbbaaa");
+    // The runs that result go to those who hold most of them.
+    assert_eq!(Scene::new("abbaaa", 3).hold([0]).cost(0, 3).outcome(), "abbccc");
 }
 
 #[test]
