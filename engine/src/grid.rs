@@ -72,6 +72,7 @@ impl Spot {
 
 /// Where a step in `dir` from a tile on these [`Spot::edges`] leads: the change of chunk column and row, and of the
 /// index within the chunk.
+#[inline(always)]
 pub(crate) fn crossing(edges: usize, dir: Dir) -> ((i32, i32), i32) {
     let (dx, dy) = dir.offset();
     let leaves = |delta: i32, axis: usize| delta != 0 && edges >> (axis + if delta < 0 { 2 } else { 0 }) & 1 != 0;

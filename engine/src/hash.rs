@@ -25,3 +25,8 @@ pub(crate) fn bytes(bytes: &[u8]) -> u64 {
 pub(crate) fn unordered(hashes: impl IntoIterator<Item = u64>) -> u64 {
     hashes.into_iter().fold(0, u64::wrapping_add)
 }
+
+/// Hashes a sequence of tiles.
+pub(crate) fn tiles(tiles: impl IntoIterator<Item = crate::Tile>) -> u64 {
+    words(tiles.into_iter().flat_map(|tile| [tile.x, tile.y, tile.z]).map(|coordinate| coordinate.cast_unsigned().into()))
+}

@@ -1,5 +1,12 @@
-//! Congestion pricing.
+//! Congestion pricing: a field of its own, added to the terrain's cost when routes are made.
+//!
+//! Movement counts traffic on the board. Every few ticks the counts go to the congestion kernel, whose prices are
+//! published when the next update is requested. A price never makes a tile passable or impassable.
 
+mod policy;
 mod prices;
+mod update;
 
+pub use policy::Pricing;
 pub(crate) use prices::{FREE, Prices, step_cost};
+pub(crate) use update::{Congestion, Counts};

@@ -7,6 +7,7 @@ mod build;
 mod cache;
 mod chunk;
 mod regions;
+mod registry;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use build::Draft;
 pub(crate) use cache::{NavCache, update_alone};
 pub(crate) use chunk::{NavChunk, STEP_COST, diagonal_cost};
 pub(crate) use regions::{Component, Regions};
+pub(crate) use registry::{NavId, Navs, Profile};
 
 use crate::direction::Dirs;
 use crate::grid::{BitRows, Grid, Spot};
@@ -51,6 +53,8 @@ pub(crate) struct Nav {
     pub team: Option<Team>,
     pub links: Arc<Links>,
     pub regions: Regions,
+    /// Counts the updates that changed something.
+    pub version: u64,
     /// Empty until the first update.
     chunks: Vec<Arc<NavChunk>>,
     dirty: BTreeSet<usize>,
@@ -69,8 +73,8 @@ pub(crate) struct Update {
 impl Nav {
     /// A nav that answers nothing until it is updated.
     pub fn new(grid: &Grid, abilities: Abilities, team: Option<Team>) -> Nav {
-        let (links, regions, dirty) = Default::default();
-        Nav { grid: grid.clone(), abilities, team, links, regions, chunks: Vec::new(), dirty, links_changed: true }
+        let (links, regions, version, chunks, dirty) = Default::default();
+        Nav { grid: grid.clone(), abilities, team, links, regions, version, chunks, dirty, links_changed: true }
     }
 
     #[inline]
@@ -172,6 +176,7 @@ impl Nav {
         if update.regrouped {
             self.regions.regroup(&self.chunks, &self.links);
         }
+        self.version += u64::from(!update.chunks.is_empty());
         update
     }
 

@@ -1,0 +1,25 @@
+//! What an agent is doing.
+
+/// What an agent is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Status {
+    /// It has no goal, and makes way.
+    #[default]
+    Idle,
+    /// It is on its way, or waits for its turn or its route.
+    Moving,
+    /// Agents that will not move, or marks, bar every way. It walks up to them, and goes on when a way opens.
+    Blocked,
+    /// It is on its goal, or has settled around a full one. It makes way, and then returns.
+    Arrived,
+    /// The terrain allows no way. It goes on when one opens.
+    Unreachable,
+    /// It neither moves nor makes way.
+    Holding,
+    /// It keeps its goal, and stands like an idle agent.
+    Paused,
+    /// It is off the board.
+    Parked,
+}

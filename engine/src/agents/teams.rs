@@ -1,0 +1,27 @@
+//! Who may push whom.
+
+use std::collections::BTreeSet;
+
+use crate::{Team, hash};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Teams {
+    /// The pairs (pusher, pushed) that differ from "a team pushes itself, and no other".
+    exceptions: BTreeSet<(Team, Team)>,
+}
+
+impl Teams {
+    #[inline]
+    pub fn may_push(&self, pusher: Team, pushed: Team) -> bool {
+        (pusher == pushed) != (!self.exceptions.is_empty() && self.exceptions.contains(&(pusher, pushed)))
+    }
+
+    /// Says whether that is a change.
+    pub fn set(&mut self, pusher: Team, pushed: Team, may_push: bool) -> bool {
+        if may_push == (pusher == pushed) { self.exceptions.remove(&(pusher, pushed)) } else { self.exceptions.insert((pusher, pushed)) }
+    }
+
+    pub fn hash(&self) -> u64 {
+        hash::words(self.exceptions.iter().flat_map(|(pusher, pushed)| [pusher.0, pushed.0].map(u64::from)))
+    }
+}

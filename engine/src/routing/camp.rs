@@ -1,0 +1,57 @@
+//! The near field of a goal: it leads to the vacant places in and around it, and round those who already rest there.
+//!
+//! The camp is the goal's tiles, and as many rings around them as leave some vacancies. The rings fill from the inside,
+//! so a crowd settles compactly, and a late-comer walks to the rim without pushing anyone.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flood::{Basin, Flood, Tolls};
+use super::route::Route;
+use super::window::Window;
+use crate::Rect;
+use crate::direction::Dirs;
+use crate::grid::{CHUNK_TILES, SIDE, Spot};
+use crate::nav::Nav;
+
+/// Walking through a resting agent counts as this many twelfths of a step more.
+const RESTING_TOLL: u8 = 72;
+
+/// There is a vacancy for every so many who rest. With fewer a crowd settles more slowly, and with more less tightly.
+const RESTING_PER_VACANCY: usize = 4;
+
+/// How far the field reaches beyond the camp, in tiles.
+const MARGIN: i32 = 8;
+
+/// From this many walkers on, the field reaches a whole chunk beyond.
+const CROWD: u32 = 16;
+
+/// Floods from the vacancies of a route's camp, within `area`. `is_taken` says where an agent has settled.
+pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(Spot) -> bool) -> Flood {
+    let grid = &nav.grid;
+    let mut bounds = route.target.bounds.clamped(area);
+    let mut ring: Vec<Spot> = route.target.spots(nav, area).collect();
+    let mut seen: FxHashSet<Spot> = FxHashSet::default();
+    let (mut vacancies, mut taken) = (Vec::new(), Vec::new());
+    loop {
+        for &spot in &ring {
+            let is_vacant = !grid.body(spot, nav.abilities.size).any(&is_taken);
+            if is_vacant { &mut vacancies } else { &mut taken }.push(spot);
+            bounds = bounds.including(grid.tile(spot));
+        }
+        let has_room_for_all = seen.is_empty() && vacancies.len() >= (route.walkers - route.settled) as usize;
+        if ring.is_empty() || has_room_for_all || vacancies.len() > taken.len() / RESTING_PER_VACANCY {
+            break;
+        }
+        seen.extend(&ring);
+        let around = ring.iter().flat_map(|&spot| (nav.ways(spot) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(spot, dir)));
+        let stands = |spot: &Spot| spot.is_in(&nav.chunk(spot.chunk()).stands);
+        ring = around.filter(stands).filter(|&spot| seen.insert(spot)).collect();
+    }
+
+    let mut tolls = FxHashMap::default();
+    for spot in taken {
+        tolls.entry(spot.chunk()).or_insert_with(|| Box::new([[0; 4]; CHUNK_TILES]))[spot.local()] = [RESTING_TOLL; 4];
+    }
+    let window = Window::around(grid, bounds.widened(if route.walkers < CROWD { MARGIN } else { SIDE }), 0);
+    Flood::new(Basin::new(nav, window, Tolls::Own(tolls)), vacancies)
+}

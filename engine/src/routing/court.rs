@@ -1,0 +1,161 @@
+//! One chunk of the routing hierarchy: its gates, and a small field to each that all agents share.
+
+use std::sync::Arc;
+
+use super::flood::{Basin, Flood, Tolls, UNREACHED};
+use super::hint::{Hint, HintPages};
+use crate::congestion::{Prices, step_cost};
+use crate::direction::{Dir, Dirs, set_bits};
+use crate::grid::{CHUNK_SIDE, Grid, Spot};
+use crate::nav::{NavChunk, STEP_COST};
+
+/// An opening is cut into gates no wider than this, so that a route knows roughly where it crosses.
+const GATE_WIDTH: usize = 8;
+
+/// A way in or out of a chunk: a stretch of its border, or the end of a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Gate {
+    /// The direction that leads out. A link has none.
+    pub side: Option<Dir>,
+    /// The first and last tile's column and row.
+    low: [u8; 2],
+    high: [u8; 2],
+}
+
+impl Gate {
+    /// The middle tile's index in the chunk.
+    pub fn middle(self) -> usize {
+        let [x, y] = self.centre().map(usize::from);
+        y * CHUNK_SIDE + x
+    }
+
+    fn centre(self) -> [u8; 2] {
+        [0, 1].map(|axis| self.low[axis].midpoint(self.high[axis]))
+    }
+
+    /// The way from the tile with index `local` to the gate's nearest tile.
+    #[inline]
+    pub fn offset_from(self, local: usize) -> (i32, i32) {
+        let along = |at: usize, axis: usize| i32::from((at as u8).max(self.low[axis]).min(self.high[axis])) - at as i32;
+        (along(local % CHUNK_SIDE, 0), along(local / CHUNK_SIDE, 1))
+    }
+
+    #[inline]
+    pub fn manhattan_from(self, local: usize) -> u32 {
+        let (dx, dy) = self.offset_from(local);
+        dx.unsigned_abs() + dy.unsigned_abs()
+    }
+
+    fn tiles(self) -> impl Iterator<Item = usize> {
+        let [xs, ys] = [0, 1].map(|axis| usize::from(self.low[axis])..=usize::from(self.high[axis]));
+        ys.flat_map(move |y| xs.clone().map(move |x| y * CHUNK_SIDE + x))
+    }
+}
+
+/// A chunk's gates: side by side, each in order along the border, then the links. The chunk across a border has the
+/// same gates on it, in the same order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Gates {
+    pub all: Vec<Gate>,
+    /// Where each side's gates start in `all`, and where the links' do.
+    pub starts: [u16; 5],
+}
+
+impl Gates {
+    pub fn of(chunk: &NavChunk) -> Gates {
+        let mut gates = Gates::default();
+        let last = CHUNK_SIDE as u8 - 1;
+        for side in Dirs::STRAIGHT.iter() {
+            let place = |along: usize| [[last, along as u8], [along as u8, last], [0, along as u8], [along as u8, 0]][side.index()];
+            let is_open = |along: usize| {
+                let [x, y] = place(along).map(usize::from);
+                Dirs(chunk.ways[y * CHUNK_SIDE + x]).has(side)
+            };
+            let open = (0..CHUNK_SIDE).fold(0, |open, along| open | u64::from(is_open(along)) << along);
+            for start in set_bits(open & !(open << 1)) {
+                let width = (open >> start).trailing_ones() as usize;
+                let pieces = width.div_ceil(GATE_WIDTH);
+                let cut = |piece: usize| start + width * piece / pieces;
+                let gate = |piece| Gate { side: Some(side), low: place(cut(piece)), high: place(cut(piece + 1) - 1) };
+                gates.all.extend((0..pieces).map(gate));
+            }
+            gates.starts[side.index() + 1] = gates.all.len() as u16;
+        }
+        for y in 0..CHUNK_SIDE {
+            let ends = set_bits((chunk.link_ends[y] & chunk.open[y]).into()).map(|x| [x as u8, y as u8]);
+            gates.all.extend(ends.map(|at| Gate { side: None, low: at, high: at }));
+        }
+        gates
+    }
+
+    /// The gate for the link end at `local`.
+    pub fn link_at(&self, local: usize) -> Option<usize> {
+        let first = usize::from(self.starts[4]);
+        self.all[first..].binary_search_by_key(&local, |gate| gate.middle()).ok().map(|index| first + index)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Court {
+    pub gates: Gates,
+    /// By gate, the cost of the step in through it.
+    pub entry_costs: Vec<u32>,
+    /// By the gate that a walk ends at, then the gate that it starts at.
+    costs: Vec<u32>,
+    /// A page for each gate.
+    hints: HintPages,
+    /// Whether prices went into it.
+    pub is_priced: bool,
+}
+
+impl Court {
+    pub fn new(grid: &Grid, index: usize, chunk: &Arc<NavChunk>, prices: &Arc<Prices>) -> Court {
+        let gates = Gates::of(chunk);
+        let mut hints = HintPages::with_capacity(grid.moves, gates.all.len());
+        let mut costs = Vec::with_capacity(gates.all.len().pow(2));
+        let mut flood = Flood::new(Basin::of_chunk(grid, index, chunk.clone(), Tolls::Published(prices.clone())), []);
+        for &exit in &gates.all {
+            let (distances, mut page) = flood.again(exit.tiles());
+            for local in exit.tiles() {
+                let slanting = |side| Dirs(chunk.ways[local]).iter().filter(|dir| dir.parts().contains(&side)).collect();
+                page[local] = exit.side.map_or(Hint::LINK, |side| Hint::toward(side, slanting(side)));
+            }
+            hints.push(&page);
+            costs.extend(gates.all.iter().map(|entry| match distances[entry.middle()] {
+                UNREACHED => UNREACHED,
+                // The field ends anywhere on the gate, and the next chunk's walk starts from its middle.
+                distance => {
+                    let to_middle = Gate { low: exit.centre(), high: exit.centre(), ..exit }.manhattan_from(entry.middle());
+                    distance + (to_middle - exit.manhattan_from(entry.middle())) * u32::from(STEP_COST)
+                }
+            }));
+        }
+        let entry_cost = |gate: &Gate| {
+            let price = prices.at(Spot::new(index, gate.middle()));
+            gate.side.map_or(0, |side| step_cost(chunk.weights[gate.middle()], price, side.opposite()))
+        };
+        let entry_costs = gates.all.iter().map(entry_cost).collect();
+        Court { gates, entry_costs, costs, hints, is_priced: prices.page(index).is_some() }
+    }
+
+    #[inline]
+    pub fn hint(&self, gate: usize, local: usize) -> Hint {
+        self.hints.get(gate, local)
+    }
+
+    /// Each gate from which `exit` can be reached within the chunk, itself included, and the cost of that walk.
+    #[inline]
+    pub fn walks_to(&self, exit: usize) -> impl Iterator<Item = (usize, u32)> {
+        let count = self.gates.all.len();
+        self.costs[exit * count..][..count].iter().copied().enumerate().filter(|&(_, cost)| cost != UNREACHED)
+    }
+
+    /// Of the gates that the tile `local` reaches within the chunk, the one with the lowest score.
+    #[inline]
+    pub fn best_gate(&self, local: usize, score: impl Fn(Gate) -> u32) -> Option<usize> {
+        let scored = self.gates.all.iter().enumerate().map(|(index, &gate)| (score(gate), index));
+        let reaches = |&(_, index): &(u32, usize)| self.hint(index, local) != Hint::NONE;
+        // Asking a gate is a cache miss, and the first choice nearly always does.
+        scored.clone().min().filter(reaches).or_else(|| scored.filter(reaches).min()).map(|(_, index)| index)
+    }
+}

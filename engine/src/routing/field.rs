@@ -1,0 +1,44 @@
+//! A direction field: a hint for each tile of a window.
+
+use super::hint::{Hint, HintPages};
+use super::window::Window;
+use crate::Tile;
+use crate::grid::Spot;
+
+pub(super) const NO_PAGE: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub window: Window,
+    /// By [`Window::index`]. A chunk with no open tile has [`NO_PAGE`].
+    pub(super) page_of: Vec<u32>,
+    pub(super) hints: HintPages,
+    pub(super) links: LinkChoices,
+}
+
+impl Field {
+    /// `spot` and `tile` are the same place.
+    #[inline]
+    pub fn hint(&self, spot: Spot, tile: Tile) -> Hint {
+        match self.window.index(tile).map(|index| self.page_of[index]) {
+            None | Some(NO_PAGE) => Hint::NONE,
+            Some(page) => self.hints.get(page as usize, spot.local()),
+        }
+    }
+}
+
+/// Where the way goes on from each tile whose hint is [`Hint::LINK`].
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LinkChoices(Vec<(Spot, Spot)>);
+
+impl LinkChoices {
+    pub fn new(mut links: Vec<(Spot, Spot)>) -> LinkChoices {
+        links.sort_unstable();
+        links.dedup_by_key(|link| link.0);
+        LinkChoices(links)
+    }
+
+    pub fn from(&self, spot: Spot) -> Option<Spot> {
+        self.0.binary_search_by_key(&spot, |link| link.0).ok().map(|index| self.0[index].1)
+    }
+}

@@ -1,0 +1,75 @@
+//! Routing work between its request and its publication.
+
+use std::sync::Arc;
+
+use throng_jobs::{Deferred, Executor, Work};
+
+use super::atlas::{Atlas, Revision};
+use super::flood::Flood;
+use super::queues::{Item, Need};
+use super::directory::TableKey;
+use super::route::{Published, Vintage};
+use super::table::{Piece, Table};
+use crate::Rect;
+use crate::nav::NavId;
+use crate::search::Search;
+
+pub(crate) type Jobs = Deferred<Job>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    /// The budget that pays for the job, and the units that it takes from it in each tick.
+    pub(super) charge: Option<(Need, u32)>,
+    pub(super) task: Task,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Task {
+    Field { item: Item, flood: Box<Flood>, vintage: Vintage, ends: Rect },
+    Table { key: TableKey, atlas: Arc<Atlas>, piece: Piece, made: Option<Table> },
+    Atlas { nav: NavId, revision: Box<Revision> },
+}
+
+#[derive(Debug)]
+pub(crate) struct Output(pub(super) Made);
+
+#[derive(Debug)]
+pub(super) enum Made {
+    Field(Item, Box<Published>),
+    Table(TableKey, Table),
+    Atlas(NavId, Arc<Atlas>),
+}
+
+impl Task {
+    pub fn units(&self) -> u32 {
+        match self {
+            Task::Field { flood, .. } => flood.units(),
+            Task::Table { atlas, piece, .. } => piece.units(atlas),
+            Task::Atlas { revision, .. } => revision.units,
+        }
+        .max(1)
+    }
+}
+
+impl Work for Job {
+    type Output = Output;
+
+    fn advance(&mut self, executor: &Executor, ticks_left: u32) {
+        match &mut self.task {
+            Task::Field { flood, .. } => flood.advance(ticks_left),
+            Task::Table { atlas, piece, made, .. } => {
+                made.get_or_insert_with(|| Table::new(atlas, *piece, &mut Search::default()));
+            }
+            Task::Atlas { revision, .. } => revision.advance(executor, ticks_left),
+        }
+    }
+
+    fn finish(mut self, executor: &Executor) -> Output {
+        self.advance(executor, 1);
+        Output(match self.task {
+            Task::Field { item, flood, vintage, ends } => Made::Field(item, Box::new(Published { field: flood.finish(), vintage, ends })),
+            Task::Table { key, made, .. } => Made::Table(key, made.expect("the job has advanced")),
+            Task::Atlas { nav, revision } => Made::Atlas(nav, Arc::new(revision.finish(executor))),
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Which way to go. No agent stores a path: it asks, each step, for the [`Hint`] of its tile.
+//!
+//! A goal has one [`Route`] for each nav that walks to it. A route answers from the first of three layers that reaches
+//! the tile:
+//!
+//! 1. a *near field*, while the goal moves or a crowd settles around it;
+//! 2. its *field*, as wide as its number of walkers pays for: the whole world for a crowd, one chunk under heavy load;
+//! 3. the hierarchy that all routes share: next-hop tables over the gates of an atlas.
+//!
+//! All of these are made on demand by the [`planner`], within a budget, and published at a tick fixed in advance.
+
+mod atlas;
+mod buckets;
+mod camp;
+mod court;
+mod directory;
+mod field;
+mod flood;
+mod goal;
+mod goals;
+mod guide;
+mod hint;
+mod job;
+mod planner;
+mod queues;
+mod ranks;
+mod route;
+mod table;
+mod target;
+mod window;
+
+pub use goal::Goal;
+pub(crate) use goals::{GoalKey, Goals};
+pub(crate) use guide::Leg;
+pub(crate) use hint::Hint;
+pub(crate) use job::Jobs;
+pub(crate) use planner::Inputs;
+pub(crate) use queues::Limits;
+pub(crate) use route::{Route, RouteKey};
+
+use crate::grid::Spot;
+use crate::nav::NavId;
+use atlas::AtlasUpkeep;
+use directory::Directory;
+use queues::Queues;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Routing {
+    pub goals: Goals,
+    /// By nav.
+    atlases: Vec<AtlasUpkeep>,
+    directory: Directory,
+    queues: Queues,
+    /// Routes that had no usable hint for an agent, and where.
+    needs: Vec<(RouteKey, Spot)>,
+}
+
+impl Routing {
+    pub fn new(limits: Limits) -> Routing {
+        let (goals, atlases, directory, needs) = Default::default();
+        Routing { goals, atlases, directory, queues: Queues::new(limits), needs }
+    }
+
+    /// Asks for whatever an agent on `spot` lacks to follow `route`.
+    pub fn need(&mut self, route: RouteKey, spot: Spot) {
+        self.needs.push((route, spot));
+    }
+
+    /// Notes the chunks in which a nav changed.
+    pub fn touch(&mut self, nav: NavId, chunks: &[usize]) {
+        if let Some(upkeep) = self.atlases.get_mut(nav.index()).filter(|upkeep| upkeep.is_wanted) {
+            upkeep.dirty.extend(chunks);
+        }
+    }
+
+    /// Whether any work that an agent waits for is still to be published.
+    pub fn is_busy(&self) -> bool {
+        !self.needs.is_empty()
+    }
+}

@@ -1,0 +1,338 @@
+//! Decides, once a tick, which fields, tables and atlases to make, and publishes those that are due.
+//!
+//! Nothing is made until an agent reports that it has no usable hint. The same report heals whatever went stale, so an
+//! edit needs no list of what it invalidates. Everything published is then refreshed in turn.
+
+use std::sync::Arc;
+
+use throng_jobs::Executor;
+
+use super::atlas::AtlasUpkeep;
+use super::flood::{Basin, Flood, Tolls};
+use super::hint::HintPages;
+use super::job::{Job, Jobs, Made, Output, Task};
+use super::queues::{Item, Need, Turn};
+use super::route::{Route, RouteKey, Vintage};
+use super::table::Piece;
+use super::window::Window;
+use super::{Hint, Routing, camp};
+use crate::congestion::Prices;
+use crate::grid::Spot;
+use crate::nav::{Nav, NavId, Navs};
+
+/// The first tick's multiple of the budget for agents that wait.
+const SET_UP_BOOST: u32 = 16;
+
+/// Tables, atlases and navs that nobody uses are dropped every so many ticks.
+const SWEEP_TICKS: u64 = 64;
+
+/// A revision of an atlas takes this many ticks' worth of repricing.
+const REPRICING_TICKS: u32 = 4;
+
+/// A field is made anew at once when its goal is this many tiles from where it was. Until then the near field serves.
+const DRIFT_TILES: u32 = 16;
+
+/// The most items that a tick looks at in search of a stale one.
+const REFRESH_LOOKS: usize = 512;
+
+/// What planning reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'a> {
+    pub tick: u64,
+    pub executor: &'a Executor,
+    pub prices: &'a Arc<Prices>,
+    /// Whether an agent has settled on a tile.
+    pub is_taken: &'a (dyn Fn(Spot) -> bool + Sync),
+}
+
+impl Routing {
+    /// Publishes what is due, and requests what is wanted and paid for. Small and pressing work is published at once.
+    pub fn plan(&mut self, jobs: &mut Jobs, navs: &mut Navs, inputs: Inputs<'_>) {
+        self.sweep(jobs, navs, inputs.tick);
+        self.queues.boost = if inputs.tick == 1 { SET_UP_BOOST } else { 1 };
+        let mut planner = Planner { routing: self, jobs, navs, inputs };
+        planner.publish();
+        let mut travellers = planner.hear_needs();
+        travellers.extend(planner.follow_goals());
+        planner.revise_atlases();
+        planner.publish();
+        travellers.into_iter().for_each(|(route, from)| planner.list_tables(route, from));
+        Need::ALL.into_iter().for_each(|need| planner.serve(need));
+        planner.publish();
+    }
+
+    fn sweep(&mut self, jobs: &mut Jobs, navs: &mut Navs, tick: u64) {
+        self.goals.sweep(|route| {
+            self.directory.release(route.table);
+            navs.release(route.nav);
+        });
+        if !tick.is_multiple_of(SWEEP_TICKS) {
+            return;
+        }
+        self.directory.sweep();
+        navs.drop_unused(|id| {
+            jobs.retain(|_, job| !matches!(job.task, Task::Atlas { nav, .. } if nav == id));
+            self.atlases.get_mut(id.index()).map(std::mem::take);
+        });
+    }
+}
+
+struct Planner<'a> {
+    routing: &'a mut Routing,
+    jobs: &'a mut Jobs,
+    navs: &'a Navs,
+    inputs: Inputs<'a>,
+}
+
+impl Planner<'_> {
+    fn publish(&mut self) {
+        let Routing { goals, atlases, directory, queues, .. } = &mut *self.routing;
+        self.jobs.publish(self.inputs.executor, self.inputs.tick, |Output(made)| match made {
+            Made::Field(item @ Item::Field(key), field) => {
+                let Some(route) = goals.routes.get_mut(key) else { return };
+                if field.field.window == Window::whole(&self.navs[route.nav].grid) {
+                    directory.release(route.table.take());
+                }
+                (route.field, route.field_turn.is_pending) = (Some(field), false);
+                queues.enrol(item, &mut route.field_turn);
+                goals.stirred.extend(route.near.as_ref().map(|_| key));
+            }
+            Made::Field(Item::Near(key), field) => {
+                let Some(route) = goals.routes.get_mut(key) else { return };
+                (route.near, route.near_turn.is_pending) = (Some(field), false);
+            }
+            Made::Field(Item::Table(_), _) => unreachable!("a table is no field"),
+            Made::Table(key, table) => {
+                let Some(listing) = directory.listings.get_mut(key) else { return };
+                (listing.table, listing.turn.is_pending) = (Some(table), false);
+                queues.enrol(Item::Table(key), &mut listing.turn);
+            }
+            Made::Atlas(nav, atlas) => {
+                let upkeep = &mut atlases[nav.index()];
+                (upkeep.atlas, upkeep.is_pending) = (Some(atlas), false);
+            }
+        });
+    }
+
+    /// Queues the fields that agents lack, and returns the routes that need the hierarchy too.
+    fn hear_needs(&mut self) -> Vec<(RouteKey, Spot)> {
+        let mut needs = std::mem::take(&mut self.routing.needs);
+        needs.sort_unstable();
+        needs.dedup_by_key(|(route, spot)| (*route, spot.chunk()));
+        let mut backlog_units = self.routing.queues.waiting[Need::First as usize].len();
+        needs.retain(|&(key, spot)| {
+            let Some(route) = self.routing.goals.routes.get_mut(key).filter(|route| route.has_movers()) else { return false };
+            let nav = &self.navs[route.nav];
+            route.refocus(nav, spot);
+            let window = self.window(&self.routing.goals[key]);
+            let Routing { goals, queues, .. } = &mut *self.routing;
+            let route = &mut goals.routes[key];
+            let is_covered = window.index(nav.grid.tile(spot)).is_some();
+            let is_made = route.is_field_current(nav) && route.field.as_ref().is_some_and(|made| made.field.window == window);
+            if !is_made && (is_covered || window != Window::around(&nav.grid, route.target.bounds, 0)) {
+                let need = if is_covered && route.field.is_none() { Need::First } else { Need::Repair };
+                let is_new = route.field_turn.queued.is_none() && !route.field_turn.is_pending;
+                backlog_units += if is_new && need == Need::First { window.len() } else { 0 };
+                queues.want(Item::Field(key), &mut route.field_turn, need);
+            }
+            // A lone walker is better off on its way at once than in a long queue for a field of its own.
+            let waits_long = route.field.is_none() && route.walkers == 1 && backlog_units > queues.budget(Need::First) as usize;
+            let needs_tables = window != Window::whole(&nav.grid) || waits_long;
+            if needs_tables && (is_made || !is_covered || waits_long) {
+                let nav = route.nav;
+                self.upkeep(nav).is_wanted = true;
+            }
+            needs_tables
+        });
+        needs
+    }
+
+    /// Queues the fields of goals that moved or filled up, and returns those of them that use the hierarchy.
+    fn follow_goals(&mut self) -> Vec<(RouteKey, Spot)> {
+        let Routing { goals, queues, .. } = &mut *self.routing;
+        let mut travellers = Vec::new();
+        for key in goals.moved.drain(..) {
+            let Some(route) = goals.routes.get_mut(key) else { continue };
+            let drift = |made: &super::route::Published| {
+                made.ends.low().manhattan(route.target.bounds.low()).max(made.ends.high().manhattan(route.target.bounds.high()))
+            };
+            if route.field.as_deref().is_some_and(|made| drift(made) > DRIFT_TILES || !route.target.is_round()) {
+                queues.want(Item::Field(key), &mut route.field_turn, Need::Repair);
+            }
+            if let Some(focus) = route.focus {
+                route.refocus(&self.navs[route.nav], focus);
+                travellers.extend(route.table.map(|_| (key, focus)));
+            }
+            goals.stirred.push(key);
+        }
+        let mut stirred = std::mem::take(&mut goals.stirred);
+        stirred.sort_unstable();
+        stirred.dedup();
+        stirred.retain(|&key| {
+            let Some(route) = goals.routes.get(key) else { return false };
+            let has_drifted = route.target_version > route.field.as_ref().map_or(0, |made| made.vintage.target);
+            let is_wanted = has_drifted || goals.is_crowded(route.goal);
+            let route = &mut goals.routes[key];
+            if route.near_turn.is_pending {
+                return true;
+            } else if is_wanted && route.has_movers() {
+                queues.want(Item::Near(key), &mut route.near_turn, Need::Near);
+            } else {
+                (route.near, route.near_turn.queued) = (None, None);
+            }
+            false
+        });
+        goals.stirred = stirred;
+        travellers
+    }
+
+    fn revise_atlases(&mut self) {
+        for (id, nav) in self.navs.iter() {
+            let Routing { atlases, directory, queues, .. } = &mut *self.routing;
+            let Some(upkeep) = atlases.get_mut(id.index()).filter(|upkeep| upkeep.is_wanted && !upkeep.is_pending) else {
+                continue;
+            };
+            let need = match upkeep.atlas {
+                None => Need::First,
+                Some(_) if !directory.listings.values().any(|listing| listing.nav == id) && upkeep.dirty.is_empty() => continue,
+                Some(_) if upkeep.dirty.is_empty() => Need::Refresh,
+                Some(_) => Need::Repair,
+            };
+            let repricing_units = queues.budget(Need::Refresh).saturating_mul(REPRICING_TICKS);
+            let Some(revision) = upkeep.next_revision(nav, self.inputs.prices, repricing_units) else { continue };
+            upkeep.is_pending = true;
+            // An atlas has a budget to itself, and all threads work on it.
+            let ticks = revision.units.div_ceil(queues.budget(need)) - u32::from(need == Need::First && revision.units > 0);
+            let job = Job { charge: None, task: Task::Atlas { nav: id, revision: Box::new(revision) } };
+            self.jobs.request(job, self.inputs.tick + u64::from(ticks));
+        }
+    }
+
+    /// Lists the tables that lead to a route's focus, and queues those that are missing or predate an edit.
+    fn list_tables(&mut self, key: RouteKey, from: Spot) {
+        let Routing { goals, atlases, directory, queues, .. } = &mut *self.routing;
+        let route = &mut goals.routes[key];
+        let nav = &self.navs[route.nav];
+        let Some(atlas) = atlases.get(route.nav.index()).and_then(|upkeep| upkeep.atlas.as_deref()) else { return };
+        let piece = route.focus.and_then(|focus| Piece::at(atlas, focus, 0));
+        let table = piece.map(|piece| directory.acquire(route.nav, atlas, piece));
+        directory.release(std::mem::replace(&mut route.table, table));
+        let mut is_current = atlas.nav_version == nav.version;
+        let mut next = table;
+        while let Some(key) = next {
+            let listing = &mut directory.listings[key];
+            let need = match &listing.table {
+                None => Some(Need::First),
+                Some(table) => (table.nav_version != atlas.nav_version).then_some(Need::Repair),
+            };
+            need.inspect(|&need| queues.want(Item::Table(key), &mut listing.turn, need));
+            (is_current, next) = (is_current && need.is_none(), listing.parent);
+        }
+
+        let (route, tile) = (&self.routing.goals[key], nav.grid.tile(from));
+        let expects_field = route.field_turn.is_pending || route.field_turn.queued.is_some();
+        if is_current
+            && !expects_field
+            && route.is_reachable(tile, nav.component(from))
+            && self.routing.lead(route, from, tile, None).hint == Hint::NONE
+        {
+            self.routing.goals.routes[key].needs_whole_world = true;
+        }
+    }
+
+    /// Starts the jobs at the head of one queue, as far as its budget goes.
+    fn serve(&mut self, need: Need) {
+        let charges = self.jobs.iter().filter_map(|(_, job)| job.charge).filter(|&(account, _)| account == need);
+        let mut spent: u32 = charges.map(|(_, units)| units).sum();
+        let (budget, slice) = (self.routing.queues.budget(need), self.routing.queues.slice(need));
+        let waiting = self.routing.queues.waiting[need as usize].len();
+        for _ in 0..if need == Need::Refresh { waiting.min(REFRESH_LOOKS) } else { waiting } {
+            if spent >= budget {
+                break;
+            }
+            let item = self.routing.queues.waiting[need as usize].pop_front().expect("the queue was measured");
+            let Some(turn) = self.turn(item) else { continue };
+            let is_due = if need == Need::Refresh {
+                let is_free = !turn.is_pending && turn.queued.is_none();
+                self.routing.queues.waiting[need as usize].push_back(item);
+                is_free && self.is_stale(item)
+            } else {
+                turn.queued.take_if(|queued| *queued == need).is_some()
+            };
+            if is_due {
+                self.turn(item).expect("it was just found").is_pending = true;
+                let task = self.task(item);
+                let units = task.units();
+                let ticks = units.div_ceil(slice);
+                spent += units.div_ceil(ticks);
+                // What nobody waits for runs beside the moves, and not before them.
+                let delay = if ticks == 1 && need <= Need::Near { 0 } else { ticks };
+                self.jobs.request(Job { charge: Some((need, units.div_ceil(ticks))), task }, self.inputs.tick + u64::from(delay));
+            }
+        }
+    }
+
+    fn turn(&mut self, item: Item) -> Option<&mut Turn> {
+        let Routing { goals, directory, .. } = &mut *self.routing;
+        match item {
+            Item::Field(key) => goals.routes.get_mut(key).map(|route| &mut route.field_turn),
+            Item::Near(key) => goals.routes.get_mut(key).map(|route| &mut route.near_turn),
+            Item::Table(key) => directory.listings.get_mut(key).map(|listing| &mut listing.turn),
+        }
+    }
+
+    fn is_stale(&self, item: Item) -> bool {
+        match item {
+            Item::Field(key) | Item::Near(key) => {
+                let route = &self.routing.goals[key];
+                let Some(made) = &route.field else { return false };
+                let window = self.window(route);
+                let has_changed = made.vintage != self.vintage(route) || made.field.window != window;
+                (has_changed && route.has_movers()) || made.field.window.len() > 2 * window.len()
+            }
+            Item::Table(key) => {
+                let listing = &self.routing.directory.listings[key];
+                listing.table.as_ref().zip(self.routing.atlas(listing.nav)).is_some_and(|(table, atlas)| table.atlas_version != atlas.version)
+            }
+        }
+    }
+
+    fn task(&self, item: Item) -> Task {
+        let key = match item {
+            Item::Field(key) | Item::Near(key) => key,
+            Item::Table(key) => {
+                let listing = &self.routing.directory.listings[key];
+                let atlas = self.routing.atlases[listing.nav.index()].atlas.clone().expect("a listing has an atlas");
+                return Task::Table { key, atlas, piece: listing.piece, made: None };
+            }
+        };
+        let route = &self.routing.goals[key];
+        let (nav, window): (&Nav, _) = (&self.navs[route.nav], self.window(route));
+        let flood = if item == Item::Near(key) {
+            let is_crowded = self.routing.goals.is_crowded(route.goal);
+            camp::flood(route, nav, window.area(), |spot| is_crowded && (self.inputs.is_taken)(spot))
+        } else {
+            let basin = Basin::new(nav, window, Tolls::Published(self.inputs.prices.clone()));
+            Flood::new(basin, route.target.spots(nav, window.area()))
+        };
+        Task::Field { item, flood: Box::new(flood), vintage: self.vintage(route), ends: route.target.bounds }
+    }
+
+    fn vintage(&self, route: &Route) -> Vintage {
+        Vintage { nav: self.navs[route.nav].version, target: route.target_version, prices: self.inputs.prices.version }
+    }
+
+    /// Routes share the memory by their walkers.
+    fn window(&self, route: &Route) -> Window {
+        let nav = &self.navs[route.nav];
+        let pages = self.routing.queues.limits.memory_bytes / HintPages::page_bytes(nav.grid.moves) as u64;
+        let share = pages.saturating_mul(route.walkers.into()) / self.routing.goals.walker_count.max(1) as u64;
+        route.window(nav, usize::try_from(share).unwrap_or(usize::MAX))
+    }
+
+    fn upkeep(&mut self, nav: NavId) -> &mut AtlasUpkeep {
+        let atlases = &mut self.routing.atlases;
+        atlases.resize_with(atlases.len().max(nav.index() + 1), AtlasUpkeep::default);
+        &mut atlases[nav.index()]
+    }
+}

@@ -1,0 +1,105 @@
+//! Who gets routing work next, and how much.
+//!
+//! Each kind of need has a queue and a budget of its own, so none can starve another, and each queue is served in
+//! order. A *work unit* is the flood of one chunk. Work is charged by its size, never by the clock.
+
+use std::collections::VecDeque;
+
+use super::directory::TableKey;
+use super::route::RouteKey;
+
+/// What the game allows routing to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Limits {
+    /// Work units a tick for refreshing. The other budgets are multiples of it.
+    pub budget_units: u32,
+    /// What all fields together may take beyond the chunks of their own targets.
+    pub memory_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { budget_units: tune!("BUDGET", 128) as u32, memory_bytes: 128 << 20 }
+    }
+}
+
+/// Why work is wanted, most pressing first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Need {
+    /// Agents stand still for lack of it.
+    First,
+    /// A goal has moved, or a crowd is settling.
+    Near,
+    /// Agents have run into something that it does not know of.
+    Repair,
+    /// Prices or the terrain have changed somewhere.
+    Refresh,
+}
+
+impl Need {
+    pub const ALL: [Need; 4] = [Need::First, Need::Near, Need::Repair, Need::Refresh];
+}
+
+/// What can be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Item {
+    Field(RouteKey),
+    Near(RouteKey),
+    Table(TableKey),
+}
+
+/// Where an item stands with the queues.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Turn {
+    /// The queue that it waits in, other than the round of refreshes. An entry in any other is void.
+    pub queued: Option<Need>,
+    pub is_in_round: bool,
+    pub is_pending: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Queues {
+    pub limits: Limits,
+    pub waiting: [VecDeque<Item>; 4],
+    /// The first tick sets a world up, and may take this many times the usual budget.
+    pub boost: u32,
+}
+
+impl Queues {
+    pub fn new(limits: Limits) -> Queues {
+        Queues { limits, waiting: Default::default(), boost: 1 }
+    }
+
+    /// Work units a tick.
+    pub fn budget(&self, need: Need) -> u32 {
+        let multiple = match need {
+            Need::First => 8 * self.boost,
+            Need::Near | Need::Repair => 2,
+            Need::Refresh => 1,
+        };
+        self.limits.budget_units.saturating_mul(multiple)
+    }
+
+    /// The most that one job does in a tick. It is a part of the budget, so that several threads have work.
+    pub fn slice(&self, need: Need) -> u32 {
+        self.budget(need).div_ceil(if need == Need::First { 4 } else { 2 })
+    }
+
+    /// Queues an item, unless it is pending or already waits for as pressing a need.
+    pub fn want(&mut self, item: Item, turn: &mut Turn, need: Need) {
+        if turn.is_pending || turn.queued.is_some_and(|queued| queued <= need) {
+            return;
+        }
+        turn.queued = Some(need);
+        let queue = &mut self.waiting[need as usize];
+        // A table gets many routes going. There are only so many, so they cannot starve the fields.
+        if need == Need::First && matches!(item, Item::Table(_)) { queue.push_front(item) } else { queue.push_back(item) }
+    }
+
+    /// Has a published item refreshed in turn from now on.
+    pub fn enrol(&mut self, item: Item, turn: &mut Turn) {
+        if !std::mem::replace(&mut turn.is_in_round, true) {
+            self.waiting[Need::Refresh as usize].push_back(item);
+        }
+    }
+}

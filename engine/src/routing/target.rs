@@ -1,0 +1,121 @@
+//! The tiles on which a body of one size has reached a goal.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::goal::{Goal, Place};
+use crate::direction::Dirs;
+use crate::grid::{Grid, Spot};
+use crate::nav::Nav;
+use crate::{Rect, Tile};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Target {
+    /// Holds every tile of [`Target::spots`].
+    pub bounds: Rect,
+    zone: Zone,
+    /// The target is everything outside the zone.
+    flees: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Zone {
+    /// The tiles within `range` of `core`. A hollow one leaves out the core, which a leader fills.
+    Round { core: Rect, range: u8, is_hollow: bool },
+    /// Sorted.
+    Set(Arc<[Tile]>),
+}
+
+impl Target {
+    /// `leader` is the body of the agent that the goal follows, if it follows one.
+    pub fn new(grid: &Grid, goal: &Goal, leader: Rect, body_size: u8) -> Target {
+        let Goal { range, flees, .. } = *goal;
+        // A range is measured from the body's nearest tile, and a body extends east and south.
+        let overhang = if range > 0 || flees { i32::from(body_size) - 1 } else { 0 };
+        let round = |core: Rect, is_hollow| {
+            let core = Rect::new(core.low().offset(-overhang, -overhang), core.high());
+            (Zone::Round { core, range, is_hollow }, core.widened(range.into()).clamped(grid.bounds))
+        };
+        let (zone, bounds) = match &goal.place {
+            Place::Rect(rect) => round(*rect, false),
+            Place::Agent(_) => round(leader, !flees),
+            Place::Set(cores) => {
+                let around = cores.iter().map(|&core| round(Rect::new(core, core), false));
+                let tiles = around.flat_map(|(zone, bounds)| bounds.tiles().filter(move |&tile| zone.contains(tile)));
+                let mut tiles: Vec<Tile> = tiles.collect::<FxHashSet<_>>().into_iter().collect();
+                tiles.sort_unstable();
+                let bounds = tiles.iter().fold(Rect::new(tiles[0], tiles[0]), |bounds, &tile| bounds.including(tile));
+                (Zone::Set(tiles.into()), bounds)
+            }
+        };
+        Target { bounds: bounds.widened(flees.into()).clamped(grid.bounds), zone, flees }
+    }
+
+    #[inline]
+    pub fn contains(&self, tile: Tile) -> bool {
+        (self.bounds.contains(tile) && self.zone.contains(tile)) != self.flees
+    }
+
+    pub fn is_one_tile(&self) -> bool {
+        self.bounds.low() == self.bounds.high()
+    }
+
+    /// Whether the bounds say all about where the target is.
+    pub fn is_round(&self) -> bool {
+        matches!(self.zone, Zone::Round { .. })
+    }
+
+    /// False only if no tile of `area` is in the target.
+    #[inline]
+    pub fn may_lie_in(&self, area: Rect) -> bool {
+        self.flees || self.bounds.contains(area.nearest_to(self.bounds.low()))
+    }
+
+    /// The tiles within `area` that routes lead to. For those who flee, these are the rim around the zone.
+    pub fn tiles_in(&self, area: Rect) -> impl Iterator<Item = Tile> {
+        let (listed, scanned) = match &self.zone {
+            Zone::Set(tiles) if !self.flees => (&tiles[..], None),
+            _ => (&[][..], Some(self.bounds.clamped(area))),
+        };
+        let is_beside_zone = |tile: Tile| {
+            Dirs::STRAIGHT.iter().map(|dir| dir.offset()).any(|(dx, dy)| self.zone.contains(tile.offset(dx, dy)))
+        };
+        let is_end = move |&tile: &Tile| self.contains(tile) && (!self.flees || is_beside_zone(tile));
+        let listed = listed.iter().copied().filter(move |&tile| area.contains(tile));
+        listed.chain(scanned.into_iter().flat_map(Rect::tiles).filter(is_end))
+    }
+
+    /// Those of [`Target::tiles_in`] that routes may end on.
+    pub fn spots(&self, nav: &Nav, area: Rect) -> impl Iterator<Item = Spot> {
+        self.tiles_in(area).filter_map(|tile| nav.grid.spot(tile)).filter(|&spot| nav.is_open(spot))
+    }
+
+    /// The squared distance from `tile` to the goal in a straight line, in a form that is least for the nearest tile.
+    pub fn remoteness(&self, tile: Tile) -> u64 {
+        let squared = match &self.zone {
+            Zone::Round { core, .. } => core.nearest_to(tile).distance_squared(tile),
+            Zone::Set(tiles) => tiles.iter().map(|other| other.distance_squared(tile)).min().unwrap_or(0),
+        };
+        if self.flees { u64::MAX - squared } else { squared }
+    }
+
+    /// No tile of `area` has less [`Target::remoteness`] than this.
+    pub fn least_remoteness(&self, area: Rect) -> u64 {
+        let nearest = area.nearest_to(self.bounds.nearest_to(area.low()));
+        if self.flees { 0 } else { self.bounds.nearest_to(nearest).distance_squared(nearest) }
+    }
+}
+
+impl Zone {
+    #[inline]
+    fn contains(&self, tile: Tile) -> bool {
+        match *self {
+            Zone::Round { core, range, is_hollow } => {
+                let (nearest, range) = (core.nearest_to(tile), u64::from(range));
+                nearest.z == tile.z && nearest.distance_squared(tile) <= range * range + range && !(is_hollow && nearest == tile)
+            }
+            Zone::Set(ref tiles) => tiles.binary_search(&tile).is_ok(),
+        }
+    }
+}

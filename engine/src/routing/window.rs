@@ -1,0 +1,49 @@
+//! The box of chunks that a field or a table covers.
+
+use crate::grid::{Grid, SIDE, chunk_position};
+use crate::{Rect, Tile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Window {
+    /// The first chunk's column, row and layer, and how many there are of each.
+    low: [u16; 3],
+    size: [u16; 3],
+}
+
+impl Window {
+    pub fn whole(grid: &Grid) -> Window {
+        Window::around(grid, grid.bounds, 0)
+    }
+
+    /// The chunks that hold `area`, and `radius` more in every direction, layers included.
+    pub fn around(grid: &Grid, area: Rect, radius: u32) -> Window {
+        let grow = |tile: Tile, by: i32| Tile::new(tile.x + by * SIDE, tile.y + by * SIDE, tile.z + by);
+        let area = Rect::new(grow(area.low(), -(radius as i32)), grow(area.high(), radius as i32)).clamped(grid.bounds);
+        let [low, high] = [area.low(), area.high()].map(chunk_position).map(|at| [at.x, at.y, at.z].map(|n| n as u16));
+        Window { low, size: std::array::from_fn(|axis| high[axis] - low[axis] + 1) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.size.into_iter().map(usize::from).product()
+    }
+
+    /// The window's tiles. Where the world ends within a chunk, they go beyond it.
+    pub fn area(&self) -> Rect {
+        let ([x, y, z], [width, height, depth]) = (self.low.map(i32::from), self.size.map(i32::from));
+        Rect::new((x * SIDE, y * SIDE, z), ((x + width) * SIDE - 1, (y + height) * SIDE - 1, z + depth - 1))
+    }
+
+    /// The window's chunks, in the order of [`Window::index`].
+    pub fn chunks(&self, grid: &Grid) -> impl Iterator<Item = usize> + Clone {
+        grid.chunks_in(self.area())
+    }
+
+    /// The number within the window of the chunk that holds `tile`.
+    #[inline]
+    pub fn index(&self, tile: Tile) -> Option<usize> {
+        let at = chunk_position(tile);
+        let [x, y, z] = [(at.x, 0), (at.y, 1), (at.z, 2)].map(|(n, axis)| (n - i32::from(self.low[axis])) as usize);
+        let [width, height, depth] = self.size.map(usize::from);
+        ((x < width) & (y < height) & (z < depth)).then(|| (z * height + y) * width + x)
+    }
+}

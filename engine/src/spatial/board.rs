@@ -1,0 +1,85 @@
+//! Who stands on each tile, and the traffic that it has seen.
+//!
+//! Many threads read and write the board in one tick, never the same tile at once: movement arranges that. The cells
+//! are relaxed atomics only so that this needs no `unsafe`; they compile to plain loads and stores.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use throng_shaders::congestion::{COUNTER_BITS, Traffic};
+
+use super::Slot;
+use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Spot};
+
+const VACANT: u32 = u32::MAX;
+
+#[derive(Debug)]
+struct Page {
+    occupants: [AtomicU32; CHUNK_TILES],
+    traffic: [AtomicU32; CHUNK_TILES],
+}
+
+/// A chunk takes no memory until somebody enters it.
+#[derive(Debug)]
+pub(crate) struct Board {
+    pages: Vec<OnceLock<Box<Page>>>,
+}
+
+impl Board {
+    /// The counter of agents that wanted to move and did not. The four before it are the straight headings.
+    pub const STALLS: usize = 4;
+
+    pub fn new(chunk_count: usize) -> Board {
+        Board { pages: (0..chunk_count).map(|_| OnceLock::new()).collect() }
+    }
+
+    #[inline]
+    pub fn get(&self, spot: Spot) -> Option<Slot> {
+        let occupant = self.pages[spot.chunk()].get()?.occupants[spot.local()].load(Relaxed);
+        (occupant != VACANT).then_some(Slot(occupant))
+    }
+
+    #[inline]
+    pub fn set(&self, spot: Spot, occupant: Option<Slot>) {
+        self.page(spot).occupants[spot.local()].store(occupant.map_or(VACANT, |slot| slot.0), Relaxed);
+    }
+
+    /// Adds to one of a tile's traffic counters, as far as it goes.
+    #[inline]
+    pub fn count(&self, spot: Spot, counter: usize, amount: u32) {
+        let (cell, shift, full) = (&self.page(spot).traffic[spot.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
+        let counters = cell.load(Relaxed);
+        cell.store(counters + (amount.min(full - (counters >> shift & full)) << shift), Relaxed);
+    }
+
+    /// The chunks that were ever entered, in order.
+    pub fn entered(&self) -> impl Iterator<Item = usize> {
+        self.pages.iter().enumerate().filter(|(_, page)| page.get().is_some()).map(|(chunk, _)| chunk)
+    }
+
+    /// Moves a chunk's counters into `traffic`, and starts them afresh.
+    pub fn take_traffic(&self, chunk: usize, traffic: &mut Traffic) {
+        let cells = self.pages[chunk].get().into_iter().flat_map(|page| &page.traffic);
+        for (counters, cell) in traffic.iter_mut().zip(cells) {
+            *counters = cell.load(Relaxed);
+            cell.store(0, Relaxed);
+        }
+    }
+
+    pub fn occupied(&self, chunk: usize) -> BitRows {
+        let Some(page) = self.pages[chunk].get() else { return BitRows::default() };
+        let is_occupied = |local: usize| u32::from(page.occupants[local].load(Relaxed) != VACANT);
+        std::array::from_fn(|y| (0..CHUNK_SIDE).fold(0, |row, x| row | is_occupied(y * CHUNK_SIDE + x) << x))
+    }
+
+    #[inline]
+    fn page(&self, spot: Spot) -> &Page {
+        self.pages[spot.chunk()].get_or_init(|| {
+            Box::new(Page {
+                occupants: [const { AtomicU32::new(VACANT) }; CHUNK_TILES],
+                traffic: [const { AtomicU32::new(0) }; CHUNK_TILES],
+            })
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! The state of up to 64 agents, by column.
+
+use crate::agents::{Pace, Time};
+use crate::direction::Dir;
+use crate::grid::Spot;
+use crate::nav::NavId;
+use crate::routing::{GoalKey, Leg, RouteKey};
+use crate::{AgentId, Speed, Status, Team, Tile};
+
+/// Agents in a cluster. A `u64` has a bit for each.
+pub(crate) const LANES: usize = 64;
+
+/// Where an agent is stored. It changes with a re-sort, and when an agent of the same cluster leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Slot(pub u32);
+
+impl Slot {
+    #[inline]
+    pub const fn new(cluster: usize, lane: usize) -> Slot {
+        Slot((cluster * LANES + lane) as u32)
+    }
+
+    #[inline]
+    pub const fn cluster(self) -> usize {
+        self.0 as usize / LANES
+    }
+
+    #[inline]
+    pub const fn lane(self) -> usize {
+        self.0 as usize % LANES
+    }
+}
+
+/// How an agent stands to its goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Way {
+    /// It has no route.
+    None,
+    /// It can get there.
+    Open,
+    /// Agents or marks bar it. It follows the terrain's route up to them, and pushes nobody.
+    Barred,
+    /// The terrain bars it, and it waits.
+    Sealed,
+    /// The terrain bars it, and its route leads to the nearest reachable tile.
+    Approach,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Traits: u8 {
+        /// It steers by its route in each tick.
+        const WALKS = 1;
+        /// It has come to the end of its route.
+        const SETTLED = 2;
+        /// Its arrival at the present goal has been reported.
+        const REPORTED = 4;
+        /// It passes through other agents, and is not on the board.
+        const FLIES = 8;
+        /// It was blocked too long, and waits for another goal.
+        const GAVE_UP = 16;
+        /// It was put on its tile by a command, and does not move again in the next tick.
+        const EVICTED = 32;
+    }
+}
+
+macro_rules! columns {
+    ($($(#[$doc:meta])* $name:ident: $kind:ty = $blank:expr,)*) => {
+        /// One agent's state.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) struct Record {
+            $($(#[$doc])* pub $name: $kind,)*
+        }
+
+        impl Record {
+            pub fn blank() -> Record {
+                Record { $($name: $blank,)* }
+            }
+        }
+
+        /// The fields of [`Record`], for a whole cluster.
+        #[derive(Clone, Debug)]
+        pub(crate) struct Columns {
+            pub len: usize,
+            /// The lanes that a tick must look at: those who walk, and those in the midst of a step.
+            pub awake: u64,
+            $(pub $name: [$kind; LANES],)*
+        }
+
+        impl Columns {
+            pub fn new() -> Columns {
+                Columns { len: 0, awake: 0, $($name: [$blank; LANES],)* }
+            }
+
+            #[inline]
+            pub fn get(&self, lane: usize) -> Record {
+                Record { $($name: self.$name[lane],)* }
+            }
+
+            /// Stores an agent, and wakes it. A tick puts it back to sleep if it has nothing to do.
+            #[inline]
+            pub fn set(&mut self, lane: usize, record: &Record) {
+                $(self.$name[lane] = record.$name;)*
+                self.awake |= 1 << lane;
+            }
+        }
+    };
+}
+
+columns! {
+    id: AgentId = AgentId(0),
+    tile: Tile = Tile::new(0, 0, 0),
+    spot: Spot = Spot::FIRST,
+    status: Status = Status::Idle,
+    traits: Traits = Traits::empty(),
+    way: Way = Way::None,
+    nav: NavId = NavId::default(),
+    size: u8 = 1,
+    team: Team = Team(0),
+    priority: u8 = 0,
+    /// Its own speed, and the pace that it keeps, which is slower in a group at matched speed.
+    speed: Speed = Speed::FULL,
+    pace: Pace = Speed::FULL.0,
+    /// When its last step ends.
+    due: Time = Time(0),
+    /// The low bits of the ticks in which it set out, and in which it last moved.
+    since: u32 = 0,
+    moved_at: u32 = 0,
+    /// Where its last step began, and its direction. A link has none.
+    previous: Spot = Spot::FIRST,
+    heading: Option<Dir> = Some(Dir::EAST),
+    /// For how many ticks it has wanted to move and has not.
+    stalled: u16 = 0,
+    goal: Option<GoalKey> = None,
+    /// The route to its goal on its own nav, and the one that it follows. They differ unless its way is open.
+    wish: Option<RouteKey> = None,
+    route: Option<RouteKey> = None,
+    leg: Leg = Leg::NONE,
+}

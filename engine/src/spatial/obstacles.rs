@@ -1,0 +1,70 @@
+//! The agents that stand still, by chunk. Routes treat those that they may not push as walls.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Team;
+use crate::agents::Teams;
+use crate::grid::{BitRows, Grid, Spot};
+use crate::terrain::Changes;
+
+/// How an agent stands in the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    Holds,
+    Rests(Team),
+}
+
+impl Standing {
+    pub fn bars(self, team: Team, teams: &Teams) -> bool {
+        match self {
+            Standing::Holds => true,
+            Standing::Rests(own) => !teams.may_push(team, own),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Obstacles {
+    by_chunk: FxHashMap<usize, SmallVec<[(Standing, BitRows); 1]>>,
+    /// Since the navs last heard.
+    changes: BTreeMap<Standing, Changes>,
+}
+
+impl Obstacles {
+    /// Adds or removes a body. Within a tick, adding a tile and removing it may come in either order.
+    pub fn toggle(&mut self, grid: &Grid, standing: Standing, anchor: Spot, size: u8) {
+        for spot in grid.body(anchor, size) {
+            let layers = self.by_chunk.entry(spot.chunk()).or_default();
+            let index = layers.iter().position(|&(other, _)| other == standing).unwrap_or_else(|| {
+                layers.push((standing, BitRows::default()));
+                layers.len() - 1
+            });
+            layers[index].1[spot.y()] ^= 1 << spot.x();
+            self.changes.entry(standing).or_default().add(grid, spot);
+        }
+    }
+
+    /// The tiles of a chunk on which agents bar `team`, if there are any.
+    pub fn barring(&self, chunk: usize, team: Team, teams: &Teams) -> Option<BitRows> {
+        let layers = self.by_chunk.get(&chunk)?.iter().filter(|(standing, _)| standing.bars(team, teams));
+        let rows = layers.fold(BitRows::default(), |all, (_, rows)| std::array::from_fn(|y| all[y] | rows[y]));
+        Some(rows).filter(|&rows| rows != BitRows::default())
+    }
+
+    pub fn take_changes(&mut self) -> BTreeMap<Standing, Changes> {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Every chunk in which agents stand so.
+    pub fn all(&self, grid: &Grid, standing: Standing) -> Changes {
+        let mut changes = Changes::default();
+        for (&chunk, _) in self.by_chunk.iter().filter(|(_, layers)| layers.iter().any(|&(other, _)| other == standing)) {
+            let bounds = grid.chunk_bounds(chunk);
+            [bounds.low(), bounds.high()].into_iter().filter_map(|tile| grid.spot(tile)).for_each(|spot| changes.add(grid, spot));
+        }
+        changes
+    }
+}
