@@ -65,6 +65,12 @@ impl Dir {
         [Dir(self.0 & 3), Dir((self.0 + (self.0 >> 2)) & 3)]
     }
 
+    /// The diagonal between two straight directions at right angles.
+    #[inline]
+    pub const fn between(a: Dir, b: Dir) -> Dir {
+        Dir(4 + if a.turned().0 == b.0 { a.0 } else { b.0 })
+    }
+
     /// The direction a quarter turn clockwise.
     #[inline]
     pub const fn turned(self) -> Dir {
@@ -114,6 +120,12 @@ impl Dirs {
     #[inline]
     pub const fn first(self) -> Option<Dir> {
         if self.is_empty() { None } else { Some(Dir::new(self.0.trailing_zeros() as u8)) }
+    }
+
+    /// The first member from `start` on, going round. Of an empty set, `start`.
+    #[inline]
+    pub const fn next_from(self, start: Dir) -> Dir {
+        Dir::new(start.0 + self.0.rotate_right(start.0 as u32).trailing_zeros() as u8)
     }
 
     /// This set, or `other` if it is empty.

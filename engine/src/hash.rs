@@ -28,5 +28,7 @@ pub(crate) fn unordered(hashes: impl IntoIterator<Item = u64>) -> u64 {
 
 /// Hashes a sequence of tiles.
 pub(crate) fn tiles(tiles: impl IntoIterator<Item = crate::Tile>) -> u64 {
-    words(tiles.into_iter().flat_map(|tile| [tile.x, tile.y, tile.z]).map(|coordinate| coordinate.cast_unsigned().into()))
+    words(
+        tiles.into_iter().flat_map(|tile| [tile.x, tile.y, tile.z]).map(|coordinate| coordinate.cast_unsigned().into()),
+    )
 }

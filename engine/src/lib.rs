@@ -1,24 +1,41 @@
 //! Deterministic crowd movement on a tile world.
 
+#[macro_use]
+mod tune;
+
 pub mod rooms;
 pub mod tactics;
 
+mod agents;
 mod congestion;
 mod direction;
 mod error;
+mod events;
 mod grid;
 mod hash;
 mod ids;
 mod map;
+mod movement;
 mod nav;
+mod orders;
+mod routing;
 mod search;
+mod simulation;
+mod spatial;
 mod terrain;
 mod tile;
 
+pub use agents::{Agent, Destination, Occupied, Order, Placement, Speed, Status, WhenBlocked};
+pub use congestion::{Pricing, TilePrices};
 pub use direction::Moves;
 pub use error::Error;
+pub use events::{Event, EventKinds, Obstacle};
+pub use glam;
 pub use ids::{AgentId, ClassId, GoalId, Key, Team};
 pub use map::{Map, MapError, Terrain};
+pub use movement::Swaps;
+pub use routing::Goal;
+pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation};
 pub use terrain::{Class, Edit};
 pub use throng_jobs::{Executor, PoolError, Timings};
 pub use throng_shaders::{AdapterInfo, Backend, BackendError, Dispatches};

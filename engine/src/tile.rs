@@ -132,6 +132,10 @@ impl Rect {
         Rect { low: Rect::new(self.low, tile).low, high: Rect::new(self.high, tile).high }
     }
 
+    pub(crate) fn overlaps(self, other: Rect) -> bool {
+        self.contains(other.nearest_to(self.low))
+    }
+
     /// The box widened on its four sides.
     pub(crate) fn widened(self, by: i32) -> Rect {
         Rect { low: self.low.offset(-by, -by), high: self.high.offset(by, by) }

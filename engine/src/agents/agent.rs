@@ -1,19 +1,7 @@
 //! The description of an agent to spawn.
 
-use super::{Order, Speed};
+use super::{Order, Placement, Speed};
 use crate::{ClassId, Key, Team, Tile};
-
-/// What to do when the tile asked for is not free.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Placement {
-    /// Refuse the call.
-    #[default]
-    Exact,
-    /// Take the free tile nearest by Manhattan distance, never through a wall.
-    Nearest,
-}
 
 /// An agent to be spawned.
 ///

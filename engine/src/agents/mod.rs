@@ -2,12 +2,14 @@
 
 mod agent;
 mod order;
+mod policies;
 mod speed;
 mod status;
 mod teams;
 
-pub use agent::{Agent, Placement};
+pub use agent::Agent;
 pub use order::{Destination, Order};
+pub use policies::{Occupied, Placement, WhenBlocked};
 pub use speed::Speed;
 pub(crate) use speed::{Pace, Time};
 pub use status::Status;

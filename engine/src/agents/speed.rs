@@ -22,7 +22,9 @@ impl Speed {
     /// # Errors
     /// If that is out of range.
     pub fn ratio(tiles: u32, ticks: u32) -> Result<Speed, Error> {
-        let pace = (u64::from(ticks) * u64::from(ONE)).checked_next_multiple_of(tiles.into()).map_or(0, |n| n / u64::from(tiles));
+        let pace = (u64::from(ticks) * u64::from(ONE))
+            .checked_next_multiple_of(tiles.into())
+            .map_or(0, |n| n / u64::from(tiles));
         Speed(Pace(u32::try_from(pace).unwrap_or(0))).checked()
     }
 

@@ -18,7 +18,11 @@ impl Teams {
 
     /// Says whether that is a change.
     pub fn set(&mut self, pusher: Team, pushed: Team, may_push: bool) -> bool {
-        if may_push == (pusher == pushed) { self.exceptions.remove(&(pusher, pushed)) } else { self.exceptions.insert((pusher, pushed)) }
+        if may_push == (pusher == pushed) {
+            self.exceptions.remove(&(pusher, pushed))
+        } else {
+            self.exceptions.insert((pusher, pushed))
+        }
     }
 
     pub fn hash(&self) -> u64 {

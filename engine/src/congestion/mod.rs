@@ -3,10 +3,12 @@
 //! Movement counts traffic on the board. Every few ticks the counts go to the congestion kernel, whose prices are
 //! published when the next update is requested. A price never makes a tile passable or impassable.
 
+mod counts;
 mod policy;
 mod prices;
 mod update;
 
 pub use policy::Pricing;
+pub use prices::TilePrices;
 pub(crate) use prices::{FREE, Prices, step_cost};
-pub(crate) use update::{Congestion, Counts};
+pub(crate) use update::Congestion;

@@ -29,7 +29,9 @@ impl Pricing {
     pub(super) fn period_ticks(self, grid: &Grid) -> u64 {
         match self {
             Pricing::Off | Pricing::Classic => 4,
-            Pricing::Averaged => (memory_ticks(grid) / 16).clamp(tune!("PMIN", 2) as u32, tune!("PMAX", 16) as u32).into(),
+            Pricing::Averaged => {
+                (memory_ticks(grid) / 16).clamp(tune!("PMIN", 2) as u32, tune!("PMAX", 16) as u32).into()
+            }
         }
     }
 }

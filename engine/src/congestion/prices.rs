@@ -12,6 +12,28 @@ use crate::nav::{Nav, diagonal_cost};
 /// The prices of a chunk without traffic.
 pub(crate) static FREE: PricePage = [[0; 4]; CHUNK_TILES];
 
+/// What routes pay to enter a tile with each heading, beyond its terrain, in twelfths of a step.
+///
+/// A diagonal step pays the mean of its two parts, times √2.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct TilePrices {
+    /// Heading towards greater x.
+    pub east: u8,
+    /// Heading towards greater y.
+    pub south: u8,
+    /// Heading towards lesser x.
+    pub west: u8,
+    /// Heading towards lesser y.
+    pub north: u8,
+}
+
+impl TilePrices {
+    pub(crate) fn new([east, south, west, north]: [u8; 4]) -> TilePrices {
+        TilePrices { east, south, west, north }
+    }
+}
+
 /// For each tile, what entering it with each straight heading costs beyond its terrain, in twelfths of a step.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Prices {

@@ -7,23 +7,12 @@ use throng_jobs::{Deferred, Executor};
 use throng_shaders::Compute;
 use throng_shaders::congestion::{Averages, Input, NO_SOURCE, Occupancy, Output, Task, Traffic};
 
+use super::counts::count_resting;
 use super::policy::{STEP_PRICE, weights};
 use super::{Prices, Pricing};
 use crate::direction::{Dir, Dirs};
 use crate::grid::{BitRows, CHUNK_SIDE, Grid};
-
-/// What pricing reads of the board.
-pub(crate) trait Counts: Sync {
-    /// The chunks that may have anything to count, in order.
-    fn chunks(&self) -> impl Iterator<Item = usize>;
-
-    fn occupied(&self, chunk: usize) -> BitRows;
-
-    /// Counts each agent that rests as traffic, for this many ticks.
-    fn count_resting(&self, ticks: u32, executor: &Executor);
-
-    fn take_traffic(&self, chunk: usize, traffic: &mut Traffic);
-}
+use crate::spatial::Arena;
 
 #[derive(Debug)]
 pub(crate) struct Congestion {
@@ -54,11 +43,11 @@ impl Congestion {
     }
 
     /// Changes the policy, and starts again from no prices and no traffic.
-    pub fn set_pricing(&mut self, pricing: Pricing, counts: &impl Counts) {
+    pub fn set_pricing(&mut self, pricing: Pricing, arena: &Arena) {
         if pricing != self.pricing {
             let prices = Arc::new(Prices { version: self.prices.version + 1, ..Prices::default() });
             *self = Congestion { prices, ..Congestion::new(&self.grid, pricing) };
-            counts.chunks().for_each(|chunk| counts.take_traffic(chunk, &mut [0; _]));
+            arena.board.entered().for_each(|chunk| arena.board.take_traffic(chunk, &mut [0; _]));
         }
     }
 
@@ -67,7 +56,8 @@ impl Congestion {
         let mut due = None;
         self.pending.publish(executor, tick, |output| due = Some(output));
         let Some(Output { averages, prices: pages, live }) = due else { return };
-        self.spare.averages = Arc::into_inner(std::mem::replace(&mut self.averages, Arc::new(averages))).unwrap_or_default();
+        self.spare.averages =
+            Arc::into_inner(std::mem::replace(&mut self.averages, Arc::new(averages))).unwrap_or_default();
         let mut page_of = vec![None; self.grid.chunk_count()];
         let is_priced = |page: usize| live[page] && pages[page].as_flattened().chunks(64).any(|run| run != [0; 64]);
         for (page, &chunk) in self.chunks.iter().enumerate().filter(|&(page, _)| is_priced(page)) {
@@ -82,39 +72,53 @@ impl Congestion {
     }
 
     /// Requests an update if one is on the schedule.
-    pub fn request(&mut self, tick: u64, counts: &impl Counts, compute: &Compute, executor: &Executor) {
+    pub fn request(&mut self, tick: u64, arena: &Arena, compute: &Compute, executor: &Executor) {
         let period = self.pricing.period_ticks(&self.grid);
         if self.pricing == Pricing::Off || !tick.is_multiple_of(period) || !std::mem::take(&mut self.is_stirred) {
             return;
         }
-        let input = if self.pricing == Pricing::Classic { self.classic(counts, executor) } else { self.averaged(counts, period, executor) };
+        let input = if self.pricing == Pricing::Classic {
+            self.classic(arena, executor)
+        } else {
+            self.averaged(arena, period, executor)
+        };
         self.pending.request(compute.congestion(input, std::mem::take(&mut self.spare)), tick + period);
     }
 
-    fn averaged(&mut self, counts: &impl Counts, period: u64, executor: &Executor) -> Input {
-        counts.count_resting(period as u32, executor);
-        let before = std::mem::replace(&mut self.chunks, counts.chunks().collect());
-        let sources = self.chunks.iter().map(|chunk| before.binary_search(chunk).map_or(NO_SOURCE, |index| index as u32)).collect();
+    fn averaged(&mut self, arena: &Arena, period: u64, executor: &Executor) -> Input {
+        count_resting(arena, period as u32, executor);
+        let before = std::mem::replace(&mut self.chunks, arena.board.entered().collect());
+        let sources = self
+            .chunks
+            .iter()
+            .map(|chunk| before.binary_search(chunk).map_or(NO_SOURCE, |index| index as u32))
+            .collect();
         let mut traffic: Vec<Traffic> = bytemuck::zeroed_vec(self.chunks.len());
-        executor.for_each(&mut traffic, |index, traffic| counts.take_traffic(self.chunks[index], traffic));
+        executor.for_each(&mut traffic, |index, traffic| arena.board.take_traffic(self.chunks[index], traffic));
         Input::Averaged { traffic, previous: self.averages.clone(), sources, weights: weights(&self.grid) }
     }
 
-    fn classic(&mut self, counts: &impl Counts, executor: &Executor) -> Input {
+    fn classic(&mut self, arena: &Arena, executor: &Executor) -> Input {
         let grid = &self.grid;
-        let with_neighbours = |chunk| Dirs::STRAIGHT.iter().filter_map(move |dir| grid.chunk_beside(chunk, dir)).chain([chunk]);
-        self.chunks = counts.chunks().flat_map(with_neighbours).collect::<BTreeSet<_>>().into_iter().collect();
-        let own = executor.map(self.chunks.len(), |index| counts.occupied(self.chunks[index]));
+        let with_neighbours =
+            |chunk| Dirs::STRAIGHT.iter().filter_map(move |dir| grid.chunk_beside(chunk, dir)).chain([chunk]);
+        self.chunks = arena.board.entered().flat_map(with_neighbours).collect::<BTreeSet<_>>().into_iter().collect();
+        let own = executor.map(self.chunks.len(), |index| arena.board.occupied(self.chunks[index]));
         let ringed = |index: usize| -> Occupancy {
             let beside = |dir: Dir| {
-                let index = grid.chunk_beside(self.chunks[index], dir).and_then(|chunk| self.chunks.binary_search(&chunk).ok());
+                let index =
+                    grid.chunk_beside(self.chunks[index], dir).and_then(|chunk| self.chunks.binary_search(&chunk).ok());
                 index.map_or(BitRows::default(), |index| own[index])
             };
             let [east, south, west, north] = [Dir::EAST, Dir::SOUTH, Dir::WEST, Dir::NORTH].map(beside);
             std::array::from_fn(|row| match row.checked_sub(1) {
                 None => u64::from(north[CHUNK_SIDE - 1]) << 1,
                 Some(CHUNK_SIDE) => u64::from(south[0]) << 1,
-                Some(y) => u64::from(west[y] >> (CHUNK_SIDE - 1)) | u64::from(own[index][y]) << 1 | u64::from(east[y] & 1) << (CHUNK_SIDE + 1),
+                Some(y) => {
+                    u64::from(west[y] >> (CHUNK_SIDE - 1))
+                        | u64::from(own[index][y]) << 1
+                        | u64::from(east[y] & 1) << (CHUNK_SIDE + 1)
+                }
             })
         };
         Input::Classic { occupied: executor.map(own.len(), ringed), unit: STEP_PRICE }

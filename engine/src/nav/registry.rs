@@ -69,17 +69,19 @@ impl Navs {
         Ok(Abilities::new(self.classes.get(usize::from(class.0)).ok_or(Error::UnknownClass(class))?, keys))
     }
 
-    /// Refuses `count` more profiles, unless each has room for its nav and for one of the terrain alone.
-    pub fn check_room(&self, count: usize) -> Result<(), Error> {
-        let in_use = self.ids.keys().filter(|profile| profile.team.is_some()).count();
-        Error::unless_within(in_use + count, u64::from(u16::MAX / 4), "combinations of class, keys and team")
+    /// Refuses these profiles, unless each has room for its nav and for one of the terrain alone.
+    pub fn check_room<'a>(&self, profiles: impl IntoIterator<Item = &'a Profile>) -> Result<(), Error> {
+        let new = profiles.into_iter().filter(|&profile| !self.ids.contains_key(profile)).count();
+        let in_use = if new == 0 { 0 } else { self.ids.keys().filter(|profile| profile.team.is_some()).count() };
+        Error::unless_within(in_use + new, u64::from(u16::MAX / 4), "combinations of class, keys and team")
     }
 
     /// Finds or adds the nav of a profile whose class exists, and counts one more user.
     pub fn acquire(&mut self, world: &World, profile: &Profile) -> NavId {
         let id = self.ids.get(profile).copied().unwrap_or_else(|| {
             let abilities = self.abilities(profile.class, &profile.keys).expect("the class was checked");
-            let entry = Entry { nav: Nav::new(&world.grid, abilities, profile.team), profile: profile.clone(), users: 0 };
+            let entry =
+                Entry { nav: Nav::new(&world.grid, abilities, profile.team), profile: profile.clone(), users: 0 };
             let index = self.entries.iter().position(Option::is_none).unwrap_or(self.entries.len());
             self.entries.resize(self.entries.len().max(index + 1), None);
             self.entries[index] = Some(entry);
@@ -118,7 +120,11 @@ impl Navs {
 
     /// Notes changes in each nav that they `concern`.
     pub fn touch(&mut self, changes: &Changes, concern: impl Fn(&Nav) -> bool) {
-        self.entries.iter_mut().flatten().filter(|entry| concern(&entry.nav)).for_each(|entry| entry.nav.touch(changes));
+        self.entries
+            .iter_mut()
+            .flatten()
+            .filter(|entry| concern(&entry.nav))
+            .for_each(|entry| entry.nav.touch(changes));
     }
 
     /// Calls `update` on each nav that is behind the world, and returns what changed.
@@ -127,6 +133,15 @@ impl Navs {
             Some((NavId(index), &mut entry.as_mut().filter(|entry| !entry.nav.is_current())?.nav))
         });
         behind.map(|(id, nav)| (id, update(nav))).filter(|(_, update)| !update.chunks.is_empty()).collect()
+    }
+
+    /// By [`NavId::index`].
+    pub fn profile_hashes(&self) -> Vec<u64> {
+        let hash = |Profile { class, keys, team }: &Profile| {
+            let team = team.map_or(u64::MAX, |team| team.0.into());
+            crate::hash::words([class.0.into(), team].into_iter().chain(keys.iter().map(|key| key.0.into())))
+        };
+        self.entries.iter().map(|entry| entry.as_ref().map_or(0, |entry| hash(&entry.profile))).collect()
     }
 
     pub fn hash(&self) -> u64 {

@@ -110,7 +110,12 @@ pub(super) struct Revision {
 }
 
 impl Revision {
-    fn new(nav: &Nav, prices: &Arc<Prices>, base: Option<Arc<Atlas>>, chunks: impl IntoIterator<Item = usize>) -> Revision {
+    fn new(
+        nav: &Nav,
+        prices: &Arc<Prices>,
+        base: Option<Arc<Atlas>>,
+        chunks: impl IntoIterator<Item = usize>,
+    ) -> Revision {
         let (mut models, mut shared, mut units) = (Vec::new(), FxHashMap::default(), 0);
         let mut model_of = |chunk: usize| {
             let mut add = || {

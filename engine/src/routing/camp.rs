@@ -43,7 +43,8 @@ pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(Spot
             break;
         }
         seen.extend(&ring);
-        let around = ring.iter().flat_map(|&spot| (nav.ways(spot) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(spot, dir)));
+        let around =
+            ring.iter().flat_map(|&spot| (nav.ways(spot) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(spot, dir)));
         let stands = |spot: &Spot| spot.is_in(&nav.chunk(spot.chunk()).stands);
         ring = around.filter(stands).filter(|&spot| seen.insert(spot)).collect();
     }

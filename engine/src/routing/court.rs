@@ -66,7 +66,9 @@ impl Gates {
         let mut gates = Gates::default();
         let last = CHUNK_SIDE as u8 - 1;
         for side in Dirs::STRAIGHT.iter() {
-            let place = |along: usize| [[last, along as u8], [along as u8, last], [0, along as u8], [along as u8, 0]][side.index()];
+            let place = |along: usize| {
+                [[last, along as u8], [along as u8, last], [0, along as u8], [along as u8, 0]][side.index()]
+            };
             let is_open = |along: usize| {
                 let [x, y] = place(along).map(usize::from);
                 Dirs(chunk.ways[y * CHUNK_SIDE + x]).has(side)
@@ -117,7 +119,8 @@ impl Court {
         for &exit in &gates.all {
             let (distances, mut page) = flood.again(exit.tiles());
             for local in exit.tiles() {
-                let slanting = |side| Dirs(chunk.ways[local]).iter().filter(|dir| dir.parts().contains(&side)).collect();
+                let slanting =
+                    |side| Dirs(chunk.ways[local]).iter().filter(|dir| dir.parts().contains(&side)).collect();
                 page[local] = exit.side.map_or(Hint::LINK, |side| Hint::toward(side, slanting(side)));
             }
             hints.push(&page);
@@ -125,7 +128,8 @@ impl Court {
                 UNREACHED => UNREACHED,
                 // The field ends anywhere on the gate, and the next chunk's walk starts from its middle.
                 distance => {
-                    let to_middle = Gate { low: exit.centre(), high: exit.centre(), ..exit }.manhattan_from(entry.middle());
+                    let to_middle =
+                        Gate { low: exit.centre(), high: exit.centre(), ..exit }.manhattan_from(entry.middle());
                     distance + (to_middle - exit.manhattan_from(entry.middle())) * u32::from(STEP_COST)
                 }
             }));

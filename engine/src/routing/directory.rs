@@ -34,7 +34,15 @@ impl Directory {
     pub fn acquire(&mut self, nav: NavId, atlas: &Atlas, piece: Piece) -> TableKey {
         let key = *self.by_piece.entry((nav, piece)).or_insert_with(|| {
             let turn = Turn::default();
-            self.listings.insert(Listing { nav, piece, parent: None, table: None, turn, parent_version: u64::MAX, holds: 0 })
+            self.listings.insert(Listing {
+                nav,
+                piece,
+                parent: None,
+                table: None,
+                turn,
+                parent_version: u64::MAX,
+                holds: 0,
+            })
         });
         self.listings[key].holds += 1;
         if self.listings[key].parent_version != atlas.nav_version {
@@ -62,8 +70,10 @@ impl Directory {
 
     /// Drops the listings that nobody holds.
     pub fn sweep(&mut self) {
-        let mut loose: Vec<_> = self.listings.iter().filter(|(_, listing)| listing.holds == 0).map(|(key, _)| key).collect();
-        while let Some(listing) = loose.pop().and_then(|key| self.listings.remove(key)) {
+        let mut loose: Vec<_> =
+            self.listings.iter().filter(|(_, listing)| listing.holds == 0).map(|(key, _)| key).collect();
+        while let Some(key) = loose.pop() {
+            let listing = self.listings.remove(key).expect("a listing comes loose once");
             self.by_piece.remove(&(listing.nav, listing.piece));
             self.release(listing.parent);
             loose.extend(listing.parent.filter(|&parent| self.listings[parent].holds == 0));

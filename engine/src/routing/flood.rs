@@ -101,7 +101,10 @@ impl Basin {
                 index.map_or(NO_PAGE, |index| self.page_of[index])
             })
         };
-        self.pages.iter().map(|(chunk, nav)| Page { nav, prices: self.tolls.page(*chunk), around: around(*chunk) }).collect()
+        self.pages
+            .iter()
+            .map(|(chunk, nav)| Page { nav, prices: self.tolls.page(*chunk), around: around(*chunk) })
+            .collect()
     }
 
     /// The links that end on `node` and start in the basin, each with the node of its start.
@@ -150,7 +153,8 @@ impl Flood {
         let mut links = Vec::new();
         for &landing in &self.landings {
             for (link, start) in self.basin.links_into(landing) {
-                if self.distances[start.0 as usize] == self.distances[landing.0 as usize].wrapping_add(link_cost(link)) {
+                if self.distances[start.0 as usize] == self.distances[landing.0 as usize].wrapping_add(link_cost(link))
+                {
                     self.hints.set(start.chunk(), start.local(), Hint::LINK);
                     links.push((link.from, link.to));
                 }
@@ -248,13 +252,18 @@ impl Front<'_> {
                     let ((chunk_dx, chunk_dy), delta) = crossing(node.edges(), dir);
                     let next_page = page.around[(4 + chunk_dy * 3 + chunk_dx) as usize];
                     if next_page != NO_PAGE {
-                        self.offer(Spot::new(next_page as usize, local.wrapping_add_signed(delta as isize)).0, through(dir));
+                        self.offer(
+                            Spot::new(next_page as usize, local.wrapping_add_signed(delta as isize)).0,
+                            through(dir),
+                        );
                     }
                 }
             }
             if node.is_in(&page.nav.link_ends) {
                 self.landings.push(node);
-                basin.links_into(node).for_each(|(link, start)| self.offer(start.0, distance.wrapping_add(link_cost(link))));
+                basin
+                    .links_into(node)
+                    .for_each(|(link, start)| self.offer(start.0, distance.wrapping_add(link_cost(link))));
             }
         }
         settled

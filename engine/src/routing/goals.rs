@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
+use super::Goal;
 use super::goal::Place;
 use super::route::{Route, RouteKey};
 use super::target::Target;
-use super::Goal;
 use crate::nav::{Nav, NavId, Navs, Update};
 use crate::{AgentId, Error, GoalId, Rect, hash};
 
@@ -99,7 +99,8 @@ impl Goals {
 
     fn insert(&mut self, goal: Goal, handle: Option<GoalId>, leader: Rect) -> GoalKey {
         let follows = goal.leader().is_some();
-        let key = self.shared.insert(Shared { goal, handle, leader, routes: SmallVec::new(), holds: 0, is_contested: false });
+        let key =
+            self.shared.insert(Shared { goal, handle, leader, routes: SmallVec::new(), holds: 0, is_contested: false });
         self.following.extend(follows.then_some(key));
         key
     }
@@ -206,7 +207,9 @@ impl Goals {
             if update.regrouped || nav.grid.chunks_in(route.target.bounds).any(is_touched) {
                 changed |= route.survey(nav);
             }
-            self.stirred.extend(route.near.as_ref().filter(|near| near.field.window.chunks(&nav.grid).any(is_touched)).map(|_| key));
+            self.stirred.extend(
+                route.near.as_ref().filter(|near| near.field.window.chunks(&nav.grid).any(is_touched)).map(|_| key),
+            );
         }
         changed
     }

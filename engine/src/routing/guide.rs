@@ -92,7 +92,11 @@ impl Routing {
             let court = &atlas.courts[spot.chunk()];
             // On a leg an agent would walk over its target and not notice.
             let chunk = body_bounds(atlas.grid.origin(spot.chunk()), SIDE as u8);
-            let leg = if route.target.may_lie_in(chunk) { Leg::NONE } else { Leg { gate: gate as u16, stamp: atlas.stamps[spot.chunk()] } };
+            let leg = if route.target.may_lie_in(chunk) {
+                Leg::NONE
+            } else {
+                Leg { gate: gate as u16, stamp: atlas.stamps[spot.chunk()] }
+            };
             let (hint, aim) = (court.hint(gate, spot.local()), court.gates.all[gate].offset_from(spot.local()));
             return Some(Lead { hint, aim, leg, is_stale, links: Some(&table.links) });
         }

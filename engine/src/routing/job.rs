@@ -5,9 +5,9 @@ use std::sync::Arc;
 use throng_jobs::{Deferred, Executor, Work};
 
 use super::atlas::{Atlas, Revision};
+use super::directory::TableKey;
 use super::flood::Flood;
 use super::queues::{Item, Need};
-use super::directory::TableKey;
 use super::route::{Published, Vintage};
 use super::table::{Piece, Table};
 use crate::Rect;
@@ -67,7 +67,9 @@ impl Work for Job {
     fn finish(mut self, executor: &Executor) -> Output {
         self.advance(executor, 1);
         Output(match self.task {
-            Task::Field { item, flood, vintage, ends } => Made::Field(item, Box::new(Published { field: flood.finish(), vintage, ends })),
+            Task::Field { item, flood, vintage, ends } => {
+                Made::Field(item, Box::new(Published { field: flood.finish(), vintage, ends }))
+            }
             Task::Table { key, made, .. } => Made::Table(key, made.expect("the job has advanced")),
             Task::Atlas { nav, revision } => Made::Atlas(nav, Arc::new(revision.finish(executor))),
         })

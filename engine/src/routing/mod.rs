@@ -31,12 +31,12 @@ mod window;
 
 pub use goal::Goal;
 pub(crate) use goals::{GoalKey, Goals};
-pub(crate) use guide::Leg;
+pub(crate) use guide::{Lead, Leg};
 pub(crate) use hint::Hint;
 pub(crate) use job::Jobs;
 pub(crate) use planner::Inputs;
 pub(crate) use queues::Limits;
-pub(crate) use route::{Route, RouteKey};
+pub(crate) use route::RouteKey;
 
 use crate::grid::Spot;
 use crate::nav::NavId;
@@ -71,10 +71,5 @@ impl Routing {
         if let Some(upkeep) = self.atlases.get_mut(nav.index()).filter(|upkeep| upkeep.is_wanted) {
             upkeep.dirty.extend(chunks);
         }
-    }
-
-    /// Whether any work that an agent waits for is still to be published.
-    pub fn is_busy(&self) -> bool {
-        !self.needs.is_empty()
     }
 }

@@ -121,14 +121,17 @@ impl Planner<'_> {
         needs.dedup_by_key(|(route, spot)| (*route, spot.chunk()));
         let mut backlog_units = self.routing.queues.waiting[Need::First as usize].len();
         needs.retain(|&(key, spot)| {
-            let Some(route) = self.routing.goals.routes.get_mut(key).filter(|route| route.has_movers()) else { return false };
+            let Some(route) = self.routing.goals.routes.get_mut(key).filter(|route| route.has_movers()) else {
+                return false;
+            };
             let nav = &self.navs[route.nav];
             route.refocus(nav, spot);
             let window = self.window(&self.routing.goals[key]);
             let Routing { goals, queues, .. } = &mut *self.routing;
             let route = &mut goals.routes[key];
             let is_covered = window.index(nav.grid.tile(spot)).is_some();
-            let is_made = route.is_field_current(nav) && route.field.as_ref().is_some_and(|made| made.field.window == window);
+            let is_made =
+                route.is_field_current(nav) && route.field.as_ref().is_some_and(|made| made.field.window == window);
             if !is_made && (is_covered || window != Window::around(&nav.grid, route.target.bounds, 0)) {
                 let need = if is_covered && route.field.is_none() { Need::First } else { Need::Repair };
                 let is_new = route.field_turn.queued.is_none() && !route.field_turn.is_pending;
@@ -136,7 +139,8 @@ impl Planner<'_> {
                 queues.want(Item::Field(key), &mut route.field_turn, need);
             }
             // A lone walker is better off on its way at once than in a long queue for a field of its own.
-            let waits_long = route.field.is_none() && route.walkers == 1 && backlog_units > queues.budget(Need::First) as usize;
+            let waits_long =
+                route.field.is_none() && route.walkers == 1 && backlog_units > queues.budget(Need::First) as usize;
             let needs_tables = window != Window::whole(&nav.grid) || waits_long;
             if needs_tables && (is_made || !is_covered || waits_long) {
                 let nav = route.nav;
@@ -154,7 +158,10 @@ impl Planner<'_> {
         for key in goals.moved.drain(..) {
             let Some(route) = goals.routes.get_mut(key) else { continue };
             let drift = |made: &super::route::Published| {
-                made.ends.low().manhattan(route.target.bounds.low()).max(made.ends.high().manhattan(route.target.bounds.high()))
+                made.ends
+                    .low()
+                    .manhattan(route.target.bounds.low())
+                    .max(made.ends.high().manhattan(route.target.bounds.high()))
             };
             if route.field.as_deref().is_some_and(|made| drift(made) > DRIFT_TILES || !route.target.is_round()) {
                 queues.want(Item::Field(key), &mut route.field_turn, Need::Repair);
@@ -189,12 +196,15 @@ impl Planner<'_> {
     fn revise_atlases(&mut self) {
         for (id, nav) in self.navs.iter() {
             let Routing { atlases, directory, queues, .. } = &mut *self.routing;
-            let Some(upkeep) = atlases.get_mut(id.index()).filter(|upkeep| upkeep.is_wanted && !upkeep.is_pending) else {
+            let Some(upkeep) = atlases.get_mut(id.index()).filter(|upkeep| upkeep.is_wanted && !upkeep.is_pending)
+            else {
                 continue;
             };
             let need = match upkeep.atlas {
                 None => Need::First,
-                Some(_) if !directory.listings.values().any(|listing| listing.nav == id) && upkeep.dirty.is_empty() => continue,
+                Some(_) if !directory.listings.values().any(|listing| listing.nav == id) && upkeep.dirty.is_empty() => {
+                    continue;
+                }
                 Some(_) if upkeep.dirty.is_empty() => Need::Refresh,
                 Some(_) => Need::Repair,
             };
@@ -202,7 +212,8 @@ impl Planner<'_> {
             let Some(revision) = upkeep.next_revision(nav, self.inputs.prices, repricing_units) else { continue };
             upkeep.is_pending = true;
             // An atlas has a budget to itself, and all threads work on it.
-            let ticks = revision.units.div_ceil(queues.budget(need)) - u32::from(need == Need::First && revision.units > 0);
+            let ticks =
+                revision.units.div_ceil(queues.budget(need)) - u32::from(need == Need::First && revision.units > 0);
             let job = Job { charge: None, task: Task::Atlas { nav: id, revision: Box::new(revision) } };
             self.jobs.request(job, self.inputs.tick + u64::from(ticks));
         }
@@ -233,7 +244,7 @@ impl Planner<'_> {
         let expects_field = route.field_turn.is_pending || route.field_turn.queued.is_some();
         if is_current
             && !expects_field
-            && route.is_reachable(tile, nav.component(from))
+            && route.is_reachable(self.navs, from)
             && self.routing.lead(route, from, tile, None).hint == Hint::NONE
         {
             self.routing.goals.routes[key].needs_whole_world = true;
@@ -267,7 +278,10 @@ impl Planner<'_> {
                 spent += units.div_ceil(ticks);
                 // What nobody waits for runs beside the moves, and not before them.
                 let delay = if ticks == 1 && need <= Need::Near { 0 } else { ticks };
-                self.jobs.request(Job { charge: Some((need, units.div_ceil(ticks))), task }, self.inputs.tick + u64::from(delay));
+                self.jobs.request(
+                    Job { charge: Some((need, units.div_ceil(ticks))), task },
+                    self.inputs.tick + u64::from(delay),
+                );
             }
         }
     }
@@ -292,7 +306,11 @@ impl Planner<'_> {
             }
             Item::Table(key) => {
                 let listing = &self.routing.directory.listings[key];
-                listing.table.as_ref().zip(self.routing.atlas(listing.nav)).is_some_and(|(table, atlas)| table.atlas_version != atlas.version)
+                listing
+                    .table
+                    .as_ref()
+                    .zip(self.routing.atlas(listing.nav))
+                    .is_some_and(|(table, atlas)| table.atlas_version != atlas.version)
             }
         }
     }
@@ -309,7 +327,7 @@ impl Planner<'_> {
         let route = &self.routing.goals[key];
         let (nav, window): (&Nav, _) = (&self.navs[route.nav], self.window(route));
         let flood = if item == Item::Near(key) {
-            let is_crowded = self.routing.goals.is_crowded(route.goal);
+            let is_crowded = nav.abilities.collides && self.routing.goals.is_crowded(route.goal);
             camp::flood(route, nav, window.area(), |spot| is_crowded && (self.inputs.is_taken)(spot))
         } else {
             let basin = Basin::new(nav, window, Tolls::Published(self.inputs.prices.clone()));

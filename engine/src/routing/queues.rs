@@ -93,7 +93,11 @@ impl Queues {
         turn.queued = Some(need);
         let queue = &mut self.waiting[need as usize];
         // A table gets many routes going. There are only so many, so they cannot starve the fields.
-        if need == Need::First && matches!(item, Item::Table(_)) { queue.push_front(item) } else { queue.push_back(item) }
+        if need == Need::First && matches!(item, Item::Table(_)) {
+            queue.push_front(item)
+        } else {
+            queue.push_back(item)
+        }
     }
 
     /// Has a published item refreshed in turn from now on.

@@ -58,13 +58,16 @@ fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [Hint; CHUNK_TILES] {
     // A step that gets nearer and wastes more than this, such as one into a swamp, does not count as progress.
     let fair_waste = tune!("WASTE", 4) as i32 * i32::from(STEP_COST);
     let mut hints = [Hint::NONE; CHUNK_TILES];
-    for (y, (hints, ways)) in hints.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(all.ways.as_chunks::<CHUNK_SIDE>().0).enumerate() {
+    for (y, (hints, ways)) in
+        hints.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(all.ways.as_chunks::<CHUNK_SIDE>().0).enumerate()
+    {
         let here = &all.distances[y + 1][1..=CHUNK_SIDE];
         let [mut best, mut nearer, mut spare] = [[0; CHUNK_SIDE]; 3];
         let mut least_waste = [i32::MAX; CHUNK_SIDE];
         let mut consider = |dir: Dir| {
             let (row, left) = ((y as i32 + 1 + dir.offset().1) as usize, (1 + dir.offset().0) as usize);
-            let (there, weights, prices) = (&all.distances[row][left..], &all.weights[row][left..], &all.prices[row][left..]);
+            let (there, weights, prices) =
+                (&all.distances[row][left..], &all.weights[row][left..], &all.prices[row][left..]);
             let bit = 1 << dir.index();
             for x in 0..CHUNK_SIDE {
                 let is_way = (u32::from(ways[x]) & bit != 0) & (there[x] != UNREACHED);

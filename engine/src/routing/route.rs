@@ -8,9 +8,9 @@ use super::goals::GoalKey;
 use super::queues::Turn;
 use super::target::Target;
 use super::window::Window;
+use crate::Rect;
 use crate::grid::Spot;
-use crate::nav::{Component, Nav, NavId};
-use crate::{Rect, Tile};
+use crate::nav::{Component, Nav, NavId, Navs};
 
 slotmap::new_key_type! { pub(crate) struct RouteKey; }
 
@@ -77,10 +77,12 @@ impl Route {
         }
     }
 
-    /// Whether an agent on `tile`, in `component`, can get to the target.
+    /// Whether an agent on `spot` can get to the target.
     #[inline]
-    pub fn is_reachable(&self, tile: Tile, component: Option<Component>) -> bool {
-        component.is_some_and(|component| self.sources.binary_search(&component).is_ok()) || self.target.contains(tile)
+    pub fn is_reachable(&self, navs: &Navs, spot: Spot) -> bool {
+        let nav = &navs[self.nav];
+        nav.component(spot).is_some_and(|component| self.sources.binary_search(&component).is_ok())
+            || self.target.contains(nav.grid.tile(spot))
     }
 
     /// Finds out anew from where the target can be reached, and says whether that changed.
@@ -95,7 +97,9 @@ impl Route {
 
     /// Whether the field was made for the terrain and the target as they are.
     pub(super) fn is_field_current(&self, nav: &Nav) -> bool {
-        self.field.as_ref().is_some_and(|made| (made.vintage.nav, made.vintage.target) == (nav.version, self.target_version))
+        self.field
+            .as_ref()
+            .is_some_and(|made| (made.vintage.nav, made.vintage.target) == (nav.version, self.target_version))
     }
 
     /// Keeps the focus if it still serves, or moves it to the target's tile nearest to `from`, reachable if any is.
@@ -120,6 +124,7 @@ impl Route {
         if let Some(focus) = self.focus.filter(|_| Window::around(grid, core, 0).len() > share.max(4)) {
             core = grid.chunk_bounds(focus.chunk());
         }
+        // The whole world is not paid for, so this ends.
         let radius = (1..).take_while(|&radius| Window::around(grid, core, radius).len() <= paid_for).count();
         Window::around(grid, core, radius as u32)
     }

@@ -155,7 +155,8 @@ impl Table {
         let mut links = Vec::new();
         search.run(gates.len(), seeds, |at| {
             let (chunk, first) = owners[at.node as usize];
-            let (id, court, onward) = (GateId { chunk, gate: (at.node - first) as usize }, &atlas.courts[chunk], at.label());
+            let (id, court, onward) =
+                (GateId { chunk, gate: (at.node - first) as usize }, &atlas.courts[chunk], at.label());
             if usize::from(onward.exit) == id.gate {
                 links.extend(onward.link.map(|to| (atlas.middle(id), to)));
                 for (entry, cost) in court.walks_to(id.gate) {
@@ -171,7 +172,8 @@ impl Table {
             }
             ControlFlow::Continue(())
         });
-        let exits = (0..gates.len() as u32).map(|node| search.label(node).map_or(NO_EXIT, |onward| onward.exit)).collect();
+        let exits =
+            (0..gates.len() as u32).map(|node| search.label(node).map_or(NO_EXIT, |onward| onward.exit)).collect();
         let (atlas_version, nav_version) = (atlas.version, atlas.nav_version);
         Table { window, chunks, exits, gates, links: LinkChoices::new(links), atlas_version, nav_version }
     }
@@ -191,7 +193,9 @@ impl Table {
         let (old_gates, exits) = (&self.gates[entries.clone()], &self.exits[entries]);
         if is_stale {
             let now = court.gates.all[entry];
-            let Some(old) = (0..exits.len()).min_by_key(|&old| unlikeness(old_gates[old], now)) else { return Advice::None };
+            let Some(old) = (0..exits.len()).min_by_key(|&old| unlikeness(old_gates[old], now)) else {
+                return Advice::None;
+            };
             entry = old;
         }
         match exits[entry] {

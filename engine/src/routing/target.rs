@@ -1,12 +1,14 @@
 //! The tiles on which a body of one size has reached a goal.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::goal::{Goal, Place};
 use crate::direction::Dirs;
-use crate::grid::{Grid, Spot};
+use crate::grid::{CHUNK_TILES, Grid, Spot};
 use crate::nav::Nav;
 use crate::{Rect, Tile};
 
@@ -57,10 +59,6 @@ impl Target {
         (self.bounds.contains(tile) && self.zone.contains(tile)) != self.flees
     }
 
-    pub fn is_one_tile(&self) -> bool {
-        self.bounds.low() == self.bounds.high()
-    }
-
     /// Whether the bounds say all about where the target is.
     pub fn is_round(&self) -> bool {
         matches!(self.zone, Zone::Round { .. })
@@ -69,7 +67,7 @@ impl Target {
     /// False only if no tile of `area` is in the target.
     #[inline]
     pub fn may_lie_in(&self, area: Rect) -> bool {
-        self.flees || self.bounds.contains(area.nearest_to(self.bounds.low()))
+        self.flees || self.bounds.overlaps(area)
     }
 
     /// The tiles within `area` that routes lead to. For those who flee, these are the rim around the zone.
@@ -91,8 +89,34 @@ impl Target {
         self.tiles_in(area).filter_map(|tile| nav.grid.spot(tile)).filter(|&spot| nav.is_open(spot))
     }
 
+    /// Of the tiles that a body on `from` can get to and stand on, those nearest to the goal in a straight line.
+    pub fn nearest_reachable(&self, nav: &Nav, from: Spot) -> Vec<Tile> {
+        let Some(start) = nav.component(from) else { return Vec::new() };
+        let (grid, reached) = (&nav.grid, nav.regions.reached_from(start));
+        let by_bound = |chunk| Reverse((self.least_remoteness(grid.chunk_bounds(chunk)), chunk));
+        let mut chunks: BinaryHeap<_> = (0..grid.chunk_count()).map(by_bound).collect();
+        let (mut least, mut nearest) = (u64::MAX, Vec::new());
+        while let Some(Reverse((_, chunk))) = chunks.pop().filter(|&Reverse((bound, _))| bound <= least) {
+            let spots = (0..CHUNK_TILES)
+                .map(|local| Spot::new(chunk, local))
+                .filter(|spot| spot.is_in(&nav.chunk(chunk).stands));
+            for tile in spots
+                .filter(|&spot| nav.component(spot).is_some_and(|it| reached.contains(&it)))
+                .map(|spot| grid.tile(spot))
+            {
+                let remoteness = self.remoteness(tile);
+                if remoteness < least {
+                    (least, nearest) = (remoteness, vec![tile]);
+                } else if remoteness == least {
+                    nearest.push(tile);
+                }
+            }
+        }
+        nearest
+    }
+
     /// The squared distance from `tile` to the goal in a straight line, in a form that is least for the nearest tile.
-    pub fn remoteness(&self, tile: Tile) -> u64 {
+    fn remoteness(&self, tile: Tile) -> u64 {
         let squared = match &self.zone {
             Zone::Round { core, .. } => core.nearest_to(tile).distance_squared(tile),
             Zone::Set(tiles) => tiles.iter().map(|other| other.distance_squared(tile)).min().unwrap_or(0),
@@ -101,7 +125,7 @@ impl Target {
     }
 
     /// No tile of `area` has less [`Target::remoteness`] than this.
-    pub fn least_remoteness(&self, area: Rect) -> u64 {
+    fn least_remoteness(&self, area: Rect) -> u64 {
         let nearest = area.nearest_to(self.bounds.nearest_to(area.low()));
         if self.flees { 0 } else { self.bounds.nearest_to(nearest).distance_squared(nearest) }
     }
@@ -113,7 +137,9 @@ impl Zone {
         match *self {
             Zone::Round { core, range, is_hollow } => {
                 let (nearest, range) = (core.nearest_to(tile), u64::from(range));
-                nearest.z == tile.z && nearest.distance_squared(tile) <= range * range + range && !(is_hollow && nearest == tile)
+                nearest.z == tile.z
+                    && nearest.distance_squared(tile) <= range * range + range
+                    && !(is_hollow && nearest == tile)
             }
             Zone::Set(ref tiles) => tiles.binary_search(&tile).is_ok(),
         }

@@ -24,12 +24,24 @@ pub(crate) struct Arena {
 }
 
 impl Arena {
+    /// Even one to a cluster, so many have slots that fit 32 bits.
+    pub const MAX_AGENTS: u64 = 1 << 25;
+
     /// A newcomer is stored far from its neighbours, which is as bad as this many steps.
     const NEWCOMER_DISORDER: u64 = 64;
 
     pub fn new(grid: &Grid) -> Arena {
         let (clusters, slots, len, flyer_count, large_count, disorder) = Default::default();
-        Arena { grid: grid.clone(), board: Board::new(grid.chunk_count()), clusters, slots, len, flyer_count, large_count, disorder }
+        Arena {
+            grid: grid.clone(),
+            board: Board::new(grid.chunk_count()),
+            clusters,
+            slots,
+            len,
+            flyer_count,
+            large_count,
+            disorder,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -94,7 +106,7 @@ impl Arena {
         cluster.len -= 1;
         let (record, last) = (cluster.get(slot.lane()), cluster.get(cluster.len));
         cluster.set(slot.lane(), &last);
-        cluster.awake &= !(1 << cluster.len);
+        cluster.walkers &= !(1 << cluster.len);
         self.point(&last, Some(slot));
         self.point(&record, None);
         self.tally(&record, -1);

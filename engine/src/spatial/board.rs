@@ -48,7 +48,8 @@ impl Board {
     /// Adds to one of a tile's traffic counters, as far as it goes.
     #[inline]
     pub fn count(&self, spot: Spot, counter: usize, amount: u32) {
-        let (cell, shift, full) = (&self.page(spot).traffic[spot.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
+        let (cell, shift, full) =
+            (&self.page(spot).traffic[spot.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
         let counters = cell.load(Relaxed);
         cell.store(counters + (amount.min(full - (counters >> shift & full)) << shift), Relaxed);
     }

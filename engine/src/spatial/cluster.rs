@@ -59,8 +59,8 @@ bitflags::bitflags! {
         const FLIES = 8;
         /// It was blocked too long, and waits for another goal.
         const GAVE_UP = 16;
-        /// It was put on its tile by a command, and does not move again in the next tick.
-        const EVICTED = 32;
+        /// It has waited long for agents that are not going to move.
+        const STUCK = 32;
     }
 }
 
@@ -82,14 +82,14 @@ macro_rules! columns {
         #[derive(Clone, Debug)]
         pub(crate) struct Columns {
             pub len: usize,
-            /// The lanes that a tick must look at: those who walk, and those in the midst of a step.
-            pub awake: u64,
+            /// The lanes with [`Traits::WALKS`]. A tick looks at no others unless they are pushed.
+            pub walkers: u64,
             $(pub $name: [$kind; LANES],)*
         }
 
         impl Columns {
             pub fn new() -> Columns {
-                Columns { len: 0, awake: 0, $($name: [$blank; LANES],)* }
+                Columns { len: 0, walkers: 0, $($name: [$blank; LANES],)* }
             }
 
             #[inline]
@@ -97,11 +97,10 @@ macro_rules! columns {
                 Record { $($name: self.$name[lane],)* }
             }
 
-            /// Stores an agent, and wakes it. A tick puts it back to sleep if it has nothing to do.
             #[inline]
             pub fn set(&mut self, lane: usize, record: &Record) {
                 $(self.$name[lane] = record.$name;)*
-                self.awake |= 1 << lane;
+                self.walkers = self.walkers & !(1 << lane) | u64::from(record.traits.contains(Traits::WALKS)) << lane;
             }
         }
     };

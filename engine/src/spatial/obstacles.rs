@@ -61,9 +61,13 @@ impl Obstacles {
     /// Every chunk in which agents stand so.
     pub fn all(&self, grid: &Grid, standing: Standing) -> Changes {
         let mut changes = Changes::default();
-        for (&chunk, _) in self.by_chunk.iter().filter(|(_, layers)| layers.iter().any(|&(other, _)| other == standing)) {
+        for (&chunk, _) in self.by_chunk.iter().filter(|(_, layers)| layers.iter().any(|&(other, _)| other == standing))
+        {
             let bounds = grid.chunk_bounds(chunk);
-            [bounds.low(), bounds.high()].into_iter().filter_map(|tile| grid.spot(tile)).for_each(|spot| changes.add(grid, spot));
+            [bounds.low(), bounds.high()]
+                .into_iter()
+                .filter_map(|tile| grid.spot(tile))
+                .for_each(|spot| changes.add(grid, spot));
         }
         changes
     }

@@ -75,7 +75,9 @@ impl Resort {
         }
         for (index, (cluster, listed)) in arena.clusters.iter().zip(&self.is_listed).enumerate() {
             if listed.count_ones() as usize != cluster.len {
-                (0..cluster.len).filter(|lane| listed >> lane & 1 == 0).for_each(|lane| add(Slot::new(index, lane), u32::MAX));
+                (0..cluster.len)
+                    .filter(|lane| listed >> lane & 1 == 0)
+                    .for_each(|lane| add(Slot::new(index, lane), u32::MAX));
             }
         }
         self.starts.push(self.order.len());
@@ -85,7 +87,7 @@ impl Resort {
         self.spare.resize_with(self.starts.len() - 1, Columns::new);
         executor.for_each(&mut self.spare, |index, cluster| {
             let members = &self.order[self.starts[index]..self.starts[index + 1]];
-            (cluster.len, cluster.awake) = (members.len(), 0);
+            (cluster.len, cluster.walkers) = (members.len(), 0);
             for (lane, &slot) in members.iter().enumerate() {
                 let record = arena.get(slot);
                 cluster.set(lane, &record);

@@ -1,0 +1,41 @@
+//! The choices that a game has when something is in the way.
+
+/// What to do when the tile asked for is not free.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Placement {
+    /// Refuse the call.
+    #[default]
+    Exact,
+    /// Take the free tile nearest by Manhattan distance, never through a wall.
+    Nearest,
+}
+
+/// What to do when an edit leaves an agent where it cannot stand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Occupied {
+    /// Put the agent on the free tile nearest by Manhattan distance, never through a wall that stood before. That is
+    /// its move for the next tick. If there is no such tile, refuse the call.
+    #[default]
+    Evict,
+    /// Refuse the call.
+    Refuse,
+}
+
+/// What a blocked agent does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum WhenBlocked {
+    /// It goes on when a way opens, however late.
+    #[default]
+    Wait,
+    /// It stops trying, and stays blocked until it gets an order or its goal changes.
+    GiveUp {
+        /// For how long it must have stood still.
+        after_ticks: u16,
+    },
+}

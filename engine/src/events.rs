@@ -1,0 +1,171 @@
+//! What a tick tells the game.
+
+use crate::{AgentId, Tile};
+
+/// Something that happened to an agent in the last tick, or through a command just before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Event {
+    /// It took a step, of its own or because it was pushed.
+    #[non_exhaustive]
+    Moved {
+        /// Who moved.
+        agent: AgentId,
+        /// The tile that it left.
+        from: Tile,
+        /// The tile that it holds now.
+        to: Tile,
+    },
+    /// It could no longer stand where it stood, and was put on the nearest free tile.
+    #[non_exhaustive]
+    Evicted {
+        /// Who was moved.
+        agent: AgentId,
+        /// The tile that it left.
+        from: Tile,
+        /// The tile that it holds now.
+        to: Tile,
+    },
+    /// It reached its goal or a waypoint, or settled around a full one. Coming back after a push is no new arrival.
+    #[non_exhaustive]
+    Arrived {
+        /// Who arrived.
+        agent: AgentId,
+        /// Where it stands.
+        at: Tile,
+    },
+    /// It became [`Status::Blocked`](crate::Status::Blocked).
+    #[non_exhaustive]
+    Blocked {
+        /// Who is blocked.
+        agent: AgentId,
+    },
+    /// It was blocked for as long as [`WhenBlocked::GiveUp`](crate::WhenBlocked::GiveUp) allows.
+    #[non_exhaustive]
+    GaveUp {
+        /// Who gave up.
+        agent: AgentId,
+    },
+    /// It became [`Status::Unreachable`](crate::Status::Unreachable).
+    #[non_exhaustive]
+    Unreachable {
+        /// Who has no way.
+        agent: AgentId,
+    },
+    /// It was blocked or had no way, and now has one.
+    #[non_exhaustive]
+    Resumed {
+        /// Who goes on.
+        agent: AgentId,
+    },
+    /// Something that it cannot push is in its way. This repeats in each tick in which it would have stepped.
+    #[non_exhaustive]
+    Contact {
+        /// Who was stopped.
+        agent: AgentId,
+        /// What stopped it.
+        with: Obstacle,
+    },
+}
+
+/// What an agent has run into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// An enemy, or an agent that holds.
+    Agent(AgentId),
+    /// A wall that its class can breach, or a mark.
+    Tile(Tile),
+}
+
+bitflags::bitflags! {
+    /// Which events a simulation reports. Combine them with `|` and `-`. The choice affects nothing else.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct EventKinds: u32 {
+        /// [`Event::Moved`]. A large crowd has many of these, and is better read through its clusters.
+        const MOVED = 1;
+        /// [`Event::Evicted`].
+        const EVICTED = 1 << 1;
+        /// [`Event::Arrived`].
+        const ARRIVED = 1 << 2;
+        /// [`Event::Blocked`].
+        const BLOCKED = 1 << 3;
+        /// [`Event::GaveUp`].
+        const GAVE_UP = 1 << 4;
+        /// [`Event::Unreachable`].
+        const UNREACHABLE = 1 << 5;
+        /// [`Event::Resumed`].
+        const RESUMED = 1 << 6;
+        /// [`Event::Contact`].
+        const CONTACT = 1 << 7;
+    }
+}
+
+impl Event {
+    /// The agent that it happened to.
+    pub fn agent(&self) -> AgentId {
+        match *self {
+            Event::Moved { agent, .. }
+            | Event::Evicted { agent, .. }
+            | Event::Arrived { agent, .. }
+            | Event::Blocked { agent }
+            | Event::GaveUp { agent }
+            | Event::Unreachable { agent }
+            | Event::Resumed { agent }
+            | Event::Contact { agent, .. } => agent,
+        }
+    }
+
+    /// Its kind.
+    pub fn kind(&self) -> EventKinds {
+        match self {
+            Event::Moved { .. } => EventKinds::MOVED,
+            Event::Evicted { .. } => EventKinds::EVICTED,
+            Event::Arrived { .. } => EventKinds::ARRIVED,
+            Event::Blocked { .. } => EventKinds::BLOCKED,
+            Event::GaveUp { .. } => EventKinds::GAVE_UP,
+            Event::Unreachable { .. } => EventKinds::UNREACHABLE,
+            Event::Resumed { .. } => EventKinds::RESUMED,
+            Event::Contact { .. } => EventKinds::CONTACT,
+        }
+    }
+}
+
+/// The events of the last tick, and those gathered for the next.
+#[derive(Debug)]
+pub(crate) struct Journal {
+    pub kinds: EventKinds,
+    /// All arrivals so far, whether or not they were reported.
+    pub arrival_count: u64,
+    gathered: Vec<Event>,
+    published: Vec<Event>,
+    order: Vec<u64>,
+}
+
+impl Journal {
+    pub fn new(kinds: EventKinds) -> Journal {
+        Journal { kinds, arrival_count: 0, gathered: Vec::new(), published: Vec::new(), order: Vec::new() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, event: Event) {
+        self.arrival_count += u64::from(event.kind() == EventKinds::ARRIVED);
+        if self.kinds.contains(event.kind()) {
+            self.gathered.push(event);
+        }
+    }
+
+    /// Ends a tick. Its events are ordered by agent, and each agent's as they were added.
+    pub fn publish(&mut self) {
+        self.order.clear();
+        self.order.extend((0..).zip(&self.gathered).map(|(index, event)| u64::from(event.agent().0) << 32 | index));
+        self.order.sort_unstable();
+        self.published.clear();
+        self.published.extend(self.order.iter().map(|&key| self.gathered[key as u32 as usize]));
+        self.gathered.clear();
+    }
+
+    pub fn published(&self) -> &[Event] {
+        &self.published
+    }
+}

@@ -1,0 +1,154 @@
+//! Moves that reach beyond a block's margin: through links, and of bodies larger than a tile.
+//!
+//! A large body may have several agents in its way, and one step aside may not take an agent out of it. So it has them
+//! step towards the nearer edge and waits until all are clear. If one cannot move, the others' steps are undone.
+
+use super::chain::{Arbiter, Frame, Options};
+use super::intent::{Intent, Mood};
+use super::plan::{Decision, Step};
+use crate::direction::{Dir, Dirs};
+use crate::grid::{Spot, body_bounds};
+use crate::spatial::{Slot, Traits};
+use crate::{Rect, Team};
+
+/// A large body pushes at most this many others in a row.
+const MAX_DEPTH: u32 = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Moved,
+    /// Those in the way have begun to leave it.
+    Waits,
+    Failed,
+}
+
+impl Arbiter<'_> {
+    /// Takes the turn of a large body or a flyer, and says whether it moved. For any other, prepares its frame.
+    pub(super) fn reach_far(&mut self, frame: &mut Frame) -> Option<bool> {
+        let Frame { slot, spot, intent, .. } = *frame;
+        let grid = &self.scene.arena.grid;
+        frame.link = intent.is(Mood::WANTS_LINK).then(|| self.link_for(frame)).flatten();
+        if let Some(landing) = frame.link.filter(|_| self.scene.has(slot, Traits::FLIES)) {
+            self.note_move(slot, None, landing);
+            return Some(true);
+        } else if intent.is(Mood::LARGE) {
+            let tiers = [
+                intent.best & Dirs::only(intent.first),
+                intent.best.without(intent.first),
+                intent.nearer & !intent.best,
+            ];
+            let steps = tiers.into_iter().flat_map(Dirs::iter).map(|dir| (Some(dir), grid.step(spot, dir)));
+            let attempts = frame.link.map(|landing| (None, landing)).into_iter().chain(steps);
+            let progress = attempts
+                .map(|(step, target)| self.move_body(slot, intent, step, target, 0))
+                .find(|&it| it != Progress::Failed);
+            return Some(progress == Some(Progress::Moved));
+        }
+        if let Some(blocker) = self.scene.large_blocker(slot, intent).filter(|_| !intent.is(Mood::GENTLE)) {
+            let (ahead, has_choice) = (grid.tile(grid.step(spot, intent.first)), intent.nearer.has_several());
+            if !has_choice || intent.is(Mood::IMPATIENT) {
+                self.plans.decide(slot, Decision::STAYS);
+                self.clear(Rect::new(ahead, ahead), |arbiter, area| {
+                    arbiter.make_way(blocker, intent.team, Some(intent.first), area, 0)
+                });
+            }
+        }
+        None
+    }
+
+    fn move_body(&mut self, slot: Slot, intent: Intent, step: Step, target: Spot, depth: u32) -> Progress {
+        let (agents, lane) = self.scene.agent(slot);
+        let (spot, size, grid, board) =
+            (agents.spot[lane], agents.size[lane], &self.scene.arena.grid, &self.scene.arena.board);
+        let others_on = |anchor: Spot| {
+            grid.body(anchor, size).filter_map(|spot| board.get(spot)).filter(move |&other| other != slot)
+        };
+        self.plans.decide(slot, Decision::STAYS);
+        let diagonal = step.filter(|dir| dir.is_diagonal());
+        let mut swept = diagonal.into_iter().flat_map(Dir::parts).map(|side| grid.step(spot, side));
+        if swept.any(|anchor| others_on(anchor).next().is_some()) {
+            return Progress::Failed;
+        }
+        if others_on(target).next().is_some() {
+            let mut blockers: smallvec::SmallVec<[Slot; 4]> = others_on(target).collect();
+            blockers.sort_unstable_by_key(|&other| self.scene.arena.id(other));
+            blockers.dedup();
+            let may_push = diagonal.is_none() && depth < MAX_DEPTH && !intent.is(Mood::GENTLE);
+            let all_give_way = |arbiter: &mut Self, area: Rect| {
+                // An earlier one may have pushed a later one already.
+                let has_moved =
+                    |arbiter: &Self, other: Slot| arbiter.workspace.journal.iter().any(|&(moved, _)| moved == other);
+                blockers
+                    .iter()
+                    .all(|&other| has_moved(arbiter, other) || arbiter.make_way(other, intent.team, step, area, depth))
+            };
+            if !may_push || !self.clear(body_bounds(grid.tile(target), size), all_give_way) {
+                return Progress::Failed;
+            } else if others_on(target).next().is_some() {
+                return Progress::Waits;
+            }
+        }
+        grid.body(spot, size).for_each(|spot| board.set(spot, None));
+        grid.body(target, size).for_each(|spot| board.set(spot, Some(slot)));
+        self.note_move(slot, step, target);
+        Progress::Moved
+    }
+
+    /// Runs `attempt` while chains keep out of `area`, and undoes its moves if it fails.
+    fn clear(&mut self, area: Rect, attempt: impl FnOnce(&mut Self, Rect) -> bool) -> bool {
+        let (outer, kept, landed) =
+            (self.workspace.keep_clear.replace(area), self.workspace.journal.len(), self.workspace.landings.len());
+        let has_succeeded = attempt(self, area);
+        if !has_succeeded {
+            let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
+            for &(slot, target) in &self.workspace.journal[kept..] {
+                grid.body(target, scene.size(slot)).for_each(|spot| board.set(spot, None));
+            }
+            for (slot, _) in self.workspace.journal.drain(kept..) {
+                grid.body(scene.arena.get(slot).spot, scene.size(slot)).for_each(|spot| board.set(spot, Some(slot)));
+                self.plans.reopen(slot);
+            }
+            self.workspace.landings.truncate(landed);
+        }
+        self.workspace.keep_clear = outer;
+        if outer.is_none() {
+            self.workspace.journal.clear();
+        }
+        has_succeeded
+    }
+
+    /// Has an agent take a step towards leaving `area`, which somebody enters by `step`.
+    fn make_way(&mut self, slot: Slot, team: Team, step: Step, area: Rect, depth: u32) -> bool {
+        let Some(intent) = self.yielding(slot, team) else { return false };
+        let (agents, lane) = self.scene.agent(slot);
+        let (spot, nav) = (agents.spot[lane], self.scene.nav(slot));
+        let overlaps = |anchor: &Spot| area.overlaps(body_bounds(nav.grid.tile(*anchor), agents.size[lane]));
+        // The steps in one direction that take it clear, unless a wall comes first.
+        let steps_out = |dir: Dir| {
+            let walk = std::iter::successors(Some(spot), |&at| nav.steps(at).has(dir).then(|| nav.grid.step(at, dir)));
+            walk.into_iter().position(|at| !overlaps(&at))
+        };
+        let is_ahead = |dir: Dir| step.is_some_and(|step| step.parts().contains(&dir));
+        let is_back = |dir: Dir| is_ahead(dir.opposite());
+        let rank =
+            |dir: Dir| Some(((is_ahead(dir) && !intent.best.has(dir), steps_out(dir)?, !intent.nearer.has(dir)), dir));
+        let mut ways_out: smallvec::SmallVec<[_; 4]> =
+            Dirs::STRAIGHT.iter().filter(|&dir| !is_back(dir)).filter_map(rank).collect();
+        ways_out.sort_unstable();
+        ways_out.into_iter().any(|(_, dir)| match intent.is(Mood::LARGE) {
+            true => {
+                self.move_body(
+                    slot,
+                    Intent { mood: Mood::LARGE, ..intent },
+                    Some(dir),
+                    nav.grid.step(spot, dir),
+                    depth + 1,
+                ) != Progress::Failed
+            }
+            false => self.push(
+                Frame::new(slot, spot, Intent { mood: Mood::IMPATIENT, ..intent }, Options::new([Dirs::only(dir)])),
+                false,
+            ),
+        })
+    }
+}

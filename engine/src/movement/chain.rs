@@ -1,0 +1,341 @@
+//! Priority inheritance: an agent pushes whoever is in its way, who pushes the next, until one finds room.
+//!
+//! A chain changes the board only once it has succeeded. Until then its members stand where they stood, marked as
+//! pushing, so no tile needs a claim of its own: it is taken if its occupant is decided.
+
+use super::intent::{Intent, Mood};
+use super::plan::{Decision, Plans, Step};
+use super::{Scene, Swaps};
+use crate::direction::{Dir, Dirs, set_bits};
+use crate::grid::Spot;
+use crate::spatial::{Slot, Traits};
+use crate::{AgentId, Rect, Team};
+
+/// A level of priority is worth this many ticks on the way.
+const TICKS_PER_PRIORITY: u32 = 256;
+
+#[derive(Debug, Default)]
+pub(super) struct Workspace {
+    queue: Vec<(u64, Slot)>,
+    stack: Vec<Frame>,
+    /// While a large body clears its way: the tiles to keep clear, and the moves to undo if it fails.
+    pub keep_clear: Option<Rect>,
+    pub journal: Vec<(Slot, Spot)>,
+    pub landings: Vec<(Slot, Spot)>,
+    pub contacts: Vec<(AgentId, AgentId)>,
+}
+
+/// Sets of steps, to be tried from the lowest byte up.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Options(u64);
+
+impl Options {
+    /// A step counts in the first tier that has it.
+    #[inline(always)]
+    pub fn new<const TIERS: usize>(tiers: [Dirs; TIERS]) -> Options {
+        let (mut bytes, mut seen) = ([0; 8], Dirs::NONE);
+        for (byte, tier) in bytes.iter_mut().zip(tiers) {
+            (*byte, seen) = ((tier & !seen).0, seen | tier);
+        }
+        Options(u64::from_le_bytes(bytes))
+    }
+
+    /// Takes the step that `pick` chooses from the best tier left.
+    #[inline(always)]
+    fn take(&mut self, pick: impl FnOnce(Dirs) -> Dir) -> Option<Dir> {
+        if self.0 == 0 {
+            return None;
+        }
+        self.0 >>= self.0.trailing_zeros() & !7;
+        let dir = pick(Dirs(self.0 as u8));
+        self.0 &= !(1 << dir.index());
+        Some(dir)
+    }
+}
+
+/// A member of a chain.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub slot: Slot,
+    pub spot: Spot,
+    pub intent: Intent,
+    pub options: Options,
+    /// Where a link that is still to be tried comes out.
+    pub link: Option<Spot>,
+    /// The step being tried, and where it ends.
+    pub step: Step,
+    pub target: Spot,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn new(slot: Slot, spot: Spot, intent: Intent, options: Options) -> Frame {
+        Frame { slot, spot, intent, options, link: None, step: None, target: spot }
+    }
+}
+
+pub(super) struct Arbiter<'a> {
+    pub scene: Scene<'a>,
+    pub plans: Plans<'a>,
+    /// Where agents can be pushed from. Without bounds, they can also be pushed through links.
+    pub bounds: Option<Rect>,
+    pub workspace: &'a mut Workspace,
+}
+
+impl Arbiter<'_> {
+    /// Gives a turn to each of these lanes of these clusters, the most urgent first.
+    pub fn settle(&mut self, movers: &mut dyn Iterator<Item = (usize, u64)>) {
+        let mut queue = std::mem::take(&mut self.workspace.queue);
+        for (cluster, lanes) in movers {
+            let agents = &self.scene.arena.clusters[cluster];
+            queue.extend(set_bits(lanes).map(|lane| {
+                let age = (self.scene.tick as u32).wrapping_sub(agents.since[lane]);
+                let urgency = age.saturating_add(u32::from(agents.priority[lane]) * TICKS_PER_PRIORITY);
+                (u64::from(!urgency) << 32 | u64::from(agents.id[lane].0), Slot::new(cluster, lane))
+            }));
+        }
+        queue.sort_unstable_by_key(|&(rank, _)| rank);
+        for (_, slot) in queue.drain(..) {
+            if self.plans.decision(slot) == Decision::OPEN {
+                self.take_turn(slot);
+            }
+        }
+        self.workspace.queue = queue;
+    }
+
+    #[inline(always)]
+    fn take_turn(&mut self, slot: Slot) {
+        let (agents, lane) = self.scene.agent(slot);
+        let intent = self.plans.intent(slot);
+        let mut frame = Frame::new(slot, agents.spot[lane], intent, Options::new([intent.best, intent.nearer]));
+        let has_moved = if self.bounds.is_none()
+            && let Some(has_moved) = self.reach_far(&mut frame)
+        {
+            has_moved
+        } else if intent.is(Mood::TIGHT)
+            && let Some(has_moved) = self.back_off(frame)
+        {
+            has_moved
+        } else {
+            self.push(frame, true)
+        };
+        if !has_moved {
+            if self.scene.has_foes {
+                self.meet_foes(frame);
+            }
+            // One who is not going anywhere must not shut out those who could.
+            if intent.is(Mood::GENTLE | Mood::HOPELESS) && self.plans.decision(slot) == Decision::STAYS {
+                self.plans.reopen(slot);
+            }
+        }
+    }
+
+    /// Tries a frame's options until one succeeds. With `may_rotate`, the last of a chain can take the first's tile.
+    #[inline(always)]
+    pub fn push(&mut self, mut frame: Frame, may_rotate: bool) -> bool {
+        let (board, first) = (&self.scene.arena.board, frame);
+        loop {
+            if !self.next_option(&mut frame) {
+                self.plans.decide(frame.slot, Decision::STAYS);
+                let Some(pusher) = self.workspace.stack.pop() else { return false };
+                frame = pusher;
+                continue;
+            }
+            let Some(other) = board.get(frame.target) else { break };
+            if other == first.slot {
+                if may_rotate && (self.workspace.stack.len() > 1 || self.may_swap(first.intent)) {
+                    break;
+                }
+            } else if let Some(pushed) = self.pushed(&frame, other, first.intent) {
+                self.plans.decide(frame.slot, Decision::pushing(frame.step));
+                self.workspace.stack.push(std::mem::replace(&mut frame, pushed));
+            }
+        }
+        board.set(first.spot, None);
+        self.enter(&frame);
+        while let Some(frame) = self.workspace.stack.pop() {
+            self.enter(&frame);
+        }
+        true
+    }
+
+    /// Puts a frame's agent on its target.
+    #[inline(always)]
+    pub fn enter(&mut self, frame: &Frame) {
+        self.scene.arena.board.set(frame.target, Some(frame.slot));
+        self.note_move(frame.slot, frame.step, frame.target);
+    }
+
+    #[inline(always)]
+    pub fn note_move(&mut self, slot: Slot, step: Step, target: Spot) {
+        self.plans.decide(slot, Decision::moved(step));
+        if step.is_none() {
+            self.workspace.landings.push((slot, target));
+        }
+        if self.workspace.keep_clear.is_some() {
+            self.workspace.journal.push((slot, target));
+        }
+    }
+
+    /// Aims a frame at its next option. Of equally good tiles, a vacant one goes first.
+    #[inline(always)]
+    fn next_option(&self, frame: &mut Frame) -> bool {
+        let (grid, board) = (&self.scene.arena.grid, &self.scene.arena.board);
+        let Frame { spot, intent, .. } = *frame;
+        let pick = |tier: Dirs| {
+            if !tier.has_several() {
+                return tier.next_from(intent.first);
+            }
+            let vacant: Dirs = tier.iter().filter(|&dir| board.get(grid.step(spot, dir)).is_none()).collect();
+            vacant.or(tier).next_from(intent.first)
+        };
+        loop {
+            (frame.step, frame.target) =
+                match frame.link.take_if(|_| intent.is(Mood::WANTS_LINK) || frame.options.0 == 0) {
+                    Some(landing) => (None, landing),
+                    None => match frame.options.take(pick) {
+                        Some(dir) if dir.is_diagonal() && self.crosses(spot, dir) => continue,
+                        Some(dir) => (Some(dir), grid.step(spot, dir)),
+                        None => return false,
+                    },
+                };
+            match self.workspace.keep_clear {
+                Some(area) if !self.workspace.stack.is_empty() && area.contains(grid.tile(frame.target)) => {}
+                _ => return true,
+            }
+        }
+    }
+
+    /// Whether somebody has taken, or is about to take, the other diagonal of the same square.
+    #[inline]
+    fn crosses(&self, spot: Spot, dir: Dir) -> bool {
+        let ([left, right], arena) = (dir.parts(), self.scene.arena);
+        [(left, dir.turned()), (right, dir.turned().opposite())].into_iter().any(|(side, across)| {
+            let decision = arena.board.get(arena.grid.step(spot, side)).map(|other| self.plans.decision(other));
+            decision.is_some_and(|it| {
+                it == Decision::pushing(Some(across)) || it == Decision::moved(Some(across.opposite()))
+            })
+        })
+    }
+
+    /// The intent of an undecided agent that makes way for `team`.
+    #[inline(always)]
+    pub fn yielding(&self, slot: Slot, team: Team) -> Option<Intent> {
+        let intent = match self.plans.decision(slot) {
+            Decision::OPEN => self.plans.intent(slot),
+            Decision::ASLEEP => self.scene.roused_intent(slot).inspect(|_| self.plans.rouse(slot))?,
+            _ => return None,
+        };
+        (!self.scene.has_foes || self.scene.teams.may_push(team, intent.team)).then_some(intent)
+    }
+
+    #[inline]
+    pub fn is_within_bounds(&self, spot: Spot) -> bool {
+        self.bounds.is_none_or(|bounds| bounds.contains(self.scene.arena.grid.tile(spot)))
+    }
+
+    /// The frame of the agent on `pusher`'s target, if it can be pushed. `leader` heads the chain.
+    #[inline(always)]
+    fn pushed(&self, pusher: &Frame, slot: Slot, leader: Intent) -> Option<Frame> {
+        let (spot, intent) = (pusher.target, self.yielding(slot, pusher.intent.team)?);
+        if intent.is(Mood::LARGE) || !self.is_within_bounds(spot) {
+            return None;
+        }
+        let back = pusher.step.map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite()));
+        let is_in_queue = !intent.is(Mood::RESTS | Mood::ENDS | Mood::LOST) && (intent.best & back).is_empty();
+        if leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue) {
+            return None;
+        }
+        // Late-comers walk round those who have settled, if they can.
+        if intent.is(Mood::RESTS)
+            && !leader.is(Mood::IMPATIENT)
+            && self.workspace.stack.is_empty()
+            && self.scene.has(slot, Traits::SETTLED)
+            && self.scene.share_a_goal(slot, pusher.slot)
+        {
+            return None;
+        }
+        let onward = if intent.is(Mood::TIGHT | Mood::RESTS) {
+            self.scene.hint_on(pusher.slot, spot).best()
+        } else {
+            pusher.intent.nearer
+        };
+        let Intent { best, nearer, spare, steps, .. } = intent;
+        let aside = if self.scene.swaps == Swaps::Always { !onward } else { !onward & !back };
+        let polite = match tune!("POLITE", 0) {
+            0 => false,
+            1 => !leader.is(Mood::IMPATIENT),
+            2 => !leader.is(Mood::IMPATIENT) && self.scene.share_a_goal(slot, pusher.slot),
+            _ => self.scene.share_a_goal(slot, pusher.slot),
+        };
+        let options = if intent.is(Mood::BREACHES) {
+            Options::new([best, spare & aside])
+        } else if leader.is(Mood::GENTLE) || (is_in_queue && polite && pusher.step.is_some()) {
+            Options::new([best, nearer])
+        } else if intent.is(Mood::TIGHT) && self.is_leading_astray(slot, spot, intent, pusher) {
+            Options::new([steps & !nearer & aside, steps & !nearer, steps])
+        } else {
+            let forth = if self.scene.swaps == Swaps::Always { steps } else { steps & !back };
+            Options::new([
+                best & aside,
+                best & forth,
+                nearer & forth,
+                spare & aside,
+                steps & aside,
+                spare & forth,
+                forth,
+                steps,
+            ])
+        };
+        let mut frame = Frame::new(slot, spot, intent, options);
+        if intent.is(Mood::NEAR_LINK) && self.bounds.is_none() {
+            frame.link = self.link_for(&frame);
+        }
+        Some(frame)
+    }
+
+    /// Where the link that an agent wants comes out, or else one by which it could come back.
+    pub fn link_for(&self, frame: &Frame) -> Option<Spot> {
+        if frame.intent.is(Mood::WANTS_LINK) {
+            return self.scene.wanted_link(frame.slot);
+        }
+        let nav = self.scene.nav(frame.slot);
+        let is_safe = |to: &Spot| to.is_in(&nav.chunk(to.chunk()).stands) && nav.links.cost(*to, frame.spot).is_some();
+        nav.links.leaving(frame.spot).map(|link| link.to).find(is_safe)
+    }
+
+    fn may_swap(&self, leader: Intent) -> bool {
+        match self.scene.swaps {
+            Swaps::Never => false,
+            Swaps::InDeadlock => leader.is(Mood::IMPATIENT),
+            Swaps::Always => true,
+        }
+    }
+
+    /// Reports the foe that has stopped an agent, and steps round it if it walks: routes know only those that stand.
+    fn meet_foes(&mut self, frame: Frame) {
+        let Frame { slot, spot, intent, .. } = frame;
+        let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
+        let ahead =
+            if intent.is(Mood::WANTS_LINK) { scene.wanted_link(slot) } else { Some(grid.step(spot, intent.first)) };
+        let mut occupants =
+            ahead.into_iter().flat_map(|ahead| grid.body(ahead, scene.size(slot))).filter_map(|spot| board.get(spot));
+        let Some(foe) = occupants.find(|&other| other != slot && scene.is_foe(other, intent.team)) else { return };
+        self.workspace.contacts.push((scene.arena.id(slot), scene.arena.id(foe)));
+        let is_standing = self.plans.decision(foe).step_taken().is_none();
+        if is_standing && scene.has(foe, Traits::WALKS) && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK) {
+            let leads_round = |&side: &Dir| {
+                let beside = grid.step(spot, side);
+                let is_clear =
+                    |onward: Dir| onward != side.opposite() && board.get(grid.step(beside, onward)).is_none();
+                board.get(beside).is_none()
+                    && (scene.hint_on(slot, beside).best() & scene.nav(slot).steps(beside)).iter().any(is_clear)
+                    || board.get(beside).is_none()
+                        && scene.nav(slot).steps(beside).has(intent.first)
+                        && is_clear(intent.first)
+            };
+            let sides = (intent.steps & Dirs::across(intent.first)).iter().filter(leads_round).collect();
+            self.push(Frame::new(slot, spot, intent, Options::new([sides])), false);
+        }
+    }
+}

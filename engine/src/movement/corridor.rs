@@ -1,0 +1,124 @@
+//! Passing where there is no room to pass: the swap technique of LaCAM* (Okumura, 2023).
+//!
+//! Pushing an agent into a dead end, or past the pusher's goal, only puts off the conflict. So the pusher looks down
+//! the corridor, and if it comes to that, backs off to the last junction and draws the other out after it.
+
+use super::Swaps;
+use super::chain::{Arbiter, Frame, Options};
+use super::intent::{Intent, Mood};
+use crate::direction::{Dir, Dirs};
+use crate::grid::Spot;
+use crate::routing::Hint;
+use crate::spatial::{Slot, Traits};
+
+/// A longer corridor, which may be a loop, counts as leading nowhere special.
+const MAX_LOOK_TILES: usize = 4096;
+
+/// A tile of a corridor.
+#[derive(Clone, Copy)]
+struct Stretch {
+    from: Spot,
+    dir: Dir,
+    spot: Spot,
+    /// The ways on, other than back.
+    exits: Dirs,
+}
+
+impl Arbiter<'_> {
+    /// If the agent that heads a chain must let another out, it tries to, and this says whether it moved.
+    #[inline(never)]
+    pub(super) fn back_off(&mut self, frame: Frame) -> Option<bool> {
+        let Frame { slot, spot, intent, .. } = frame;
+        let (grid, board, ahead) = (&self.scene.arena.grid, &self.scene.arena.board, intent.first);
+        if self.scene.swaps == Swaps::Always || ahead.is_diagonal() || intent.is(Mood::GENTLE | Mood::WANTS_LINK) {
+            return None;
+        }
+        let neighbour =
+            |dir: Dir| board.get(grid.step(spot, dir)).filter(|&other| !self.scene.share_a_goal(slot, other));
+        let cornered = neighbour(ahead)
+            .filter(|&other| self.yielding(other, intent.team).is_some() && self.must_pass(slot, other, spot, ahead));
+        // Going in ahead of one who has further to go is the same conflict, a tick later.
+        let follows = |other: Slot| self.scene.has(other, Traits::WALKS) && self.must_pass(other, slot, spot, ahead);
+        let behind = || {
+            (intent.steps & Dirs::STRAIGHT)
+                .without(ahead)
+                .iter()
+                .find_map(|dir| neighbour(dir).filter(|&other| follows(other)).map(|other| (other, dir)))
+        };
+        let (other, side) = cornered.map(|other| (other, ahead)).or_else(behind)?;
+        if !self.has_room_behind(slot, spot, ahead) {
+            return None;
+        }
+        let (away, its_way) = ((intent.steps & !intent.nearer).without(side), self.scene.hint_on(other, spot).nearer());
+        let has_moved = self.push(Frame { options: Options::new([away & !its_way, away]), ..frame }, false);
+        let drawn = self.yielding(other, intent.team).filter(|it| it.steps.has(side.opposite()) && !it.is(Mood::LARGE));
+        if let Some(its_intent) = drawn.filter(|_| has_moved) {
+            let options = Options::new([Dirs::only(side.opposite())]);
+            self.push(Frame::new(other, grid.step(spot, side), its_intent, options), false);
+        }
+        Some(has_moved)
+    }
+
+    /// Whether a pushed agent, by going its own way, would get in front of a pusher who must then pass it.
+    #[inline(never)]
+    pub(super) fn is_leading_astray(&self, slot: Slot, spot: Spot, intent: Intent, pusher: &Frame) -> bool {
+        let ahead = intent.first;
+        !intent.best.is_empty()
+            && !ahead.is_diagonal()
+            && pusher.step != Some(ahead.opposite())
+            && self.scene.swaps != Swaps::Always
+            && !self.scene.share_a_goal(slot, pusher.slot)
+            && self.must_pass(pusher.slot, slot, spot, ahead)
+            && self.has_room_behind(slot, spot, ahead)
+    }
+
+    /// Whether `pusher`, going from `start` in `dir`, would drive `pushed` to where it must come back past the pusher.
+    fn must_pass(&self, pusher: Slot, pushed: Slot, start: Spot, dir: Dir) -> bool {
+        let wants = |agent: Slot, from: Spot, dir: Dir| self.scene.hint_on(agent, from).nearer().has(dir);
+        let mut corridor = self.corridor(pusher, start, dir).enumerate();
+        let stops = |(_, at): &(usize, Stretch)| !wants(pusher, at.from, at.dir) || at.exits.is_empty();
+        let Some((index, last)) = corridor.find(stops) else { return false };
+        let goes_on = wants(pusher, last.from, last.dir);
+        if !goes_on && self.scene.hint_on(pusher, last.from) != Hint::END {
+            return false;
+        } else if self.scene.has(pushed, Traits::WALKS | Traits::SETTLED) {
+            return wants(pushed, last.spot, last.dir.opposite());
+        }
+        // Idle agents go wherever they are pushed, so the question is only whether they all fit beyond the pusher.
+        let (end, dead_end) = corridor.last().unwrap_or((index, last));
+        let is_occupied =
+            |at: &Stretch| self.is_within_bounds(at.spot) && self.scene.arena.board.get(at.spot).is_some();
+        let room = end - index + usize::from(!goes_on);
+        dead_end.exits.is_empty() && self.corridor(pusher, start, dir).filter(is_occupied).count() > room
+    }
+
+    /// Whether backing off from `spot`, against `ahead`, leads to a junction.
+    fn has_room_behind(&self, slot: Slot, spot: Spot, ahead: Dir) -> bool {
+        let start = self.scene.arena.grid.step(spot, ahead);
+        self.corridor(slot, start, ahead.opposite()).any(|at| at.exits.has_several())
+    }
+
+    /// The tiles from `start` in `dir`, up to the first junction or dead end.
+    fn corridor(&self, slot: Slot, start: Spot, dir: Dir) -> impl Iterator<Item = Stretch> {
+        let (nav, board) = (self.scene.nav(slot), &self.scene.arena.board);
+        let stretch = move |from: Spot, dir: Dir| {
+            let spot = nav.grid.step(from, dir);
+            let is_full_niche = |side: Dir| {
+                let niche = nav.grid.step(spot, side);
+                !nav.steps(niche).has_several()
+                    && self.is_within_bounds(niche)
+                    && board.get(niche).is_some_and(|other| self.scene.has(other, Traits::SETTLED))
+            };
+            let mut exits = (nav.steps(spot) & Dirs::STRAIGHT).without(dir.opposite());
+            if spot.is_in(&nav.chunk(spot.chunk()).link_ends) && nav.links.leaving(spot).next().is_some() {
+                exits = Dirs::STRAIGHT;
+            } else if exits.has_several() {
+                exits = exits.iter().filter(|&side| !is_full_niche(side)).collect();
+            }
+            Stretch { from, dir, spot, exits }
+        };
+        let onward =
+            move |at: &Stretch| at.exits.first().filter(|_| !at.exits.has_several()).map(|dir| stretch(at.spot, dir));
+        std::iter::successors(Some(stretch(start, dir)), onward).take(MAX_LOOK_TILES)
+    }
+}

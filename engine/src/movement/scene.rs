@@ -1,0 +1,68 @@
+//! What movement reads. All of it but the board stands still during a tick.
+
+use super::Swaps;
+use crate::agents::Teams;
+use crate::grid::Spot;
+use crate::nav::{Nav, Navs};
+use crate::routing::{Hint, Routing};
+use crate::spatial::{Arena, Columns, Slot, Traits};
+use crate::{Status, Team};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub arena: &'a Arena,
+    pub navs: &'a Navs,
+    pub routing: &'a Routing,
+    pub teams: &'a Teams,
+    /// False only if everybody may push everybody.
+    pub has_foes: bool,
+    pub swaps: Swaps,
+    pub seed: u64,
+    pub tick: u64,
+}
+
+impl<'a> Scene<'a> {
+    /// An agent's cluster and lane.
+    #[inline]
+    pub(super) fn agent(&self, slot: Slot) -> (&'a Columns, usize) {
+        (&self.arena.clusters[slot.cluster()], slot.lane())
+    }
+
+    pub(super) fn nav(&self, slot: Slot) -> &'a Nav {
+        let (agents, lane) = self.agent(slot);
+        &self.navs[agents.nav[lane]]
+    }
+
+    pub(super) fn size(&self, slot: Slot) -> u8 {
+        let (agents, lane) = self.agent(slot);
+        agents.size[lane]
+    }
+
+    pub(super) fn has(&self, slot: Slot, traits: Traits) -> bool {
+        let (agents, lane) = self.agent(slot);
+        agents.traits[lane].intersects(traits)
+    }
+
+    /// What an agent's route would say to it on `spot`.
+    pub(super) fn hint_on(&self, slot: Slot, spot: Spot) -> Hint {
+        let (agents, lane) = self.agent(slot);
+        let Some(route) = agents.route[lane].filter(|_| self.has(slot, Traits::WALKS | Traits::SETTLED)) else {
+            return Hint::NONE;
+        };
+        let route = &self.routing.goals[route];
+        let is_in_chunk = spot.chunk() == agents.spot[lane].chunk();
+        let on_leg = is_in_chunk.then(|| self.routing.follow(route.nav, agents.leg[lane], spot)).flatten();
+        on_leg.unwrap_or_else(|| self.routing.lead(route, spot, self.arena.grid.tile(spot), agents.heading[lane])).hint
+    }
+
+    pub(super) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
+        let goal = |(agents, lane): (&Columns, usize)| agents.goal[lane];
+        goal(self.agent(a)) == goal(self.agent(b))
+    }
+
+    /// Whether an agent never makes way for `team`.
+    pub(super) fn is_foe(&self, slot: Slot, team: Team) -> bool {
+        let (agents, lane) = self.agent(slot);
+        self.has_foes && (agents.status[lane] == Status::Holding || !self.teams.may_push(team, agents.team[lane]))
+    }
+}

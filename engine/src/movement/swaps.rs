@@ -1,0 +1,15 @@
+//! Whether agents may pass through each other.
+
+/// When two agents may trade tiles in one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Swaps {
+    /// One backs off to where there is room to pass.
+    #[default]
+    Never,
+    /// Only once one has waited a while, and the other has nowhere else to go.
+    InDeadlock,
+    /// Whenever that suits them.
+    Always,
+}

@@ -1,0 +1,159 @@
+//! Catches up with edits and goals at the start of a tick, and finds each agent whose way is in doubt its route.
+
+use rustc_hash::FxHashMap;
+use throng_jobs::Executor;
+use throng_shaders::Compute;
+
+use super::Roster;
+use crate::nav::{Builders, Component, NavId, Profile, Update};
+use crate::routing::{GoalKey, Hint, Leg, RouteKey};
+use crate::spatial::{Columns, Record, Traits, Way};
+use crate::{AgentId, Goal, Rect, Status};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Workers<'a> {
+    pub executor: &'a Executor,
+    pub compute: &'a Compute,
+}
+
+/// The goal that stands in for an unreachable route's, as seen from one component.
+type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;
+
+impl Roster<'_> {
+    pub fn catch_up(&mut self, workers: Workers<'_>) {
+        let crowd = &mut *self.crowd;
+        for (standing, changes) in crowd.obstacles.take_changes() {
+            self.navs.touch(&changes, |nav| {
+                nav.abilities.collides && nav.team.is_some_and(|team| standing.bars(team, &crowd.teams))
+            });
+        }
+        let updates = self.update_navs(workers);
+        let mut is_in_doubt = !updates.is_empty() && self.crowd.has_approaches;
+        for (id, update) in &updates {
+            self.routing.touch(*id, &update.chunks);
+            is_in_doubt |= self.routing.goals.survey(*id, &self.navs[*id], update) | update.regrouped;
+        }
+        self.routing.goals.follow_leaders(|leader| self.crowd.body(leader).ok());
+        let aimed = self.routing.goals.aim(self.navs);
+        if is_in_doubt || !aimed.is_empty() {
+            self.review(&aimed, workers.executor);
+        }
+
+        let mut pending = std::mem::take(&mut self.crowd.pending);
+        pending.sort_unstable();
+        pending.dedup();
+        let mut substitutes = Substitutes::default();
+        pending.drain(..).for_each(|id| self.assign(id, &mut substitutes, workers));
+        self.crowd.pending = pending;
+    }
+
+    fn update_navs(&mut self, Workers { executor, compute }: Workers<'_>) -> Vec<(NavId, Update)> {
+        let (obstacles, teams) = (&self.crowd.obstacles, &self.crowd.teams);
+        self.navs.update(|nav| {
+            let team = nav.team;
+            nav.update(
+                self.world,
+                Builders { executor, compute, barred: &|chunk| obstacles.barring(chunk, team?, teams) },
+            )
+        })
+    }
+
+    /// Finds the agents whose way is not what it was. `aimed` are the routes whose goals have changed, sorted.
+    fn review(&mut self, aimed: &[RouteKey], executor: &Executor) {
+        let clusters = &self.crowd.arena.clusters;
+        let is_aimed =
+            |agents: &Columns, lane: usize| agents.wish[lane].is_some_and(|wish| aimed.binary_search(&wish).is_ok());
+        let is_in_doubt = |agents: &Columns, lane: usize| {
+            let (Some(wish), Some(route)) = (agents.wish[lane], agents.route[lane]) else { return false };
+            let reaches = |route| self.routing.goals[route].is_reachable(self.navs, agents.spot[lane]);
+            match agents.way[lane] {
+                Way::Approach => true,
+                _ if agents.traits[lane].intersects(Traits::SETTLED | Traits::GAVE_UP) => {
+                    is_aimed(agents, lane) && !self.routing.goals[wish].target.contains(agents.tile[lane])
+                }
+                Way::None => false,
+                Way::Open => !reaches(wish),
+                Way::Barred => reaches(wish) || !reaches(route),
+                Way::Sealed => reaches(route) || is_aimed(agents, lane),
+            }
+        };
+        let doubts = executor.map(clusters.len(), |index| {
+            let agents = &clusters[index];
+            (0..agents.len)
+                .filter(|&lane| is_in_doubt(agents, lane))
+                .map(|lane| (agents.id[lane], is_aimed(agents, lane)))
+                .collect::<Vec<_>>()
+        });
+        let mut doubts = doubts.concat();
+        doubts.sort_unstable();
+        let tick = self.tick;
+        self.crowd.has_approaches = false;
+        for (id, is_aimed) in doubts {
+            self.crowd.pending.push(id);
+            self.change(id, |record| {
+                if is_aimed && (record.status == Status::Arrived || record.traits.contains(Traits::GAVE_UP)) {
+                    record.lose_way();
+                    (record.traits, record.since) = (record.traits - Traits::REPORTED, tick as u32);
+                }
+            });
+        }
+    }
+
+    fn assign(&mut self, id: AgentId, substitutes: &mut Substitutes, workers: Workers<'_>) {
+        let Some(record) = self.crowd.on_board(id).ok().filter(Record::follows_goal) else { return };
+        let goal = record.goal.expect("it follows one");
+        let (wish, mut way, mut route) = self.find_way(&record, goal, workers);
+        if way == Way::Sealed && self.routing.goals.goal(goal).approaches {
+            let nav = &self.navs[self.routing.goals[route].nav];
+            let substitute = *substitutes.entry((route, nav.component(record.spot))).or_insert_with(|| {
+                let nearest = self.routing.goals[route].target.nearest_reachable(nav, record.spot);
+                (!nearest.is_empty()).then(|| self.routing.goals.intern(&Goal::set(nearest), Rect::default()))
+            });
+            if let Some(substitute) = substitute {
+                (way, route) = (Way::Approach, self.find_way(&record, substitute, workers).2);
+                self.crowd.has_approaches = true;
+            }
+        }
+        if (record.way, record.wish, record.route) == (way, Some(wish), Some(route)) {
+            return;
+        }
+        self.change(id, |record| {
+            record.traits &= Traits::FLIES | Traits::REPORTED;
+            record.traits.set(Traits::WALKS, way != Way::Sealed);
+            (record.way, record.wish, record.route, record.leg) = (way, Some(wish), Some(route), Leg::NONE);
+            record.status = match way {
+                Way::Barred => Status::Blocked,
+                Way::Sealed => Status::Unreachable,
+                Way::Approach if record.status == Status::Unreachable => Status::Unreachable,
+                _ => Status::Moving,
+            };
+        });
+        // Asking now saves the tick in which the agent would find out that it has no hint.
+        if way != Way::Sealed
+            && self.routing.lead(&self.routing.goals[route], record.spot, record.tile, record.heading).hint
+                == Hint::NONE
+        {
+            self.routing.need(route, record.spot);
+        }
+    }
+
+    /// The route to `goal` on the agent's own nav, how the agent stands to the goal, and the route that tells it so.
+    fn find_way(&mut self, record: &Record, goal: GoalKey, workers: Workers<'_>) -> (RouteKey, Way, RouteKey) {
+        let wish = self.routing.goals.route(goal, record.nav, self.navs);
+        if self.routing.goals[wish].is_reachable(self.navs, record.spot) {
+            return (wish, Way::Open, wish);
+        }
+        let own = self.navs.profile(record.nav);
+        let terrain = self.navs.acquire(self.world, &Profile::new(own.class, own.keys().to_vec(), None));
+        if !self.navs[terrain].is_current() {
+            self.update_navs(workers);
+        }
+        let route = self.routing.goals.route(goal, terrain, self.navs);
+        self.navs.release(terrain);
+        (
+            wish,
+            if self.routing.goals[route].is_reachable(self.navs, record.spot) { Way::Barred } else { Way::Sealed },
+            route,
+        )
+    }
+}

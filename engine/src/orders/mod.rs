@@ -1,0 +1,78 @@
+//! The life of an agent, from its spawn and its orders to its arrival.
+//!
+//! Movement changes where agents are, in parallel. Everything else about them changes here, one agent at a time in the
+//! order of their ids, and through [`Roster::change`], which keeps all that is derived from an agent in step with it.
+
+mod assignment;
+mod commands;
+mod eviction;
+mod itinerary;
+mod notices;
+mod presence;
+mod roster;
+mod seeker;
+
+use std::collections::BTreeMap;
+
+pub(crate) use assignment::Workers;
+use itinerary::Itinerary;
+pub(crate) use roster::Roster;
+
+use crate::agents::Teams;
+use crate::grid::{Grid, body_bounds};
+use crate::spatial::{Arena, Obstacles, Record};
+use crate::{AgentId, Error, Rect};
+
+/// Every agent.
+#[derive(Debug)]
+pub(crate) struct Crowd {
+    pub arena: Arena,
+    pub teams: Teams,
+    /// False only if everybody may push everybody.
+    pub has_foes: bool,
+    pub next_id: u32,
+    /// Each with the status that it will have when it is placed.
+    pub parked: BTreeMap<AgentId, Record>,
+    pub itineraries: BTreeMap<AgentId, Itinerary>,
+    obstacles: Obstacles,
+    /// Agents whose route the next tick must find.
+    pending: Vec<AgentId>,
+    /// Whether a route that approaches an unreachable goal may be in use.
+    has_approaches: bool,
+}
+
+impl Crowd {
+    pub fn new(grid: &Grid) -> Crowd {
+        let (teams, has_foes, next_id, parked, itineraries, obstacles, pending, has_approaches) = Default::default();
+        Crowd {
+            arena: Arena::new(grid),
+            teams,
+            has_foes,
+            next_id,
+            parked,
+            itineraries,
+            obstacles,
+            pending,
+            has_approaches,
+        }
+    }
+
+    /// An agent on the board or off it.
+    pub fn get(&self, id: AgentId) -> Result<Record, Error> {
+        let on_board = self.arena.slot(id).map(|slot| self.arena.get(slot));
+        on_board.or_else(|| self.parked.get(&id).copied()).ok_or(Error::UnknownAgent(id))
+    }
+
+    pub fn on_board(&self, id: AgentId) -> Result<Record, Error> {
+        if self.parked.contains_key(&id) { Err(Error::Parked(id)) } else { self.get(id) }
+    }
+
+    /// The tiles that an agent covers.
+    pub fn body(&self, id: AgentId) -> Result<Rect, Error> {
+        self.on_board(id).map(|record| body_bounds(record.tile, record.size))
+    }
+
+    pub fn awaits_routes(&self) -> bool {
+        !self.pending.is_empty()
+    }
+}

@@ -1,0 +1,69 @@
+//! Draws the consequences of a tick's movement: arrivals, returns, and the start and end of being blocked.
+
+use super::Roster;
+use crate::movement::Notice;
+use crate::spatial::{Record, Traits, Way};
+use crate::{AgentId, Event, Status};
+
+impl Roster<'_> {
+    pub fn heed(&mut self, notices: &mut Vec<(AgentId, Notice)>) {
+        notices.sort_unstable_by_key(|&(id, notice)| (notice, id));
+        for (id, notice) in notices.drain(..) {
+            let record = self.crowd.get(id).expect("nobody leaves during a tick");
+            match notice {
+                Notice::Shifted => self.shift(&record),
+                Notice::Landed => self.crowd.pending.extend(record.traits.contains(Traits::WALKS).then_some(id)),
+                Notice::Reached => self.settle(&record),
+                Notice::Stuck => self.change(id, |record| {
+                    record.traits |= Traits::STUCK;
+                    record.status = if record.way == Way::Approach { Status::Unreachable } else { Status::Blocked };
+                }),
+                Notice::GivesUp => {
+                    self.change(id, |record| record.traits = (record.traits - Traits::WALKS) | Traits::GAVE_UP);
+                    self.journal.add(Event::GaveUp { agent: id });
+                }
+            }
+        }
+    }
+
+    fn shift(&mut self, record: &Record) {
+        self.note_presence(Some(&Record { spot: record.previous, ..*record }), Some(record));
+        let is_on_goal =
+            |record: &Record| record.route.is_some_and(|route| self.routing.goals[route].target.contains(record.tile));
+        if record.traits.contains(Traits::SETTLED) && !is_on_goal(record) {
+            // If the one who has come back to this tile has a goal there too, the two would push each other for ever.
+            let pusher = self.crowd.arena.board.get(record.previous).map(|slot| self.crowd.arena.get(slot));
+            if pusher
+                .is_some_and(|it| it.traits.contains(Traits::REPORTED) && it.goal != record.goal && is_on_goal(&it))
+            {
+                self.routing.goals.contest(record.route.expect("it has settled"));
+            }
+            let tick = self.tick;
+            self.change(record.id, |record| {
+                record.lose_way();
+                record.since = tick as u32;
+            });
+        } else if record.traits.contains(Traits::WALKS) {
+            self.change(record.id, |record| {
+                record.traits -= Traits::STUCK;
+                record.status = if record.way == Way::Open { Status::Moving } else { record.status };
+            });
+        }
+    }
+
+    fn settle(&mut self, record: &Record) {
+        let Record { id, tile, way, goal, traits, .. } = *record;
+        if way != Way::Approach && !traits.contains(Traits::REPORTED) {
+            self.journal.add(Event::Arrived { agent: id, at: tile });
+            if self.go_on(id, goal.expect("it has reached one")) {
+                return;
+            }
+        }
+        self.change(id, |record| {
+            record.traits = (record.traits - Traits::WALKS - Traits::STUCK) | Traits::SETTLED;
+            record.traits.set(Traits::REPORTED, way != Way::Approach || traits.contains(Traits::REPORTED));
+            record.status = if way == Way::Approach { Status::Unreachable } else { Status::Arrived };
+            (record.pace, record.stalled) = (record.speed.0, 0);
+        });
+    }
+}

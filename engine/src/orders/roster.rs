@@ -1,0 +1,124 @@
+//! Changes agents, and with them the counts, holds and obstacles that follow from their state.
+
+use super::Crowd;
+use crate::events::Journal;
+use crate::nav::Navs;
+use crate::routing::{Leg, Routing};
+use crate::spatial::{Record, Standing, Traits, Way};
+use crate::terrain::World;
+use crate::{AgentId, Event, Status, Team};
+
+pub(crate) struct Roster<'a> {
+    pub world: &'a World,
+    pub navs: &'a mut Navs,
+    pub routing: &'a mut Routing,
+    pub crowd: &'a mut Crowd,
+    pub journal: &'a mut Journal,
+    /// The tick under way, or between ticks the last one.
+    pub tick: u64,
+}
+
+impl Roster<'_> {
+    /// Changes anything about an existing agent but its place. One that is left without a way gets one in the next tick.
+    pub(super) fn change(&mut self, id: AgentId, change: impl FnOnce(&mut Record)) {
+        let slot = self.crowd.arena.slot(id);
+        let before = self.crowd.get(id).expect("the agent was checked");
+        let mut after = before;
+        change(&mut after);
+        if after == before {
+            return;
+        }
+        match slot {
+            Some(slot) => self.crowd.arena.set(slot, &after),
+            None => drop(self.crowd.parked.insert(id, after)),
+        }
+        self.hold(&after);
+        self.let_go(&before);
+        if slot.is_some() {
+            self.note_presence(Some(&before), Some(&after));
+            self.report_status(&before, &after);
+        }
+    }
+
+    pub(super) fn hold(&mut self, record: &Record) {
+        self.navs.retain(record.nav);
+        record.goal.inspect(|&goal| self.routing.goals.retain(goal));
+        [record.wish, record.route].into_iter().flatten().for_each(|route| self.routing.goals.retain_route(route));
+    }
+
+    pub(super) fn let_go(&mut self, record: &Record) {
+        self.navs.release(record.nav);
+        record.goal.inspect(|&goal| self.routing.goals.release(goal));
+        [record.wish, record.route].into_iter().flatten().for_each(|route| self.routing.goals.release_route(route));
+    }
+
+    /// Accounts for a change of what an agent is on the board. None stands for not being there.
+    pub(super) fn note_presence(&mut self, before: Option<&Record>, after: Option<&Record>) {
+        let obstacle = |record: &Record| Some((record.standing()?, record.spot, record.size));
+        let obstacles = [before, after].map(|record| record.and_then(obstacle));
+        if obstacles[0] != obstacles[1] {
+            for (standing, spot, size) in obstacles.into_iter().flatten() {
+                self.crowd.obstacles.toggle(&self.world.grid, standing, spot, size);
+            }
+        }
+        let follower = |record: &Record| {
+            let route = record.route.filter(|_| record.traits.intersects(Traits::WALKS | Traits::SETTLED))?;
+            Some((route, record.traits.contains(Traits::SETTLED)))
+        };
+        let followers = [before, after].map(|record| record.and_then(follower));
+        if followers[0] != followers[1] {
+            for (follower, sign) in followers.into_iter().zip([-1, 1]) {
+                follower.inspect(|&(route, is_settled)| {
+                    self.routing.goals.count(route, sign, sign * i32::from(is_settled))
+                });
+            }
+        }
+        if let Some(record) = after {
+            self.crowd.has_foes |= record.status == Status::Holding || record.team != Team::default();
+            self.crowd.pending.extend((record.follows_goal() && record.way == Way::None).then_some(record.id));
+        }
+    }
+
+    fn report_status(&mut self, before: &Record, after: &Record) {
+        let (agent, was_halted) = (after.id, matches!(before.status, Status::Blocked | Status::Unreachable));
+        match after.status {
+            status if status == before.status => {}
+            Status::Blocked => self.journal.add(Event::Blocked { agent }),
+            Status::Unreachable => self.journal.add(Event::Unreachable { agent }),
+            Status::Moving if was_halted && after.way == Way::Open => self.journal.add(Event::Resumed { agent }),
+            _ => {}
+        }
+    }
+}
+
+impl Record {
+    /// Whether it has a goal, and nothing keeps it from going there.
+    pub(super) fn follows_goal(&self) -> bool {
+        self.goal.is_some() && self.status != Status::Paused && !self.traits.contains(Traits::GAVE_UP)
+    }
+
+    /// Drops its way and its routes.
+    pub(super) fn halt(&mut self, status: Status) {
+        (self.wish, self.route) = (None, None);
+        self.lose_way();
+        self.status = status;
+    }
+
+    /// Has its way found anew. It keeps its routes until then, since they will often serve again.
+    pub(super) fn lose_way(&mut self) {
+        self.traits &= Traits::FLIES | Traits::REPORTED;
+        (self.way, self.leg, self.stalled) = (Way::None, Leg::NONE, 0);
+        if self.status == Status::Arrived {
+            self.status = Status::Moving;
+        }
+    }
+
+    fn standing(&self) -> Option<Standing> {
+        let rests = !self.traits.contains(Traits::WALKS) && self.status != Status::Moving;
+        match self.status {
+            _ if self.traits.contains(Traits::FLIES) => None,
+            Status::Holding => Some(Standing::Holds),
+            _ => (rests || self.traits.contains(Traits::STUCK)).then_some(Standing::Rests(self.team)),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Agents, their goals and their orders.
+
+use super::Simulation;
+use super::command::apply;
+use crate::{
+    Agent, AgentId, Class, ClassId, Command, Error, Goal, GoalId, Key, Order, Placement, Rect, Speed, Status, Team,
+    Tile,
+};
+
+/// # Changing agents
+///
+/// Beside the errors that each call names, an id that does not exist and a tile outside the world are refused.
+impl Simulation {
+    /// Adds a movement class. A size or a cost out of range is refused.
+    pub fn add_class(&mut self, class: Class) -> Result<ClassId, Error> {
+        apply!(self, Command::AddClass(class) => Class)
+    }
+
+    /// Adds an agent. A tile that is occupied, or that it cannot stand on, is refused.
+    pub fn spawn(&mut self, agent: Agent) -> Result<AgentId, Error> {
+        self.spawn_all([agent]).map(|ids| ids[0])
+    }
+
+    /// Adds all of these agents or none, and returns their ids in the same order.
+    pub fn spawn_all(&mut self, agents: impl IntoIterator<Item = Agent>) -> Result<Vec<AgentId>, Error> {
+        apply!(self, Command::Spawn(agents.into_iter().collect()) => Agents)
+    }
+
+    /// Removes an agent. Its tile is free at once, and its id is never used again.
+    pub fn despawn(&mut self, agent: AgentId) -> Result<(), Error> {
+        self.despawn_all([agent])
+    }
+
+    /// Removes all of these agents or none. One that is named twice is refused.
+    pub fn despawn_all(&mut self, agents: impl IntoIterator<Item = AgentId>) -> Result<(), Error> {
+        self.apply(Command::Despawn(agents.into_iter().collect())).map(drop)
+    }
+
+    /// Gives an agent an [`Order`], or sends it to a [`Goal`] or a [`GoalId`]. A parked one obeys once it is placed.
+    ///
+    /// Sending an agent to where it is already going changes nothing but its waypoints.
+    pub fn order(&mut self, agent: AgentId, order: impl Into<Order>) -> Result<(), Error> {
+        self.order_all([(agent, order)])
+    }
+
+    /// Gives all of these orders, in turn, or none.
+    pub fn order_all(&mut self, orders: impl IntoIterator<Item = (AgentId, impl Into<Order>)>) -> Result<(), Error> {
+        self.apply(Command::Order(orders.into_iter().map(|(agent, order)| (agent, order.into())).collect())).map(drop)
+    }
+
+    /// Adds a goal that can be changed later, for any number of agents to follow.
+    pub fn add_goal(&mut self, goal: Goal) -> Result<GoalId, Error> {
+        apply!(self, Command::AddGoal(goal) => Goal)
+    }
+
+    /// Changes a shared goal, in every tick if need be. All who follow it are redirected, even those who had arrived.
+    pub fn set_goal(&mut self, id: GoalId, goal: Goal) -> Result<(), Error> {
+        self.apply(Command::SetGoal(id, goal)).map(drop)
+    }
+
+    /// Gives up a shared goal's handle. Those who follow it keep it as it last was.
+    pub fn remove_goal(&mut self, id: GoalId) -> Result<(), Error> {
+        self.apply(Command::RemoveGoal(id)).map(drop)
+    }
+
+    /// Moves an agent at once, and returns where to. It keeps its orders.
+    pub fn teleport(&mut self, agent: AgentId, tile: impl Into<Tile>, placement: Placement) -> Result<Tile, Error> {
+        apply!(self, Command::Teleport(agent, tile.into(), placement) => Tile)
+    }
+
+    /// Takes an agent off the board, into a building or a vehicle. It keeps its id and its orders.
+    pub fn park(&mut self, agent: AgentId) -> Result<(), Error> {
+        self.apply(Command::Park(agent)).map(drop)
+    }
+
+    /// Puts a parked agent back, and returns where.
+    pub fn place(&mut self, agent: AgentId, tile: impl Into<Tile>, placement: Placement) -> Result<Tile, Error> {
+        apply!(self, Command::Place(agent, tile.into(), placement) => Tile)
+    }
+
+    /// Replaces an agent's keys. If it stands in a door that it can then not open, it is evicted.
+    pub fn set_keys(&mut self, agent: AgentId, keys: impl IntoIterator<Item = Key>) -> Result<(), Error> {
+        self.apply(Command::SetKeys(agent, keys.into_iter().collect())).map(drop)
+    }
+
+    /// Moves an agent to another team.
+    pub fn set_team(&mut self, agent: AgentId, team: Team) -> Result<(), Error> {
+        self.apply(Command::SetTeam(agent, team)).map(drop)
+    }
+
+    /// Sets an agent's speed, from its next step on.
+    pub fn set_speed(&mut self, agent: AgentId, speed: Speed) -> Result<(), Error> {
+        self.apply(Command::SetSpeed(agent, speed)).map(drop)
+    }
+
+    /// Sets an agent's [priority](Agent::priority).
+    pub fn set_priority(&mut self, agent: AgentId, priority: u8) -> Result<(), Error> {
+        self.apply(Command::SetPriority(agent, priority)).map(drop)
+    }
+
+    /// Says whether agents of team `pushed` make way for those of team `pusher`. At first only a team's own do.
+    pub fn set_pushing(&mut self, pusher: Team, pushed: Team, may_push: bool) {
+        self.apply(Command::SetPushing(pusher, pushed, may_push)).expect("all teams exist");
+    }
+}
+
+/// # Reading agents
+impl Simulation {
+    /// How many agents there are, parked ones included.
+    pub fn agent_count(&self) -> usize {
+        self.crowd.arena.len() + self.crowd.parked.len()
+    }
+
+    /// What an agent is doing.
+    pub fn status(&self, agent: AgentId) -> Result<Status, Error> {
+        self.crowd
+            .get(agent)
+            .map(|record| if self.crowd.arena.slot(agent).is_some() { record.status } else { Status::Parked })
+    }
+
+    /// The tile that an agent holds, which it does from the start of a step there. A parked one is refused.
+    pub fn position(&self, agent: AgentId) -> Result<Tile, Error> {
+        self.crowd.on_board(agent).map(|record| record.tile)
+    }
+
+    /// All the tiles that an agent covers. A parked one is refused.
+    pub fn body(&self, agent: AgentId) -> Result<Rect, Error> {
+        self.crowd.body(agent)
+    }
+
+    /// An agent's present goal, if it has one.
+    pub fn goal(&self, agent: AgentId) -> Result<Option<&Goal>, Error> {
+        self.crowd.get(agent).map(|record| record.goal.map(|goal| self.routing.goals.goal(goal)))
+    }
+
+    /// An agent's team.
+    pub fn team(&self, agent: AgentId) -> Result<Team, Error> {
+        self.crowd.get(agent).map(|record| record.team)
+    }
+
+    /// An agent's class.
+    pub fn class(&self, agent: AgentId) -> Result<ClassId, Error> {
+        self.crowd.get(agent).map(|record| self.navs.profile(record.nav).class)
+    }
+
+    /// An agent's keys, in order.
+    pub fn keys(&self, agent: AgentId) -> Result<&[Key], Error> {
+        self.crowd.get(agent).map(|record| self.navs.profile(record.nav).keys())
+    }
+
+    /// An agent's own speed.
+    pub fn speed(&self, agent: AgentId) -> Result<Speed, Error> {
+        self.crowd.get(agent).map(|record| record.speed)
+    }
+
+    /// Whose body covers a tile. Agents that do not collide cover none.
+    pub fn agent_at(&self, tile: impl Into<Tile>) -> Result<Option<AgentId>, Error> {
+        self.world.grid.checked_spot(tile).map(|spot| self.crowd.arena.occupant(spot))
+    }
+}

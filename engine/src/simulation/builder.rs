@@ -1,0 +1,170 @@
+//! Makes a simulation.
+
+use throng_shaders::Compute;
+
+use super::{Settings, Simulation};
+use crate::congestion::Congestion;
+use crate::events::Journal;
+use crate::grid::Grid;
+use crate::map::check_size;
+use crate::nav::Navs;
+use crate::orders::Crowd;
+use crate::routing::{Limits, Routing};
+use crate::terrain::World;
+use crate::{Backend, Error, EventKinds, Executor, Map, Moves, Pricing, Swaps, Terrain, WhenBlocked};
+
+/// The settings of a new [`Simulation`].
+///
+/// ```
+/// # use throng::{Moves, Simulation};
+/// let sim = Simulation::builder(1024, 1024).layers(3).moves(Moves::Four).seed(7).build()?;
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder<'map> {
+    map: Option<&'map Map>,
+    size: (u32, u32, u32),
+    fill: Terrain,
+    moves: Moves,
+    pricing: Pricing,
+    settings: Settings,
+    limits: Limits,
+    events: EventKinds,
+    backend: Backend,
+    executor: Executor,
+}
+
+impl Simulation {
+    /// Starts on a world of open floor, one layer deep.
+    pub fn builder(width: u32, height: u32) -> Builder<'static> {
+        let (map, fill, moves, pricing, settings, limits, backend, executor) = Default::default();
+        Builder {
+            map,
+            size: (width, height, 1),
+            fill,
+            moves,
+            pricing,
+            settings,
+            limits,
+            events: EventKinds::all(),
+            backend,
+            executor,
+        }
+    }
+
+    /// Starts on a map's terrain and costs.
+    pub fn from_map(map: &Map) -> Builder<'_> {
+        Builder { map: Some(map), ..Simulation::builder(map.width(), map.height()).layers(map.layers()) }
+    }
+
+    /// A simulation with the default settings, on a map as [`Map::from_ascii`] reads it.
+    ///
+    /// # Errors
+    /// If the text is no map.
+    pub fn from_ascii(text: &str) -> Result<Simulation, Error> {
+        Simulation::from_map(&Map::from_ascii(text)?).build()
+    }
+}
+
+impl Builder<'_> {
+    /// Sets the number of layers. A map has its own.
+    pub fn layers(self, layers: u32) -> Self {
+        Builder { size: (self.size.0, self.size.1, layers), ..self }
+    }
+
+    /// Fills a world without a map with `terrain`, such as rock to be dug. Uniform chunks take next to no memory.
+    pub fn fill(self, terrain: Terrain) -> Self {
+        Builder { fill: terrain, ..self }
+    }
+
+    /// Chooses four moves or eight, which is the default.
+    pub fn moves(self, moves: Moves) -> Self {
+        Builder { moves, ..self }
+    }
+
+    /// Seeds the choices among equally good steps. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Builder { settings: Settings { seed, ..self.settings }, ..self }
+    }
+
+    /// Chooses how routes react to crowds.
+    pub fn pricing(self, pricing: Pricing) -> Self {
+        Builder { pricing, ..self }
+    }
+
+    /// Chooses when agents may trade tiles. By default they never do.
+    pub fn swaps(self, swaps: Swaps) -> Self {
+        Builder { settings: Settings { swaps, ..self.settings }, ..self }
+    }
+
+    /// Chooses what blocked agents do. By default they wait.
+    pub fn when_blocked(self, when_blocked: WhenBlocked) -> Self {
+        Builder { settings: Settings { when_blocked, ..self.settings }, ..self }
+    }
+
+    /// Chooses which events are reported. By default all are.
+    pub fn events(self, events: EventKinds) -> Self {
+        Builder { events, ..self }
+    }
+
+    /// Chooses where the kernels run. Results are the same everywhere.
+    pub fn backend(self, backend: Backend) -> Self {
+        Builder { backend, ..self }
+    }
+
+    /// Chooses the threads. The default is rayon's global pool. Results are the same on all.
+    pub fn executor(self, executor: Executor) -> Self {
+        Builder { executor, ..self }
+    }
+
+    /// Sets the work that a tick spends on keeping routes fresh, in floods of one chunk of 32×32 tiles, from 1 up.
+    ///
+    /// Routes that agents wait for get eight times as much. More makes crowds react sooner, and ticks slower.
+    pub fn route_budget(self, chunks_per_tick: u32) -> Self {
+        Builder { limits: Limits { budget_units: chunks_per_tick, ..self.limits }, ..self }
+    }
+
+    /// Caps the memory of direction fields, beyond the chunks that hold their goals. The default is 128 MiB.
+    ///
+    /// Under less, fields cover less, and agents follow the shared hierarchy for more of their way.
+    pub fn route_memory(self, bytes: u64) -> Self {
+        Builder { limits: Limits { memory_bytes: bytes, ..self.limits }, ..self }
+    }
+
+    /// Makes the simulation, at tick 0 and without agents.
+    ///
+    /// # Errors
+    /// If the size is beyond the limits of [`Map::new`], a setting is out of range, or [`Backend::Gpu`] has no GPU.
+    pub fn build(self) -> Result<Simulation, Error> {
+        let (width, height, layers) = self.size;
+        check_size(width, height, layers)?;
+        Error::unless(self.map.is_none_or(|map| map.layers() == layers), "the number of layers", "that of the map")?;
+        Error::unless(self.limits.budget_units > 0, "the route budget", "at least 1")?;
+        let grid = Grid::new(width, height, layers, self.moves);
+        let (routing_jobs, resort, movement, report, query_navs, timings) = Default::default();
+        Ok(Simulation {
+            compute: Compute::new(self.backend)?,
+            settings: self.settings,
+            tick: 0,
+            navs: Navs::new(),
+            routing: Routing::new(self.limits),
+            routing_jobs,
+            crowd: Crowd::new(&grid),
+            congestion: Congestion::new(&grid, self.pricing),
+            world: match self.map {
+                Some(map) => World::from_map(grid, map),
+                None => World::filled(grid, self.fill),
+            },
+            journal: Journal::new(self.events),
+            is_lively: false,
+            executor: self.executor,
+            resort,
+            movement,
+            report,
+            query_navs,
+            timings,
+            move_count: 0,
+        })
+    }
+}

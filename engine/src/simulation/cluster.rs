@@ -1,0 +1,106 @@
+//! All agents at once, as slices, and between tiles for drawing.
+
+use std::fmt;
+
+use glam::{IVec3, Vec2, Vec3};
+
+use super::Simulation;
+use crate::spatial::Columns;
+use crate::{AgentId, Error, Status, Team, Tile};
+
+/// Up to 64 agents that are stored together. All its slices have one length and one order.
+///
+/// Who is in which cluster changes as agents move, and is not part of the state.
+#[derive(Clone, Copy)]
+pub struct Cluster<'a> {
+    sim: &'a Simulation,
+    agents: &'a Columns,
+}
+
+/// Where to draw an agent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    /// In tiles. At rest it is the agent's tile: add half its size for its centre.
+    pub position: Vec3,
+    /// The unit vector of its last step. Before its first, and after a link, it is east.
+    pub heading: Vec2,
+}
+
+impl Simulation {
+    /// Every agent on the board, in no particular order.
+    ///
+    /// ```
+    /// # let sim = throng::Simulation::from_ascii("..")?;
+    /// for cluster in sim.clusters() {
+    ///     for (id, pose) in cluster.ids().iter().zip(cluster.poses(0.5)) {
+    ///         println!("{id} is drawn at {}", pose.position);
+    ///     }
+    /// }
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    pub fn clusters(&self) -> impl Iterator<Item = Cluster<'_>> {
+        self.crowd.arena.clusters.iter().filter(|agents| agents.len > 0).map(|agents| Cluster { sim: self, agents })
+    }
+
+    /// Where to draw an agent when the fraction `alpha` of the time to the next tick has passed.
+    ///
+    /// It glides at an even speed from the tile that it left to the one that it holds, over as many ticks as the step
+    /// takes. `alpha` is kept between 0 and 1. A parked agent is refused.
+    pub fn pose(&self, agent: AgentId, alpha: f32) -> Result<Pose, Error> {
+        self.crowd.on_board(agent)?;
+        let slot = self.crowd.arena.slot(agent).expect("it is on the board");
+        Ok(Cluster { sim: self, agents: &self.crowd.arena.clusters[slot.cluster()] }.pose(slot.lane(), alpha))
+    }
+}
+
+impl<'a> Cluster<'a> {
+    /// The agents' ids.
+    pub fn ids(self) -> &'a [AgentId] {
+        &self.agents.id[..self.agents.len]
+    }
+
+    /// Their [positions](Simulation::position).
+    pub fn tiles(self) -> &'a [Tile] {
+        &self.agents.tile[..self.agents.len]
+    }
+
+    /// Their statuses.
+    pub fn statuses(self) -> &'a [Status] {
+        &self.agents.status[..self.agents.len]
+    }
+
+    /// Their teams.
+    pub fn teams(self) -> &'a [Team] {
+        &self.agents.team[..self.agents.len]
+    }
+
+    /// The sides of their bodies.
+    pub fn sizes(self) -> &'a [u8] {
+        &self.agents.size[..self.agents.len]
+    }
+
+    /// Their [poses](Simulation::pose).
+    pub fn poses(self, alpha: f32) -> impl ExactSizeIterator<Item = Pose> + use<'a> {
+        (0..self.agents.len).map(move |lane| self.pose(lane, alpha))
+    }
+
+    fn pose(self, lane: usize, alpha: f32) -> Pose {
+        let (agents, tick) = (self.agents, self.sim.tick);
+        let [from, to] = [self.sim.world.grid.tile(agents.previous[lane]), agents.tile[lane]]
+            .map(|tile| IVec3::from(tile).as_vec3());
+        let ticks_left = agents.due[lane].tick().saturating_sub(tick) as f32;
+        let ticks_done = (tick as u32).wrapping_sub(agents.moved_at[lane]) as f32;
+        let alpha = if alpha > 0.0 { alpha.min(1.0) } else { 0.0 };
+        let position =
+            if ticks_left > 0.0 { from.lerp(to, (ticks_done + alpha) / (ticks_done + ticks_left)) } else { to };
+        let (dx, dy) = agents.heading[lane].unwrap_or_default().offset();
+        Pose { position, heading: Vec2::new(dx as f32, dy as f32).normalize() }
+    }
+}
+
+impl fmt::Debug for Cluster<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cluster").field("ids", &self.ids()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,146 @@
+//! Every change to a simulation, as data.
+
+use super::Simulation;
+use crate::spatial::Board;
+use crate::{
+    Agent, AgentId, Class, ClassId, Edit, Error, Goal, GoalId, Key, Occupied, Order, Placement, Pricing, Speed, Team,
+    Tile,
+};
+
+/// One change to a [`Simulation`], for a game that queues its changes or sends them over a network.
+///
+/// Each method that changes the state [applies](Simulation::apply) one of these. With the feature `serde` they can be
+/// serialised.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Command {
+    /// [`Simulation::add_class`]
+    AddClass(Class),
+    /// [`Simulation::spawn_all`]
+    Spawn(Vec<Agent>),
+    /// [`Simulation::despawn_all`]
+    Despawn(Vec<AgentId>),
+    /// [`Simulation::order_all`]
+    Order(Vec<(AgentId, Order)>),
+    /// [`Simulation::add_goal`]
+    AddGoal(Goal),
+    /// [`Simulation::set_goal`]
+    SetGoal(GoalId, Goal),
+    /// [`Simulation::remove_goal`]
+    RemoveGoal(GoalId),
+    /// [`Simulation::teleport`]
+    Teleport(AgentId, Tile, Placement),
+    /// [`Simulation::park`]
+    Park(AgentId),
+    /// [`Simulation::place`]
+    Place(AgentId, Tile, Placement),
+    /// [`Simulation::set_keys`]
+    SetKeys(AgentId, Vec<Key>),
+    /// [`Simulation::set_team`]
+    SetTeam(AgentId, Team),
+    /// [`Simulation::set_speed`]
+    SetSpeed(AgentId, Speed),
+    /// [`Simulation::set_priority`]
+    SetPriority(AgentId, u8),
+    /// [`Simulation::set_pushing`]
+    SetPushing(Team, Team, bool),
+    /// [`Simulation::edit`]
+    Edit(Vec<Edit>, Occupied),
+    /// [`Simulation::set_pricing`]
+    SetPricing(Pricing),
+    /// [`Simulation::add_congestion`]
+    AddCongestion(Vec<(Tile, u32)>),
+}
+
+/// What a [`Command`] made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Nothing that has a name.
+    Done,
+    /// A class.
+    Class(ClassId),
+    /// Agents, in the order given.
+    Agents(Vec<AgentId>),
+    /// A shared goal.
+    Goal(GoalId),
+    /// The tile that an agent was put on.
+    Tile(Tile),
+}
+
+/// Applies a command whose outcome is known to be of this kind.
+macro_rules! apply {
+    ($sim:expr, $command:expr => $kind:ident) => {
+        $sim.apply($command).map(|outcome| match outcome {
+            $crate::Outcome::$kind(made) => made,
+            other => unreachable!("the command made {other:?}"),
+        })
+    };
+}
+pub(super) use apply;
+
+impl Simulation {
+    /// Checks a command and carries it out.
+    ///
+    /// # Errors
+    /// As for the method that the command stands for. Nothing changes then.
+    pub fn apply(&mut self, command: Command) -> Result<Outcome, Error> {
+        let done = |()| Outcome::Done;
+        let outcome = match command {
+            Command::AddClass(class) => self.navs.add_class(class).map(Outcome::Class),
+            Command::Spawn(agents) => {
+                self.roster().spawn(&agents).map(|ids| Outcome::Agents(ids.map(AgentId).collect()))
+            }
+            Command::Despawn(agents) => self.roster().despawn(&agents).map(done),
+            Command::Order(orders) => self.roster().order(&orders).map(done),
+            Command::AddGoal(goal) => self.roster().add_goal(goal).map(Outcome::Goal),
+            Command::SetGoal(id, goal) => self.roster().set_goal(id, goal).map(done),
+            Command::RemoveGoal(id) => self.routing.goals.remove_handle(id).map(done),
+            Command::Teleport(agent, tile, placement) => {
+                self.roster().teleport(agent, tile, placement).map(Outcome::Tile)
+            }
+            Command::Park(agent) => self.roster().park(agent).map(done),
+            Command::Place(agent, tile, placement) => self.roster().place(agent, tile, placement).map(Outcome::Tile),
+            Command::SetKeys(agent, keys) => self.roster().set_profile(agent, Some(keys), None).map(done),
+            Command::SetTeam(agent, team) => self.roster().set_profile(agent, None, Some(team)).map(done),
+            Command::SetSpeed(agent, speed) => self.roster().set_speed(agent, speed).map(done),
+            Command::SetPriority(agent, priority) => self.roster().set_priority(agent, priority).map(done),
+            Command::SetPushing(pusher, pushed, may_push) => {
+                self.roster().set_pushing(pusher, pushed, may_push);
+                Ok(Outcome::Done)
+            }
+            Command::Edit(edits, occupied) => self.apply_edits(&edits, occupied).map(done),
+            Command::SetPricing(pricing) => {
+                self.congestion.set_pricing(pricing, &self.crowd.arena);
+                Ok(Outcome::Done)
+            }
+            Command::AddCongestion(waits) => self.count_waits(&waits).map(done),
+        }?;
+        self.is_lively = true;
+        Ok(outcome)
+    }
+
+    fn apply_edits(&mut self, edits: &[Edit], occupied: Occupied) -> Result<(), Error> {
+        edits.iter().try_for_each(|edit| self.world.check(edit))?;
+        let evictions = self.roster().plan_evictions(edits, occupied)?;
+        let changes = self.world.apply(edits);
+        self.navs.touch(&changes, |_| true);
+        self.query_navs.touch(&changes);
+        self.roster().evict(&evictions);
+        Ok(())
+    }
+
+    fn count_waits(&mut self, waits: &[(Tile, u32)]) -> Result<(), Error> {
+        let spots: Vec<_> =
+            waits.iter().map(|(tile, _)| self.world.grid.checked_spot(tile)).collect::<Result<_, _>>()?;
+        if self.congestion.pricing() == Pricing::Averaged {
+            spots
+                .into_iter()
+                .zip(waits)
+                .for_each(|(spot, &(_, count))| self.crowd.arena.board.count(spot, Board::STALLS, count));
+            self.congestion.is_stirred = true;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,154 @@
+//! The whole tick, as one job graph.
+//!
+//! ```text
+//! re-sort -> topology -> publish fields -> propose -> arbitrate -> commit -> events
+//! publish prices ------/               \-> field refresh                  \-> request prices
+//!                      \-> congestion
+//! ```
+
+use throng_jobs::{Graph, Resource};
+
+use super::{Settings, Simulation};
+use crate::events::Journal;
+use crate::movement::{Recording, Report, Scene};
+use crate::nav::Navs;
+use crate::orders::{Crowd, Roster, Workers};
+use crate::routing::{Inputs, Routing};
+use crate::spatial::Traits;
+use crate::terrain::World;
+use crate::{Event, EventKinds, Obstacle, Pricing, WhenBlocked};
+
+impl Simulation {
+    /// Runs one tick. Each agent takes at most one step.
+    pub fn step(&mut self) {
+        self.tick += 1;
+        let (tick, settings, world, executor, compute) =
+            (self.tick, self.settings, &self.world, &self.executor, &self.compute);
+        let recording = Recording {
+            tick,
+            traffic: self.congestion.pricing() == Pricing::Averaged,
+            moves: self.journal.kinds.contains(EventKinds::MOVED),
+            give_up_ticks: if let WhenBlocked::GiveUp { after_ticks } = settings.when_blocked {
+                Some(after_ticks)
+            } else {
+                None
+            },
+        };
+        let mut published_prices = None;
+        let prices = Resource::new(&mut published_prices);
+        let (navs, routing, jobs) =
+            (Resource::new(&mut self.navs), Resource::new(&mut self.routing), Resource::new(&mut self.routing_jobs));
+        let (crowd, resort, congestion) =
+            (Resource::new(&mut self.crowd), Resource::new(&mut self.resort), Resource::new(&mut self.congestion));
+        let (movement, report, journal) =
+            (Resource::new(&mut self.movement), Resource::new(&mut self.report), Resource::new(&mut self.journal));
+
+        let mut graph = Graph::new();
+        graph.job("re-sort", (resort.write(), crowd.write()), |(resort, crowd)| {
+            resort.update(&mut crowd.arena, tick, compute, executor);
+        });
+        graph.job("publish prices", (congestion.write(), prices.write()), |(congestion, prices)| {
+            congestion.publish(tick, executor);
+            *prices = Some(congestion.prices().clone());
+        });
+        graph.job(
+            "topology",
+            (navs.write(), routing.write(), crowd.write(), journal.write()),
+            |(navs, routing, crowd, journal)| {
+                Roster { world, navs, routing, crowd, journal, tick }.catch_up(Workers { executor, compute });
+            },
+        );
+        let access = (routing.write(), jobs.write(), navs.write(), crowd.read(), prices.read());
+        graph.job("publish fields", access, |(routing, jobs, navs, crowd, prices)| {
+            let prices = prices.as_ref().expect("prices are published first");
+            let is_taken = &|spot| {
+                crowd.arena.board.get(spot).is_some_and(|slot| crowd.arena.get(slot).traits.contains(Traits::SETTLED))
+            };
+            routing.plan(jobs, navs, Inputs { tick, executor, prices, is_taken });
+        });
+        graph.job(
+            "propose",
+            (movement.write(), crowd.read(), navs.read(), routing.read()),
+            |(movement, crowd, navs, routing)| {
+                movement.propose(settings.scene(crowd, navs, routing, tick), executor);
+            },
+        );
+        graph.job(
+            "arbitrate",
+            (movement.write(), crowd.write(), navs.read(), routing.read()),
+            |(movement, crowd, navs, routing)| {
+                movement.arbitrate(settings.scene(crowd, navs, routing, tick), executor);
+            },
+        );
+        let access = (movement.write(), crowd.write(), navs.read(), routing.read(), report.write());
+        graph.job("commit", access, |(movement, crowd, navs, routing, report)| {
+            movement.commit(&mut crowd.arena, navs, &routing.goals, recording, executor, report);
+        });
+        let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
+        graph.job("events", access, |(report, navs, routing, crowd, journal)| {
+            record_movement(report, settings.scene(crowd, navs, routing, tick), world, journal);
+            report.needs.drain(..).for_each(|(route, spot)| routing.need(route, spot));
+            Roster { world, navs, routing, crowd, journal, tick }.heed(&mut report.notices);
+            journal.publish();
+        });
+        graph.job("field refresh", jobs.write(), |jobs| jobs.advance(executor, tick));
+        graph.job("congestion", congestion.write(), |congestion| congestion.pending.advance(executor, tick));
+        graph.job("sort", resort.write(), |resort| resort.pending.advance(executor, tick));
+        graph.job(
+            "request prices",
+            (congestion.write(), crowd.read(), report.read()),
+            |(congestion, crowd, report)| {
+                congestion.is_stirred |= report.is_lively;
+                congestion.request(tick, &crowd.arena, compute, executor);
+            },
+        );
+        graph.run(executor, &mut self.timings);
+
+        self.move_count += std::mem::take(&mut self.report.move_count);
+        self.is_lively = std::mem::take(&mut self.report.is_lively);
+    }
+
+    /// How many ticks have run.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The events of the last tick, and of the commands just before it, in the order of their agents' ids.
+    pub fn events(&self) -> &[Event] {
+        self.journal.published()
+    }
+
+    /// Chooses which events are reported from now on.
+    pub fn set_events(&mut self, kinds: EventKinds) {
+        self.journal.kinds = kinds;
+    }
+
+    /// Whether nobody moved in the last tick, and nobody is going to until the next command.
+    pub fn is_at_rest(&self) -> bool {
+        !self.is_lively && !self.crowd.awaits_routes()
+    }
+}
+
+impl Settings {
+    fn scene<'a>(self, crowd: &'a Crowd, navs: &'a Navs, routing: &'a Routing, tick: u64) -> Scene<'a> {
+        let Crowd { arena, teams, has_foes, .. } = crowd;
+        Scene { arena, navs, routing, teams, has_foes: *has_foes, swaps: self.swaps, seed: self.seed, tick }
+    }
+}
+
+/// Turns a report's moves and contacts into events.
+fn record_movement(report: &mut Report, scene: Scene<'_>, world: &World, journal: &mut Journal) {
+    for mover in report.movers.drain(..).map(|slot| scene.arena.get(slot)) {
+        journal.add(Event::Moved { agent: mover.id, from: world.grid.tile(mover.previous), to: mover.tile });
+    }
+    for slot in report.breachers.drain(..) {
+        let agent = scene.arena.get(slot);
+        let ahead = scene.breached(slot).into_iter().flat_map(|anchor| world.grid.body(anchor, agent.size));
+        if let Some(wall) = ahead.into_iter().find(|&spot| !scene.navs[agent.nav].abilities.covers(world, spot)) {
+            journal.add(Event::Contact { agent: agent.id, with: Obstacle::Tile(world.grid.tile(wall)) });
+        }
+    }
+    for (agent, other) in report.contacts.drain(..) {
+        journal.add(Event::Contact { agent, with: Obstacle::Agent(other) });
+    }
+}
