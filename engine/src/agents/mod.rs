@@ -1,0 +1,16 @@
+//! Agents as a game describes and sees them.
+
+mod agent;
+mod order;
+mod policies;
+mod speed;
+mod status;
+mod teams;
+
+pub use agent::Agent;
+pub use order::{Destination, Order};
+pub use policies::{Occupied, Placement, WhenBlocked};
+pub use speed::Speed;
+pub(crate) use speed::{Pace, Time};
+pub use status::Status;
+pub(crate) use teams::Teams;
