@@ -142,7 +142,7 @@ impl Builder<'_> {
         Error::unless(self.map.is_none_or(|map| map.layers() == layers), "the number of layers", "that of the map")?;
         Error::unless(self.limits.budget_units > 0, "the route budget", "at least 1")?;
         let grid = Grid::new(width, height, layers, self.moves);
-        let (routing_jobs, resort, movement, report, query_navs, timings) = Default::default();
+        let (routing_jobs, resort, movement, report, query_navs, path_cache, timings) = Default::default();
         Ok(Simulation {
             compute: Compute::new(self.backend)?,
             settings: self.settings,
@@ -163,6 +163,7 @@ impl Builder<'_> {
             movement,
             report,
             query_navs,
+            path_cache,
             timings,
             move_count: 0,
         })

@@ -5,6 +5,7 @@ mod builder;
 mod cluster;
 mod command;
 mod machine;
+mod paths;
 mod state_hash;
 mod tick;
 mod world;
@@ -24,6 +25,7 @@ use crate::events::Journal;
 use crate::movement::{Movement, Report};
 use crate::nav::{NavCache, Navs};
 use crate::orders::{Crowd, Roster};
+use crate::paths::PathCache;
 use crate::routing::{Jobs, Routing};
 use crate::spatial::Resort;
 use crate::terrain::World;
@@ -68,6 +70,7 @@ pub struct Simulation {
     movement: Movement,
     report: Report,
     query_navs: NavCache,
+    path_cache: PathCache,
     timings: Timings,
     move_count: u64,
 }

@@ -1,0 +1,147 @@
+//! Optimal and fast paths against the A* of the `pathfinding` crate, on the same tasks.
+//!
+//! `THRONG_DATA` names a directory of Moving AI maps, each `NAME.map` with its `NAME.map.scen`, or one that has such a
+//! directory called `paths`. Without it, the built-in city is used.
+
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use throng::scenario::{TaskList, TiledRules, city, read_map};
+use throng::{Edit, Error, Map, Occupied, Path, Rect, Simulation, Tile};
+
+/// About this many tasks of a map are timed, spread evenly over its list.
+const TIMED_TASKS: usize = 64;
+
+struct Scene {
+    name: String,
+    map: Map,
+    tasks: Vec<(Tile, Tile)>,
+}
+
+fn scenes() -> Vec<Scene> {
+    let Some(data) = std::env::var_os("THRONG_DATA").map(PathBuf::from) else { return vec![city_scene()] };
+    let directory = Some(data.join("paths")).filter(|inner| inner.is_dir()).unwrap_or(data);
+    let files = directory.read_dir().expect("THRONG_DATA names a directory").map(|entry| entry.unwrap().path());
+    let mut lists: Vec<PathBuf> = files.filter(|file| file.extension().is_some_and(|end| end == "scen")).collect();
+    assert!(!lists.is_empty(), "{} holds no .scen file", directory.display());
+    lists.sort();
+    let scene = |list: &PathBuf| {
+        let map_file = list.with_extension("");
+        Scene {
+            name: map_file.file_stem().unwrap().display().to_string(),
+            map: read_map(&map_file, &TiledRules::default()).unwrap(),
+            tasks: TaskList::read(list).unwrap().tasks().iter().map(|task| (task.start, task.goal)).collect(),
+        }
+    };
+    lists.iter().map(scene).collect()
+}
+
+fn city_scene() -> Scene {
+    let map = city();
+    let floors: Vec<Tile> = tiles(&map).filter(|&tile| is_floor(&map, tile)).collect();
+    let pick = |number: u64| floors[(number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % floors.len()];
+    Scene { name: "city".into(), tasks: (1..=1000).map(|task| (pick(task * task), pick(task))).collect(), map }
+}
+
+fn tiles(map: &Map) -> impl Iterator<Item = Tile> + use<> {
+    Rect::new((0, 0), (map.width() as i32 - 1, map.height() as i32 - 1)).tiles()
+}
+
+fn is_floor(map: &Map, tile: Tile) -> bool {
+    map.terrain(tile).is_some_and(|terrain| !terrain.is_wall())
+}
+
+/// The crate's A* at its best: integer nodes and costs, the octile heuristic, and each tile's steps worked out before.
+struct Baseline {
+    width: i32,
+    steps: Vec<u8>,
+}
+
+impl Baseline {
+    const OFFSETS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+    const STRAIGHT: u32 = 2378;
+    const DIAGONAL: u32 = 3363;
+
+    fn new(map: &Map) -> Baseline {
+        let steps = |tile: Tile| {
+            let is_clear = |(dx, dy)| Rect::new(tile, tile.offset(dx, dy)).tiles().all(|tile| is_floor(map, tile));
+            (0..8).fold(0, |steps, dir| steps | u8::from(is_clear(Self::OFFSETS[dir])) << dir)
+        };
+        Baseline { width: map.width() as i32, steps: tiles(map).map(steps).collect() }
+    }
+
+    fn length(&self, from: Tile, to: Tile) -> Option<f64> {
+        let [start, goal] = [from, to].map(|tile| tile.y * self.width + tile.x);
+        let successors = |&node: &i32| {
+            let steps = self.steps[node as usize];
+            (0..8).filter(move |dir| steps >> dir & 1 != 0).map(move |dir| {
+                let (dx, dy) = Self::OFFSETS[dir];
+                (node + dy * self.width + dx, if dir < 4 { Self::STRAIGHT } else { Self::DIAGONAL })
+            })
+        };
+        let octile = |&node: &i32| {
+            let (dx, dy) = (to.x.abs_diff(node % self.width), to.y.abs_diff(node / self.width));
+            dx.max(dy) * Self::STRAIGHT + dx.min(dy) * (Self::DIAGONAL - Self::STRAIGHT)
+        };
+        let (_, cost) = pathfinding::prelude::astar(&start, successors, octile, |&node| node == goal)?;
+        Some(f64::from(cost) / f64::from(Self::STRAIGHT))
+    }
+}
+
+fn length(path: Result<Option<Path>, Error>) -> Option<f64> {
+    path.unwrap().map(|path| path.distance().steps())
+}
+
+/// Prints what criterion does not measure, over all of a scene's tasks.
+fn describe(scene: &Scene, sim: &Simulation) {
+    let paths = sim.paths();
+    let excess = |&(from, to): &(Tile, Tile)| {
+        let optimal = length(paths.optimal(from, to)).filter(|&steps| steps > 0.0)?;
+        Some(100.0 * (length(paths.fast(from, to))? / optimal - 1.0))
+    };
+    let excesses: Vec<f64> = scene.tasks.iter().filter_map(excess).collect();
+    let mean = excesses.iter().sum::<f64>() / excesses.len() as f64;
+    let worst = excesses.iter().copied().fold(0.0, f64::max);
+    let (name, megabytes) = (&scene.name, paths.table_bytes() as f64 / 1e6);
+    println!("{name}: fast paths are {mean:.2}% longer on average and {worst:.1}% at worst; tables {megabytes:.2} MB");
+}
+
+fn paths(criterion: &mut Criterion) {
+    for scene in scenes() {
+        let build = || Simulation::from_map(&scene.map).build().unwrap();
+        let (mut sim, baseline) = (build(), Baseline::new(&scene.map));
+        sim.paths().prepare();
+        describe(&scene, &sim);
+        let spread = scene.tasks.iter().copied().step_by(scene.tasks.len().div_ceil(TIMED_TASKS));
+        let tasks: Vec<_> = spread.filter(|&(from, to)| sim.paths().reachable(from, to).unwrap()).collect();
+
+        let mut group = criterion.benchmark_group(format!("paths {}", scene.name));
+        group.sampling_mode(SamplingMode::Flat).sample_size(10);
+        group.warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
+        group.bench_function("prepare", |bencher| {
+            bencher.iter_batched_ref(build, |sim| sim.paths().prepare(), BatchSize::PerIteration);
+        });
+
+        group.throughput(Throughput::Elements(tasks.len() as u64));
+        let mut time = |name: &str, query: &mut dyn FnMut(Tile, Tile) -> Option<f64>| {
+            group.bench_function(name, |bencher| {
+                bencher.iter(|| black_box(&tasks).iter().map(|&(from, to)| query(from, to).unwrap()).sum::<f64>());
+            });
+        };
+        time("pathfinding A*", &mut |from, to| baseline.length(from, to));
+        time("optimal", &mut |from, to| length(sim.paths().optimal(from, to)));
+        time("fast", &mut |from, to| length(sim.paths().fast(from, to)));
+        // The start's chunk is one that the query needs, so its tables are built anew each time.
+        time("fast after an edit", &mut |from, to| {
+            sim.edit([Edit::cost(from, 2)], Occupied::Refuse).unwrap();
+            let steps = length(sim.paths().fast(from, to));
+            sim.edit([Edit::cost(from, 1)], Occupied::Refuse).unwrap();
+            steps
+        });
+    }
+}
+
+criterion_group!(benches, paths);
+criterion_main!(benches);

@@ -1,0 +1,60 @@
+//! `throng path`: the length of the way for each row of a task list.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use throng::scenario::{TaskList, TiledRules, read_map};
+use throng::{Backend, Moves, Simulation};
+
+use crate::output;
+
+/// Lines are printed this many at a time.
+const BATCH_ROWS: usize = 256;
+
+#[derive(Debug, clap::Args)]
+#[command(args_override_self = true)]
+pub struct Args {
+    /// A Moving AI, plain ASCII or Tiled map
+    #[arg(long, value_name = "FILE")]
+    map: PathBuf,
+    /// A Moving AI .scen file, with a start and a goal in each row
+    #[arg(long, value_name = "FILE")]
+    scen: PathBuf,
+    /// Directions of movement
+    #[arg(long, value_name = "N", default_value = "8", value_parser = moves())]
+    moves: Moves,
+    /// Follow the hierarchical route instead of the optimal one
+    #[arg(long)]
+    fast: bool,
+}
+
+fn moves() -> impl TypedValueParser<Value = Moves> {
+    PossibleValuesParser::new(["4", "8"]).map(|count| if count == "4" { Moves::Four } else { Moves::Eight })
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let map = read_map(&args.map, &TiledRules::default())?;
+    let list = TaskList::read(&args.scen)?;
+    list.check(&map)?;
+    let sim = Simulation::from_map(&map).moves(args.moves).backend(Backend::Cpu).build()?;
+    let paths = sim.paths();
+    for batch in list.tasks().chunks(BATCH_ROWS) {
+        let mut lines = String::new();
+        for task in batch {
+            let distance = if args.fast {
+                paths.fast(task.start, task.goal)?.map(|path| path.distance())
+            } else {
+                paths.distance(task.start, task.goal)?
+            };
+            match distance {
+                Some(distance) => writeln!(lines, "{distance:.8}")?,
+                None => writeln!(lines, "none")?,
+            }
+        }
+        output::print_line(lines.trim_end())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
