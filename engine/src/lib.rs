@@ -4,6 +4,8 @@
 mod tune;
 
 pub mod rooms;
+#[cfg(feature = "scenario")]
+pub mod scenario;
 pub mod tactics;
 
 mod agents;
@@ -18,6 +20,7 @@ mod map;
 mod movement;
 mod nav;
 mod orders;
+mod paths;
 mod routing;
 mod search;
 mod simulation;
@@ -34,6 +37,7 @@ pub use glam;
 pub use ids::{AgentId, ClassId, GoalId, Key, Team};
 pub use map::{Map, MapError, Terrain};
 pub use movement::Swaps;
+pub use paths::{Distance, Nearest, Path, Paths};
 pub use routing::Goal;
 pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation};
 pub use terrain::{Class, Edit};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Tile;
 
-const MAX_SIDE: u32 = 32_768;
+pub(crate) const MAX_SIDE: u32 = 32_768;
 const MAX_LAYERS: u32 = 1_024;
 const MAX_TILES: u64 = 1 << 30;
 /// A simulation stores whole chunks of this side, so the tile limit counts them whole.

@@ -1,3 +1,41 @@
 //! The `throng` program.
 
-fn main() {}
+mod output;
+mod path;
+mod run;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Moves crowds over tile maps. Without a command it runs 100,000 agents in a built-in city.
+#[derive(Debug, Parser)]
+#[command(name = "throng", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Plays a scenario, or a crowd on a map
+    Run(Box<run::Args>),
+    /// Prints the length of the way for each row of a .scen file
+    Path(path::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => run::run(cli.run),
+        Some(Command::Run(args)) => run::run(*args),
+        Some(Command::Path(args)) => path::run(args),
+    };
+    outcome.unwrap_or_else(|error| {
+        let _ = writeln!(std::io::stderr(), "error: {error:#}");
+        ExitCode::from(2)
+    })
+}

@@ -39,11 +39,6 @@ impl Decision {
     }
 
     #[inline]
-    pub fn is_undecided(self) -> bool {
-        self.0 <= Decision::OPEN.0
-    }
-
-    #[inline]
     pub fn step_taken(self) -> Option<Step> {
         (self.0 & Decision::MOVED != 0).then(|| (self.0 & Decision::LINK == 0).then(|| Dir::new(self.0)))
     }

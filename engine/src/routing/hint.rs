@@ -48,11 +48,6 @@ impl Hint {
     }
 
     #[inline]
-    pub fn or_else(self, other: impl FnOnce() -> Hint) -> Hint {
-        if self == Hint::NONE { other() } else { self }
-    }
-
-    #[inline]
     const fn cheapest(self) -> Dirs {
         Dirs((self.0 & 0xF | self.0 >> 4 & 0xF0) as u8)
     }

@@ -1,0 +1,88 @@
+//! What a scenario says, before anything is built from it.
+
+use std::collections::BTreeMap;
+
+use super::error::Origin;
+use super::options::Options;
+use crate::{Key, Map, Tile};
+
+/// A world, its agents and what happens to them. The default is 100,000 agents in the [`city`](super::city()).
+#[derive(Clone, Debug, Default)]
+pub struct Scenario {
+    pub(super) options: Options,
+    /// Where the file wrote each top-level key that still counts.
+    pub(super) origins: BTreeMap<&'static str, Origin>,
+    pub(super) map: Option<Map>,
+    pub(super) agents: Option<Vec<ListedAgent>>,
+    pub(super) doors: Vec<Door>,
+    pub(super) links: Vec<Link>,
+    pub(super) changes: Vec<Change>,
+}
+
+impl Scenario {
+    /// The scenario with each setting that `options` makes in place of its own.
+    #[must_use]
+    pub fn with(mut self, options: Options) -> Scenario {
+        if options.map_file.is_some() {
+            self.map = None;
+        }
+        if options.scen.is_some() {
+            self.agents = None;
+        }
+        self.options.take_from(options, |key| drop(self.origins.remove(key)));
+        self
+    }
+
+    /// The settings that have been made.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub(super) fn is_in_city(&self) -> bool {
+        self.map.is_none() && self.options.map_file.is_none() && self.options.scen.is_none()
+    }
+
+    pub(super) fn origin(&self, key: &str) -> Origin {
+        self.origins.get(key).cloned().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ListedAgent {
+    pub at: Tile,
+    pub goal: Option<Tile>,
+    pub size: u8,
+    pub keys: Vec<Key>,
+    pub holds: bool,
+    pub approaches: bool,
+    pub origin: Origin,
+}
+
+impl ListedAgent {
+    pub fn new(at: Tile, goal: Option<Tile>, origin: Origin) -> ListedAgent {
+        ListedAgent { at, goal, size: 1, keys: Vec::new(), holds: false, approaches: false, origin }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Door {
+    pub at: Tile,
+    pub key: Key,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    pub from: Tile,
+    pub to: Tile,
+    pub origin: Origin,
+}
+
+/// An `event` of the file: walls that come and go before a tick's moves.
+#[derive(Clone, Debug)]
+pub(super) struct Change {
+    pub tick: u64,
+    pub block: Vec<Tile>,
+    pub open: Vec<Tile>,
+    pub origin: Origin,
+}

@@ -1,0 +1,42 @@
+//! Maps, task lists and scenario files, and a runner that plays them. Needs the feature `scenario`.
+//!
+//! ```
+//! use throng::scenario::Scenario;
+//!
+//! let scenario = Scenario::parse(r#"
+//!     map = "......"
+//!     agent = [{ at = [0, 0], goal = [5, 0] }]
+//! "#)?;
+//! let mut runner = scenario.start()?;
+//! while runner.ending().is_none() {
+//!     runner.step()?;
+//! }
+//! assert_eq!(runner.arrival_count(), 1);
+//! # Ok::<(), throng::scenario::ScenarioError>(())
+//! ```
+
+mod city;
+mod crowd;
+mod description;
+mod dice;
+mod error;
+mod file;
+mod map_file;
+mod options;
+mod progress;
+mod region;
+mod runner;
+mod setup;
+mod source;
+mod targets;
+mod tasks;
+#[cfg(feature = "tiled")]
+mod tiled;
+
+pub use city::city;
+pub use description::Scenario;
+pub use error::{Cause, ScenarioError};
+pub use map_file::read_map;
+pub use options::{Goals, OnArrival, Options, TiledRules};
+pub use runner::{Arrival, Ending, Runner};
+pub use tasks::{Task, TaskList};

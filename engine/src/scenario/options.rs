@@ -1,0 +1,102 @@
+//! The settings of a run, which a scenario file and the command line share.
+
+use std::path::PathBuf;
+
+use crate::{Backend, Moves, Pricing, Rect};
+
+/// Where agents go that have no goal of their own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Goals {
+    /// This many shared squares at random, their side 1/32 of the map's.
+    Squares(u32),
+    /// A random tile for each agent.
+    Each,
+    /// These shared rectangles.
+    Rects(Vec<Rect>),
+}
+
+/// What an agent does when it reaches its goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnArrival {
+    /// It stays there.
+    Stay,
+    /// It leaves the world.
+    Leave,
+    /// It picks another of the shared goals, or a new tile, at random.
+    Retarget,
+}
+
+/// Which layers and properties of a Tiled map give walls and costs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TiledRules {
+    /// The layer or group whose tiles are all walls. By default, any named `walls`, `collision` or `obstacles`.
+    pub wall_layer: Option<String>,
+    /// The property that marks a wall. By default `wall`, `solid`, `collides` or `blocked`, or a false `walkable`.
+    pub wall_property: Option<String>,
+    /// The only layer or group that gives costs. A tile there without a cost property costs its id plus 1.
+    pub cost_layer: Option<String>,
+    /// The property that holds a cost from 1 to 255. By default `cost`.
+    pub cost_property: Option<String>,
+}
+
+/// The settings of a run. `None` leaves one to the scenario file, or else to its default.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// A map for [`read_map`](super::read_map). By default, the [`city`](super::city()).
+    pub map_file: Option<PathBuf>,
+    /// How to read the map if it comes from Tiled.
+    pub tiled: TiledRules,
+    /// A [`TaskList`](super::TaskList) whose rows are the agents.
+    pub scen: Option<PathBuf>,
+    /// How many of the listed agents to take, or else how many to place at random.
+    pub agents: Option<u32>,
+    /// Where agents go. By default 16 squares, or their own goals if agents are listed.
+    pub goals: Option<Goals>,
+    /// By default listed agents stay, and random ones retarget.
+    pub on_arrival: Option<OnArrival>,
+    /// Eight by default.
+    pub moves: Option<Moves>,
+    /// Tiles a tick, above 0 and at most 1, which is the default.
+    pub speed: Option<f64>,
+    /// Whether routes avoid crowds, as they do by default.
+    pub congestion: Option<bool>,
+    /// How crowds are priced while `congestion` is on.
+    pub pricing: Option<Pricing>,
+    /// The exact length of the run. By default it lasts until all are at rest, or 1,000 ticks if agents retarget.
+    pub ticks: Option<u64>,
+    /// Decides every random choice. 0 by default.
+    pub seed: Option<u64>,
+    /// By default, one for each core.
+    pub threads: Option<usize>,
+    /// Where kernels run.
+    pub backend: Option<Backend>,
+    /// For the program: whether its summary is JSON.
+    pub json: Option<bool>,
+    /// For the program: whether its summary lists the time of each job.
+    pub timings: Option<bool>,
+    /// For the program: where it writes the trace.
+    pub trace: Option<PathBuf>,
+    /// For the program: where it draws the last tick.
+    pub png: Option<PathBuf>,
+}
+
+impl Options {
+    /// Takes every setting that `other` makes, and tells `replaced` its key.
+    pub(super) fn take_from(&mut self, other: Options, mut replaced: impl FnMut(&'static str)) {
+        macro_rules! take {
+            ($ours:expr, $theirs:expr; $($key:ident)*) => {$(
+                if $theirs.$key.is_some() {
+                    $ours.$key = $theirs.$key;
+                    replaced(stringify!($key));
+                }
+            )*};
+        }
+        take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
+        take!(self, other; map_file scen agents goals on_arrival moves speed congestion pricing ticks seed);
+        take!(self, other; threads backend json timings trace png);
+    }
+}

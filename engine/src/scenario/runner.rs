@@ -1,0 +1,171 @@
+//! Plays a scenario: its events before each tick, and what arrivals do after it.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::description::Change;
+use super::error::{Result, ScenarioError};
+use super::options::OnArrival;
+use super::progress::Progress;
+use super::targets::{Pool, Target};
+use crate::{AgentId, Edit, Event, Occupied, Order, Rect, Simulation, Tile};
+
+/// An agent that reached its goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Arrival {
+    /// The agent.
+    pub agent: AgentId,
+    /// The tile that it stood on.
+    pub at: Tile,
+}
+
+/// Why a run is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// It has run the ticks that were asked for.
+    TicksDone,
+    /// Nobody will move again, and no event is to come.
+    AtRest,
+    /// Some agents still move, but none has got anywhere new in the time of 2,000 steps.
+    Stalled,
+}
+
+/// What a runner does with its simulation.
+#[derive(Debug)]
+pub(super) struct Plan {
+    pub map_file: Option<Arc<Path>>,
+    pub seed: u64,
+    pub on_arrival: OnArrival,
+    pub ticks: Option<u64>,
+    pub tiles_per_tick: f64,
+    pub pool: Pool,
+    /// By agent id.
+    pub targets: Vec<Option<Target>>,
+    pub changes: Vec<Change>,
+}
+
+/// A scenario in play. It drives its simulation through the public API alone, as a game would.
+#[derive(Debug)]
+pub struct Runner {
+    sim: Simulation,
+    plan: Plan,
+    /// In tick order.
+    pending: VecDeque<Change>,
+    progress: Progress,
+    arrivals: Vec<Arrival>,
+    arrival_count: u64,
+    orders: Vec<(AgentId, Order)>,
+}
+
+impl Runner {
+    pub(super) fn new(sim: Simulation, mut plan: Plan) -> Result<Runner> {
+        plan.changes.sort_by_key(|change| change.tick);
+        let (pending, progress) = (std::mem::take(&mut plan.changes).into(), Progress::new(plan.tiles_per_tick));
+        let mut runner =
+            Runner { sim, plan, pending, progress, arrivals: Vec::new(), arrival_count: 0, orders: Vec::new() };
+        runner.apply_changes(0)?;
+        Ok(runner)
+    }
+
+    /// Runs one tick. It fails if an event builds over an agent that has nowhere to go.
+    pub fn step(&mut self) -> Result<(), ScenarioError> {
+        self.apply_changes(self.sim.tick() + 1)?;
+        self.sim.step();
+        self.note_arrivals();
+        if self.plan.on_arrival == OnArrival::Leave && !self.arrivals.is_empty() {
+            self.sim.despawn_all(self.arrivals.iter().map(|arrival| arrival.agent))?;
+        }
+        if !self.orders.is_empty() {
+            self.sim.order_all(self.orders.drain(..))?;
+        }
+        if self.plan.ticks.is_none() && self.pending.is_empty() {
+            self.progress.watch(&self.sim);
+        }
+        Ok(())
+    }
+
+    /// Why the run is over, or `None` while it is not. It can be stepped further all the same.
+    pub fn ending(&self) -> Option<Ending> {
+        match self.plan.ticks {
+            Some(ticks) => (self.sim.tick() >= ticks).then_some(Ending::TicksDone),
+            None if !self.pending.is_empty() => None,
+            None if self.sim.agent_count() == 0 || self.sim.is_at_rest() => Some(Ending::AtRest),
+            None => self.progress.has_stalled().then_some(Ending::Stalled),
+        }
+    }
+
+    /// The simulation.
+    pub fn simulation(&self) -> &Simulation {
+        &self.sim
+    }
+
+    /// The simulation, for changes between ticks. Agents spawned through it neither leave nor retarget.
+    pub fn simulation_mut(&mut self) -> &mut Simulation {
+        &mut self.sim
+    }
+
+    /// The file that the map was read from, if any.
+    pub fn map_file(&self) -> Option<&Path> {
+        self.plan.map_file.as_deref()
+    }
+
+    /// The length of the run, unless it lasts until all are at rest.
+    pub fn planned_ticks(&self) -> Option<u64> {
+        self.plan.ticks
+    }
+
+    /// What arrivals do.
+    pub fn on_arrival(&self) -> OnArrival {
+        self.plan.on_arrival
+    }
+
+    /// The goals that agents share.
+    pub fn shared_goals(&self) -> impl Iterator<Item = Rect> {
+        self.plan.pool.areas()
+    }
+
+    /// Who arrived in the last tick, by id. They have already left or been sent on.
+    pub fn arrivals(&self) -> &[Arrival] {
+        &self.arrivals
+    }
+
+    /// The arrivals of all ticks. Unless agents stay, only standing on a tile of the goal counts.
+    pub fn arrival_count(&self) -> u64 {
+        self.arrival_count
+    }
+
+    /// All events of a tick make one edit, so that an agent is evicted once.
+    fn apply_changes(&mut self, tick: u64) -> Result<()> {
+        let due: Vec<_> = self.pending.drain(..self.pending.partition_point(|change| change.tick <= tick)).collect();
+        let Some(first) = due.first() else { return Ok(()) };
+        let edits = due
+            .iter()
+            .flat_map(|change| change.block.iter().map(Edit::block).chain(change.open.iter().map(Edit::open)));
+        self.sim.edit(edits, Occupied::Evict).map(drop).map_err(|error| first.origin.error(error))
+    }
+
+    fn note_arrivals(&mut self) {
+        self.arrivals.clear();
+        let Plan { seed, on_arrival, pool, targets, .. } = &mut self.plan;
+        for event in self.sim.events() {
+            let &Event::Arrived { agent, at, .. } = event else { continue };
+            if *on_arrival != OnArrival::Stay {
+                let Some(slot @ &mut Some(target)) = targets.get_mut(agent.get() as usize) else { continue };
+                if !target.contains(at) {
+                    // It settled beside a goal that looked full, and is about to empty.
+                    self.orders.push((agent, target.order()));
+                    continue;
+                }
+                if *on_arrival == OnArrival::Retarget {
+                    *slot = pool.next(*seed, agent, self.sim.tick(), at);
+                    self.orders.extend(slot.map(|target| (agent, target.order())));
+                }
+            }
+            self.arrivals.push(Arrival { agent, at });
+        }
+        self.arrival_count += self.arrivals.len() as u64;
+    }
+}

@@ -1,0 +1,192 @@
+//! Builds a simulation from a scenario. Everything that can be refused is refused here, before the first tick.
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::collections::btree_map::{BTreeMap, Entry};
+
+use super::crowd::{self, check_inside};
+use super::description::{ListedAgent, Scenario};
+use super::error::{Origin, Result, ScenarioError};
+use super::options::{Goals, OnArrival, TiledRules};
+use super::region::Region;
+use super::runner::{Plan, Runner};
+use super::targets::{Pool, Target, random_squares};
+use super::tasks::TaskList;
+use super::{city, read_map};
+use crate::{
+    Agent, AgentId, Class, Edit, EventKinds, Executor, Map, Moves, Occupied, Order, Pricing, Rect, Simulation, Speed,
+};
+
+const DEFAULT_SQUARES: u32 = 16;
+const MAX_SHARED_GOALS: u32 = 4_096;
+const MAX_THREADS: usize = 1_024;
+const DEFAULT_RETARGET_TICKS: u64 = 1_000;
+
+/// Agents to spawn, and the target of each.
+type Roster = (Vec<Agent>, Vec<Option<Target>>);
+
+impl Scenario {
+    /// Reads the files that the scenario names, checks everything, and builds its world at tick 0.
+    pub fn start(&self) -> Result<Runner, ScenarioError> {
+        let origin = self.origin("threads");
+        self.start_on(match self.options.threads {
+            None => Executor::global(),
+            Some(count @ 1..=MAX_THREADS) => Executor::threads(count).map_err(|it| origin.error(it.to_string()))?,
+            Some(count) => return Err(origin.error(format!("`threads` must be from 1 to {MAX_THREADS}, not {count}"))),
+        })
+    }
+
+    /// Like [`Scenario::start`], on this executor whatever `threads` says.
+    pub fn start_on(&self, executor: Executor) -> Result<Runner, ScenarioError> {
+        let options = &self.options;
+        let (seed, tiles_per_tick) = (options.seed.unwrap_or_default(), options.speed.unwrap_or(1.0));
+        let speed = self.speed(tiles_per_tick)?;
+        let tasks = options.scen.as_ref().map(TaskList::read).transpose();
+        let tasks = tasks.map_err(|error| error.named_at(&self.origin("scen")))?;
+        let (map, map_origin) = self.load_map(tasks.as_ref())?;
+        self.check_fixtures(&map)?;
+        let listed = crowd::listed(self, tasks.as_ref(), &map)?;
+        let usual = if listed.is_some() { OnArrival::Stay } else { OnArrival::Retarget };
+        let on_arrival = options.on_arrival.unwrap_or(usual);
+
+        let region = LazyCell::new(|| Region::largest(&map, &self.doors, &self.links));
+        let goals = match &options.goals {
+            Some(goals) => Some(goals),
+            None if listed.is_none() => Some(&Goals::Squares(DEFAULT_SQUARES)),
+            None => (on_arrival == OnArrival::Retarget).then_some(&Goals::Each),
+        };
+        if goals.is_some() && region.len() == 0 {
+            return Err(map_origin.error("the map has no floor"));
+        }
+        let starts = if listed.is_none() { crowd::scattered(self, &region, &map_origin)? } else { Vec::new() };
+        let areas = goals.map_or(Ok(Vec::new()), |goals| self.shared_areas(goals, &map, &region))?;
+
+        let mut sim = self.build_world(&map, executor)?;
+        let pool = match goals {
+            Some(Goals::Each) => Pool::Tiles(region.clone()),
+            _ => Pool::shared(&mut sim, &areas)?,
+        };
+        let (agents, targets) = match listed {
+            Some(listed) => self.enrol(&listed, &pool, &mut sim)?,
+            None => {
+                (0..).zip(starts).map(|(id, at)| sent(Agent::at(at), pool.first(seed, AgentId::new(id), at))).unzip()
+            }
+        };
+        sim.spawn_all(agents.into_iter().map(|agent| agent.speed(speed)))
+            .map_err(|error| self.origin("agents").error(error))?;
+
+        let ticks = options.ticks.or((on_arrival == OnArrival::Retarget).then_some(DEFAULT_RETARGET_TICKS));
+        let (map_file, changes) = (map_origin.file.filter(|_| self.map.is_none()), self.changes.clone());
+        Runner::new(sim, Plan { map_file, seed, on_arrival, ticks, tiles_per_tick, pool, targets, changes })
+    }
+
+    fn speed(&self, tiles_per_tick: f64) -> Result<Speed> {
+        let origin = self.origin("speed");
+        if tiles_per_tick > 0.0 && tiles_per_tick <= 1.0 {
+            Speed::from_tiles_per_tick(tiles_per_tick).map_err(|error| origin.error(error))
+        } else {
+            Err(origin.error(format!("`speed` must be above 0 and at most 1 tile a tick, not {tiles_per_tick}")))
+        }
+    }
+
+    fn load_map(&self, tasks: Option<&TaskList>) -> Result<(Cow<'_, Map>, Origin)> {
+        let path = match (&self.map, &self.options.map_file, tasks) {
+            (None, Some(path), _) => path.clone(),
+            (None, None, Some(tasks)) => tasks.map_file().ok_or_else(|| {
+                tasks.origin.error("its map is not in the same folder: name one with --map or `map_file`")
+            })?,
+            _ if self.options.tiled != TiledRules::default() => {
+                return Err(Origin::default().error("layers and properties can only be chosen in a Tiled map"));
+            }
+            (Some(map), ..) => {
+                let origin = self.origins.get("layers").cloned().unwrap_or_else(|| self.origin("map"));
+                return Ok((Cow::Borrowed(map), origin));
+            }
+            (None, None, None) => return Ok((Cow::Owned(city()), Origin::default())),
+        };
+        let map = read_map(&path, &self.options.tiled).map_err(|error| error.named_at(&self.origin("map_file")))?;
+        Ok((Cow::Owned(map), Origin::file(&path)))
+    }
+
+    fn check_fixtures(&self, map: &Map) -> Result<()> {
+        let doors = self.doors.iter().map(|door| ("the door", door.at, &door.origin));
+        let links =
+            self.links.iter().flat_map(|link| [link.from, link.to].map(|end| ("the link's end", end, &link.origin)));
+        let changes = self.changes.iter().flat_map(|change| {
+            change.block.iter().chain(&change.open).map(|&tile| ("the event's tile", tile, &change.origin))
+        });
+        doors.chain(links).chain(changes).try_for_each(|(what, tile, origin)| check_inside(map, what, tile, origin))
+    }
+
+    fn shared_areas(&self, goals: &Goals, map: &Map, region: &Region) -> Result<Vec<Rect>> {
+        let origin = self.origin("goals");
+        let check_count = |count: usize| match (1..=MAX_SHARED_GOALS as usize).contains(&count) {
+            true => Ok(()),
+            false => {
+                Err(origin.error(format!("there must be from 1 to {MAX_SHARED_GOALS} shared `goals`, not {count}")))
+            }
+        };
+        match goals {
+            Goals::Each => Ok(Vec::new()),
+            &Goals::Squares(count) => {
+                check_count(count as usize)?;
+                Ok(random_squares(map, region, count, self.options.seed.unwrap_or_default()))
+            }
+            Goals::Rects(areas) => {
+                check_count(areas.len())?;
+                let mut corners = areas.iter().flat_map(|area| [area.low(), area.high()]);
+                corners.try_for_each(|corner| check_inside(map, "the goal's corner", corner, &origin))?;
+                Ok(areas.clone())
+            }
+        }
+    }
+
+    fn build_world(&self, map: &Map, executor: Executor) -> Result<Simulation> {
+        let options = &self.options;
+        let mut sim = Simulation::from_map(map)
+            .moves(options.moves.unwrap_or(Moves::Eight))
+            .seed(options.seed.unwrap_or_default())
+            .pricing(if options.congestion == Some(false) { Pricing::Off } else { options.pricing.unwrap_or_default() })
+            .backend(options.backend.unwrap_or_default())
+            .executor(executor)
+            .events(EventKinds::ARRIVED)
+            .build()?;
+        let doors = self.doors.iter().map(|door| (Edit::door(door.at, door.key), &door.origin));
+        let links = self.links.iter().map(|link| (Edit::link(link.from, link.to), &link.origin));
+        for (edit, origin) in doors.chain(links) {
+            sim.edit([edit], Occupied::Refuse).map_err(|error| origin.error(error))?;
+        }
+        Ok(sim)
+    }
+
+    fn enrol(&self, listed: &[ListedAgent], pool: &Pool, sim: &mut Simulation) -> Result<Roster> {
+        let seed = self.options.seed.unwrap_or_default();
+        let mut classes = BTreeMap::new();
+        let enrol = |(id, entry): (u32, &ListedAgent)| {
+            let mut agent = Agent::at(entry.at).keys(entry.keys.iter().copied());
+            if entry.size > 1 {
+                agent = agent.class(match classes.entry(entry.size) {
+                    Entry::Occupied(class) => *class.get(),
+                    Entry::Vacant(slot) => {
+                        let class = sim.add_class(Class::new().size(entry.size));
+                        *slot.insert(class.map_err(|error| entry.origin.error(error))?)
+                    }
+                });
+            }
+            Ok(match entry.goal {
+                _ if entry.holds => (agent.order(Order::Hold), None),
+                Some(tile) => sent(agent, Some(Target::Own { tile, approaches: entry.approaches })),
+                None if self.options.goals.is_some() => sent(agent, pool.first(seed, AgentId::new(id), entry.at)),
+                None => (agent, None),
+            })
+        };
+        (0..).zip(listed).map(enrol).collect()
+    }
+}
+
+fn sent(agent: Agent, target: Option<Target>) -> (Agent, Option<Target>) {
+    match target {
+        Some(target) => (agent.order(target.order()), Some(target)),
+        None => (agent, None),
+    }
+}

@@ -1,0 +1,111 @@
+//! The goals of a run, and which one each agent has.
+
+use super::dice::{Dice, Purpose};
+use super::region::Region;
+use crate::{AgentId, Error, Goal, GoalId, Map, Order, Rect, Simulation, Tile};
+
+/// A random square is the most open of this many candidates.
+const SQUARE_CANDIDATES: usize = 64;
+/// A candidate is judged by at most this many tiles a side, and against this many earlier squares.
+const SQUARE_PROBES: i32 = 16;
+const SQUARE_NEIGHBOURS: usize = 64;
+/// Draws that may hit a goal under the agent's feet before the others are listed.
+const QUICK_DRAWS: usize = 4;
+
+/// Where an agent has been sent.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Target {
+    Shared(Rect, GoalId),
+    Own { tile: Tile, approaches: bool },
+}
+
+impl Target {
+    pub fn contains(self, at: Tile) -> bool {
+        match self {
+            Target::Shared(area, _) => area.contains(at),
+            Target::Own { tile, .. } => tile == at,
+        }
+    }
+
+    pub fn order(self) -> Order {
+        match self {
+            Target::Shared(_, goal) => goal.into(),
+            Target::Own { tile, approaches: false } => Goal::tile(tile).into(),
+            Target::Own { tile, approaches: true } => Goal::tile(tile).approach().into(),
+        }
+    }
+}
+
+/// What new targets are drawn from.
+#[derive(Clone, Debug)]
+pub(super) enum Pool {
+    Shared(Vec<(Rect, GoalId)>),
+    Tiles(Region),
+}
+
+impl Pool {
+    pub fn shared(sim: &mut Simulation, areas: &[Rect]) -> Result<Pool, Error> {
+        let goals = areas.iter().map(|&area| Ok((area, sim.add_goal(Goal::rect(area))?)));
+        goals.collect::<Result<_, _>>().map(Pool::Shared)
+    }
+
+    pub fn areas(&self) -> impl Iterator<Item = Rect> {
+        let shared = if let Pool::Shared(shared) = self { &shared[..] } else { &[] };
+        shared.iter().map(|&(area, _)| area)
+    }
+
+    /// An agent's first target. It is one that the agent stands on only if there is no other.
+    pub fn first(&self, seed: u64, agent: AgentId, at: Tile) -> Option<Target> {
+        self.next(seed, agent, 0, at).or_else(|| match self {
+            Pool::Shared(shared) => shared.first().map(|&(area, goal)| Target::Shared(area, goal)),
+            Pool::Tiles(_) => None,
+        })
+    }
+
+    /// A uniform choice among the targets that do not contain `at`.
+    pub fn next(&self, seed: u64, agent: AgentId, tick: u64, at: Tile) -> Option<Target> {
+        let mut dice = Dice::new(seed, Purpose::Goal, agent.get(), tick);
+        match self {
+            Pool::Shared(shared) => {
+                let is_elsewhere = |(area, _): &(Rect, GoalId)| !area.contains(at);
+                let quick = (0..QUICK_DRAWS).find_map(|_| pick(shared, &mut dice).filter(is_elsewhere));
+                let listed = || pick(&shared.iter().copied().filter(is_elsewhere).collect::<Vec<_>>(), &mut dice);
+                quick.or_else(listed).map(|(area, goal)| Target::Shared(area, goal))
+            }
+            Pool::Tiles(region) if region.len() < 2 => None,
+            Pool::Tiles(region) => std::iter::repeat_with(|| region.tile(dice.below(region.len())))
+                .find(|&tile| tile != at)
+                .map(|tile| Target::Own { tile, approaches: false }),
+        }
+    }
+}
+
+fn pick<T: Copy>(items: &[T], dice: &mut Dice) -> Option<T> {
+    items.get(dice.below(items.len() as u32) as usize).copied()
+}
+
+/// Squares around random tiles of a region that is not empty. Open ground that no other square covers is preferred,
+/// since a square that is mostly wall is a bottleneck and not a destination.
+pub(super) fn random_squares(map: &Map, region: &Region, count: u32, seed: u64) -> Vec<Rect> {
+    let (width, height) = (map.width() as i32, map.height() as i32);
+    let side = (width.max(height) / 32).clamp(1, width.min(height));
+    let probes = (0..side).step_by((side as usize).div_ceil(SQUARE_PROBES as usize));
+    let mut squares: Vec<Rect> = Vec::new();
+    for number in 0..count {
+        let mut dice = Dice::new(seed, Purpose::Square, number, 0);
+        let candidates = (0..SQUARE_CANDIDATES).map(|_| {
+            let middle = region.tile(dice.below(region.len()));
+            let (x, y) = ((middle.x - side / 2).clamp(0, width - side), (middle.y - side / 2).clamp(0, height - side));
+            Rect::new((x, y, middle.z), (x + side - 1, y + side - 1, middle.z))
+        });
+        let flaws = |square: &Rect| {
+            let overlaps = |other: &Rect| square.contains(other.nearest_to(square.low()));
+            let probed = probes.clone().flat_map(|dy| probes.clone().map(move |dx| square.low().offset(dx, dy)));
+            let walls = probed.filter(|&tile| map.terrain(tile).is_some_and(|terrain| terrain.is_wall())).count();
+            (squares.iter().rev().take(SQUARE_NEIGHBOURS).any(overlaps), walls)
+        };
+        let best = candidates.min_by_key(flaws);
+        squares.extend(best);
+    }
+    squares
+}

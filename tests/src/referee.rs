@@ -1,0 +1,267 @@
+//! Judges movement tick by tick. It keeps a world of its own and shares no logic with the engine.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::f64::consts::SQRT_2;
+
+use throng::{AgentId, Map, Moves, Rect, Simulation, Terrain, Tile};
+
+/// Diagonals run up a debt that waiting pays off. This many ticks of it are forgiven.
+const FORGIVEN_TICKS: f64 = 2.0;
+
+/// Where everyone stands at the end of a tick.
+pub type Frame = BTreeMap<AgentId, Tile>;
+
+/// What the rules need to know of an agent.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// The side of its body.
+    pub size: i32,
+    /// The doors that it may enter.
+    pub keys: Vec<u32>,
+    /// Tiles a tick.
+    pub speed: f64,
+    /// Whether it was told never to move.
+    pub holds: bool,
+}
+
+impl Default for Profile {
+    fn default() -> Profile {
+        Profile { size: 1, keys: Vec::new(), speed: 1.0, holds: false }
+    }
+}
+
+impl Profile {
+    fn body(&self, at: Tile) -> impl Iterator<Item = Tile> + use<> {
+        Rect::new(at, at.offset(self.size - 1, self.size - 1)).tiles()
+    }
+}
+
+/// The first broken rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Foul {
+    /// When.
+    pub tick: u64,
+    /// Who.
+    pub agent: AgentId,
+    /// Where it stood before the tick.
+    pub from: Option<Tile>,
+    /// Where it stands now.
+    pub to: Tile,
+    /// What it did wrong.
+    pub offence: Offence,
+}
+
+/// A way to break the movement rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offence {
+    /// The referee was never told of it, or it had left.
+    Appears,
+    /// It stands outside the map, in a wall, or in a door without the key.
+    Trespasses,
+    /// It shares a tile with that agent.
+    Overlaps(AgentId),
+    /// It was told to hold.
+    BreaksHold,
+    /// Its move is neither a step nor a link.
+    Jumps,
+    /// It exchanges tiles with another.
+    Swaps,
+    /// Its diagonal passes a tile that it may not enter.
+    CutsCorner,
+    /// Its diagonal crosses another.
+    Crosses,
+    /// It moves more often than its speed allows.
+    Speeds,
+    /// It was evicted through a wall that stood before.
+    EvictedThroughWall,
+    /// It was evicted although this free tile is nearer.
+    EvictedPast(Tile),
+}
+
+/// Follows a run and stops at the first [`Foul`]. Tell it of every edit and agent that the simulation is told of.
+#[derive(Debug)]
+pub struct Referee {
+    map: Map,
+    /// The map before this tick's edits, if there are any.
+    old_map: Option<Map>,
+    moves: Moves,
+    doors: BTreeMap<Tile, u32>,
+    links: BTreeSet<(Tile, Tile)>,
+    profiles: BTreeMap<AgentId, Profile>,
+    frame: Frame,
+    /// When each agent has paid for the moves that it has made.
+    due: BTreeMap<AgentId, f64>,
+}
+
+impl Referee {
+    /// A referee of an empty world.
+    pub fn new(map: Map, moves: Moves) -> Referee {
+        let (doors, links, profiles, frame, due) = Default::default();
+        Referee { map, old_map: None, moves, doors, links, profiles, frame, due }
+    }
+
+    /// Adds a door.
+    pub fn add_door(&mut self, at: Tile, key: u32) {
+        self.doors.insert(at, key);
+    }
+
+    /// Adds a one-way link.
+    pub fn add_link(&mut self, from: Tile, to: Tile) {
+        self.links.insert((from, to));
+    }
+
+    /// Adds an agent.
+    pub fn admit(&mut self, agent: AgentId, at: Tile, profile: Profile) {
+        self.profiles.insert(agent, profile);
+        self.frame.insert(agent, at);
+    }
+
+    /// Takes an agent out, between ticks.
+    pub fn dismiss(&mut self, agent: AgentId) {
+        self.frame.remove(&agent);
+    }
+
+    /// Changes a tile before the next tick's moves.
+    pub fn set_terrain(&mut self, at: Tile, terrain: Terrain) {
+        self.old_map.get_or_insert_with(|| self.map.clone());
+        self.map.set_terrain(at, terrain).expect("the tile is on the map");
+    }
+
+    /// Where everyone stood after the last tick that was judged.
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    /// Judges the simulation's last tick. `leavers` ended it on those tiles and have been despawned since.
+    pub fn watch(&mut self, sim: &Simulation, leavers: &[(AgentId, Tile)]) -> Result<(), Foul> {
+        let mut frame: Frame = leavers.iter().copied().collect();
+        for cluster in sim.clusters() {
+            for (&agent, &tile) in cluster.ids().iter().zip(cluster.tiles()) {
+                assert_eq!(sim.position(agent).ok(), Some(tile), "{agent}'s position differs from its cluster's");
+                assert_eq!(frame.insert(agent, tile), None, "{agent} is listed twice");
+            }
+        }
+        self.judge(sim.tick(), frame)?;
+        leavers.iter().for_each(|&(agent, _)| self.dismiss(agent));
+        Ok(())
+    }
+
+    /// Judges a tick that ended in `frame`, which must list everyone.
+    pub fn judge(&mut self, tick: u64, frame: Frame) -> Result<(), Foul> {
+        let missing = self.frame.keys().find(|agent| !frame.contains_key(agent));
+        assert_eq!(missing, None, "an agent has vanished in tick {tick}");
+        let foul =
+            |agent, offence| Foul { tick, agent, from: self.frame.get(&agent).copied(), to: frame[&agent], offence };
+        let mut holders = BTreeMap::new();
+        for (&agent, &at) in &frame {
+            self.check_place(agent, at, &mut holders).map_err(|offence| foul(agent, offence))?;
+        }
+
+        let moved =
+            frame.iter().map(|(&agent, &to)| (agent, self.frame[&agent], to)).filter(|(_, from, to)| from != to);
+        let (evictions, walks): (Vec<_>, Vec<_>) =
+            moved.partition(|(agent, from, _)| !self.fits(&self.map, &self.profiles[agent], *from));
+        for (agent, from, to) in evictions {
+            self.check_eviction(agent, from, to, &holders).map_err(|offence| foul(agent, offence))?;
+        }
+        let steps = walks
+            .iter()
+            .flat_map(|(agent, from, to)| self.profiles[agent].body(*from).zip(self.profiles[agent].body(*to)));
+        let steps: BTreeSet<_> = steps.collect();
+        for (agent, from, to) in walks {
+            let profile = &self.profiles[&agent];
+            let length = self.check_step(profile, from, to, &steps).map_err(|offence| foul(agent, offence))?;
+            let due = self.due.entry(agent).or_default();
+            if *due > tick as f64 + FORGIVEN_TICKS {
+                return Err(foul(agent, Offence::Speeds));
+            }
+            *due = due.max(tick as f64) + length / profile.speed;
+        }
+        (self.frame, self.old_map) = (frame, None);
+        Ok(())
+    }
+
+    fn fits(&self, map: &Map, profile: &Profile, at: Tile) -> bool {
+        profile
+            .body(at)
+            .all(|tile| is_floor(map, tile) && self.doors.get(&tile).is_none_or(|key| profile.keys.contains(key)))
+    }
+
+    fn check_place(&self, agent: AgentId, at: Tile, holders: &mut BTreeMap<Tile, AgentId>) -> Result<(), Offence> {
+        let profile = self.frame.get(&agent).map(|_| &self.profiles[&agent]).ok_or(Offence::Appears)?;
+        if !self.fits(&self.map, profile, at) {
+            return Err(Offence::Trespasses);
+        }
+        profile
+            .body(at)
+            .find_map(|tile| holders.insert(tile, agent))
+            .map_or(Ok(()), |other| Err(Offence::Overlaps(other)))
+    }
+
+    /// The length of a legal move. `steps` holds every tile's move in this tick.
+    fn check_step(
+        &self,
+        profile: &Profile,
+        from: Tile,
+        to: Tile,
+        steps: &BTreeSet<(Tile, Tile)>,
+    ) -> Result<f64, Offence> {
+        if profile.holds {
+            return Err(Offence::BreaksHold);
+        }
+        if profile.body(to).zip(profile.body(from)).any(|back| steps.contains(&back)) {
+            return Err(Offence::Swaps);
+        }
+        match ((to.x - from.x).abs(), (to.y - from.y).abs(), to.z - from.z) {
+            _ if self.links.contains(&(from, to)) => return Ok(1.0),
+            (1, 0, 0) | (0, 1, 0) => return Ok(1.0),
+            (1, 1, 0) if self.moves == Moves::Eight => {}
+            _ => return Err(Offence::Jumps),
+        }
+        let (left, right) = (Tile { y: to.y, ..from }, Tile { x: to.x, ..from });
+        if !self.fits(&self.map, profile, left) || !self.fits(&self.map, profile, right) {
+            return Err(Offence::CutsCorner);
+        }
+        if profile.body(left).zip(profile.body(right)).any(|(a, b)| steps.contains(&(a, b)) || steps.contains(&(b, a)))
+        {
+            return Err(Offence::Crosses);
+        }
+        Ok(SQRT_2)
+    }
+
+    fn check_eviction(
+        &self,
+        agent: AgentId,
+        from: Tile,
+        to: Tile,
+        holders: &BTreeMap<Tile, AgentId>,
+    ) -> Result<(), Offence> {
+        let (profile, old_map) = (&self.profiles[&agent], self.old_map.as_ref().unwrap_or(&self.map));
+        if !flood(from, |tile| is_floor(old_map, tile) || is_floor(&self.map, tile)).contains(&to) {
+            return Err(Offence::EvictedThroughWall);
+        }
+        // Only a tile that was free both before and after the tick was certainly on offer.
+        let others = self.frame.iter().filter(|&(&other, _)| other != agent);
+        let taken: BTreeSet<_> = others.flat_map(|(other, &at)| self.profiles[other].body(at)).collect();
+        let is_free = |tile: Tile| !taken.contains(&tile) && holders.get(&tile).is_none_or(|&holder| holder == agent);
+        let away = |tile: Tile| (tile.x - from.x).abs() + (tile.y - from.y).abs();
+        let nearer = flood(from, |tile| self.fits(old_map, profile, tile)).into_iter().find(|&tile| {
+            away(tile) < away(to) && self.fits(&self.map, profile, tile) && profile.body(tile).all(is_free)
+        });
+        nearer.map_or(Ok(()), |tile| Err(Offence::EvictedPast(tile)))
+    }
+}
+
+fn is_floor(map: &Map, tile: Tile) -> bool {
+    map.terrain(tile).is_some_and(|terrain| !terrain.is_wall())
+}
+
+fn flood(from: Tile, is_open: impl Fn(Tile) -> bool) -> BTreeSet<Tile> {
+    let (mut reached, mut frontier) = (BTreeSet::new(), vec![from]);
+    while let Some(tile) = frontier.pop() {
+        if is_open(tile) && reached.insert(tile) {
+            frontier.extend([(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dy)| tile.offset(dx, dy)));
+        }
+    }
+    reached
+}

@@ -1,0 +1,135 @@
+//! The command line of `throng run`.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use throng::scenario::{Goals, OnArrival, Options, Scenario, ScenarioError};
+use throng::{Backend, Moves, Pricing};
+
+const ON_ARRIVAL: &[(&str, OnArrival)] =
+    &[("stay", OnArrival::Stay), ("leave", OnArrival::Leave), ("retarget", OnArrival::Retarget)];
+const MOVES: &[(&str, Moves)] = &[("4", Moves::Four), ("8", Moves::Eight)];
+const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
+const PRICING: &[(&str, Pricing)] = &[("averaged", Pricing::Averaged), ("classic", Pricing::Classic)];
+const BACKENDS: &[(&str, Backend)] = &[("auto", Backend::Auto), ("cpu", Backend::Cpu), ("gpu", Backend::Gpu)];
+
+#[derive(Debug, clap::Args)]
+#[command(allow_negative_numbers = true, args_override_self = true)]
+pub struct Args {
+    /// A scenario file. Options override its keys
+    #[arg(value_name = "SCENARIO.toml")]
+    pub scenario: Option<PathBuf>,
+
+    /// A Moving AI, plain ASCII or Tiled map [default: a generated city]
+    #[arg(long, value_name = "FILE", help_heading = "Crowd")]
+    map: Option<PathBuf>,
+    /// A Moving AI .scen file: row i is agent i's start and goal
+    #[arg(long, value_name = "FILE", help_heading = "Crowd")]
+    scen: Option<PathBuf>,
+    /// The first N listed agents, or N at random [default: all listed; else 100,000, or an eighth of a smaller region]
+    #[arg(long, value_name = "N", help_heading = "Crowd")]
+    agents: Option<u32>,
+    /// K shared squares at random, or a random tile for each agent [default: 16]
+    #[arg(long, value_name = "K|each", value_parser = goals, help_heading = "Crowd")]
+    goals: Option<Goals>,
+    /// What an agent does at its goal [default: stay for listed agents, else retarget]
+    #[arg(long, value_name = "WHAT", value_parser = one_of(ON_ARRIVAL), ignore_case = true, help_heading = "Crowd")]
+    on_arrival: Option<OnArrival>,
+    /// Directions of movement [default: 8]
+    #[arg(long, value_name = "N", value_parser = one_of(MOVES), help_heading = "Crowd")]
+    moves: Option<Moves>,
+    /// Tiles a tick, above 0 and at most 1 [default: 1]
+    #[arg(long, value_name = "X", help_heading = "Crowd")]
+    speed: Option<f64>,
+    /// Whether routes avoid crowds [default: on]
+    #[arg(long, value_name = "STATE", value_parser = one_of(SWITCH), ignore_case = true, help_heading = "Crowd")]
+    congestion: Option<bool>,
+    /// How crowds are priced while congestion is on [default: averaged]
+    #[arg(long, value_name = "POLICY", value_parser = one_of(PRICING), ignore_case = true, help_heading = "Crowd")]
+    pricing: Option<Pricing>,
+
+    /// Run exactly T ticks [default: until all are at rest; 1,000 under retarget]
+    #[arg(long, value_name = "T", help_heading = "Run")]
+    ticks: Option<u64>,
+    /// Decides every random choice [default: 0]
+    #[arg(long, value_name = "S", help_heading = "Run")]
+    seed: Option<u64>,
+    /// The result is the same for any number [default: all cores]
+    #[arg(long, value_name = "N", help_heading = "Run")]
+    threads: Option<usize>,
+    /// Where kernels run; auto takes only a hardware GPU [default: auto]
+    #[arg(long, value_name = "WHERE", value_parser = one_of(BACKENDS), ignore_case = true, help_heading = "Run")]
+    backend: Option<Backend>,
+
+    /// Print the summary as JSON
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Add the mean time of each job to the summary
+    #[arg(long, help_heading = "Output")]
+    timings: bool,
+    /// Write every move and change of status as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    trace: Option<PathBuf>,
+    /// Draw the last tick
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    png: Option<PathBuf>,
+
+    /// The layer or group whose tiles are walls [default: any named walls, collision or obstacles]
+    #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
+    wall_layer: Option<String>,
+    /// The property that marks a wall [default: wall, solid, collides or blocked, or a false walkable]
+    #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
+    wall_property: Option<String>,
+    /// The only layer or group that gives costs; a tile without the property costs its id plus 1
+    #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
+    cost_layer: Option<String>,
+    /// The property that holds a cost from 1 to 255 [default: cost]
+    #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
+    cost_property: Option<String>,
+}
+
+impl Args {
+    /// The scenario file, or the default scenario, with the options in place of its keys.
+    pub fn into_scenario(self) -> Result<Scenario, ScenarioError> {
+        let mut options = Options::default();
+        options.map_file = self.map;
+        options.scen = self.scen;
+        options.agents = self.agents;
+        options.goals = self.goals;
+        options.on_arrival = self.on_arrival;
+        options.moves = self.moves;
+        options.speed = self.speed;
+        options.congestion = self.congestion;
+        options.pricing = self.pricing;
+        options.ticks = self.ticks;
+        options.seed = self.seed;
+        options.threads = self.threads;
+        options.backend = self.backend;
+        options.json = self.json.then_some(true);
+        options.timings = self.timings.then_some(true);
+        options.trace = self.trace;
+        options.png = self.png;
+        options.tiled.wall_layer = self.wall_layer;
+        options.tiled.wall_property = self.wall_property;
+        options.tiled.cost_layer = self.cost_layer;
+        options.tiled.cost_property = self.cost_property;
+        Ok(self.scenario.map(Scenario::read).transpose()?.unwrap_or_default().with(options))
+    }
+}
+
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(word, _)| word)).try_map(|given| {
+        choices
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(&given))
+            .map(|&(_, value)| value)
+            .ok_or("unknown value")
+    })
+}
+
+fn goals(text: &str) -> Result<Goals, &'static str> {
+    if text.eq_ignore_ascii_case("each") {
+        return Ok(Goals::Each);
+    }
+    text.parse().map(Goals::Squares).map_err(|_| "expected a count or `each`")
+}

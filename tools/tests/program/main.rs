@@ -1,0 +1,9 @@
+//! The `throng` program, run as a user runs it.
+
+mod bad_input;
+mod crowds;
+mod damage;
+mod formats;
+mod outputs;
+mod tiled;
+mod workspace;
