@@ -21,6 +21,7 @@ mod movement;
 mod nav;
 mod orders;
 mod paths;
+mod prefetch;
 mod routing;
 mod search;
 mod simulation;

@@ -74,7 +74,14 @@ impl Prices {
 /// The routing cost of a step in `dir` onto a tile with this weight and these prices.
 #[inline(always)]
 pub(crate) fn step_cost(weight: u16, prices: [u8; 4], dir: Dir) -> u32 {
-    let [left, right] = dir.parts().map(|part| u32::from(prices[part.index() % 4]));
-    let straight = u32::from(weight) + left + right;
+    packed_step_cost(weight, u32::from_le_bytes(prices), dir)
+}
+
+/// The same with the prices in one word, which suits vector lanes.
+#[inline(always)]
+pub(crate) fn packed_step_cost(weight: u16, prices: u32, dir: Dir) -> u32 {
+    let [left, right] = dir.parts();
+    let price = |part: Dir| prices >> (part.index() % 4 * 8) & 0xFF;
+    let straight = u32::from(weight) + price(left) + price(right);
     if dir.is_diagonal() { diagonal_cost(straight) } else { straight }
 }

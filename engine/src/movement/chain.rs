@@ -5,18 +5,17 @@
 
 use super::intent::{Intent, Mood};
 use super::plan::{Decision, Plans, Step};
+use super::turns::{Turn, Turns};
 use super::{Scene, Swaps};
-use crate::direction::{Dir, Dirs, set_bits};
+use crate::direction::{Dir, Dirs};
 use crate::grid::Spot;
+use crate::routing::Hint;
 use crate::spatial::{Slot, Traits};
 use crate::{AgentId, Rect, Team};
 
-/// A level of priority is worth this many ticks on the way.
-const TICKS_PER_PRIORITY: u32 = 256;
-
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
-    queue: Vec<(u64, Slot)>,
+    turns: Turns,
     stack: Vec<Frame>,
     /// While a large body clears its way: the tiles to keep clear, and the moves to undo if it fails.
     pub keep_clear: Option<Rect>,
@@ -84,30 +83,35 @@ pub(super) struct Arbiter<'a> {
 
 impl Arbiter<'_> {
     /// Gives a turn to each of these lanes of these clusters, the most urgent first.
-    pub fn settle(&mut self, movers: &mut dyn Iterator<Item = (usize, u64)>) {
-        let mut queue = std::mem::take(&mut self.workspace.queue);
-        for (cluster, lanes) in movers {
-            let agents = &self.scene.arena.clusters[cluster];
-            queue.extend(set_bits(lanes).map(|lane| {
-                let age = (self.scene.tick as u32).wrapping_sub(agents.since[lane]);
-                let urgency = age.saturating_add(u32::from(agents.priority[lane]) * TICKS_PER_PRIORITY);
-                (u64::from(!urgency) << 32 | u64::from(agents.id[lane].0), Slot::new(cluster, lane))
-            }));
-        }
-        queue.sort_unstable_by_key(|&(rank, _)| rank);
-        for (_, slot) in queue.drain(..) {
-            if self.plans.decision(slot) == Decision::OPEN {
-                self.take_turn(slot);
+    pub fn settle(&mut self, movers: &[(usize, u64)]) {
+        let mut turns = std::mem::take(&mut self.workspace.turns);
+        turns.gather(&self.scene, self.plans, movers);
+        for turn in turns.in_order() {
+            if self.plans.decision(turn.slot) == Decision::OPEN {
+                self.take_turn(turn);
             }
         }
-        self.workspace.queue = queue;
+        self.workspace.turns = turns;
     }
 
     #[inline(always)]
-    fn take_turn(&mut self, slot: Slot) {
-        let (agents, lane) = self.scene.agent(slot);
-        let intent = self.plans.intent(slot);
-        let mut frame = Frame::new(slot, agents.spot[lane], intent, Options::new([intent.best, intent.nearer]));
+    fn take_turn(&mut self, turn: &Turn) {
+        let (&Turn { slot, spot, intent }, board) = (turn, &self.scene.arena.board);
+        let (step, target) = (Some(intent.first), self.scene.arena.grid.step(spot, intent.first));
+        let is_plain = !intent.is(Mood::TIGHT | Mood::LARGE | Mood::WANTS_LINK);
+        if is_plain && board.get(target).is_none() && !(intent.first.is_diagonal() && self.crosses(spot, intent.first))
+        {
+            board.set(spot, None);
+            board.set(target, Some(slot));
+            self.plans.decide(slot, Decision::moved(step));
+        } else {
+            self.contend(turn);
+        }
+    }
+
+    #[inline(never)]
+    fn contend(&mut self, &Turn { slot, spot, intent }: &Turn) {
+        let mut frame = Frame::new(slot, spot, intent, Options::new([intent.best, intent.nearer]));
         let has_moved = if self.bounds.is_none()
             && let Some(has_moved) = self.reach_far(&mut frame)
         {
@@ -246,14 +250,9 @@ impl Arbiter<'_> {
         if leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue) {
             return None;
         }
-        // Late-comers walk round those who have settled, if they can.
-        if intent.is(Mood::RESTS)
-            && !leader.is(Mood::IMPATIENT)
-            && self.workspace.stack.is_empty()
-            && self.scene.has(slot, Traits::SETTLED)
-            && self.scene.share_a_goal(slot, pusher.slot)
-        {
-            return None;
+        let first = self.workspace.stack.first().unwrap_or(pusher).slot;
+        if intent.is(Mood::RESTS | Mood::ENDS) && self.scene.share_a_goal(slot, first) {
+            return Some(Frame::new(slot, spot, intent, self.closing_up(slot, spot, intent)));
         }
         let onward = if intent.is(Mood::TIGHT | Mood::RESTS) {
             self.scene.hint_on(pusher.slot, spot).best()
@@ -262,15 +261,9 @@ impl Arbiter<'_> {
         };
         let Intent { best, nearer, spare, steps, .. } = intent;
         let aside = if self.scene.swaps == Swaps::Always { !onward } else { !onward & !back };
-        let polite = match tune!("POLITE", 0) {
-            0 => false,
-            1 => !leader.is(Mood::IMPATIENT),
-            2 => !leader.is(Mood::IMPATIENT) && self.scene.share_a_goal(slot, pusher.slot),
-            _ => self.scene.share_a_goal(slot, pusher.slot),
-        };
         let options = if intent.is(Mood::BREACHES) {
             Options::new([best, spare & aside])
-        } else if leader.is(Mood::GENTLE) || (is_in_queue && polite && pusher.step.is_some()) {
+        } else if leader.is(Mood::GENTLE) {
             Options::new([best, nearer])
         } else if intent.is(Mood::TIGHT) && self.is_leading_astray(slot, spot, intent, pusher) {
             Options::new([steps & !nearer & aside, steps & !nearer, steps])
@@ -292,6 +285,21 @@ impl Arbiter<'_> {
             frame.link = self.link_for(&frame);
         }
         Some(frame)
+    }
+
+    /// The steps by which one who has settled makes room for its own crowd: deeper into the camp, and never out of it.
+    #[inline(never)]
+    fn closing_up(&self, slot: Slot, spot: Spot, intent: Intent) -> Options {
+        let (scene, (agents, lane)) = (self.scene, self.scene.agent(slot));
+        let route = &scene.routing.goals[agents.route[lane].expect("it shares a walker's goal")];
+        let hint = |spot: Spot| route.toward_vacancy(spot, scene.arena.grid.tile(spot));
+        let is_in_camp = |&dir: &Dir| {
+            let next = scene.arena.grid.step(spot, dir);
+            hint(next) == Hint::END
+                || scene.arena.board.get(next).is_some_and(|other| scene.has(other, Traits::SETTLED))
+        };
+        let inward: Dirs = (hint(spot).nearer() & intent.steps).iter().filter(is_in_camp).collect();
+        Options::new([inward & hint(spot).best(), inward])
     }
 
     /// Where the link that an agent wants comes out, or else one by which it could come back.

@@ -11,6 +11,7 @@ use crate::agents::Time;
 use crate::direction::{Dir, set_bits};
 use crate::grid::{Grid, Spot};
 use crate::nav::Navs;
+use crate::prefetch::prefetch_all;
 use crate::routing::{Goals, Leg, RouteKey};
 use crate::spatial::{Arena, Board, Columns, Slot, Traits};
 use crate::{AgentId, Status};
@@ -107,6 +108,15 @@ impl Commit<'_> {
     fn cluster(&self, cluster: usize, agents: &mut Columns, plan: &mut Plan) {
         let involved = plan.proposers | plan.roused.swap(0, Relaxed);
         plan.report.is_lively = agents.walkers & !plan.proposers != 0;
+        if involved == 0 {
+            return;
+        }
+        agents.prefetch();
+        prefetch_all(&plan.intents);
+        prefetch_all(&plan.legs);
+        if self.recording.traffic {
+            set_bits(involved).for_each(|lane| self.board.prefetch_traffic(agents.spot[lane]));
+        }
         for lane in set_bits(involved) {
             let (slot, has_proposed) = (Slot::new(cluster, lane), plan.proposers >> lane & 1 != 0);
             let step = plan.decision(lane).step_taken();
@@ -119,7 +129,10 @@ impl Commit<'_> {
                 }
             }
             match step {
-                Some(step) => self.advance(slot, agents, step, &mut plan.report),
+                Some(step) => {
+                    let is_far = has_proposed && plan.intents[lane].is(Mood::FAR);
+                    self.advance(slot, agents, step, is_far, &mut plan.report);
+                }
                 None if has_proposed => self.stall(slot, agents, plan),
                 None => {}
             }
@@ -127,7 +140,7 @@ impl Commit<'_> {
     }
 
     #[inline(always)]
-    fn advance(&self, slot: Slot, agents: &mut Columns, step: Step, report: &mut Report) {
+    fn advance(&self, slot: Slot, agents: &mut Columns, step: Step, is_far: bool, report: &mut Report) {
         let (lane, Recording { tick, traffic, moves, .. }) = (slot.lane(), self.recording);
         let (id, from, traits, nav) =
             (agents.id[lane], agents.spot[lane], agents.traits[lane], &self.navs[agents.nav[lane]]);
@@ -135,7 +148,7 @@ impl Commit<'_> {
             Some(dir) => {
                 let spot = self.grid.step(from, dir);
                 let chunk = nav.chunk(spot.chunk());
-                (spot, if chunk.is_slow { chunk.slowness[spot.local()] } else { 1 })
+                (spot, if nav.has_slow_ground { chunk.slowness[spot.local()] } else { 1 })
             }
             None => {
                 let spot = self.landings[self.landings.partition_point(|&(other, _)| other < slot)].1;
@@ -148,17 +161,18 @@ impl Commit<'_> {
         let start = agents.due[lane].max(Time::of_tick(tick));
         agents.due[lane] = start.after_step(agents.pace[lane], slowness, step.is_some_and(Dir::is_diagonal));
         (agents.moved_at[lane], agents.stalled[lane]) = (tick as u32, 0);
-        if spot.chunk() != from.chunk() || step.is_none() {
+        let has_left_chunk = spot.chunk() != from.chunk() || step.is_none();
+        if has_left_chunk {
             agents.leg[lane] = Leg::NONE;
         }
         if let Some(dir) = step.filter(|_| traffic && !traits.contains(Traits::FLIES)) {
-            self.board.count(spot, dir.parts()[(tick % 2) as usize].index(), 1);
+            self.board.count(from, dir.parts()[(tick % 2) as usize].index(), 1);
         }
         if traits & (Traits::WALKS | Traits::STUCK) != Traits::WALKS {
             report.notices.push((id, Notice::Shifted));
         }
         let is_there = |route: RouteKey| self.goals[route].target.contains(tile);
-        if traits.contains(Traits::WALKS) && agents.leg[lane] == Leg::NONE && agents.route[lane].is_some_and(is_there) {
+        if (!is_far || has_left_chunk) && traits.contains(Traits::WALKS) && agents.route[lane].is_some_and(is_there) {
             report.notices.push((id, Notice::Reached));
         }
         if moves {

@@ -1,12 +1,14 @@
 //! What one agent wants in this tick, from its route's hint and the terrain as it is now.
 
+use std::hint::select_unpredictable as select;
+
 use super::Scene;
 use crate::agents::Time;
 use crate::direction::{Dir, Dirs, Moves};
 use crate::grid::Spot;
 use crate::nav::NavChunk;
-use crate::routing::{Hint, Lead, Leg};
-use crate::spatial::{Slot, Traits, Way};
+use crate::routing::{Glimpse, Hint, Lead, Leg};
+use crate::spatial::{Columns, Slot, Traits, Way};
 use crate::{Speed, Status, Team, hash};
 
 /// After this many ticks of waiting, an agent does what it would rather not.
@@ -36,6 +38,8 @@ bitflags::bitflags! {
         const BREACHES = 1 << 9;
         /// Whoever is in its way is not going to move.
         const HOPELESS = 1 << 10;
+        /// No step within its chunk takes it to its goal.
+        const FAR = 1 << 11;
     }
 }
 
@@ -65,12 +69,23 @@ impl Intent {
 }
 
 impl Scene<'_> {
-    /// The intent of an agent that walks, and the leg that it is on.
+    /// Begins to look up the lead of an agent that walks.
     #[inline(always)]
-    pub(super) fn walker_intent(&self, slot: Slot) -> (Intent, Leg) {
-        let (agents, lane) = self.agent(slot);
+    pub(super) fn glimpse(&self, agents: &Columns, lane: usize) -> Option<Glimpse<'_>> {
         let spot = agents.spot[lane];
-        let (lead, chunk) = self.lead(slot);
+        if agents.way[lane] != Way::Open {
+            return None;
+        }
+        let on_leg = self.routing.follow(agents.nav[lane], agents.leg[lane], spot);
+        on_leg.or_else(|| self.routing.goals[agents.route[lane]?].glimpse(spot, agents.tile[lane]))
+    }
+
+    /// The intent of an agent that walks, and the leg that it is on. `chunk` is its own nav's.
+    #[inline(always)]
+    pub(super) fn walker_intent(&self, slot: Slot, glimpse: Option<Glimpse<'_>>, chunk: &NavChunk) -> (Intent, Leg) {
+        let (agents, lane) = self.agent(slot);
+        let (spot, glimpsed) = (agents.spot[lane], glimpse.and_then(Glimpse::lead));
+        let (lead, chunk) = glimpsed.map_or_else(|| self.lead(slot), |lead| (lead, chunk));
         let mut intent = self.bare_intent(slot, chunk);
         let ways = Dirs(chunk.ways[spot.local()]);
         let open = ways & intent.steps;
@@ -79,10 +94,8 @@ impl Scene<'_> {
         if intent.best.is_empty() || lead.is_stale || open != ways {
             self.mind_the_unusual(slot, &lead, ways, &mut intent);
         }
-        intent.first = match intent.best.first() {
-            Some(only) if !intent.best.has_several() => only,
-            _ => self.choose(slot, intent.best, lead.aim),
-        };
+        intent.first = self.choose(slot, intent.best, lead.aim);
+        intent.mood.set(Mood::FAR, glimpsed.is_some());
         intent.mood.set(Mood::GENTLE, intent.is(Mood::BREACHES) || agents.way[lane] == Way::Barred);
         intent.mood.set(Mood::IMPATIENT, agents.stalled[lane] >= PATIENCE_TICKS);
         if agents.stalled[lane] >= HOPE_TICKS && self.is_hopeless(slot, intent, &lead) {
@@ -100,11 +113,13 @@ impl Scene<'_> {
             agents.due[lane] >= Time::of_tick(self.tick + grace_ticks) || agents.moved_at[lane] == self.tick as u32;
         if is_busy || agents.status[lane] == Status::Holding {
             return None;
-        } else if self.has(slot, Traits::WALKS) {
-            return Some(self.walker_intent(slot).0);
         }
         let (spot, grid) = (agents.spot[lane], &self.arena.grid);
-        let mut intent = self.bare_intent(slot, self.nav(slot).chunk(spot.chunk()));
+        let chunk = self.nav(slot).chunk(spot.chunk());
+        if self.has(slot, Traits::WALKS) {
+            return Some(self.walker_intent(slot, self.glimpse(agents, lane), chunk).0);
+        }
+        let mut intent = self.bare_intent(slot, chunk);
         intent.mood |= Mood::RESTS;
         intent.first = Dir::new(self.dice(slot) as u8);
         if let Some(route) = agents.route[lane].filter(|_| self.has(slot, Traits::SETTLED)) {
@@ -134,16 +149,17 @@ impl Scene<'_> {
         (walls & ahead).first().or_else(|| walls.iter().find(leads_through))
     }
 
-    #[inline(always)]
+    /// An agent's lead, and its chunk in the nav of the route that it follows.
+    #[inline(never)]
     fn lead(&self, slot: Slot) -> (Lead<'_>, &NavChunk) {
         let (agents, lane) = self.agent(slot);
         let (spot, nav) = (agents.spot[lane], agents.nav[lane]);
-        if let Some(lead) = self.routing.follow(nav, agents.leg[lane], spot) {
+        if let Some(lead) = self.routing.follow(nav, agents.leg[lane], spot).and_then(Glimpse::lead) {
             return (lead, self.navs[nav].chunk(spot.chunk()));
         }
         let route = &self.routing.goals[agents.route[lane].expect("a walker has a route")];
         let mut lead = self.routing.lead(route, spot, agents.tile[lane], agents.heading[lane]);
-        if route.nav != nav {
+        if agents.way[lane] != Way::Open {
             lead.leg = Leg::NONE;
         }
         (lead, self.navs[route.nav].chunk(spot.chunk()))
@@ -199,28 +215,28 @@ impl Scene<'_> {
     }
 
     /// Picks among equally good steps, in the proportion that makes the walk a straight line along `aim`.
-    #[inline]
+    #[inline(always)]
     fn choose(&self, slot: Slot, best: Dirs, (dx, dy): (i32, i32)) -> Dir {
         /// 2¹⁶ over the golden ratio, whose multiples are spread as evenly as can be.
         const GOLDEN: u32 = 40_503;
         let (agents, lane) = self.agent(slot);
-        let (tile, across, down) = (agents.tile[lane], dx.unsigned_abs(), dy.unsigned_abs());
-        let (sideways, upright) =
-            (if dx < 0 { Dir::WEST } else { Dir::EAST }, if dy < 0 { Dir::NORTH } else { Dir::SOUTH });
+        let (tile, across, down, dice) = (agents.tile[lane], dx.unsigned_abs(), dy.unsigned_abs(), self.dice(slot));
+        // No processor could predict any of these choices.
+        let (sideways, upright) = (select(dx < 0, Dir::WEST, Dir::EAST), select(dy < 0, Dir::NORTH, Dir::SOUTH));
         let draw = |progress: i32, whole: u32| {
-            let phase = progress
-                .cast_unsigned()
-                .wrapping_add(agents.id[lane].0.wrapping_add(self.seed as u32).wrapping_mul(97));
+            let phase = progress.cast_unsigned().wrapping_add(agents.id[lane].0.wrapping_mul(97));
             (phase.wrapping_mul(GOLDEN) % (1 << 16) * whole) >> 16
         };
         let dir = match self.arena.grid.moves {
-            Moves::Four if draw(tile.x * dx.signum() + tile.y * dy.signum(), across + down) < across => sideways,
-            Moves::Four => upright,
-            Moves::Eight if across > down && draw(tile.x, across) >= down => sideways,
-            Moves::Eight if down > across && draw(tile.y, down) >= across => upright,
-            Moves::Eight => Dir::between(sideways, upright),
+            Moves::Four => {
+                select(draw(tile.x * dx.signum() + tile.y * dy.signum(), across + down) < across, sideways, upright)
+            }
+            Moves::Eight => {
+                let (progress, straight) = select(across > down, (tile.x, sideways), (tile.y, upright));
+                select(draw(progress, across.max(down)) < across.min(down), Dir::between(sideways, upright), straight)
+            }
         };
-        if best.has(dir) { dir } else { best.next_from(Dir::new(self.dice(slot) as u8)) }
+        best.next_from(select(best.has(dir), dir, Dir::new(dice as u8)))
     }
 
     #[inline]

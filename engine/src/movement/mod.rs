@@ -16,6 +16,7 @@ mod plan;
 mod propose;
 mod scene;
 mod swaps;
+mod turns;
 
 use throng_jobs::{Executor, Scratch};
 
@@ -38,6 +39,8 @@ const FEW_MOVERS: u32 = 2048;
 pub(crate) struct Movement {
     /// By cluster.
     plans: Vec<Plan>,
+    /// The clusters and lanes that are arbitrated before the blocks.
+    first_pass: Vec<(usize, u64)>,
     blocks: Blocks,
     workspaces: Scratch<Workspace>,
     /// Where those who took a link came out, sorted.
@@ -50,7 +53,7 @@ impl Movement {
     /// Decides every contest, and moves the winners on the board.
     pub fn arbitrate(&mut self, scene: Scene<'_>, executor: &Executor) {
         let plans = Plans(&self.plans);
-        let settle = |bounds: Option<Rect>, movers: &mut dyn Iterator<Item = (usize, u64)>| {
+        let settle = |bounds: Option<Rect>, movers: &[(usize, u64)]| {
             self.workspaces.with(|workspace| {
                 Arbiter { scene, plans, bounds, workspace }.settle(movers);
                 if !workspace.contacts.is_empty() {
@@ -61,11 +64,13 @@ impl Movement {
         };
         let are_few = self.plans.iter().map(|plan| plan.movers.count_ones()).sum::<u32>() <= FEW_MOVERS;
         let first = self.plans.iter().map(|plan| if are_few { plan.movers } else { plan.far_reaching });
-        self.landings = settle(None, &mut first.enumerate());
+        self.first_pass.clear();
+        self.first_pass.extend(first.enumerate().filter(|&(_, lanes)| lanes != 0));
+        self.landings = settle(None, &self.first_pass);
         self.landings.sort_unstable();
         if !are_few {
             self.blocks.run(&scene.arena.grid, &self.plans, scene.tick, executor, |bounds, movers| {
-                settle(Some(bounds), &mut movers.iter().copied());
+                settle(Some(bounds), movers);
             });
         }
     }

@@ -8,7 +8,8 @@ use super::plan::{Decision, Plan};
 use super::{Movement, Scene};
 use crate::agents::Time;
 use crate::direction::set_bits;
-use crate::spatial::{Slot, Traits};
+use crate::nav::NavChunk;
+use crate::spatial::{LANES, Slot, Traits};
 
 impl Movement {
     pub fn propose(&mut self, scene: Scene<'_>, executor: &Executor) {
@@ -23,15 +24,25 @@ impl Scene<'_> {
         let agents = &self.arena.clusters[cluster];
         (plan.proposers, plan.movers, plan.far_reaching) = (0, 0, 0);
         plan.blocks.clear();
+        if agents.walkers == 0 {
+            return;
+        }
+        self.arena.clusters.get(cluster + 1).inspect(|next| next.prefetch());
         let next_tick = Time::of_tick(self.tick + 1);
-        for lane in set_bits(agents.walkers) {
-            if agents.due[lane] >= next_tick || agents.moved_at[lane] == self.tick as u32 {
-                continue;
-            }
+        let is_ready = |lane: usize| (agents.due[lane] < next_tick) & (agents.moved_at[lane] != self.tick as u32);
+        plan.proposers = agents.walkers & (0..LANES).fold(0, |lanes, lane| lanes | u64::from(is_ready(lane)) << lane);
+        let mut sights = [None; LANES];
+        for lane in set_bits(plan.proposers) {
+            let spot = agents.spot[lane];
+            let chunk: &NavChunk = self.navs[agents.nav[lane]].chunk(spot.chunk());
+            chunk.prefetch(spot);
+            sights[lane] = Some((self.glimpse(agents, lane), chunk));
+        }
+        for lane in set_bits(plan.proposers) {
             let (slot, bit) = (Slot::new(cluster, lane), 1 << lane);
-            let (intent, leg) = self.walker_intent(slot);
+            let (glimpse, chunk) = sights[lane].expect("each proposer was sighted");
+            let (intent, leg) = self.walker_intent(slot, glimpse, chunk);
             (plan.intents[lane], plan.legs[lane]) = (intent, leg);
-            plan.proposers |= bit;
             plan.decide(lane, Decision::OPEN);
             if !intent.wants_a_step() {
                 continue;

@@ -51,13 +51,15 @@ impl<'a> Scene<'a> {
         };
         let route = &self.routing.goals[route];
         let is_in_chunk = spot.chunk() == agents.spot[lane].chunk();
-        let on_leg = is_in_chunk.then(|| self.routing.follow(route.nav, agents.leg[lane], spot)).flatten();
+        let on_leg = is_in_chunk.then(|| self.routing.follow(route.nav, agents.leg[lane], spot)?.lead()).flatten();
         on_leg.unwrap_or_else(|| self.routing.lead(route, spot, self.arena.grid.tile(spot), agents.heading[lane])).hint
     }
 
     pub(super) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
-        let goal = |(agents, lane): (&Columns, usize)| agents.goal[lane];
-        goal(self.agent(a)) == goal(self.agent(b))
+        let goal = |(agents, lane): (&Columns, usize)| {
+            agents.goal[lane].filter(|_| agents.traits[lane].intersects(Traits::WALKS | Traits::SETTLED))
+        };
+        goal(self.agent(a)).is_some_and(|one| Some(one) == goal(self.agent(b)))
     }
 
     /// Whether an agent never makes way for `team`.

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES};
+use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Spot};
+use crate::prefetch::prefetch;
 
 /// The routing cost of a straight step on ground of cost 1. Every routing cost is even.
 pub(crate) const STEP_COST: u16 = 24;
@@ -65,6 +66,13 @@ impl NavChunk {
     pub fn closed() -> Arc<NavChunk> {
         static SHARED: LazyLock<Arc<NavChunk>> = LazyLock::new(|| Arc::new(NavChunk::CLOSED));
         SHARED.clone()
+    }
+
+    /// Starts loading what a step from `spot` needs.
+    #[inline]
+    pub fn prefetch(&self, spot: Spot) {
+        [&self.ways, &self.steps].into_iter().for_each(|dirs| prefetch(&dirs[spot.local()]));
+        [&self.tight, &self.near_links].into_iter().for_each(|rows| prefetch(&rows[spot.y()]));
     }
 
     /// The number, within the chunk, of a tile's region.

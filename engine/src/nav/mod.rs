@@ -55,6 +55,8 @@ pub(crate) struct Nav {
     pub regions: Regions,
     /// Counts the updates that changed something.
     pub version: u64,
+    /// False only if every step takes the usual time.
+    pub has_slow_ground: bool,
     /// Empty until the first update.
     chunks: Vec<Arc<NavChunk>>,
     dirty: BTreeSet<usize>,
@@ -73,8 +75,19 @@ pub(crate) struct Update {
 impl Nav {
     /// A nav that answers nothing until it is updated.
     pub fn new(grid: &Grid, abilities: Abilities, team: Option<Team>) -> Nav {
-        let (links, regions, version, chunks, dirty) = Default::default();
-        Nav { grid: grid.clone(), abilities, team, links, regions, version, chunks, dirty, links_changed: true }
+        let (links, regions, version, has_slow_ground, chunks, dirty) = Default::default();
+        Nav {
+            grid: grid.clone(),
+            abilities,
+            team,
+            links,
+            regions,
+            version,
+            has_slow_ground,
+            chunks,
+            dirty,
+            links_changed: true,
+        }
     }
 
     #[inline]
@@ -168,6 +181,7 @@ impl Nav {
                     update.chunks.push(chunk);
                 }
                 if new != self.chunks[chunk] || is_new {
+                    self.has_slow_ground |= new.is_slow;
                     self.chunks[chunk] = new;
                 }
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::flood::{Basin, Flood, Tolls, UNREACHED};
-use super::hint::{Hint, HintPages};
+use super::hint::{Hint, HintCell, HintPages};
 use crate::congestion::{Prices, step_cost};
 use crate::direction::{Dir, Dirs, set_bits};
 use crate::grid::{CHUNK_SIDE, Grid, Spot};
@@ -144,7 +144,12 @@ impl Court {
 
     #[inline]
     pub fn hint(&self, gate: usize, local: usize) -> Hint {
-        self.hints.get(gate, local)
+        self.cell(gate, local).read()
+    }
+
+    #[inline]
+    pub fn cell(&self, gate: usize, local: usize) -> HintCell<'_> {
+        self.hints.cell(gate, local)
     }
 
     /// Each gate from which `exit` can be reached within the chunk, itself included, and the cost of that walk.

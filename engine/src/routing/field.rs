@@ -1,6 +1,6 @@
 //! A direction field: a hint for each tile of a window.
 
-use super::hint::{Hint, HintPages};
+use super::hint::{HintCell, HintPages};
 use super::window::Window;
 use crate::Tile;
 use crate::grid::Spot;
@@ -10,6 +10,8 @@ pub(super) const NO_PAGE: u32 = u32::MAX;
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub window: Window,
+    /// Whether the window is the whole world.
+    pub is_whole: bool,
     /// By [`Window::index`]. A chunk with no open tile has [`NO_PAGE`].
     pub(super) page_of: Vec<u32>,
     pub(super) hints: HintPages,
@@ -19,11 +21,9 @@ pub(crate) struct Field {
 impl Field {
     /// `spot` and `tile` are the same place.
     #[inline]
-    pub fn hint(&self, spot: Spot, tile: Tile) -> Hint {
-        match self.window.index(tile).map(|index| self.page_of[index]) {
-            None | Some(NO_PAGE) => Hint::NONE,
-            Some(page) => self.hints.get(page as usize, spot.local()),
-        }
+    pub fn cell(&self, spot: Spot, tile: Tile) -> Option<HintCell<'_>> {
+        let page = self.page_of[if self.is_whole { spot.chunk() } else { self.window.index(tile)? }];
+        (page != NO_PAGE).then(|| self.hints.cell(page as usize, spot.local()))
     }
 }
 

@@ -161,8 +161,14 @@ impl Flood {
             }
         }
         self.ends.iter().for_each(|end| self.hints.set(end.chunk(), end.local(), Hint::END));
-        let Basin { window, page_of, .. } = self.basin;
-        Field { window, page_of, hints: self.hints, links: LinkChoices::new(links) }
+        let Basin { window, page_of, grid, .. } = self.basin;
+        Field {
+            window,
+            is_whole: window == Window::whole(&grid),
+            page_of,
+            hints: self.hints,
+            links: LinkChoices::new(links),
+        }
     }
 
     /// Floods a basin of one chunk from other ends. Returns each tile's distance and hint.

@@ -2,6 +2,7 @@
 
 use super::atlas::Atlas;
 use super::field::LinkChoices;
+use super::hint::HintCell;
 use super::route::Route;
 use super::table::Advice;
 use super::{Hint, Routing};
@@ -48,31 +49,71 @@ impl Lead<'_> {
     }
 }
 
-impl Routing {
-    /// The lead of a leg that was planned in `spot`'s chunk, if it still holds.
+/// Where the lead of an agent far from its goal will be found. The hints of many are fetched at once this way.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Glimpse<'a> {
+    cell: HintCell<'a>,
+    aim: (i32, i32),
+    leg: Leg,
+}
+
+impl Glimpse<'_> {
+    /// The lead, if it is an ordinary step.
     #[inline]
-    pub fn follow(&self, nav: NavId, leg: Leg, spot: Spot) -> Option<Lead<'static>> {
+    pub fn lead(self) -> Option<Lead<'static>> {
+        let Glimpse { cell, aim, leg } = self;
+        let hint = cell.read();
+        (!hint.nearer().is_empty()).then_some(Lead { hint, aim, leg, is_stale: false, links: None })
+    }
+}
+
+impl Route {
+    /// Finds `tile` in the field, unless the target is within a step or a near field goes first.
+    #[inline]
+    pub fn glimpse(&self, spot: Spot, tile: Tile) -> Option<Glimpse<'_>> {
+        let (made, aim) = (self.field.as_ref()?, self.aim(tile));
+        let is_far = aim.0.unsigned_abs() | aim.1.unsigned_abs() > 1 && !self.target.flees;
+        if !is_far || self.near.as_ref().is_some_and(|near| near.field.window.index(tile).is_some()) {
+            return None;
+        }
+        Some(Glimpse { cell: made.field.cell(spot, tile)?, aim, leg: Leg::NONE })
+    }
+
+    /// The way from `tile` to the nearest vacant place in the goal's camp.
+    pub fn toward_vacancy(&self, spot: Spot, tile: Tile) -> Hint {
+        self.near.as_ref().and_then(|near| near.field.cell(spot, tile)).map_or(Hint::NONE, HintCell::read)
+    }
+
+    #[inline]
+    fn aim(&self, tile: Tile) -> (i32, i32) {
+        let nearest = self.target.bounds.nearest_to(tile);
+        (nearest.x - tile.x, nearest.y - tile.y)
+    }
+}
+
+impl Routing {
+    /// Finds `spot` on a leg that was planned in its chunk, if that still holds.
+    #[inline]
+    pub fn follow(&self, nav: NavId, leg: Leg, spot: Spot) -> Option<Glimpse<'_>> {
         if leg == Leg::NONE {
             return None;
         }
         let atlas = self.atlas(nav).filter(|atlas| atlas.stamps[spot.chunk()] == leg.stamp)?;
         let court = &atlas.courts[spot.chunk()];
         let aim = court.gates.all.get(usize::from(leg.gate))?.offset_from(spot.local());
-        let hint = court.hint(leg.gate.into(), spot.local());
-        (!hint.nearer().is_empty()).then_some(Lead { hint, aim, leg, is_stale: false, links: None })
+        Some(Glimpse { cell: court.cell(leg.gate.into(), spot.local()), aim, leg })
     }
 
     /// The lead for an agent on `spot`, which is `tile`, whose last step had `heading`, or was by a link.
     #[inline]
     pub fn lead<'a>(&'a self, route: &'a Route, spot: Spot, tile: Tile, heading: Option<Dir>) -> Lead<'a> {
-        let nearest = route.target.bounds.nearest_to(tile);
-        let aim = (nearest.x - tile.x, nearest.y - tile.y);
+        let aim = route.aim(tile);
         let lead = |hint, links| Lead { hint, aim, leg: Leg::NONE, is_stale: false, links };
         if route.target.contains(tile) {
             return lead(Hint::END, None);
         }
         for made in [&route.near, &route.field].into_iter().flatten() {
-            match made.field.hint(spot, tile) {
+            match made.field.cell(spot, tile).map_or(Hint::NONE, HintCell::read) {
                 Hint::NONE => {}
                 Hint::END if made.vintage.target != route.target_version => {}
                 hint => return lead(hint, Some(&made.field.links)),

@@ -5,6 +5,7 @@
 
 use crate::direction::{Dir, Dirs, Moves};
 use crate::grid::CHUNK_TILES;
+use crate::prefetch::prefetch;
 
 /// Each byte holds four directions: a nibble of "cheapest of its kind", then a nibble of "gets nearer". The straight
 /// directions are in the low byte. A tile with no direction that gets nearer holds one of the constants.
@@ -55,17 +56,31 @@ impl Hint {
 
 /// Hints for whole chunks, as tightly as the moves allow.
 #[derive(Clone, Debug)]
-pub(crate) enum HintPages {
-    Four(Vec<[u8; CHUNK_TILES]>),
-    Eight(Vec<[Hint; CHUNK_TILES]>),
+pub(crate) struct HintPages {
+    /// A page after a page, and a spare byte, so that any hint can be read as two.
+    bytes: Vec<u8>,
+    is_wide: bool,
+}
+
+/// A hint that has been located and is on its way from memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HintCell<'a> {
+    bytes: &'a [u8; 2],
+    mask: u16,
+}
+
+impl HintCell<'_> {
+    #[inline]
+    pub fn read(self) -> Hint {
+        Hint(u16::from_le_bytes(*self.bytes) & self.mask)
+    }
 }
 
 impl HintPages {
     pub fn with_capacity(moves: Moves, pages: usize) -> HintPages {
-        match moves {
-            Moves::Four => HintPages::Four(Vec::with_capacity(pages)),
-            Moves::Eight => HintPages::Eight(Vec::with_capacity(pages)),
-        }
+        let mut bytes = Vec::with_capacity(pages * HintPages::page_bytes(moves) + 1);
+        bytes.push(0);
+        HintPages { bytes, is_wide: moves == Moves::Eight }
     }
 
     pub const fn page_bytes(moves: Moves) -> usize {
@@ -73,31 +88,34 @@ impl HintPages {
     }
 
     pub fn len(&self) -> usize {
-        match self {
-            HintPages::Four(pages) => pages.len(),
-            HintPages::Eight(pages) => pages.len(),
-        }
+        self.bytes.len() / self.offset(1, 0)
     }
 
     pub fn push(&mut self, page: &[Hint; CHUNK_TILES]) {
-        match self {
-            HintPages::Four(pages) => pages.push(page.map(|hint| hint.0 as u8)),
-            HintPages::Eight(pages) => pages.push(*page),
+        self.bytes.pop();
+        if self.is_wide {
+            self.bytes.extend(page.map(|hint| hint.0.to_le_bytes()).as_flattened());
+        } else {
+            self.bytes.extend(page.iter().map(|hint| hint.0 as u8));
         }
+        self.bytes.push(0);
     }
 
     #[inline]
-    pub fn get(&self, page: usize, local: usize) -> Hint {
-        match self {
-            HintPages::Four(pages) => Hint(pages[page][local].into()),
-            HintPages::Eight(pages) => pages[page][local],
-        }
+    pub fn cell(&self, page: usize, local: usize) -> HintCell<'_> {
+        let bytes = self.bytes[self.offset(page, local)..].first_chunk().expect("the page exists");
+        prefetch(bytes);
+        HintCell { bytes, mask: if self.is_wide { u16::MAX } else { u8::MAX.into() } }
     }
 
+    /// Sets one of the constants.
     pub fn set(&mut self, page: usize, local: usize, hint: Hint) {
-        match self {
-            HintPages::Four(pages) => pages[page][local] = hint.0 as u8,
-            HintPages::Eight(pages) => pages[page][local] = hint,
-        }
+        let (offset, width) = (self.offset(page, local), self.offset(0, 1));
+        self.bytes[offset..][..width].copy_from_slice(&hint.0.to_le_bytes()[..width]);
+    }
+
+    #[inline]
+    fn offset(&self, page: usize, local: usize) -> usize {
+        (page * CHUNK_TILES + local) << u8::from(self.is_wide)
     }
 }

@@ -31,7 +31,7 @@ mod window;
 
 pub use goal::Goal;
 pub(crate) use goals::{GoalKey, Goals};
-pub(crate) use guide::{Lead, Leg};
+pub(crate) use guide::{Glimpse, Lead, Leg};
 pub(crate) use hint::Hint;
 pub(crate) use job::Jobs;
 pub(crate) use planner::Inputs;

@@ -90,7 +90,7 @@ impl Planner<'_> {
         self.jobs.publish(self.inputs.executor, self.inputs.tick, |Output(made)| match made {
             Made::Field(item @ Item::Field(key), field) => {
                 let Some(route) = goals.routes.get_mut(key) else { return };
-                if field.field.window == Window::whole(&self.navs[route.nav].grid) {
+                if field.field.is_whole {
                     directory.release(route.table.take());
                 }
                 (route.field, route.field_turn.is_pending) = (Some(field), false);

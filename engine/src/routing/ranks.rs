@@ -5,7 +5,7 @@ use multiversion::multiversion;
 use super::field::NO_PAGE;
 use super::flood::{Page, UNREACHED};
 use super::hint::Hint;
-use crate::congestion::step_cost;
+use crate::congestion::packed_step_cost;
 use crate::direction::{Dir, Moves};
 use crate::grid::{CHUNK_SIDE, CHUNK_TILES};
 use crate::nav::STEP_COST;
@@ -64,15 +64,18 @@ fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [Hint; CHUNK_TILES] {
         let here = &all.distances[y + 1][1..=CHUNK_SIDE];
         let [mut best, mut nearer, mut spare] = [[0; CHUNK_SIDE]; 3];
         let mut least_waste = [i32::MAX; CHUNK_SIDE];
-        let mut consider = |dir: Dir| {
+        for dir in (0..DIRS).map(Dir::new) {
             let (row, left) = ((y as i32 + 1 + dir.offset().1) as usize, (1 + dir.offset().0) as usize);
-            let (there, weights, prices) =
-                (&all.distances[row][left..], &all.weights[row][left..], &all.prices[row][left..]);
+            let (there, weights, prices) = (
+                &all.distances[row][left..][..CHUNK_SIDE],
+                &all.weights[row][left..][..CHUNK_SIDE],
+                &all.prices[row][left..][..CHUNK_SIDE],
+            );
             let bit = 1 << dir.index();
             for x in 0..CHUNK_SIDE {
                 let is_way = (u32::from(ways[x]) & bit != 0) & (there[x] != UNREACHED);
                 let change = there[x].wrapping_sub(here[x]).cast_signed();
-                let waste = change.wrapping_add(step_cost(weights[x], prices[x].to_le_bytes(), dir).cast_signed());
+                let waste = change.wrapping_add(packed_step_cost(weights[x], prices[x], dir).cast_signed());
                 let is_nearer = is_way & (change < 0) & (waste <= fair_waste);
                 best[x] |= if is_way & (waste == 0) { bit } else { 0 };
                 nearer[x] |= if is_nearer { bit } else { 0 };
@@ -81,8 +84,7 @@ fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [Hint; CHUNK_TILES] {
                 spare[x] = kept | if is_least { bit } else { 0 };
                 least_waste[x] = if is_least { waste } else { least_waste[x] };
             }
-        };
-        (0..DIRS).map(Dir::new).for_each(&mut consider);
+        }
         for x in 0..CHUNK_SIDE {
             let is_reached = (here[x] != UNREACHED) & (best[x] != 0);
             hints[x] = if is_reached { Hint::new(best[x] | spare[x], nearer[x]) } else { Hint::NONE };

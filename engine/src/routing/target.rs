@@ -18,7 +18,7 @@ pub(crate) struct Target {
     pub bounds: Rect,
     zone: Zone,
     /// The target is everything outside the zone.
-    flees: bool,
+    pub flees: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

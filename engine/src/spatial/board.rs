@@ -11,6 +11,7 @@ use throng_shaders::congestion::{COUNTER_BITS, Traffic};
 
 use super::Slot;
 use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Spot};
+use crate::prefetch::prefetch;
 
 const VACANT: u32 = u32::MAX;
 
@@ -43,6 +44,16 @@ impl Board {
     #[inline]
     pub fn set(&self, spot: Spot, occupant: Option<Slot>) {
         self.page(spot).occupants[spot.local()].store(occupant.map_or(VACANT, |slot| slot.0), Relaxed);
+    }
+
+    #[inline]
+    pub fn prefetch(&self, spot: Spot) {
+        self.pages.get(spot.chunk()).and_then(OnceLock::get).inspect(|page| prefetch(&page.occupants[spot.local()]));
+    }
+
+    #[inline]
+    pub fn prefetch_traffic(&self, spot: Spot) {
+        self.pages[spot.chunk()].get().inspect(|page| prefetch(&page.traffic[spot.local()]));
     }
 
     /// Adds to one of a tile's traffic counters, as far as it goes.

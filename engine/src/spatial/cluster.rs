@@ -4,6 +4,7 @@ use crate::agents::{Pace, Time};
 use crate::direction::Dir;
 use crate::grid::Spot;
 use crate::nav::NavId;
+use crate::prefetch::prefetch_all;
 use crate::routing::{GoalKey, Leg, RouteKey};
 use crate::{AgentId, Speed, Status, Team, Tile};
 
@@ -135,4 +136,15 @@ columns! {
     wish: Option<RouteKey> = None,
     route: Option<RouteKey> = None,
     leg: Leg = Leg::NONE,
+}
+
+impl Columns {
+    /// Starts loading the columns that every step needs.
+    #[inline]
+    pub fn prefetch(&self) {
+        macro_rules! each {
+            ($($name:ident)*) => { $(prefetch_all(&self.$name);)* };
+        }
+        each!(walkers id tile spot traits way nav size team pace due moved_at previous heading stalled route leg);
+    }
 }

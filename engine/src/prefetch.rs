@@ -1,0 +1,34 @@
+//! Asks the processor for memory ahead of its use.
+//!
+//! A crowd's data is far larger than the caches, and the branches that follow each load keep the processor from
+//! running ahead by itself. Announcing a cluster's loads first lets their waits overlap, and halves the tick.
+
+const LINE_BYTES: usize = 64;
+
+/// Starts loading the first cache line of `value`.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    fetch(std::ptr::from_ref(value).cast());
+}
+
+/// Starts loading all of `value`.
+#[inline(always)]
+pub(crate) fn prefetch_all<T: ?Sized>(value: &T) {
+    let start: *const u8 = std::ptr::from_ref(value).cast();
+    (0..size_of_val(value)).step_by(LINE_BYTES).for_each(|offset| fetch(start.wrapping_add(offset)));
+}
+
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+fn fetch(address: *const u8) {
+    // SAFETY: every x86-64 has SSE, and a prefetch neither faults nor changes anything.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    // SAFETY: the instruction is in the base set, and neither faults nor changes anything.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}
