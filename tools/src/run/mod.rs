@@ -66,7 +66,7 @@ fn note_missing_walls(runner: &Runner) {
     let is_tiled = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tmx"));
     let Some(path) = runner.map_file().filter(is_tiled) else { return };
     let sim = runner.simulation();
-    if !state::bounds(sim).tiles().any(|tile| sim.terrain(tile).is_ok_and(Terrain::is_wall)) {
+    if !sim.bounds().tiles().any(|tile| sim.terrain(tile).is_ok_and(Terrain::is_wall)) {
         output::note(format!("{} has no walls: choose them with --wall-layer or --wall-property", path.display()));
     }
 }

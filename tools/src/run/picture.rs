@@ -90,7 +90,7 @@ fn paint(runner: &Runner) -> Result<Canvas> {
     let rows = (height as usize + 1) * layers as usize - 1;
     let cells = vec![Cell { ground: Ink::Gap, agent: None }; rows * width as usize];
     let mut canvas = Canvas { width: width as usize, layer_height: height as usize, cells };
-    for tile in state::bounds(sim).tiles() {
+    for tile in sim.bounds().tiles() {
         canvas.cell(tile).ground = match sim.terrain(tile)? {
             Terrain::WALL => Ink::Wall,
             terrain if terrain.is_wall() => Ink::OtherWall,

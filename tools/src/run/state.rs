@@ -1,7 +1,7 @@
 //! Agents as the trace, the picture and the summary show them.
 
 use throng::scenario::{OnArrival, Runner};
-use throng::{AgentId, Rect, Simulation, Status, Tile};
+use throng::{AgentId, Status, Tile};
 
 /// An agent's status at the end of a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,12 +55,6 @@ pub fn update(runner: &Runner, agents: &mut Vec<Option<(Tile, State)>>) {
     // The runner has already removed this tick's arrivals, or sent them on.
     let state = if runner.on_arrival() == OnArrival::Leave { State::Gone } else { State::Arrived };
     runner.arrivals().iter().for_each(|arrival| set(arrival.agent, arrival.at, state));
-}
-
-/// Every tile of the world.
-pub fn bounds(sim: &Simulation) -> Rect {
-    let (width, height, layers) = sim.size();
-    Rect::new((0, 0, 0), (width as i32 - 1, height as i32 - 1, layers as i32 - 1))
 }
 
 /// The agents that are still in the world, by id.

@@ -82,7 +82,7 @@ fn bad_scenarios() {
         ("\nmap_file = 'missing.map'", "a.toml:2:", "missing.map"),
         ("", "a.toml:", "empty"),
         (ROOM, "a.toml:1:", "TOML"),
-        ("map = '.'\nagent = [{ at = [0, 0] }]\nevent = [{ tick = 2, block = [[0, 0]] }]", "a.toml:3:", "agent 0"),
+        ("map = '.'\nagent = [{ at = [0, 0] }]\nevent = [{ tick = 2, block = [[0, 0]] }]", "a.toml:3:", "no free tile"),
     ] {
         workspace.write("a.toml", text).assert_refused("a.toml", &[place, cause]);
     }

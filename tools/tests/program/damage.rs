@@ -5,7 +5,6 @@ use std::path::Path;
 use throng::scenario::{Scenario, ScenarioError, TaskList, TiledRules, read_map};
 use throng::{Executor, Map};
 
-use crate::tiled::{WALLS, encodings, layer, tmx};
 use crate::workspace::{ROOM, TASKS, Workspace};
 
 const SCENARIO: &str = r#"backend = "cpu"
@@ -50,10 +49,16 @@ fn assert_survives<T>(text: &str, read: impl Fn(&Path) -> Result<T, ScenarioErro
 
 #[test]
 fn maps() {
-    let tiled = tmx(&encodings(&WALLS)[..4].iter().map(|data| layer("walls", data)).collect::<String>());
-    for text in [ROOM, &tiled] {
-        assert_survives(text, |path| read_map(path, &TiledRules::default()));
-    }
+    assert_survives(ROOM, |path| read_map(path, &TiledRules::default()));
+}
+
+#[cfg(feature = "tiled")]
+#[test]
+fn tiled_maps() {
+    use crate::tiled::{WALLS, encodings, layer, tmx};
+
+    let text = tmx(&encodings(&WALLS)[..4].iter().map(|data| layer("walls", data)).collect::<String>());
+    assert_survives(&text, |path| read_map(path, &TiledRules::default()));
 }
 
 #[test]

@@ -5,5 +5,6 @@ mod crowds;
 mod damage;
 mod formats;
 mod outputs;
+#[cfg(feature = "tiled")]
 mod tiled;
 mod workspace;
