@@ -1,57 +1,14 @@
 //! Optimal and fast paths against the A* of the `pathfinding` crate, on the same tasks.
-//!
-//! `THRONG_DATA` names a directory of Moving AI maps, each `NAME.map` with its `NAME.map.scen`, or one that has such a
-//! directory called `paths`. Without it, the built-in city is used.
 
 use std::hint::black_box;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use throng::scenario::{TaskList, TiledRules, city, read_map};
-use throng::{Edit, Error, Map, Occupied, Path, Rect, Simulation, Tile};
+use throng::{Edit, Error, Occupied, Path, Rect, Simulation, Tile};
+use throng_benches::scenes::Scene;
 
 /// About this many tasks of a map are timed, spread evenly over its list.
 const TIMED_TASKS: usize = 64;
-
-struct Scene {
-    name: String,
-    map: Map,
-    tasks: Vec<(Tile, Tile)>,
-}
-
-fn scenes() -> Vec<Scene> {
-    let Some(data) = std::env::var_os("THRONG_DATA").map(PathBuf::from) else { return vec![city_scene()] };
-    let directory = Some(data.join("paths")).filter(|inner| inner.is_dir()).unwrap_or(data);
-    let files = directory.read_dir().expect("THRONG_DATA names a directory").map(|entry| entry.unwrap().path());
-    let mut lists: Vec<PathBuf> = files.filter(|file| file.extension().is_some_and(|end| end == "scen")).collect();
-    assert!(!lists.is_empty(), "{} holds no .scen file", directory.display());
-    lists.sort();
-    let scene = |list: &PathBuf| {
-        let map_file = list.with_extension("");
-        Scene {
-            name: map_file.file_stem().unwrap().display().to_string(),
-            map: read_map(&map_file, &TiledRules::default()).unwrap(),
-            tasks: TaskList::read(list).unwrap().tasks().iter().map(|task| (task.start, task.goal)).collect(),
-        }
-    };
-    lists.iter().map(scene).collect()
-}
-
-fn city_scene() -> Scene {
-    let map = city();
-    let floors: Vec<Tile> = tiles(&map).filter(|&tile| is_floor(&map, tile)).collect();
-    let pick = |number: u64| floors[(number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % floors.len()];
-    Scene { name: "city".into(), tasks: (1..=1000).map(|task| (pick(task * task), pick(task))).collect(), map }
-}
-
-fn tiles(map: &Map) -> impl Iterator<Item = Tile> + use<> {
-    Rect::new((0, 0), (map.width() as i32 - 1, map.height() as i32 - 1)).tiles()
-}
-
-fn is_floor(map: &Map, tile: Tile) -> bool {
-    map.terrain(tile).is_some_and(|terrain| !terrain.is_wall())
-}
 
 /// The crate's A* at its best: integer nodes and costs, the octile heuristic, and each tile's steps worked out before.
 struct Baseline {
@@ -64,12 +21,12 @@ impl Baseline {
     const STRAIGHT: u32 = 2378;
     const DIAGONAL: u32 = 3363;
 
-    fn new(map: &Map) -> Baseline {
+    fn new(scene: &Scene) -> Baseline {
         let steps = |tile: Tile| {
-            let is_clear = |(dx, dy)| Rect::new(tile, tile.offset(dx, dy)).tiles().all(|tile| is_floor(map, tile));
+            let is_clear = |(dx, dy)| Rect::new(tile, tile.offset(dx, dy)).tiles().all(|tile| scene.is_floor(tile));
             (0..8).fold(0, |steps, dir| steps | u8::from(is_clear(Self::OFFSETS[dir])) << dir)
         };
-        Baseline { width: map.width() as i32, steps: tiles(map).map(steps).collect() }
+        Baseline { width: scene.map.width() as i32, steps: scene.tiles().map(steps).collect() }
     }
 
     fn length(&self, from: Tile, to: Tile) -> Option<f64> {
@@ -109,9 +66,9 @@ fn describe(scene: &Scene, sim: &Simulation) {
 }
 
 fn paths(criterion: &mut Criterion) {
-    for scene in scenes() {
-        let build = || Simulation::from_map(&scene.map).build().unwrap();
-        let (mut sim, baseline) = (build(), Baseline::new(&scene.map));
+    for scene in Scene::all() {
+        let build = || scene.simulation();
+        let (mut sim, baseline) = (build(), Baseline::new(&scene));
         sim.paths().prepare();
         describe(&scene, &sim);
         let spread = scene.tasks.iter().copied().step_by(scene.tasks.len().div_ceil(TIMED_TASKS));

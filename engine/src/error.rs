@@ -52,6 +52,9 @@ pub enum Error {
     /// The class was never added.
     #[error("{0} does not exist")]
     UnknownClass(ClassId),
+    /// An area index or a region does not describe this world as it is now.
+    #[error("the areas or the region are out of date, or of another world or walker: rebuild them")]
+    StaleAreas,
     /// A value is outside what it may be.
     #[error("{what} must be {expected}")]
     Invalid {

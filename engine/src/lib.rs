@@ -3,6 +3,7 @@
 #[macro_use]
 mod tune;
 
+pub mod areas;
 pub mod rooms;
 #[cfg(feature = "scenario")]
 pub mod scenario;
@@ -24,6 +25,7 @@ mod paths;
 mod prefetch;
 mod routing;
 mod search;
+mod shelf;
 mod simulation;
 mod spatial;
 mod terrain;

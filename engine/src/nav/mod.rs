@@ -20,7 +20,7 @@ use throng_shaders::labels::label_chunk;
 use build::Draft;
 pub(crate) use cache::{NavCache, update_alone};
 pub(crate) use chunk::{NavChunk, STEP_COST, diagonal_cost};
-pub(crate) use regions::{Component, Regions};
+pub(crate) use regions::{Component, Forest, Regions};
 pub(crate) use registry::{NavId, Navs, Profile};
 
 use crate::direction::Dirs;

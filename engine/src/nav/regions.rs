@@ -103,7 +103,7 @@ impl Regions {
         }
         let region =
             |spot: Spot| Some(self.first_in(spot.chunk()) + usize::from(chunks[spot.chunk()].region(spot.local())?));
-        let mut forest = Forest((0..count).collect());
+        let mut forest = Forest::new(count as usize);
         self.portals().for_each(|(a, b)| forest.unite(a, b));
         let mut one_way = Vec::new();
         for link in links.iter() {
@@ -176,10 +176,14 @@ fn closure(edges: &[(Component, Component)], starts: impl IntoIterator<Item = Co
 }
 
 /// Union-find with path halving, in which the lower root wins.
-struct Forest(Vec<u32>);
+pub(crate) struct Forest(Vec<u32>);
 
 impl Forest {
-    fn root(&mut self, mut node: usize) -> usize {
+    pub fn new(node_count: usize) -> Forest {
+        Forest((0..node_count as u32).collect())
+    }
+
+    pub fn root(&mut self, mut node: usize) -> usize {
         while self.0[node] as usize != node {
             self.0[node] = self.0[self.0[node] as usize];
             node = self.0[node] as usize;
@@ -187,7 +191,7 @@ impl Forest {
         node
     }
 
-    fn unite(&mut self, a: usize, b: usize) {
+    pub fn unite(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;
     }

@@ -1,6 +1,6 @@
 //! The tables of path queries, kept by chunk from one version of a nav to the next.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use throng_jobs::Scratch;
 
@@ -12,34 +12,26 @@ use super::surroundings::{Surface, have_equal_rims};
 use crate::direction::Moves;
 use crate::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
 use crate::nav::{Nav, NavChunk};
+use crate::shelf::Shelf;
 use crate::terrain::{Abilities, Link, Links};
-
-/// Atlases for this many kinds of walker are kept.
-const CAPACITY: usize = 16;
 
 /// What path queries keep between calls. It needs no word of edits, since it sees what changed in the nav.
 #[derive(Debug, Default)]
 pub(crate) struct PathCache {
-    /// The most recently used is last.
-    atlases: Mutex<Vec<Arc<Atlas>>>,
+    atlases: Shelf<Atlas>,
     pub(super) workspaces: Scratch<Workspace>,
 }
 
 impl PathCache {
     pub(super) fn atlas(&self, nav: &Arc<Nav>) -> Arc<Atlas> {
-        let mut atlases = self.atlases.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut atlas = match atlases.iter().rposition(|atlas| atlas.serves(nav)) {
-            Some(index) => atlases.remove(index),
-            None => Arc::new(Atlas::new(nav)),
+        let refresh = |last: Option<Arc<Atlas>>| {
+            let mut atlas = last.unwrap_or_else(|| Arc::new(Atlas::new(nav)));
+            if atlas.version.as_ptr() != Arc::as_ptr(nav) {
+                Arc::make_mut(&mut atlas).catch_up(nav);
+            }
+            atlas
         };
-        if atlas.version.as_ptr() != Arc::as_ptr(nav) {
-            Arc::make_mut(&mut atlas).catch_up(nav);
-        }
-        if atlases.len() == CAPACITY {
-            atlases.remove(0);
-        }
-        atlases.push(atlas.clone());
-        atlas
+        self.atlases.get(|atlas| atlas.serves(nav), refresh)
     }
 }
 

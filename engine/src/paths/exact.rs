@@ -9,7 +9,7 @@
 use super::chart::Chart;
 use super::estimate::Estimate;
 use super::frontier::{Frontier, Node, NodeId, Slot, Via};
-use super::lanes::{LaneBits, diagonal, lane_and_place};
+use super::lanes::{LaneBits, lane_and_place};
 use super::walk::{Order, Walk};
 use crate::direction::{Dir, Dirs, Moves};
 use crate::grid::{CHUNK_SIDE, CHUNK_TILES, Spot};
@@ -140,7 +140,7 @@ impl<'a> Exact<'a> {
             None => {
                 let ways_before = nav.ways(nav.grid.step(node.spot, heading.opposite()));
                 let new_sides = Dirs::across(heading) & !ways_before;
-                new_sides.iter().flat_map(|side| [side, diagonal(heading, side)]).collect()
+                new_sides.iter().flat_map(|side| [side, Dir::between(heading, side)]).collect()
             }
         };
         ways & (Dirs::only(heading) | turns)

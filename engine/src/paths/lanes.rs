@@ -62,7 +62,7 @@ impl Lanes {
             }
             lanes.uneven[spot.y()] |= u32::from(is_uneven) << spot.x();
             for dir in Dirs::STRAIGHT.iter() {
-                let is_past_corner = |side: Dir| open.has(side) && !open.has(diagonal(dir.opposite(), side));
+                let is_past_corner = |side: Dir| open.has(side) && !open.has(Dir::between(dir.opposite(), side));
                 if is_uneven || Dirs::across(dir).iter().any(is_past_corner) {
                     lanes.turns.insert(spot, dir);
                 }
@@ -73,10 +73,4 @@ impl Lanes {
         }
         lanes
     }
-}
-
-/// The direction between two straight ones at right angles.
-#[inline]
-pub(super) fn diagonal(a: Dir, b: Dir) -> Dir {
-    Dir::new(4 + if a.turned() == b { a } else { b }.index() as u8)
 }

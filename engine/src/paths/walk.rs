@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::chart::Chart;
-use super::lanes::diagonal;
 use crate::Tile;
 use crate::direction::{Dir, Moves};
 use crate::grid::Spot;
@@ -26,8 +25,8 @@ pub(super) fn legs(moves: Moves, from: Tile, to: Tile, order: Order) -> [(Dir, u
     let down = if to.y < from.y { Dir::NORTH } else { Dir::SOUTH };
     let [lead, rest] = match (moves, dx.cmp(&dy)) {
         (Moves::Four, _) => [(down, dy), (across, dx)],
-        (Moves::Eight, Ordering::Less) => [(diagonal(across, down), dx), (down, dy - dx)],
-        (Moves::Eight, _) => [(diagonal(across, down), dy), (across, dx - dy)],
+        (Moves::Eight, Ordering::Less) => [(Dir::between(across, down), dx), (down, dy - dx)],
+        (Moves::Eight, _) => [(Dir::between(across, down), dy), (across, dx - dy)],
     };
     match order {
         Order::LeadFirst => [lead, rest],

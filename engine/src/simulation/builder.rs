@@ -164,6 +164,7 @@ impl Builder<'_> {
             report,
             query_navs,
             path_cache,
+            censuses: Default::default(),
             timings,
             move_count: 0,
         })

@@ -1,6 +1,7 @@
 //! The one entry type. Its methods are grouped by file: [`tick`] is the place to start reading.
 
 mod agents;
+mod areas;
 mod builder;
 mod cluster;
 mod command;
@@ -20,6 +21,7 @@ pub use cluster::{Cluster, Pose};
 pub use command::{Command, Outcome};
 pub use machine::Counters;
 
+use crate::areas::Census;
 use crate::congestion::Congestion;
 use crate::events::Journal;
 use crate::movement::{Movement, Report};
@@ -27,6 +29,7 @@ use crate::nav::{NavCache, Navs};
 use crate::orders::{Crowd, Roster};
 use crate::paths::PathCache;
 use crate::routing::{Jobs, Routing};
+use crate::shelf::Shelf;
 use crate::spatial::Resort;
 use crate::terrain::World;
 use crate::{Swaps, WhenBlocked};
@@ -71,6 +74,7 @@ pub struct Simulation {
     report: Report,
     query_navs: NavCache,
     path_cache: PathCache,
+    censuses: Shelf<Census>,
     timings: Timings,
     move_count: u64,
 }

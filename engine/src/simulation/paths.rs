@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Simulation;
 use crate::nav::Nav;
 use crate::paths::line_of_sight;
+use crate::terrain::Abilities;
 use crate::{ClassId, Error, Key, Paths, Tile};
 
 /// # Ways and sight
@@ -16,7 +17,7 @@ impl Simulation {
 
     /// Path queries for a class that has these keys.
     pub fn paths_for(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Paths<'_>, Error> {
-        let nav = self.query_nav(class, &keys.into_iter().collect::<Vec<_>>())?;
+        let nav = self.query_nav(&self.abilities(class, keys)?);
         Ok(Paths::new(&self.path_cache, nav, self.congestion.prices()))
     }
 
@@ -28,7 +29,11 @@ impl Simulation {
     }
 
     /// The terrain as it is now, apart from what ticks see.
-    pub(super) fn query_nav(&self, class: ClassId, keys: &[Key]) -> Result<Arc<Nav>, Error> {
-        Ok(self.query_navs.get(&self.world, &self.navs.abilities(class, keys)?))
+    pub(super) fn query_nav(&self, abilities: &Abilities) -> Arc<Nav> {
+        self.query_navs.get(&self.world, abilities)
+    }
+
+    pub(super) fn abilities(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Abilities, Error> {
+        self.navs.abilities(class, &keys.into_iter().collect::<Vec<_>>())
     }
 }

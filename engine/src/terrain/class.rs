@@ -94,6 +94,7 @@ pub(crate) struct Abilities {
     footings: [Footing; 256],
     /// Sorted.
     keys: Vec<Key>,
+    has_every_key: bool,
 }
 
 impl Abilities {
@@ -106,7 +107,11 @@ impl Abilities {
         let mut keys = keys.to_vec();
         keys.sort_unstable();
         keys.dedup();
-        Abilities { size: class.size, collides: class.collides, footings, keys }
+        Abilities { size: class.size, collides: class.collides, footings, keys, has_every_key: false }
+    }
+
+    pub fn with_every_key(self) -> Abilities {
+        Abilities { has_every_key: true, ..self }
     }
 
     pub fn hash(&self) -> u64 {
@@ -115,14 +120,14 @@ impl Abilities {
             Footing::Walk(cost) => u64::from(cost),
             Footing::Breach(cost) => u64::from(cost) << 8,
         });
-        let keys = self.keys.iter().map(|key| key.0.into());
+        let keys = self.keys.iter().map(|key| key.0.into()).chain(self.has_every_key.then_some(u64::MAX));
         crate::hash::words([self.size.into(), self.collides.into()].into_iter().chain(footings).chain(keys))
     }
 
     /// What one tile is to these abilities, with its own cost counted. `spot` is asked for only at a door.
     #[inline]
     pub fn footing(&self, world: &World, ground: Ground, spot: impl FnOnce() -> Spot) -> Footing {
-        let has_key = |key| self.keys.binary_search(&key).is_ok();
+        let has_key = |key| self.has_every_key || self.keys.binary_search(&key).is_ok();
         match self.footings[usize::from(ground.terrain.get())] {
             Footing::Walk(_) if ground.flags.contains(Flags::DOOR) && !world.door(spot()).is_some_and(has_key) => {
                 Footing::Closed

@@ -105,6 +105,11 @@ impl Edit {
         Edit { tile: tile.into(), change }
     }
 
+    /// Whether the regions of the terrain alone, or the ways between them, may differ afterwards.
+    pub(super) fn may_change_regions(&self) -> bool {
+        !matches!(self.change, Change::Cost(_) | Change::Opaque(_) | Change::Marked(_) | Change::Danger(..))
+    }
+
     /// Whether an agent that stands on the tile may be unable to afterwards.
     pub(crate) fn may_close(&self) -> bool {
         matches!(self.change, Change::Terrain(_) | Change::Door(Some(_)) | Change::Marked(true))

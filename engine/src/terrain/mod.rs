@@ -4,6 +4,7 @@ mod class;
 mod edit;
 mod ground;
 mod links;
+mod stamp;
 mod world;
 
 pub use class::Class;
@@ -11,4 +12,5 @@ pub(crate) use class::{Abilities, Footing, MAX_BODY_SIZE};
 pub use edit::Edit;
 pub(crate) use ground::{Flags, Ground, GroundChunk};
 pub(crate) use links::{Link, Links};
+pub(crate) use stamp::Stamp;
 pub(crate) use world::{Changes, World};

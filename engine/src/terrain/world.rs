@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::edit::Change;
-use super::{Edit, Flags, Ground, GroundChunk, Links};
+use super::{Edit, Flags, Ground, GroundChunk, Links, Stamp};
 use crate::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, Spot};
 use crate::{Error, Key, Map, Rect, Team, Terrain, hash};
 
@@ -19,6 +19,7 @@ pub(crate) struct World {
     doors: BTreeMap<Spot, Key>,
     dangers: BTreeMap<(Team, usize), Arc<Danger>>,
     revision: u64,
+    layout: Stamp,
 }
 
 /// Where some edits made a difference.
@@ -48,7 +49,8 @@ impl Changes {
 impl World {
     pub fn filled(grid: Grid, terrain: Terrain) -> World {
         let chunks = vec![GroundChunk::Uniform(Ground::new(terrain, 1)); grid.chunk_count()];
-        World { grid, links: Arc::default(), chunks, doors: BTreeMap::new(), dangers: BTreeMap::new(), revision: 0 }
+        let (links, doors, dangers) = Default::default();
+        World { grid, links, chunks, doors, dangers, revision: 0, layout: Stamp::unique() }
     }
 
     /// `grid` must have the map's size.
@@ -72,6 +74,11 @@ impl World {
     /// Counts the calls of [`apply`](Self::apply) that changed something.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Worlds with the same stamp have the same terrain, doors, links and paint, and so the same regions.
+    pub fn layout(&self) -> Stamp {
+        self.layout
     }
 
     #[inline]
@@ -109,8 +116,12 @@ impl World {
     /// Makes edits that have passed [`check`](Self::check), in order.
     pub fn apply(&mut self, edits: &[Edit]) -> Changes {
         let mut changes = Changes::default();
+        let mut is_new_layout = false;
         for edit in edits {
-            self.apply_one(edit, &mut changes);
+            is_new_layout |= self.apply_one(edit, &mut changes) && edit.may_change_regions();
+        }
+        if is_new_layout {
+            self.layout = Stamp::unique();
         }
         for &chunk in changes.by_chunk.keys() {
             self.chunks[chunk].compact();
@@ -119,7 +130,8 @@ impl World {
         changes
     }
 
-    fn apply_one(&mut self, edit: &Edit, changes: &mut Changes) {
+    /// Says whether the edit changed anything.
+    fn apply_one(&mut self, edit: &Edit, changes: &mut Changes) -> bool {
         let spot = self.grid.spot(edit.tile).expect("the edit was checked");
         let mut ground = self.ground(spot);
         let mut changed = false;
@@ -164,6 +176,7 @@ impl World {
         if changed {
             changes.add(&self.grid, spot);
         }
+        changed
     }
 
     pub fn hash(&self) -> u64 {

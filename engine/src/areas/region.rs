@@ -1,0 +1,97 @@
+//! The region graph as games see it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::census::{Census, Origin};
+use super::extent::Extent;
+use crate::{Error, Rect, Tile};
+
+/// Connected tiles within one chunk of 32×32, all of one paint, and either all doors or none.
+///
+/// For a large body, a region is made of the tiles on which its lowest corner can be.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    pub(super) origin: Origin,
+    pub(super) index: usize,
+    pub(super) extent: Extent,
+    pub(super) paint: u8,
+    pub(super) is_door: bool,
+    pub(super) room: u64,
+    pub(super) is_enclosed: bool,
+}
+
+impl Region {
+    /// The region's place in [`Regions::all`]. An edit anywhere can change it.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// The leftmost tile of the top row.
+    pub fn first_tile(&self) -> Tile {
+        self.extent.first_tile
+    }
+
+    /// How many tiles the region has.
+    pub fn tile_count(&self) -> u64 {
+        self.extent.tile_count
+    }
+
+    /// The smallest box around the tiles.
+    pub fn bounds(&self) -> Rect {
+        self.extent.bounds
+    }
+
+    /// What [`Edit::paint`](crate::Edit::paint) gave the tiles.
+    pub fn paint(&self) -> u8 {
+        self.paint
+    }
+
+    /// Whether the tiles have doors.
+    pub fn is_door(&self) -> bool {
+        self.is_door
+    }
+
+    /// A key, never 0, for the region's room: all that adjoins it up to walls, doors and changes of paint.
+    ///
+    /// A doorway is a room of its own, and links join no rooms. The key is 1 more than the place of the room's first
+    /// tile among all tiles of the world, so it outlasts every edit that leaves that tile first.
+    pub fn room(&self) -> u64 {
+        self.room
+    }
+
+    /// As [`room`](Self::room), but 0 for a doorway and for a room that reaches the world's edge.
+    pub fn enclosed_room(&self) -> u64 {
+        if self.is_enclosed && !self.is_door { self.room } else { 0 }
+    }
+}
+
+/// The regions of one kind of walker, as they were when [`Simulation::regions`](crate::Simulation::regions) was called.
+#[derive(Clone)]
+pub struct Regions(pub(crate) Arc<Census>);
+
+impl Regions {
+    /// Every region, by chunk and then by first tile.
+    pub fn all(&self) -> &[Region] {
+        &self.0.regions
+    }
+
+    /// The region of a tile, unless the walker cannot be there.
+    ///
+    /// # Errors
+    /// If the tile is outside the world.
+    pub fn at(&self, tile: impl Into<Tile>) -> Result<Option<&Region>, Error> {
+        self.0.region_at(tile)
+    }
+
+    /// Each pair of regions that have tiles side by side, once.
+    pub fn portals(&self) -> impl ExactSizeIterator<Item = [&Region; 2]> {
+        self.0.portals.iter().map(|&(a, b)| [&self.0.regions[a], &self.0.regions[b]])
+    }
+}
+
+impl fmt::Debug for Regions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Regions").field("count", &self.all().len()).finish_non_exhaustive()
+    }
+}
