@@ -76,8 +76,10 @@ impl Scene<'_> {
         if agents.way[lane] != Way::Open {
             return None;
         }
-        let on_leg = self.routing.follow(agents.nav[lane], agents.leg[lane], spot);
-        on_leg.or_else(|| self.routing.goals[agents.route[lane]?].glimpse(spot, agents.tile[lane]))
+        match agents.leg[lane] {
+            Leg::NONE => self.routing.goals[agents.route[lane]?].glimpse(spot, agents.tile[lane]),
+            leg => self.routing.follow(agents.nav[lane], leg, spot),
+        }
     }
 
     /// The intent of an agent that walks, and the leg that it is on. `chunk` is its own nav's.

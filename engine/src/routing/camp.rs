@@ -5,7 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flood::{Basin, Flood, Tolls};
+use super::basin::{Basin, Tolls};
+use super::flood::Flood;
 use super::route::Route;
 use super::window::Window;
 use crate::Rect;

@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use super::flood::{Basin, Flood, Tolls, UNREACHED};
+use smallvec::SmallVec;
+
+use super::basin::{Basin, Tolls};
+use super::flood::flood_chunk;
 use super::hint::{Hint, HintCell, HintPages};
+use super::sweep::{Distance, Sweep};
 use crate::congestion::{Prices, step_cost};
 use crate::direction::{Dir, Dirs, set_bits};
 use crate::grid::{CHUNK_SIDE, Grid, Spot};
@@ -115,17 +119,19 @@ impl Court {
         let gates = Gates::of(chunk);
         let mut hints = HintPages::with_capacity(grid.moves, gates.all.len());
         let mut costs = Vec::with_capacity(gates.all.len().pow(2));
-        let mut flood = Flood::new(Basin::of_chunk(grid, index, chunk.clone(), Tolls::Published(prices.clone())), []);
+        let basin = Basin::of_chunk(grid, index, chunk.clone(), Tolls::Published(prices.clone()));
+        let mut sweep = Sweep::default();
         for &exit in &gates.all {
-            let (distances, mut page) = flood.again(exit.tiles());
+            let ends: SmallVec<[Spot; GATE_WIDTH]> = exit.tiles().map(|local| Spot::new(0, local)).collect();
+            let mut page = flood_chunk(&mut sweep, &basin, &ends);
             for local in exit.tiles() {
                 let slanting =
                     |side| Dirs(chunk.ways[local]).iter().filter(|dir| dir.parts().contains(&side)).collect();
                 page[local] = exit.side.map_or(Hint::LINK, |side| Hint::toward(side, slanting(side)));
             }
             hints.push(&page);
-            costs.extend(gates.all.iter().map(|entry| match distances[entry.middle()] {
-                UNREACHED => UNREACHED,
+            costs.extend(gates.all.iter().map(|entry| match sweep.distance(Spot::new(0, entry.middle())) {
+                u32::FAR => u32::FAR,
                 // The field ends anywhere on the gate, and the next chunk's walk starts from its middle.
                 distance => {
                     let to_middle =
@@ -156,7 +162,7 @@ impl Court {
     #[inline]
     pub fn walks_to(&self, exit: usize) -> impl Iterator<Item = (usize, u32)> {
         let count = self.gates.all.len();
-        self.costs[exit * count..][..count].iter().copied().enumerate().filter(|&(_, cost)| cost != UNREACHED)
+        self.costs[exit * count..][..count].iter().copied().enumerate().filter(|&(_, cost)| cost != u32::FAR)
     }
 
     /// Of the gates that the tile `local` reaches within the chunk, the one with the lowest score.

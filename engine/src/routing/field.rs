@@ -1,11 +1,10 @@
 //! A direction field: a hint for each tile of a window.
 
+use super::basin::NO_PAGE;
 use super::hint::{HintCell, HintPages};
 use super::window::Window;
 use crate::Tile;
 use crate::grid::Spot;
-
-pub(super) const NO_PAGE: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
@@ -20,7 +19,7 @@ pub(crate) struct Field {
 
 impl Field {
     /// `spot` and `tile` are the same place.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, spot: Spot, tile: Tile) -> Option<HintCell<'_>> {
         let page = self.page_of[if self.is_whole { spot.chunk() } else { self.window.index(tile)? }];
         (page != NO_PAGE).then(|| self.hints.cell(page as usize, spot.local()))

@@ -69,7 +69,7 @@ impl Glimpse<'_> {
 
 impl Route {
     /// Finds `tile` in the field, unless the target is within a step or a near field goes first.
-    #[inline]
+    #[inline(always)]
     pub fn glimpse(&self, spot: Spot, tile: Tile) -> Option<Glimpse<'_>> {
         let (made, aim) = (self.field.as_ref()?, self.aim(tile));
         let is_far = aim.0.unsigned_abs() | aim.1.unsigned_abs() > 1 && !self.target.flees;
@@ -93,7 +93,7 @@ impl Route {
 
 impl Routing {
     /// Finds `spot` on a leg that was planned in its chunk, if that still holds.
-    #[inline]
+    #[inline(always)]
     pub fn follow(&self, nav: NavId, leg: Leg, spot: Spot) -> Option<Glimpse<'_>> {
         if leg == Leg::NONE {
             return None;

@@ -10,7 +10,7 @@
 //! All of these are made on demand by the [`planner`], within a budget, and published at a tick fixed in advance.
 
 mod atlas;
-mod buckets;
+mod basin;
 mod camp;
 mod court;
 mod directory;
@@ -25,6 +25,7 @@ mod planner;
 mod queues;
 mod ranks;
 mod route;
+mod sweep;
 mod table;
 mod target;
 mod window;

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use throng_jobs::Executor;
 
 use super::atlas::AtlasUpkeep;
-use super::flood::{Basin, Flood, Tolls};
+use super::basin::{Basin, Tolls};
+use super::flood::Flood;
 use super::hint::HintPages;
 use super::job::{Job, Jobs, Made, Output, Task};
 use super::queues::{Item, Need, Turn};

@@ -2,15 +2,16 @@
 
 use multiversion::multiversion;
 
-use super::field::NO_PAGE;
-use super::flood::{Page, UNREACHED};
+use super::basin::Basin;
 use super::hint::Hint;
+use super::sweep::{Distance, SPAN, Sweep};
 use crate::congestion::packed_step_cost;
 use crate::direction::{Dir, Moves};
 use crate::grid::{CHUNK_SIDE, CHUNK_TILES};
 use crate::nav::STEP_COST;
 
-const SPAN: usize = CHUNK_SIDE + 2;
+/// Only neighbours' distances are compared, so their low bits are enough. Every cost is even, so none is this.
+const UNREACHED: u32 = u32::MAX;
 
 /// A chunk and the ring of tiles around it.
 pub(super) struct Surroundings<'a> {
@@ -20,35 +21,57 @@ pub(super) struct Surroundings<'a> {
     prices: [[u32; SPAN]; SPAN],
 }
 
-impl<'a> Surroundings<'a> {
-    pub fn new(pages: &[Page<'a>], page: usize, distances: &[u32]) -> Surroundings<'a> {
+impl Surroundings<'_> {
+    /// The hints of one page of a finished sweep.
+    pub fn rank<D: Distance>(basin: &Basin, sweep: &Sweep<D>, page: usize) -> [Hint; CHUNK_TILES] {
         let mut all = Surroundings {
-            ways: &pages[page].nav.ways,
+            ways: &basin.page(page).0.ways,
             distances: [[UNREACHED; SPAN]; SPAN],
             weights: [[0; SPAN]; SPAN],
             prices: [[0; SPAN]; SPAN],
         };
-        // For each third of an axis: where it starts here, where it starts in its own chunk, and its length.
-        const THIRDS: [(usize, usize, usize); 3] = [(0, CHUNK_SIDE - 1, 1), (1, 0, CHUNK_SIDE), (SPAN - 1, 0, 1)];
-        for (place, &near) in pages[page].around.iter().enumerate().filter(|&(_, &near)| near != NO_PAGE) {
-            let ((left, first_x, width), (top, first_y, height)) = (THIRDS[place % 3], THIRDS[place / 3]);
-            let (near, distances) = (&pages[near as usize], &distances[near as usize * CHUNK_TILES..]);
-            for row in 0..height {
-                let (y, local) = (top + row, (first_y + row) * CHUNK_SIDE + first_x);
-                all.distances[y][left..][..width].copy_from_slice(&distances[local..][..width]);
-                all.weights[y][left..][..width].copy_from_slice(&near.nav.weights[local..][..width]);
-                for (packed, &prices) in all.prices[y][left..][..width].iter_mut().zip(&near.prices[local..]) {
-                    *packed = u32::from_le_bytes(prices);
-                }
-            }
+        if sweep.sheet(page).is_none() {
+            return [Hint::NONE; CHUNK_TILES];
         }
-        all
+        for dy in -1..=1 {
+            all.copy::<D, 1>(basin, sweep, page, (-1, dy));
+            all.copy::<D, CHUNK_SIDE>(basin, sweep, page, (0, dy));
+            all.copy::<D, 1>(basin, sweep, page, (1, dy));
+        }
+        match basin.grid.moves {
+            Moves::Four => rank::<4>(&all),
+            Moves::Eight => rank::<8>(&all),
+        }
     }
 
-    pub fn rank(&self, moves: Moves) -> [Hint; CHUNK_TILES] {
-        match moves {
-            Moves::Four => rank::<4>(self),
-            Moves::Eight => rank::<8>(self),
+    /// Fills in the part that lies in the page at `offset`.
+    #[inline(always)]
+    fn copy<D: Distance, const WIDTH: usize>(
+        &mut self,
+        basin: &Basin,
+        sweep: &Sweep<D>,
+        page: usize,
+        offset: (i32, i32),
+    ) {
+        // For each third of an axis: where it starts here, where it starts in its own chunk, and its length.
+        const THIRDS: [(usize, usize, usize); 3] = [(0, CHUNK_SIDE - 1, 1), (1, 0, CHUNK_SIDE), (SPAN - 1, 0, 1)];
+        let [(left, first_x, _), (top, first_y, height)] =
+            [offset.0, offset.1].map(|delta| THIRDS[(delta + 1) as usize]);
+        let Some((near, sheet)) = basin.beside(page, offset).and_then(|near| Some((near, sweep.sheet(near)?))) else {
+            return;
+        };
+        let (nav, prices) = basin.page(near);
+        for (y, own_y) in (top..).zip(first_y..first_y + height) {
+            let local = own_y * CHUNK_SIDE + first_x;
+            self.weights[y][left..][..WIDTH].copy_from_slice(&nav.weights[local..][..WIDTH]);
+            for (packed, &prices) in self.prices[y][left..][..WIDTH].iter_mut().zip(&prices[local..][..WIDTH]) {
+                *packed = u32::from_le_bytes(prices);
+            }
+            for (low_bits, &distance) in
+                self.distances[y][left..][..WIDTH].iter_mut().zip(&sheet[own_y + 1][first_x + 1..][..WIDTH])
+            {
+                *low_bits = if distance == D::FAR { UNREACHED } else { distance.into() as u32 };
+            }
         }
     }
 }

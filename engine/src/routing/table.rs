@@ -9,9 +9,9 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashSet;
 
 use super::atlas::{Atlas, GateId};
+use super::basin::link_cost;
 use super::court::Gate;
 use super::field::LinkChoices;
-use super::flood::link_cost;
 use super::hint::Hint;
 use super::window::Window;
 use crate::direction::Dir;

@@ -36,6 +36,10 @@ impl Links {
         before != cost
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.by_start.is_empty()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Link> {
         self.starting_in(Spot::FIRST..=Spot::LAST)
     }

@@ -1,0 +1,205 @@
+//! Shortest distances over a basin, a row of 32 tiles at a time.
+//!
+//! Dijkstra's algorithm spends its time on a queue and on branches that no processor can predict. Here only chunks are
+//! queued, nearest first. Within one, each row that has improved spreads along itself and offers its distances to the
+//! rows beside it, in vector lanes, until nothing improves. Some rows are done more than once, and it is still several
+//! times faster. The result is the unique fixed point, whatever the order.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Add;
+
+use multiversion::multiversion;
+use throng_shaders::congestion::Prices as PricePage;
+
+use super::basin::{Basin, link_cost};
+use crate::congestion::packed_step_cost;
+use crate::direction::{Dir, Moves, set_bits};
+use crate::grid::{CHUNK_SIDE, Spot};
+use crate::nav::NavChunk;
+
+/// A chunk's side, with a ring of tiles around it.
+pub(super) const SPAN: usize = CHUNK_SIDE + 2;
+
+/// A chunk's distances. The ring holds its offers to the chunks around.
+pub(super) type Sheet<D> = [[D; SPAN]; SPAN];
+
+pub(super) trait Distance: Copy + Ord + Add<Output = Self> + From<u32> + Into<u64> {
+    /// Both "not reached" and the cost of a step that cannot be taken, so it can be added to itself.
+    const FAR: Self;
+}
+
+impl Distance for u32 {
+    const FAR: u32 = u32::MAX / 2;
+}
+
+impl Distance for u64 {
+    const FAR: u64 = u64::MAX / 2;
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sweep<D> {
+    /// In the order in which pages were reached, so that no slice has to clear them all.
+    sheets: Vec<Sheet<D>>,
+    pages: Vec<Page<D>>,
+    queue: BinaryHeap<Reverse<(D, usize)>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Page<D> {
+    sheet: Option<u32>,
+    /// The rows that have improved, the lowest distance among them, and the row that has it.
+    rows: u32,
+    lowest: D,
+    lowest_row: u32,
+}
+
+impl<D: Distance> Sweep<D> {
+    /// Starts again, from these nodes.
+    pub fn start(&mut self, basin: &Basin, ends: &[Spot]) {
+        self.sheets.clear();
+        self.sheets.reserve(basin.page_count());
+        self.pages.clear();
+        self.pages.resize(basin.page_count(), Page { sheet: None, rows: 0, lowest: D::FAR, lowest_row: 0 });
+        self.queue.clear();
+        ends.iter().for_each(|&end| self.offer(end, 0.into()));
+    }
+
+    pub fn reached_pages(&self) -> usize {
+        self.sheets.len()
+    }
+
+    pub fn sheet(&self, page: usize) -> Option<&Sheet<D>> {
+        self.pages[page].sheet.map(|sheet| &self.sheets[sheet as usize])
+    }
+
+    pub fn distance(&self, node: Spot) -> D {
+        self.sheet(node.chunk()).map_or(D::FAR, |sheet| sheet[node.y() + 1][node.x() + 1])
+    }
+
+    /// Settles the nearest page that has improved, and returns a distance in it. None means that all is done.
+    pub fn advance(&mut self, basin: &Basin) -> Option<D> {
+        let Reverse((lowest, page)) = std::iter::from_fn(|| self.queue.pop())
+            .find(|&Reverse((lowest, page))| self.pages[page].lowest == lowest)?;
+        let Page { sheet, rows, lowest_row, .. } = self.pages[page];
+        (self.pages[page].rows, self.pages[page].lowest) = (0, D::FAR);
+        let (sheet, (nav, prices)) = (sheet.expect("a queued page was reached") as usize, basin.page(page));
+        let done = match basin.grid.moves {
+            Moves::Four => settle::<D, 4>(&mut self.sheets[sheet], nav, prices, rows, lowest_row),
+            Moves::Eight => settle::<D, 8>(&mut self.sheets[sheet], nav, prices, rows, lowest_row),
+        };
+        if basin.page_count() > 1 {
+            self.hand_on(basin, page, sheet, done);
+        }
+        for (link, start, end) in basin.links_into(page) {
+            self.offer(start, self.distance(end) + link_cost(link).into());
+        }
+        Some(lowest)
+    }
+
+    /// Passes the offers in a sheet's ring to the pages around, as far as they can come from these rows.
+    fn hand_on(&mut self, basin: &Basin, page: usize, sheet: usize, rows: u32) {
+        const LAST: usize = CHUNK_SIDE - 1;
+        let ring_rows = u64::from(rows) * 2 | u64::from(rows) | u64::from(rows) * 4;
+        for dir in basin.grid.moves.dirs().iter() {
+            let (dx, dy) = dir.offset();
+            let lines = |delta: i32| [1, u64::from(u32::MAX) << 1, 1 << (SPAN - 1)][(delta + 1) as usize];
+            let (xs, ys) = (lines(dx), lines(dy) & ring_rows);
+            let Some(other) = basin.beside(page, (dx, dy)).filter(|_| ys != 0) else { continue };
+            for y in set_bits(ys) {
+                for x in set_bits(xs) {
+                    let local = (y + LAST) % CHUNK_SIDE * CHUNK_SIDE + (x + LAST) % CHUNK_SIDE;
+                    self.offer(Spot::new(other, local), self.sheets[sheet][y][x]);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, node: Spot, distance: D) {
+        if distance >= self.distance(node) {
+            return;
+        }
+        let page = &mut self.pages[node.chunk()];
+        let sheet = *page.sheet.get_or_insert_with(|| {
+            self.sheets.push([[D::FAR; SPAN]; SPAN]);
+            self.sheets.len() as u32 - 1
+        });
+        self.sheets[sheet as usize][node.y() + 1][node.x() + 1] = distance;
+        page.rows |= 1 << node.y();
+        if distance < page.lowest {
+            (page.lowest, page.lowest_row) = (distance, node.y() as u32);
+            self.queue.push(Reverse((distance, node.chunk())));
+        }
+    }
+}
+
+/// Spreads from these rows until nothing in the chunk improves, and returns all the rows that it did.
+#[multiversion(targets("x86_64+avx2"))]
+fn settle<D: Distance, const DIRS: u8>(
+    sheet: &mut Sheet<D>,
+    nav: &NavChunk,
+    prices: &PricePage,
+    mut rows: u32,
+    first: u32,
+) -> u32 {
+    let (mut y, mut is_going_down, mut done) = (first, first < CHUNK_SIDE as u32 / 2, 0);
+    while rows != 0 {
+        let (below, above) = (rows >> y << y, rows << (31 - y) >> (31 - y));
+        is_going_down = if is_going_down { below != 0 } else { above == 0 };
+        y = if is_going_down { below.trailing_zeros() } else { 31 - above.leading_zeros() };
+        done |= 1 << y;
+        let improved = spread_row::<D, DIRS>(sheet, nav, prices, y as usize % CHUNK_SIDE);
+        rows = rows & !(1 << y) | (improved << y >> 1) as u32;
+    }
+    done
+}
+
+/// Returns bit 0 if the row above has improved, and bit 2 if the one below has.
+#[inline(always)]
+fn spread_row<D: Distance, const DIRS: u8>(sheet: &mut Sheet<D>, nav: &NavChunk, prices: &PricePage, y: usize) -> u64 {
+    let (ways, weights) = (&nav.ways.as_chunks::<CHUNK_SIDE>().0[y], &nav.weights.as_chunks::<CHUNK_SIDE>().0[y]);
+    let prices = &prices.as_chunks::<CHUNK_SIDE>().0[y];
+    // What the neighbour in a direction pays to step onto each tile of the row.
+    macro_rules! costs {
+        ($dir:expr) => {{
+            let mut costs = [D::FAR; CHUNK_SIDE];
+            for x in 0..CHUNK_SIDE {
+                let cost = packed_step_cost(weights[x], u32::from_le_bytes(prices[x]), $dir.opposite());
+                costs[x] = if u32::from(ways[x]) & 1 << $dir.index() != 0 { cost.into() } else { D::FAR };
+            }
+            costs
+        }};
+    }
+    let (east_costs, west_costs, row) = (costs!(Dir::EAST), costs!(Dir::WEST), &mut sheet[y + 1]);
+    let [mut eastwards, mut westwards] = [[D::FAR; CHUNK_SIDE]; 2];
+    let (mut east, mut west) = (D::FAR, D::FAR);
+    for x in 0..CHUNK_SIDE {
+        let mirrored = CHUNK_SIDE - 1 - x;
+        (eastwards[x], westwards[mirrored]) = (east.min(row[x + 1]), west.min(row[mirrored + 1]));
+        (east, west) = (eastwards[x] + east_costs[x], westwards[mirrored] + west_costs[mirrored]);
+    }
+    let mut here = eastwards;
+    for x in 0..CHUNK_SIDE {
+        here[x] = here[x].min(westwards[x]);
+    }
+    row[1..=CHUNK_SIDE].copy_from_slice(&here);
+    (row[0], row[SPAN - 1]) = (row[0].min(west), row[SPAN - 1].min(east));
+
+    let mut improved = 0;
+    macro_rules! offer {
+        ($($index:literal)*) => {$(if $index < DIRS {
+            const DIR: Dir = Dir::new($index);
+            let (costs, (left, row)) = (costs!(DIR), ((1 + DIR.offset().0) as usize, (1 + DIR.offset().1) as usize));
+            let (there, mut any) = (&mut sheet[y + row][left..][..CHUNK_SIDE], false);
+            for x in 0..CHUNK_SIDE {
+                let offer = here[x] + costs[x];
+                any |= offer < there[x];
+                there[x] = there[x].min(offer);
+            }
+            improved |= u64::from(any) << row;
+        })*};
+    }
+    offer!(1 3 4 5 6 7);
+    improved
+}
