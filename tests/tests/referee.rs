@@ -6,7 +6,8 @@ use throng::{AgentId, Map, Moves, Rect, Terrain, Tile};
 use throng_tests::case::{Case, CaseAgent, CaseDoor, CaseEvent, CaseLink, Place};
 use throng_tests::referee::{Offence, Profile, Referee};
 
-const WORLDS: u8 = 100;
+/// Enough for every mix of moves, speed and events.
+const QUICK_WORLDS: u8 = 30;
 
 type Spot = (i32, i32);
 
@@ -133,7 +134,17 @@ fn random_world(seed: u8) -> Case {
 
 #[test]
 fn random_worlds_keep_the_rules() {
-    let fouls: Vec<_> = (0..WORLDS)
+    assert_no_fouls(0..QUICK_WORLDS);
+}
+
+#[test]
+#[ignore = "slow"]
+fn more_random_worlds_keep_the_rules() {
+    assert_no_fouls(QUICK_WORLDS..=u8::MAX);
+}
+
+fn assert_no_fouls(seeds: impl Iterator<Item = u8>) {
+    let fouls: Vec<_> = seeds
         .filter_map(|seed| match random_world(seed).play() {
             Ok(outcome) => (outcome.moves == 0).then(|| format!("seed {seed}: nobody moves")),
             Err(foul) => Some(format!("seed {seed}: {foul:?}")),

@@ -6,6 +6,8 @@ use super::error::{Origin, Result, ScenarioError, quoted};
 use super::source::Source;
 use crate::{Map, Tile};
 
+const FIELDS: usize = 9;
+
 /// One row of a [`TaskList`]. Either end may lie on a wall.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -80,7 +82,7 @@ impl TaskList {
     }
 
     fn push_line(&mut self, line: usize, text: &str) -> Result<(), String> {
-        match text.split_whitespace().collect::<Vec<_>>()[..] {
+        match fields(text)[..] {
             [word, version] if word.eq_ignore_ascii_case("version") => {
                 if decimal(version) != Some(1.0) {
                     return Err(format!("version {} is not supported, only version 1", quoted(version)));
@@ -97,19 +99,28 @@ impl TaskList {
                         .ok_or_else(|| format!("the length must be a number, not {}", quoted(length)))?,
                     line,
                 });
-                self.map_name.get_or_insert_with(|| name.join(" ").trim_matches('"').to_owned());
+                self.map_name.get_or_insert_with(|| name.join(" "));
             }
             ref fields => {
                 let names = "bucket, map, width, height, start x, start y, goal x, goal y, length";
-                return Err(format!("expected 9 fields between tabs or spaces ({names}), found {}", fields.len()));
+                return Err(format!("expected {FIELDS} fields ({names}), found {}", fields.len()));
             }
         }
         Ok(())
     }
 }
 
+/// Tabs or spaces part the fields. So do a spreadsheet's commas or semicolons, but only if there is exactly one between
+/// each two columns, since a comma may also be a decimal one.
+fn fields(row: &str) -> Vec<&str> {
+    let separator = [';', ','].into_iter().find(|&separator| row.split(separator).count() == FIELDS);
+    let fields = row.split(|letter: char| letter.is_whitespace() || Some(letter) == separator);
+    fields.map(|field| field.trim_matches('"')).filter(|field| !field.is_empty()).collect()
+}
+
 fn whole<T: std::str::FromStr>(name: &str, field: &str) -> Result<T, String> {
-    field.parse().map_err(|_| format!("the {name} must be a whole number, not {}", quoted(field)))
+    let digits = field.strip_suffix(".0").unwrap_or(field);
+    digits.parse().map_err(|_| format!("the {name} must be a whole number, not {}", quoted(field)))
 }
 
 fn decimal(field: &str) -> Option<f64> {

@@ -85,6 +85,10 @@ fn play(runner: &mut Runner, clock: &mut Clock, mut trace: Option<Trace>) -> Res
             bar.set_message(format!("arrivals {}", HumanCount(runner.arrival_count())));
         }
         bar.inc(1);
+        if bar.position() == 1 {
+            // The first tick makes all routes, and says nothing of the others.
+            bar.reset_eta();
+        }
     };
     trace.map(Trace::finish).transpose()?;
     Ok(ending)

@@ -35,6 +35,7 @@ fn bad_task_lists() {
         ("0 room.map 8 8 1 1 0 0 1", "8 x 8"),
         ("0 room.map 6 4 1 x 0 0 1", "start's y"),
         ("0 room.map 6 4 1 1 0 0", "found 8"),
+        ("0,room.map,6,4,1,1,0,0,1,41", "9 fields"),
         ("version 2", "version `2`"),
     ] {
         workspace.write("a.scen", format!("{TASKS}{row}")).assert_refused("--scen a.scen", &["a.scen:4:", cause]);

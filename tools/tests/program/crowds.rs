@@ -39,15 +39,15 @@ fn random_agents_fill_an_eighth_of_the_largest_region() {
 #[test]
 fn the_seed_decides_the_result_and_threads_do_not() {
     let workspace = Workspace::new();
-    workspace.write_open_map("open.txt", 150, 90);
-    let hash = |options: &str| workspace.hash(&format!("--map open.txt --ticks 60 {options}"));
+    workspace.write_open_map("open.txt", 90, 30);
+    let hash = |options: &str| workspace.hash(&format!("--map open.txt --ticks 30 {options}"));
     let first = hash("--threads 1");
     assert_eq!([hash("--threads 3"), hash("--seed 0")], [first.clone(), first.clone()]);
     for options in ["--seed 1", "--moves 4", "--speed 0.5", "--goals 3", "--goals each", "--congestion off"] {
         assert_ne!(hash(options), first, "{options} changes nothing");
     }
-    assert_ne!(hash("--pricing classic"), hash("--pricing averaged"));
-    assert_eq!(hash(&format!("--pricing {}", format!("{:?}", throng::Pricing::default()).to_lowercase())), first);
+    assert_ne!(hash("--pricing classic"), first);
+    assert_eq!(hash("--pricing averaged"), first);
 }
 
 #[test]

@@ -63,6 +63,9 @@ fn task_lists() {
         TASKS.replace("room.map", r"C:\My maps\no such.map"),
         TASKS.replace("7.41421356", "7,41"),
         TASKS.replace("7.41421356", "0"),
+        TASKS.replace("\t5\t", "\t\"5\"\t").replace("\t3\t", "\t3.0\t"),
+        TASKS.replace('\t', ",").replace("version 1", "version 1,,,,,,,,"),
+        TASKS.replace('\t', ";").replace("7.41421356", "7,41"),
     ];
     assert_all_alike("a.scen", "--map room.map --scen a.scen", TASKS, &typed);
 }
