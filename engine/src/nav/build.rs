@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use throng_shaders::labels::{Joins, Labels, NONE};
 
+use super::chunk::NO_REGION;
 use super::{Barred, Nav, NavChunk, STEP_COST};
 use crate::direction::{Dir, Dirs, Moves, set_bits};
 use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot, body_bounds};
@@ -61,13 +62,16 @@ impl Draft {
     pub fn label(&mut self, labels: &Labels) {
         // The shared closed chunk has none.
         let Some(chunk) = Arc::get_mut(&mut self.chunk) else { return };
-        for (local, &label) in labels.iter().enumerate().filter(|&(_, &label)| label != NONE) {
-            if usize::from(label) == local {
-                chunk.regions[local] = chunk.region_count;
-                chunk.region_count += 1;
-            } else {
-                chunk.regions[local] = chunk.regions[usize::from(label)];
+        // Most tiles have the label of the one before.
+        let mut last = (NONE, NO_REGION);
+        for (local, &label) in labels.iter().enumerate() {
+            if label != last.0 {
+                let is_first = usize::from(label) == local;
+                let known = chunk.regions.get(usize::from(label)).copied().unwrap_or(NO_REGION);
+                last = (label, if is_first { chunk.region_count } else { known });
+                chunk.region_count += u16::from(is_first);
             }
+            chunk.regions[local] = last.1;
         }
     }
 
@@ -123,16 +127,18 @@ impl Survey {
             let barred = barred(near).filter(|_| is_barrable).unwrap_or_default();
             for (row, y) in (top..).zip((part.low().y % SIDE) as usize..=(part.high().y % SIDE) as usize) {
                 let (mut walkable, mut breachable, mut marked) = (0, 0, 0);
-                for (column, local) in (left..left + width).zip(y * CHUNK_SIDE + first_x..) {
-                    let ground = ground.get(local);
-                    let (rows, cost) = match nav.abilities.footing(world, ground, || Spot::new(near, local)) {
+                for (run, ground) in ground.runs(y, first_x..first_x + width) {
+                    let spot = || Spot::new(near, y * CHUNK_SIDE + run.start);
+                    let (rows, cost) = match nav.abilities.footing(world, ground, spot) {
                         Footing::Closed => continue,
                         Footing::Walk(cost) => (&mut walkable, cost),
                         Footing::Breach(cost) => (&mut breachable, cost),
                     };
-                    *rows |= 1 << column;
-                    marked |= u64::from(ground.flags.contains(Flags::MARKED) && nav.abilities.collides) << column;
-                    survey.costs[row][column] = cost;
+                    let column = left + run.start - first_x;
+                    let bits = ((1u64 << run.len()) - 1) << column;
+                    *rows |= bits;
+                    marked |= if ground.flags.contains(Flags::MARKED) && nav.abilities.collides { bits } else { 0 };
+                    survey.costs[row][column..][..run.len()].fill(cost);
                 }
                 survey.walkable[row] |= walkable;
                 survey.breachable[row] |= breachable;
@@ -171,9 +177,14 @@ fn inner(rows: &Rows) -> BitRows {
     from_fn(|y| (rows[y + HALO as usize] >> HALO) as u32)
 }
 
-/// For each tile, the bit of the tile at `(dx, dy)` from it.
+/// For each tile, the bit of its neighbour at `(dx, dy)`.
 fn shifted(rows: &Rows, (dx, dy): (i32, i32)) -> Rows {
-    from_fn(|y| rows.get(y.wrapping_add_signed(dy as isize)).map_or(0, |&row| (row << 1) >> (dx + 1)))
+    let mut shifted = [0; SPAN];
+    let (above, below) = (usize::from(dy < 0), usize::from(dy > 0));
+    for (shifted, row) in shifted[above..].iter_mut().zip(&rows[below..]) {
+        *shifted = (row << 1) >> (dx + 1);
+    }
+    shifted
 }
 
 /// The anchors from which a body of `size` covers only tiles of `rows`.

@@ -68,6 +68,7 @@ fn index(local: usize, (dx, dy): (i32, i32)) -> usize {
 
 /// Whether two versions of a chunk look the same from the chunks around it.
 pub(super) fn have_equal_rims(a: &NavChunk, b: &NavChunk) -> bool {
-    let mut rim = (0..CHUNK_TILES).filter(|&local| Spot::new(0, local).edges() != 0);
-    rim.all(|local| Surface::of(a, local) == Surface::of(b, local))
+    let last = CHUNK_SIDE - 1;
+    let rim = |along: usize| [along, last * CHUNK_SIDE + along, along * CHUNK_SIDE, along * CHUNK_SIDE + last];
+    (0..CHUNK_SIDE).flat_map(rim).all(|local| Surface::of(a, local) == Surface::of(b, local))
 }

@@ -1,8 +1,10 @@
 //! What is known of each tile, stored by chunk.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::grid::CHUNK_TILES;
+use crate::direction::set_bits;
+use crate::grid::{CHUNK_SIDE, CHUNK_TILES};
 use crate::{Terrain, hash};
 
 bitflags::bitflags! {
@@ -17,8 +19,9 @@ bitflags::bitflags! {
     }
 }
 
-/// One tile.
+/// One tile. Its layout makes [`Ground::bits`] a single load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, align(4))]
 pub(crate) struct Ground {
     pub terrain: Terrain,
     pub cost: u8,
@@ -38,8 +41,9 @@ impl Ground {
         (self.paint, self.flags.contains(Flags::DOOR))
     }
 
-    fn bits(self) -> u64 {
-        u32::from_le_bytes([self.terrain.get(), self.cost, self.paint, self.flags.bits()]).into()
+    #[inline]
+    fn bits(self) -> u32 {
+        u32::from_le_bytes([self.terrain.get(), self.cost, self.paint, self.flags.bits()])
     }
 }
 
@@ -65,6 +69,31 @@ impl GroundChunk {
         }
     }
 
+    /// Cuts some columns of row `y` into runs of equal tiles. Each door is a run, since their keys may differ.
+    #[inline]
+    pub fn runs(&self, y: usize, columns: Range<usize>) -> impl Iterator<Item = (Range<usize>, Ground)> {
+        let is_door = |ground: Ground| ground.flags.contains(Flags::DOOR);
+        let starts = match self {
+            GroundChunk::Uniform(ground) => {
+                if is_door(*ground) {
+                    u32::MAX
+                } else {
+                    0
+                }
+            }
+            GroundChunk::Mixed(tiles) => {
+                let row = &tiles.ground.as_chunks::<CHUNK_SIDE>().0[y];
+                let starts_run = |x: usize| (row[x].bits() != row[x - 1].bits()) | is_door(row[x]);
+                (columns.start + 1..columns.end).fold(0, |starts, x| starts | u32::from(starts_run(x)) << x)
+            }
+        };
+        let (mut start, past) = (columns.start, 1u64 << columns.end);
+        set_bits(u64::from(starts) & (past - (2 << start)) | past).map(move |end| {
+            let run = std::mem::replace(&mut start, end)..end;
+            (run.clone(), self.get(y * CHUNK_SIDE + run.start))
+        })
+    }
+
     /// The tiles, to be changed. Call [`compact`](Self::compact) afterwards.
     pub fn tiles_mut(&mut self) -> &mut [Ground; CHUNK_TILES] {
         if let GroundChunk::Uniform(ground) = *self {
@@ -87,8 +116,10 @@ impl GroundChunk {
 
     pub fn hash(&self) -> u64 {
         match self {
-            GroundChunk::Uniform(ground) => ground.bits(),
-            GroundChunk::Mixed(tiles) => *tiles.hash.get_or_init(|| hash::words(tiles.ground.map(Ground::bits))),
+            GroundChunk::Uniform(ground) => ground.bits().into(),
+            GroundChunk::Mixed(tiles) => {
+                *tiles.hash.get_or_init(|| hash::words(tiles.ground.map(|ground| ground.bits().into())))
+            }
         }
     }
 }
