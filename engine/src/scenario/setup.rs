@@ -109,6 +109,10 @@ impl Scenario {
     }
 
     fn check_fixtures(&self, map: &Map) -> Result<()> {
+        let mut keys = BTreeMap::new();
+        if let Some(door) = self.doors.iter().find(|door| *keys.entry(door.at).or_insert(door.key) != door.key) {
+            return Err(door.origin.error(format!("{} already has a door with another key", door.at)));
+        }
         let doors = self.doors.iter().map(|door| ("the door", door.at, &door.origin));
         let links =
             self.links.iter().flat_map(|link| [link.from, link.to].map(|end| ("the link's end", end, &link.origin)));

@@ -1,9 +1,10 @@
 //! The command line of `throng run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use throng::scenario::{Goals, OnArrival, Options, Scenario, ScenarioError};
+use throng::scenario::{Goals, OnArrival, Options, Scenario};
 use throng::{Backend, Moves, Pricing};
 
 const ON_ARRIVAL: &[(&str, OnArrival)] =
@@ -90,7 +91,7 @@ pub struct Args {
 
 impl Args {
     /// The scenario file, or the default scenario, with the options in place of its keys.
-    pub fn into_scenario(self) -> Result<Scenario, ScenarioError> {
+    pub fn into_scenario(self) -> Result<Scenario> {
         let mut options = Options::default();
         options.map_file = self.map;
         options.scen = self.scen;
@@ -113,8 +114,21 @@ impl Args {
         options.tiled.wall_property = self.wall_property;
         options.tiled.cost_layer = self.cost_layer;
         options.tiled.cost_property = self.cost_property;
-        Ok(self.scenario.map(Scenario::read).transpose()?.unwrap_or_default().with(options))
+        Ok(self.scenario.as_deref().map(read_scenario).transpose()?.unwrap_or_default().with(options))
     }
+}
+
+/// Any lone word is taken for a scenario, so a refusal says what else it may have been meant as.
+fn read_scenario(path: &Path) -> Result<Scenario> {
+    Scenario::read(path).map_err(|error| {
+        let hint = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("map" | "tmx") => "a map goes after --map",
+            Some("scen") => "a task list goes after --scen",
+            None if !path.exists() => "a command goes before all options; --help lists the commands",
+            _ => return error.into(),
+        };
+        anyhow!("{error}\nhint: {hint}")
+    })
 }
 
 fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {

@@ -70,6 +70,7 @@ fn bad_scenarios() {
         ("[[agent]]\nat = [0, 0]\ncolour = 1", 4, "unknown key `colour`"),
         ("\n[[agent]]\ngoal = [0, 0]", 3, "needs `at`"),
         ("agent = [{ at = [0, 0] }]\ndoor = [{ at = [0, 0], key = 1 }]", 2, "without its key"),
+        ("door = [{ at = [0, 0], key = 1 },\n{ at = [0, 0], key = 2 }]", 3, "another key"),
         ("link = [{ from = [0, 0], to = [-1, 0] }]", 2, "outside"),
         ("event = [{ tick = 999999999999, block = [[7, 7]] }]", 2, "outside"),
     ] {
@@ -96,6 +97,8 @@ fn bad_options() {
         let (name, _) = option.split_once(' ').unwrap();
         workspace.assert_refused(&format!("--map room.map --{option}"), &[name]);
     }
+    workspace.assert_refused("room.map", &["room.map:1:", "after --map"]);
+    workspace.assert_refused("room.scen", &["room.scen:1:", "after --scen"]);
     workspace.assert_refused("--map room.map --agents 4000000000", &["room.map:", "21 tiles"]);
     workspace.assert_refused("--map room.map --wall-layer walls", &["room.map:", "Tiled"]);
 }
