@@ -1,17 +1,17 @@
 //! Writes the arbitrated steps into the agents' columns. Whatever changes more than one agent's place is reported.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::hint::select_unpredictable;
 
+use multiversion::multiversion;
 use throng_jobs::Executor;
 
 use super::intent::Mood;
-use super::plan::{Decision, Plan, Step};
+use super::plan::{Plan, Step};
 use super::{Movement, Scene};
 use crate::agents::Time;
 use crate::direction::{Dir, set_bits};
 use crate::grid::{Grid, Spot};
 use crate::nav::Navs;
-use crate::prefetch::prefetch_all;
 use crate::routing::{Goals, Leg, RouteKey};
 use crate::spatial::{Arena, Board, Columns, Slot, Traits};
 use crate::{AgentId, Status};
@@ -88,7 +88,7 @@ impl Movement {
         let commit =
             Commit { grid: &arena.grid, board: &arena.board, navs, goals, landings: &self.landings, recording };
         executor.for_each_zip(&mut arena.clusters, &mut self.plans, |cluster, agents, plan| {
-            commit.cluster(cluster, agents, plan)
+            commit_cluster(&commit, cluster, agents, plan)
         });
         self.plans.iter_mut().for_each(|plan| report.absorb(&mut plan.report));
         report.contacts.append(self.contacts.get_mut().expect("a panic ends the tick"));
@@ -104,51 +104,53 @@ impl Scene<'_> {
     }
 }
 
-impl Commit<'_> {
-    fn cluster(&self, cluster: usize, agents: &mut Columns, plan: &mut Plan) {
-        let involved = plan.proposers | plan.roused.swap(0, Relaxed);
-        plan.report.is_lively = agents.walkers & !plan.proposers != 0;
-        if involved == 0 {
-            return;
-        }
-        agents.prefetch();
-        prefetch_all(&plan.intents);
-        prefetch_all(&plan.legs);
-        if self.recording.traffic {
-            set_bits(involved).for_each(|lane| self.board.prefetch_traffic(agents.spot[lane]));
-        }
-        for lane in set_bits(involved) {
-            let (slot, has_proposed) = (Slot::new(cluster, lane), plan.proposers >> lane & 1 != 0);
-            let step = plan.decision(lane).step_taken();
-            plan.decide(lane, Decision::ASLEEP);
-            if has_proposed {
-                agents.leg[lane] = plan.legs[lane];
-                if plan.intents[lane].is(Mood::LOST) {
-                    agents.leg[lane] = Leg::NONE;
-                    plan.report.needs.extend(agents.route[lane].map(|route| (route, agents.spot[lane])));
-                }
-            }
-            match step {
-                Some(step) => {
-                    let is_far = has_proposed && plan.intents[lane].is(Mood::FAR);
-                    self.advance(slot, agents, step, is_far, &mut plan.report);
-                }
-                None if has_proposed => self.stall(slot, agents, plan),
-                None => {}
-            }
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn commit_cluster(commit: &Commit<'_>, cluster: usize, agents: &mut Columns, plan: &mut Plan) {
+    let involved = plan.proposers | std::mem::take(plan.roused.get_mut());
+    plan.report.is_lively = agents.walkers & !plan.proposers != 0;
+    if involved == 0 {
+        return;
+    }
+    agents.prefetch();
+    if commit.recording.traffic {
+        set_bits(involved).for_each(|lane| commit.board.prefetch_traffic(agents.spot[lane]));
+    }
+    for lane in set_bits(plan.proposers & !plan.usual) {
+        agents.leg[lane] = plan.legs[lane];
+        if plan.intents[lane].is(Mood::LOST) {
+            agents.leg[lane] = Leg::NONE;
+            plan.report.needs.extend(agents.route[lane].map(|route| (route, agents.spot[lane])));
         }
     }
+    let moved =
+        set_bits(involved).fold(0, |moved, lane| moved | u64::from(plan.decision(lane).step_taken().is_some()) << lane);
+    for lane in set_bits(moved) {
+        commit.advance(Slot::new(cluster, lane), agents, plan.decision(lane).step_taken().flatten(), &mut plan.report);
+    }
+    for lane in set_bits(moved & !plan.usual & agents.walkers) {
+        if agents.route[lane].is_some_and(|route| commit.goals[route].target.contains(agents.tile[lane])) {
+            plan.report.notices.push((agents.id[lane], Notice::Reached));
+        }
+    }
+    set_bits(plan.proposers & !moved).for_each(|lane| commit.stall(Slot::new(cluster, lane), agents, plan));
+    if commit.recording.moves {
+        plan.report.movers.extend(set_bits(moved).map(|lane| Slot::new(cluster, lane)));
+    }
+    plan.report.move_count = moved.count_ones().into();
+    plan.report.is_lively |= moved != 0;
+    plan.forget_decisions();
+}
 
+impl Commit<'_> {
     #[inline(always)]
-    fn advance(&self, slot: Slot, agents: &mut Columns, step: Step, is_far: bool, report: &mut Report) {
-        let (lane, Recording { tick, traffic, moves, .. }) = (slot.lane(), self.recording);
+    fn advance(&self, slot: Slot, agents: &mut Columns, step: Step, report: &mut Report) {
+        let (lane, Recording { tick, traffic, .. }) = (slot.lane(), self.recording);
         let (id, from, traits, nav) =
             (agents.id[lane], agents.spot[lane], agents.traits[lane], &self.navs[agents.nav[lane]]);
         let (spot, slowness) = match step {
             Some(dir) => {
                 let spot = self.grid.step(from, dir);
-                let chunk = nav.chunk(spot.chunk());
-                (spot, if nav.has_slow_ground { chunk.slowness[spot.local()] } else { 1 })
+                (spot, if nav.has_slow_ground { nav.chunk(spot.chunk()).slowness[spot.local()] } else { 1 })
             }
             None => {
                 let spot = self.landings[self.landings.partition_point(|&(other, _)| other < slot)].1;
@@ -161,25 +163,14 @@ impl Commit<'_> {
         let start = agents.due[lane].max(Time::of_tick(tick));
         agents.due[lane] = start.after_step(agents.pace[lane], slowness, step.is_some_and(Dir::is_diagonal));
         (agents.moved_at[lane], agents.stalled[lane]) = (tick as u32, 0);
-        let has_left_chunk = spot.chunk() != from.chunk() || step.is_none();
-        if has_left_chunk {
-            agents.leg[lane] = Leg::NONE;
-        }
+        agents.leg[lane] =
+            select_unpredictable(spot.chunk() == from.chunk() && step.is_some(), agents.leg[lane], Leg::NONE);
         if let Some(dir) = step.filter(|_| traffic && !traits.contains(Traits::FLIES)) {
             self.board.count(from, dir.parts()[(tick % 2) as usize].index(), 1);
         }
         if traits & (Traits::WALKS | Traits::STUCK) != Traits::WALKS {
             report.notices.push((id, Notice::Shifted));
         }
-        let is_there = |route: RouteKey| self.goals[route].target.contains(tile);
-        if (!is_far || has_left_chunk) && traits.contains(Traits::WALKS) && agents.route[lane].is_some_and(is_there) {
-            report.notices.push((id, Notice::Reached));
-        }
-        if moves {
-            report.movers.push(slot);
-        }
-        report.move_count += 1;
-        report.is_lively = true;
     }
 
     #[inline(always)]

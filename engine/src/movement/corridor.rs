@@ -82,9 +82,17 @@ impl Arbiter<'_> {
         if !goes_on && self.scene.hint_on(pusher, last.from) != Hint::END {
             return false;
         } else if self.scene.has(pushed, Traits::WALKS | Traits::SETTLED) {
-            return wants(pushed, last.spot, last.dir.opposite());
+            let wants_back = wants(pushed, last.spot, last.dir.opposite());
+            if goes_on || !wants_back {
+                return wants_back;
+            }
+            // Once the pusher is on its goal, the other can push it back out, unless its own goal is on the way.
+            if self.corridor(pusher, start, dir).take(index).any(|at| self.scene.hint_on(pushed, at.spot) == Hint::END)
+            {
+                return true;
+            }
         }
-        // Idle agents go wherever they are pushed, so the question is only whether they all fit beyond the pusher.
+        // What is left is whether all who are in a dead end fit beyond the pusher.
         let (end, dead_end) = corridor.last().unwrap_or((index, last));
         let is_occupied =
             |at: &Stretch| self.is_within_bounds(at.spot) && self.scene.arena.board.get(at.spot).is_some();

@@ -38,8 +38,6 @@ bitflags::bitflags! {
         const BREACHES = 1 << 9;
         /// Whoever is in its way is not going to move.
         const HOPELESS = 1 << 10;
-        /// No step within its chunk takes it to its goal.
-        const FAR = 1 << 11;
     }
 }
 
@@ -82,24 +80,27 @@ impl Scene<'_> {
         }
     }
 
-    /// The intent of an agent that walks, and the leg that it is on. `chunk` is its own nav's.
+    /// The intent of a walker that has an ordinary step ahead, and keeps its leg. `chunk` is its own nav's.
     #[inline(always)]
-    pub(super) fn walker_intent(&self, slot: Slot, glimpse: Option<Glimpse<'_>>, chunk: &NavChunk) -> (Intent, Leg) {
+    pub(super) fn usual_intent(&self, slot: Slot, glimpse: Glimpse<'_>, chunk: &NavChunk) -> Option<Intent> {
         let (agents, lane) = self.agent(slot);
-        let (spot, glimpsed) = (agents.spot[lane], glimpse.and_then(Glimpse::lead));
-        let (lead, chunk) = glimpsed.map_or_else(|| self.lead(slot), |lead| (lead, chunk));
-        let mut intent = self.bare_intent(slot, chunk);
-        let ways = Dirs(chunk.ways[spot.local()]);
-        let open = ways & intent.steps;
-        (intent.best, intent.nearer, intent.spare) =
-            (lead.hint.best() & open, lead.hint.nearer() & open, lead.hint.spare() & open);
-        if intent.best.is_empty() || lead.is_stale || open != ways {
-            self.mind_the_unusual(slot, &lead, ways, &mut intent);
-        }
+        let (lead, local) = (glimpse.lead()?, agents.spot[lane].local());
+        let intent = self.led_intent(slot, &lead, chunk);
+        let is_usual =
+            !intent.best.is_empty() & (chunk.ways[local] == chunk.steps[local]) & (agents.stalled[lane] < HOPE_TICKS);
+        is_usual.then_some(Intent { first: self.choose(slot, intent.best, lead.aim), ..intent })
+    }
+
+    /// The intent of any walker, and the leg that it is on.
+    #[inline(never)]
+    pub(super) fn walker_intent(&self, slot: Slot) -> (Intent, Leg) {
+        let ((agents, lane), (lead, chunk)) = (self.agent(slot), self.lead(slot));
+        let mut intent = self.led_intent(slot, &lead, chunk);
+        self.mind_the_unusual(slot, &lead, Dirs(chunk.ways[agents.spot[lane].local()]), &mut intent);
         intent.first = self.choose(slot, intent.best, lead.aim);
-        intent.mood.set(Mood::FAR, glimpsed.is_some());
-        intent.mood.set(Mood::GENTLE, intent.is(Mood::BREACHES) || agents.way[lane] == Way::Barred);
-        intent.mood.set(Mood::IMPATIENT, agents.stalled[lane] >= PATIENCE_TICKS);
+        if intent.is(Mood::BREACHES) || agents.way[lane] == Way::Barred {
+            intent.mood |= Mood::GENTLE;
+        }
         if agents.stalled[lane] >= HOPE_TICKS && self.is_hopeless(slot, intent, &lead) {
             intent.mood |= Mood::HOPELESS;
         }
@@ -119,7 +120,7 @@ impl Scene<'_> {
         let (spot, grid) = (agents.spot[lane], &self.arena.grid);
         let chunk = self.nav(slot).chunk(spot.chunk());
         if self.has(slot, Traits::WALKS) {
-            return Some(self.walker_intent(slot, self.glimpse(agents, lane), chunk).0);
+            return Some(self.walker_intent(slot).0);
         }
         let mut intent = self.bare_intent(slot, chunk);
         intent.mood |= Mood::RESTS;
@@ -152,7 +153,7 @@ impl Scene<'_> {
     }
 
     /// An agent's lead, and its chunk in the nav of the route that it follows.
-    #[inline(never)]
+    #[inline]
     fn lead(&self, slot: Slot) -> (Lead<'_>, &NavChunk) {
         let (agents, lane) = self.agent(slot);
         let (spot, nav) = (agents.spot[lane], agents.nav[lane]);
@@ -170,15 +171,22 @@ impl Scene<'_> {
     #[inline(always)]
     fn bare_intent(&self, slot: Slot, chunk: &NavChunk) -> Intent {
         let (agents, lane) = self.agent(slot);
-        let (spot, mut mood) = (agents.spot[lane], Mood::empty());
-        mood.set(Mood::TIGHT, spot.is_in(&chunk.tight));
-        mood.set(Mood::NEAR_LINK, spot.is_in(&chunk.near_links));
-        mood.set(Mood::LARGE, agents.size[lane] > 1);
+        let (spot, when) = (agents.spot[lane], |holds: bool, mood: Mood| select(holds, mood, Mood::empty()));
+        let mood = when(spot.is_in(&chunk.tight), Mood::TIGHT)
+            | when(spot.is_in(&chunk.near_links), Mood::NEAR_LINK)
+            | when(agents.size[lane] > 1, Mood::LARGE)
+            | when(agents.stalled[lane] >= PATIENCE_TICKS, Mood::IMPATIENT);
         Intent { steps: Dirs(chunk.steps[spot.local()]), team: agents.team[lane], mood, ..Intent::default() }
     }
 
+    #[inline(always)]
+    fn led_intent(&self, slot: Slot, Lead { hint, .. }: &Lead<'_>, chunk: &NavChunk) -> Intent {
+        let ((agents, lane), intent) = (self.agent(slot), self.bare_intent(slot, chunk));
+        let open = Dirs(chunk.ways[agents.spot[lane].local()]) & intent.steps;
+        Intent { best: hint.best() & open, nearer: hint.nearer() & open, spare: hint.spare() & open, ..intent }
+    }
+
     /// Deals with the end of a route, links, walls to breach, and hints that the terrain has outdated.
-    #[inline(never)]
     fn mind_the_unusual(&self, slot: Slot, lead: &Lead<'_>, ways: Dirs, intent: &mut Intent) {
         let (agents, lane) = self.agent(slot);
         let spot = agents.spot[lane];

@@ -47,9 +47,11 @@ impl Decision {
 /// One cluster's share. The atomics are relaxed for the same reason as the board's.
 #[derive(Debug)]
 pub(super) struct Plan {
-    /// The lanes that proposed. Only these have an intent and a leg.
+    /// The lanes that proposed. Only these have an intent.
     pub proposers: u64,
-    /// Those of them that want a step, and those of these that the first pass settles.
+    /// Those of them with an ordinary step ahead, far from their goals. The others have a new leg.
+    pub usual: u64,
+    /// The proposers that want a step, and those of these that the first pass settles.
     pub movers: u64,
     pub far_reaching: u64,
     /// The other lanes that arbitration has looked at.
@@ -64,10 +66,10 @@ pub(super) struct Plan {
 
 impl Default for Plan {
     fn default() -> Plan {
-        let (proposers, movers, far_reaching, roused, blocks, report) = Default::default();
+        let (proposers, usual, movers, far_reaching, roused, blocks, report) = Default::default();
         let (intents, legs, decisions) =
             ([Intent::default(); LANES], [Leg::NONE; LANES], [const { AtomicU8::new(0) }; LANES]);
-        Plan { proposers, movers, far_reaching, roused, intents, legs, decisions, blocks, report }
+        Plan { proposers, usual, movers, far_reaching, roused, intents, legs, decisions, blocks, report }
     }
 }
 
@@ -75,6 +77,10 @@ impl Plan {
     #[inline]
     pub fn decision(&self, lane: usize) -> Decision {
         Decision(self.decisions[lane].load(Relaxed))
+    }
+
+    pub fn forget_decisions(&mut self) {
+        self.decisions = [const { AtomicU8::new(Decision::ASLEEP.0) }; LANES];
     }
 
     #[inline]

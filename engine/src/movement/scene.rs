@@ -16,6 +16,7 @@ pub(crate) struct Scene<'a> {
     pub teams: &'a Teams,
     /// False only if everybody may push everybody.
     pub has_foes: bool,
+    pub has_links: bool,
     pub swaps: Swaps,
     pub seed: u64,
     pub tick: u64,

@@ -132,7 +132,7 @@ impl Routing {
             };
             let court = &atlas.courts[spot.chunk()];
             // On a leg an agent would walk over its target and not notice.
-            let chunk = body_bounds(atlas.grid.origin(spot.chunk()), SIDE as u8);
+            let chunk = body_bounds(atlas.grid.origin(spot.chunk()), SIDE as u8).widened(1);
             let leg = if route.target.may_lie_in(chunk) {
                 Leg::NONE
             } else {

@@ -70,14 +70,14 @@ impl Simulation {
             "propose",
             (movement.write(), crowd.read(), navs.read(), routing.read()),
             |(movement, crowd, navs, routing)| {
-                movement.propose(settings.scene(crowd, navs, routing, tick), executor);
+                movement.propose(settings.scene(world, crowd, navs, routing, tick), executor);
             },
         );
         graph.job(
             "arbitrate",
             (movement.write(), crowd.write(), navs.read(), routing.read()),
             |(movement, crowd, navs, routing)| {
-                movement.arbitrate(settings.scene(crowd, navs, routing, tick), executor);
+                movement.arbitrate(settings.scene(world, crowd, navs, routing, tick), executor);
             },
         );
         let access = (movement.write(), crowd.write(), navs.read(), routing.read(), report.write());
@@ -86,7 +86,7 @@ impl Simulation {
         });
         let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("events", access, |(report, navs, routing, crowd, journal)| {
-            record_movement(report, settings.scene(crowd, navs, routing, tick), world, journal);
+            record_movement(report, settings.scene(world, crowd, navs, routing, tick), world, journal);
             report.needs.drain(..).for_each(|(route, spot)| routing.need(route, spot));
             Roster { world, navs, routing, crowd, journal, tick }.heed(&mut report.notices);
             journal.publish();
@@ -130,9 +130,19 @@ impl Simulation {
 }
 
 impl Settings {
-    fn scene<'a>(self, crowd: &'a Crowd, navs: &'a Navs, routing: &'a Routing, tick: u64) -> Scene<'a> {
+    fn scene<'a>(self, world: &World, crowd: &'a Crowd, navs: &'a Navs, routing: &'a Routing, tick: u64) -> Scene<'a> {
         let Crowd { arena, teams, has_foes, .. } = crowd;
-        Scene { arena, navs, routing, teams, has_foes: *has_foes, swaps: self.swaps, seed: self.seed, tick }
+        Scene {
+            arena,
+            navs,
+            routing,
+            teams,
+            has_foes: *has_foes,
+            has_links: !world.links.is_empty(),
+            swaps: self.swaps,
+            seed: self.seed,
+            tick,
+        }
     }
 }
 
