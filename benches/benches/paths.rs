@@ -1,9 +1,12 @@
 //! Optimal and fast paths against the A* of the `pathfinding` crate, on the same tasks.
+//!
+//! Times are those of the processor, so that the ratios hold on a busy machine. A query uses only its own thread.
 
 use std::hint::black_box;
 use std::time::Duration;
 
-use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use cpu_time::ThreadTime;
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use throng::{Edit, Error, Occupied, Path, Rect, Simulation, Tile};
 use throng_benches::scenes::Scene;
 
@@ -51,6 +54,12 @@ fn length(path: Result<Option<Path>, Error>) -> Option<f64> {
     path.unwrap().map(|path| path.distance().steps())
 }
 
+fn processor_time<T>(work: impl FnOnce() -> T) -> Duration {
+    let start = ThreadTime::now();
+    black_box(work());
+    start.elapsed()
+}
+
 /// Prints what criterion does not measure, over all of a scene's tasks.
 fn describe(scene: &Scene, sim: &Simulation) {
     let paths = sim.paths();
@@ -67,24 +76,30 @@ fn describe(scene: &Scene, sim: &Simulation) {
 
 fn paths(criterion: &mut Criterion) {
     for scene in Scene::all() {
-        let build = || scene.simulation();
-        let (mut sim, baseline) = (build(), Baseline::new(&scene));
+        let (mut sim, baseline) = (scene.simulation(), Baseline::new(&scene));
         sim.paths().prepare();
         describe(&scene, &sim);
         let spread = scene.tasks.iter().copied().step_by(scene.tasks.len().div_ceil(TIMED_TASKS));
         let tasks: Vec<_> = spread.filter(|&(from, to)| sim.paths().reachable(from, to).unwrap()).collect();
 
+        for &(from, to) in &tasks {
+            let (ours, theirs) = (length(sim.paths().optimal(from, to)).unwrap(), baseline.length(from, to).unwrap());
+            assert!((ours - theirs).abs() < 0.01, "{from} to {to}: {ours}, but the baseline finds {theirs}");
+        }
+
         let mut group = criterion.benchmark_group(format!("paths {}", scene.name));
         group.sampling_mode(SamplingMode::Flat).sample_size(10);
         group.warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
         group.bench_function("prepare", |bencher| {
-            bencher.iter_batched_ref(build, |sim| sim.paths().prepare(), BatchSize::PerIteration);
+            let prepare = |sim: Simulation| processor_time(|| sim.paths().prepare());
+            bencher.iter_custom(|count| (0..count).map(|_| prepare(scene.simulation())).sum());
         });
 
         group.throughput(Throughput::Elements(tasks.len() as u64));
         let mut time = |name: &str, query: &mut dyn FnMut(Tile, Tile) -> Option<f64>| {
             group.bench_function(name, |bencher| {
-                bencher.iter(|| black_box(&tasks).iter().map(|&(from, to)| query(from, to).unwrap()).sum::<f64>());
+                let mut all = || black_box(&tasks).iter().map(|&(from, to)| query(from, to).unwrap()).sum::<f64>();
+                bencher.iter_custom(|count| (0..count).map(|_| processor_time(&mut all)).sum());
             });
         };
         time("pathfinding A*", &mut |from, to| baseline.length(from, to));

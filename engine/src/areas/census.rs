@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Region;
 use super::extent::{Extent, open_spots};
-use crate::grid::{Grid, Spot};
+use crate::grid::Grid;
 use crate::nav::{Forest, Nav, NavChunk};
 use crate::terrain::{Abilities, Stamp, World};
 use crate::{Error, Tile};
@@ -110,7 +110,7 @@ impl Census {
 
 /// Appends the extents of a chunk's regions, which are numbered in the order of their first tiles.
 fn measure(nav: &Nav, chunk: usize, extents: &mut Vec<Extent>) {
-    open_spots(nav, chunk).for_each(|spot: Spot| {
+    open_spots(nav, chunk).for_each(|spot| {
         let tile = Extent::of(nav.grid.tile(spot));
         match extents.get_mut(nav.region(spot).expect("an open tile has a region")) {
             Some(extent) => extent.add(tile),

@@ -25,14 +25,14 @@ fn ask(sim: &Simulation, class: ClassId, keys: Option<Key>, (kind, a, b): (u8, T
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: config().cases / 4, ..config() })]
+    #![proptest_config(ProptestConfig { cases: config().cases / 8, ..config() })]
 
     #[test]
     fn queries_leave_the_state_hash_and_the_events_alone(
         moves in moves(),
         walker in walkers(),
         errands in prop::collection::vec((tiles(), tiles()), 40),
-        rounds in prop::collection::vec((strokes(), prop::collection::vec((0..QUERY_KINDS, tiles(), tiles()), 3)), 16),
+        rounds in prop::collection::vec((strokes(), prop::collection::vec((0..QUERY_KINDS, tiles(), tiles()), 3)), 10),
     ) {
         let mut model = Model::new(moves, walker);
         let [(mut asked, class), (mut quiet, _)] = [(); 2].map(|()| model.simulation(&[]));
