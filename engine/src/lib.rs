@@ -31,7 +31,7 @@ mod spatial;
 mod terrain;
 mod tile;
 
-pub use agents::{Agent, Destination, Occupied, Order, Placement, Speed, Status, WhenBlocked};
+pub use agents::{Agent, Destination, GroupSpeed, Occupied, Order, Placement, Speed, Status, WhenBlocked};
 pub use congestion::{Pricing, TilePrices};
 pub use direction::Moves;
 pub use error::Error;

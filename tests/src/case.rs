@@ -132,7 +132,7 @@ impl Case {
         self.link.iter().for_each(|link| referee.add_link(tile(&link.from), tile(&link.to)));
         for (id, agent) in (0..).zip(&self.agent) {
             let (size, speed) = (agent.size.unwrap_or(1), self.speed.unwrap_or(1.0));
-            let profile = Profile { size, keys: agent.keys.clone(), speed, holds: agent.hold };
+            let profile = Profile { size, keys: agent.keys.clone(), speed, holds: agent.hold, ..Profile::default() };
             referee.admit(AgentId::new(id), tile(&agent.at), profile);
         }
         referee

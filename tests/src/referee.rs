@@ -22,17 +22,30 @@ pub struct Profile {
     pub speed: f64,
     /// Whether it was told never to move.
     pub holds: bool,
+    /// Whether it passes through agents and marks.
+    pub flies: bool,
+    /// How long a step onto a terrain takes it, or none if it is closed, where that is not 1 for floors only.
+    pub footings: Vec<(Terrain, Option<u8>)>,
 }
 
 impl Default for Profile {
     fn default() -> Profile {
-        Profile { size: 1, keys: Vec::new(), speed: 1.0, holds: false }
+        Profile { size: 1, keys: Vec::new(), speed: 1.0, holds: false, flies: false, footings: Vec::new() }
     }
 }
 
 impl Profile {
-    fn body(&self, at: Tile) -> impl Iterator<Item = Tile> + use<> {
+    /// The tiles that it covers from `at`.
+    pub fn body(&self, at: Tile) -> impl Iterator<Item = Tile> + use<> {
         Rect::new(at, at.offset(self.size - 1, self.size - 1)).tiles()
+    }
+
+    /// How many times as long as usual a step onto a tile takes, if the terrain allows one.
+    fn slowness(&self, map: &Map, tile: Tile) -> Option<u8> {
+        let terrain = map.terrain(tile)?;
+        let footing = self.footings.iter().find(|(other, _)| *other == terrain);
+        let cost = footing.map_or((!terrain.is_wall()).then_some(1), |&(_, cost)| cost)?;
+        Some(cost.saturating_mul(map.cost(tile)?))
     }
 }
 
@@ -56,7 +69,7 @@ pub struct Foul {
 pub enum Offence {
     /// The referee was never told of it, or it had left.
     Appears,
-    /// It stands outside the map, in a wall, or in a door without the key.
+    /// It stands outside the map, in a wall, on a mark, or in a door without the key.
     Trespasses,
     /// It shares a tile with that agent.
     Overlaps(AgentId),
@@ -86,7 +99,10 @@ pub struct Referee {
     old_map: Option<Map>,
     moves: Moves,
     doors: BTreeMap<Tile, u32>,
-    links: BTreeSet<(Tile, Tile)>,
+    /// With the time that each takes.
+    links: BTreeMap<(Tile, Tile), u8>,
+    marks: BTreeSet<Tile>,
+    allows_swaps: bool,
     profiles: BTreeMap<AgentId, Profile>,
     frame: Frame,
     /// When each agent has paid for the moves that it has made.
@@ -96,8 +112,8 @@ pub struct Referee {
 impl Referee {
     /// A referee of an empty world.
     pub fn new(map: Map, moves: Moves) -> Referee {
-        let (doors, links, profiles, frame, due) = Default::default();
-        Referee { map, old_map: None, moves, doors, links, profiles, frame, due }
+        let (doors, links, marks, allows_swaps, profiles, frame, due) = Default::default();
+        Referee { map, old_map: None, moves, doors, links, marks, allows_swaps, profiles, frame, due }
     }
 
     /// Adds a door.
@@ -107,13 +123,64 @@ impl Referee {
 
     /// Adds a one-way link.
     pub fn add_link(&mut self, from: Tile, to: Tile) {
-        self.links.insert((from, to));
+        self.set_link(from, to, Some(1));
     }
 
-    /// Adds an agent.
+    /// Takes a door away.
+    pub fn remove_door(&mut self, at: Tile) {
+        self.doors.remove(&at);
+    }
+
+    /// Sets the time that a one-way link takes, or removes it.
+    pub fn set_link(&mut self, from: Tile, to: Tile, cost: Option<u8>) {
+        match cost {
+            Some(cost) => self.links.insert((from, to), cost),
+            None => self.links.remove(&(from, to)),
+        };
+    }
+
+    /// The ends of every link.
+    pub fn links(&self) -> impl Iterator<Item = (Tile, Tile)> {
+        self.links.keys().copied()
+    }
+
+    /// Marks a tile as occupied, or clears it.
+    pub fn set_mark(&mut self, at: Tile, is_marked: bool) {
+        if is_marked { self.marks.insert(at) } else { self.marks.remove(&at) };
+    }
+
+    /// Changes a tile's own cost.
+    pub fn set_cost(&mut self, at: Tile, cost: u8) {
+        self.map.set_cost(at, cost).expect("the tile is on the map");
+    }
+
+    /// Lets agents exchange tiles.
+    pub fn allow_swaps(&mut self) {
+        self.allows_swaps = true;
+    }
+
+    /// What is known of an agent that was admitted once.
+    pub fn profile(&mut self, agent: AgentId) -> &mut Profile {
+        self.profiles.get_mut(&agent).expect("the agent was admitted")
+    }
+
+    /// The tiles that a body can walk to from `from`, by a plain flood. It keeps out of `barred`, and of marks unless
+    /// that is none.
+    pub fn reach(&self, agent: AgentId, from: Tile, barred: Option<&BTreeSet<Tile>>) -> BTreeSet<Tile> {
+        let profile = &self.profiles[&agent];
+        let is_open = |at: Tile| match barred.filter(|_| !profile.flies) {
+            Some(barred) => self.fits(&self.map, profile, at) && !profile.body(at).any(|tile| barred.contains(&tile)),
+            None => self.walks(&self.map, profile, at),
+        };
+        let links = |at: Tile| self.links.range((at, Tile::default())..).take_while(move |((from, _), _)| *from == at);
+        flood_by(from, is_open, |at| links(at).map(|(&(_, to), _)| to).collect())
+    }
+
+    /// Adds an agent, or puts it elsewhere.
     pub fn admit(&mut self, agent: AgentId, at: Tile, profile: Profile) {
         self.profiles.insert(agent, profile);
         self.frame.insert(agent, at);
+        self.due.remove(&agent);
     }
 
     /// Takes an agent out, between ticks.
@@ -163,9 +230,11 @@ impl Referee {
             moved.partition(|(agent, from, _)| !self.fits(&self.map, &self.profiles[agent], *from));
         for (agent, from, to) in evictions {
             self.check_eviction(agent, from, to, &holders).map_err(|offence| foul(agent, offence))?;
+            self.due.remove(&agent);
         }
         let steps = walks
             .iter()
+            .filter(|(agent, ..)| !self.profiles[agent].flies)
             .flat_map(|(agent, from, to)| self.profiles[agent].body(*from).zip(self.profiles[agent].body(*to)));
         let steps: BTreeSet<_> = steps.collect();
         for (agent, from, to) in walks {
@@ -182,9 +251,13 @@ impl Referee {
     }
 
     fn fits(&self, map: &Map, profile: &Profile, at: Tile) -> bool {
-        profile
-            .body(at)
-            .all(|tile| is_floor(map, tile) && self.doors.get(&tile).is_none_or(|key| profile.keys.contains(key)))
+        self.walks(map, profile, at) && (profile.flies || !profile.body(at).any(|tile| self.marks.contains(&tile)))
+    }
+
+    /// Whether the terrain and the doors allow a body.
+    fn walks(&self, map: &Map, profile: &Profile, at: Tile) -> bool {
+        let has_key = |tile: Tile| self.doors.get(&tile).is_none_or(|key| profile.keys.contains(key));
+        profile.body(at).all(|tile| profile.slowness(map, tile).is_some() && has_key(tile))
     }
 
     fn check_place(&self, agent: AgentId, at: Tile, holders: &mut BTreeMap<Tile, AgentId>) -> Result<(), Offence> {
@@ -194,11 +267,12 @@ impl Referee {
         }
         profile
             .body(at)
+            .filter(|_| !profile.flies)
             .find_map(|tile| holders.insert(tile, agent))
             .map_or(Ok(()), |other| Err(Offence::Overlaps(other)))
     }
 
-    /// The length of a legal move. `steps` holds every tile's move in this tick.
+    /// The ticks that a legal move takes at full speed. `steps` holds every tile's move in this tick.
     fn check_step(
         &self,
         profile: &Profile,
@@ -209,24 +283,28 @@ impl Referee {
         if profile.holds {
             return Err(Offence::BreaksHold);
         }
-        if profile.body(to).zip(profile.body(from)).any(|back| steps.contains(&back)) {
+        let meets = |step: (Tile, Tile)| !profile.flies && steps.contains(&step);
+        if !self.allows_swaps && profile.body(to).zip(profile.body(from)).any(meets) {
             return Err(Offence::Swaps);
         }
+        let slowness = f64::from(profile.body(to).filter_map(|tile| profile.slowness(&self.map, tile)).max().unwrap_or(1));
         match ((to.x - from.x).abs(), (to.y - from.y).abs(), to.z - from.z) {
-            _ if self.links.contains(&(from, to)) => return Ok(1.0),
-            (1, 0, 0) | (0, 1, 0) => return Ok(1.0),
+            // Between neighbours it could have been a link or a step.
+            (0..2, 0..2, 0) if self.links.contains_key(&(from, to)) => return Ok(1.0),
+            _ if let Some(&cost) = self.links.get(&(from, to)) => return Ok(cost.into()),
+            (1, 0, 0) | (0, 1, 0) => return Ok(slowness),
             (1, 1, 0) if self.moves == Moves::Eight => {}
             _ => return Err(Offence::Jumps),
         }
         let (left, right) = (Tile { y: to.y, ..from }, Tile { x: to.x, ..from });
-        if !self.fits(&self.map, profile, left) || !self.fits(&self.map, profile, right) {
+        if !self.walks(&self.map, profile, left) || !self.walks(&self.map, profile, right) {
             return Err(Offence::CutsCorner);
         }
-        if profile.body(left).zip(profile.body(right)).any(|(a, b)| steps.contains(&(a, b)) || steps.contains(&(b, a)))
+        if profile.body(left).zip(profile.body(right)).any(|(a, b)| meets((a, b)) || meets((b, a)))
         {
             return Err(Offence::Crosses);
         }
-        Ok(SQRT_2)
+        Ok(SQRT_2 * slowness)
     }
 
     fn check_eviction(
@@ -237,6 +315,7 @@ impl Referee {
         holders: &BTreeMap<Tile, AgentId>,
     ) -> Result<(), Offence> {
         let (profile, old_map) = (&self.profiles[&agent], self.old_map.as_ref().unwrap_or(&self.map));
+        let is_floor = |map: &Map, tile: Tile| profile.slowness(map, tile).is_some();
         if !flood(from, |tile| is_floor(old_map, tile) || is_floor(&self.map, tile)).contains(&to) {
             return Err(Offence::EvictedThroughWall);
         }
@@ -252,15 +331,16 @@ impl Referee {
     }
 }
 
-fn is_floor(map: &Map, tile: Tile) -> bool {
-    map.terrain(tile).is_some_and(|terrain| !terrain.is_wall())
+fn flood(from: Tile, is_open: impl Fn(Tile) -> bool) -> BTreeSet<Tile> {
+    flood_by(from, is_open, |_| Vec::new())
 }
 
-fn flood(from: Tile, is_open: impl Fn(Tile) -> bool) -> BTreeSet<Tile> {
+fn flood_by(from: Tile, is_open: impl Fn(Tile) -> bool, links: impl Fn(Tile) -> Vec<Tile>) -> BTreeSet<Tile> {
     let (mut reached, mut frontier) = (BTreeSet::new(), vec![from]);
     while let Some(tile) = frontier.pop() {
         if is_open(tile) && reached.insert(tile) {
             frontier.extend([(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dy)| tile.offset(dx, dy)));
+            frontier.extend(links(tile));
         }
     }
     reached

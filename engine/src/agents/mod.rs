@@ -9,7 +9,7 @@ mod teams;
 
 pub use agent::Agent;
 pub use order::{Destination, Order};
-pub use policies::{Occupied, Placement, WhenBlocked};
+pub use policies::{GroupSpeed, Occupied, Placement, WhenBlocked};
 pub use speed::Speed;
 pub(crate) use speed::{Pace, Time};
 pub use status::Status;

@@ -39,3 +39,15 @@ pub enum WhenBlocked {
         after_ticks: u16,
     },
 }
+
+/// How fast the members of a [group](crate::Simulation::move_group) walk.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum GroupSpeed {
+    /// Each at its own speed.
+    #[default]
+    Own,
+    /// Each as fast as the slowest, until it arrives, or gets another order or speed.
+    Matched,
+}

@@ -101,6 +101,12 @@ impl Nav {
         spot.is_in(&self.chunks[spot.chunk()].open)
     }
 
+    /// Whether the body can be on `spot`, agents aside.
+    #[inline]
+    pub fn stands(&self, spot: Spot) -> bool {
+        spot.is_in(&self.chunks[spot.chunk()].stands)
+    }
+
     /// The directions in which routes may leave `spot`.
     #[inline]
     pub fn ways(&self, spot: Spot) -> Dirs {

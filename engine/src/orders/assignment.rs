@@ -38,6 +38,7 @@ impl Roster<'_> {
         if is_in_doubt || !aimed.is_empty() {
             self.review(&aimed, workers.executor);
         }
+        self.trade_places(workers.executor);
 
         let mut pending = std::mem::take(&mut self.crowd.pending);
         pending.sort_unstable();

@@ -6,13 +6,18 @@
 mod assignment;
 mod commands;
 mod eviction;
+mod group;
 mod itinerary;
 mod notices;
+mod places;
 mod presence;
 mod roster;
 mod seeker;
+mod trades;
 
 use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 
 pub(crate) use assignment::Workers;
 use itinerary::Itinerary;
@@ -39,6 +44,8 @@ pub(crate) struct Crowd {
     pending: Vec<AgentId>,
     /// Whether a route that approaches an unreachable goal may be in use.
     has_approaches: bool,
+    /// False only if no member of a group is on its way.
+    has_marchers: bool,
 }
 
 impl Crowd {
@@ -54,6 +61,7 @@ impl Crowd {
             obstacles,
             pending,
             has_approaches,
+            has_marchers: false,
         }
     }
 
@@ -65,6 +73,12 @@ impl Crowd {
 
     pub fn on_board(&self, id: AgentId) -> Result<Record, Error> {
         if self.parked.contains_key(&id) { Err(Error::Parked(id)) } else { self.get(id) }
+    }
+
+    /// Refuses an agent that does not exist, or is named twice.
+    fn check_distinct(&self, ids: &[AgentId]) -> Result<(), Error> {
+        let mut named = FxHashSet::default();
+        ids.iter().try_for_each(|&id| self.get(id).and(named.insert(id).then_some(()).ok_or(Error::RepeatedAgent(id))))
     }
 
     /// The tiles that an agent covers.

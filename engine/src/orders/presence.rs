@@ -104,11 +104,7 @@ impl Roster<'_> {
     }
 
     pub fn despawn(&mut self, ids: &[AgentId]) -> Result<(), Error> {
-        let mut named = FxHashSet::default();
-        for &id in ids {
-            self.crowd.get(id)?;
-            named.insert(id).then_some(()).ok_or(Error::RepeatedAgent(id))?;
-        }
+        self.crowd.check_distinct(ids)?;
         for &id in ids {
             let record = self.crowd.parked.remove(&id).unwrap_or_else(|| self.lift(id));
             self.let_go(&record);

@@ -75,6 +75,7 @@ impl Roster<'_> {
         }
         if let Some(record) = after {
             self.crowd.has_foes |= record.status == Status::Holding || record.team != Team::default();
+            self.crowd.has_marchers |= record.traits.contains(Traits::WALKS) && self.rally(record).is_some();
             self.crowd.pending.extend((record.follows_goal() && record.way == Way::None).then_some(record.id));
         }
     }
@@ -113,7 +114,7 @@ impl Record {
         }
     }
 
-    fn standing(&self) -> Option<Standing> {
+    pub(super) fn standing(&self) -> Option<Standing> {
         let rests = !self.traits.contains(Traits::WALKS) && self.status != Status::Moving;
         match self.status {
             _ if self.traits.contains(Traits::FLIES) => None,

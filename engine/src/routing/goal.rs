@@ -22,6 +22,8 @@ pub struct Goal {
     pub(crate) range: u8,
     pub(crate) flees: bool,
     pub(crate) approaches: bool,
+    /// The destination of the group in which this is one place.
+    pub(crate) rally: Option<Tile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -75,7 +77,7 @@ impl Goal {
     }
 
     fn new(place: Place) -> Goal {
-        Goal { place, range: 0, flees: false, approaches: false }
+        Goal { place, range: 0, flees: false, approaches: false, rally: None }
     }
 
     /// The agent that the goal follows.

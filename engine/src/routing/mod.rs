@@ -38,6 +38,7 @@ pub(crate) use job::Jobs;
 pub(crate) use planner::Inputs;
 pub(crate) use queues::Limits;
 pub(crate) use route::RouteKey;
+pub(crate) use target::Target;
 
 use crate::grid::Spot;
 use crate::nav::NavId;

@@ -3,7 +3,7 @@
 use super::Simulation;
 use super::command::apply;
 use crate::{
-    Agent, AgentId, Class, ClassId, Command, Error, Goal, GoalId, Key, Order, Placement, Rect, Speed, Status, Team,
+    Agent, AgentId, Class, ClassId, Command, Error, Goal, GoalId, GroupSpeed, Key, Order, Placement, Rect, Speed, Status, Team,
     Tile,
 };
 
@@ -46,6 +46,31 @@ impl Simulation {
     /// Gives all of these orders, in turn, or none.
     pub fn order_all(&mut self, orders: impl IntoIterator<Item = (AgentId, impl Into<Order>)>) -> Result<(), Error> {
         self.apply(Command::Order(orders.into_iter().map(|(agent, order)| (agent, order.into())).collect())).map(drop)
+    }
+
+    /// Sends each member to a place of its own around `to`, and returns the places in the same order.
+    ///
+    /// The places are as compact as the terrain allows, with large bodies in the middle, and leave out the tiles of
+    /// others who stand still. Members keep their arrangement. Those who cannot get to `to` gather as near as they can.
+    /// A late-comer trades places with mates of its size who have settled in its way, and each reports one arrival.
+    ///
+    /// A member that is parked or named twice is refused, and so is a group for which there is no room.
+    ///
+    /// ```
+    /// # use throng::{Agent, GroupSpeed, Simulation};
+    /// # let mut sim = Simulation::builder(64, 64).build()?;
+    /// let squad = sim.spawn_all(vec![Agent::near((5, 5)); 12])?;
+    /// let places = sim.move_group(squad, (50, 40), GroupSpeed::Matched)?;
+    /// assert_eq!(places.len(), 12);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    pub fn move_group(
+        &mut self,
+        members: impl IntoIterator<Item = AgentId>,
+        to: impl Into<Tile>,
+        speed: GroupSpeed,
+    ) -> Result<Vec<Tile>, Error> {
+        apply!(self, Command::MoveGroup(members.into_iter().collect(), to.into(), speed) => Places)
     }
 
     /// Adds a goal that can be changed later, for any number of agents to follow.

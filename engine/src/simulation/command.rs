@@ -1,9 +1,10 @@
 //! Every change to a simulation, as data.
 
 use super::Simulation;
+use crate::orders::Roster;
 use crate::spatial::Board;
 use crate::{
-    Agent, AgentId, Class, ClassId, Edit, Error, Goal, GoalId, Key, Occupied, Order, Placement, Pricing, Speed, Team,
+    Agent, AgentId, Class, ClassId, Edit, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order, Placement, Pricing, Speed, Team,
     Tile,
 };
 
@@ -23,6 +24,8 @@ pub enum Command {
     Despawn(Vec<AgentId>),
     /// [`Simulation::order_all`]
     Order(Vec<(AgentId, Order)>),
+    /// [`Simulation::move_group`]
+    MoveGroup(Vec<AgentId>, Tile, GroupSpeed),
     /// [`Simulation::add_goal`]
     AddGoal(Goal),
     /// [`Simulation::set_goal`]
@@ -67,6 +70,8 @@ pub enum Outcome {
     Goal(GoalId),
     /// The tile that an agent was put on.
     Tile(Tile),
+    /// The places of a group's members, in the order given.
+    Places(Vec<Tile>),
 }
 
 /// Applies a command whose outcome is known to be of this kind.
@@ -94,6 +99,11 @@ impl Simulation {
             }
             Command::Despawn(agents) => self.roster().despawn(&agents).map(done),
             Command::Order(orders) => self.roster().order(&orders).map(done),
+            Command::MoveGroup(members, to, speed) => {
+                let Simulation { world, navs, routing, crowd, journal, tick, query_navs, .. } = self;
+                let mut roster = Roster { world, navs, routing, crowd, journal, tick: *tick };
+                roster.move_group(&members, to, speed, query_navs).map(Outcome::Places)
+            }
             Command::AddGoal(goal) => self.roster().add_goal(goal).map(Outcome::Goal),
             Command::SetGoal(id, goal) => self.roster().set_goal(id, goal).map(done),
             Command::RemoveGoal(id) => self.routing.goals.remove_handle(id).map(done),

@@ -1,0 +1,129 @@
+//! One state and one stream of events, whatever runs the commands.
+
+use throng::{Command, Event, EventKinds, Executor, Simulation};
+
+use crate::chaos::Chaos;
+use crate::dice::for_seeds;
+use crate::stage::Line;
+
+/// The hash and the events of each tick. `meddle` is called before each.
+fn replay(sim: &mut Simulation, script: &[Line], ticks: u64, mut meddle: impl FnMut(&mut Simulation)) -> Vec<Tick> {
+    let mut lines = script.iter().peekable();
+    let mut tick = |tick| {
+        while let Some((_, command, is_accepted)) = lines.next_if(|line| line.0 == tick) {
+            assert_eq!(sim.apply(command.clone()).is_ok(), *is_accepted);
+        }
+        meddle(sim);
+        sim.step();
+        (sim.state_hash(), sim.events().to_vec())
+    };
+    (0..ticks).map(&mut tick).collect()
+}
+
+type Tick = (u64, Vec<Event>);
+
+impl Chaos<'_> {
+    /// Plays `script` on a new simulation, which must end as this game did.
+    fn again(&self, script: &[Line], meddle: impl FnMut(&mut Simulation)) -> Vec<Tick> {
+        let ticks = replay(&mut self.setting.builder().build().unwrap(), script, self.stage.tick(), meddle);
+        assert_eq!(ticks.last().unwrap().0, self.stage.sim.state_hash());
+        ticks
+    }
+}
+
+#[track_caller]
+fn assert_same(ours: &[Tick], theirs: &[Tick]) {
+    assert_eq!(ours.len(), theirs.len());
+    assert_eq!(ours.iter().zip(theirs).position(|(a, b)| a != b), None, "the runs part in this tick");
+}
+
+fn check_executors(game: &Chaos<'_>) {
+    let pools = [2, 3, 8].map(|count| Executor::threads(count).unwrap());
+    let serial = game.again(&game.stage.script, |_| {});
+    for executor in pools.iter().chain(&[Executor::shuffled(1)]) {
+        assert_same(&serial, &game.again(&game.stage.script, |sim| sim.set_executor(executor.clone())));
+    }
+}
+
+#[test]
+fn threads_change_nothing_in_small_worlds() {
+    for_seeds(2, |dice| check_executors(&Chaos::small(dice)));
+}
+
+#[test]
+fn threads_change_nothing_in_worlds_of_many_blocks() {
+    for_seeds(1, |dice| check_executors(&Chaos::large(dice)));
+}
+
+#[test]
+fn refused_commands_leave_no_trace() {
+    for_seeds(6, |dice| {
+        let game = Chaos::small(dice);
+        let accepted: Vec<_> = game.stage.script.iter().filter(|line| line.2).cloned().collect();
+        assert!(accepted.len() + 10 < game.stage.script.len());
+        assert_same(&game.again(&game.stage.script, |_| {}), &game.again(&accepted, |_| {}));
+    });
+}
+
+#[test]
+fn commands_survive_serialisation() {
+    for_seeds(4, |dice| {
+        let game = Chaos::small(dice);
+        let read: Vec<(u64, Command, bool)> =
+            serde_json::from_str(&serde_json::to_string(&game.stage.script).unwrap()).unwrap();
+        assert!(read == game.stage.script);
+        game.again(&read, |_| {});
+    });
+}
+
+#[test]
+fn queries_and_the_event_filter_change_nothing() {
+    for_seeds(3, |dice| {
+        let game = Chaos::small(dice);
+        let kinds = EventKinds::ARRIVED | EventKinds::CONTACT;
+        let mut filtered = game.again(&game.stage.script, |_| {});
+        filtered.iter_mut().for_each(|(_, events)| events.retain(|event| kinds.contains(event.kind())));
+        let mut sim = game.setting.builder().events(kinds).build().unwrap();
+        let ask = |sim: &mut Simulation| drop(sim.paths().priced().optimal((0, 0), sim.bounds().high()).unwrap());
+        assert_same(&filtered, &replay(&mut sim, &game.stage.script, game.stage.tick(), ask));
+    });
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn the_backend_changes_nothing_even_when_it_is_switched() {
+    use std::io::Write;
+
+    use throng::{Backend, BackendError, Error, Pricing};
+
+    for_seeds(1, |dice| {
+        let game = Chaos::large(dice);
+        let mut on_gpu = match game.setting.builder().backend(Backend::Gpu).build() {
+            Err(Error::Backend(BackendError::NoAdapter)) if std::env::var_os("THRONG_REQUIRE_GPU").is_none() => {
+                // Written directly, because the harness hides what a passing test prints.
+                return writeln!(std::io::stderr(), "GPU tests skipped: no adapter").unwrap();
+            }
+            built => built.expect("a GPU is required"),
+        };
+        // Both policies must have their turn, whatever the game chose.
+        let play = |sim: &mut Simulation, switch: &dyn Fn(&mut Simulation)| {
+            replay(sim, &game.stage.script, game.stage.tick(), |sim| {
+                sim.set_pricing(if sim.tick() < 40 { Pricing::Averaged } else { Pricing::Classic });
+                switch(sim);
+            })
+        };
+        let mut switched = game.setting.builder().build().unwrap();
+        let on_cpu = play(&mut game.setting.builder().build().unwrap(), &|_| {});
+        assert_same(&on_cpu, &play(&mut on_gpu, &|_| {}));
+        // The period is odd, so that work is requested on one backend and published on the other.
+        let switch = |sim: &mut Simulation| {
+            if sim.tick().is_multiple_of(9) {
+                sim.set_backend(if sim.backend() == Backend::Cpu { Backend::Gpu } else { Backend::Cpu }).unwrap();
+            }
+        };
+        assert_same(&on_cpu, &play(&mut switched, &switch));
+        let done = on_gpu.dispatches();
+        assert!(done.congestion > 0 && done.labels > 0 && done.sort > 0, "{done:?}");
+        assert!(switched.dispatches().labels > 0);
+    });
+}

@@ -1,0 +1,72 @@
+//! Seeded choices, and the worlds that they make.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use throng::{Map, Moves, Rect, Terrain, Tile};
+
+/// Knuth's 64-bit linear congruential generator, read from its high bits.
+pub struct Dice(u64);
+
+impl Dice {
+    pub fn within(&mut self, range: Range<i32>) -> i32 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        range.start + (((self.0 >> 32) * range.len() as u64) >> 32) as i32
+    }
+
+    pub fn percent(&mut self, chance: i32) -> bool {
+        self.within(0..100) < chance
+    }
+
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.within(0..items.len() as i32) as usize].clone()
+    }
+
+    pub fn moves(&mut self) -> Moves {
+        self.pick(&[Moves::Four, Moves::Eight])
+    }
+
+    pub fn tile(&mut self, area: Rect) -> Tile {
+        let (low, high) = (area.low(), area.high());
+        Tile::new(self.within(low.x..high.x + 1), self.within(low.y..high.y + 1), self.within(low.z..high.z + 1))
+    }
+
+    /// So many different tiles of `tiles`.
+    pub fn sample(&mut self, tiles: &BTreeSet<Tile>, count: usize) -> Vec<Tile> {
+        let mut left: Vec<_> = tiles.iter().copied().collect();
+        let mut draw = |_| {
+            let index = self.within(0..left.len() as i32);
+            left.swap_remove(index as usize)
+        };
+        (0..count).map(&mut draw).collect()
+    }
+
+    /// Floor, of which about `wall_percent` is under walls up to `longest` tiles long.
+    pub fn map(&mut self, (width, height, layers): (i32, i32, i32), wall_percent: i32, longest: i32) -> Map {
+        let mut map = Map::new(width as u32, height as u32, layers as u32).unwrap();
+        let bounds = Rect::new((0, 0, 0), (width - 1, height - 1, layers - 1));
+        for _ in 0..width * height * layers * wall_percent / 50 / (longest + 1) {
+            let (start, length) = (self.tile(bounds), self.within(0..longest));
+            let end = if self.percent(50) { start.offset(length, 0) } else { start.offset(0, length) };
+            for tile in Rect::new(start, end).tiles().filter(|&tile| bounds.contains(tile)) {
+                map.set_terrain(tile, Terrain::WALL).unwrap();
+            }
+        }
+        map
+    }
+}
+
+/// Runs `check` once for each seed, and names those on which it fails.
+pub fn for_seeds(count: u64, mut check: impl FnMut(&mut Dice)) {
+    let seeds = std::env::var("THRONG_SEEDS").map_or(0..count, |text| {
+        let (first, end) = text.split_once("..").expect("THRONG_SEEDS is a range");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let fails = |&seed: &u64| {
+        let mut dice = Dice((seed + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        catch_unwind(AssertUnwindSafe(|| check(&mut dice))).inspect_err(|_| eprintln!("that was seed {seed}")).is_err()
+    };
+    let failed: Vec<_> = seeds.filter(fails).collect();
+    assert!(failed.is_empty(), "failed on seeds {failed:?}");
+}
