@@ -146,7 +146,11 @@ impl Referee {
 
     /// Marks a tile as occupied, or clears it.
     pub fn set_mark(&mut self, at: Tile, is_marked: bool) {
-        if is_marked { self.marks.insert(at) } else { self.marks.remove(&at) };
+        if is_marked {
+            self.marks.insert(at)
+        } else {
+            self.marks.remove(&at)
+        };
     }
 
     /// Changes a tile's own cost.
@@ -287,7 +291,8 @@ impl Referee {
         if !self.allows_swaps && profile.body(to).zip(profile.body(from)).any(meets) {
             return Err(Offence::Swaps);
         }
-        let slowness = f64::from(profile.body(to).filter_map(|tile| profile.slowness(&self.map, tile)).max().unwrap_or(1));
+        let slowness =
+            f64::from(profile.body(to).filter_map(|tile| profile.slowness(&self.map, tile)).max().unwrap_or(1));
         match ((to.x - from.x).abs(), (to.y - from.y).abs(), to.z - from.z) {
             // Between neighbours it could have been a link or a step.
             (0..2, 0..2, 0) if self.links.contains_key(&(from, to)) => return Ok(1.0),
@@ -300,8 +305,7 @@ impl Referee {
         if !self.walks(&self.map, profile, left) || !self.walks(&self.map, profile, right) {
             return Err(Offence::CutsCorner);
         }
-        if profile.body(left).zip(profile.body(right)).any(|(a, b)| meets((a, b)) || meets((b, a)))
-        {
+        if profile.body(left).zip(profile.body(right)).any(|(a, b)| meets((a, b)) || meets((b, a))) {
             return Err(Offence::Crosses);
         }
         Ok(SQRT_2 * slowness)

@@ -65,7 +65,8 @@ fn share_out(parties: &[Party], found: Vec<Vec<Tile>>) -> Vec<(AgentId, Tile)> {
     let tagged = |(index, party): (usize, &Party)| -> Vec<_> {
         party.members.iter().map(|&(tile, id)| (tile, (id, index))).collect()
     };
-    let (mut members, mut places): (Vec<_>, _) = (parties.iter().enumerate().flat_map(tagged).collect(), found.concat());
+    let (mut members, mut places): (Vec<_>, _) =
+        (parties.iter().enumerate().flat_map(tagged).collect(), found.concat());
     line_up(&mut members, &mut places);
     if !members.iter().zip(&places).all(|(&(_, (_, party)), &place)| parties[party].admits(place)) {
         (members, places) = Default::default();

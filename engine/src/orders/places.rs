@@ -85,7 +85,8 @@ impl<'a> Site<'a> {
                 places.push(grid.tile(spot));
             }
             let beside = (nav.ways(spot) & Dirs::STRAIGHT).iter().map(|dir| (grid.step(spot, dir), false));
-            let ends = nav.links.leaving(spot).map(|link| link.to).chain(nav.links.entering(spot).map(|link| link.from));
+            let ends =
+                nav.links.leaving(spot).map(|link| link.to).chain(nav.links.entering(spot).map(|link| link.from));
             for (next, is_link) in beside.chain(ends.filter(|&end| party.reaches(end)).map(|end| (end, true))) {
                 if seen.insert(next) {
                     let bars = |it: Record| it.standing().is_some_and(|how| how.bars(party.team, &self.crowd.teams));

@@ -243,7 +243,11 @@ impl Goals {
             Place::Agent(agent) => hash::tiles([leader.low()]) ^ u64::from(agent.0),
         };
         let flags = [goal.range, goal.flees.into(), goal.approaches.into(), (*is_contested).into()];
-        hash::words([place ^ hash::tiles(goal.rally).rotate_left(1), u32::from_le_bytes(flags).into(), handle.map_or(u64::MAX, |id| id.0.into())])
+        hash::words([
+            place ^ hash::tiles(goal.rally).rotate_left(1),
+            u32::from_le_bytes(flags).into(),
+            handle.map_or(u64::MAX, |id| id.0.into()),
+        ])
     }
 
     /// The hash of every goal, for those who hold them to look up.

@@ -3,8 +3,8 @@
 use super::Simulation;
 use super::command::apply;
 use crate::{
-    Agent, AgentId, Class, ClassId, Command, Error, Goal, GoalId, GroupSpeed, Key, Order, Placement, Rect, Speed, Status, Team,
-    Tile,
+    Agent, AgentId, Class, ClassId, Command, Error, Goal, GoalId, GroupSpeed, Key, Order, Placement, Rect, Speed,
+    Status, Team, Tile,
 };
 
 /// # Changing agents

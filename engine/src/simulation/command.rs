@@ -4,8 +4,8 @@ use super::Simulation;
 use crate::orders::Roster;
 use crate::spatial::Board;
 use crate::{
-    Agent, AgentId, Class, ClassId, Edit, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order, Placement, Pricing, Speed, Team,
-    Tile,
+    Agent, AgentId, Class, ClassId, Edit, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order, Placement, Pricing,
+    Speed, Team, Tile,
 };
 
 /// One change to a [`Simulation`], for a game that queues its changes or sends them over a network.

@@ -208,7 +208,11 @@ impl Chaos<'_> {
             2 => Command::Park(agent),
             3..5 => {
                 let is_parked = |&id: &AgentId| self.stage.sim.status(id) == Ok(throng::Status::Parked);
-                Command::Place((0..self.spawned as u32).map(AgentId::new).find(is_parked).unwrap_or(agent), tile, placement)
+                Command::Place(
+                    (0..self.spawned as u32).map(AgentId::new).find(is_parked).unwrap_or(agent),
+                    tile,
+                    placement,
+                )
             }
             5 => Command::SetKeys(agent, self.dice.pick(&[vec![], vec![Key::new(1)], vec![Key::new(2), Key::new(1)]])),
             6 => Command::SetTeam(agent, self.team()),

@@ -1,0 +1,135 @@
+//! The kinds of goal, and goals that change.
+
+use throng::{Agent, Command, Error, EventKinds, Goal, Moves, Rect, Status, Tile};
+use throng_tests::referee::Profile;
+
+use crate::stage::{BLOCK, BOTH_MOVES, Stage, ascii, floor, sized};
+
+fn distance(a: Tile, b: Tile) -> f64 {
+    f64::from(a.x - b.x).hypot(f64::from(a.y - b.y))
+}
+
+#[test]
+fn a_walk_ends_on_the_tile_of_the_goal_that_is_nearest_by_walking() {
+    let map = ascii("..#...... ..#...... ..#...... .........");
+    let cases = [
+        (Goal::set([(3, 0), (4, 3)]), (4, 3)),
+        (Goal::rect(Rect::new((3, 0), (8, 1))), (3, 1)),
+        (Goal::tile((8, 3)).within(3), (5, 3)),
+        (Goal::tile((3, 0)).within(2), (1, 0)),
+    ];
+    for (goal, end) in cases {
+        let mut stage = Stage::new(&map, Moves::Four);
+        let agent = stage.spawn(Agent::at((0, 0)).order(goal));
+        stage.finish(&[agent], 20);
+        let at = stage.at(agent);
+        assert!(at == end.into() || (end, at) == ((5, 3), (5, 2).into()), "it ends on {at}");
+    }
+}
+
+#[test]
+fn a_walk_in_the_open_is_straight() {
+    for moves in BOTH_MOVES {
+        for (dx, dy) in [(60, 0), (60, 20), (25, 60), (50, 50)] {
+            let mut stage = Stage::new(&floor(64, 64), moves);
+            let agent = stage.spawn(Agent::at((0, 0)).order(Goal::tile((dx, dy))));
+            let tiles = stage.walk(agent, 110);
+            assert_eq!(tiles.len() as i32, if moves == Moves::Four { dx + dy } else { dx.max(dy) });
+            let astray = |tile: &Tile| f64::from((tile.x * dy - tile.y * dx).abs()) / f64::from(dx).hypot(dy.into());
+            assert!(tiles.iter().all(|tile| astray(tile) <= 3.0), "{tiles:?}");
+        }
+    }
+}
+
+#[test]
+fn editing_a_shared_goal_redirects_even_those_who_have_arrived() {
+    for moves in BOTH_MOVES {
+        let mut stage = Stage::new(&floor(80, 20), moves);
+        let goal = stage.sim.add_goal(Goal::tile((20, 10))).unwrap();
+        let agents = stage.fill(Rect::new((0, 0), (4, 3)), |agent| agent.order(goal));
+        for x in [20, 70, 5] {
+            stage.sim.set_goal(goal, Goal::tile((x, 10))).unwrap();
+            stage.events.clear();
+            stage.finish(&agents, 150);
+            assert!(stage.tiles(&agents).into_iter().all(|at| distance(at, (x, 10).into()) < 5.0));
+        }
+        stage.sim.remove_goal(goal).unwrap();
+        assert_eq!(stage.sim.order(agents[0], goal), Err(Error::UnknownGoal(goal)));
+        assert_eq!(stage.sim.goal(agents[0]), Ok(Some(&Goal::tile((5, 10)))));
+    }
+}
+
+#[test]
+fn a_goal_that_moves_in_every_tick_is_followed_closely() {
+    for moves in BOTH_MOVES {
+        let mut stage = Stage::new(&floor(200, 40), moves);
+        let goal = stage.sim.add_goal(Goal::tile((10, 20))).unwrap();
+        let agent = stage.spawn(Agent::at((5, 20)).order(goal));
+        for x in 10..200 {
+            stage.sim.set_goal(goal, Goal::tile((x, 20))).unwrap();
+            stage.step();
+            assert!(x - stage.at(agent).x <= 8, "it lags at {}, behind {x}", stage.at(agent));
+        }
+        stage.walk(agent, 10);
+        assert_eq!(stage.at(agent), (199, 20).into());
+    }
+}
+
+#[test]
+fn a_pack_follows_its_leader_and_stays_where_it_left() {
+    for moves in BOTH_MOVES {
+        let mut stage = Stage::new(&floor(120, 30), moves);
+        (0..25).for_each(|y| stage.edit((60, y), BLOCK));
+        let leader = stage.spawn_as(&Profile { speed: 0.5, ..sized(1) }, Agent::at((8, 4)).order(Goal::tile((110, 8))));
+        let pack = stage.fill(Rect::new((0, 0), (3, 2)), |agent| agent.order(Goal::agent(leader)));
+        let spread =
+            |stage: &Stage, around| stage.tiles(&pack).into_iter().map(|at| distance(at, around)).fold(0.0, f64::max);
+        stage.until(450, |stage| {
+            assert!(spread(stage, stage.at(leader)) < 16.0, "{}", stage.picture());
+            stage.sim.is_at_rest()
+        });
+        assert_eq!(stage.at(leader), (110, 8).into());
+        stage.apply(Command::Despawn(vec![leader])).unwrap();
+        stage.settle(20);
+        assert!(spread(&stage, (110, 8).into()) < 5.0 && pack.iter().all(|&it| stage.status(it) == Status::Arrived));
+    }
+}
+
+#[test]
+fn a_large_follower_stops_beside_its_leader() {
+    for (from, end) in [((0, 9), (7, 9)), ((17, 9), (12, 9))] {
+        let mut stage = Stage::new(&floor(20, 20), Moves::Four);
+        let leader = stage.spawn_as(&sized(2), Agent::at((10, 9)));
+        let follower = stage.spawn_as(&sized(3), Agent::at(from).order(Goal::agent(leader)));
+        stage.finish(&[follower], 20);
+        assert_eq!(stage.tiles(&[leader, follower]), [(10, 9).into(), end.into()]);
+    }
+}
+
+#[test]
+fn prey_flees_beyond_the_range_whenever_the_hunter_comes_near() {
+    for moves in BOTH_MOVES {
+        let mut stage = Stage::new(&floor(70, 70), moves);
+        let hunter = stage.spawn_as(&Profile { speed: 0.5, ..sized(1) }, Agent::at((30, 35)));
+        let prey = stage.fill(Rect::new((32, 34), (34, 36)), |agent| agent.order(Goal::agent(hunter).flee(8)));
+        let gaps =
+            |stage: &Stage| stage.tiles(&prey).into_iter().map(|at| distance(at, stage.at(hunter))).collect::<Vec<_>>();
+        stage.finish(&prey, 30);
+        assert!(gaps(&stage).iter().all(|gap| (8.5..13.0).contains(gap)), "{}", stage.picture());
+        stage.sim.order(hunter, Goal::tile((50, 35))).unwrap();
+        stage.until(100, |stage| {
+            assert!(gaps(stage).iter().all(|&gap| gap > 5.0), "{}", stage.picture());
+            stage.sim.is_at_rest()
+        });
+        assert!(gaps(&stage).iter().all(|&gap| gap >= 8.5), "{}", stage.picture());
+    }
+}
+
+#[test]
+fn an_agent_that_starts_on_its_goal_arrives_without_a_step() {
+    let mut stage = Stage::new(&floor(1, 1), Moves::Eight);
+    let agent = stage.spawn(Agent::at((0, 0)).order(Goal::tile((0, 0))));
+    stage.step();
+    assert_eq!(stage.count(agent, EventKinds::ARRIVED), 1);
+    stage.finish(&[agent], 2);
+}

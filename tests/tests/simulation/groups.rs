@@ -156,12 +156,15 @@ fn scattered_groups_form_up_in_random_worlds() {
 
 #[test]
 fn ten_thousand_get_a_place_each_and_settle() {
-    let mut sim = builder(&floor(300, 140)).events(throng::EventKinds::empty()).build().unwrap();
+    let mut sim = builder(&floor(300, 140)).route_memory(0).route_budget(16).build().unwrap();
     let members = sim.spawn_all(Rect::new((10, 20), (109, 119)).tiles().map(Agent::at)).unwrap();
     let places = set(sim.move_group(members.clone(), (200, 70), GroupSpeed::Matched).unwrap());
     assert_eq!(places.len(), 10_000);
     assert!(places.iter().all(|place| (place.x - 200).pow(2) + (place.y - 70).pow(2) <= 57 * 57));
     while !sim.is_at_rest() && sim.tick() < 1000 {
+        if sim.tick() % 50 == 0 {
+            eprintln!("{} {:?}", sim.tick(), sim.counters());
+        }
         sim.step();
     }
     eprintln!("ticks {} arrivals {}", sim.tick(), sim.counters().arrivals);

@@ -1,0 +1,109 @@
+//! Congestion prices, and the layers that a game adds.
+
+use throng::{Agent, Edit, Goal, Map, Moves, Occupied, Order, Pricing, Rect, Status, Swaps, Team, Tile, TilePrices};
+
+use crate::stage::{BLOCK, BOTH_MOVES, Stage, ascii, builder, floor};
+
+fn priced(map: &Map, moves: Moves, pricing: Pricing) -> Stage {
+    Stage::with(map, Swaps::Never, builder(map).moves(moves).pricing(pricing))
+}
+
+fn jam(stage: &mut Stage, area: Rect, ticks: u64) {
+    for _ in 0..ticks {
+        stage.sim.add_congestion(area.tiles().map(|tile| (tile, 60))).unwrap();
+        stage.step();
+    }
+}
+
+#[test]
+fn the_classic_price_counts_the_agents_beside_a_tile_up_to_three() {
+    let mut stage = priced(&floor(40, 40), Moves::Four, Pricing::Classic);
+    let crowd = stage.fill(Rect::new((30, 30), (33, 32)), |agent| agent);
+    // Prices stand still while nobody wants to move.
+    let flyer = throng_tests::referee::Profile { flies: true, ..Default::default() };
+    stage.spawn_as(&flyer, Agent::at((0, 0)).order(Goal::tile((39, 0))));
+    stage.run(8);
+    for tile in stage.sim.bounds().tiles() {
+        let near = stage.tiles(&crowd).iter().filter(|at| (at.x - tile.x).abs() + (at.y - tile.y).abs() <= 1).count();
+        let TilePrices { east, south, west, north, .. } = stage.sim.prices(tile).unwrap();
+        assert_eq!([east, south, west, north], [12 * near.min(3) as u8; 4], "on {tile}");
+        assert_eq!(stage.sim.cost(tile), Ok(1));
+    }
+}
+
+#[test]
+fn a_stream_makes_the_opposite_heading_dear() {
+    let mut stage = priced(&floor(120, 1), Moves::Four, Pricing::Averaged);
+    stage.fill(Rect::new((0, 0), (39, 0)), |agent| agent.order(Goal::rect(Rect::new((80, 0), (119, 0)))));
+    stage.run(35);
+    let prices = stage.sim.prices((42, 0)).unwrap();
+    assert!(prices.west > prices.north && prices.north >= prices.east, "{prices:?}");
+    assert_eq!(stage.sim.prices((110, 0)), Ok(TilePrices::default()));
+}
+
+#[test]
+fn no_price_closes_the_only_way_or_slows_a_step() {
+    let mut stage = priced(&floor(30, 1), Moves::Four, Pricing::Averaged);
+    let all = stage.sim.bounds();
+    jam(&mut stage, all, 40);
+    assert!(stage.sim.prices((9, 0)).unwrap().east > 100);
+    let agent = stage.spawn(Agent::at((0, 0)).order(Goal::tile((29, 0))));
+    jam(&mut stage, all, 29);
+    assert_eq!((stage.status(agent), stage.sim.cost((9, 0))), (Status::Arrived, Ok(1)));
+}
+
+#[test]
+fn turning_pricing_off_restores_the_unpriced_route() {
+    let mut stage = priced(&ascii("............ .##########. ............"), Moves::Four, Pricing::Averaged);
+    let goal = stage.sim.add_goal(Goal::tile((11, 0)).within(1)).unwrap();
+    let steps = |stage: &mut Stage| {
+        let agent = stage.spawn(Agent::at((0, 0)).order(Order::Patrol(vec![goal.into(), Goal::tile((0, 0)).into()])));
+        stage.until(40, |stage| stage.at(agent).x == 6);
+        let row = stage.at(agent).y;
+        stage.apply(throng::Command::Despawn(vec![agent])).unwrap();
+        row
+    };
+    // One who has arrived keeps the goal's field alive, so that it must be refreshed and not just made anew.
+    stage.spawn(Agent::at((11, 0)).order(goal));
+    assert_eq!(steps(&mut stage), 0);
+    jam(&mut stage, Rect::new((1, 0), (9, 0)), 40);
+    assert_eq!(steps(&mut stage), 2);
+    jam(&mut stage, Rect::new((1, 0), (9, 0)), 40);
+    stage.sim.set_pricing(Pricing::Off);
+    assert_eq!(stage.sim.prices((5, 0)), Ok(TilePrices::default()));
+    assert_eq!(steps(&mut stage), 0);
+}
+
+#[test]
+fn a_crowd_spreads_over_parallel_gates() {
+    for (moves, has_own_goals) in BOTH_MOVES.into_iter().zip([false, true]) {
+        let ticks = |pricing| {
+            let mut stage = priced(&floor(64, 40), moves, pricing);
+            (0..40).filter(|y| ![6, 20, 34].contains(y)).for_each(|y| stage.edit((30, y), BLOCK));
+            let goal = |at: Tile| match has_own_goals {
+                true => Goal::tile((62 - at.x, 20 + 2 * (at.y - 20))),
+                false => Goal::rect(Rect::new((50, 10), (63, 30))),
+            };
+            let starts = Rect::new((0, 15), (19, 24)).tiles();
+            let crowd: Vec<_> = starts.map(|at| stage.spawn(Agent::at(at).order(goal(at)))).collect();
+            stage.until(600, |stage| stage.tiles(&crowd).iter().all(|at| at.x > 30))
+        };
+        let [off, on] = [Pricing::Off, Pricing::Averaged].map(ticks);
+        assert!(on * 5 < off * 4, "{on} ticks with prices, and {off} without");
+    }
+}
+
+#[test]
+fn danger_and_preference_steer_only_their_own_team() {
+    let (timid, bold) = (Team::new(1), Team::new(2));
+    for (row, quarter_steps) in [(0, 8), (2, -2)] {
+        let mut stage = Stage::new(&ascii("............ .##########. ............"), Moves::Four);
+        let edits = Rect::new((1, row), (10, row)).tiles().map(|tile| Edit::danger(tile, timid, quarter_steps));
+        stage.sim.edit(edits, Occupied::Refuse).unwrap();
+        for (team, ticks) in [(timid, 15), (bold, 11)] {
+            let agent = stage.spawn(Agent::at((0, 0)).team(team).order(Goal::tile((11, 0))));
+            assert_eq!(stage.until(20, |stage| stage.status(agent) == Status::Arrived), ticks);
+            stage.apply(throng::Command::Despawn(vec![agent])).unwrap();
+        }
+    }
+}

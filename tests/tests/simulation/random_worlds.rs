@@ -36,7 +36,7 @@ fn unreachable_and_blocked_agree_with_a_plain_flood() {
             let Ok(agent) = stage.try_spawn(&profile, Default::default(), Agent::near(dice.tile(bounds))) else {
                 continue;
             };
-            if index < 6 { holders.push(agent) } else { drop(goals.insert(agent, Tile::default())) }
+            if index < 6 { holders.push(agent) } else { goals.extend([(agent, Tile::default())]) }
         }
         for _ in 0..60 {
             meddle(&mut stage, dice);
