@@ -60,6 +60,8 @@ impl Agent {
     }
 
     /// Sets who goes first in a contest. Each level is worth 256 ticks of waiting, so low ones do not starve.
+    ///
+    /// Bodies larger than a tile go before those that are not.
     pub fn priority(self, priority: u8) -> Agent {
         Agent { priority, ..self }
     }

@@ -11,6 +11,6 @@ pub use agent::Agent;
 pub use order::{Destination, Order};
 pub use policies::{GroupSpeed, Occupied, Placement, WhenBlocked};
 pub use speed::Speed;
-pub(crate) use speed::{Pace, Time};
+pub(crate) use speed::{Handover, Pace, Time};
 pub use status::Status;
 pub(crate) use teams::Teams;

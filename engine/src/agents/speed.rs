@@ -1,6 +1,7 @@
 //! Speed and time in fixed point.
 
 use crate::Error;
+use crate::direction::Dir;
 
 /// One tick, or one tile a tick.
 const ONE: u32 = 1 << 16;
@@ -74,10 +75,38 @@ impl Time {
         self.0 / ONE as u64
     }
 
+    /// The ticks since `earlier`, for drawing.
+    pub fn ticks_since(self, earlier: Time) -> f32 {
+        self.0.wrapping_sub(earlier.0).cast_signed() as f32 / ONE as f32
+    }
+
     /// When a step that begins now ends. The fraction of a tick that it leaves is carried into the next step.
     #[inline]
     pub fn after_step(self, pace: Pace, slowness: u8, is_diagonal: bool) -> Time {
         let straight = u64::from(pace.0) * u64::from(slowness);
         Time(self.0 + if is_diagonal { (straight * DIAGONAL).div_ceil(ONE.into()) } else { straight })
+    }
+}
+
+/// A step is taken in a whole tick, and begins only when the one before it ends. This is what was left of that one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Handover {
+    /// A link has none.
+    pub heading: Option<Dir>,
+    /// In 128ths of a tick.
+    left: u8,
+}
+
+impl Handover {
+    pub const NONE: Handover = Handover { heading: None, left: 0 };
+
+    /// `end` is less than two ticks after the start of `tick`.
+    #[inline]
+    pub fn new(heading: Option<Dir>, end: Time, tick: u64) -> Handover {
+        Handover { heading, left: ((end.0 - Time::of_tick(tick).0) / u64::from(ONE / 128)) as u8 }
+    }
+
+    pub fn ticks_left(self) -> f32 {
+        f32::from(self.left) / 128.0
     }
 }

@@ -4,6 +4,7 @@
 //! step towards the nearer edge and waits until all are clear. If one cannot move, the others' steps are undone.
 
 use super::chain::{Arbiter, Frame, Options};
+use super::detour::Dodge;
 use super::intent::{Intent, Mood};
 use super::plan::{Decision, Step};
 use crate::direction::{Dir, Dirs};
@@ -32,7 +33,13 @@ impl Arbiter<'_> {
             self.note_move(slot, None, landing);
             return Some(true);
         } else if intent.is(Mood::LARGE) {
+            let detour = match self.dodge(slot, spot, intent) {
+                Some(Dodge::Wait) => return Some(false),
+                Some(Dodge::Step(dir)) => Dirs::only(dir),
+                None => Dirs::NONE,
+            };
             let tiers = [
+                detour,
                 intent.best & Dirs::only(intent.first),
                 intent.best.without(intent.first),
                 intent.nearer & !intent.best,
@@ -42,6 +49,10 @@ impl Arbiter<'_> {
             let progress = attempts
                 .map(|(step, target)| self.move_body(slot, intent, step, target, 0))
                 .find(|&it| it != Progress::Failed);
+            // One that is wedged in lets the less urgent push it.
+            if progress.is_none() && intent.is(Mood::IMPATIENT) {
+                self.plans.reopen(slot);
+            }
             return Some(progress == Some(Progress::Moved));
         }
         if let Some(blocker) = self.scene.large_blocker(slot, intent).filter(|_| !intent.is(Mood::GENTLE)) {

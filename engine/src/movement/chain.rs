@@ -10,7 +10,7 @@ use super::{Scene, Swaps};
 use crate::direction::{Dir, Dirs};
 use crate::grid::Spot;
 use crate::routing::Hint;
-use crate::spatial::{Slot, Traits};
+use crate::spatial::{Columns, Slot, Traits};
 use crate::{AgentId, Rect, Team};
 
 #[derive(Debug, Default)]
@@ -89,6 +89,8 @@ impl Arbiter<'_> {
         for turn in turns.in_order() {
             if self.plans.decision(turn.slot) == Decision::OPEN {
                 self.take_turn(turn);
+            } else if self.scene.has_foes && self.plans.decision(turn.slot) == Decision::STAYS {
+                self.meet_foes(Frame::new(turn.slot, turn.spot, turn.intent, Options::new([])));
             }
         }
         self.workspace.turns = turns;
@@ -251,8 +253,9 @@ impl Arbiter<'_> {
             return None;
         }
         let first = self.workspace.stack.first().unwrap_or(pusher).slot;
-        if intent.is(Mood::RESTS | Mood::ENDS) && self.scene.share_a_goal(slot, first) {
-            return Some(Frame::new(slot, spot, intent, self.closing_up(slot, spot, intent)));
+        let is_in_camp = intent.is(Mood::ENDS) || (intent.is(Mood::RESTS) && self.scene.has(slot, Traits::SETTLED));
+        if is_in_camp && self.scene.share_a_goal(slot, first) {
+            return Some(Frame::new(slot, spot, intent, self.closing_up(slot, spot, intent, leader)));
         }
         let onward = if intent.is(Mood::TIGHT | Mood::RESTS) {
             self.scene.hint_on(pusher.slot, spot).best()
@@ -287,9 +290,10 @@ impl Arbiter<'_> {
         Some(frame)
     }
 
-    /// The steps by which one who has settled makes room for its own crowd: deeper into the camp, and never out of it.
+    /// The steps by which one who has settled makes room for its own crowd: deeper into the camp, and out of it only
+    /// for one who has waited.
     #[inline(never)]
-    fn closing_up(&self, slot: Slot, spot: Spot, intent: Intent) -> Options {
+    fn closing_up(&self, slot: Slot, spot: Spot, intent: Intent, leader: Intent) -> Options {
         let (scene, (agents, lane)) = (self.scene, self.scene.agent(slot));
         let route = &scene.routing.goals[agents.route[lane].expect("it shares a walker's goal")];
         let hint = |spot: Spot| route.toward_vacancy(spot, scene.arena.grid.tile(spot));
@@ -299,7 +303,9 @@ impl Arbiter<'_> {
                 || scene.arena.board.get(next).is_some_and(|other| scene.has(other, Traits::SETTLED))
         };
         let inward: Dirs = (hint(spot).nearer() & intent.steps).iter().filter(is_in_camp).collect();
-        Options::new([inward & hint(spot).best(), inward])
+        // The way to a vacancy can lead over tiles that are none.
+        let onward = if leader.is(Mood::IMPATIENT) { hint(spot).best() & intent.steps } else { Dirs::NONE };
+        Options::new([inward & hint(spot).best(), inward, onward])
     }
 
     /// Where the link that an agent wants comes out, or else one by which it could come back.
@@ -320,16 +326,19 @@ impl Arbiter<'_> {
         }
     }
 
-    /// Reports the foe that has stopped an agent, and steps round it if it walks: routes know only those that stand.
+    /// Reports the foe that has stopped an agent, and steps round a foe or a slower agent that walks: routes know only
+    /// those that stand.
     fn meet_foes(&mut self, frame: Frame) {
         let Frame { slot, spot, intent, .. } = frame;
         let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
-        let ahead =
-            if intent.is(Mood::WANTS_LINK) { scene.wanted_link(slot) } else { Some(grid.step(spot, intent.first)) };
-        let mut occupants =
-            ahead.into_iter().flat_map(|ahead| grid.body(ahead, scene.size(slot))).filter_map(|spot| board.get(spot));
-        let Some(foe) = occupants.find(|&other| other != slot && scene.is_foe(other, intent.team)) else { return };
-        self.workspace.contacts.push((scene.arena.id(slot), scene.arena.id(foe)));
+        let link = intent.is(Mood::WANTS_LINK).then(|| scene.wanted_link(slot)).flatten();
+        let ahead = link.into_iter().chain(intent.nearer.iter().map(|dir| grid.step(spot, dir)));
+        let occupants = ahead.flat_map(|ahead| grid.body(ahead, scene.size(slot))).filter_map(|spot| board.get(spot));
+        let foe = occupants.clone().find(|&other| other != slot && scene.is_foe(other, intent.team));
+        self.workspace.contacts.extend(foe.map(|foe| (scene.arena.id(slot), scene.arena.id(foe))));
+        let pace = |(agents, lane): (&Columns, usize)| agents.pace[lane];
+        let is_slower = |&other: &Slot| pace(scene.agent(other)) > pace(scene.agent(slot));
+        let Some(foe) = foe.or_else(|| occupants.clone().find(is_slower)) else { return };
         let is_standing = self.plans.decision(foe).step_taken().is_none();
         if is_standing && scene.has(foe, Traits::WALKS) && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK) {
             let leads_round = |&side: &Dir| {

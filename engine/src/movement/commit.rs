@@ -8,7 +8,7 @@ use throng_jobs::Executor;
 use super::intent::Mood;
 use super::plan::{Plan, Step};
 use super::{Movement, Scene};
-use crate::agents::Time;
+use crate::agents::{Handover, Time};
 use crate::direction::{Dir, set_bits};
 use crate::grid::{Grid, Spot};
 use crate::nav::Navs;
@@ -159,8 +159,9 @@ impl Commit<'_> {
             }
         };
         let tile = self.grid.tile(spot);
-        (agents.previous[lane], agents.spot[lane], agents.tile[lane], agents.heading[lane]) = (from, spot, tile, step);
         let start = agents.due[lane].max(Time::of_tick(tick));
+        agents.handover[lane] = Handover::new(agents.heading[lane], start, tick);
+        (agents.previous[lane], agents.spot[lane], agents.tile[lane], agents.heading[lane]) = (from, spot, tile, step);
         agents.due[lane] = start.after_step(agents.pace[lane], slowness, step.is_some_and(Dir::is_diagonal));
         (agents.moved_at[lane], agents.stalled[lane]) = (tick as u32, 0);
         agents.leg[lane] =
@@ -177,7 +178,8 @@ impl Commit<'_> {
     fn stall(&self, slot: Slot, agents: &mut Columns, plan: &mut Plan) {
         let (lane, report) = (slot.lane(), &mut plan.report);
         let (id, intent, is_stuck) = (agents.id[lane], plan.intents[lane], agents.traits[lane].contains(Traits::STUCK));
-        report.is_lively |= !is_stuck;
+        report.is_lively |=
+            !is_stuck || (self.recording.give_up_ticks.is_some() && agents.status[lane] == Status::Blocked);
         if intent.is(Mood::ENDS) {
             return report.notices.push((id, Notice::Reached));
         }

@@ -11,6 +11,7 @@ mod bodies;
 mod chain;
 mod commit;
 mod corridor;
+mod detour;
 mod intent;
 mod plan;
 mod propose;

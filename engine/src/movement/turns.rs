@@ -1,7 +1,7 @@
 //! The order in which agents get their turns: by priority and time on the way, then by id.
 
 use super::Scene;
-use super::intent::Intent;
+use super::intent::{Intent, Mood};
 use super::plan::Plans;
 use crate::direction::set_bits;
 use crate::grid::Spot;
@@ -10,6 +10,9 @@ use crate::spatial::Slot;
 
 /// A level of priority is worth this many ticks on the way.
 const TICKS_PER_PRIORITY: u32 = 256;
+
+/// Large bodies go before small ones, which would otherwise step back into the way that is being cleared.
+const LARGE_LEVELS: u32 = 1024;
 
 /// A key holds an urgency, an id and an index. Where the index needs more than its bits, urgency gets coarser.
 const URGENCY_BITS: u32 = 20;
@@ -53,7 +56,8 @@ impl Turns {
                 arena.board.prefetch(spot);
                 arena.board.prefetch(arena.grid.step(spot, intent.first));
                 let age = (scene.tick as u32).wrapping_sub(agents.since[lane]);
-                let urgency = age.saturating_add(u32::from(agents.priority[lane]) * TICKS_PER_PRIORITY);
+                let levels = u32::from(agents.priority[lane]) + u32::from(intent.is(Mood::LARGE)) * LARGE_LEVELS;
+                let urgency = age.saturating_add(levels * TICKS_PER_PRIORITY);
                 let slack =
                     ((1_u32 << URGENCY_BITS) - 1).saturating_sub(urgency) >> (self.index_bits - INDEX_BITS).min(31);
                 let rank = u64::from(slack) << u32::BITS | u64::from(agents.id[lane].0);

@@ -33,7 +33,7 @@ use crate::{AgentId, Error, Rect};
 pub(crate) struct Crowd {
     pub arena: Arena,
     pub teams: Teams,
-    /// False only if everybody may push everybody.
+    /// False only if everybody may push everybody, and nobody is slow.
     pub has_foes: bool,
     pub next_id: u32,
     /// Each with the status that it will have when it is placed.

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Roster;
 use super::seeker::Seeker;
-use crate::agents::Time;
+use crate::agents::{Handover, Time};
 use crate::grid::Spot;
 use crate::nav::Profile;
 use crate::spatial::{Arena, Record, Traits};
@@ -157,6 +157,7 @@ impl Roster<'_> {
         }
         (record.spot, record.previous, record.tile) = (spot, spot, self.world.grid.tile(spot));
         (record.due, record.moved_at) = (Time::of_tick(self.tick), self.tick as u32);
+        record.handover = Handover::NONE;
         self.crowd.arena.insert(&record);
         self.note_presence(None, Some(&record));
     }

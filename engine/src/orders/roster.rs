@@ -6,7 +6,7 @@ use crate::nav::Navs;
 use crate::routing::{Leg, Routing};
 use crate::spatial::{Record, Standing, Traits, Way};
 use crate::terrain::World;
-use crate::{AgentId, Event, Status, Team};
+use crate::{AgentId, Event, Speed, Status, Team};
 
 pub(crate) struct Roster<'a> {
     pub world: &'a World,
@@ -74,8 +74,9 @@ impl Roster<'_> {
             }
         }
         if let Some(record) = after {
-            self.crowd.has_foes |= record.status == Status::Holding || record.team != Team::default();
-            self.crowd.has_marchers |= record.traits.contains(Traits::WALKS) && self.rally(record).is_some();
+            self.crowd.has_foes |=
+                record.status == Status::Holding || record.team != Team::default() || record.speed != Speed::FULL;
+            self.crowd.has_marchers |= self.marches(record);
             self.crowd.pending.extend((record.follows_goal() && record.way == Way::None).then_some(record.id));
         }
     }

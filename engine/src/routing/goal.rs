@@ -85,6 +85,11 @@ impl Goal {
         if let Place::Agent(agent) = self.place { Some(agent) } else { None }
     }
 
+    /// The one tile that the goal is at, if it is.
+    pub(crate) fn only_tile(&self) -> Option<Tile> {
+        if let Place::Rect(rect) = self.place { Some(rect.low()).filter(|&low| low == rect.high()) } else { None }
+    }
+
     /// Checks all but the leader.
     pub(crate) fn check(&self, grid: &Grid) -> Result<(), Error> {
         let inside = |tile: &Tile| grid.checked_spot(tile).map(drop);

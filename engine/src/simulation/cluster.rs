@@ -5,6 +5,8 @@ use std::fmt;
 use glam::{IVec3, Vec2, Vec3};
 
 use super::Simulation;
+use crate::agents::Time;
+use crate::direction::Dir;
 use crate::spatial::Columns;
 use crate::{AgentId, Error, Status, Team, Tile};
 
@@ -45,7 +47,7 @@ impl Simulation {
 
     /// Where to draw an agent when the fraction `alpha` of the time to the next tick has passed.
     ///
-    /// It glides at an even speed from the tile that it left to the one that it holds, over as many ticks as the step
+    /// It glides at an even speed from the tile that it left to the one that it holds, over the time that the step
     /// takes. `alpha` is kept between 0 and 1. A parked agent is refused.
     pub fn pose(&self, agent: AgentId, alpha: f32) -> Result<Pose, Error> {
         self.crowd.on_board(agent)?;
@@ -89,14 +91,29 @@ impl<'a> Cluster<'a> {
         let (agents, tick) = (self.agents, self.sim.tick);
         let [from, to] = [self.sim.world.grid.tile(agents.previous[lane]), agents.tile[lane]]
             .map(|tile| IVec3::from(tile).as_vec3());
-        let ticks_left = agents.due[lane].tick().saturating_sub(tick) as f32;
-        let ticks_done = (tick as u32).wrapping_sub(agents.moved_at[lane]) as f32;
         let alpha = if alpha > 0.0 { alpha.min(1.0) } else { 0.0 };
-        let position =
-            if ticks_left > 0.0 { from.lerp(to, (ticks_done + alpha) / (ticks_done + ticks_left)) } else { to };
-        let (dx, dy) = agents.heading[lane].unwrap_or_default().offset();
-        Pose { position, heading: Vec2::new(dx as f32, dy as f32).normalize() }
+        let ticks_left = agents.due[lane].ticks_since(Time::of_tick(tick)) - alpha;
+        let ticks_done =
+            (tick as u32).wrapping_sub(agents.moved_at[lane]) as f32 + alpha - agents.handover[lane].ticks_left();
+        let position = match agents.handover[lane].heading {
+            _ if ticks_left <= 0.0 => to,
+            Some(before) if ticks_done < 0.0 => from + self.velocity_before(lane, before).extend(0.0) * ticks_done,
+            _ => from.lerp(to, ticks_done.max(0.0) / (ticks_done.max(0.0) + ticks_left)),
+        };
+        Pose { position, heading: vector(agents.heading[lane].unwrap_or_default()).normalize() }
     }
+
+    /// In tiles a tick, on the step before the last.
+    fn velocity_before(self, lane: usize, dir: Dir) -> Vec2 {
+        let (agents, sim) = (self.agents, self.sim);
+        let slowness = sim.navs[agents.nav[lane]].abilities.slowness(&sim.world, agents.previous[lane]);
+        vector(dir) / Time(0).after_step(agents.pace[lane], slowness, dir.is_diagonal()).ticks_since(Time(0))
+    }
+}
+
+fn vector(dir: Dir) -> Vec2 {
+    let (dx, dy) = dir.offset();
+    Vec2::new(dx as f32, dy as f32)
 }
 
 impl fmt::Debug for Cluster<'_> {

@@ -1,6 +1,6 @@
 //! The state of up to 64 agents, by column.
 
-use crate::agents::{Pace, Time};
+use crate::agents::{Handover, Pace, Time};
 use crate::direction::Dir;
 use crate::grid::Spot;
 use crate::nav::NavId;
@@ -129,6 +129,8 @@ columns! {
     /// Where its last step began, and its direction. A link has none.
     previous: Spot = Spot::FIRST,
     heading: Option<Dir> = Some(Dir::EAST),
+    /// For drawing alone, and no part of the state.
+    handover: Handover = Handover::NONE,
     /// For how many ticks it has wanted to move and has not.
     stalled: u16 = 0,
     goal: Option<GoalKey> = None,

@@ -143,6 +143,13 @@ impl Abilities {
         matches!(self.footing(world, world.ground(spot), || spot), Footing::Walk(_))
     }
 
+    /// How many times as long as usual a step onto `anchor` takes.
+    pub fn slowness(&self, world: &World, anchor: Spot) -> u8 {
+        let cost =
+            |spot| if let Footing::Walk(cost) = self.footing(world, world.ground(spot), || spot) { cost } else { 1 };
+        world.grid.body(anchor, self.size).map(cost).max().unwrap_or(1)
+    }
+
     /// Whether a part of the body can be on `spot`, agents aside.
     pub fn covers(&self, world: &World, spot: Spot) -> bool {
         self.walks(world, spot) && !(self.collides && world.ground(spot).flags.contains(Flags::MARKED))

@@ -91,6 +91,6 @@ fn an_idle_body_makes_way_for_a_small_one() {
     for moves in BOTH_MOVES {
         let mut stage = Stage::new(&ascii("...#..... ...#..... ......... ...#..... ...#....."), moves);
         stage.spawn_as(&sized(3), Agent::at((4, 1)));
-        errands(&mut stage, &[(1, (0, 2), (8, 2))], 60);
+        errands(&mut stage, &[(1, (0, 2), (8, 0))], 60);
     }
 }

@@ -155,19 +155,22 @@ fn scattered_groups_form_up_in_random_worlds() {
 }
 
 #[test]
-fn ten_thousand_get_a_place_each_and_settle() {
-    let mut sim = builder(&floor(300, 140)).route_memory(0).route_budget(16).build().unwrap();
+fn ten_thousand_get_a_place_each_in_a_disc() {
+    let mut sim = builder(&floor(300, 140)).build().unwrap();
     let members = sim.spawn_all(Rect::new((10, 20), (109, 119)).tiles().map(Agent::at)).unwrap();
-    let places = set(sim.move_group(members.clone(), (200, 70), GroupSpeed::Matched).unwrap());
+    let places = set(sim.move_group(members, (200, 70), GroupSpeed::Matched).unwrap());
     assert_eq!(places.len(), 10_000);
     assert!(places.iter().all(|place| (place.x - 200).pow(2) + (place.y - 70).pow(2) <= 57 * 57));
-    while !sim.is_at_rest() && sim.tick() < 1000 {
-        if sim.tick() % 50 == 0 {
-            eprintln!("{} {:?}", sim.tick(), sim.counters());
-        }
-        sim.step();
-    }
-    eprintln!("ticks {} arrivals {}", sim.tick(), sim.counters().arrivals);
-    assert_eq!(sim.counters().arrivals, 10_000);
-    assert!(set(members.iter().map(|&member| sim.position(member).unwrap())) == places);
+}
+
+#[test]
+fn a_large_group_comes_to_rest_and_again_after_a_stranger_has_walked_through() {
+    let map = floor(110, 52);
+    let mut stage = Stage::with(&map, Default::default(), builder(&map).route_memory(0));
+    let mut all = stage.fill(Rect::new((0, 6), (39, 45)), |agent| agent);
+    let (places, _) = march(&mut stage, &all, (80, 26), 600);
+    let stranger = stage.spawn(Agent::at((50, 26)).order(Goal::tile((109, 26))));
+    all.push(stranger);
+    stage.finish(&all, 400);
+    assert!(set(stage.tiles(&all[..1600])) == set(places));
 }

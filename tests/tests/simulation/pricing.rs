@@ -1,6 +1,7 @@
 //! Congestion prices, and the layers that a game adds.
 
-use throng::{Agent, Edit, Goal, Map, Moves, Occupied, Order, Pricing, Rect, Status, Swaps, Team, Tile, TilePrices};
+use throng::{Agent, Command, Edit, Goal, Map, Moves, Occupied, Pricing, Rect, Status, Swaps, Team, Tile, TilePrices};
+use throng_tests::referee::Profile;
 
 use crate::stage::{BLOCK, BOTH_MOVES, Stage, ascii, builder, floor};
 
@@ -20,7 +21,7 @@ fn the_classic_price_counts_the_agents_beside_a_tile_up_to_three() {
     let mut stage = priced(&floor(40, 40), Moves::Four, Pricing::Classic);
     let crowd = stage.fill(Rect::new((30, 30), (33, 32)), |agent| agent);
     // Prices stand still while nobody wants to move.
-    let flyer = throng_tests::referee::Profile { flies: true, ..Default::default() };
+    let flyer = Profile { flies: true, ..Default::default() };
     stage.spawn_as(&flyer, Agent::at((0, 0)).order(Goal::tile((39, 0))));
     stage.run(8);
     for tile in stage.sim.bounds().tiles() {
@@ -54,42 +55,45 @@ fn no_price_closes_the_only_way_or_slows_a_step() {
 
 #[test]
 fn turning_pricing_off_restores_the_unpriced_route() {
-    let mut stage = priced(&ascii("............ .##########. ............"), Moves::Four, Pricing::Averaged);
-    let goal = stage.sim.add_goal(Goal::tile((11, 0)).within(1)).unwrap();
-    let steps = |stage: &mut Stage| {
-        let agent = stage.spawn(Agent::at((0, 0)).order(Order::Patrol(vec![goal.into(), Goal::tile((0, 0)).into()])));
-        stage.until(40, |stage| stage.at(agent).x == 6);
-        let row = stage.at(agent).y;
-        stage.apply(throng::Command::Despawn(vec![agent])).unwrap();
-        row
-    };
+    let mut stage = priced(&floor(90, 3), Moves::Four, Pricing::Averaged);
+    (0..90).filter(|x| ![9, 19].contains(x)).for_each(|x| stage.edit((x, 1), BLOCK));
     // One who has arrived keeps the goal's field alive, so that it must be refreshed and not just made anew.
-    stage.spawn(Agent::at((11, 0)).order(goal));
-    assert_eq!(steps(&mut stage), 0);
-    jam(&mut stage, Rect::new((1, 0), (9, 0)), 40);
-    assert_eq!(steps(&mut stage), 2);
-    jam(&mut stage, Rect::new((1, 0), (9, 0)), 40);
-    stage.sim.set_pricing(Pricing::Off);
-    assert_eq!(stage.sim.prices((5, 0)), Ok(TilePrices::default()));
-    assert_eq!(steps(&mut stage), 0);
+    let (goal, short_way) = (Goal::tile((89, 0)), Rect::new((10, 0), (18, 0)));
+    let flyer = Profile { flies: true, ..Profile::default() };
+    stage.spawn_as(&flyer, Agent::at((89, 0)).order(goal.clone()));
+    for (pricing, row) in [(Pricing::Off, 0), (Pricing::Averaged, 2), (Pricing::Off, 0)] {
+        stage.sim.set_pricing(pricing);
+        let agent = stage.spawn_as(&flyer, Agent::at((0, 0)).order(goal.clone()));
+        jam(&mut stage, short_way, 14);
+        assert_eq!(stage.at(agent).y, row);
+        assert_eq!(stage.sim.prices((12, 0)) == Ok(TilePrices::default()), pricing == Pricing::Off);
+        jam(&mut stage, short_way, 14);
+    }
 }
 
 #[test]
 fn a_crowd_spreads_over_parallel_gates() {
     for (moves, has_own_goals) in BOTH_MOVES.into_iter().zip([false, true]) {
-        let ticks = |pricing| {
-            let mut stage = priced(&floor(64, 40), moves, pricing);
-            (0..40).filter(|y| ![6, 20, 34].contains(y)).for_each(|y| stage.edit((30, y), BLOCK));
+        let outcome = |pricing| {
+            let mut stage = priced(&floor(64, 64), moves, pricing);
+            (0..64).filter(|y| ![18, 32, 46].contains(y)).for_each(|y| stage.edit((30, y), BLOCK));
             let goal = |at: Tile| match has_own_goals {
-                true => Goal::tile((62 - at.x, 20 + 2 * (at.y - 20))),
-                false => Goal::rect(Rect::new((50, 10), (63, 30))),
+                true => Goal::tile((62 - at.x, at.y)),
+                false => Goal::rect(Rect::new((40, 28), (63, 36))),
             };
-            let starts = Rect::new((0, 15), (19, 24)).tiles();
-            let crowd: Vec<_> = starts.map(|at| stage.spawn(Agent::at(at).order(goal(at)))).collect();
-            stage.until(600, |stage| stage.tiles(&crowd).iter().all(|at| at.x > 30))
+            let starts = Rect::new((0, 28), (19, 36)).tiles();
+            let mut crowd: Vec<_> = starts.map(|at| stage.spawn(Agent::at(at).order(goal(at)))).collect();
+            let mut aside = 0;
+            while !crowd.is_empty() && stage.tick() < 600 {
+                stage.step();
+                let through: Vec<_> = crowd.extract_if(.., |agent| stage.at(*agent).x > 30).collect();
+                aside += stage.tiles(&through).iter().filter(|at| (at.y - 32).abs() > 1).count();
+                stage.apply(Command::Despawn(through)).unwrap();
+            }
+            (stage.tick(), aside)
         };
-        let [off, on] = [Pricing::Off, Pricing::Averaged].map(ticks);
-        assert!(on * 5 < off * 4, "{on} ticks with prices, and {off} without");
+        let [off, on] = [Pricing::Off, Pricing::Averaged].map(outcome);
+        assert!(on.0 < off.0 && on.1 > off.1, "ticks, and agents by side gates: {on:?}, and unpriced {off:?}");
     }
 }
 
@@ -103,7 +107,7 @@ fn danger_and_preference_steer_only_their_own_team() {
         for (team, ticks) in [(timid, 15), (bold, 11)] {
             let agent = stage.spawn(Agent::at((0, 0)).team(team).order(Goal::tile((11, 0))));
             assert_eq!(stage.until(20, |stage| stage.status(agent) == Status::Arrived), ticks);
-            stage.apply(throng::Command::Despawn(vec![agent])).unwrap();
+            stage.apply(Command::Despawn(vec![agent])).unwrap();
         }
     }
 }
