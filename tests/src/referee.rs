@@ -8,6 +8,9 @@ use throng::{AgentId, Map, Moves, Rect, Simulation, Terrain, Tile};
 /// Diagonals run up a debt that waiting pays off. This many ticks of it are forgiven.
 const FORGIVEN_TICKS: f64 = 2.0;
 
+/// A tile counts as behind a wall if the way to it leads this much further off than an eviction did.
+const DETOUR_TILES: i32 = 16;
+
 /// Where everyone stands at the end of a tick.
 pub type Frame = BTreeMap<AgentId, Tile>;
 
@@ -305,7 +308,8 @@ impl Referee {
         if !self.walks(&self.map, profile, left) || !self.walks(&self.map, profile, right) {
             return Err(Offence::CutsCorner);
         }
-        if profile.body(left).zip(profile.body(right)).any(|(a, b)| meets((a, b)) || meets((b, a))) {
+        let crosses = |step: (Tile, Tile)| meets(step) && !self.links.contains_key(&step);
+        if profile.body(left).zip(profile.body(right)).any(|(a, b)| crosses((a, b)) || crosses((b, a))) {
             return Err(Offence::Crosses);
         }
         Ok(SQRT_2 * slowness)
@@ -328,9 +332,11 @@ impl Referee {
         let taken: BTreeSet<_> = others.flat_map(|(other, &at)| self.profiles[other].body(at)).collect();
         let is_free = |tile: Tile| !taken.contains(&tile) && holders.get(&tile).is_none_or(|&holder| holder == agent);
         let away = |tile: Tile| (tile.x - from.x).abs() + (tile.y - from.y).abs();
-        let nearer = flood(from, |tile| self.fits(old_map, profile, tile)).into_iter().find(|&tile| {
-            away(tile) < away(to) && self.fits(&self.map, profile, tile) && profile.body(tile).all(is_free)
-        });
+        let nearer = flood(from, |tile| away(tile) <= away(to) + DETOUR_TILES && self.fits(old_map, profile, tile))
+            .into_iter()
+            .find(|&tile| {
+                away(tile) < away(to) && self.fits(&self.map, profile, tile) && profile.body(tile).all(is_free)
+            });
         nearer.map_or(Ok(()), |tile| Err(Offence::EvictedPast(tile)))
     }
 }

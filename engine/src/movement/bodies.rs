@@ -9,11 +9,14 @@ use super::intent::{Intent, Mood};
 use super::plan::{Decision, Step};
 use crate::direction::{Dir, Dirs};
 use crate::grid::{Spot, body_bounds};
-use crate::spatial::{Slot, Traits};
+use crate::spatial::{Columns, Slot, Traits};
 use crate::{Rect, Team};
 
 /// A large body pushes at most this many others in a row.
 const MAX_DEPTH: u32 = 16;
+
+/// How long a body that was pushed off its goal waits for the pusher to get past.
+const COURTESY_TICKS: u16 = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {
@@ -33,6 +36,9 @@ impl Arbiter<'_> {
             self.note_move(slot, None, landing);
             return Some(true);
         } else if intent.is(Mood::LARGE) {
+            if self.lets_pass(slot, frame.link.unwrap_or(grid.step(spot, intent.first))) {
+                return Some(false);
+            }
             let detour = match self.dodge(slot, spot, intent) {
                 Some(Dodge::Wait) => return Some(false),
                 Some(Dodge::Step(dir)) => Dirs::only(dir),
@@ -57,7 +63,8 @@ impl Arbiter<'_> {
         }
         if let Some(blocker) = self.scene.large_blocker(slot, intent).filter(|_| !intent.is(Mood::GENTLE)) {
             let (ahead, has_choice) = (grid.tile(grid.step(spot, intent.first)), intent.nearer.has_several());
-            if !has_choice || intent.is(Mood::IMPATIENT) {
+            let has_right_of_way = !self.scene.has(blocker, Traits::WALKS) || self.returns_after(blocker, slot);
+            if (has_right_of_way && !has_choice) || intent.is(Mood::IMPATIENT) {
                 self.plans.decide(slot, Decision::STAYS);
                 self.clear(Rect::new(ahead, ahead), |arbiter, area| {
                     arbiter.make_way(blocker, intent.team, Some(intent.first), area, 0)
@@ -65,6 +72,22 @@ impl Arbiter<'_> {
             }
         }
         None
+    }
+
+    /// Whether a body that was pushed off its goal waits with its step to `target`, since that would undo the push.
+    fn lets_pass(&self, slot: Slot, target: Spot) -> bool {
+        let (arena, (agents, lane)) = (self.scene.arena, self.scene.agent(slot));
+        let around = body_bounds(arena.grid.tile(target), agents.size[lane]).widened(1).tiles();
+        let mut others = around.filter_map(|tile| arena.board.get(arena.grid.spot(tile)?));
+        self.scene.has(slot, Traits::REPORTED)
+            && agents.stalled[lane] < COURTESY_TICKS
+            && others.any(|other| self.scene.has(other, Traits::WALKS) && self.returns_after(slot, other))
+    }
+
+    /// Whether an agent is on its way back to its goal, and set out later than `other`.
+    fn returns_after(&self, slot: Slot, other: Slot) -> bool {
+        let age = |(agents, lane): (&Columns, usize)| (self.scene.tick as u32).wrapping_sub(agents.since[lane]);
+        self.scene.has(slot, Traits::REPORTED) && age(self.scene.agent(slot)) < age(self.scene.agent(other))
     }
 
     fn move_body(&mut self, slot: Slot, intent: Intent, step: Step, target: Spot, depth: u32) -> Progress {

@@ -255,7 +255,7 @@ impl Arbiter<'_> {
         let first = self.workspace.stack.first().unwrap_or(pusher).slot;
         let is_in_camp = intent.is(Mood::ENDS) || (intent.is(Mood::RESTS) && self.scene.has(slot, Traits::SETTLED));
         if is_in_camp && self.scene.share_a_goal(slot, first) {
-            return Some(Frame::new(slot, spot, intent, self.closing_up(slot, spot, intent, leader)));
+            return Some(Frame::new(slot, spot, intent, self.closing_up(slot, spot, intent)));
         }
         let onward = if intent.is(Mood::TIGHT | Mood::RESTS) {
             self.scene.hint_on(pusher.slot, spot).best()
@@ -290,10 +290,9 @@ impl Arbiter<'_> {
         Some(frame)
     }
 
-    /// The steps by which one who has settled makes room for its own crowd: deeper into the camp, and out of it only
-    /// for one who has waited.
+    /// The steps by which one who has settled makes room for its own crowd: deeper into the camp, or else towards a vacancy.
     #[inline(never)]
-    fn closing_up(&self, slot: Slot, spot: Spot, intent: Intent, leader: Intent) -> Options {
+    fn closing_up(&self, slot: Slot, spot: Spot, intent: Intent) -> Options {
         let (scene, (agents, lane)) = (self.scene, self.scene.agent(slot));
         let route = &scene.routing.goals[agents.route[lane].expect("it shares a walker's goal")];
         let hint = |spot: Spot| route.toward_vacancy(spot, scene.arena.grid.tile(spot));
@@ -304,8 +303,7 @@ impl Arbiter<'_> {
         };
         let inward: Dirs = (hint(spot).nearer() & intent.steps).iter().filter(is_in_camp).collect();
         // The way to a vacancy can lead over tiles that are none.
-        let onward = if leader.is(Mood::IMPATIENT) { hint(spot).best() & intent.steps } else { Dirs::NONE };
-        Options::new([inward & hint(spot).best(), inward, onward])
+        Options::new([inward & hint(spot).best(), inward, hint(spot).best() & intent.steps])
     }
 
     /// Where the link that an agent wants comes out, or else one by which it could come back.

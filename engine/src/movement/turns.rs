@@ -6,12 +6,12 @@ use super::plan::Plans;
 use crate::direction::set_bits;
 use crate::grid::Spot;
 use crate::prefetch::{prefetch, prefetch_all};
-use crate::spatial::Slot;
+use crate::spatial::{Slot, Traits};
 
 /// A level of priority is worth this many ticks on the way.
 const TICKS_PER_PRIORITY: u32 = 256;
 
-/// Large bodies go before small ones, which would otherwise step back into the way that is being cleared.
+/// Large bodies that have yet to arrive go before small ones, which would otherwise step back into the way that is being cleared.
 const LARGE_LEVELS: u32 = 1024;
 
 /// A key holds an urgency, an id and an index. Where the index needs more than its bits, urgency gets coarser.
@@ -56,7 +56,8 @@ impl Turns {
                 arena.board.prefetch(spot);
                 arena.board.prefetch(arena.grid.step(spot, intent.first));
                 let age = (scene.tick as u32).wrapping_sub(agents.since[lane]);
-                let levels = u32::from(agents.priority[lane]) + u32::from(intent.is(Mood::LARGE)) * LARGE_LEVELS;
+                let goes_first = intent.is(Mood::LARGE) && !agents.traits[lane].contains(Traits::REPORTED);
+                let levels = u32::from(agents.priority[lane]) + u32::from(goes_first) * LARGE_LEVELS;
                 let urgency = age.saturating_add(levels * TICKS_PER_PRIORITY);
                 let slack =
                     ((1_u32 << URGENCY_BITS) - 1).saturating_sub(urgency) >> (self.index_bits - INDEX_BITS).min(31);

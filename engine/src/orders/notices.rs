@@ -14,10 +14,12 @@ impl Roster<'_> {
                 Notice::Shifted => self.shift(&record),
                 Notice::Landed => self.crowd.pending.extend(record.traits.contains(Traits::WALKS).then_some(id)),
                 Notice::Reached => self.settle(&record),
+                Notice::Stuck if self.is_at_rim(&record) => self.settle(&record),
                 Notice::Stuck => self.change(id, |record| {
                     record.traits |= Traits::STUCK;
                     record.status = if record.way == Way::Approach { Status::Unreachable } else { Status::Blocked };
                 }),
+                Notice::GivesUp if record.status != Status::Blocked => {}
                 Notice::GivesUp => {
                     self.change(id, |record| record.traits = (record.traits - Traits::WALKS) | Traits::GAVE_UP);
                     self.journal.add(Event::GaveUp { agent: id });
@@ -49,6 +51,15 @@ impl Roster<'_> {
                 record.status = if record.way == Way::Open { Status::Moving } else { record.status };
             });
         }
+    }
+
+    /// Whether an agent with an open way stands beside one who has settled at the same goal.
+    fn is_at_rim(&self, record: &Record) -> bool {
+        let (arena, nav) = (&self.crowd.arena, &self.navs[record.nav]);
+        let beside =
+            nav.steps(record.spot).iter().flat_map(|dir| nav.grid.body(nav.grid.step(record.spot, dir), record.size));
+        let mut others = beside.filter_map(|spot| arena.board.get(spot)).map(|slot| arena.get(slot));
+        record.way == Way::Open && others.any(|other| other.status == Status::Arrived && other.goal == record.goal)
     }
 
     fn settle(&mut self, record: &Record) {

@@ -125,7 +125,10 @@ impl Simulation {
 
     /// Whether nobody moved in the last tick, and nobody is going to until the next command.
     pub fn is_at_rest(&self) -> bool {
-        !self.is_lively && !self.crowd.awaits_routes()
+        // Those who are stuck may yet be shown another way.
+        let may_reroute = !(self.congestion.pending.is_empty() && self.routing_jobs.is_empty())
+            && self.crowd.arena.clusters.iter().any(|agents| agents.walkers != 0);
+        !(self.is_lively || self.crowd.awaits_routes() || may_reroute)
     }
 }
 

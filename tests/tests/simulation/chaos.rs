@@ -53,7 +53,9 @@ impl Chaos<'_> {
     /// A world of many blocks, with enough walkers for those to be arbitrated in parallel.
     pub fn large(dice: &mut Dice) -> Chaos<'_> {
         let size = (dice.within(130..170), dice.within(130..150), dice.within(1..3));
-        Chaos::new(dice, size, 5000, 10).play(70)
+        let game = Chaos::new(dice, size, 5000, 10).play(70);
+        assert!(game.stage.peak_moves > 2048, "so few walkers are arbitrated in one pass");
+        game
     }
 
     fn new(dice: &mut Dice, size: (i32, i32, i32), agents: i32, odd_percent: i32) -> Chaos<'_> {

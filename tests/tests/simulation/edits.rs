@@ -66,6 +66,17 @@ fn holders_and_large_bodies_are_evicted_but_never_through_a_wall() {
 }
 
 #[test]
+fn an_eviction_finds_the_nearest_tile_even_round_a_corner() {
+    let mut stage = Stage::new(&ascii("...... .###.# .#...# ######"), Moves::Four);
+    let agent = stage.spawn(Agent::at((0, 2)));
+    for at in [(0, 1), (0, 0), (1, 0), (2, 0)] {
+        stage.spawn(Agent::at(at));
+    }
+    stage.edit((0, 2), BLOCK);
+    assert_eq!(stage.at(agent), (2, 2).into());
+}
+
+#[test]
 fn an_approach_ends_nearest_to_the_goal_and_follows_the_edits() {
     for moves in BOTH_MOVES {
         let mut stage = Stage::new(&ascii(".....####. .....####. .....####."), moves);

@@ -12,16 +12,13 @@ use crate::stage::{BLOCK, OPEN, Stage, Work, builder, sized};
 #[test]
 fn small_worlds_break_no_rule() {
     let mut reported = EventKinds::empty();
-    for_seeds(10, |dice| reported.extend(Chaos::small(dice).stage.events.iter().map(throng::Event::kind)));
+    for_seeds(20, |dice| reported.extend(Chaos::small(dice).stage.events.iter().map(throng::Event::kind)));
     assert_eq!(reported, EventKinds::all() - EventKinds::MOVED, "the games are too tame");
 }
 
 #[test]
 fn worlds_of_many_blocks_break_no_rule() {
-    for_seeds(1, |dice| {
-        let sim = Chaos::large(dice).stage.sim;
-        assert!(sim.counters().moves > 10_000, "the crowd hardly moves");
-    });
+    for_seeds(2, |dice| drop(Chaos::large(dice)));
 }
 
 #[test]

@@ -32,6 +32,8 @@ pub struct Stage {
     pub referee: Referee,
     /// All but moves.
     pub events: Vec<Event>,
+    /// The most moves in one tick.
+    pub peak_moves: usize,
     pub script: Vec<Line>,
     classes: Vec<(Class, ClassId)>,
 }
@@ -66,7 +68,7 @@ impl Stage {
         if swaps != Swaps::Never {
             referee.allow_swaps();
         }
-        Stage { sim, referee, events: Vec::new(), script: Vec::new(), classes: Vec::new() }
+        Stage { sim, referee, events: Vec::new(), peak_moves: 0, script: Vec::new(), classes: Vec::new() }
     }
 
     pub fn apply(&mut self, command: Command) -> Result<Outcome, Error> {
@@ -180,6 +182,7 @@ impl Stage {
             Event::Moved { agent, from, to, .. } => Some((agent, from, to)),
             _ => None,
         });
+        self.peak_moves = self.peak_moves.max(told.clone().count());
         let seen = before.iter().zip(self.referee.frame().values()).map(|((&agent, &from), &to)| (agent, from, to));
         assert!(told.eq(seen.filter(|(_, from, to)| from != to)), "the moves of tick {} are misreported", self.tick());
         self.events.extend(events.iter().filter(|event| event.kind() != EventKinds::MOVED));
@@ -203,6 +206,14 @@ impl Stage {
             if is_done(self) {
                 return taken;
             }
+        }
+        for _ in 0..8 {
+            self.step();
+            let moves = self.sim.events().iter().filter_map(|event| match event {
+                Event::Moved { agent, to, .. } => Some(format!("{agent} to {to}")),
+                _ => None,
+            });
+            eprintln!("then: {}", moves.take(8).collect::<Vec<_>>().join(", "));
         }
         panic!("not done after {ticks} ticks with {:?} moves\n{}", self.sim.moves(), self.picture());
     }
