@@ -157,15 +157,23 @@ impl Arbiter<'_> {
         let (agents, lane) = self.scene.agent(slot);
         let (spot, nav) = (agents.spot[lane], self.scene.nav(slot));
         let overlaps = |anchor: &Spot| area.overlaps(body_bounds(nav.grid.tile(*anchor), agents.size[lane]));
-        // The steps in one direction that take it clear, unless a wall comes first.
-        let steps_out = |dir: Dir| {
+        let is_clogged = |anchor: Spot| {
+            let mut others = nav.grid.body(anchor, agents.size[lane]).filter_map(|it| self.scene.arena.board.get(it));
+            others.any(|other| other != slot && (self.scene.size(other) > 1 || self.scene.is_foe(other, intent.team)))
+        };
+        // The steps in one direction that take it clear, unless a wall comes first, and whether a body lies across them.
+        // A way that turned out clogged only halfway would be given up for the opposite one, again and again.
+        let way_out = |dir: Dir| {
             let walk = std::iter::successors(Some(spot), |&at| nav.steps(at).has(dir).then(|| nav.grid.step(at, dir)));
-            walk.into_iter().position(|at| !overlaps(&at))
+            let steps = walk.clone().position(|at| !overlaps(&at))?;
+            Some((steps, walk.take(steps + 1).any(is_clogged)))
         };
         let is_ahead = |dir: Dir| step.is_some_and(|step| step.parts().contains(&dir));
         let is_back = |dir: Dir| is_ahead(dir.opposite());
-        let rank =
-            |dir: Dir| Some(((is_ahead(dir) && !intent.best.has(dir), steps_out(dir)?, !intent.nearer.has(dir)), dir));
+        let rank = |dir: Dir| {
+            let (steps, is_clogged) = way_out(dir)?;
+            Some(((is_clogged, is_ahead(dir) && !intent.best.has(dir), steps, !intent.nearer.has(dir)), dir))
+        };
         let mut ways_out: smallvec::SmallVec<[_; 4]> =
             Dirs::STRAIGHT.iter().filter(|&dir| !is_back(dir)).filter_map(rank).collect();
         ways_out.sort_unstable();

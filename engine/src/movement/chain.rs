@@ -252,9 +252,13 @@ impl Arbiter<'_> {
         if leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue) {
             return None;
         }
-        let first = self.workspace.stack.first().unwrap_or(pusher).slot;
+        // One that settles in this tick would otherwise vie for its tile for ever. A stranger in a camp must get out.
+        let is_mate = |frame: &Frame| self.scene.share_a_goal(slot, frame.slot);
+        if intent.is(Mood::ENDS) && !is_mate(pusher) {
+            return None;
+        }
         let is_in_camp = intent.is(Mood::ENDS) || (intent.is(Mood::RESTS) && self.scene.has(slot, Traits::SETTLED));
-        if is_in_camp && self.scene.share_a_goal(slot, first) {
+        if is_in_camp && is_mate(pusher) && self.workspace.stack.iter().all(is_mate) {
             return Some(Frame::new(slot, spot, intent, self.closing_up(slot, spot, intent)));
         }
         let onward = if intent.is(Mood::TIGHT | Mood::RESTS) {
