@@ -42,11 +42,14 @@ impl Arbiter<'_> {
         };
         let mut route = std::iter::successors(onward(&(spot, heading)), onward).peekable();
         let first = route.peek()?.1;
-        let Some(other) = route.by_ref().take(LOOK_STEPS).find_map(|(anchor, _)| obstacle(anchor)) else {
+        let mut sight = route.by_ref().take(LOOK_STEPS).enumerate();
+        let Some((gap, other)) = sight.find_map(|(gap, (anchor, _))| Some((gap, obstacle(anchor)?))) else {
             return (first != heading).then_some(Dodge::Step(first));
         };
         let beyond: SmallVec<[Spot; 16]> = route.take(REACH).map(|(anchor, _)| anchor).collect();
-        if let Some(dir) = self.way_round(slot, spot, first, &beyond, |anchor| obstacle(anchor).is_none()) {
+        let detour = self.way_round(slot, spot, first, &beyond, |anchor| obstacle(anchor).is_none());
+        // A detour that led out of sight of the obstacle would be given up halfway.
+        if let Some((dir, _)) = detour.filter(|&(_, steps_astray)| gap + steps_astray < LOOK_STEPS) {
             return Some(Dodge::Step(dir));
         }
 
@@ -92,8 +95,8 @@ impl Arbiter<'_> {
         body.filter_map(|spot| scene.arena.board.get(spot)).find(is_obstacle)
     }
 
-    /// The first step of a shortest walk to one of `ends` over anchors that are clear. Of equal walks, it takes the one
-    /// that keeps to `preferred` longest.
+    /// The first step of a shortest walk to one of `ends` over anchors that are clear, and how many of its steps lead
+    /// away from its end. Of equal walks, it takes the one that keeps to `preferred` longest.
     fn way_round(
         &self,
         slot: Slot,
@@ -101,20 +104,21 @@ impl Arbiter<'_> {
         preferred: Dir,
         ends: &[Spot],
         is_clear: impl Fn(Spot) -> bool,
-    ) -> Option<Dir> {
+    ) -> Option<(Dir, usize)> {
         if !ends.iter().copied().any(&is_clear) {
             return None;
         }
         let (nav, ahead) = (self.scene.nav(slot), preferred.parts()[0]);
         let dirs = [ahead, ahead.turned(), ahead.turned().opposite(), ahead.opposite()];
         let mut queue = SmallVec::<[_; 512]>::new();
-        queue.push((start, [REACH as u8; 2], None));
+        queue.push((start, [REACH as u8; 2], 0_u16, None));
         let mut seen = [0_u32; SIDE];
         seen[REACH] = 1 << REACH;
         let mut next = 0;
-        while let Some(&(at, [x, y], first)) = queue.get(next) {
-            if first.is_some() && ends.contains(&at) {
-                return first;
+        while let Some(&(at, [x, y], steps, first)) = queue.get(next) {
+            if let Some(first) = first.filter(|_| ends.contains(&at)) {
+                let direct = nav.grid.tile(start).manhattan(nav.grid.tile(at)) as usize;
+                return Some((first, (usize::from(steps) - direct) / 2));
             }
             for dir in dirs.into_iter().filter(|&dir| nav.steps(at).has(dir)) {
                 let (dx, dy) = dir.offset();
@@ -122,7 +126,7 @@ impl Arbiter<'_> {
                 if usize::from(x.max(y)) < SIDE && seen[usize::from(y)] >> x & 1 == 0 {
                     seen[usize::from(y)] |= 1 << x;
                     let to = nav.grid.step(at, dir);
-                    queue.extend(is_clear(to).then_some((to, [x, y], first.or(Some(dir)))));
+                    queue.extend(is_clear(to).then_some((to, [x, y], steps + 1, first.or(Some(dir)))));
                 }
             }
             next += 1;

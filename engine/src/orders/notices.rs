@@ -3,7 +3,7 @@
 use super::Roster;
 use crate::movement::Notice;
 use crate::spatial::{Record, Traits, Way};
-use crate::{AgentId, Event, Status};
+use crate::{AgentId, Event, Status, Tile};
 
 impl Roster<'_> {
     pub fn heed(&mut self, notices: &mut Vec<(AgentId, Notice)>) {
@@ -30,15 +30,21 @@ impl Roster<'_> {
 
     fn shift(&mut self, record: &Record) {
         self.note_presence(Some(&Record { spot: record.previous, ..*record }), Some(record));
-        let is_on_goal =
-            |record: &Record| record.route.is_some_and(|route| self.routing.goals[route].target.contains(record.tile));
-        if record.traits.contains(Traits::SETTLED) && !is_on_goal(record) {
-            // If the one who has come back to this tile has a goal there too, the two would push each other for ever.
+        let is_goal = |record: &Record, tile: Tile| {
+            record.route.is_some_and(|route| self.routing.goals[route].target.contains(tile))
+        };
+        if record.traits.contains(Traits::SETTLED) && !is_goal(record, record.tile) {
+            // Two that have both arrived, at different goals, would push each other for ever. So one whose own tile is
+            // taken looks for another, and one that had only settled near its goal stays where it is now.
             let pusher = self.crowd.arena.board.get(record.previous).map(|slot| self.crowd.arena.get(slot));
-            if pusher
-                .is_some_and(|it| it.traits.contains(Traits::REPORTED) && it.goal != record.goal && is_on_goal(&it))
-            {
-                self.routing.goals.contest(record.route.expect("it has settled"));
+            if let Some(rival) = pusher.filter(|it| it.traits.contains(Traits::REPORTED) && it.goal != record.goal) {
+                let stays = !is_goal(record, self.world.grid.tile(record.previous));
+                if stays || is_goal(&rival, rival.tile) {
+                    self.routing.goals.contest(record.route.expect("it has settled"));
+                }
+                if stays {
+                    return;
+                }
             }
             let tick = self.tick;
             self.change(record.id, |record| {

@@ -1,5 +1,7 @@
 //! Puts agents on the board, and takes them off.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Roster;
@@ -65,8 +67,8 @@ impl Roster<'_> {
         let profile = |agent: &Agent| Profile::new(agent.class, agent.keys.clone(), Some(agent.team));
         let mut kinds: FxHashMap<Profile, Abilities> = FxHashMap::default();
         for (id, agent) in (first..).map(AgentId).zip(agents) {
-            if !kinds.contains_key(&profile(agent)) {
-                kinds.insert(profile(agent), self.navs.abilities(agent.class, &agent.keys)?);
+            if let Entry::Vacant(kind) = kinds.entry(profile(agent)) {
+                kind.insert(self.navs.abilities(agent.class, &agent.keys)?);
             }
             agent.speed.checked()?;
             agent.order.iter().try_for_each(|order| self.check_order(id, order))?;
