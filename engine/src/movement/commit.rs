@@ -13,7 +13,7 @@ use crate::direction::{Dir, set_bits};
 use crate::grid::{Grid, Spot};
 use crate::nav::Navs;
 use crate::routing::{Goals, Leg, RouteKey};
-use crate::spatial::{Arena, Board, Columns, Slot, Traits};
+use crate::spatial::{Arena, Board, Columns, Slot, Traits, Way};
 use crate::{AgentId, Status};
 
 /// What has happened to an agent that its orders must hear of.
@@ -21,7 +21,7 @@ use crate::{AgentId, Status};
 pub(crate) enum Notice {
     /// One that rested or was stuck has moved.
     Shifted,
-    /// It has taken a link, which may have led where its goal cannot be reached from.
+    /// Its way may have opened or closed: it took a link, or may have slipped diagonally past what bars its routes.
     Landed,
     /// It is at the end of its route.
     Reached,
@@ -169,6 +169,9 @@ impl Commit<'_> {
         if let Some(dir) = step.filter(|_| traffic && !traits.contains(Traits::FLIES)) {
             self.board.count(from, dir.parts()[(tick % 2) as usize].index(), 1);
         }
+        if agents.way[lane] == Way::Barred {
+            report.notices.push((id, Notice::Landed));
+        }
         if traits & (Traits::WALKS | Traits::STUCK) != Traits::WALKS {
             report.notices.push((id, Notice::Shifted));
         }
@@ -189,6 +192,9 @@ impl Commit<'_> {
             && !agents.traits[lane].contains(Traits::FLIES)
         {
             self.board.count(agents.spot[lane], Board::STALLS, 1);
+        }
+        if intent.is(Mood::LOST) && agents.stalled[lane] == 1 {
+            report.notices.push((id, Notice::Landed));
         }
         if intent.is(Mood::BREACHES) {
             report.breachers.push(slot);
