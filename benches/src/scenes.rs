@@ -13,6 +13,8 @@ use throng::{Map, Rect, Simulation, Tile};
 pub struct Scene {
     /// The map's name.
     pub name: String,
+    /// The file that the map is from, unless it is the city.
+    pub file: Option<PathBuf>,
     /// The terrain.
     pub map: Map,
     /// Starts and goals, which are floors.
@@ -34,13 +36,14 @@ impl Scene {
                 name: map_file.file_stem().unwrap().display().to_string(),
                 map: read_map(&map_file, &TiledRules::default()).unwrap(),
                 tasks: TaskList::read(list).unwrap().tasks().iter().map(|task| (task.start, task.goal)).collect(),
+                file: Some(map_file),
             }
         };
         lists.iter().map(scene).collect()
     }
 
     fn city() -> Scene {
-        let scene = Scene { name: "city".into(), map: city(), tasks: Vec::new() };
+        let scene = Scene { name: "city".into(), file: None, map: city(), tasks: Vec::new() };
         let ends = scene.sample(2000, |tile| scene.is_floor(tile));
         Scene { tasks: ends.chunks(2).map(|pair| (pair[0], pair[1])).collect(), ..scene }
     }
