@@ -24,36 +24,43 @@ pub(super) const STEP_PRICE: u8 = 12;
 /// The average of a counter that counts in every tick.
 const FULL_AVERAGE: u32 = 1 << 14;
 
+/// The price of a tile whose counter counts in every tick: for opposing, crossing and following traffic, and for waits.
+///
+/// On a small world routes are refreshed every few ticks, and a steep price for opposing traffic keeps lanes apart. On a
+/// large one, a lane would have moved by the time that routes knew of it, and that price would only scatter them.
+const SMALL_WORLD_PRICES: [u32; 4] = [96, 24, 12, 48];
+const LARGE_WORLD_PRICES: [u32; 4] = [48, 36, 40, 32];
+
+/// The sides between which one gives way to the other.
+const SMALL_SIDE: u32 = 256;
+const LARGE_SIDE: u32 = 512;
+
 impl Pricing {
     /// The ticks between updates. An update takes time for each chunk, and a large world changes slowly.
     pub(super) fn period_ticks(self, grid: &Grid) -> u64 {
         match self {
             Pricing::Off | Pricing::Classic => 4,
-            Pricing::Averaged => {
-                (memory_ticks(grid) / 16).clamp(tune!("PMIN", 2) as u32, tune!("PMAX", 16) as u32).into()
-            }
+            Pricing::Averaged => (side(grid) / 64).clamp(2, tune!("PMAX", 16) as u32).into(),
         }
     }
 }
 
-/// How long traffic is remembered. Were it short next to a walk across the world, routes would flip to and fro.
-fn memory_ticks(grid: &Grid) -> u32 {
-    let side = grid.bounds.high().x.max(grid.bounds.high().y) as u32 + 1;
-    (side * tune!("TAU", 4) as u32 / 16).clamp(tune!("TAUMIN", 16) as u32, tune!("TAUMAX", 512) as u32)
+fn side(grid: &Grid) -> u32 {
+    grid.bounds.high().x.max(grid.bounds.high().y) as u32 + 1
 }
 
-pub(super) fn weights(grid: &Grid) -> Weights {
-    let (memory, period) = (memory_ticks(grid), Pricing::Averaged.period_ticks(grid) as u32);
-    // The weight that gives a tile this price when its counter counts in every tick.
-    let worth = |price: i64| (price as u32 * (1 << 16) / FULL_AVERAGE) as u16;
-    Weights {
-        keep: ((memory - period) * (1 << 16) / memory) as u16,
-        gain: (FULL_AVERAGE / memory) as u16,
-        opposing: worth(tune!("OPP", 96)),
-        crossing: worth(tune!("CROSS", 24)),
-        following: worth(tune!("FOLLOW", 12)),
-        stalled: worth(tune!("STALL", 48)),
-        floor: tune!("FLOOR", 1) as u16,
-        cap: tune!("CAP", 255) as u8,
-    }
+/// The weights of an update, when traffic has been averaged for `age_ticks`.
+pub(super) fn weights(grid: &Grid, age_ticks: u32) -> Weights {
+    // Were traffic forgotten long before a walk across the world ends, routes would flip to and fro. At first there is
+    // less to remember, so the first jams are priced sooner.
+    let longest = (side(grid) * tune!("TAU", 12) as u32 / 16).clamp(16, 1024);
+    let memory = age_ticks.saturating_add(longest / 4).min(longest);
+    let period = Pricing::Averaged.period_ticks(grid) as u32;
+    let large = side(grid).clamp(SMALL_SIDE, LARGE_SIDE);
+    let [opposing, crossing, following, stalled] = std::array::from_fn(|kind| {
+        let blend = SMALL_WORLD_PRICES[kind] * (LARGE_SIDE - large) + LARGE_WORLD_PRICES[kind] * (large - SMALL_SIDE);
+        (blend * tune!("SCALE", 16) as u32 / 16 / (LARGE_SIDE - SMALL_SIDE) * (1 << 16) / FULL_AVERAGE) as u16
+    });
+    let (keep, gain) = (((memory - period) * (1 << 16) / memory) as u16, (FULL_AVERAGE / memory) as u16);
+    Weights { keep, gain, opposing, crossing, following, stalled, floor: 0, cap: u8::MAX }
 }

@@ -7,7 +7,7 @@ use throng_shaders::congestion::Prices as PricePage;
 use crate::direction::Dir;
 use crate::grid::{CHUNK_TILES, Spot};
 use crate::hash;
-use crate::nav::{Nav, diagonal_cost};
+use crate::nav::diagonal_cost;
 
 /// The prices of a chunk without traffic.
 pub(crate) static FREE: PricePage = [[0; 4]; CHUNK_TILES];
@@ -55,12 +55,6 @@ impl Prices {
     #[inline]
     pub fn at(&self, spot: Spot) -> [u8; 4] {
         self.page(spot.chunk()).unwrap_or(&FREE)[spot.local()]
-    }
-
-    /// The routing cost of a step in `dir` that ends on `onto`.
-    #[inline]
-    pub fn step_cost(&self, nav: &Nav, onto: Spot, dir: Dir) -> u32 {
-        step_cost(nav.chunk(onto.chunk()).weights[onto.local()], self.at(onto), dir)
     }
 
     pub fn hash(&self) -> u64 {

@@ -24,14 +24,16 @@ pub(crate) struct Congestion {
     chunks: Vec<usize>,
     averages: Arc<Vec<Averages>>,
     spare: Output,
+    /// For how long traffic has been averaged.
+    age_ticks: u32,
     /// Whether anybody has wanted to move since the last update. While nobody does, prices stand.
     pub is_stirred: bool,
 }
 
 impl Congestion {
     pub fn new(grid: &Grid, pricing: Pricing) -> Congestion {
-        let (pending, prices, chunks, averages, spare, is_stirred) = Default::default();
-        Congestion { pending, grid: grid.clone(), pricing, prices, chunks, averages, spare, is_stirred }
+        let (pending, prices, chunks, averages, spare, age_ticks, is_stirred) = Default::default();
+        Congestion { pending, grid: grid.clone(), pricing, prices, chunks, averages, spare, age_ticks, is_stirred }
     }
 
     pub fn prices(&self) -> &Arc<Prices> {
@@ -95,7 +97,13 @@ impl Congestion {
             .collect();
         let mut traffic: Vec<Traffic> = bytemuck::zeroed_vec(self.chunks.len());
         executor.for_each(&mut traffic, |index, traffic| arena.board.take_traffic(self.chunks[index], traffic));
-        Input::Averaged { traffic, previous: self.averages.clone(), sources, weights: weights(&self.grid) }
+        self.age_ticks = self.age_ticks.saturating_add(period as u32);
+        Input::Averaged {
+            traffic,
+            previous: self.averages.clone(),
+            sources,
+            weights: weights(&self.grid, self.age_ticks),
+        }
     }
 
     fn classic(&mut self, arena: &Arena, executor: &Executor) -> Input {

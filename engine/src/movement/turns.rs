@@ -3,7 +3,7 @@
 use super::Scene;
 use super::intent::{Intent, Mood};
 use super::plan::Plans;
-use crate::direction::set_bits;
+use crate::direction::{Dirs, set_bits};
 use crate::grid::Spot;
 use crate::prefetch::{prefetch, prefetch_all};
 use crate::spatial::{Slot, Traits};
@@ -13,6 +13,10 @@ const TICKS_PER_PRIORITY: u32 = 256;
 
 /// Large bodies that have yet to arrive go before small ones, which would otherwise step back into the way that is being cleared.
 const LARGE_LEVELS: u32 = 1024;
+
+/// Being on the way through a door or a corridor is worth this many. It then serves one direction for a while, and does
+/// not lose its time on pushing agents back out.
+const PASSING_TICKS: u32 = 192;
 
 /// A key holds an urgency, an id and an index. Where the index needs more than its bits, urgency gets coarser.
 const URGENCY_BITS: u32 = 20;
@@ -59,6 +63,9 @@ impl Turns {
                 let goes_first = intent.is(Mood::LARGE) && !agents.traits[lane].contains(Traits::REPORTED);
                 let levels = u32::from(agents.priority[lane]) + u32::from(goes_first) * LARGE_LEVELS;
                 let urgency = age.saturating_add(levels * TICKS_PER_PRIORITY);
+                let is_in_door = intent.steps == Dirs::only(intent.first) | Dirs::only(intent.first.opposite());
+                let is_passing = is_in_door && agents.stalled[lane] == 0 && agents.heading[lane] == Some(intent.first);
+                let urgency = urgency.saturating_add(u32::from(is_passing) * PASSING_TICKS);
                 let slack =
                     ((1_u32 << URGENCY_BITS) - 1).saturating_sub(urgency) >> (self.index_bits - INDEX_BITS).min(31);
                 let rank = u64::from(slack) << u32::BITS | u64::from(agents.id[lane].0);

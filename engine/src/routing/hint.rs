@@ -30,7 +30,7 @@ impl Hint {
         Hint::new(Dirs::only(dir).0 as u32, (Dirs::only(dir).0 | also.0) as u32)
     }
 
-    /// The directions that lie on a cheapest way.
+    /// The directions that lie on a cheapest way, or all but.
     #[inline]
     pub fn best(self) -> Dirs {
         self.cheapest() & self.nearer()

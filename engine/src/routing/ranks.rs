@@ -13,6 +13,13 @@ use crate::nav::STEP_COST;
 /// Only neighbours' distances are compared, so their low bits are enough. Every cost is even, so none is this.
 const UNREACHED: u32 = u32::MAX;
 
+/// A step that wastes no more than this is as good as the best. Without the slack, the noise in prices would gather a
+/// crowd into single file.
+const TIE_WASTE: i32 = STEP_COST as i32 / 3;
+
+/// A step that gets nearer and wastes more than this, such as one into a swamp, does not count as progress.
+const FAIR_WASTE: i32 = 4 * STEP_COST as i32;
+
 /// A chunk and the ring of tiles around it.
 pub(super) struct Surroundings<'a> {
     ways: &'a [u8; CHUNK_TILES],
@@ -78,8 +85,6 @@ impl Surroundings<'_> {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [Hint; CHUNK_TILES] {
-    // A step that gets nearer and wastes more than this, such as one into a swamp, does not count as progress.
-    let fair_waste = tune!("WASTE", 4) as i32 * i32::from(STEP_COST);
     let mut hints = [Hint::NONE; CHUNK_TILES];
     for (y, (hints, ways)) in
         hints.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(all.ways.as_chunks::<CHUNK_SIDE>().0).enumerate()
@@ -99,8 +104,8 @@ fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [Hint; CHUNK_TILES] {
                 let is_way = (u32::from(ways[x]) & bit != 0) & (there[x] != UNREACHED);
                 let change = there[x].wrapping_sub(here[x]).cast_signed();
                 let waste = change.wrapping_add(packed_step_cost(weights[x], prices[x], dir).cast_signed());
-                let is_nearer = is_way & (change < 0) & (waste <= fair_waste);
-                best[x] |= if is_way & (waste == 0) { bit } else { 0 };
+                let is_nearer = is_way & (change < 0) & (waste <= FAIR_WASTE);
+                best[x] |= if is_nearer & (waste <= TIE_WASTE) { bit } else { 0 };
                 nearer[x] |= if is_nearer { bit } else { 0 };
                 let is_least = is_way & !is_nearer & (waste <= least_waste[x]);
                 let kept = if is_least & (waste < least_waste[x]) { 0 } else { spare[x] };

@@ -100,7 +100,7 @@ impl<D: Distance> Sweep<D> {
     /// Passes the offers in a sheet's ring to the pages around, as far as they can come from these rows.
     fn hand_on(&mut self, basin: &Basin, page: usize, sheet: usize, rows: u32) {
         const LAST: usize = CHUNK_SIDE - 1;
-        let ring_rows = u64::from(rows) * 2 | u64::from(rows) | u64::from(rows) * 4;
+        let ring_rows = (0..3).fold(0, |ring, shift| ring | u64::from(rows) << shift);
         for dir in basin.grid.moves.dirs().iter() {
             let (dx, dy) = dir.offset();
             let lines = |delta: i32| [1, u64::from(u32::MAX) << 1, 1 << (SPAN - 1)][(delta + 1) as usize];
