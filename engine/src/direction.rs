@@ -78,6 +78,46 @@ impl Dir {
     }
 }
 
+/// The direction of a step, or none for a link, in one byte.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Heading(pub u8);
+
+impl Heading {
+    pub const LINK: Heading = Heading(8);
+
+    #[inline]
+    pub fn new(dir: Option<Dir>) -> Heading {
+        dir.map_or(Heading::LINK, |dir| Heading(dir.0))
+    }
+
+    #[inline]
+    pub fn dir(self) -> Option<Dir> {
+        (self != Heading::LINK).then_some(Dir::new(self.0))
+    }
+
+    #[inline(always)]
+    pub const fn is_diagonal(self) -> bool {
+        self.0 & 4 != 0
+    }
+
+    /// [`Dir::offset`] without a table in memory. A link's is zero.
+    #[inline(always)]
+    pub const fn offset(self) -> (i32, i32) {
+        /// Two bits for each heading, holding one more than its offset.
+        const PACKED: (i32, i32) = {
+            let (mut packed, mut index) = ((1 << 16, 1 << 16), 0);
+            while index < 8 {
+                let (dx, dy) = Dir(index).offset();
+                packed = (packed.0 | (dx + 1) << (2 * index), packed.1 | (dy + 1) << (2 * index));
+                index += 1;
+            }
+            packed
+        };
+        let shift = 2 * (self.0 as u32 % 16);
+        ((PACKED.0 >> shift & 3) - 1, (PACKED.1 >> shift & 3) - 1)
+    }
+}
+
 /// A set of directions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Dirs(pub u8);
@@ -192,6 +232,7 @@ mod tests {
             assert_eq!(dir.turned().offset(), (-dy, dx));
             let [(ax, ay), (bx, by)] = dir.parts().map(Dir::offset);
             assert_eq!(((ax + bx).signum(), (ay + by).signum()), (dx, dy));
+            assert_eq!(Heading::new(Some(dir)).offset(), (dx, dy));
             assert_eq!(dir.is_diagonal(), dx != 0 && dy != 0);
         }
     }

@@ -148,6 +148,14 @@ impl Grid {
         Spot(spot.0.wrapping_add_signed(self.deltas[spot.edges()][dir.index()]))
     }
 
+    /// [`step`](Self::step) without a table, for vector lanes. An offset of zero stays.
+    #[inline(always)]
+    pub fn offset(&self, spot: Spot, (dx, dy): (i32, i32)) -> Spot {
+        let (chunk_dx, chunk_dy) = ((spot.x() as i32 + dx).div_euclid(SIDE), (spot.y() as i32 + dy).div_euclid(SIDE));
+        let within = dx - chunk_dx * SIDE + (dy - chunk_dy * SIDE) * SIDE;
+        Spot(spot.0.wrapping_add_signed(within + (chunk_dx + chunk_dy * self.chunks_x as i32) * CHUNK_TILES as i32))
+    }
+
     /// The next chunk in `dir`, if the world has one.
     pub fn chunk_beside(&self, chunk: usize, dir: Dir) -> Option<usize> {
         let (dx, dy) = dir.offset();
@@ -195,7 +203,7 @@ mod tests {
             for dir in grid.moves.dirs().iter() {
                 let (dx, dy) = dir.offset();
                 if let Some(next) = grid.spot(tile.offset(dx, dy)) {
-                    assert_eq!(grid.step(spot, dir), next);
+                    assert_eq!([grid.step(spot, dir), grid.offset(spot, (dx, dy))], [next; 2]);
                 }
             }
         }

@@ -3,3 +3,9 @@
 pub mod allocations;
 pub mod case;
 pub mod referee;
+
+/// The examples of the README and the guide run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/guide.md")]
+struct Manual;

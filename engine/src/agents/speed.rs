@@ -1,7 +1,7 @@
 //! Speed and time in fixed point.
 
 use crate::Error;
-use crate::direction::Dir;
+use crate::direction::{Dir, Heading};
 
 /// One tick, or one tile a tick.
 const ONE: u32 = 1 << 16;
@@ -90,23 +90,23 @@ impl Time {
 
 /// A step is taken in a whole tick, and begins only when the one before it ends. This is what was left of that one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Handover {
-    /// A link has none.
-    pub heading: Option<Dir>,
-    /// In 128ths of a tick.
-    left: u8,
-}
+pub(crate) struct Handover(u16);
 
 impl Handover {
-    pub const NONE: Handover = Handover { heading: None, left: 0 };
+    pub const NONE: Handover = Handover(Heading::LINK.0 as u16);
 
-    /// `end` is less than two ticks after the start of `tick`.
+    /// `end` is less than two ticks after the start of `tick`. What is left is kept in 128ths of a tick.
     #[inline]
-    pub fn new(heading: Option<Dir>, end: Time, tick: u64) -> Handover {
-        Handover { heading, left: ((end.0 - Time::of_tick(tick).0) / u64::from(ONE / 128)) as u8 }
+    pub fn new(heading: Heading, end: Time, tick: u64) -> Handover {
+        let left = end.0.wrapping_sub(Time::of_tick(tick).0) / u64::from(ONE / 128);
+        Handover((left as u16) << 8 | u16::from(heading.0))
+    }
+
+    pub fn heading(self) -> Option<Dir> {
+        Heading(self.0 as u8).dir()
     }
 
     pub fn ticks_left(self) -> f32 {
-        f32::from(self.left) / 128.0
+        f32::from(self.0 >> 8) / 128.0
     }
 }

@@ -44,6 +44,12 @@ impl Congestion {
         self.pricing
     }
 
+    /// If traffic is to be counted, in one tick out of how many. A long average needs no more than samples.
+    pub fn traffic_stride(&self) -> Option<u32> {
+        (self.pricing == Pricing::Averaged)
+            .then(|| 1 << self.pricing.period_ticks(&self.grid).ilog2().saturating_sub(2))
+    }
+
     /// Changes the policy, and starts again from no prices and no traffic.
     pub fn set_pricing(&mut self, pricing: Pricing, arena: &Arena) {
         if pricing != self.pricing {

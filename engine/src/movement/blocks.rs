@@ -15,7 +15,7 @@ const SIDE: i32 = 64;
 /// How far outside its block an agent can be pushed from. It looks and steps one tile further.
 const MARGIN: i32 = SIDE / 2 - 2;
 
-/// The cut of one tick.
+/// The cut of one tick. It never divides a chunk.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tiling {
     shift: i32,

@@ -32,11 +32,7 @@ impl Options {
     /// A step counts in the first tier that has it.
     #[inline(always)]
     pub fn new<const TIERS: usize>(tiers: [Dirs; TIERS]) -> Options {
-        let (mut bytes, mut seen) = ([0; 8], Dirs::NONE);
-        for (byte, tier) in bytes.iter_mut().zip(tiers) {
-            (*byte, seen) = ((tier & !seen).0, seen | tier);
-        }
-        Options(u64::from_le_bytes(bytes))
+        Options(tiers.into_iter().rev().fold(0, |options, tier| options << 8 | u64::from(tier.0)))
     }
 
     /// Takes the step that `pick` chooses from the best tier left.
@@ -47,9 +43,15 @@ impl Options {
         }
         self.0 >>= self.0.trailing_zeros() & !7;
         let dir = pick(Dirs(self.0 as u8));
-        self.0 &= !(1 << dir.index());
+        self.0 &= !(u64::from_le_bytes([1; 8]) << dir.index());
         Some(dir)
     }
+}
+
+/// The direction that undoes `step`, if one does.
+#[inline(always)]
+fn back(step: Step) -> Dirs {
+    step.map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite()))
 }
 
 /// A member of a chain.
@@ -90,7 +92,7 @@ impl Arbiter<'_> {
             if self.plans.decision(turn.slot) == Decision::OPEN {
                 self.take_turn(turn);
             } else if self.scene.has_foes && self.plans.decision(turn.slot) == Decision::STAYS {
-                self.meet_foes(Frame::new(turn.slot, turn.spot, turn.intent, Options::new([])));
+                self.meet_foes(Frame::new(turn.slot, turn.spot, Intent::unpack(turn.intent), Options::new([])));
             }
         }
         self.workspace.turns = turns;
@@ -98,7 +100,7 @@ impl Arbiter<'_> {
 
     #[inline(always)]
     fn take_turn(&mut self, turn: &Turn) {
-        let (&Turn { slot, spot, intent }, board) = (turn, &self.scene.arena.board);
+        let (slot, spot, intent, board) = (turn.slot, turn.spot, Intent::unpack(turn.intent), &self.scene.arena.board);
         let (step, target) = (Some(intent.first), self.scene.arena.grid.step(spot, intent.first));
         let is_plain = !intent.is(Mood::TIGHT | Mood::LARGE | Mood::WANTS_LINK);
         if is_plain && board.get(target).is_none() && !(intent.first.is_diagonal() && self.crosses(spot, intent.first))
@@ -113,6 +115,7 @@ impl Arbiter<'_> {
 
     #[inline(never)]
     fn contend(&mut self, &Turn { slot, spot, intent }: &Turn) {
+        let intent = Intent::unpack(intent);
         let mut frame = Frame::new(slot, spot, intent, Options::new([intent.best, intent.nearer]));
         let has_moved = if self.bounds.is_none()
             && let Some(has_moved) = self.reach_far(&mut frame)
@@ -192,8 +195,7 @@ impl Arbiter<'_> {
             if !tier.has_several() {
                 return tier.next_from(intent.first);
             }
-            let vacant: Dirs = tier.iter().filter(|&dir| board.get(grid.step(spot, dir)).is_none()).collect();
-            vacant.or(tier).next_from(intent.first)
+            board.vacant_beside(grid, spot, tier).or(tier).next_from(intent.first)
         };
         loop {
             (frame.step, frame.target) =
@@ -237,17 +239,45 @@ impl Arbiter<'_> {
 
     #[inline]
     pub fn is_within_bounds(&self, spot: Spot) -> bool {
-        self.bounds.is_none_or(|bounds| bounds.contains(self.scene.arena.grid.tile(spot)))
+        let tile = self.scene.arena.grid.tile(spot);
+        let is_between = |at: i32, low: i32, high: i32| (at - low).cast_unsigned() <= (high - low).cast_unsigned();
+        self.bounds
+            .is_none_or(|it| is_between(tile.x, it.low().x, it.high().x) & is_between(tile.y, it.low().y, it.high().y))
     }
 
     /// The frame of the agent on `pusher`'s target, if it can be pushed. `leader` heads the chain.
     #[inline(always)]
     fn pushed(&self, pusher: &Frame, slot: Slot, leader: Intent) -> Option<Frame> {
         let (spot, intent) = (pusher.target, self.yielding(slot, pusher.intent.team)?);
-        if intent.is(Mood::LARGE) || !self.is_within_bounds(spot) {
+        if !self.is_within_bounds(spot) {
+            None
+        } else if intent.is(!(Mood::IMPATIENT | Mood::HOPELESS)) || leader.is(Mood::GENTLE) {
+            self.pushed_with_care(*pusher, Frame::new(slot, spot, intent, Options::new([])), leader)
+        } else {
+            Some(Frame::new(slot, spot, intent, self.giving_way(intent, pusher.step, pusher.intent.nearer)))
+        }
+    }
+
+    /// The options of one who is pushed by `step`: its own way, or else out of the pusher's, which leads `onward`.
+    #[inline(always)]
+    fn giving_way(&self, Intent { best, nearer, spare, steps, .. }: Intent, step: Step, onward: Dirs) -> Options {
+        let forth = if self.scene.swaps == Swaps::Always { steps } else { steps & !back(step) };
+        let aside = forth & !onward;
+        Options::new([best & aside, best & forth, nearer & forth, spare & aside, aside, spare & forth, forth, steps])
+    }
+
+    /// Finds the options of a pushed agent that rests, attacks, or is in a camp, a corridor or near a link.
+    #[inline(never)]
+    fn pushed_with_care(
+        &self,
+        pusher: Frame,
+        Frame { slot, spot, intent, .. }: Frame,
+        leader: Intent,
+    ) -> Option<Frame> {
+        if intent.is(Mood::LARGE) {
             return None;
         }
-        let back = pusher.step.map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite()));
+        let (pusher, back) = (&pusher, back(pusher.step));
         let is_in_queue = !intent.is(Mood::RESTS | Mood::ENDS | Mood::LOST) && (intent.best & back).is_empty();
         if leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue) {
             return None;
@@ -275,17 +305,7 @@ impl Arbiter<'_> {
         } else if intent.is(Mood::TIGHT) && self.is_leading_astray(slot, spot, intent, pusher) {
             Options::new([steps & !nearer & aside, steps & !nearer, steps])
         } else {
-            let forth = if self.scene.swaps == Swaps::Always { steps } else { steps & !back };
-            Options::new([
-                best & aside,
-                best & forth,
-                nearer & forth,
-                spare & aside,
-                steps & aside,
-                spare & forth,
-                forth,
-                steps,
-            ])
+            self.giving_way(intent, pusher.step, onward)
         };
         let mut frame = Frame::new(slot, spot, intent, options);
         if intent.is(Mood::NEAR_LINK) && self.bounds.is_none() {
@@ -341,7 +361,7 @@ impl Arbiter<'_> {
         let pace = |(agents, lane): (&Columns, usize)| agents.pace[lane];
         let is_slower = |&other: &Slot| pace(scene.agent(other)) > pace(scene.agent(slot));
         let Some(foe) = foe.or_else(|| occupants.clone().find(is_slower)) else { return };
-        let is_standing = self.plans.decision(foe).step_taken().is_none();
+        let is_standing = !self.plans.decision(foe).has_moved();
         if is_standing && scene.has(foe, Traits::WALKS) && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK) {
             let leads_round = |&side: &Dir| {
                 let beside = grid.step(spot, side);

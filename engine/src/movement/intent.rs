@@ -1,21 +1,20 @@
 //! What one agent wants in this tick, from its route's hint and the terrain as it is now.
 
-use std::hint::select_unpredictable as select;
-
 use super::Scene;
+use super::steering::Steering;
 use crate::agents::Time;
-use crate::direction::{Dir, Dirs, Moves};
+use crate::direction::{Dir, Dirs};
 use crate::grid::Spot;
 use crate::nav::NavChunk;
-use crate::routing::{Glimpse, Hint, Lead, Leg};
-use crate::spatial::{Columns, Slot, Traits, Way};
+use crate::routing::{Hint, Lead, Leg};
+use crate::spatial::{Slot, Traits, Way};
 use crate::{Speed, Status, Team, hash};
 
 /// After this many ticks of waiting, an agent does what it would rather not.
-const PATIENCE_TICKS: u16 = 3;
+pub(super) const PATIENCE_TICKS: u16 = 3;
 
 /// After this many, it is blocked, unless it is only in a queue.
-const HOPE_TICKS: u16 = 16;
+pub(super) const HOPE_TICKS: u16 = 16;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +42,6 @@ bitflags::bitflags! {
 
 /// The steps that an agent can take, ranked as in a [`Hint`].
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(8))]
 pub(super) struct Intent {
     pub best: Dirs,
     pub nearer: Dirs,
@@ -56,6 +54,30 @@ pub(super) struct Intent {
 }
 
 impl Intent {
+    /// The intent in one word, which vector lanes can store.
+    #[inline(always)]
+    pub fn pack(self) -> u64 {
+        let Intent { best, nearer, spare, steps, first, team, mood } = self;
+        let low = u32::from(best.0) | u32::from(nearer.0) << 8 | u32::from(spare.0) << 16 | u32::from(steps.0) << 24;
+        let high = first.index() as u32 | u32::from(team.0) << 8 | u32::from(mood.bits()) << 16;
+        u64::from(high) << 32 | u64::from(low)
+    }
+
+    #[inline(always)]
+    pub fn unpack(word: u64) -> Intent {
+        let byte = |index: u32| (word >> (8 * index)) as u8;
+        let (best, nearer, spare, steps) = (Dirs(byte(0)), Dirs(byte(1)), Dirs(byte(2)), Dirs(byte(3)));
+        Intent {
+            best,
+            nearer,
+            spare,
+            steps,
+            first: Dir::new(byte(4)),
+            team: Team(byte(5)),
+            mood: Mood::from_bits_retain((word >> 48) as u16),
+        }
+    }
+
     #[inline]
     pub fn is(self, mood: Mood) -> bool {
         self.mood.intersects(mood)
@@ -67,37 +89,20 @@ impl Intent {
 }
 
 impl Scene<'_> {
-    /// Begins to look up the lead of an agent that walks.
-    #[inline(always)]
-    pub(super) fn glimpse(&self, agents: &Columns, lane: usize) -> Option<Glimpse<'_>> {
-        let spot = agents.spot[lane];
-        if agents.way[lane] != Way::Open {
-            return None;
-        }
-        match agents.leg[lane] {
-            Leg::NONE => self.routing.goals[agents.route[lane]?].glimpse(spot, agents.tile[lane]),
-            leg => self.routing.follow(agents.nav[lane], leg, spot),
-        }
-    }
-
-    /// The intent of a walker that has an ordinary step ahead, and keeps its leg. `chunk` is its own nav's.
-    #[inline(always)]
-    pub(super) fn usual_intent(&self, slot: Slot, glimpse: Glimpse<'_>, chunk: &NavChunk) -> Option<Intent> {
-        let (agents, lane) = self.agent(slot);
-        let (lead, local) = (glimpse.lead()?, agents.spot[lane].local());
-        let intent = self.led_intent(slot, &lead, chunk);
-        let is_usual =
-            !intent.best.is_empty() & (chunk.ways[local] == chunk.steps[local]) & (agents.stalled[lane] < HOPE_TICKS);
-        is_usual.then_some(Intent { first: self.choose(slot, intent.best, lead.aim), ..intent })
+    #[inline]
+    pub(super) fn steering(&self) -> Steering {
+        Steering { moves: self.arena.grid.moves, salt: hash::words([self.seed, self.tick]) as u32 }
     }
 
     /// The intent of any walker, and the leg that it is on.
     #[inline(never)]
     pub(super) fn walker_intent(&self, slot: Slot) -> (Intent, Leg) {
         let ((agents, lane), (lead, chunk)) = (self.agent(slot), self.lead(slot));
-        let mut intent = self.led_intent(slot, &lead, chunk);
-        self.mind_the_unusual(slot, &lead, Dirs(chunk.ways[agents.spot[lane].local()]), &mut intent);
-        intent.first = self.choose(slot, intent.best, lead.aim);
+        let local = agents.spot[lane].local();
+        let (ways, stance) = (Dirs(chunk.ways[local]), chunk.stances[local]);
+        let mut intent = Steering::intent(agents, lane, lead.hint, stance, ways & stance.steps());
+        self.mind_the_unusual(slot, &lead, ways, &mut intent);
+        intent.first = self.steering().choose(agents, lane, intent.best, lead.aim);
         if intent.is(Mood::BREACHES) || agents.way[lane] == Way::Barred {
             intent.mood |= Mood::GENTLE;
         }
@@ -122,9 +127,9 @@ impl Scene<'_> {
         if self.has(slot, Traits::WALKS) {
             return Some(self.walker_intent(slot).0);
         }
-        let mut intent = self.bare_intent(slot, chunk);
+        let mut intent = Steering::intent(agents, lane, Hint::NONE, chunk.stances[spot.local()], Dirs::NONE);
         intent.mood |= Mood::RESTS;
-        intent.first = Dir::new(self.dice(slot) as u8);
+        intent.first = self.steering().choose(agents, lane, Dirs::NONE, (0, 0));
         if let Some(route) = agents.route[lane].filter(|_| self.has(slot, Traits::SETTLED)) {
             let target = &self.routing.goals[route].target;
             intent.spare =
@@ -143,7 +148,7 @@ impl Scene<'_> {
     pub(super) fn breach(&self, slot: Slot) -> Option<Dir> {
         let (agents, lane) = self.agent(slot);
         let (spot, (lead, chunk)) = (agents.spot[lane], self.lead(slot));
-        let walls = Dirs(chunk.ways[spot.local()] & !chunk.steps[spot.local()]) & Dirs::STRAIGHT;
+        let walls = Dirs(chunk.ways[spot.local()]) & !chunk.stances[spot.local()].steps() & Dirs::STRAIGHT;
         let leads_through = |&dir: &Dir| {
             let beyond = self.hint_on(slot, self.arena.grid.step(spot, dir));
             beyond == Hint::END || beyond.best().has(dir)
@@ -157,7 +162,7 @@ impl Scene<'_> {
     fn lead(&self, slot: Slot) -> (Lead<'_>, &NavChunk) {
         let (agents, lane) = self.agent(slot);
         let (spot, nav) = (agents.spot[lane], agents.nav[lane]);
-        if let Some(lead) = self.routing.follow(nav, agents.leg[lane], spot).and_then(Glimpse::lead) {
+        if let Some(lead) = self.routing.follow(nav, agents.leg[lane], spot) {
             return (lead, self.navs[nav].chunk(spot.chunk()));
         }
         let route = &self.routing.goals[agents.route[lane].expect("a walker has a route")];
@@ -166,24 +171,6 @@ impl Scene<'_> {
             lead.leg = Leg::NONE;
         }
         (lead, self.navs[route.nav].chunk(spot.chunk()))
-    }
-
-    #[inline(always)]
-    fn bare_intent(&self, slot: Slot, chunk: &NavChunk) -> Intent {
-        let (agents, lane) = self.agent(slot);
-        let (spot, when) = (agents.spot[lane], |holds: bool, mood: Mood| select(holds, mood, Mood::empty()));
-        let mood = when(spot.is_in(&chunk.tight), Mood::TIGHT)
-            | when(spot.is_in(&chunk.near_links), Mood::NEAR_LINK)
-            | when(agents.size[lane] > 1, Mood::LARGE)
-            | when(agents.stalled[lane] >= PATIENCE_TICKS, Mood::IMPATIENT);
-        Intent { steps: Dirs(chunk.steps[spot.local()]), team: agents.team[lane], mood, ..Intent::default() }
-    }
-
-    #[inline(always)]
-    fn led_intent(&self, slot: Slot, Lead { hint, .. }: &Lead<'_>, chunk: &NavChunk) -> Intent {
-        let ((agents, lane), intent) = (self.agent(slot), self.bare_intent(slot, chunk));
-        let open = Dirs(chunk.ways[agents.spot[lane].local()]) & intent.steps;
-        Intent { best: hint.best() & open, nearer: hint.nearer() & open, spare: hint.spare() & open, ..intent }
     }
 
     /// Deals with the end of a route, links, walls to breach, and hints that the terrain has outdated.
@@ -222,37 +209,6 @@ impl Scene<'_> {
         } else if intent.best.is_empty() {
             intent.best = intent.nearer;
         }
-    }
-
-    /// Picks among equally good steps, in the proportion that makes the walk a straight line along `aim`.
-    #[inline(always)]
-    fn choose(&self, slot: Slot, best: Dirs, (dx, dy): (i32, i32)) -> Dir {
-        /// 2¹⁶ over the golden ratio, whose multiples are spread as evenly as can be.
-        const GOLDEN: u32 = 40_503;
-        let (agents, lane) = self.agent(slot);
-        let (tile, across, down, dice) = (agents.tile[lane], dx.unsigned_abs(), dy.unsigned_abs(), self.dice(slot));
-        // No processor could predict any of these choices.
-        let (sideways, upright) = (select(dx < 0, Dir::WEST, Dir::EAST), select(dy < 0, Dir::NORTH, Dir::SOUTH));
-        let draw = |progress: i32, whole: u32| {
-            let phase = progress.cast_unsigned().wrapping_add(agents.id[lane].0.wrapping_mul(97));
-            (phase.wrapping_mul(GOLDEN) % (1 << 16) * whole) >> 16
-        };
-        let dir = match self.arena.grid.moves {
-            Moves::Four => {
-                select(draw(tile.x * dx.signum() + tile.y * dy.signum(), across + down) < across, sideways, upright)
-            }
-            Moves::Eight => {
-                let (progress, straight) = select(across > down, (tile.x, sideways), (tile.y, upright));
-                select(draw(progress, across.max(down)) < across.min(down), Dir::between(sideways, upright), straight)
-            }
-        };
-        best.next_from(select(best.has(dir), dir, Dir::new(dice as u8)))
-    }
-
-    #[inline]
-    pub(super) fn dice(&self, slot: Slot) -> u64 {
-        let (agents, lane) = self.agent(slot);
-        hash::mix(self.seed ^ (self.tick << 32 | u64::from(agents.id[lane].0)))
     }
 
     /// Whether a long wait is for a wall, or for an agent that rests, is blocked, or wants the opposite.

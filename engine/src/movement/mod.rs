@@ -13,9 +13,11 @@ mod commit;
 mod corridor;
 mod detour;
 mod intent;
+mod lanes;
 mod plan;
 mod propose;
 mod scene;
+mod steering;
 mod swaps;
 mod turns;
 

@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use super::commit::Report;
 use super::intent::Intent;
-use crate::direction::Dir;
+use crate::direction::{Dir, Heading};
 use crate::routing::Leg;
 use crate::spatial::{LANES, Slot};
 
 /// A step to a neighbour, or by a link if it has no direction.
 pub(super) type Step = Option<Dir>;
 
-/// How far arbitration has come with an agent. The low four bits hold a [`Step`].
+/// How far arbitration has come with an agent. The low four bits hold a [`Heading`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Decision(u8);
 
@@ -24,23 +24,27 @@ impl Decision {
     pub const STAYS: Decision = Decision(0x20);
     const PUSHING: u8 = 0x40;
     const MOVED: u8 = 0x80;
-    const LINK: u8 = 8;
 
     /// It takes this step if whoever is in the way can move.
     #[inline]
     pub fn pushing(step: Step) -> Decision {
-        Decision(Decision::PUSHING | step.map_or(Decision::LINK, |dir| dir.index() as u8))
+        Decision(Decision::PUSHING | Heading::new(step).0)
     }
 
     /// It has taken this step on the board.
     #[inline]
     pub fn moved(step: Step) -> Decision {
-        Decision(Decision::MOVED | step.map_or(Decision::LINK, |dir| dir.index() as u8))
+        Decision(Decision::MOVED | Heading::new(step).0)
     }
 
     #[inline]
-    pub fn step_taken(self) -> Option<Step> {
-        (self.0 & Decision::MOVED != 0).then(|| (self.0 & Decision::LINK == 0).then(|| Dir::new(self.0)))
+    pub fn has_moved(self) -> bool {
+        self.0 & Decision::MOVED != 0
+    }
+
+    #[inline]
+    pub fn heading(self) -> Heading {
+        Heading(self.0 % 16)
     }
 }
 
@@ -56,7 +60,10 @@ pub(super) struct Plan {
     pub far_reaching: u64,
     /// The other lanes that arbitration has looked at.
     pub roused: AtomicU64,
-    pub intents: [Intent; LANES],
+    /// Packed.
+    pub intents: [u64; LANES],
+    /// The lower, the sooner its turn.
+    pub slacks: [u32; LANES],
     pub legs: [Leg; LANES],
     pub decisions: [AtomicU8; LANES],
     /// Each block that holds movers of this cluster, and their lanes.
@@ -67,9 +74,9 @@ pub(super) struct Plan {
 impl Default for Plan {
     fn default() -> Plan {
         let (proposers, usual, movers, far_reaching, roused, blocks, report) = Default::default();
-        let (intents, legs, decisions) =
-            ([Intent::default(); LANES], [Leg::NONE; LANES], [const { AtomicU8::new(0) }; LANES]);
-        Plan { proposers, usual, movers, far_reaching, roused, intents, legs, decisions, blocks, report }
+        let (intents, slacks, legs, decisions) =
+            ([0; LANES], [0; LANES], [Leg::NONE; LANES], [const { AtomicU8::new(0) }; LANES]);
+        Plan { proposers, usual, movers, far_reaching, roused, intents, slacks, legs, decisions, blocks, report }
     }
 }
 
@@ -79,8 +86,27 @@ impl Plan {
         Decision(self.decisions[lane].load(Relaxed))
     }
 
-    pub fn forget_decisions(&mut self) {
-        self.decisions = [const { AtomicU8::new(Decision::ASLEEP.0) }; LANES];
+    #[inline]
+    pub fn intent(&self, lane: usize) -> Intent {
+        Intent::unpack(self.intents[lane])
+    }
+
+    /// Opens the decisions of the lanes that `propose`. The others are asleep.
+    #[inline(always)]
+    pub fn open(&mut self, proposes: &[bool; LANES]) {
+        for (decision, &proposes) in self.decisions.iter_mut().zip(proposes) {
+            *decision.get_mut() = u8::from(proposes) * Decision::OPEN.0;
+        }
+    }
+
+    /// All decisions, which start afresh.
+    #[inline(always)]
+    pub fn take_decisions(&mut self) -> [Decision; LANES] {
+        let mut all = [Decision::ASLEEP; LANES];
+        for (taken, decision) in all.iter_mut().zip(&mut self.decisions) {
+            std::mem::swap(&mut taken.0, decision.get_mut());
+        }
+        all
     }
 
     #[inline]
@@ -107,7 +133,7 @@ impl Plans<'_> {
     /// The intent of an agent that proposed.
     #[inline]
     pub fn intent(self, slot: Slot) -> Intent {
-        self.0[slot.cluster()].intents[slot.lane()]
+        self.0[slot.cluster()].intent(slot.lane())
     }
 
     /// Has the commit look at an agent that did not propose.

@@ -52,7 +52,7 @@ impl<'a> Scene<'a> {
         };
         let route = &self.routing.goals[route];
         let is_in_chunk = spot.chunk() == agents.spot[lane].chunk();
-        let on_leg = is_in_chunk.then(|| self.routing.follow(route.nav, agents.leg[lane], spot)?.lead()).flatten();
+        let on_leg = is_in_chunk.then(|| self.routing.follow(route.nav, agents.leg[lane], spot)).flatten();
         on_leg.unwrap_or_else(|| self.routing.lead(route, spot, self.arena.grid.tile(spot), agents.heading[lane])).hint
     }
 

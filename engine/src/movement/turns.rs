@@ -3,10 +3,10 @@
 use super::Scene;
 use super::intent::{Intent, Mood};
 use super::plan::Plans;
-use crate::direction::{Dirs, set_bits};
+use crate::direction::set_bits;
 use crate::grid::Spot;
-use crate::prefetch::{prefetch, prefetch_all};
-use crate::spatial::{Slot, Traits};
+use crate::prefetch::prefetch_all;
+use crate::spatial::{Columns, Slot, Traits};
 
 /// A level of priority is worth this many ticks on the way.
 const TICKS_PER_PRIORITY: u32 = 256;
@@ -26,7 +26,21 @@ const INDEX_BITS: u32 = 12;
 pub(super) struct Turn {
     pub slot: Slot,
     pub spot: Spot,
-    pub intent: Intent,
+    /// Packed.
+    pub intent: u64,
+}
+
+/// The lower this is, the sooner an agent has its turn.
+#[inline(always)]
+pub(super) fn slack(agents: &Columns, lane: usize, intent: Intent, tick: u32) -> u32 {
+    const MOST: u32 = (1 << URGENCY_BITS) - 1;
+    let goes_first = intent.is(Mood::LARGE) & !agents.traits[lane].contains(Traits::REPORTED);
+    let levels = u32::from(agents.priority[lane]) + u32::from(goes_first) * LARGE_LEVELS;
+    let (first, steps) = (intent.first.index() as u32, u32::from(intent.steps.0));
+    let is_in_door = steps == 1 << first | 1 << (first ^ 2);
+    let is_passing = is_in_door & (agents.stalled[lane] == 0) & (u32::from(agents.heading[lane].0) == first);
+    let age = tick.wrapping_sub(agents.since[lane]).min(MOST);
+    MOST - (age + levels * TICKS_PER_PRIORITY + u32::from(is_passing) * PASSING_TICKS).min(MOST)
 }
 
 #[derive(Debug, Default)]
@@ -37,40 +51,30 @@ pub(super) struct Turns {
 }
 
 impl Turns {
-    /// Lists these lanes of these clusters, and starts loading the tiles that they will look at.
+    /// Lists these lanes of these clusters.
     pub fn gather(&mut self, scene: &Scene<'_>, plans: Plans<'_>, movers: &[(usize, u64)]) {
         let (arena, mut count) = (scene.arena, 0);
         for &(cluster, lanes) in movers {
             let (agents, plan) = (&arena.clusters[cluster], &plans.0[cluster]);
             prefetch_all(&agents.id);
             prefetch_all(&agents.spot);
-            prefetch_all(&agents.since);
-            prefetch(&agents.priority);
+            prefetch_all(&plan.slacks);
             prefetch_all(&plan.intents);
             prefetch_all(&plan.decisions);
             count += lanes.count_ones();
         }
-        self.index_bits = (u32::BITS - count.leading_zeros()).max(INDEX_BITS);
-        self.turns.clear();
-        self.keys.clear();
+        let index_bits = (u32::BITS - count.leading_zeros()).max(INDEX_BITS);
+        self.index_bits = index_bits;
+        self.turns.resize(self.turns.len().max(count as usize), Turn { slot: Slot(0), spot: Spot::FIRST, intent: 0 });
+        self.keys.resize(count as usize, 0);
+        let mut entries = (0..).zip(self.keys.iter_mut().zip(&mut self.turns));
         for &(cluster, lanes) in movers {
             let (agents, plan) = (&arena.clusters[cluster], &plans.0[cluster]);
-            for lane in set_bits(lanes) {
-                let (spot, intent) = (agents.spot[lane], plan.intents[lane]);
-                arena.board.prefetch(spot);
-                arena.board.prefetch(arena.grid.step(spot, intent.first));
-                let age = (scene.tick as u32).wrapping_sub(agents.since[lane]);
-                let goes_first = intent.is(Mood::LARGE) && !agents.traits[lane].contains(Traits::REPORTED);
-                let levels = u32::from(agents.priority[lane]) + u32::from(goes_first) * LARGE_LEVELS;
-                let urgency = age.saturating_add(levels * TICKS_PER_PRIORITY);
-                let is_in_door = intent.steps == Dirs::only(intent.first) | Dirs::only(intent.first.opposite());
-                let is_passing = is_in_door && agents.stalled[lane] == 0 && agents.heading[lane] == Some(intent.first);
-                let urgency = urgency.saturating_add(u32::from(is_passing) * PASSING_TICKS);
-                let slack =
-                    ((1_u32 << URGENCY_BITS) - 1).saturating_sub(urgency) >> (self.index_bits - INDEX_BITS).min(31);
-                let rank = u64::from(slack) << u32::BITS | u64::from(agents.id[lane].0);
-                self.keys.push(rank << self.index_bits | self.turns.len() as u64);
-                self.turns.push(Turn { slot: Slot::new(cluster, lane), spot, intent });
+            for (lane, (index, (key, turn))) in set_bits(lanes).zip(&mut entries) {
+                let slack = plan.slacks[lane] >> (index_bits - INDEX_BITS);
+                *key = (u64::from(slack) << u32::BITS | u64::from(agents.id[lane].0)) << index_bits | index;
+                *turn = Turn { slot: Slot::new(cluster, lane), spot: agents.spot[lane], intent: plan.intents[lane] };
+                arena.board.prefetch(turn.spot);
             }
         }
         self.keys.sort_unstable();

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use throng_shaders::labels::{Joins, Labels, NONE};
 
 use super::chunk::NO_REGION;
-use super::{Barred, Nav, NavChunk, STEP_COST};
+use super::{Barred, Nav, NavChunk, STEP_COST, Stance};
 use crate::direction::{Dir, Dirs, Moves, set_bits};
 use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot, body_bounds};
 use crate::terrain::{Flags, Footing, Ground, GroundChunk, MAX_BODY_SIZE, World};
@@ -42,15 +42,20 @@ impl Draft {
         }
 
         let mut built = NavChunk { open: inner(&open), stands: inner(&stands), ..NavChunk::CLOSED };
-        built.tight = inner(&widened(&narrow(&walkable), Dirs::STRAIGHT));
+        let tight = inner(&widened(&narrow(&walkable), Dirs::STRAIGHT));
         built.link_ends = inner(&survey.link_ends);
-        built.near_links = inner(&widened(&survey.link_ends, Moves::Eight.dirs()));
+        let near_links = inner(&widened(&survey.link_ends, Moves::Eight.dirs()));
+        let mut steps = [0; CHUNK_TILES];
         let clear = from_fn(|y| open[y] & stands[y]);
         for dir in nav.grid.moves.dirs().iter() {
             // Walls are breached head on, never by a diagonal.
             let routable = if dir.is_diagonal() { &clear } else { &open };
             add_direction(&mut built.ways, dir, routable, routable);
-            add_direction(&mut built.steps, dir, &walkable, &stands);
+            add_direction(&mut steps, dir, &walkable, &stands);
+        }
+        for (y, stances) in built.stances.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().enumerate() {
+            let (steps, ways) = (&steps.as_chunks::<CHUNK_SIDE>().0[y], &built.ways.as_chunks::<CHUNK_SIDE>().0[y]);
+            *stances = from_fn(|x| Stance::new(steps[x], ways[x], tight[y] & 1 << x != 0, near_links[y] & 1 << x != 0));
         }
         survey.weigh(&mut built, size, nav.team.and_then(|team| world.danger(team, chunk)));
         let joins = joins(world.chunk(chunk), built.open);

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Spot};
-use crate::prefetch::prefetch;
+use crate::direction::Dirs;
+use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES};
 
 /// The routing cost of a straight step on ground of cost 1. Every routing cost is even.
 pub(crate) const STEP_COST: u16 = 24;
@@ -16,6 +16,43 @@ pub(crate) const fn diagonal_cost(straight: u32) -> u32 {
     (straight * 17 / 12) & !1
 }
 
+/// All that an ordinary step needs to know of its tile.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Stance(u16);
+
+impl Stance {
+    #[inline]
+    pub(super) fn new(steps: u8, ways: u8, is_tight: bool, is_near_link: bool) -> Stance {
+        Stance(
+            u16::from(steps) | u16::from(is_tight) << 8 | u16::from(is_near_link) << 9 | u16::from(steps != ways) << 10,
+        )
+    }
+
+    /// The directions to tiles where the body can be.
+    #[inline]
+    pub fn steps(self) -> Dirs {
+        Dirs(self.0 as u8)
+    }
+
+    /// In or beside a passage one tile wide.
+    #[inline]
+    pub fn is_tight(self) -> bool {
+        self.0 & 1 << 8 != 0
+    }
+
+    /// On or beside the end of a link.
+    #[inline]
+    pub fn is_near_link(self) -> bool {
+        self.0 & 1 << 9 != 0
+    }
+
+    /// Whether routes may lead exactly where the body can step.
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        self.0 & 1 << 10 == 0
+    }
+}
+
 /// Every entry is for a body whose lowest corner is on that tile.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct NavChunk {
@@ -23,15 +60,10 @@ pub(crate) struct NavChunk {
     pub open: BitRows,
     /// Where the body can be, agents aside.
     pub stands: BitRows,
-    /// In or beside a passage one tile wide.
-    pub tight: BitRows,
     pub link_ends: BitRows,
-    /// On or beside the end of a link.
-    pub near_links: BitRows,
     /// The directions to open tiles. If one tile has a way to another, that one has a way back.
     pub ways: [u8; CHUNK_TILES],
-    /// The directions to tiles where the body can be.
-    pub steps: [u8; CHUNK_TILES],
+    pub stances: [Stance; CHUNK_TILES],
     /// The routing cost of a straight step onto the tile.
     pub weights: [u16; CHUNK_TILES],
     /// How many times as long as usual a step onto the tile takes.
@@ -49,11 +81,9 @@ impl NavChunk {
     pub(super) const CLOSED: NavChunk = NavChunk {
         open: [0; CHUNK_SIDE],
         stands: [0; CHUNK_SIDE],
-        tight: [0; CHUNK_SIDE],
         link_ends: [0; CHUNK_SIDE],
-        near_links: [0; CHUNK_SIDE],
         ways: [0; CHUNK_TILES],
-        steps: [0; CHUNK_TILES],
+        stances: [Stance(0); CHUNK_TILES],
         weights: [0; CHUNK_TILES],
         slowness: [0; CHUNK_TILES],
         is_slow: false,
@@ -66,13 +96,6 @@ impl NavChunk {
     pub fn closed() -> Arc<NavChunk> {
         static SHARED: LazyLock<Arc<NavChunk>> = LazyLock::new(|| Arc::new(NavChunk::CLOSED));
         SHARED.clone()
-    }
-
-    /// Starts loading what a step from `spot` needs.
-    #[inline]
-    pub fn prefetch(&self, spot: Spot) {
-        [&self.ways, &self.steps].into_iter().for_each(|dirs| prefetch(&dirs[spot.local()]));
-        [&self.tight, &self.near_links].into_iter().for_each(|rows| prefetch(&rows[spot.y()]));
     }
 
     /// The number, within the chunk, of a tile's region.

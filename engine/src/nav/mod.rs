@@ -19,7 +19,7 @@ use throng_shaders::labels::label_chunk;
 
 use build::Draft;
 pub(crate) use cache::{NavCache, update_alone};
-pub(crate) use chunk::{NavChunk, STEP_COST, diagonal_cost};
+pub(crate) use chunk::{NavChunk, STEP_COST, Stance, diagonal_cost};
 pub(crate) use regions::{Component, Forest, Regions};
 pub(crate) use registry::{NavId, Navs, Profile};
 
@@ -116,7 +116,7 @@ impl Nav {
     /// The directions in which a body can step from `spot`, agents aside.
     #[inline]
     pub fn steps(&self, spot: Spot) -> Dirs {
-        Dirs(self.chunks[spot.chunk()].steps[spot.local()])
+        self.chunks[spot.chunk()].stances[spot.local()].steps()
     }
 
     /// Whether routes may use `link`.

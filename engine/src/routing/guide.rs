@@ -1,13 +1,14 @@
 //! Looks up the hint for a tile in what is published. It changes nothing, so any thread may ask about any tile.
 
 use super::atlas::Atlas;
+use super::court::Court;
 use super::field::LinkChoices;
 use super::hint::HintCell;
 use super::route::Route;
 use super::table::Advice;
 use super::{Hint, Routing};
 use crate::Tile;
-use crate::direction::Dir;
+use crate::direction::Heading;
 use crate::grid::{SIDE, Spot, body_bounds};
 use crate::nav::NavId;
 
@@ -52,8 +53,8 @@ impl Lead<'_> {
 /// Where the lead of an agent far from its goal will be found. The hints of many are fetched at once this way.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Glimpse<'a> {
-    cell: HintCell<'a>,
-    aim: (i32, i32),
+    pub cell: HintCell<'a>,
+    pub aim: (i32, i32),
     leg: Leg,
 }
 
@@ -91,22 +92,37 @@ impl Route {
     }
 }
 
-impl Routing {
-    /// Finds `spot` on a leg that was planned in its chunk, if that still holds.
+/// One chunk of a published atlas.
+#[derive(Clone, Copy)]
+pub(crate) struct Yard<'a> {
+    court: &'a Court,
+    stamp: u16,
+}
+
+impl<'a> Yard<'a> {
+    /// Finds `spot` on a leg that was planned in this chunk, if that still holds.
     #[inline(always)]
-    pub fn follow(&self, nav: NavId, leg: Leg, spot: Spot) -> Option<Glimpse<'_>> {
-        if leg == Leg::NONE {
-            return None;
-        }
-        let atlas = self.atlas(nav).filter(|atlas| atlas.stamps[spot.chunk()] == leg.stamp)?;
-        let court = &atlas.courts[spot.chunk()];
-        let aim = court.gates.all.get(usize::from(leg.gate))?.offset_from(spot.local());
-        Some(Glimpse { cell: court.cell(leg.gate.into(), spot.local()), aim, leg })
+    pub fn follow(self, leg: Leg, spot: Spot) -> Option<Glimpse<'a>> {
+        let gate = self.court.gates.all.get(usize::from(leg.gate)).filter(|_| leg.stamp == self.stamp)?;
+        Some(Glimpse { cell: self.court.cell(leg.gate.into(), spot.local()), aim: gate.offset_from(spot.local()), leg })
+    }
+}
+
+impl Routing {
+    #[inline]
+    pub fn yard(&self, nav: NavId, chunk: usize) -> Option<Yard<'_>> {
+        self.atlas(nav).map(|atlas| Yard { court: &atlas.courts[chunk], stamp: atlas.stamps[chunk] })
+    }
+
+    /// The lead of a leg that was planned in `spot`'s chunk, if that still holds.
+    #[inline]
+    pub fn follow(&self, nav: NavId, leg: Leg, spot: Spot) -> Option<Lead<'static>> {
+        if leg == Leg::NONE { None } else { self.yard(nav, spot.chunk())?.follow(leg, spot)?.lead() }
     }
 
     /// The lead for an agent on `spot`, which is `tile`, whose last step had `heading`, or was by a link.
     #[inline]
-    pub fn lead<'a>(&'a self, route: &'a Route, spot: Spot, tile: Tile, heading: Option<Dir>) -> Lead<'a> {
+    pub fn lead<'a>(&'a self, route: &'a Route, spot: Spot, tile: Tile, heading: Heading) -> Lead<'a> {
         let aim = route.aim(tile);
         let lead = |hint, links| Lead { hint, aim, leg: Leg::NONE, is_stale: false, links };
         if route.target.contains(tile) {
@@ -122,10 +138,10 @@ impl Routing {
         self.lead_by_tables(route, spot, tile, heading).unwrap_or(Lead { aim, ..Lead::NONE })
     }
 
-    fn lead_by_tables(&self, route: &Route, spot: Spot, tile: Tile, heading: Option<Dir>) -> Option<Lead<'_>> {
+    fn lead_by_tables(&self, route: &Route, spot: Spot, tile: Tile, heading: Heading) -> Option<Lead<'_>> {
         let atlas = self.atlas(route.nav)?;
         for table in self.directory.chain(route.table).filter_map(|(_, listing)| listing.table.as_ref()) {
-            let (gate, is_stale) = match table.advise(atlas, spot, tile, heading) {
+            let (gate, is_stale) = match table.advise(atlas, spot, tile, heading.dir()) {
                 Advice::None => continue,
                 Advice::There => return None,
                 Advice::Exit { gate, is_stale } => (gate, is_stale),

@@ -70,6 +70,8 @@ pub(crate) struct HintCell<'a> {
 }
 
 impl HintCell<'_> {
+    pub const NONE: HintCell<'static> = HintCell { bytes: &[0; 2], mask: 0 };
+
     #[inline]
     pub fn read(self) -> Hint {
         Hint(u16::from_le_bytes(*self.bytes) & self.mask)

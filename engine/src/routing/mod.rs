@@ -33,7 +33,7 @@ mod window;
 pub use goal::Goal;
 pub(crate) use goals::{GoalKey, Goals};
 pub(crate) use guide::{Glimpse, Lead, Leg};
-pub(crate) use hint::Hint;
+pub(crate) use hint::{Hint, HintCell};
 pub(crate) use job::Jobs;
 pub(crate) use planner::Inputs;
 pub(crate) use queues::Limits;

@@ -18,6 +18,7 @@ use super::table::Piece;
 use super::window::Window;
 use super::{Hint, Routing, camp};
 use crate::congestion::Prices;
+use crate::direction::Heading;
 use crate::grid::Spot;
 use crate::nav::{Nav, NavId, Navs};
 
@@ -246,7 +247,7 @@ impl Planner<'_> {
         if is_current
             && !expects_field
             && route.is_reachable(self.navs, from)
-            && self.routing.lead(route, from, tile, None).hint == Hint::NONE
+            && self.routing.lead(route, from, tile, Heading::LINK).hint == Hint::NONE
         {
             self.routing.goals.routes[key].needs_whole_world = true;
         }

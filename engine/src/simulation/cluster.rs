@@ -95,12 +95,12 @@ impl<'a> Cluster<'a> {
         let ticks_left = agents.due[lane].ticks_since(Time::of_tick(tick)) - alpha;
         let ticks_done =
             (tick as u32).wrapping_sub(agents.moved_at[lane]) as f32 + alpha - agents.handover[lane].ticks_left();
-        let position = match agents.handover[lane].heading {
+        let position = match agents.handover[lane].heading() {
             _ if ticks_left <= 0.0 => to,
             Some(before) if ticks_done < 0.0 => from + self.velocity_before(lane, before).extend(0.0) * ticks_done,
             _ => from.lerp(to, ticks_done.max(0.0) / (ticks_done.max(0.0) + ticks_left)),
         };
-        Pose { position, heading: vector(agents.heading[lane].unwrap_or_default()).normalize() }
+        Pose { position, heading: vector(agents.heading[lane].dir().unwrap_or_default()).normalize() }
     }
 
     /// In tiles a tick, on the step before the last.

@@ -13,7 +13,7 @@ impl Simulation {
         let profiles = self.navs.profile_hashes();
         let agent = |record: Record| {
             let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-            let heading = record.heading.map_or(u8::MAX, |dir| dir.index() as u8);
+            let heading = record.heading.0;
             let [stalled_low, stalled_high] = record.stalled.to_le_bytes();
             let small = [
                 record.status as u8,

@@ -16,7 +16,7 @@ use crate::orders::{Crowd, Roster, Workers};
 use crate::routing::{Inputs, Routing};
 use crate::spatial::Traits;
 use crate::terrain::World;
-use crate::{Event, EventKinds, Obstacle, Pricing, WhenBlocked};
+use crate::{Event, EventKinds, Obstacle, WhenBlocked};
 
 impl Simulation {
     /// Runs one tick. Each agent takes at most one step.
@@ -26,7 +26,7 @@ impl Simulation {
             (self.tick, self.settings, &self.world, &self.executor, &self.compute);
         let recording = Recording {
             tick,
-            traffic: self.congestion.pricing() == Pricing::Averaged,
+            traffic_stride: self.congestion.traffic_stride(),
             moves: self.journal.kinds.contains(EventKinds::MOVED),
             give_up_ticks: if let WhenBlocked::GiveUp { after_ticks } = settings.when_blocked {
                 Some(after_ticks)

@@ -10,7 +10,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use throng_shaders::congestion::{COUNTER_BITS, Traffic};
 
 use super::Slot;
-use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Spot};
+use crate::direction::{Dir, Dirs, Moves};
+use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot};
 use crate::prefetch::prefetch;
 
 const VACANT: u32 = u32::MAX;
@@ -44,6 +45,22 @@ impl Board {
     #[inline]
     pub fn set(&self, spot: Spot, occupant: Option<Slot>) {
         self.page(spot).occupants[spot.local()].store(occupant.map_or(VACANT, |slot| slot.0), Relaxed);
+    }
+
+    /// Those of `dirs` in which the tile beside `spot` is vacant. They must lead to tiles of the world.
+    #[inline(always)]
+    pub fn vacant_beside(&self, grid: &Grid, spot: Spot, dirs: Dirs) -> Dirs {
+        let Some(page) = self.pages[spot.chunk()].get().filter(|_| spot.edges() == 0) else {
+            return dirs.iter().filter(|&dir| self.get(grid.step(spot, dir)).is_none()).collect();
+        };
+        let four_from = |first: u8| {
+            (first..first + 4).fold(0, |vacant, index| {
+                let (dx, dy) = Dir::new(index).offset();
+                let local = spot.local().wrapping_add_signed((dy * SIDE + dx) as isize) % CHUNK_TILES;
+                vacant | u8::from(page.occupants[local].load(Relaxed) == VACANT) << index
+            })
+        };
+        dirs & Dirs(four_from(0) | if grid.moves == Moves::Eight { four_from(4) } else { 0 })
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The state of up to 64 agents, by column.
 
 use crate::agents::{Handover, Pace, Time};
-use crate::direction::Dir;
+use crate::direction::Heading;
 use crate::grid::Spot;
 use crate::nav::NavId;
 use crate::prefetch::prefetch_all;
@@ -126,9 +126,9 @@ columns! {
     /// The low bits of the ticks in which it set out, and in which it last moved.
     since: u32 = 0,
     moved_at: u32 = 0,
-    /// Where its last step began, and its direction. A link has none.
+    /// Where its last step began, and its direction.
     previous: Spot = Spot::FIRST,
-    heading: Option<Dir> = Some(Dir::EAST),
+    heading: Heading = Heading(0),
     /// For drawing alone, and no part of the state.
     handover: Handover = Handover::NONE,
     /// For how many ticks it has wanted to move and has not.
@@ -141,12 +141,12 @@ columns! {
 }
 
 impl Columns {
-    /// Starts loading the columns that every step needs.
+    /// Starts loading the columns that a proposal needs.
     #[inline]
     pub fn prefetch(&self) {
         macro_rules! each {
             ($($name:ident)*) => { $(prefetch_all(&self.$name);)* };
         }
-        each!(walkers id tile spot traits way nav size team pace due moved_at previous heading stalled route leg);
+        each!(walkers id spot traits way nav size team priority due since moved_at heading stalled route leg);
     }
 }
