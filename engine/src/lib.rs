@@ -1,7 +1,11 @@
-//! Deterministic crowd movement on a tile world.
-
-#[macro_use]
-mod tune;
+//! Deterministic crowd movement for 100,000 agents and more on a tile world. Start at [`Simulation`].
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `gpu`, a default | Runs the kernels through wgpu. Results are the same without it. |
+//! | `scenario`, a default | Reads maps, task lists and scenario files |
+//! | `tiled` | Reads Tiled maps too |
+//! | `serde` | Serialises [`Command`]s |
 
 pub mod areas;
 pub mod rooms;

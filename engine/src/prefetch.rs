@@ -1,7 +1,7 @@
 //! Asks the processor for memory ahead of its use.
 //!
 //! A crowd's data is far larger than the caches, and the branches that follow each load keep the processor from
-//! running ahead by itself. Announcing a cluster's loads first lets their waits overlap, and halves the tick.
+//! running ahead by itself. Announcing a cluster's loads first lets their waits overlap.
 
 const LINE_BYTES: usize = 64;
 
@@ -13,22 +13,29 @@ pub(crate) fn prefetch<T>(value: &T) {
 
 /// Starts loading all of `value`.
 #[inline(always)]
-pub(crate) fn prefetch_all<T: ?Sized>(value: &T) {
-    let start: *const u8 = std::ptr::from_ref(value).cast();
-    (0..size_of_val(value)).step_by(LINE_BYTES).for_each(|offset| fetch(start.wrapping_add(offset)));
+pub(crate) fn prefetch_all<T>(value: &T) {
+    prefetch_part(value, 0..size_of::<T>());
 }
 
+/// Starts loading these bytes of `value`.
+#[inline(always)]
+pub(crate) fn prefetch_part<T>(value: &T, bytes: std::ops::Range<usize>) {
+    let start: *const u8 = std::ptr::from_ref(value).cast();
+    bytes.step_by(LINE_BYTES).for_each(|offset| fetch(start.wrapping_add(offset)));
+}
+
+/// Loads into the second-level cache, which can have more loads under way than the first.
 #[inline(always)]
 #[allow(unsafe_code, unused_variables)]
 fn fetch(address: *const u8) {
     // SAFETY: every x86-64 has SSE, and a prefetch neither faults nor changes anything.
     #[cfg(target_arch = "x86_64")]
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
     }
     // SAFETY: the instruction is in the base set, and neither faults nor changes anything.
     #[cfg(target_arch = "aarch64")]
     unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
 }

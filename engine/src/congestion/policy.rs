@@ -40,7 +40,7 @@ impl Pricing {
     pub(super) fn period_ticks(self, grid: &Grid) -> u64 {
         match self {
             Pricing::Off | Pricing::Classic => 4,
-            Pricing::Averaged => (side(grid) / 64).clamp(2, tune!("PMAX", 16) as u32).into(),
+            Pricing::Averaged => (side(grid) / 64).clamp(2, 24).into(),
         }
     }
 }
@@ -53,13 +53,13 @@ fn side(grid: &Grid) -> u32 {
 pub(super) fn weights(grid: &Grid, age_ticks: u32) -> Weights {
     // Were traffic forgotten long before a walk across the world ends, routes would flip to and fro. At first there is
     // less to remember, so the first jams are priced sooner.
-    let longest = (side(grid) * tune!("TAU", 12) as u32 / 16).clamp(16, 1024);
+    let longest = (side(grid) * 3 / 4).clamp(16, 1024);
     let memory = age_ticks.saturating_add(longest / 4).min(longest);
     let period = Pricing::Averaged.period_ticks(grid) as u32;
     let large = side(grid).clamp(SMALL_SIDE, LARGE_SIDE);
     let [opposing, crossing, following, stalled] = std::array::from_fn(|kind| {
         let blend = SMALL_WORLD_PRICES[kind] * (LARGE_SIDE - large) + LARGE_WORLD_PRICES[kind] * (large - SMALL_SIDE);
-        (blend * tune!("SCALE", 16) as u32 / 16 / (LARGE_SIDE - SMALL_SIDE) * (1 << 16) / FULL_AVERAGE) as u16
+        (blend / (LARGE_SIDE - SMALL_SIDE) * (1 << 16) / FULL_AVERAGE) as u16
     });
     let (keep, gain) = (((memory - period) * (1 << 16) / memory) as u16, (FULL_AVERAGE / memory) as u16);
     Weights { keep, gain, opposing, crossing, following, stalled, floor: 0, cap: u8::MAX }

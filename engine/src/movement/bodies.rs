@@ -3,9 +3,10 @@
 //! A large body may have several agents in its way, and one step aside may not take an agent out of it. So it has them
 //! step towards the nearer edge and waits until all are clear. If one cannot move, the others' steps are undone.
 
-use super::chain::{Arbiter, Frame, Options};
+use super::chain::{Arbiter, Frame};
 use super::detour::Dodge;
 use super::intent::{Intent, Mood};
+use super::options::Options;
 use super::plan::{Decision, Step};
 use crate::direction::{Dir, Dirs};
 use crate::grid::{Spot, body_bounds};

@@ -3,55 +3,27 @@
 //! A chain changes the board only once it has succeeded. Until then its members stand where they stood, marked as
 //! pushing, so no tile needs a claim of its own: it is taken if its occupant is decided.
 
+use std::hint::select_unpredictable;
+
 use super::intent::{Intent, Mood};
+use super::options::Options;
 use super::plan::{Decision, Plans, Step};
 use super::turns::{Turn, Turns};
 use super::{Scene, Swaps};
-use crate::direction::{Dir, Dirs};
+use crate::direction::{Dir, Dirs, Moves};
 use crate::grid::Spot;
-use crate::routing::Hint;
-use crate::spatial::{Columns, Slot, Traits};
+use crate::spatial::{Board, Slot};
 use crate::{AgentId, Rect, Team};
 
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
     turns: Turns,
-    stack: Vec<Frame>,
+    pub stack: Vec<Frame>,
     /// While a large body clears its way: the tiles to keep clear, and the moves to undo if it fails.
     pub keep_clear: Option<Rect>,
     pub journal: Vec<(Slot, Spot)>,
     pub landings: Vec<(Slot, Spot)>,
     pub contacts: Vec<(AgentId, AgentId)>,
-}
-
-/// Sets of steps, to be tried from the lowest byte up.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Options(u64);
-
-impl Options {
-    /// A step counts in the first tier that has it.
-    #[inline(always)]
-    pub fn new<const TIERS: usize>(tiers: [Dirs; TIERS]) -> Options {
-        Options(tiers.into_iter().rev().fold(0, |options, tier| options << 8 | u64::from(tier.0)))
-    }
-
-    /// Takes the step that `pick` chooses from the best tier left.
-    #[inline(always)]
-    fn take(&mut self, pick: impl FnOnce(Dirs) -> Dir) -> Option<Dir> {
-        if self.0 == 0 {
-            return None;
-        }
-        self.0 >>= self.0.trailing_zeros() & !7;
-        let dir = pick(Dirs(self.0 as u8));
-        self.0 &= !(u64::from_le_bytes([1; 8]) << dir.index());
-        Some(dir)
-    }
-}
-
-/// The direction that undoes `step`, if one does.
-#[inline(always)]
-fn back(step: Step) -> Dirs {
-    step.map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite()))
 }
 
 /// A member of a chain.
@@ -144,7 +116,7 @@ impl Arbiter<'_> {
     pub fn push(&mut self, mut frame: Frame, may_rotate: bool) -> bool {
         let (board, first) = (&self.scene.arena.board, frame);
         loop {
-            if !self.next_option(&mut frame) {
+            if !self.next_option(&mut frame, first.slot) {
                 self.plans.decide(frame.slot, Decision::STAYS);
                 let Some(pusher) = self.workspace.stack.pop() else { return false };
                 frame = pusher;
@@ -188,18 +160,26 @@ impl Arbiter<'_> {
 
     /// Aims a frame at its next option. Of equally good tiles, a vacant one goes first.
     #[inline(always)]
-    fn next_option(&self, frame: &mut Frame) -> bool {
-        let (grid, board) = (&self.scene.arena.grid, &self.scene.arena.board);
-        let Frame { spot, intent, .. } = *frame;
-        let pick = |tier: Dirs| {
-            if !tier.has_several() {
-                return tier.next_from(intent.first);
+    fn next_option(&self, frame: &mut Frame, first: Slot) -> bool {
+        let (grid, Frame { slot, spot, intent, .. }) = (&self.scene.arena.grid, *frame);
+        // Looking at all neighbours at once takes less time than guessing wrong about one.
+        let (mut vacant, mut hopeful) = (Dirs::NONE, Dirs::NONE);
+        for start in [0, 4] {
+            if start == 0 || grid.moves == Moves::Eight {
+                for (index, other) in (start..).zip(self.scene.arena.board.beside(grid, spot, start, intent.steps)) {
+                    let is_vacant = other == Board::NOBODY;
+                    let is_undecided = self.plans.decision(select_unpredictable(is_vacant, slot, other)).is_undecided();
+                    vacant.0 |= u8::from(is_vacant) << index;
+                    hopeful.0 |= u8::from(is_vacant | is_undecided | (other == first)) << index;
+                }
             }
-            board.vacant_beside(grid, spot, tier).or(tier).next_from(intent.first)
-        };
+        }
+        frame.options.keep(hopeful);
+        let pick =
+            |tier: Dirs| select_unpredictable((tier & vacant).is_empty(), tier, tier & vacant).next_from(intent.first);
         loop {
             (frame.step, frame.target) =
-                match frame.link.take_if(|_| intent.is(Mood::WANTS_LINK) || frame.options.0 == 0) {
+                match frame.link.take_if(|_| intent.is(Mood::WANTS_LINK) || frame.options.is_empty()) {
                     Some(landing) => (None, landing),
                     None => match frame.options.take(pick) {
                         Some(dir) if dir.is_diagonal() && self.crosses(spot, dir) => continue,
@@ -245,136 +225,11 @@ impl Arbiter<'_> {
             .is_none_or(|it| is_between(tile.x, it.low().x, it.high().x) & is_between(tile.y, it.low().y, it.high().y))
     }
 
-    /// The frame of the agent on `pusher`'s target, if it can be pushed. `leader` heads the chain.
-    #[inline(always)]
-    fn pushed(&self, pusher: &Frame, slot: Slot, leader: Intent) -> Option<Frame> {
-        let (spot, intent) = (pusher.target, self.yielding(slot, pusher.intent.team)?);
-        if !self.is_within_bounds(spot) {
-            None
-        } else if intent.is(!(Mood::IMPATIENT | Mood::HOPELESS)) || leader.is(Mood::GENTLE) {
-            self.pushed_with_care(*pusher, Frame::new(slot, spot, intent, Options::new([])), leader)
-        } else {
-            Some(Frame::new(slot, spot, intent, self.giving_way(intent, pusher.step, pusher.intent.nearer)))
-        }
-    }
-
-    /// The options of one who is pushed by `step`: its own way, or else out of the pusher's, which leads `onward`.
-    #[inline(always)]
-    fn giving_way(&self, Intent { best, nearer, spare, steps, .. }: Intent, step: Step, onward: Dirs) -> Options {
-        let forth = if self.scene.swaps == Swaps::Always { steps } else { steps & !back(step) };
-        let aside = forth & !onward;
-        Options::new([best & aside, best & forth, nearer & forth, spare & aside, aside, spare & forth, forth, steps])
-    }
-
-    /// Finds the options of a pushed agent that rests, attacks, or is in a camp, a corridor or near a link.
-    #[inline(never)]
-    fn pushed_with_care(
-        &self,
-        pusher: Frame,
-        Frame { slot, spot, intent, .. }: Frame,
-        leader: Intent,
-    ) -> Option<Frame> {
-        if intent.is(Mood::LARGE) {
-            return None;
-        }
-        let (pusher, back) = (&pusher, back(pusher.step));
-        let is_in_queue = !intent.is(Mood::RESTS | Mood::ENDS | Mood::LOST) && (intent.best & back).is_empty();
-        if leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue) {
-            return None;
-        }
-        // One that settles in this tick would otherwise vie for its tile for ever. A stranger in a camp must get out.
-        let is_mate = |frame: &Frame| self.scene.share_a_goal(slot, frame.slot);
-        if intent.is(Mood::ENDS) && !is_mate(pusher) {
-            return None;
-        }
-        let is_in_camp = intent.is(Mood::ENDS) || (intent.is(Mood::RESTS) && self.scene.has(slot, Traits::SETTLED));
-        if is_in_camp && is_mate(pusher) && self.workspace.stack.iter().all(is_mate) {
-            return Some(Frame::new(slot, spot, intent, self.closing_up(slot, spot, intent)));
-        }
-        let onward = if intent.is(Mood::TIGHT | Mood::RESTS) {
-            self.scene.hint_on(pusher.slot, spot).best()
-        } else {
-            pusher.intent.nearer
-        };
-        let Intent { best, nearer, spare, steps, .. } = intent;
-        let aside = if self.scene.swaps == Swaps::Always { !onward } else { !onward & !back };
-        let options = if intent.is(Mood::BREACHES) {
-            Options::new([best, spare & aside])
-        } else if leader.is(Mood::GENTLE) {
-            Options::new([best, nearer])
-        } else if intent.is(Mood::TIGHT) && self.is_leading_astray(slot, spot, intent, pusher) {
-            Options::new([steps & !nearer & aside, steps & !nearer, steps])
-        } else {
-            self.giving_way(intent, pusher.step, onward)
-        };
-        let mut frame = Frame::new(slot, spot, intent, options);
-        if intent.is(Mood::NEAR_LINK) && self.bounds.is_none() {
-            frame.link = self.link_for(&frame);
-        }
-        Some(frame)
-    }
-
-    /// The steps by which one who has settled makes room for its own crowd: deeper into the camp, or else towards a vacancy.
-    #[inline(never)]
-    fn closing_up(&self, slot: Slot, spot: Spot, intent: Intent) -> Options {
-        let (scene, (agents, lane)) = (self.scene, self.scene.agent(slot));
-        let route = &scene.routing.goals[agents.route[lane].expect("it shares a walker's goal")];
-        let hint = |spot: Spot| route.toward_vacancy(spot, scene.arena.grid.tile(spot));
-        let is_in_camp = |&dir: &Dir| {
-            let next = scene.arena.grid.step(spot, dir);
-            hint(next) == Hint::END
-                || scene.arena.board.get(next).is_some_and(|other| scene.has(other, Traits::SETTLED))
-        };
-        let inward: Dirs = (hint(spot).nearer() & intent.steps).iter().filter(is_in_camp).collect();
-        // The way to a vacancy can lead over tiles that are none.
-        Options::new([inward & hint(spot).best(), inward, hint(spot).best() & intent.steps])
-    }
-
-    /// Where the link that an agent wants comes out, or else one by which it could come back.
-    pub fn link_for(&self, frame: &Frame) -> Option<Spot> {
-        if frame.intent.is(Mood::WANTS_LINK) {
-            return self.scene.wanted_link(frame.slot);
-        }
-        let nav = self.scene.nav(frame.slot);
-        let is_safe = |to: &Spot| to.is_in(&nav.chunk(to.chunk()).stands) && nav.links.cost(*to, frame.spot).is_some();
-        nav.links.leaving(frame.spot).map(|link| link.to).find(is_safe)
-    }
-
     fn may_swap(&self, leader: Intent) -> bool {
         match self.scene.swaps {
             Swaps::Never => false,
             Swaps::InDeadlock => leader.is(Mood::IMPATIENT),
             Swaps::Always => true,
-        }
-    }
-
-    /// Reports the foe that has stopped an agent, and steps round a foe or a slower agent that walks: routes know only
-    /// those that stand.
-    fn meet_foes(&mut self, frame: Frame) {
-        let Frame { slot, spot, intent, .. } = frame;
-        let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
-        let link = intent.is(Mood::WANTS_LINK).then(|| scene.wanted_link(slot)).flatten();
-        let ahead = link.into_iter().chain(intent.nearer.iter().map(|dir| grid.step(spot, dir)));
-        let occupants = ahead.flat_map(|ahead| grid.body(ahead, scene.size(slot))).filter_map(|spot| board.get(spot));
-        let foe = occupants.clone().find(|&other| other != slot && scene.is_foe(other, intent.team));
-        self.workspace.contacts.extend(foe.map(|foe| (scene.arena.id(slot), scene.arena.id(foe))));
-        let pace = |(agents, lane): (&Columns, usize)| agents.pace[lane];
-        let is_slower = |&other: &Slot| pace(scene.agent(other)) > pace(scene.agent(slot));
-        let Some(foe) = foe.or_else(|| occupants.clone().find(is_slower)) else { return };
-        let is_standing = !self.plans.decision(foe).has_moved();
-        if is_standing && scene.has(foe, Traits::WALKS) && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK) {
-            let leads_round = |&side: &Dir| {
-                let beside = grid.step(spot, side);
-                let is_clear =
-                    |onward: Dir| onward != side.opposite() && board.get(grid.step(beside, onward)).is_none();
-                board.get(beside).is_none()
-                    && (scene.hint_on(slot, beside).best() & scene.nav(slot).steps(beside)).iter().any(is_clear)
-                    || board.get(beside).is_none()
-                        && scene.nav(slot).steps(beside).has(intent.first)
-                        && is_clear(intent.first)
-            };
-            let sides = (intent.steps & Dirs::across(intent.first)).iter().filter(leads_round).collect();
-            self.push(Frame::new(slot, spot, intent, Options::new([sides])), false);
         }
     }
 }

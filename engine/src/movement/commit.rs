@@ -11,7 +11,6 @@ use crate::agents::{Handover, Time};
 use crate::direction::{Heading, set_bits};
 use crate::grid::{Grid, Spot};
 use crate::nav::Navs;
-use crate::prefetch::prefetch_all;
 use crate::routing::{Goals, Leg, RouteKey};
 use crate::spatial::{Arena, Board, Columns, LANES, Slot, Traits, Way};
 use crate::{AgentId, Status};
@@ -121,10 +120,7 @@ fn commit_cluster(commit: &Commit<'_>, cluster: usize, agents: &mut Columns, pla
     if involved == 0 {
         return;
     }
-    macro_rules! fetch {
-        ($($name:ident)*) => { $(prefetch_all(&agents.$name);)* };
-    }
-    fetch!(id traits spot tile due pace heading handover previous moved_at stalled leg);
+    agents.prefetch_for_commit();
     let decisions = plan.take_decisions();
     let (moved, unusual) = (lanes_where(|lane| decisions[lane].has_moved()), !plan.usual);
     let landed =

@@ -4,8 +4,9 @@
 //! the corridor, and if it comes to that, backs off to the last junction and draws the other out after it.
 
 use super::Swaps;
-use super::chain::{Arbiter, Frame, Options};
+use super::chain::{Arbiter, Frame};
 use super::intent::{Intent, Mood};
+use super::options::Options;
 use crate::direction::{Dir, Dirs};
 use crate::grid::Spot;
 use crate::routing::Hint;

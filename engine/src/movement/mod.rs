@@ -12,14 +12,17 @@ mod chain;
 mod commit;
 mod corridor;
 mod detour;
+mod foes;
 mod intent;
 mod lanes;
+mod options;
 mod plan;
 mod propose;
 mod scene;
 mod steering;
 mod swaps;
 mod turns;
+mod yielding;
 
 use throng_jobs::{Executor, Scratch};
 

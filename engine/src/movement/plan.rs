@@ -38,6 +38,11 @@ impl Decision {
     }
 
     #[inline]
+    pub fn is_undecided(self) -> bool {
+        self.0 <= Decision::OPEN.0
+    }
+
+    #[inline]
     pub fn has_moved(self) -> bool {
         self.0 & Decision::MOVED != 0
     }
@@ -50,7 +55,13 @@ impl Decision {
 
 /// One cluster's share. The atomics are relaxed for the same reason as the board's.
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(super) struct Plan {
+    /// Packed.
+    pub intents: [u64; LANES],
+    /// The lower, the sooner its turn.
+    pub slacks: [u32; LANES],
+    pub decisions: [AtomicU8; LANES],
     /// The lanes that proposed. Only these have an intent.
     pub proposers: u64,
     /// Those of them with an ordinary step ahead, far from their goals. The others have a new leg.
@@ -60,15 +71,10 @@ pub(super) struct Plan {
     pub far_reaching: u64,
     /// The other lanes that arbitration has looked at.
     pub roused: AtomicU64,
-    /// Packed.
-    pub intents: [u64; LANES],
-    /// The lower, the sooner its turn.
-    pub slacks: [u32; LANES],
-    pub legs: [Leg; LANES],
-    pub decisions: [AtomicU8; LANES],
     /// Each block that holds movers of this cluster, and their lanes.
     pub blocks: Vec<(u32, u64)>,
     pub report: Report,
+    pub legs: [Leg; LANES],
 }
 
 impl Default for Plan {

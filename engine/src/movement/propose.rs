@@ -12,7 +12,7 @@ use super::{Movement, Scene, turns};
 use crate::agents::Time;
 use crate::direction::set_bits;
 use crate::nav::Stance;
-use crate::prefetch::prefetch_all;
+use crate::prefetch::{prefetch, prefetch_all};
 use crate::routing::{Glimpse, HintCell, Leg};
 use crate::spatial::{Columns, LANES, Slot, Traits, Way};
 
@@ -32,6 +32,9 @@ fn propose(scene: &Scene<'_>, cluster: usize, plan: &mut Plan, tiling: Tiling) {
     if agents.walkers == 0 {
         return;
     }
+    scene.arena.clusters.get(cluster + 1).inspect(|next| next.prefetch_for_proposal());
+    prefetch_all(&plan.intents);
+    prefetch_all(&plan.slacks);
     let (next_tick, tick) = (Time::of_tick(scene.tick + 1), scene.tick as u32);
     let is_ready = each_lane(|lane| {
         (lane < agents.len)
@@ -44,13 +47,13 @@ fn propose(scene: &Scene<'_>, cluster: usize, plan: &mut Plan, tiling: Tiling) {
         return;
     }
     let sights = Sights::new(scene, agents, ready, tiling, &mut plan.blocks);
-    scene.arena.clusters.get(cluster + 1).inspect(|next| next.prefetch());
     plan.open(&is_ready);
 
     let (hints, steering) = (each_lane(|lane| sights.cells[lane].read()), scene.steering());
+    let stances = each_lane(|lane| *sights.stances[lane]);
     let mut is_usual = [false; LANES];
     for lane in 0..LANES {
-        let (stance, aim) = (sights.stances[lane], (sights.across[lane], sights.down[lane]));
+        let (stance, aim) = (stances[lane], (sights.across[lane], sights.down[lane]));
         let intent = Steering::intent(agents, lane, hints[lane], stance, stance.steps());
         plan.intents[lane] = Intent { first: steering.choose(agents, lane, intent.best, aim), ..intent }.pack();
         is_usual[lane] = !intent.best.is_empty() & stance.is_plain() & (agents.stalled[lane] < HOPE_TICKS);
@@ -77,7 +80,7 @@ struct Sights<'a> {
     cells: [HintCell<'a>; LANES],
     across: [i32; LANES],
     down: [i32; LANES],
-    stances: [Stance; LANES],
+    stances: [&'a Stance; LANES],
 }
 
 impl<'a> Sights<'a> {
@@ -94,7 +97,7 @@ impl<'a> Sights<'a> {
             cells: [HintCell::NONE; LANES],
             across: [0; LANES],
             down: [0; LANES],
-            stances: [Stance::default(); LANES],
+            stances: [&Stance::NONE; LANES],
         };
         let (goals, on_legs) = (&scene.routing.goals, ready & lanes_where(|lane| agents.leg[lane] != Leg::NONE));
         if on_legs != 0 {
@@ -111,7 +114,8 @@ impl<'a> Sights<'a> {
             let mut see = |lane: usize, glimpse: Option<Glimpse<'a>>| {
                 if let Some(Glimpse { cell, aim, .. }) = glimpse {
                     (sights.cells[lane], sights.across[lane], sights.down[lane]) = (cell, aim.0, aim.1);
-                    sights.stances[lane] = stances[agents.spot[lane].local()];
+                    sights.stances[lane] = &stances[agents.spot[lane].local()];
+                    prefetch(sights.stances[lane]);
                 }
             };
             if let Some(yard) = (lanes & on_legs != 0).then(|| scene.routing.yard(nav, chunk)).flatten() {

@@ -21,6 +21,8 @@ pub(crate) const fn diagonal_cost(straight: u32) -> u32 {
 pub(crate) struct Stance(u16);
 
 impl Stance {
+    pub const NONE: Stance = Stance(0);
+
     #[inline]
     pub(super) fn new(steps: u8, ways: u8, is_tight: bool, is_near_link: bool) -> Stance {
         Stance(
@@ -83,7 +85,7 @@ impl NavChunk {
         stands: [0; CHUNK_SIDE],
         link_ends: [0; CHUNK_SIDE],
         ways: [0; CHUNK_TILES],
-        stances: [Stance(0); CHUNK_TILES],
+        stances: [Stance::NONE; CHUNK_TILES],
         weights: [0; CHUNK_TILES],
         slowness: [0; CHUNK_TILES],
         is_slow: false,

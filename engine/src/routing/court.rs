@@ -13,8 +13,14 @@ use crate::direction::{Dir, Dirs, set_bits};
 use crate::grid::{CHUNK_SIDE, Grid, Spot};
 use crate::nav::{NavChunk, STEP_COST};
 
-/// An opening is cut into gates no wider than this, so that a route knows roughly where it crosses.
-const GATE_WIDTH: usize = 8;
+/// An opening is cut into gates no wider than this, so that a route knows roughly where it crosses. Narrower
+/// ones would bunch a crowd up.
+const GATE_WIDTH: usize = 16;
+
+/// A court's slack is the sum of its prices over this, within these bounds.
+const PRICE_PER_SLACK: u32 = 8;
+const LEAST_SLACK: u32 = STEP_COST as u32 / 2;
+const MOST_SLACK: u32 = STEP_COST as u32 * 80;
 
 /// A way in or out of a chunk: a stretch of its border, or the end of a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,10 +114,14 @@ pub(super) struct Court {
     pub entry_costs: Vec<u32>,
     /// By the gate that a walk ends at, then the gate that it starts at.
     costs: Vec<u32>,
+    /// The same by the gate that it starts at first.
+    costs_by_start: Vec<u32>,
     /// A page for each gate.
     hints: HintPages,
     /// Whether prices went into it.
     pub is_priced: bool,
+    /// How much worse than the best an exit may be and still be taken. It grows with the traffic.
+    pub slack: u32,
 }
 
 impl Court {
@@ -145,7 +155,12 @@ impl Court {
             gate.side.map_or(0, |side| step_cost(chunk.weights[gate.middle()], price, side.opposite()))
         };
         let entry_costs = gates.all.iter().map(entry_cost).collect();
-        Court { gates, entry_costs, costs, hints, is_priced: prices.page(index).is_some() }
+        let total_price: u32 =
+            prices.page(index).map_or(0, |page| page.as_flattened().iter().copied().map(u32::from).sum());
+        let slack = (total_price / PRICE_PER_SLACK).clamp(LEAST_SLACK, MOST_SLACK);
+        let count = gates.all.len();
+        let costs_by_start = (0..costs.len()).map(|index| costs[index % count * count + index / count]).collect();
+        Court { gates, entry_costs, costs, costs_by_start, hints, is_priced: prices.page(index).is_some(), slack }
     }
 
     #[inline]
@@ -163,6 +178,12 @@ impl Court {
     pub fn walks_to(&self, exit: usize) -> impl Iterator<Item = (usize, u32)> {
         let count = self.gates.all.len();
         self.costs[exit * count..][..count].iter().copied().enumerate().filter(|&(_, cost)| cost != u32::FAR)
+    }
+
+    /// The cost of the walk from `entry` to each gate, or [`Distance::FAR`].
+    #[inline]
+    pub fn walks_from(&self, entry: usize) -> &[u32] {
+        &self.costs_by_start[entry * self.gates.all.len()..][..self.gates.all.len()]
     }
 
     /// Of the gates that the tile `local` reaches within the chunk, the one with the lowest score.

@@ -18,6 +18,8 @@ pub(super) struct Listing {
     pub parent: Option<TableKey>,
     pub table: Option<Table>,
     pub turn: Turn,
+    /// How many turns to be refreshed it has let pass.
+    pub turns_passed: u8,
     /// The atlas's nav version when the parent was found.
     parent_version: u64,
     holds: u32,
@@ -40,6 +42,7 @@ impl Directory {
                 parent: None,
                 table: None,
                 turn,
+                turns_passed: 0,
                 parent_version: u64::MAX,
                 holds: 0,
             })

@@ -37,6 +37,9 @@ const DRIFT_TILES: u32 = 16;
 /// The most items that a tick looks at in search of a stale one.
 const REFRESH_LOOKS: usize = 512;
 
+/// A table with a coarser one above it is refreshed in one turn out of so many.
+const FINE_TABLE_TURNS: u8 = 5;
+
 /// What planning reads.
 #[derive(Clone, Copy)]
 pub(crate) struct Inputs<'a> {
@@ -95,8 +98,11 @@ impl Planner<'_> {
                 if field.field.is_whole {
                     directory.release(route.table.take());
                 }
+                // There is little to choose within one chunk, and there may be a field like that for every agent.
+                if field.field.is_whole || field.field.window.len() > 1 || route.walkers > 1 {
+                    queues.enrol(item, &mut route.field_turn);
+                }
                 (route.field, route.field_turn.is_pending) = (Some(field), false);
-                queues.enrol(item, &mut route.field_turn);
                 goals.stirred.extend(route.near.as_ref().map(|_| key));
             }
             Made::Field(Item::Near(key), field) => {
@@ -259,16 +265,16 @@ impl Planner<'_> {
         let mut spent: u32 = charges.map(|(_, units)| units).sum();
         let (budget, slice) = (self.routing.queues.budget(need), self.routing.queues.slice(need));
         let waiting = self.routing.queues.waiting[need as usize].len();
-        for _ in 0..if need == Need::Refresh { waiting.min(REFRESH_LOOKS) } else { waiting } {
+        for _ in 0..if need.is_round() { waiting.min(REFRESH_LOOKS) } else { waiting } {
             if spent >= budget {
                 break;
             }
             let item = self.routing.queues.waiting[need as usize].pop_front().expect("the queue was measured");
             let Some(turn) = self.turn(item) else { continue };
-            let is_due = if need == Need::Refresh {
+            let is_due = if need.is_round() {
                 let is_free = !turn.is_pending && turn.queued.is_none();
                 self.routing.queues.waiting[need as usize].push_back(item);
-                is_free && self.is_stale(item)
+                is_free && self.is_stale(item) && !self.sits_out(item)
             } else {
                 turn.queued.take_if(|queued| *queued == need).is_some()
             };
@@ -295,6 +301,14 @@ impl Planner<'_> {
             Item::Near(key) => goals.routes.get_mut(key).map(|route| &mut route.near_turn),
             Item::Table(key) => directory.listings.get_mut(key).map(|listing| &mut listing.turn),
         }
+    }
+
+    /// Whether a stale table lets this turn pass. The coarse ones choose among the bottlenecks, and go round faster.
+    fn sits_out(&mut self, item: Item) -> bool {
+        let Item::Table(key) = item else { return false };
+        let listing = &mut self.routing.directory.listings[key];
+        listing.turns_passed = if listing.parent.is_some() { (listing.turns_passed + 1) % FINE_TABLE_TURNS } else { 0 };
+        listing.turns_passed != 0
     }
 
     fn is_stale(&self, item: Item) -> bool {

@@ -19,7 +19,7 @@ pub(crate) struct Limits {
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { budget_units: tune!("BUDGET", 128) as u32, memory_bytes: 128 << 20 }
+        Limits { budget_units: 80, memory_bytes: 128 << 20 }
     }
 }
 
@@ -32,12 +32,17 @@ pub(super) enum Need {
     Near,
     /// Agents have run into something that it does not know of.
     Repair,
-    /// Prices or the terrain have changed somewhere.
+    /// Prices or the terrain have changed somewhere since a field was made, or a table. Each has a round of its own.
     Refresh,
+    RefreshTable,
 }
 
 impl Need {
-    pub const ALL: [Need; 4] = [Need::First, Need::Near, Need::Repair, Need::Refresh];
+    pub const ALL: [Need; 5] = [Need::First, Need::Near, Need::Repair, Need::Refresh, Need::RefreshTable];
+
+    pub fn is_round(self) -> bool {
+        self >= Need::Refresh
+    }
 }
 
 /// What can be made.
@@ -60,7 +65,7 @@ pub(super) struct Turn {
 #[derive(Clone, Debug)]
 pub(super) struct Queues {
     pub limits: Limits,
-    pub waiting: [VecDeque<Item>; 4],
+    pub waiting: [VecDeque<Item>; 5],
     /// The first tick sets a world up, and may take this many times the usual budget.
     pub boost: u32,
 }
@@ -73,9 +78,9 @@ impl Queues {
     /// Work units a tick.
     pub fn budget(&self, need: Need) -> u32 {
         let multiple = match need {
-            Need::First => 8 * self.boost,
-            Need::Near | Need::Repair => 2,
-            Need::Refresh => 1,
+            Need::First => 12 * self.boost,
+            Need::Near | Need::Repair => 3,
+            Need::Refresh | Need::RefreshTable => 1,
         };
         self.limits.budget_units.saturating_mul(multiple)
     }
@@ -103,7 +108,8 @@ impl Queues {
     /// Has a published item refreshed in turn from now on.
     pub fn enrol(&mut self, item: Item, turn: &mut Turn) {
         if !std::mem::replace(&mut turn.is_in_round, true) {
-            self.waiting[Need::Refresh as usize].push_back(item);
+            let round = if matches!(item, Item::Table(_)) { Need::RefreshTable } else { Need::Refresh };
+            self.waiting[round as usize].push_back(item);
         }
     }
 }

@@ -10,14 +10,15 @@ use rustc_hash::FxHashSet;
 
 use super::atlas::{Atlas, GateId};
 use super::basin::link_cost;
-use super::court::Gate;
+use super::court::{Court, Gate};
+use super::sweep::Distance;
+
 use super::field::LinkChoices;
-use super::hint::Hint;
 use super::window::Window;
 use crate::direction::Dir;
 use crate::grid::{Grid, SIDE, Spot};
 use crate::search::{Search, Seed};
-use crate::{Rect, Tile};
+use crate::{Rect, Tile, hash};
 
 /// A district is this many times as wide as the one below.
 const GROWTH: i32 = 4;
@@ -125,6 +126,8 @@ pub(super) struct Table {
     chunks: Vec<(u32, u16)>,
     /// By entry gate: the exit to head for, [`NO_EXIT`] or [`THERE`].
     exits: Vec<u16>,
+    /// By gate, what the rest of the way costs, as far as that fits.
+    costs: Vec<u32>,
     /// The gates as they were, to make sense of a chunk that has changed.
     gates: Vec<Gate>,
     pub links: LinkChoices,
@@ -175,7 +178,9 @@ impl Table {
         let exits =
             (0..gates.len() as u32).map(|node| search.label(node).map_or(NO_EXIT, |onward| onward.exit)).collect();
         let (atlas_version, nav_version) = (atlas.version, atlas.nav_version);
-        Table { window, chunks, exits, gates, links: LinkChoices::new(links), atlas_version, nav_version }
+        let fitted = |cost: u64| cost.min(u32::FAR.into()) as u32;
+        let costs = (0..gates.len() as u32).map(|node| search.cost(node).map_or(u32::FAR, fitted)).collect();
+        Table { window, chunks, exits, costs, gates, links: LinkChoices::new(links), atlas_version, nav_version }
     }
 
     /// Where an agent on `spot` should leave its chunk. Its `heading` tells which gate it came in by.
@@ -190,7 +195,7 @@ impl Table {
         let nearness = |gate: Gate| 2 * gate.manhattan_from(local) + u32::from(!came_by(gate));
         let Some(mut entry) = court.best_gate(local, nearness) else { return Advice::None };
         let is_stale = stamp != atlas.stamps[spot.chunk()] || entries.len() != court.gates.all.len();
-        let (old_gates, exits) = (&self.gates[entries.clone()], &self.exits[entries]);
+        let (old_gates, exits) = (&self.gates[entries.clone()], &self.exits[entries.clone()]);
         if is_stale {
             let now = court.gates.all[entry];
             let Some(old) = (0..exits.len()).min_by_key(|&old| unlikeness(old_gates[old], now)) else {
@@ -203,11 +208,30 @@ impl Table {
             THERE => Advice::There,
             exit if is_stale => (court.best_gate(local, |gate| unlikeness(gate, old_gates[usize::from(exit)])))
                 .map_or(Advice::None, |gate| Advice::Exit { gate, is_stale }),
-            // A wall within the chunk can cut the exit off and leave the gates as they were.
-            exit if court.hint(exit.into(), local) == Hint::NONE => Advice::None,
-            exit => Advice::Exit { gate: exit.into(), is_stale },
+            exit => {
+                let gate = spread(court, entry, exits, &self.costs[entries], spot).unwrap_or(exit.into());
+                // A wall within the chunk can cut the exit off and leave the gates as they were.
+                if court.walks_from(entry)[gate] == u32::FAR { Advice::None } else { Advice::Exit { gate, is_stale } }
+            }
         }
     }
+}
+
+/// One of the exits that get nearer and are about as good as the best. Which one depends on the tile, so that a stream
+/// fans out and does not run from gate to gate in one line.
+fn spread(court: &Court, entry: usize, exits: &[u16], costs: &[u32], spot: Spot) -> Option<usize> {
+    let (dice, slack) = (hash::mix(spot.0.into()), court.slack);
+    let gates = (0..).zip(exits).zip(costs.iter().zip(court.walks_from(entry)));
+    let scores = gates.map(|((gate, &exit), (&cost, &walk))| {
+        let is_way = (exit == gate) & ((cost < costs[entry]) | (usize::from(gate) == entry)) & (walk != u32::FAR);
+        let chance = (u32::from(dice.rotate_left(u32::from(gate) * 7) as u8) * slack) >> 8;
+        if is_way {
+            u64::from(cost + walk.saturating_add(chance).min(u32::FAR)) << 16 | u64::from(gate)
+        } else {
+            u64::MAX
+        }
+    });
+    scores.min().filter(|&score| score != u64::MAX).map(|score| usize::from(score as u16))
 }
 
 fn unlikeness(a: Gate, b: Gate) -> u32 {

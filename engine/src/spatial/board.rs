@@ -3,6 +3,7 @@
 //! Many threads read and write the board in one tick, never the same tile at once: movement arranges that. The cells
 //! are relaxed atomics only so that this needs no `unsafe`; they compile to plain loads and stores.
 
+use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use throng_shaders::congestion::{COUNTER_BITS, Traffic};
 
 use super::Slot;
-use crate::direction::{Dir, Dirs, Moves};
+use crate::direction::{Dir, Dirs};
 use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot};
 use crate::prefetch::prefetch;
 
@@ -32,6 +33,9 @@ impl Board {
     /// The counter of agents that wanted to move and did not. The four before it are the straight headings.
     pub const STALLS: usize = 4;
 
+    /// What [`Board::beside`] finds on a vacant tile.
+    pub const NOBODY: Slot = Slot(VACANT);
+
     pub fn new(chunk_count: usize) -> Board {
         Board { pages: (0..chunk_count).map(|_| OnceLock::new()).collect() }
     }
@@ -47,20 +51,24 @@ impl Board {
         self.page(spot).occupants[spot.local()].store(occupant.map_or(VACANT, |slot| slot.0), Relaxed);
     }
 
-    /// Those of `dirs` in which the tile beside `spot` is vacant. They must lead to tiles of the world.
+    /// Who is beside `spot` in four directions, from `first` on. What it says of those not in `dirs` means nothing.
     #[inline(always)]
-    pub fn vacant_beside(&self, grid: &Grid, spot: Spot, dirs: Dirs) -> Dirs {
-        let Some(page) = self.pages[spot.chunk()].get().filter(|_| spot.edges() == 0) else {
-            return dirs.iter().filter(|&dir| self.get(grid.step(spot, dir)).is_none()).collect();
-        };
-        let four_from = |first: u8| {
-            (first..first + 4).fold(0, |vacant, index| {
+    pub fn beside(&self, grid: &Grid, spot: Spot, first: u8, dirs: Dirs) -> [Slot; 4] {
+        let [a, b, c, d] = [first, first + 1, first + 2, first + 3];
+        if let Some(page) = self.pages[spot.chunk()].get().filter(|_| spot.edges() == 0) {
+            let at = |index: u8| {
                 let (dx, dy) = Dir::new(index).offset();
-                let local = spot.local().wrapping_add_signed((dy * SIDE + dx) as isize) % CHUNK_TILES;
-                vacant | u8::from(page.occupants[local].load(Relaxed) == VACANT) << index
-            })
+                Slot(
+                    page.occupants[spot.local().wrapping_add_signed((dy * SIDE + dx) as isize) % CHUNK_TILES]
+                        .load(Relaxed),
+                )
+            };
+            return [at(a), at(b), at(c), at(d)];
+        }
+        let at = |dir: Dir| {
+            self.get(select_unpredictable(dirs.has(dir), grid.step(spot, dir), spot)).unwrap_or(Board::NOBODY)
         };
-        dirs & Dirs(four_from(0) | if grid.moves == Moves::Eight { four_from(4) } else { 0 })
+        [at(Dir::new(a)), at(Dir::new(b)), at(Dir::new(c)), at(Dir::new(d))]
     }
 
     #[inline]

@@ -1,10 +1,12 @@
 //! The state of up to 64 agents, by column.
 
+use std::mem::offset_of;
+
 use crate::agents::{Handover, Pace, Time};
 use crate::direction::Heading;
 use crate::grid::Spot;
 use crate::nav::NavId;
-use crate::prefetch::prefetch_all;
+use crate::prefetch::prefetch_part;
 use crate::routing::{GoalKey, Leg, RouteKey};
 use crate::{AgentId, Speed, Status, Team, Tile};
 
@@ -81,16 +83,19 @@ macro_rules! columns {
 
         /// The fields of [`Record`], for a whole cluster.
         #[derive(Clone, Debug)]
+        #[repr(C, align(64))]
         pub(crate) struct Columns {
             pub len: usize,
             /// The lanes with [`Traits::WALKS`]. A tick looks at no others unless they are pushed.
             pub walkers: u64,
+            /// Starts the columns on a cache line.
+            padding: [u64; 6],
             $(pub $name: [$kind; LANES],)*
         }
 
         impl Columns {
             pub fn new() -> Columns {
-                Columns { len: 0, walkers: 0, $($name: [$blank; LANES],)* }
+                Columns { len: 0, walkers: 0, padding: [0; 6], $($name: [$blank; LANES],)* }
             }
 
             #[inline]
@@ -107,46 +112,55 @@ macro_rules! columns {
     };
 }
 
+// A tick streams through these, so what it uses together stands together: the proposal's columns, those that the commit
+// shares with it, the commit's own, and then the rest.
 columns! {
-    id: AgentId = AgentId(0),
-    tile: Tile = Tile::new(0, 0, 0),
-    spot: Spot = Spot::FIRST,
-    status: Status = Status::Idle,
-    traits: Traits = Traits::empty(),
+    /// The route that it follows. Unless its way is open, that is not its `wish`.
+    route: Option<RouteKey> = None,
     way: Way = Way::None,
     nav: NavId = NavId::default(),
     size: u8 = 1,
     team: Team = Team(0),
     priority: u8 = 0,
-    /// Its own speed, and the pace that it keeps, which is slower in a group at matched speed.
-    speed: Speed = Speed::FULL,
-    pace: Pace = Speed::FULL.0,
-    /// When its last step ends.
-    due: Time = Time(0),
-    /// The low bits of the ticks in which it set out, and in which it last moved.
+    /// The low bits of the tick in which it set out.
     since: u32 = 0,
+
+    id: AgentId = AgentId(0),
+    spot: Spot = Spot::FIRST,
+    traits: Traits = Traits::empty(),
+    /// When its last step ends, the low bits of the tick in which it was taken, and its direction.
+    due: Time = Time(0),
     moved_at: u32 = 0,
-    /// Where its last step began, and its direction.
-    previous: Spot = Spot::FIRST,
     heading: Heading = Heading(0),
-    /// For drawing alone, and no part of the state.
-    handover: Handover = Handover::NONE,
     /// For how many ticks it has wanted to move and has not.
     stalled: u16 = 0,
-    goal: Option<GoalKey> = None,
-    /// The route to its goal on its own nav, and the one that it follows. They differ unless its way is open.
-    wish: Option<RouteKey> = None,
-    route: Option<RouteKey> = None,
     leg: Leg = Leg::NONE,
+
+    tile: Tile = Tile::new(0, 0, 0),
+    /// The pace that it keeps, which is slower than its own speed in a group at matched speed.
+    pace: Pace = Speed::FULL.0,
+    /// Where its last step began.
+    previous: Spot = Spot::FIRST,
+    /// For drawing alone, and no part of the state.
+    handover: Handover = Handover::NONE,
+
+    status: Status = Status::Idle,
+    speed: Speed = Speed::FULL,
+    goal: Option<GoalKey> = None,
+    /// The route to its goal on its own nav.
+    wish: Option<RouteKey> = None,
 }
 
 impl Columns {
-    /// Starts loading the columns that a proposal needs.
+    /// Starts loading what a proposal needs.
     #[inline]
-    pub fn prefetch(&self) {
-        macro_rules! each {
-            ($($name:ident)*) => { $(prefetch_all(&self.$name);)* };
-        }
-        each!(walkers id spot traits way nav size team priority due since moved_at heading stalled route leg);
+    pub fn prefetch_for_proposal(&self) {
+        prefetch_part(self, 0..offset_of!(Columns, tile));
+    }
+
+    /// Starts loading what a commit needs.
+    #[inline]
+    pub fn prefetch_for_commit(&self) {
+        prefetch_part(self, offset_of!(Columns, id)..offset_of!(Columns, status));
     }
 }

@@ -14,7 +14,7 @@ const CELL_SHIFT: u32 = 6;
 const CURVE_BITS: u32 = 10;
 
 /// A re-sort is due once agents have taken this many steps each.
-const STEPS_PER_AGENT: u64 = 20;
+const STEPS_PER_AGENT: u64 = 32;
 
 const DELAY_TICKS: u64 = 4;
 

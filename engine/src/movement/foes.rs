@@ -1,0 +1,39 @@
+//! Meeting an agent that cannot be pushed.
+
+use super::chain::{Arbiter, Frame};
+use super::intent::Mood;
+use super::options::Options;
+use crate::direction::{Dir, Dirs};
+use crate::spatial::{Columns, Slot, Traits};
+
+impl Arbiter<'_> {
+    /// Reports the foe that has stopped an agent, and steps round a foe or a slower agent that walks: routes know only
+    /// those that stand.
+    pub fn meet_foes(&mut self, frame: Frame) {
+        let Frame { slot, spot, intent, .. } = frame;
+        let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
+        let link = intent.is(Mood::WANTS_LINK).then(|| scene.wanted_link(slot)).flatten();
+        let ahead = link.into_iter().chain(intent.nearer.iter().map(|dir| grid.step(spot, dir)));
+        let occupants = ahead.flat_map(|ahead| grid.body(ahead, scene.size(slot))).filter_map(|spot| board.get(spot));
+        let foe = occupants.clone().find(|&other| other != slot && scene.is_foe(other, intent.team));
+        self.workspace.contacts.extend(foe.map(|foe| (scene.arena.id(slot), scene.arena.id(foe))));
+        let pace = |(agents, lane): (&Columns, usize)| agents.pace[lane];
+        let is_slower = |&other: &Slot| pace(scene.agent(other)) > pace(scene.agent(slot));
+        let Some(foe) = foe.or_else(|| occupants.clone().find(is_slower)) else { return };
+        let is_standing = !self.plans.decision(foe).has_moved();
+        if is_standing && scene.has(foe, Traits::WALKS) && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK) {
+            let leads_round = |&side: &Dir| {
+                let beside = grid.step(spot, side);
+                let is_clear =
+                    |onward: Dir| onward != side.opposite() && board.get(grid.step(beside, onward)).is_none();
+                board.get(beside).is_none()
+                    && (scene.hint_on(slot, beside).best() & scene.nav(slot).steps(beside)).iter().any(is_clear)
+                    || board.get(beside).is_none()
+                        && scene.nav(slot).steps(beside).has(intent.first)
+                        && is_clear(intent.first)
+            };
+            let sides = (intent.steps & Dirs::across(intent.first)).iter().filter(leads_round).collect();
+            self.push(Frame::new(slot, spot, intent, Options::new([sides])), false);
+        }
+    }
+}

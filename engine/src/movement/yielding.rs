@@ -1,0 +1,114 @@
+//! How an agent that is pushed makes way.
+
+use super::Swaps;
+use super::chain::{Arbiter, Frame};
+use super::intent::{Intent, Mood};
+use super::options::Options;
+use super::plan::Step;
+use crate::direction::{Dir, Dirs};
+use crate::grid::Spot;
+use crate::routing::Hint;
+use crate::spatial::{Slot, Traits};
+
+impl Arbiter<'_> {
+    /// The frame of the agent on `pusher`'s target, if it can be pushed. `leader` heads the chain.
+    #[inline(always)]
+    pub fn pushed(&self, pusher: &Frame, slot: Slot, leader: Intent) -> Option<Frame> {
+        let (spot, intent) = (pusher.target, self.yielding(slot, pusher.intent.team)?);
+        if !self.is_within_bounds(spot) {
+            None
+        } else if intent.is(!(Mood::IMPATIENT | Mood::HOPELESS)) || leader.is(Mood::GENTLE) {
+            self.pushed_with_care(*pusher, Frame::new(slot, spot, intent, Options::new([])), leader)
+        } else {
+            Some(Frame::new(slot, spot, intent, self.giving_way(intent, pusher.step, pusher.intent.nearer)))
+        }
+    }
+
+    /// The options of one who is pushed by `step`: its own way, or else out of the pusher's, which leads `onward`.
+    #[inline(always)]
+    fn giving_way(&self, Intent { best, nearer, spare, steps, .. }: Intent, step: Step, onward: Dirs) -> Options {
+        let forth = if self.scene.swaps == Swaps::Always { steps } else { steps & !back(step) };
+        let aside = forth & !onward;
+        Options::new([best & aside, best & forth, nearer & forth, spare & aside, aside, spare & forth, forth, steps])
+    }
+
+    /// Finds the options of a pushed agent that rests, attacks, or is in a camp, a corridor or near a link.
+    #[inline(never)]
+    fn pushed_with_care(
+        &self,
+        pusher: Frame,
+        Frame { slot, spot, intent, .. }: Frame,
+        leader: Intent,
+    ) -> Option<Frame> {
+        if intent.is(Mood::LARGE) {
+            return None;
+        }
+        let (pusher, back) = (&pusher, back(pusher.step));
+        let is_in_queue = !intent.is(Mood::RESTS | Mood::ENDS | Mood::LOST) && (intent.best & back).is_empty();
+        if leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue) {
+            return None;
+        }
+        // One that settles in this tick would otherwise vie for its tile for ever. A stranger in a camp must get out.
+        let is_mate = |frame: &Frame| self.scene.share_a_goal(slot, frame.slot);
+        if intent.is(Mood::ENDS) && !is_mate(pusher) {
+            return None;
+        }
+        let is_in_camp = intent.is(Mood::ENDS) || (intent.is(Mood::RESTS) && self.scene.has(slot, Traits::SETTLED));
+        if is_in_camp && is_mate(pusher) && self.workspace.stack.iter().all(is_mate) {
+            return Some(Frame::new(slot, spot, intent, self.closing_up(slot, spot, intent)));
+        }
+        let onward = if intent.is(Mood::TIGHT | Mood::RESTS) {
+            self.scene.hint_on(pusher.slot, spot).best()
+        } else {
+            pusher.intent.nearer
+        };
+        let Intent { best, nearer, spare, steps, .. } = intent;
+        let aside = if self.scene.swaps == Swaps::Always { !onward } else { !onward & !back };
+        let options = if intent.is(Mood::BREACHES) {
+            Options::new([best, spare & aside])
+        } else if leader.is(Mood::GENTLE) {
+            Options::new([best, nearer])
+        } else if intent.is(Mood::TIGHT) && self.is_leading_astray(slot, spot, intent, pusher) {
+            Options::new([steps & !nearer & aside, steps & !nearer, steps])
+        } else {
+            self.giving_way(intent, pusher.step, onward)
+        };
+        let mut frame = Frame::new(slot, spot, intent, options);
+        if intent.is(Mood::NEAR_LINK) && self.bounds.is_none() {
+            frame.link = self.link_for(&frame);
+        }
+        Some(frame)
+    }
+
+    /// The steps by which one who has settled makes room for its own crowd: deeper into the camp, or else towards a vacancy.
+    #[inline(never)]
+    fn closing_up(&self, slot: Slot, spot: Spot, intent: Intent) -> Options {
+        let (scene, (agents, lane)) = (self.scene, self.scene.agent(slot));
+        let route = &scene.routing.goals[agents.route[lane].expect("it shares a walker's goal")];
+        let hint = |spot: Spot| route.toward_vacancy(spot, scene.arena.grid.tile(spot));
+        let is_in_camp = |&dir: &Dir| {
+            let next = scene.arena.grid.step(spot, dir);
+            hint(next) == Hint::END
+                || scene.arena.board.get(next).is_some_and(|other| scene.has(other, Traits::SETTLED))
+        };
+        let inward: Dirs = (hint(spot).nearer() & intent.steps).iter().filter(is_in_camp).collect();
+        // The way to a vacancy can lead over tiles that are none.
+        Options::new([inward & hint(spot).best(), inward, hint(spot).best() & intent.steps])
+    }
+
+    /// Where the link that an agent wants comes out, or else one by which it could come back.
+    pub fn link_for(&self, frame: &Frame) -> Option<Spot> {
+        if frame.intent.is(Mood::WANTS_LINK) {
+            return self.scene.wanted_link(frame.slot);
+        }
+        let nav = self.scene.nav(frame.slot);
+        let is_safe = |to: &Spot| to.is_in(&nav.chunk(to.chunk()).stands) && nav.links.cost(*to, frame.spot).is_some();
+        nav.links.leaving(frame.spot).map(|link| link.to).find(is_safe)
+    }
+}
+
+/// The direction that undoes `step`, if one does.
+#[inline(always)]
+fn back(step: Step) -> Dirs {
+    step.map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite()))
+}
