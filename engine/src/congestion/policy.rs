@@ -40,7 +40,7 @@ impl Pricing {
     pub(super) fn period_ticks(self, grid: &Grid) -> u64 {
         match self {
             Pricing::Off | Pricing::Classic => 4,
-            Pricing::Averaged => (side(grid) / 64).clamp(2, 24).into(),
+            Pricing::Averaged => (side(grid) / 64).clamp(2, 16).into(),
         }
     }
 }

@@ -8,12 +8,17 @@ use throng_jobs::{Executor, Tasks};
 
 use super::plan::Plan;
 use crate::grid::Grid;
+use crate::prefetch::prefetch_all;
+use crate::spatial::Arena;
 use crate::{Rect, Tile};
 
 const SIDE: i32 = 64;
 
 /// How far outside its block an agent can be pushed from. It looks and steps one tile further.
 const MARGIN: i32 = SIDE / 2 - 2;
+
+/// A block with so many movers holds a jam.
+const JAM_MOVERS: u32 = 1024;
 
 /// The cut of one tick. It never divides a chunk.
 #[derive(Clone, Copy, Debug)]
@@ -71,13 +76,13 @@ impl Blocks {
     /// Calls `settle` with the bounds and the movers of each block.
     pub fn run(
         &mut self,
-        grid: &Grid,
+        arena: &Arena,
         plans: &[Plan],
         tick: u64,
         executor: &Executor,
         settle: impl Fn(Rect, &[(usize, u64)]) + Sync,
     ) {
-        let tiling = Tiling::new(grid, tick);
+        let (grid, tiling) = (&arena.grid, Tiling::new(&arena.grid, tick));
         let count = self.movers.len().max((tiling.columns * tiling.rows) as usize);
         self.movers.resize_with(count, Vec::new);
         self.task_of.resize(count, 0);
@@ -92,14 +97,29 @@ impl Blocks {
         self.busy.sort_unstable_by_key(|&block| (tiling.colour(block), block));
         self.tasks.clear();
         for &block in &self.busy {
-            let task = self.tasks.add(self.movers[block].iter().map(|(_, lanes)| lanes.count_ones()).sum());
+            let task = self.tasks.add(count_lanes(&self.movers[block]));
             self.task_of[block] = task;
             let goes_first =
                 |&other: &usize| !self.movers[other].is_empty() && tiling.colour(other) < tiling.colour(block);
             tiling.neighbours(block).filter(goes_first).for_each(|other| self.tasks.order(self.task_of[other], task));
         }
         executor.run_tasks(&mut self.tasks, |task| {
-            settle(tiling.bounds(self.busy[task], grid), &self.movers[self.busy[task]])
+            let (block, bounds) = (self.busy[task], tiling.bounds(self.busy[task], grid));
+            // In a jam, chains wander all over the margin.
+            if count_lanes(&self.movers[block]) >= JAM_MOVERS {
+                grid.chunks_in(bounds).for_each(|chunk| arena.board.prefetch_chunk(chunk));
+                for &(cluster, _) in
+                    tiling.neighbours(block).filter(|&other| other != block).flat_map(|other| &self.movers[other])
+                {
+                    prefetch_all(&plans[cluster].intents);
+                    prefetch_all(&plans[cluster].decisions);
+                }
+            }
+            settle(bounds, &self.movers[block]);
         });
     }
+}
+
+fn count_lanes(movers: &[(usize, u64)]) -> u32 {
+    movers.iter().map(|(_, lanes)| lanes.count_ones()).sum()
 }

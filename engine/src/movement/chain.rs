@@ -10,9 +10,9 @@ use super::options::Options;
 use super::plan::{Decision, Plans, Step};
 use super::turns::{Turn, Turns};
 use super::{Scene, Swaps};
-use crate::direction::{Dir, Dirs, Moves};
+use crate::direction::{Dir, Dirs};
 use crate::grid::Spot;
-use crate::spatial::{Board, Slot};
+use crate::spatial::Slot;
 use crate::{AgentId, Rect, Team};
 
 #[derive(Debug, Default)]
@@ -116,7 +116,7 @@ impl Arbiter<'_> {
     pub fn push(&mut self, mut frame: Frame, may_rotate: bool) -> bool {
         let (board, first) = (&self.scene.arena.board, frame);
         loop {
-            if !self.next_option(&mut frame, first.slot) {
+            if !self.next_option(&mut frame) {
                 self.plans.decide(frame.slot, Decision::STAYS);
                 let Some(pusher) = self.workspace.stack.pop() else { return false };
                 frame = pusher;
@@ -160,23 +160,13 @@ impl Arbiter<'_> {
 
     /// Aims a frame at its next option. Of equally good tiles, a vacant one goes first.
     #[inline(always)]
-    fn next_option(&self, frame: &mut Frame, first: Slot) -> bool {
-        let (grid, Frame { slot, spot, intent, .. }) = (&self.scene.arena.grid, *frame);
-        // Looking at all neighbours at once takes less time than guessing wrong about one.
-        let (mut vacant, mut hopeful) = (Dirs::NONE, Dirs::NONE);
-        for start in [0, 4] {
-            if start == 0 || grid.moves == Moves::Eight {
-                for (index, other) in (start..).zip(self.scene.arena.board.beside(grid, spot, start, intent.steps)) {
-                    let is_vacant = other == Board::NOBODY;
-                    let is_undecided = self.plans.decision(select_unpredictable(is_vacant, slot, other)).is_undecided();
-                    vacant.0 |= u8::from(is_vacant) << index;
-                    hopeful.0 |= u8::from(is_vacant | is_undecided | (other == first)) << index;
-                }
-            }
-        }
-        frame.options.keep(hopeful);
-        let pick =
-            |tier: Dirs| select_unpredictable((tier & vacant).is_empty(), tier, tier & vacant).next_from(intent.first);
+    fn next_option(&self, frame: &mut Frame) -> bool {
+        let (grid, board) = (&self.scene.arena.grid, &self.scene.arena.board);
+        let Frame { spot, intent, .. } = *frame;
+        let pick = |tier: Dirs| {
+            let vacant = if tier.has_several() { board.vacant_beside(grid, spot, tier) } else { tier };
+            select_unpredictable(vacant.is_empty(), tier, vacant).next_from(intent.first)
+        };
         loop {
             (frame.step, frame.target) =
                 match frame.link.take_if(|_| intent.is(Mood::WANTS_LINK) || frame.options.is_empty()) {

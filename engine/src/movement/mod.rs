@@ -75,7 +75,7 @@ impl Movement {
         self.landings = settle(None, &self.first_pass);
         self.landings.sort_unstable();
         if !are_few {
-            self.blocks.run(&scene.arena.grid, &self.plans, scene.tick, executor, |bounds, movers| {
+            self.blocks.run(scene.arena, &self.plans, scene.tick, executor, |bounds, movers| {
                 settle(Some(bounds), movers);
             });
         }

@@ -21,17 +21,12 @@ impl Options {
         }
         self.0 >>= self.0.trailing_zeros() & !7;
         let dir = pick(Dirs(self.0 as u8));
-        self.keep(!Dirs::only(dir));
+        self.0 &= !(u64::from_le_bytes([1; 8]) << dir.index());
         Some(dir)
     }
 
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == 0
-    }
-
-    #[inline(always)]
-    pub fn keep(&mut self, dirs: Dirs) {
-        self.0 &= u64::from_le_bytes([dirs.0; 8]);
     }
 }

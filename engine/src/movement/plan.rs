@@ -38,11 +38,6 @@ impl Decision {
     }
 
     #[inline]
-    pub fn is_undecided(self) -> bool {
-        self.0 <= Decision::OPEN.0
-    }
-
-    #[inline]
     pub fn has_moved(self) -> bool {
         self.0 & Decision::MOVED != 0
     }

@@ -213,10 +213,10 @@ impl Planner<'_> {
                 Some(_) if !directory.listings.values().any(|listing| listing.nav == id) && upkeep.dirty.is_empty() => {
                     continue;
                 }
-                Some(_) if upkeep.dirty.is_empty() => Need::Refresh,
+                Some(_) if upkeep.dirty.is_empty() => Need::RefreshTable,
                 Some(_) => Need::Repair,
             };
-            let repricing_units = queues.budget(Need::Refresh).saturating_mul(REPRICING_TICKS);
+            let repricing_units = queues.budget(Need::RefreshTable).saturating_mul(REPRICING_TICKS);
             let Some(revision) = upkeep.next_revision(nav, self.inputs.prices, repricing_units) else { continue };
             upkeep.is_pending = true;
             // An atlas has a budget to itself, and all threads work on it.

@@ -19,7 +19,7 @@ pub(crate) struct Limits {
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { budget_units: 80, memory_bytes: 128 << 20 }
+        Limits { budget_units: 128, memory_bytes: 128 << 20 }
     }
 }
 
@@ -78,9 +78,10 @@ impl Queues {
     /// Work units a tick.
     pub fn budget(&self, need: Need) -> u32 {
         let multiple = match need {
-            Need::First => 12 * self.boost,
-            Need::Near | Need::Repair => 3,
-            Need::Refresh | Need::RefreshTable => 1,
+            Need::First => 8 * self.boost,
+            Need::Near | Need::Repair => 2,
+            Need::Refresh => 1,
+            Need::RefreshTable => return self.limits.budget_units.div_ceil(2),
         };
         self.limits.budget_units.saturating_mul(multiple)
     }

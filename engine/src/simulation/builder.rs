@@ -120,7 +120,7 @@ impl Builder<'_> {
 
     /// Sets the work that a tick spends on keeping routes fresh, in floods of one chunk of 32×32 tiles, from 1 up.
     ///
-    /// The default is 80, and routes that agents wait for get twelve times as much. More makes crowds react sooner, and ticks slower.
+    /// The default is 128, and routes that agents wait for get eight times as much. More makes crowds react sooner, and ticks slower.
     pub fn route_budget(self, chunks_per_tick: u32) -> Self {
         Builder { limits: Limits { budget_units: chunks_per_tick, ..self.limits }, ..self }
     }

@@ -3,7 +3,6 @@
 //! Many threads read and write the board in one tick, never the same tile at once: movement arranges that. The cells
 //! are relaxed atomics only so that this needs no `unsafe`; they compile to plain loads and stores.
 
-use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,9 +10,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use throng_shaders::congestion::{COUNTER_BITS, Traffic};
 
 use super::Slot;
-use crate::direction::{Dir, Dirs};
+use crate::direction::{Dir, Dirs, Moves};
 use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot};
-use crate::prefetch::prefetch;
+use crate::prefetch::{prefetch, prefetch_all};
 
 const VACANT: u32 = u32::MAX;
 
@@ -33,9 +32,6 @@ impl Board {
     /// The counter of agents that wanted to move and did not. The four before it are the straight headings.
     pub const STALLS: usize = 4;
 
-    /// What [`Board::beside`] finds on a vacant tile.
-    pub const NOBODY: Slot = Slot(VACANT);
-
     pub fn new(chunk_count: usize) -> Board {
         Board { pages: (0..chunk_count).map(|_| OnceLock::new()).collect() }
     }
@@ -51,24 +47,27 @@ impl Board {
         self.page(spot).occupants[spot.local()].store(occupant.map_or(VACANT, |slot| slot.0), Relaxed);
     }
 
-    /// Who is beside `spot` in four directions, from `first` on. What it says of those not in `dirs` means nothing.
+    /// Those of `dirs` in which the tile beside `spot` is vacant. They must lead to tiles of the world.
     #[inline(always)]
-    pub fn beside(&self, grid: &Grid, spot: Spot, first: u8, dirs: Dirs) -> [Slot; 4] {
-        let [a, b, c, d] = [first, first + 1, first + 2, first + 3];
-        if let Some(page) = self.pages[spot.chunk()].get().filter(|_| spot.edges() == 0) {
-            let at = |index: u8| {
-                let (dx, dy) = Dir::new(index).offset();
-                Slot(
-                    page.occupants[spot.local().wrapping_add_signed((dy * SIDE + dx) as isize) % CHUNK_TILES]
-                        .load(Relaxed),
-                )
-            };
-            return [at(a), at(b), at(c), at(d)];
-        }
-        let at = |dir: Dir| {
-            self.get(select_unpredictable(dirs.has(dir), grid.step(spot, dir), spot)).unwrap_or(Board::NOBODY)
+    pub fn vacant_beside(&self, grid: &Grid, spot: Spot, dirs: Dirs) -> Dirs {
+        let Some(page) = self.pages[spot.chunk()].get().filter(|_| spot.edges() == 0) else {
+            return dirs.iter().filter(|&dir| self.get(grid.step(spot, dir)).is_none()).collect();
         };
-        [at(Dir::new(a)), at(Dir::new(b)), at(Dir::new(c)), at(Dir::new(d))]
+        let mut vacant = 0;
+        for first in [0, 4] {
+            if first == 0 || grid.moves == Moves::Eight {
+                for index in first..first + 4 {
+                    let (dx, dy) = Dir::new(index).offset();
+                    let local = spot.local().wrapping_add_signed((dy * SIDE + dx) as isize) % CHUNK_TILES;
+                    vacant |= u8::from(page.occupants[local].load(Relaxed) == VACANT) << index;
+                }
+            }
+        }
+        dirs & Dirs(vacant)
+    }
+
+    pub fn prefetch_chunk(&self, chunk: usize) {
+        self.pages[chunk].get().inspect(|page| prefetch_all(&page.occupants));
     }
 
     #[inline]

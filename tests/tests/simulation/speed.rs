@@ -58,7 +58,8 @@ fn an_endless_stream_of_higher_priority_does_not_starve_a_crossing() {
     let humble = stage.spawn(Agent::at((2, 0)));
     let mut stream: Vec<AgentId> = Vec::new();
     while stage.status(humble) != Status::Arrived {
-        assert!(stage.tick() < 600, "it starves");
+        // Two levels, and what being on the way through the corridor is worth.
+        assert!(stage.tick() < 2 * 256 + 192 + 20, "it starves");
         if stage.sim.agent_at((0, 1)) == Ok(None) {
             stream.push(stage.spawn(Agent::at((0, 1)).priority(2).order(Goal::tile((4, 1)))));
         }
