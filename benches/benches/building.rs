@@ -9,7 +9,7 @@ use throng::scenario::{Options, Runner, Scenario};
 use throng::{Edit, Occupied};
 use throng_benches::scenes::Scene;
 
-const TICKS: usize = 1000;
+const TICKS: usize = 600;
 const WALLS_PER_TICK: usize = 50;
 
 /// Each wall stands for this many ticks, and is then cleared.
