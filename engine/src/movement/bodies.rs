@@ -29,6 +29,7 @@ enum Progress {
 
 impl Arbiter<'_> {
     /// Takes the turn of a large body or a flyer, and says whether it moved. For any other, prepares its frame.
+    #[inline(never)]
     pub(super) fn reach_far(&mut self, frame: &mut Frame) -> Option<bool> {
         let Frame { slot, spot, intent, .. } = *frame;
         let grid = &self.scene.arena.grid;
@@ -80,7 +81,7 @@ impl Arbiter<'_> {
         let (arena, (agents, lane)) = (self.scene.arena, self.scene.agent(slot));
         let around = body_bounds(arena.grid.tile(target), agents.size[lane]).widened(1).tiles();
         let mut others = around.filter_map(|tile| arena.board.get(arena.grid.spot(tile)?));
-        self.scene.has(slot, Traits::REPORTED)
+        self.scene.has(slot, Traits::RETURNS)
             && agents.stalled[lane] < COURTESY_TICKS
             && others.any(|other| self.scene.has(other, Traits::WALKS) && self.returns_after(slot, other))
     }
@@ -88,7 +89,7 @@ impl Arbiter<'_> {
     /// Whether an agent is on its way back to its goal, and set out later than `other`.
     fn returns_after(&self, slot: Slot, other: Slot) -> bool {
         let age = |(agents, lane): (&Columns, usize)| (self.scene.tick as u32).wrapping_sub(agents.since[lane]);
-        self.scene.has(slot, Traits::REPORTED) && age(self.scene.agent(slot)) < age(self.scene.agent(other))
+        self.scene.has(slot, Traits::RETURNS) && age(self.scene.agent(slot)) < age(self.scene.agent(other))
     }
 
     fn move_body(&mut self, slot: Slot, intent: Intent, step: Step, target: Spot, depth: u32) -> Progress {

@@ -57,6 +57,7 @@ pub(super) struct Arbiter<'a> {
 
 impl Arbiter<'_> {
     /// Gives a turn to each of these lanes of these clusters, the most urgent first.
+    #[inline(always)]
     pub fn settle(&mut self, movers: &[(usize, u64)]) {
         let mut turns = std::mem::take(&mut self.workspace.turns);
         turns.gather(&self.scene, self.plans, movers);
@@ -85,7 +86,7 @@ impl Arbiter<'_> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn contend(&mut self, &Turn { slot, spot, intent }: &Turn) {
         let intent = Intent::unpack(intent);
         let mut frame = Frame::new(slot, spot, intent, Options::new([intent.best, intent.nearer]));
@@ -161,17 +162,12 @@ impl Arbiter<'_> {
     /// Aims a frame at its next option. Of equally good tiles, a vacant one goes first.
     #[inline(always)]
     fn next_option(&self, frame: &mut Frame) -> bool {
-        let (grid, board) = (&self.scene.arena.grid, &self.scene.arena.board);
-        let Frame { spot, intent, .. } = *frame;
-        let pick = |tier: Dirs| {
-            let vacant = if tier.has_several() { board.vacant_beside(grid, spot, tier) } else { tier };
-            select_unpredictable(vacant.is_empty(), tier, vacant).next_from(intent.first)
-        };
+        let (grid, Frame { spot, intent, .. }) = (&self.scene.arena.grid, *frame);
         loop {
             (frame.step, frame.target) =
                 match frame.link.take_if(|_| intent.is(Mood::WANTS_LINK) || frame.options.is_empty()) {
                     Some(landing) => (None, landing),
-                    None => match frame.options.take(pick) {
+                    None => match self.pick(frame) {
                         Some(dir) if dir.is_diagonal() && self.crosses(spot, dir) => continue,
                         Some(dir) => (Some(dir), grid.step(spot, dir)),
                         None => return false,
@@ -182,6 +178,16 @@ impl Arbiter<'_> {
                 _ => return true,
             }
         }
+    }
+
+    /// Takes a step from a frame's best options.
+    #[inline(always)]
+    fn pick(&self, frame: &mut Frame) -> Option<Dir> {
+        let (arena, tier) = (self.scene.arena, frame.options.best()?);
+        let vacant = if tier.has_several() { arena.board.vacant_beside(&arena.grid, frame.spot, tier) } else { tier };
+        let dir = select_unpredictable(vacant.is_empty(), tier, vacant).next_from(frame.intent.first);
+        frame.options.remove(dir);
+        Some(dir)
     }
 
     /// Whether somebody has taken, or is about to take, the other diagonal of the same square.

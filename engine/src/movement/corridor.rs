@@ -76,7 +76,9 @@ impl Arbiter<'_> {
     /// Whether `pusher`, going from `start` in `dir`, would drive `pushed` to where it must come back past the pusher.
     fn must_pass(&self, pusher: Slot, pushed: Slot, start: Spot, dir: Dir) -> bool {
         let wants = |agent: Slot, from: Spot, dir: Dir| self.scene.hint_on(agent, from).nearer().has(dir);
-        let mut corridor = self.corridor(pusher, start, dir).enumerate();
+        // A door that only the pusher can open ends the corridor for the other.
+        let walker = if self.scene.size(pushed) == 1 { pushed } else { pusher };
+        let mut corridor = self.corridor(walker, start, dir).enumerate();
         let stops = |(_, at): &(usize, Stretch)| !wants(pusher, at.from, at.dir) || at.exits.is_empty();
         let Some((index, last)) = corridor.find(stops) else { return false };
         let goes_on = wants(pusher, last.from, last.dir);
@@ -85,10 +87,13 @@ impl Arbiter<'_> {
         } else if self.scene.has(pushed, Traits::WALKS | Traits::SETTLED) {
             let wants_back = wants(pushed, last.spot, last.dir.opposite());
             if goes_on || !wants_back {
-                return wants_back;
+                return wants_back || (goes_on && self.scene.hint_on(pusher, last.spot) != Hint::END);
             }
             // Once the pusher is on its goal, the other can push it back out, unless its own goal is on the way.
-            if self.corridor(pusher, start, dir).take(index).any(|at| self.scene.hint_on(pushed, at.spot) == Hint::END)
+            if self
+                .corridor(walker, start, dir)
+                .take(index.saturating_sub(1))
+                .any(|at| self.scene.hint_on(pushed, at.spot) == Hint::END)
             {
                 return true;
             }
@@ -98,7 +103,7 @@ impl Arbiter<'_> {
         let is_occupied =
             |at: &Stretch| self.is_within_bounds(at.spot) && self.scene.arena.board.get(at.spot).is_some();
         let room = end - index + usize::from(!goes_on);
-        dead_end.exits.is_empty() && self.corridor(pusher, start, dir).filter(is_occupied).count() > room
+        dead_end.exits.is_empty() && self.corridor(walker, start, dir).filter(is_occupied).count() > room
     }
 
     /// Whether backing off from `spot`, against `ahead`, leads to a junction.
@@ -119,7 +124,9 @@ impl Arbiter<'_> {
                     && board.get(niche).is_some_and(|other| self.scene.has(other, Traits::SETTLED))
             };
             let mut exits = (nav.steps(spot) & Dirs::STRAIGHT).without(dir.opposite());
-            if spot.is_in(&nav.chunk(spot.chunk()).link_ends) && nav.links.leaving(spot).next().is_some() {
+            if spot.is_in(&nav.chunk(spot.chunk()).link_ends)
+                && nav.links.leaving(spot).any(|link| nav.links.cost(link.to, spot).is_some())
+            {
                 exits = Dirs::STRAIGHT;
             } else if exits.has_several() {
                 exits = exits.iter().filter(|&side| !is_full_niche(side)).collect();

@@ -9,6 +9,7 @@ use crate::spatial::{Columns, Slot, Traits};
 impl Arbiter<'_> {
     /// Reports the foe that has stopped an agent, and steps round a foe or a slower agent that walks: routes know only
     /// those that stand.
+    #[inline(never)]
     pub fn meet_foes(&mut self, frame: Frame) {
         let Frame { slot, spot, intent, .. } = frame;
         let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);

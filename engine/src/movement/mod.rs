@@ -24,6 +24,7 @@ mod swaps;
 mod turns;
 mod yielding;
 
+use multiversion::multiversion;
 use throng_jobs::{Executor, Scratch};
 
 use blocks::Blocks;
@@ -61,7 +62,7 @@ impl Movement {
         let plans = Plans(&self.plans);
         let settle = |bounds: Option<Rect>, movers: &[(usize, u64)]| {
             self.workspaces.with(|workspace| {
-                Arbiter { scene, plans, bounds, workspace }.settle(movers);
+                take_turns(Arbiter { scene, plans, bounds, workspace }, movers);
                 if !workspace.contacts.is_empty() {
                     self.contacts.lock().expect("a panic ends the tick").append(&mut workspace.contacts);
                 }
@@ -80,4 +81,9 @@ impl Movement {
             });
         }
     }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn take_turns(mut arbiter: Arbiter<'_>, movers: &[(usize, u64)]) {
+    arbiter.settle(movers);
 }

@@ -13,16 +13,15 @@ impl Options {
         Options(tiers.into_iter().rev().fold(0, |options, tier| options << 8 | u64::from(tier.0)))
     }
 
-    /// Takes the step that `pick` chooses from the best tier left.
+    /// The best tier left.
     #[inline(always)]
-    pub fn take(&mut self, pick: impl FnOnce(Dirs) -> Dir) -> Option<Dir> {
-        if self.is_empty() {
-            return None;
-        }
-        self.0 >>= self.0.trailing_zeros() & !7;
-        let dir = pick(Dirs(self.0 as u8));
+    pub fn best(self) -> Option<Dirs> {
+        (!self.is_empty()).then(|| Dirs((self.0 >> (self.0.trailing_zeros() & !7)) as u8))
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, dir: Dir) {
         self.0 &= !(u64::from_le_bytes([1; 8]) << dir.index());
-        Some(dir)
     }
 
     #[inline(always)]

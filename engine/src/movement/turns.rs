@@ -34,7 +34,7 @@ pub(super) struct Turn {
 #[inline(always)]
 pub(super) fn slack(agents: &Columns, lane: usize, intent: Intent, tick: u32) -> u32 {
     const MOST: u32 = (1 << URGENCY_BITS) - 1;
-    let goes_first = intent.is(Mood::LARGE) & !agents.traits[lane].contains(Traits::REPORTED);
+    let goes_first = intent.is(Mood::LARGE) & !agents.traits[lane].contains(Traits::RETURNS);
     let levels = u32::from(agents.priority[lane]) + u32::from(goes_first) * LARGE_LEVELS;
     let (first, steps) = (intent.first.index() as u32, u32::from(intent.steps.0));
     let is_in_door = steps == 1 << first | 1 << (first ^ 2);
@@ -52,6 +52,7 @@ pub(super) struct Turns {
 
 impl Turns {
     /// Lists these lanes of these clusters.
+    #[inline(always)]
     pub fn gather(&mut self, scene: &Scene<'_>, plans: Plans<'_>, movers: &[(usize, u64)]) {
         let (arena, mut count) = (scene.arena, 0);
         for &(cluster, lanes) in movers {

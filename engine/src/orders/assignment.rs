@@ -5,6 +5,7 @@ use throng_jobs::Executor;
 use throng_shaders::Compute;
 
 use super::Roster;
+use crate::grid::body_bounds;
 use crate::nav::{Builders, Component, NavId, Profile, Update};
 use crate::routing::{GoalKey, Hint, Leg, RouteKey};
 use crate::spatial::{Columns, Record, Traits, Way};
@@ -33,7 +34,11 @@ impl Roster<'_> {
             self.routing.touch(*id, &update.chunks);
             is_in_doubt |= self.routing.goals.survey(*id, &self.navs[*id], update) | update.regrouped;
         }
-        self.routing.goals.follow_leaders(|leader| self.crowd.body(leader).ok());
+        // Through a handle a leader can come to follow itself, and must not run after its own goal for ever.
+        self.routing.goals.follow_leaders(|leader, goal| {
+            let leader = self.crowd.on_board(leader).ok().filter(|leader| leader.goal != Some(goal))?;
+            Some(body_bounds(leader.tile, leader.size))
+        });
         let aimed = self.routing.goals.aim(self.navs);
         if is_in_doubt || !aimed.is_empty() {
             self.review(&aimed, workers.executor);
@@ -94,7 +99,7 @@ impl Roster<'_> {
             self.change(id, |record| {
                 if is_aimed && (record.status == Status::Arrived || record.traits.contains(Traits::GAVE_UP)) {
                     record.lose_way();
-                    (record.traits, record.since) = (record.traits - Traits::REPORTED, tick as u32);
+                    (record.traits, record.since) = (record.traits - Traits::HISTORY, tick as u32);
                 }
             });
         }
@@ -119,7 +124,7 @@ impl Roster<'_> {
             return;
         }
         self.change(id, |record| {
-            record.traits &= Traits::FLIES | Traits::REPORTED;
+            record.traits &= Traits::FLIES | Traits::HISTORY;
             record.traits.set(Traits::WALKS, way != Way::Sealed);
             (record.way, record.wish, record.route, record.leg) = (way, Some(wish), Some(route), Leg::NONE);
             record.status = match way {

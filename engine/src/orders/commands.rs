@@ -1,7 +1,6 @@
 //! Gives agents orders, and changes their properties.
 
 use super::Roster;
-use crate::grid::body_bounds;
 use crate::routing::GoalKey;
 use crate::spatial::{Standing, Traits};
 use crate::{AgentId, Destination, Error, Goal, GoalId, Order, Rect, Speed, Status, Team};
@@ -62,8 +61,8 @@ impl Roster<'_> {
     /// Returns the body of the agent that the goal follows, if it follows one.
     fn check_goal(&self, goal: &Goal) -> Result<Rect, Error> {
         goal.check(&self.world.grid)?;
-        let leader = goal.leader().map(|leader| self.crowd.get(leader)).transpose()?;
-        Ok(leader.map_or(Rect::default(), |leader| body_bounds(leader.tile, leader.size)))
+        let leader = goal.leader().map(|leader| self.crowd.body(leader)).transpose()?;
+        Ok(leader.unwrap_or_default())
     }
 
     pub(super) fn obey(&mut self, id: AgentId, order: &Order) {
@@ -108,7 +107,7 @@ impl Roster<'_> {
         let tick = self.tick;
         self.change(id, |record| {
             record.halt(Status::Moving);
-            record.traits -= Traits::REPORTED;
+            record.traits -= Traits::HISTORY;
             (record.goal, record.since) = (Some(goal), tick as u32);
         });
     }

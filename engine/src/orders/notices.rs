@@ -1,9 +1,10 @@
 //! Draws the consequences of a tick's movement: arrivals, returns, and the start and end of being blocked.
 
 use super::Roster;
+use crate::grid::body_bounds;
 use crate::movement::Notice;
 use crate::spatial::{Record, Traits, Way};
-use crate::{AgentId, Event, Status, Tile};
+use crate::{AgentId, Event, Rect, Status, Tile};
 
 impl Roster<'_> {
     pub fn heed(&mut self, notices: &mut Vec<(AgentId, Notice)>) {
@@ -37,14 +38,27 @@ impl Roster<'_> {
             // Two that have both arrived, at different goals, would push each other for ever. So one whose own tile is
             // taken looks for another, and one that had only settled near its goal stays where it is now.
             let pusher = self.crowd.arena.board.get(record.previous).map(|slot| self.crowd.arena.get(slot));
-            if let Some(rival) = pusher.filter(|it| it.traits.contains(Traits::REPORTED) && it.goal != record.goal) {
-                let stays = !is_goal(record, self.world.grid.tile(record.previous));
-                if stays || is_goal(&rival, rival.tile) {
-                    self.routing.goals.contest(record.route.expect("it has settled"));
-                }
-                if stays {
-                    return;
-                }
+            let is_rival = |it: &Record| it.traits.contains(Traits::RETURNS) && it.goal != record.goal;
+            let (grid, arena) = (&self.world.grid, &self.crowd.arena);
+            let place = body_bounds(grid.tile(record.previous), record.size);
+            // A large body may push and then wait, so a rival need not be on the place yet.
+            let wants_place = |rival: &Record| {
+                let overhang = 1 - i32::from(rival.size);
+                Rect::new(place.low().offset(overhang, overhang), place.high())
+                    .tiles()
+                    .any(|anchor| is_goal(rival, anchor))
+            };
+            let around = place
+                .widened(1)
+                .tiles()
+                .filter_map(|tile| arena.board.get(grid.spot(tile)?))
+                .map(|slot| arena.get(slot));
+            let stays = pusher.is_some_and(|it| is_rival(&it)) && !is_goal(record, place.low());
+            if stays || around.filter(is_rival).any(|rival| wants_place(&rival)) {
+                self.routing.goals.contest(record.route.expect("it has settled"));
+            }
+            if stays {
+                return;
             }
             let tick = self.tick;
             self.change(record.id, |record| {
@@ -78,7 +92,7 @@ impl Roster<'_> {
         }
         self.change(id, |record| {
             record.traits = (record.traits - Traits::WALKS - Traits::STUCK) | Traits::SETTLED;
-            record.traits.set(Traits::REPORTED, way != Way::Approach || traits.contains(Traits::REPORTED));
+            record.traits |= if way == Way::Approach { Traits::RETURNS } else { Traits::HISTORY };
             record.status = if way == Way::Approach { Status::Unreachable } else { Status::Arrived };
             (record.pace, record.stalled) = (record.speed.0, 0);
         });

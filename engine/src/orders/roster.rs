@@ -108,7 +108,7 @@ impl Record {
 
     /// Has its way found anew. It keeps its routes until then, since they will often serve again.
     pub(super) fn lose_way(&mut self) {
-        self.traits &= Traits::FLIES | Traits::REPORTED;
+        self.traits &= Traits::FLIES | Traits::HISTORY;
         (self.way, self.leg, self.stalled) = (Way::None, Leg::NONE, 0);
         if self.status == Status::Arrived {
             self.status = Status::Moving;

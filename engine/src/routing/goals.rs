@@ -171,10 +171,12 @@ impl Goals {
     }
 
     /// Moves each goal that follows an agent to where `body` finds it.
-    pub fn follow_leaders(&mut self, body: impl Fn(AgentId) -> Option<Rect>) {
+    pub fn follow_leaders(&mut self, body: impl Fn(AgentId, GoalKey) -> Option<Rect>) {
         for &key in &self.following {
             let shared = &mut self.shared[key];
-            if let Some(body) = shared.goal.leader().and_then(&body).filter(|&body| body != shared.leader) {
+            if let Some(body) =
+                shared.goal.leader().and_then(|leader| body(leader, key)).filter(|&body| body != shared.leader)
+            {
                 shared.leader = body;
                 self.changed.insert(key);
             }

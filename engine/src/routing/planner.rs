@@ -250,7 +250,9 @@ impl Planner<'_> {
 
         let (route, tile) = (&self.routing.goals[key], nav.grid.tile(from));
         let expects_field = route.field_turn.is_pending || route.field_turn.queued.is_some();
-        if is_current
+        // While edits keep coming the tables are never current, but the regions always are.
+        let is_cut_off = route.focus.is_some_and(|focus| !nav.connects(from, focus));
+        if (is_current || is_cut_off)
             && !expects_field
             && route.is_reachable(self.navs, from)
             && self.routing.lead(route, from, tile, Heading::LINK).hint == Hint::NONE

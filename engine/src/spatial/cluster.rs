@@ -64,6 +64,10 @@ bitflags::bitflags! {
         const GAVE_UP = 16;
         /// It has waited long for agents that are not going to move.
         const STUCK = 32;
+        /// It has settled for the present goal before, if only as near as it could get.
+        const RETURNS = 64;
+        /// What it remembers of the present goal.
+        const HISTORY = Traits::REPORTED.bits() | Traits::RETURNS.bits();
     }
 }
 

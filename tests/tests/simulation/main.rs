@@ -20,4 +20,5 @@ mod random_worlds;
 mod settling;
 mod speed;
 mod stage;
+mod standoffs;
 mod teams;
