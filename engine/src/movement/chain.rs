@@ -10,7 +10,7 @@ use super::options::Options;
 use super::plan::{Decision, Plans, Step};
 use super::turns::{Turn, Turns};
 use super::{Scene, Swaps};
-use crate::direction::{Dir, Dirs};
+use crate::direction::Dir;
 use crate::grid::Spot;
 use crate::spatial::Slot;
 use crate::{AgentId, Rect, Team};
