@@ -226,8 +226,10 @@ impl Commit<'_> {
         if traits & (Traits::WALKS | Traits::STUCK) != Traits::WALKS {
             report.notices.push((id, Notice::Shifted));
         }
+        // No leg ends beside its target, and the route is a cache miss.
         let is_there = |route: RouteKey| self.goals[route].target.contains(agents.tile[lane]);
-        if traits.contains(Traits::WALKS) && agents.route[lane].is_some_and(is_there) {
+        let is_on_leg = agents.leg[lane] != Leg::NONE;
+        if traits.contains(Traits::WALKS) && !is_on_leg && agents.route[lane].is_some_and(is_there) {
             report.notices.push((id, Notice::Reached));
         }
     }

@@ -81,7 +81,7 @@ impl Queues {
             Need::First => 8 * self.boost,
             Need::Near | Need::Repair => 2,
             Need::Refresh => 1,
-            Need::RefreshTable => return self.limits.budget_units.div_ceil(2),
+            Need::RefreshTable => return self.limits.budget_units - self.limits.budget_units / 4,
         };
         self.limits.budget_units.saturating_mul(multiple)
     }
