@@ -5,10 +5,7 @@
 
 mod counts;
 mod policy;
-mod prices;
 mod update;
 
 pub use policy::Pricing;
-pub use prices::TilePrices;
-pub(crate) use prices::{FREE, Prices, packed_step_cost, step_cost};
 pub(crate) use update::Congestion;

@@ -7,11 +7,12 @@ use throng_jobs::{Deferred, Executor};
 use throng_shaders::Compute;
 use throng_shaders::congestion::{Averages, Input, NO_SOURCE, Occupancy, Output, Task, Traffic};
 
+use super::Pricing;
 use super::counts::count_resting;
 use super::policy::{STEP_PRICE, weights};
-use super::{Prices, Pricing};
 use crate::direction::{Dir, Dirs};
 use crate::grid::{BitRows, CHUNK_SIDE, Grid};
+use crate::prices::Prices;
 use crate::spatial::Arena;
 
 #[derive(Debug)]

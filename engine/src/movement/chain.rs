@@ -65,7 +65,7 @@ impl Arbiter<'_> {
             if self.plans.decision(turn.slot) == Decision::OPEN {
                 self.take_turn(turn);
             } else if self.scene.has_foes && self.plans.decision(turn.slot) == Decision::STAYS {
-                self.meet_foes(Frame::new(turn.slot, turn.spot, Intent::unpack(turn.intent), Options::new([])));
+                self.meet_foes(turn.slot, turn.spot, Intent::unpack(turn.intent));
             }
         }
         self.workspace.turns = turns;
@@ -103,7 +103,7 @@ impl Arbiter<'_> {
         };
         if !has_moved {
             if self.scene.has_foes {
-                self.meet_foes(frame);
+                self.meet_foes(slot, spot, intent);
             }
             // One who is not going anywhere must not shut out those who could.
             if intent.is(Mood::GENTLE | Mood::HOPELESS) && self.plans.decision(slot) == Decision::STAYS {

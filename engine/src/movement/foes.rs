@@ -1,17 +1,17 @@
 //! Meeting an agent that cannot be pushed.
 
 use super::chain::{Arbiter, Frame};
-use super::intent::Mood;
+use super::intent::{Intent, Mood};
 use super::options::Options;
 use crate::direction::{Dir, Dirs};
+use crate::grid::Spot;
 use crate::spatial::{Columns, Slot, Traits};
 
 impl Arbiter<'_> {
     /// Reports the foe that has stopped an agent, and steps round a foe or a slower agent that walks: routes know only
     /// those that stand.
     #[inline(never)]
-    pub fn meet_foes(&mut self, frame: Frame) {
-        let Frame { slot, spot, intent, .. } = frame;
+    pub fn meet_foes(&mut self, slot: Slot, spot: Spot, intent: Intent) {
         let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
         let link = intent.is(Mood::WANTS_LINK).then(|| scene.wanted_link(slot)).flatten();
         let ahead = link.into_iter().chain(intent.nearer.iter().map(|dir| grid.step(spot, dir)));
@@ -25,13 +25,9 @@ impl Arbiter<'_> {
         if is_standing && scene.has(foe, Traits::WALKS) && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK) {
             let leads_round = |&side: &Dir| {
                 let beside = grid.step(spot, side);
-                let is_clear =
-                    |onward: Dir| onward != side.opposite() && board.get(grid.step(beside, onward)).is_none();
-                board.get(beside).is_none()
-                    && (scene.hint_on(slot, beside).best() & scene.nav(slot).steps(beside)).iter().any(is_clear)
-                    || board.get(beside).is_none()
-                        && scene.nav(slot).steps(beside).has(intent.first)
-                        && is_clear(intent.first)
+                let is_clear = |onward: Dir| board.get(grid.step(beside, onward)).is_none();
+                let onward = (scene.hint_on(slot, beside).best() | Dirs::only(intent.first)).without(side.opposite());
+                board.get(beside).is_none() && (onward & scene.nav(slot).steps(beside)).iter().any(is_clear)
             };
             let sides = (intent.steps & Dirs::across(intent.first)).iter().filter(leads_round).collect();
             self.push(Frame::new(slot, spot, intent, Options::new([sides])), false);

@@ -33,8 +33,6 @@ fn propose(scene: &Scene<'_>, cluster: usize, plan: &mut Plan, tiling: Tiling) {
         return;
     }
     scene.arena.clusters.get(cluster + 1).inspect(|next| next.prefetch_for_proposal());
-    prefetch_all(&plan.intents);
-    prefetch_all(&plan.slacks);
     let (next_tick, tick) = (Time::of_tick(scene.tick + 1), scene.tick as u32);
     let is_ready = each_lane(|lane| {
         (lane < agents.len)
@@ -46,6 +44,8 @@ fn propose(scene: &Scene<'_>, cluster: usize, plan: &mut Plan, tiling: Tiling) {
     if ready == 0 {
         return;
     }
+    prefetch_all(&plan.intents);
+    prefetch_all(&plan.slacks);
     let sights = Sights::new(scene, agents, ready, tiling, &mut plan.blocks);
     plan.open(&is_ready);
 

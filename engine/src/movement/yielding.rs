@@ -18,7 +18,7 @@ impl Arbiter<'_> {
         if !self.is_within_bounds(spot) {
             None
         } else if intent.is(!(Mood::IMPATIENT | Mood::HOPELESS)) || leader.is(Mood::GENTLE) {
-            self.pushed_with_care(*pusher, Frame::new(slot, spot, intent, Options::new([])), leader)
+            self.pushed_with_care(*pusher, slot, intent, leader)
         } else {
             Some(Frame::new(slot, spot, intent, self.giving_way(intent, pusher.step, pusher.intent.nearer)))
         }
@@ -34,16 +34,11 @@ impl Arbiter<'_> {
 
     /// Finds the options of a pushed agent that rests, attacks, or is in a camp, a corridor or near a link.
     #[inline(never)]
-    fn pushed_with_care(
-        &self,
-        pusher: Frame,
-        Frame { slot, spot, intent, .. }: Frame,
-        leader: Intent,
-    ) -> Option<Frame> {
+    fn pushed_with_care(&self, pusher: Frame, slot: Slot, intent: Intent, leader: Intent) -> Option<Frame> {
         if intent.is(Mood::LARGE) {
             return None;
         }
-        let (pusher, back) = (&pusher, back(pusher.step));
+        let (pusher, spot, back) = (&pusher, pusher.target, back(pusher.step));
         let is_in_queue = !intent.is(Mood::RESTS | Mood::ENDS | Mood::LOST) && (intent.best & back).is_empty();
         if leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue) {
             return None;

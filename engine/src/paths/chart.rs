@@ -4,10 +4,10 @@ use super::atlas::Atlas;
 use super::distance::{link_cost, step_cost};
 use super::gates::Gates;
 use super::lanes::Lanes;
-use crate::congestion::Prices;
 use crate::direction::Dir;
 use crate::grid::Spot;
 use crate::nav::Nav;
+use crate::prices::Prices;
 
 #[derive(Clone, Copy)]
 pub(super) struct Chart<'a> {

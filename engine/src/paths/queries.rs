@@ -11,9 +11,9 @@ use super::coarse;
 use super::distance::Distance;
 use super::exact::Exact;
 use super::walk::Walk;
-use crate::congestion::Prices;
 use crate::grid::Spot;
 use crate::nav::Nav;
+use crate::prices::Prices;
 use crate::{Error, Tile};
 
 /// On a way of at most this many tiles, going by the gates is a large detour, and the exact search is quick.

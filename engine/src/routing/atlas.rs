@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use throng_jobs::Executor;
 
 use super::court::{Court, Gates};
-use crate::congestion::Prices;
 use crate::direction::Dirs;
 use crate::grid::{Grid, Spot};
 use crate::nav::{Nav, NavChunk};
+use crate::prices::Prices;
 use crate::terrain::{Link, Links};
 
 /// A gate of the atlas.

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use throng_shaders::congestion::Prices as PricePage;
 
 use super::window::Window;
-use crate::congestion::{FREE, Prices};
 use crate::direction::set_bits;
 use crate::grid::{CHUNK_SIDE, Grid, SIDE, Spot};
 use crate::nav::{Nav, NavChunk, STEP_COST};
+use crate::prices::{FREE, Prices};
 use crate::terrain::{Link, Links};
 
 pub(super) const NO_PAGE: u32 = u32::MAX;

@@ -8,10 +8,10 @@ use super::basin::{Basin, Tolls};
 use super::flood::flood_chunk;
 use super::hint::{Hint, HintCell, HintPages};
 use super::sweep::{Distance, Sweep};
-use crate::congestion::{Prices, step_cost};
 use crate::direction::{Dir, Dirs, set_bits};
 use crate::grid::{CHUNK_SIDE, Grid, Spot};
 use crate::nav::{NavChunk, STEP_COST};
+use crate::prices::{Prices, step_cost};
 
 /// An opening is cut into gates no wider than this, so that a route knows roughly where it crosses. Narrower
 /// ones would bunch a crowd up.

@@ -5,10 +5,10 @@ use multiversion::multiversion;
 use super::basin::Basin;
 use super::hint::Hint;
 use super::sweep::{Distance, SPAN, Sweep};
-use crate::congestion::packed_step_cost;
 use crate::direction::{Dir, Moves};
 use crate::grid::{CHUNK_SIDE, CHUNK_TILES};
 use crate::nav::STEP_COST;
+use crate::prices::packed_step_cost;
 
 /// Only neighbours' distances are compared, so their low bits are enough. Every cost is even, so none is this.
 const UNREACHED: u32 = u32::MAX;

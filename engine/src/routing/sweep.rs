@@ -13,10 +13,10 @@ use multiversion::multiversion;
 use throng_shaders::congestion::Prices as PricePage;
 
 use super::basin::{Basin, link_cost};
-use crate::congestion::packed_step_cost;
 use crate::direction::{Dir, Moves, set_bits};
 use crate::grid::{CHUNK_SIDE, Spot};
 use crate::nav::NavChunk;
+use crate::prices::packed_step_cost;
 
 /// A chunk's side, with a ring of tiles around it.
 pub(super) const SPAN: usize = CHUNK_SIDE + 2;

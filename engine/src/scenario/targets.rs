@@ -99,10 +99,9 @@ pub(super) fn random_squares(map: &Map, region: &Region, count: u32, seed: u64) 
             Rect::new((x, y, middle.z), (x + side - 1, y + side - 1, middle.z))
         });
         let flaws = |square: &Rect| {
-            let overlaps = |other: &Rect| square.contains(other.nearest_to(square.low()));
             let probed = probes.clone().flat_map(|dy| probes.clone().map(move |dx| square.low().offset(dx, dy)));
             let walls = probed.filter(|&tile| map.terrain(tile).is_some_and(|terrain| terrain.is_wall())).count();
-            (squares.iter().rev().take(SQUARE_NEIGHBOURS).any(overlaps), walls)
+            (squares.iter().rev().take(SQUARE_NEIGHBOURS).any(|other| other.overlaps(*square)), walls)
         };
         let best = candidates.min_by_key(flaws);
         squares.extend(best);

@@ -40,9 +40,9 @@ pub(crate) struct Prices {
     /// Counts the versions that differed from the one before.
     pub version: u64,
     /// By chunk, an index into `pages` if it has any price. Empty if none has.
-    pub(super) page_of: Vec<Option<u32>>,
-    pub(super) pages: Vec<PricePage>,
-    pub(super) hash: OnceLock<u64>,
+    pub page_of: Vec<Option<u32>>,
+    pub pages: Vec<PricePage>,
+    pub hash: OnceLock<u64>,
 }
 
 impl Prices {
