@@ -5,7 +5,6 @@
 //! | `gpu`, a default | Runs the kernels through wgpu. Results are the same without it. |
 //! | `scenario`, a default | Reads maps, task lists and scenario files |
 //! | `tiled` | Reads Tiled maps too |
-//! | `serde` | Serialises [`Command`]s |
 
 pub mod areas;
 pub mod rooms;

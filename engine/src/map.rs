@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Tile;
 
 pub(crate) const MAX_SIDE: u32 = 32_768;
@@ -11,8 +13,7 @@ const MAX_TILES: u64 = 1 << 30;
 const CHUNK_SIDE: u32 = crate::grid::CHUNK_SIDE as u32;
 
 /// A kind of terrain: one of 128 floors or 128 walls. A game gives the numbers their meaning.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Terrain(pub(crate) u8);
 
 impl Terrain {

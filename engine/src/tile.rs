@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// The address of a tile. `(0, 0)` is the first character of a map's first row, and `z` is the layer.
 ///
 /// Calls that take a tile also take `(x, y)`, `(x, y, z)`, arrays and glam's integer vectors.
 /// Tiles are ordered by layer, then row, then column.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tile {
     /// The column.
     pub x: i32,
@@ -86,9 +87,8 @@ impl From<Tile> for glam::IVec3 {
 }
 
 /// A box of tiles with both corners included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(from = "[Tile; 2]", into = "[Tile; 2]"))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "[Tile; 2]", into = "[Tile; 2]")]
 pub struct Rect {
     low: Tile,
     high: Tile,

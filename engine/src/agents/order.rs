@@ -1,10 +1,11 @@
 //! What an agent can be told to do.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Goal, GoalId};
 
 /// A goal, given outright or by its handle.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Destination {
     /// A goal that stays as it is.
@@ -14,8 +15,7 @@ pub enum Destination {
 }
 
 /// What an agent is to do. A [`Goal`] or a [`GoalId`] converts to [`Order::Go`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Order {
     /// Go there, and forget any waypoints.

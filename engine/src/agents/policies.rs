@@ -1,8 +1,9 @@
 //! The choices that a game has when something is in the way.
 
+use serde::{Deserialize, Serialize};
+
 /// What to do when the tile asked for is not free.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Placement {
     /// Refuse the call.
@@ -13,8 +14,7 @@ pub enum Placement {
 }
 
 /// What to do when an edit leaves an agent where it cannot stand.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Occupied {
     /// Put the agent on the free tile nearest by Manhattan distance, never through a wall that stood before. That is
@@ -26,8 +26,7 @@ pub enum Occupied {
 }
 
 /// What a blocked agent does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum WhenBlocked {
     /// It goes on when a way opens, however late.
@@ -41,8 +40,7 @@ pub enum WhenBlocked {
 }
 
 /// How fast the members of a [group](crate::Simulation::move_group) walk.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum GroupSpeed {
     /// Each at its own speed.

@@ -1,5 +1,7 @@
 //! Speed and time in fixed point.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Error;
 use crate::direction::{Dir, Heading};
 
@@ -10,8 +12,7 @@ const ONE: u32 = 1 << 16;
 const DIAGONAL: u64 = 92_682;
 
 /// How fast an agent walks on ground of cost 1: from 1/65,535 of a tile a tick to a whole one, which is the default.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Speed(pub(crate) Pace);
 
 impl Speed {
@@ -55,8 +56,7 @@ impl Default for Speed {
 }
 
 /// The time of a straight step on ground of cost 1, in 65,536ths of a tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Pace(pub u32);
 
 /// A moment, in 65,536ths of a tick.

@@ -1,12 +1,12 @@
 //! How traffic becomes prices.
 
+use serde::{Deserialize, Serialize};
 use throng_shaders::congestion::Weights;
 
 use crate::grid::Grid;
 
 /// How routes react to crowds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Pricing {
     /// Routes go by the terrain alone.

@@ -1,8 +1,9 @@
 //! Whether agents may pass through each other.
 
+use serde::{Deserialize, Serialize};
+
 /// When two agents may trade tiles in one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Swaps {
     /// One backs off to where there is room to pass.

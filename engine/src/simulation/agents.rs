@@ -133,53 +133,54 @@ impl Simulation {
 impl Simulation {
     /// How many agents there are, parked ones included.
     pub fn agent_count(&self) -> usize {
-        self.crowd.arena.len() + self.crowd.parked.len()
+        self.state.crowd.arena.len() + self.state.crowd.parked.len()
     }
 
     /// What an agent is doing.
     pub fn status(&self, agent: AgentId) -> Result<Status, Error> {
-        self.crowd
+        self.state
+            .crowd
             .get(agent)
-            .map(|record| if self.crowd.arena.slot(agent).is_some() { record.status } else { Status::Parked })
+            .map(|record| if self.state.crowd.arena.slot(agent).is_some() { record.status } else { Status::Parked })
     }
 
     /// The tile that an agent holds, which it does from the start of a step there. A parked one is refused.
     pub fn position(&self, agent: AgentId) -> Result<Tile, Error> {
-        self.crowd.on_board(agent).map(|record| record.tile)
+        self.state.crowd.on_board(agent).map(|record| record.tile)
     }
 
     /// All the tiles that an agent covers. A parked one is refused.
     pub fn body(&self, agent: AgentId) -> Result<Rect, Error> {
-        self.crowd.body(agent)
+        self.state.crowd.body(agent)
     }
 
     /// An agent's present goal, if it has one.
     pub fn goal(&self, agent: AgentId) -> Result<Option<&Goal>, Error> {
-        self.crowd.get(agent).map(|record| record.goal.map(|goal| self.routing.goals.goal(goal)))
+        self.state.crowd.get(agent).map(|record| record.goal.map(|goal| self.state.routing.goals.goal(goal)))
     }
 
     /// An agent's team.
     pub fn team(&self, agent: AgentId) -> Result<Team, Error> {
-        self.crowd.get(agent).map(|record| record.team)
+        self.state.crowd.get(agent).map(|record| record.team)
     }
 
     /// An agent's class.
     pub fn class(&self, agent: AgentId) -> Result<ClassId, Error> {
-        self.crowd.get(agent).map(|record| self.navs.profile(record.nav).class)
+        self.state.crowd.get(agent).map(|record| self.state.navs.profile(record.nav).class)
     }
 
     /// An agent's keys, in order.
     pub fn keys(&self, agent: AgentId) -> Result<&[Key], Error> {
-        self.crowd.get(agent).map(|record| self.navs.profile(record.nav).keys())
+        self.state.crowd.get(agent).map(|record| self.state.navs.profile(record.nav).keys())
     }
 
     /// An agent's own speed.
     pub fn speed(&self, agent: AgentId) -> Result<Speed, Error> {
-        self.crowd.get(agent).map(|record| record.speed)
+        self.state.crowd.get(agent).map(|record| record.speed)
     }
 
     /// Whose body covers a tile. Agents that do not collide cover none.
     pub fn agent_at(&self, tile: impl Into<Tile>) -> Result<Option<AgentId>, Error> {
-        self.world.grid.checked_spot(tile).map(|spot| self.crowd.arena.occupant(spot))
+        self.state.world.grid.checked_spot(tile).map(|spot| self.state.crowd.arena.occupant(spot))
     }
 }

@@ -26,7 +26,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::StaleAreas`] if its regions are of another world, or terrain, doors, links or paint have changed since.
     pub fn areas<'a>(&'a self, index: &'a AreaIndex) -> Result<Areas<'a>, Error> {
-        index.read(&self.world)
+        index.read(&self.state.world)
     }
 
     /// As [`would_cut_off_for`](Self::would_cut_off_for), for class 0 without keys.
@@ -56,9 +56,9 @@ impl Simulation {
         edits: impl IntoIterator<Item = Edit>,
     ) -> Result<Vec<CutOff>, Error> {
         let (abilities, edits) = (self.abilities(class, keys)?, edits.into_iter().collect::<Vec<_>>());
-        edits.iter().try_for_each(|edit| self.world.check(edit))?;
+        edits.iter().try_for_each(|edit| self.state.world.check(edit))?;
         let before = self.query_nav(&abilities);
-        let (mut edited, mut after) = (self.world.clone(), Nav::clone(&before));
+        let (mut edited, mut after) = (self.state.world.clone(), Nav::clone(&before));
         after.touch(&edited.apply(&edits));
         if !update_alone(&mut after, &edited).regrouped {
             return Ok(Vec::new());
@@ -68,8 +68,8 @@ impl Simulation {
 
     fn census(&self, abilities: &Abilities) -> Arc<Census> {
         let refresh = |last: Option<Arc<Census>>| match last {
-            Some(census) if census.is_current(&self.world) => census,
-            _ => Arc::new(Census::new(&self.world, &self.query_nav(abilities), last.as_deref())),
+            Some(census) if census.is_current(&self.state.world) => census,
+            _ => Arc::new(Census::new(&self.state.world, &self.query_nav(abilities), last.as_deref())),
         };
         self.censuses.get(|census| census.serves(abilities), refresh)
     }

@@ -2,7 +2,7 @@
 
 use throng_shaders::Compute;
 
-use super::{Settings, Simulation};
+use super::{Settings, Simulation, State};
 use crate::congestion::Congestion;
 use crate::events::Journal;
 use crate::grid::Grid;
@@ -142,14 +142,13 @@ impl Builder<'_> {
         Error::unless(self.map.is_none_or(|map| map.layers() == layers), "the number of layers", "that of the map")?;
         Error::unless(self.limits.budget_units > 0, "the route budget", "at least 1")?;
         let grid = Grid::new(width, height, layers, self.moves);
-        let (routing_jobs, resort, movement, report, query_navs, path_cache, timings) = Default::default();
-        Ok(Simulation {
-            compute: Compute::new(self.backend)?,
+        let compute = Compute::new(self.backend)?;
+        let state = State {
             settings: self.settings,
             tick: 0,
             navs: Navs::new(),
             routing: Routing::new(self.limits),
-            routing_jobs,
+            routing_jobs: Default::default(),
             crowd: Crowd::new(&grid),
             congestion: Congestion::new(&grid, self.pricing),
             world: match self.map {
@@ -158,15 +157,8 @@ impl Builder<'_> {
             },
             journal: Journal::new(self.events),
             is_lively: false,
-            executor: self.executor,
-            resort,
-            movement,
-            report,
-            query_navs,
-            path_cache,
-            censuses: Default::default(),
-            timings,
             move_count: 0,
-        })
+        };
+        Ok(Simulation::new(state, self.executor, compute))
     }
 }

@@ -42,7 +42,13 @@ impl Simulation {
     /// # Ok::<(), throng::Error>(())
     /// ```
     pub fn clusters(&self) -> impl Iterator<Item = Cluster<'_>> {
-        self.crowd.arena.clusters.iter().filter(|agents| agents.len > 0).map(|agents| Cluster { sim: self, agents })
+        self.state
+            .crowd
+            .arena
+            .clusters
+            .iter()
+            .filter(|agents| agents.len > 0)
+            .map(|agents| Cluster { sim: self, agents })
     }
 
     /// Where to draw an agent when the fraction `alpha` of the time to the next tick has passed.
@@ -50,9 +56,9 @@ impl Simulation {
     /// It glides at an even speed from the tile that it left to the one that it holds, over the time that the step
     /// takes. `alpha` is kept between 0 and 1. A parked agent is refused.
     pub fn pose(&self, agent: AgentId, alpha: f32) -> Result<Pose, Error> {
-        self.crowd.on_board(agent)?;
-        let slot = self.crowd.arena.slot(agent).expect("it is on the board");
-        Ok(Cluster { sim: self, agents: &self.crowd.arena.clusters[slot.cluster()] }.pose(slot.lane(), alpha))
+        self.state.crowd.on_board(agent)?;
+        let slot = self.state.crowd.arena.slot(agent).expect("it is on the board");
+        Ok(Cluster { sim: self, agents: &self.state.crowd.arena.clusters[slot.cluster()] }.pose(slot.lane(), alpha))
     }
 }
 
@@ -88,8 +94,8 @@ impl<'a> Cluster<'a> {
     }
 
     fn pose(self, lane: usize, alpha: f32) -> Pose {
-        let (agents, tick) = (self.agents, self.sim.tick);
-        let [from, to] = [self.sim.world.grid.tile(agents.previous[lane]), agents.tile[lane]]
+        let (agents, tick) = (self.agents, self.sim.state.tick);
+        let [from, to] = [self.sim.state.world.grid.tile(agents.previous[lane]), agents.tile[lane]]
             .map(|tile| IVec3::from(tile).as_vec3());
         let alpha = if alpha > 0.0 { alpha.min(1.0) } else { 0.0 };
         let ticks_left = agents.due[lane].ticks_since(Time::of_tick(tick)) - alpha;
@@ -106,7 +112,7 @@ impl<'a> Cluster<'a> {
     /// In tiles a tick, on the step before the last.
     fn velocity_before(self, lane: usize, dir: Dir) -> Vec2 {
         let (agents, sim) = (self.agents, self.sim);
-        let slowness = sim.navs[agents.nav[lane]].abilities.slowness(&sim.world, agents.previous[lane]);
+        let slowness = sim.state.navs[agents.nav[lane]].abilities.slowness(&sim.state.world, agents.previous[lane]);
         vector(dir) / Time(0).after_step(agents.pace[lane], slowness, dir.is_diagonal()).ticks_since(Time(0))
     }
 }

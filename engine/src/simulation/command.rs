@@ -1,7 +1,8 @@
 //! Every change to a simulation, as data.
 
+use serde::{Deserialize, Serialize};
+
 use super::Simulation;
-use crate::orders::Roster;
 use crate::spatial::Board;
 use crate::{
     Agent, AgentId, Class, ClassId, Edit, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order, Placement, Pricing,
@@ -10,10 +11,8 @@ use crate::{
 
 /// One change to a [`Simulation`], for a game that queues its changes or sends them over a network.
 ///
-/// Each method that changes the state [applies](Simulation::apply) one of these. With the feature `serde` they can be
-/// serialised.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+/// Each method that changes the state [applies](Simulation::apply) one of these.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Command {
     /// [`Simulation::add_class`]
@@ -93,63 +92,63 @@ impl Simulation {
     pub fn apply(&mut self, command: Command) -> Result<Outcome, Error> {
         let done = |()| Outcome::Done;
         let outcome = match command {
-            Command::AddClass(class) => self.navs.add_class(class).map(Outcome::Class),
+            Command::AddClass(class) => self.state.navs.add_class(class).map(Outcome::Class),
             Command::Spawn(agents) => {
-                self.roster().spawn(&agents).map(|ids| Outcome::Agents(ids.map(AgentId).collect()))
+                self.state.roster().spawn(&agents).map(|ids| Outcome::Agents(ids.map(AgentId).collect()))
             }
-            Command::Despawn(agents) => self.roster().despawn(&agents).map(done),
-            Command::Order(orders) => self.roster().order(&orders).map(done),
+            Command::Despawn(agents) => self.state.roster().despawn(&agents).map(done),
+            Command::Order(orders) => self.state.roster().order(&orders).map(done),
             Command::MoveGroup(members, to, speed) => {
-                let Simulation { world, navs, routing, crowd, journal, tick, query_navs, .. } = self;
-                let mut roster = Roster { world, navs, routing, crowd, journal, tick: *tick };
-                roster.move_group(&members, to, speed, query_navs).map(Outcome::Places)
+                self.state.roster().move_group(&members, to, speed, &self.query_navs).map(Outcome::Places)
             }
-            Command::AddGoal(goal) => self.roster().add_goal(goal).map(Outcome::Goal),
-            Command::SetGoal(id, goal) => self.roster().set_goal(id, goal).map(done),
-            Command::RemoveGoal(id) => self.routing.goals.remove_handle(id).map(done),
+            Command::AddGoal(goal) => self.state.roster().add_goal(goal).map(Outcome::Goal),
+            Command::SetGoal(id, goal) => self.state.roster().set_goal(id, goal).map(done),
+            Command::RemoveGoal(id) => self.state.routing.goals.remove_handle(id).map(done),
             Command::Teleport(agent, tile, placement) => {
-                self.roster().teleport(agent, tile, placement).map(Outcome::Tile)
+                self.state.roster().teleport(agent, tile, placement).map(Outcome::Tile)
             }
-            Command::Park(agent) => self.roster().park(agent).map(done),
-            Command::Place(agent, tile, placement) => self.roster().place(agent, tile, placement).map(Outcome::Tile),
-            Command::SetKeys(agent, keys) => self.roster().set_profile(agent, Some(keys), None).map(done),
-            Command::SetTeam(agent, team) => self.roster().set_profile(agent, None, Some(team)).map(done),
-            Command::SetSpeed(agent, speed) => self.roster().set_speed(agent, speed).map(done),
-            Command::SetPriority(agent, priority) => self.roster().set_priority(agent, priority).map(done),
+            Command::Park(agent) => self.state.roster().park(agent).map(done),
+            Command::Place(agent, tile, placement) => {
+                self.state.roster().place(agent, tile, placement).map(Outcome::Tile)
+            }
+            Command::SetKeys(agent, keys) => self.state.roster().set_profile(agent, Some(keys), None).map(done),
+            Command::SetTeam(agent, team) => self.state.roster().set_profile(agent, None, Some(team)).map(done),
+            Command::SetSpeed(agent, speed) => self.state.roster().set_speed(agent, speed).map(done),
+            Command::SetPriority(agent, priority) => self.state.roster().set_priority(agent, priority).map(done),
             Command::SetPushing(pusher, pushed, may_push) => {
-                self.roster().set_pushing(pusher, pushed, may_push);
+                self.state.roster().set_pushing(pusher, pushed, may_push);
                 Ok(Outcome::Done)
             }
             Command::Edit(edits, occupied) => self.apply_edits(&edits, occupied).map(done),
             Command::SetPricing(pricing) => {
-                self.congestion.set_pricing(pricing, &self.crowd.arena);
+                self.state.congestion.set_pricing(pricing, &self.state.crowd.arena);
                 Ok(Outcome::Done)
             }
             Command::AddCongestion(waits) => self.count_waits(&waits).map(done),
         }?;
-        self.is_lively = true;
+        self.state.is_lively = true;
         Ok(outcome)
     }
 
     fn apply_edits(&mut self, edits: &[Edit], occupied: Occupied) -> Result<(), Error> {
-        edits.iter().try_for_each(|edit| self.world.check(edit))?;
-        let evictions = self.roster().plan_evictions(edits, occupied)?;
-        let changes = self.world.apply(edits);
-        self.navs.touch(&changes, |_| true);
+        edits.iter().try_for_each(|edit| self.state.world.check(edit))?;
+        let evictions = self.state.roster().plan_evictions(edits, occupied)?;
+        let changes = self.state.world.apply(edits);
+        self.state.navs.touch(&changes, |_| true);
         self.query_navs.touch(&changes);
-        self.roster().evict(&evictions);
+        self.state.roster().evict(&evictions);
         Ok(())
     }
 
     fn count_waits(&mut self, waits: &[(Tile, u32)]) -> Result<(), Error> {
         let spots: Vec<_> =
-            waits.iter().map(|(tile, _)| self.world.grid.checked_spot(tile)).collect::<Result<_, _>>()?;
-        if self.congestion.pricing() == Pricing::Averaged {
+            waits.iter().map(|(tile, _)| self.state.world.grid.checked_spot(tile)).collect::<Result<_, _>>()?;
+        if self.state.congestion.pricing() == Pricing::Averaged {
             spots
                 .into_iter()
                 .zip(waits)
-                .for_each(|(spot, &(_, count))| self.crowd.arena.board.count(spot, Board::STALLS, count));
-            self.congestion.is_stirred = true;
+                .for_each(|(spot, &(_, count))| self.state.crowd.arena.board.count(spot, Board::STALLS, count));
+            self.state.congestion.is_stirred = true;
         }
         Ok(())
     }

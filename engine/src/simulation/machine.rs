@@ -49,6 +49,6 @@ impl Simulation {
 
     /// Moves and arrivals so far.
     pub fn counters(&self) -> Counters {
-        Counters { moves: self.move_count, arrivals: self.journal.arrival_count }
+        Counters { moves: self.state.move_count, arrivals: self.state.journal.arrival_count }
     }
 }

@@ -7,6 +7,7 @@ mod cluster;
 mod command;
 mod machine;
 mod paths;
+mod state;
 mod state_hash;
 mod tick;
 mod world;
@@ -20,19 +21,14 @@ pub use builder::Builder;
 pub use cluster::{Cluster, Pose};
 pub use command::{Command, Outcome};
 pub use machine::Counters;
+use state::{Settings, State};
 
 use crate::areas::Census;
-use crate::congestion::Congestion;
-use crate::events::Journal;
 use crate::movement::{Movement, Report};
-use crate::nav::{NavCache, Navs};
-use crate::orders::{Crowd, Roster};
+use crate::nav::NavCache;
 use crate::paths::PathCache;
-use crate::routing::{Jobs, Routing};
 use crate::shelf::Shelf;
 use crate::spatial::Resort;
-use crate::terrain::World;
-use crate::{Swaps, WhenBlocked};
 
 /// A world of tiles and the agents in it.
 ///
@@ -54,17 +50,7 @@ use crate::{Swaps, WhenBlocked};
 /// bulk one applies whole or not at all. The state after a tick depends on the builder's settings and the commands
 /// alone: not on threads, the backend or queries. Queries take `&self`, and any number of threads may make them.
 pub struct Simulation {
-    settings: Settings,
-    tick: u64,
-    world: World,
-    navs: Navs,
-    routing: Routing,
-    routing_jobs: Jobs,
-    crowd: Crowd,
-    congestion: Congestion,
-    journal: Journal,
-    /// Whether anybody moved or tried to in the last tick, or a command has come since.
-    is_lively: bool,
+    state: State,
 
     // No result depends on the rest.
     executor: Executor,
@@ -76,21 +62,22 @@ pub struct Simulation {
     path_cache: PathCache,
     censuses: Shelf<Census>,
     timings: Timings,
-    move_count: u64,
-}
-
-/// What a builder fixes for good.
-#[derive(Clone, Copy, Debug, Default)]
-struct Settings {
-    seed: u64,
-    swaps: Swaps,
-    when_blocked: WhenBlocked,
 }
 
 impl Simulation {
-    fn roster(&mut self) -> Roster<'_> {
-        let Simulation { world, navs, routing, crowd, journal, tick, .. } = self;
-        Roster { world, navs, routing, crowd, journal, tick: *tick }
+    fn new(state: State, executor: Executor, compute: Compute) -> Simulation {
+        Simulation {
+            state,
+            executor,
+            compute,
+            resort: Default::default(),
+            movement: Default::default(),
+            report: Default::default(),
+            query_navs: Default::default(),
+            path_cache: Default::default(),
+            censuses: Default::default(),
+            timings: Default::default(),
+        }
     }
 }
 
@@ -99,7 +86,7 @@ impl fmt::Debug for Simulation {
         let mut fields = f.debug_struct("Simulation");
         fields
             .field("size", &self.size())
-            .field("tick", &self.tick)
+            .field("tick", &self.state.tick)
             .field("agents", &self.agent_count())
             .finish_non_exhaustive()
     }

@@ -18,22 +18,22 @@ impl Simulation {
     /// Path queries for a class that has these keys.
     pub fn paths_for(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Paths<'_>, Error> {
         let nav = self.query_nav(&self.abilities(class, keys)?);
-        Ok(Paths::new(&self.path_cache, nav, self.congestion.prices()))
+        Ok(Paths::new(&self.path_cache, nav, self.state.congestion.prices()))
     }
 
     /// Whether no opaque tile lies between the centres of two tiles of one layer. The answer is the same both ways.
     pub fn line_of_sight(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<bool, Error> {
         let (from, to) = (from.into(), to.into());
-        self.world.grid.checked_spot(from).and(self.world.grid.checked_spot(to))?;
-        Ok(line_of_sight(&self.world, from, to))
+        self.state.world.grid.checked_spot(from).and(self.state.world.grid.checked_spot(to))?;
+        Ok(line_of_sight(&self.state.world, from, to))
     }
 
     /// The terrain as it is now, apart from what ticks see.
     pub(super) fn query_nav(&self, abilities: &Abilities) -> Arc<Nav> {
-        self.query_navs.get(&self.world, abilities)
+        self.query_navs.get(&self.state.world, abilities)
     }
 
     pub(super) fn abilities(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Abilities, Error> {
-        self.navs.abilities(class, &keys.into_iter().collect::<Vec<_>>())
+        self.state.navs.abilities(class, &keys.into_iter().collect::<Vec<_>>())
     }
 }

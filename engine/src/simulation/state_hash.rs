@@ -9,8 +9,8 @@ impl Simulation {
     ///
     /// It is the same on every machine, backend and thread count. It takes time in proportion to the agents.
     pub fn state_hash(&self) -> u64 {
-        let (crowd, goals) = (&self.crowd, self.routing.goals.hashes());
-        let profiles = self.navs.profile_hashes();
+        let (crowd, goals) = (&self.state.crowd, self.state.routing.goals.hashes());
+        let profiles = self.state.navs.profile_hashes();
         let agent = |record: Record| {
             let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
             let heading = record.heading.0;
@@ -47,20 +47,20 @@ impl Simulation {
                     .chain(itinerary.stops.iter().map(|&stop| goals[stop])),
             )
         });
-        let (Settings { seed, swaps, when_blocked }, (width, height, layers)) = (self.settings, self.size());
+        let (Settings { seed, swaps, when_blocked }, (width, height, layers)) = (self.state.settings, self.size());
         let patience =
             if let WhenBlocked::GiveUp { after_ticks } = when_blocked { after_ticks.into() } else { u64::MAX };
         hash::words([
             hash::words([seed, swaps as u64, patience, self.moves() as u64, self.pricing() as u64]),
-            hash::words([self.tick, width.into(), height.into(), layers.into(), crowd.next_id.into()]),
-            self.world.hash(),
-            self.navs.hash(),
+            hash::words([self.state.tick, width.into(), height.into(), layers.into(), crowd.next_id.into()]),
+            self.state.world.hash(),
+            self.state.navs.hash(),
             crowd.teams.hash(),
             hash::unordered(on_board),
             hash::unordered(crowd.parked.values().copied().map(agent)),
             hash::unordered(itineraries),
-            self.routing.goals.hash_of_handles(),
-            self.congestion.prices().hash(),
+            self.state.routing.goals.hash_of_handles(),
+            self.state.congestion.prices().hash(),
         ])
     }
 }

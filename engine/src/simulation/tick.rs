@@ -21,13 +21,13 @@ use crate::{Event, EventKinds, Obstacle, WhenBlocked};
 impl Simulation {
     /// Runs one tick. Each agent takes at most one step.
     pub fn step(&mut self) {
-        self.tick += 1;
+        self.state.tick += 1;
         let (tick, settings, world, executor, compute) =
-            (self.tick, self.settings, &self.world, &self.executor, &self.compute);
+            (self.state.tick, self.state.settings, &self.state.world, &self.executor, &self.compute);
         let recording = Recording {
             tick,
-            traffic_stride: self.congestion.traffic_stride(),
-            moves: self.journal.kinds.contains(EventKinds::MOVED),
+            traffic_stride: self.state.congestion.traffic_stride(),
+            moves: self.state.journal.kinds.contains(EventKinds::MOVED),
             give_up_ticks: if let WhenBlocked::GiveUp { after_ticks } = settings.when_blocked {
                 Some(after_ticks)
             } else {
@@ -36,12 +36,21 @@ impl Simulation {
         };
         let mut published_prices = None;
         let prices = Resource::new(&mut published_prices);
-        let (navs, routing, jobs) =
-            (Resource::new(&mut self.navs), Resource::new(&mut self.routing), Resource::new(&mut self.routing_jobs));
-        let (crowd, resort, congestion) =
-            (Resource::new(&mut self.crowd), Resource::new(&mut self.resort), Resource::new(&mut self.congestion));
-        let (movement, report, journal) =
-            (Resource::new(&mut self.movement), Resource::new(&mut self.report), Resource::new(&mut self.journal));
+        let (navs, routing, jobs) = (
+            Resource::new(&mut self.state.navs),
+            Resource::new(&mut self.state.routing),
+            Resource::new(&mut self.state.routing_jobs),
+        );
+        let (crowd, resort, congestion) = (
+            Resource::new(&mut self.state.crowd),
+            Resource::new(&mut self.resort),
+            Resource::new(&mut self.state.congestion),
+        );
+        let (movement, report, journal) = (
+            Resource::new(&mut self.movement),
+            Resource::new(&mut self.report),
+            Resource::new(&mut self.state.journal),
+        );
 
         let mut graph = Graph::new();
         graph.job("re-sort", (resort.write(), crowd.write()), |(resort, crowd)| {
@@ -104,31 +113,31 @@ impl Simulation {
         );
         graph.run(executor, &mut self.timings);
 
-        self.move_count += std::mem::take(&mut self.report.move_count);
-        self.is_lively = std::mem::take(&mut self.report.is_lively);
+        self.state.move_count += std::mem::take(&mut self.report.move_count);
+        self.state.is_lively = std::mem::take(&mut self.report.is_lively);
     }
 
     /// How many ticks have run.
     pub fn tick(&self) -> u64 {
-        self.tick
+        self.state.tick
     }
 
     /// The events of the last tick, and of the commands just before it, in the order of their agents' ids.
     pub fn events(&self) -> &[Event] {
-        self.journal.published()
+        self.state.journal.published()
     }
 
     /// Chooses which events are reported from now on.
     pub fn set_events(&mut self, kinds: EventKinds) {
-        self.journal.kinds = kinds;
+        self.state.journal.kinds = kinds;
     }
 
     /// Whether nobody moved in the last tick, and nobody is going to until the next command.
     pub fn is_at_rest(&self) -> bool {
         // Those who are stuck may yet be shown another way.
-        let may_reroute = !(self.congestion.pending.is_empty() && self.routing_jobs.is_empty())
-            && self.crowd.arena.clusters.iter().any(|agents| agents.walkers != 0);
-        !(self.is_lively || self.crowd.awaits_routes() || may_reroute)
+        let may_reroute = !(self.state.congestion.pending.is_empty() && self.state.routing_jobs.is_empty())
+            && self.state.crowd.arena.clusters.iter().any(|agents| agents.walkers != 0);
+        !(self.state.is_lively || self.state.crowd.awaits_routes() || may_reroute)
     }
 }
 

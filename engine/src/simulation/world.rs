@@ -31,17 +31,17 @@ impl Simulation {
 
     /// All tiles.
     pub fn bounds(&self) -> Rect {
-        self.world.grid.bounds
+        self.state.world.grid.bounds
     }
 
     /// Which steps agents may take.
     pub fn moves(&self) -> Moves {
-        self.world.grid.moves
+        self.state.world.grid.moves
     }
 
     /// Counts the calls of [`edit`](Self::edit) that changed something.
     pub fn revision(&self) -> u64 {
-        self.world.revision()
+        self.state.world.revision()
     }
 
     /// A tile's kind.
@@ -56,17 +56,17 @@ impl Simulation {
 
     /// The key of a tile's door, if it has one.
     pub fn door(&self, tile: impl Into<Tile>) -> Result<Option<Key>, Error> {
-        self.world.grid.checked_spot(tile).map(|spot| self.world.door(spot))
+        self.state.world.grid.checked_spot(tile).map(|spot| self.state.world.door(spot))
     }
 
     /// The prices of a tile, as last published.
     pub fn prices(&self, tile: impl Into<Tile>) -> Result<TilePrices, Error> {
-        self.world.grid.checked_spot(tile).map(|spot| TilePrices::new(self.congestion.prices().at(spot)))
+        self.state.world.grid.checked_spot(tile).map(|spot| TilePrices::new(self.state.congestion.prices().at(spot)))
     }
 
     /// How routes react to crowds.
     pub fn pricing(&self) -> Pricing {
-        self.congestion.pricing()
+        self.state.congestion.pricing()
     }
 
     /// Changes how routes react to crowds. All prices start again from zero, and routes follow as they are refreshed.
@@ -82,6 +82,6 @@ impl Simulation {
     }
 
     fn ground(&self, tile: impl Into<Tile>) -> Result<Ground, Error> {
-        self.world.grid.checked_spot(tile).map(|spot| self.world.ground(spot))
+        self.state.world.grid.checked_spot(tile).map(|spot| self.state.world.ground(spot))
     }
 }

@@ -1,5 +1,7 @@
 //! Movement classes: what a kind of agent can walk on, and at what cost.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Flags, Ground, World};
 use crate::grid::{Spot, body_bounds};
 use crate::{Error, Key, Terrain};
@@ -14,8 +16,7 @@ pub(crate) const MAX_BODY_SIZE: u8 = 4;
 /// const FENCE: Terrain = Terrain::wall(1);
 /// let ogre = Class::new().size(2).cost(MUD, 3).breach(FENCE, 12);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[must_use]
 pub struct Class {
     pub(crate) size: u8,
@@ -25,8 +26,7 @@ pub struct Class {
 }
 
 /// What a terrain is to a class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Footing {
     Closed,
     Walk(u8),
