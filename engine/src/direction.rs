@@ -25,7 +25,7 @@ impl Moves {
 }
 
 /// East, south, west and north are 0 to 3. Each diagonal is 4 more than the straight direction before it, clockwise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Dir(u8);
 
 impl Dir {
@@ -80,7 +80,7 @@ impl Dir {
 }
 
 /// The direction of a step, or none for a link, in one byte.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Heading(pub u8);
 
 impl Heading {

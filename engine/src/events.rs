@@ -1,9 +1,12 @@
 //! What a tick tells the game.
 
+use serde::{Deserialize, Serialize};
+
+use crate::codec::{Decoded, Reader, Writer};
 use crate::{AgentId, Tile};
 
 /// Something that happened to an agent in the last tick, or through a command just before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Event {
     /// It took a step, of its own or because it was pushed.
@@ -69,7 +72,7 @@ pub enum Event {
 }
 
 /// What an agent has run into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Obstacle {
     /// An enemy, or an agent that holds.
@@ -163,6 +166,22 @@ impl Journal {
         self.published.clear();
         self.published.extend(self.order.iter().map(|&key| self.gathered[key as u32 as usize]));
         self.gathered.clear();
+    }
+
+    /// Takes over what the other has yet to report, as far as this one wants it. Nothing is reported twice.
+    pub fn copy_from(&mut self, other: &Journal) {
+        self.arrival_count = other.arrival_count;
+        self.published.clear();
+        self.gathered.clear();
+        self.gathered.extend(other.gathered.iter().filter(|event| self.kinds.contains(event.kind())));
+    }
+
+    pub fn write(&self, out: &mut Writer) {
+        out.put(&(self.arrival_count, &self.gathered));
+    }
+
+    pub fn read(input: &mut Reader<'_>) -> Decoded<Journal> {
+        Ok(Journal { arrival_count: input.counter()?, gathered: input.take()?, ..Journal::new(EventKinds::all()) })
     }
 
     pub fn published(&self) -> &[Event] {

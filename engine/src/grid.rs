@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use throng_shaders::{CHUNK_SIDE, CHUNK_TILES};
 
 use crate::direction::{Dir, Moves};
@@ -14,7 +16,7 @@ pub(crate) const SIDE: i32 = CHUNK_SIDE as i32;
 pub(crate) type BitRows = [u32; CHUNK_SIDE];
 
 /// A tile inside the world, as the engine addresses it: its chunk's index, then its index in the chunk.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Spot(pub u32);
 
 impl Spot {
@@ -109,6 +111,11 @@ impl Grid {
         Grid { bounds, moves, chunks_x, chunks_y, deltas, origins: origins.collect() }
     }
 
+    /// How many chunks a grid of this size would have.
+    pub fn count_chunks(width: u32, height: u32, layers: u32) -> usize {
+        (width.div_ceil(SIDE as u32) * height.div_ceil(SIDE as u32) * layers) as usize
+    }
+
     pub fn chunk_count(&self) -> usize {
         self.origins.len()
     }
@@ -134,6 +141,16 @@ impl Grid {
     pub fn spot(&self, tile: Tile) -> Option<Spot> {
         let local = (tile.y % SIDE * SIDE + tile.x % SIDE) as usize;
         self.bounds.contains(tile).then(|| Spot::new(self.chunk_at(chunk_position(tile)), local))
+    }
+
+    /// Whether a spot that was read from a file is a tile of this world.
+    pub fn has(&self, spot: Spot) -> bool {
+        spot.chunk() < self.chunk_count() && self.bounds.contains(self.tile(spot))
+    }
+
+    /// Whether all of `area` is in the world.
+    pub fn holds(&self, area: Rect) -> bool {
+        area.clamped(self.bounds) == area
     }
 
     /// The spot of a tile that a caller gave.
@@ -188,6 +205,12 @@ pub(crate) fn chunk_position(tile: Tile) -> Tile {
 /// The square that a body of `size` covers from `anchor`.
 pub(crate) fn body_bounds(anchor: Tile, size: u8) -> Rect {
     Rect::new(anchor, anchor.offset(i32::from(size) - 1, i32::from(size) - 1))
+}
+
+impl PartialEq for Grid {
+    fn eq(&self, other: &Grid) -> bool {
+        (self.bounds, self.moves) == (other.bounds, other.moves)
+    }
 }
 
 #[cfg(test)]

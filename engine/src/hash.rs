@@ -21,14 +21,26 @@ pub(crate) fn bytes(bytes: &[u8]) -> u64 {
     words(whole.iter().copied().map(u64::from_le_bytes).chain(rest.iter().copied().map(u64::from)))
 }
 
+/// Hashes a value as it is saved.
+pub(crate) fn encoded(value: &impl serde::Serialize) -> u64 {
+    struct Hasher(u64);
+
+    impl postcard::ser_flavors::Flavor for Hasher {
+        type Output = u64;
+
+        fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+            self.0 = mix(self.0 ^ u64::from(byte));
+            Ok(())
+        }
+
+        fn finalize(self) -> postcard::Result<u64> {
+            Ok(self.0)
+        }
+    }
+    postcard::serialize_with_flavor(value, Hasher(0)).expect("every saved type has a known length")
+}
+
 /// Combines the hashes of a collection's members, in whatever order they come.
 pub(crate) fn unordered(hashes: impl IntoIterator<Item = u64>) -> u64 {
     hashes.into_iter().fold(0, u64::wrapping_add)
-}
-
-/// Hashes a sequence of tiles.
-pub(crate) fn tiles(tiles: impl IntoIterator<Item = crate::Tile>) -> u64 {
-    words(
-        tiles.into_iter().flat_map(|tile| [tile.x, tile.y, tile.z]).map(|coordinate| coordinate.cast_unsigned().into()),
-    )
 }

@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use throng_shaders::congestion::Prices as PricePage;
 
+use crate::codec::{Decoded, Reader, Writer};
 use crate::direction::Dir;
-use crate::grid::{CHUNK_TILES, Spot};
+use crate::grid::{CHUNK_TILES, Grid, Spot};
 use crate::hash;
 use crate::nav::diagonal_cost;
 
@@ -55,6 +56,22 @@ impl Prices {
     #[inline]
     pub fn at(&self, spot: Spot) -> [u8; 4] {
         self.page(spot.chunk()).unwrap_or(&FREE)[spot.local()]
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.page_of.iter().all(Option::is_none)
+    }
+
+    pub fn write(&self, out: &mut Writer) {
+        let priced = || (0..self.page_of.len()).filter_map(|chunk| Some((chunk, self.page(chunk)?)));
+        out.put(&(self.version, priced().map(|(chunk, _)| chunk).collect::<Vec<_>>()));
+        priced().for_each(|(_, page)| out.raw(page));
+    }
+
+    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Prices> {
+        let (version, chunks, mut page_of) = (input.counter()?, input.chunks(grid)?, vec![None; grid.chunk_count()]);
+        (0..).zip(&chunks).for_each(|(page, &chunk)| page_of[chunk] = Some(page));
+        Ok(Prices { version, page_of, pages: input.raw_vec(chunks.len())?, hash: OnceLock::new() })
     }
 
     pub fn hash(&self) -> u64 {

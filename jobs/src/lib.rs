@@ -5,7 +5,7 @@
 //! | choose the threads, and loop on them | [`Executor`], with [`Scratch`] for working memory |
 //! | run the stages of a tick | [`Graph`] over [`Resource`]s, which fills in [`Timings`] |
 //! | run hundreds of small tasks that wait for their neighbours | [`Tasks`] |
-//! | spread slow work over ticks, and publish it at a fixed one | [`Deferred`], [`Work`] and [`promise`] |
+//! | spread slow work over ticks, and publish it at a fixed one | [`Deferred`], [`Work`], [`SharedWork`] and [`promise`] |
 //! | deal boxes of space out to workers, by cost | [`balance`] |
 
 pub mod balance;
@@ -16,6 +16,7 @@ mod graph;
 mod promise;
 mod resource;
 mod scratch;
+mod shared_work;
 mod shuffler;
 mod tasks;
 mod timings;
@@ -29,6 +30,7 @@ pub use promise::{Pending, PendingError, Promise, promise};
 pub use rayon;
 pub use resource::{Access, Read, Resource, Write};
 pub use scratch::Scratch;
+pub use shared_work::SharedWork;
 pub use tasks::Tasks;
 pub use timings::Timings;
 

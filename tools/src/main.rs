@@ -2,6 +2,7 @@
 
 mod output;
 mod path;
+mod replay;
 mod run;
 
 use std::io::Write;
@@ -25,6 +26,9 @@ enum Command {
     Run(Box<run::Args>),
     /// Prints the length of the way for each row of a .scen file
     Path(path::Args),
+    /// Verifies a replay, or compares two
+    #[command(subcommand)]
+    Replay(replay::Command),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +37,7 @@ fn main() -> ExitCode {
         None => run::run(cli.run),
         Some(Command::Run(args)) => run::run(*args),
         Some(Command::Path(args)) => path::run(args),
+        Some(Command::Replay(command)) => replay::run(command),
     };
     outcome.unwrap_or_else(|error| {
         let _ = writeln!(std::io::stderr(), "error: {error:#}");

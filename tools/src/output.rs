@@ -30,10 +30,7 @@ pub struct OutputFile {
 impl OutputFile {
     /// Opens `path`, unless it is one of the files `in_use`.
     pub fn claim(path: &Path, in_use: &[&Path]) -> Result<OutputFile> {
-        if let Some(real) = fs::canonicalize(path).ok().filter(|real| real.is_file()) {
-            let clashes = in_use.iter().any(|other| fs::canonicalize(other).is_ok_and(|other| other == real));
-            ensure!(!clashes, "{}: this run already uses the file, and will not write over it", path.display());
-        }
+        check_unused(path, in_use)?;
         let file = File::options().write(true).create(true).truncate(false).open(path);
         Ok(OutputFile { file: file.with_context(|| cannot_write(path))?, path: path.to_owned() })
     }
@@ -62,6 +59,23 @@ impl Write for OutputFile {
     }
 }
 
-fn cannot_write(path: &Path) -> String {
+/// Refuses to write to one of the files `in_use`, whether or not that exists yet.
+pub fn check_unused(path: &Path, in_use: &[&Path]) -> Result<()> {
+    let is_device = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
+    let clashes =
+        real_path(path).is_some_and(|real| in_use.iter().any(|other| real_path(other).as_ref() == Some(&real)));
+    ensure!(is_device || !clashes, "{}: this run already uses the file, and will not write over it", path.display());
+    Ok(())
+}
+
+/// Where a file is or would be, if its folder exists.
+pub fn real_path(path: &Path) -> Option<PathBuf> {
+    fs::canonicalize(path).ok().or_else(|| {
+        let path = std::path::absolute(path).ok()?;
+        Some(fs::canonicalize(path.parent()?).ok().filter(|folder| folder.is_dir())?.join(path.file_name()?))
+    })
+}
+
+pub fn cannot_write(path: &Path) -> String {
     format!("{}: cannot write the file", path.display())
 }

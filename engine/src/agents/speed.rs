@@ -60,7 +60,7 @@ impl Default for Speed {
 pub(crate) struct Pace(pub u32);
 
 /// A moment, in 65,536ths of a tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Time(pub u64);
 
 impl Time {
@@ -89,7 +89,7 @@ impl Time {
 }
 
 /// A step is taken in a whole tick, and begins only when the one before it ends. This is what was left of that one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Handover(u16);
 
 impl Handover {

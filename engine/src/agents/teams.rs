@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Team, hash};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
+use crate::Team;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Teams {
     /// The pairs (pusher, pushed) that differ from "a team pushes itself, and no other".
     exceptions: BTreeSet<(Team, Team)>,
@@ -23,9 +25,5 @@ impl Teams {
         } else {
             self.exceptions.insert((pusher, pushed))
         }
-    }
-
-    pub fn hash(&self) -> u64 {
-        hash::words(self.exceptions.iter().flat_map(|(pusher, pushed)| [pusher.0, pushed.0].map(u64::from)))
     }
 }

@@ -5,6 +5,8 @@
 
 mod counts;
 mod policy;
+mod repricing;
+mod saved;
 mod update;
 
 pub use policy::Pricing;

@@ -3,30 +3,32 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use throng_jobs::{Deferred, Executor};
+use throng_jobs::{Executor, SharedWork, Work};
 use throng_shaders::Compute;
-use throng_shaders::congestion::{Averages, Input, NO_SOURCE, Occupancy, Output, Task, Traffic};
+use throng_shaders::congestion::{Averages, Input, NO_SOURCE, Occupancy, Traffic};
 
 use super::Pricing;
 use super::counts::count_resting;
 use super::policy::{STEP_PRICE, weights};
+use super::repricing::{Repriced, Repricing, Spare};
 use crate::direction::{Dir, Dirs};
 use crate::grid::{BitRows, CHUNK_SIDE, Grid};
 use crate::prices::Prices;
 use crate::spatial::Arena;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Congestion {
-    pub pending: Deferred<Task>,
+    /// It is due when the period ends.
+    pub(super) pending: Option<SharedWork<Repricing>>,
     grid: Grid,
     pricing: Pricing,
-    prices: Arc<Prices>,
+    pub(super) prices: Arc<Prices>,
     /// The chunks of the latest update, in order, and the averages that it gave or will give them.
-    chunks: Vec<usize>,
-    averages: Arc<Vec<Averages>>,
-    spare: Output,
+    pub(super) chunks: Arc<[usize]>,
+    pub(super) averages: Arc<Vec<Averages>>,
+    spare: Spare,
     /// For how long traffic has been averaged.
-    age_ticks: u32,
+    pub(super) age_ticks: u32,
     /// Whether anybody has wanted to move since the last update. While nobody does, prices stand.
     pub is_stirred: bool,
 }
@@ -60,24 +62,29 @@ impl Congestion {
         }
     }
 
+    pub fn is_pending(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// Does this tick's share of the pending update.
+    pub fn advance(&mut self, tick: u64, executor: &Executor) {
+        let period = self.pricing.period_ticks(&self.grid);
+        if let Some(pending) = &mut self.pending {
+            pending.advance(executor, (period - tick % period) as u32);
+        }
+    }
+
     /// Publishes the prices that are due.
     pub fn publish(&mut self, tick: u64, executor: &Executor) {
-        let mut due = None;
-        self.pending.publish(executor, tick, |output| due = Some(output));
-        let Some(Output { averages, prices: pages, live }) = due else { return };
-        self.spare.averages =
-            Arc::into_inner(std::mem::replace(&mut self.averages, Arc::new(averages))).unwrap_or_default();
-        let mut page_of = vec![None; self.grid.chunk_count()];
-        let is_priced = |page: usize| live[page] && pages[page].as_flattened().chunks(64).any(|run| run != [0; 64]);
-        for (page, &chunk) in self.chunks.iter().enumerate().filter(|&(page, _)| is_priced(page)) {
-            page_of[chunk] = Some(page as u32);
-        }
-        if page_of.iter().chain(&self.prices.page_of).any(Option::is_some) {
-            let prices = Arc::new(Prices { version: self.prices.version + 1, page_of, pages, ..Prices::default() });
+        let Some(due) = self.pending.take_if(|_| tick.is_multiple_of(self.pricing.period_ticks(&self.grid))) else {
+            return;
+        };
+        let Repriced { averages, prices } = due.finish(executor);
+        self.spare.0.averages = Arc::into_inner(std::mem::replace(&mut self.averages, averages)).unwrap_or_default();
+        if !(prices.is_free() && self.prices.is_free()) {
             let old = Arc::into_inner(std::mem::replace(&mut self.prices, prices));
-            self.spare.prices = old.map(|old| old.pages).unwrap_or_default();
+            self.spare.0.prices = old.map(|old| old.pages).unwrap_or_default();
         }
-        self.spare.live = live;
     }
 
     /// Requests an update if one is on the schedule.
@@ -91,7 +98,12 @@ impl Congestion {
         } else {
             self.averaged(arena, period, executor)
         };
-        self.pending.request(compute.congestion(input, std::mem::take(&mut self.spare)), tick + period);
+        self.pending = Some(SharedWork::new(Repricing {
+            task: compute.congestion(input, std::mem::take(&mut self.spare.0)),
+            chunks: self.chunks.clone(),
+            chunk_count: self.grid.chunk_count(),
+            version: self.prices.version + 1,
+        }));
     }
 
     fn averaged(&mut self, arena: &Arena, period: u64, executor: &Executor) -> Input {

@@ -94,7 +94,7 @@ pub(super) fn plain_ground(world: &World, nav: &Nav, chunk: usize, barred: Barre
             && world.links.ends_in(near).next().is_none()
             && barred(near).is_none()
     };
-    (span.clamped(world.grid.bounds) == span
+    (world.grid.holds(span)
         && !ground.flags.contains(Flags::DOOR)
         && nav.team.is_none_or(|team| world.danger(team, chunk).is_none())
         && world.grid.chunks_in(span).all(is_plain))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use throng_jobs::Executor;
 use throng_shaders::{Backend, Compute};
 
-use super::{Builders, Nav, Update};
+use super::{Barred, Builders, Nav, Update};
 use crate::shelf::Shelf;
 use crate::terrain::{Abilities, Changes, World};
 
@@ -32,6 +32,11 @@ impl NavCache {
 
 /// Updates a nav of the terrain on this thread. Under a lock, a pool could pick up another query and wait for itself.
 pub(crate) fn update_alone(nav: &mut Nav, world: &World) -> Update {
+    update_barred(nav, world, &|_| None)
+}
+
+/// The same for any nav.
+pub(super) fn update_barred(nav: &mut Nav, world: &World, barred: Barred<'_>) -> Update {
     let compute = Compute::new(Backend::Cpu).expect("the CPU is always there");
-    nav.update(world, Builders { executor: &Executor::serial(), compute: &compute, barred: &|_| None })
+    nav.update(world, Builders { executor: &Executor::serial(), compute: &compute, barred })
 }

@@ -17,7 +17,8 @@ pub(crate) const fn diagonal_cost(straight: u32) -> u32 {
 }
 
 /// All that an ordinary step needs to know of its tile.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Stance(u16);
 
 impl Stance {

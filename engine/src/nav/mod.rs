@@ -8,6 +8,7 @@ mod cache;
 mod chunk;
 mod regions;
 mod registry;
+mod saved;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -141,8 +142,12 @@ impl Nav {
         self.component(from).zip(self.component(to)).is_some_and(|(from, to)| self.regions.leads(from, to))
     }
 
+    pub fn is_built(&self) -> bool {
+        !self.chunks.is_empty()
+    }
+
     pub fn is_current(&self) -> bool {
-        self.dirty.is_empty() && !self.chunks.is_empty()
+        self.dirty.is_empty() && self.is_built()
     }
 
     /// Notes changes for the next update.
@@ -160,7 +165,7 @@ impl Nav {
         if self.is_current() {
             return Update::default();
         }
-        let is_new = self.chunks.is_empty();
+        let is_new = !self.is_built();
         let mut dirty: Vec<usize> = std::mem::take(&mut self.dirty).into_iter().collect();
         if is_new {
             dirty = (0..self.grid.chunk_count()).collect();

@@ -3,13 +3,15 @@
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Nav, Update};
+use crate::sharing::Shared;
 use crate::terrain::{Abilities, Changes, World};
-use crate::{Class, ClassId, Error, Key, Team};
+use crate::{Class, ClassId, Error, Key, Team, hash};
 
 /// Names a nav. The number of one that was dropped is used again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct NavId(u16);
 
 impl NavId {
@@ -19,7 +21,7 @@ impl NavId {
 }
 
 /// Everything about an agent that decides where it can go.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub class: ClassId,
     keys: Vec<Key>,
@@ -40,22 +42,22 @@ impl Profile {
 }
 
 #[derive(Clone, Debug)]
-struct Entry {
-    nav: Nav,
-    profile: Profile,
+pub(super) struct Entry {
+    pub nav: Shared<Nav>,
+    pub profile: Profile,
     users: u32,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Navs {
-    classes: Vec<Class>,
-    entries: Vec<Option<Entry>>,
-    ids: FxHashMap<Profile, NavId>,
+    pub(super) classes: Shared<Vec<Class>>,
+    pub(super) entries: Vec<Option<Entry>>,
+    ids: Shared<FxHashMap<Profile, NavId>>,
 }
 
 impl Navs {
     pub fn new() -> Navs {
-        Navs { classes: vec![Class::new()], entries: Vec::new(), ids: FxHashMap::default() }
+        Navs { classes: Shared::new(vec![Class::new()]), entries: Vec::new(), ids: Shared::default() }
     }
 
     pub fn add_class(&mut self, class: Class) -> Result<ClassId, Error> {
@@ -71,7 +73,7 @@ impl Navs {
 
     /// Refuses these profiles, unless each has room for its nav and for one of the terrain alone.
     pub fn check_room<'a>(&self, profiles: impl IntoIterator<Item = &'a Profile>) -> Result<(), Error> {
-        let new = profiles.into_iter().filter(|&profile| !self.ids.contains_key(profile)).count();
+        let new = profiles.into_iter().filter(|&profile| !self.has(profile)).count();
         let in_use = if new == 0 { 0 } else { self.ids.keys().filter(|profile| profile.team.is_some()).count() };
         Error::unless_within(in_use + new, u64::from(u16::MAX / 4), "combinations of class, keys and team")
     }
@@ -80,16 +82,28 @@ impl Navs {
     pub fn acquire(&mut self, world: &World, profile: &Profile) -> NavId {
         let id = self.ids.get(profile).copied().unwrap_or_else(|| {
             let abilities = self.abilities(profile.class, &profile.keys).expect("the class was checked");
-            let entry =
-                Entry { nav: Nav::new(&world.grid, abilities, profile.team), profile: profile.clone(), users: 0 };
             let index = self.entries.iter().position(Option::is_none).unwrap_or(self.entries.len());
-            self.entries.resize(self.entries.len().max(index + 1), None);
-            self.entries[index] = Some(entry);
-            self.ids.insert(profile.clone(), NavId(index as u16));
-            NavId(index as u16)
+            self.enter(index, profile.clone(), Nav::new(&world.grid, abilities, profile.team))
         });
         self.retain(id);
         id
+    }
+
+    /// Adds a nav without users in a vacant place.
+    pub(super) fn enter(&mut self, index: usize, profile: Profile, nav: Nav) -> NavId {
+        self.ids.insert(profile.clone(), NavId(index as u16));
+        self.entries.resize(self.entries.len().max(index + 1), None);
+        self.entries[index] = Some(Entry { nav: Shared::new(nav), profile, users: 0 });
+        NavId(index as u16)
+    }
+
+    pub(super) fn has(&self, profile: &Profile) -> bool {
+        self.ids.contains_key(profile)
+    }
+
+    /// The nav with an id that was read from a file.
+    pub fn get(&self, id: NavId) -> Option<&Nav> {
+        Some(&self.entries.get(id.index())?.as_ref()?.nav)
     }
 
     pub fn retain(&mut self, id: NavId) {
@@ -115,7 +129,7 @@ impl Navs {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (NavId, &Nav)> {
-        (0..).zip(&self.entries).filter_map(|(index, entry)| Some((NavId(index), &entry.as_ref()?.nav)))
+        (0..).zip(&self.entries).filter_map(|(index, entry)| Some((NavId(index), &*entry.as_ref()?.nav)))
     }
 
     /// Notes changes in each nav that they `concern`.
@@ -135,17 +149,14 @@ impl Navs {
         behind.map(|(id, nav)| (id, update(nav))).filter(|(_, update)| !update.chunks.is_empty()).collect()
     }
 
-    /// By [`NavId::index`].
-    pub fn profile_hashes(&self) -> Vec<u64> {
-        let hash = |Profile { class, keys, team }: &Profile| {
-            let team = team.map_or(u64::MAX, |team| team.0.into());
-            crate::hash::words([class.0.into(), team].into_iter().chain(keys.iter().map(|key| key.0.into())))
-        };
-        self.entries.iter().map(|entry| entry.as_ref().map_or(0, |entry| hash(&entry.profile))).collect()
-    }
-
     pub fn hash(&self) -> u64 {
-        crate::hash::words(self.classes.iter().map(|class| Abilities::new(class, &[]).hash()))
+        let entry = |entry: &Option<Entry>| {
+            entry.as_ref().map_or(0, |Entry { profile: Profile { class, keys, team }, .. }| {
+                let team = team.map_or(u64::MAX, |team| team.0.into());
+                hash::words([class.0.into(), team].into_iter().chain(keys.iter().map(|key| key.0.into())))
+            })
+        };
+        hash::words(self.classes.iter().map(hash::encoded).chain(self.entries.iter().map(entry)))
     }
 
     #[inline]

@@ -22,12 +22,6 @@ type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;
 
 impl Roster<'_> {
     pub fn catch_up(&mut self, workers: Workers<'_>) {
-        let crowd = &mut *self.crowd;
-        for (standing, changes) in crowd.obstacles.take_changes() {
-            self.navs.touch(&changes, |nav| {
-                nav.abilities.collides && nav.team.is_some_and(|team| standing.bars(team, &crowd.teams))
-            });
-        }
         let updates = self.update_navs(workers);
         let mut is_in_doubt = !updates.is_empty() && self.crowd.has_approaches;
         for (id, update) in &updates {
@@ -54,13 +48,10 @@ impl Roster<'_> {
     }
 
     fn update_navs(&mut self, Workers { executor, compute }: Workers<'_>) -> Vec<(NavId, Update)> {
-        let (obstacles, teams) = (&self.crowd.obstacles, &self.crowd.teams);
+        let crowd = &*self.crowd;
         self.navs.update(|nav| {
             let team = nav.team;
-            nav.update(
-                self.world,
-                Builders { executor, compute, barred: &|chunk| obstacles.barring(chunk, team?, teams) },
-            )
+            nav.update(self.world, Builders { executor, compute, barred: &|chunk| crowd.barring(chunk, team?) })
         })
     }
 

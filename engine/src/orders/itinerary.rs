@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use super::Roster;
-use crate::AgentId;
 use crate::routing::GoalKey;
+use crate::sharing::Key;
+use crate::{AgentId, hash};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Itinerary {
@@ -13,11 +14,18 @@ pub(crate) struct Itinerary {
     pub is_loop: bool,
 }
 
+impl Itinerary {
+    pub fn hash(&self, owner: AgentId) -> u64 {
+        let stops = self.stops.iter().map(|&stop| Key::number(Some(stop)).into());
+        hash::words([owner.0.into(), self.is_loop.into()].into_iter().chain(stops))
+    }
+}
+
 impl Roster<'_> {
     pub(super) fn add_stops(&mut self, id: AgentId, stops: &[GoalKey], is_loop: bool) {
         if !stops.is_empty() {
             stops.iter().for_each(|&stop| self.routing.goals.retain(stop));
-            let itinerary = self.crowd.itineraries.entry(id).or_default();
+            let itinerary = self.crowd.itineraries.get_or_default(id);
             itinerary.stops.extend(stops);
             itinerary.is_loop |= is_loop;
         }

@@ -12,33 +12,34 @@ mod notices;
 mod places;
 mod presence;
 mod roster;
+mod saved;
 mod seeker;
 mod trades;
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
+use throng_jobs::Executor;
 
 pub(crate) use assignment::Workers;
 use itinerary::Itinerary;
 pub(crate) use roster::Roster;
 
 use crate::agents::Teams;
-use crate::grid::{Grid, body_bounds};
+use crate::grid::{BitRows, Grid, body_bounds};
+use crate::sharing::{Shared, SharedMap};
 use crate::spatial::{Arena, Obstacles, Record};
-use crate::{AgentId, Error, Rect};
+use crate::{AgentId, Error, Rect, Team};
 
 /// Every agent.
 #[derive(Debug)]
 pub(crate) struct Crowd {
     pub arena: Arena,
-    pub teams: Teams,
+    pub teams: Shared<Teams>,
     /// False only if everybody may push everybody, and nobody is slow.
     pub has_foes: bool,
     pub next_id: u32,
     /// Each with the status that it will have when it is placed.
-    pub parked: BTreeMap<AgentId, Record>,
-    pub itineraries: BTreeMap<AgentId, Itinerary>,
+    pub parked: SharedMap<AgentId, Record>,
+    pub itineraries: SharedMap<AgentId, Itinerary>,
     obstacles: Obstacles,
     /// Agents whose route the next tick must find.
     pending: Vec<AgentId>,
@@ -65,6 +66,27 @@ impl Crowd {
         }
     }
 
+    pub fn copy_from(&mut self, other: &Crowd, executor: &Executor) {
+        let Crowd {
+            arena,
+            teams,
+            has_foes,
+            next_id,
+            parked,
+            itineraries,
+            obstacles,
+            pending,
+            has_approaches,
+            has_marchers,
+        } = other;
+        self.arena.copy_from(arena, executor);
+        self.pending.clone_from(pending);
+        (self.teams, self.parked) = (teams.clone(), parked.clone());
+        (self.itineraries, self.obstacles) = (itineraries.clone(), obstacles.clone());
+        (self.next_id, self.has_foes, self.has_approaches, self.has_marchers) =
+            (*next_id, *has_foes, *has_approaches, *has_marchers);
+    }
+
     /// An agent on the board or off it.
     pub fn get(&self, id: AgentId) -> Result<Record, Error> {
         let on_board = self.arena.slot(id).map(|slot| self.arena.get(slot));
@@ -84,6 +106,11 @@ impl Crowd {
     /// The tiles that an agent covers.
     pub fn body(&self, id: AgentId) -> Result<Rect, Error> {
         self.on_board(id).map(|record| body_bounds(record.tile, record.size))
+    }
+
+    /// The tiles of a chunk on which agents bar `team`, if there are any.
+    pub fn barring(&self, chunk: usize, team: Team) -> Option<BitRows> {
+        self.obstacles.barring(chunk, team, &self.teams)
     }
 
     pub fn awaits_routes(&self) -> bool {

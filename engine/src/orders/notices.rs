@@ -27,6 +27,7 @@ impl Roster<'_> {
                 }
             }
         }
+        self.report_obstacles();
     }
 
     fn shift(&mut self, record: &Record) {

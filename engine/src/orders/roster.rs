@@ -2,8 +2,9 @@
 
 use super::Crowd;
 use crate::events::Journal;
+use crate::grid::Spot;
 use crate::nav::Navs;
-use crate::routing::{Leg, Routing};
+use crate::routing::{Leg, RouteKey, Routing};
 use crate::spatial::{Record, Standing, Traits, Way};
 use crate::terrain::World;
 use crate::{AgentId, Event, Speed, Status, Team};
@@ -40,6 +41,15 @@ impl Roster<'_> {
         }
     }
 
+    /// Tells the navs where agents have come to stand in the way, or no longer do. Each tick and command ends with this.
+    pub fn report_obstacles(&mut self) {
+        for (standing, changes) in self.crowd.obstacles.take_changes() {
+            self.navs.touch(&changes, |nav| {
+                nav.abilities.collides && nav.team.is_some_and(|team| standing.bars(team, &self.crowd.teams))
+            });
+        }
+    }
+
     pub(super) fn hold(&mut self, record: &Record) {
         self.navs.retain(record.nav);
         record.goal.inspect(|&goal| self.routing.goals.retain(goal));
@@ -54,18 +64,13 @@ impl Roster<'_> {
 
     /// Accounts for a change of what an agent is on the board. None stands for not being there.
     pub(super) fn note_presence(&mut self, before: Option<&Record>, after: Option<&Record>) {
-        let obstacle = |record: &Record| Some((record.standing()?, record.spot, record.size));
-        let obstacles = [before, after].map(|record| record.and_then(obstacle));
+        let obstacles = [before, after].map(|record| record.and_then(Record::obstacle));
         if obstacles[0] != obstacles[1] {
             for (standing, spot, size) in obstacles.into_iter().flatten() {
                 self.crowd.obstacles.toggle(&self.world.grid, standing, spot, size);
             }
         }
-        let follower = |record: &Record| {
-            let route = record.route.filter(|_| record.traits.intersects(Traits::WALKS | Traits::SETTLED))?;
-            Some((route, record.traits.contains(Traits::SETTLED)))
-        };
-        let followers = [before, after].map(|record| record.and_then(follower));
+        let followers = [before, after].map(|record| record.and_then(Record::follower));
         if followers[0] != followers[1] {
             for (follower, sign) in followers.into_iter().zip([-1, 1]) {
                 follower.inspect(|&(route, is_settled)| {
@@ -113,6 +118,16 @@ impl Record {
         if self.status == Status::Arrived {
             self.status = Status::Moving;
         }
+    }
+
+    pub(super) fn obstacle(&self) -> Option<(Standing, Spot, u8)> {
+        Some((self.standing()?, self.spot, self.size))
+    }
+
+    /// The route that counts it as a walker, and whether it has settled.
+    pub(super) fn follower(&self) -> Option<(RouteKey, bool)> {
+        let route = self.route.filter(|_| self.traits.intersects(Traits::WALKS | Traits::SETTLED))?;
+        Some((route, self.traits.contains(Traits::SETTLED)))
     }
 
     pub(super) fn standing(&self) -> Option<Standing> {

@@ -79,7 +79,7 @@ impl Atlas {
     }
 
     fn serves(&self, nav: &Nav) -> bool {
-        self.abilities == nav.abilities && (self.grid.bounds, self.grid.moves) == (nav.grid.bounds, nav.grid.moves)
+        self.abilities == nav.abilities && self.grid == nav.grid
     }
 
     fn catch_up(&mut self, nav: &Arc<Nav>) {

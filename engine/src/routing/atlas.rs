@@ -40,8 +40,10 @@ impl Atlas {
         let side = gates.all[id.gate].side?;
         let (dx, dy) = side.offset();
         let chunk = id.chunk.wrapping_add_signed(dx as isize + dy as isize * self.grid.chunks_x as isize);
-        let first = usize::from(self.courts[chunk].gates.starts[side.opposite().index()]);
-        Some(GateId { chunk, gate: first + id.gate - usize::from(gates.starts[side.index()]) })
+        // Both sides of a border have the same gates, unless a snapshot was forged.
+        let (starts, side_beyond) = (&self.courts.get(chunk)?.gates.starts, side.opposite().index());
+        let gate = usize::from(starts[side_beyond]) + id.gate - usize::from(gates.starts[side.index()]);
+        (gate < starts[side_beyond + 1].into()).then_some(GateId { chunk, gate })
     }
 
     /// The links that end at the gate `id`, each with the gate of its start.
@@ -67,9 +69,9 @@ pub(super) struct AtlasUpkeep {
     /// Chunks that changed since the last revision was requested.
     pub dirty: BTreeSet<usize>,
     /// Repricing goes round the chunks, and stops a whole round after the prices last changed.
-    next_to_reprice: usize,
-    left_to_reprice: usize,
-    price_version: u64,
+    pub next_to_reprice: usize,
+    pub left_to_reprice: usize,
+    pub price_version: u64,
 }
 
 impl AtlasUpkeep {
@@ -95,7 +97,7 @@ impl AtlasUpkeep {
 }
 
 /// The next version of an atlas, in the making.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Revision {
     base: Option<Arc<Atlas>>,
     grid: Grid,

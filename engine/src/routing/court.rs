@@ -20,16 +20,16 @@ const GATE_WIDTH: usize = 16;
 /// A court's slack is the sum of its prices over this, within these bounds.
 const PRICE_PER_SLACK: u32 = 8;
 const LEAST_SLACK: u32 = STEP_COST as u32 / 2;
-const MOST_SLACK: u32 = STEP_COST as u32 * 80;
+pub(super) const MOST_SLACK: u32 = STEP_COST as u32 * 80;
 
 /// A way in or out of a chunk: a stretch of its border, or the end of a link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Gate {
     /// The direction that leads out. A link has none.
     pub side: Option<Dir>,
     /// The first and last tile's column and row.
-    low: [u8; 2],
-    high: [u8; 2],
+    pub low: [u8; 2],
+    pub high: [u8; 2],
 }
 
 impl Gate {
@@ -64,7 +64,7 @@ impl Gate {
 
 /// A chunk's gates: side by side, each in order along the border, then the links. The chunk across a border has the
 /// same gates on it, in the same order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Gates {
     pub all: Vec<Gate>,
     /// Where each side's gates start in `all`, and where the links' do.
@@ -107,17 +107,17 @@ impl Gates {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Court {
     pub gates: Gates,
     /// By gate, the cost of the step in through it.
     pub entry_costs: Vec<u32>,
     /// By the gate that a walk ends at, then the gate that it starts at.
-    costs: Vec<u32>,
+    pub costs: Vec<u32>,
     /// The same by the gate that it starts at first.
-    costs_by_start: Vec<u32>,
+    pub costs_by_start: Vec<u32>,
     /// A page for each gate.
-    hints: HintPages,
+    pub hints: HintPages,
     /// Whether prices went into it.
     pub is_priced: bool,
     /// How much worse than the best an exit may be and still be taken. It grows with the traffic.
@@ -158,8 +158,7 @@ impl Court {
         let total_price: u32 =
             prices.page(index).map_or(0, |page| page.as_flattened().iter().copied().map(u32::from).sum());
         let slack = (total_price / PRICE_PER_SLACK).clamp(LEAST_SLACK, MOST_SLACK);
-        let count = gates.all.len();
-        let costs_by_start = (0..costs.len()).map(|index| costs[index % count * count + index / count]).collect();
+        let costs_by_start = transposed(&costs, gates.all.len());
         Court { gates, entry_costs, costs, costs_by_start, hints, is_priced: prices.page(index).is_some(), slack }
     }
 
@@ -194,4 +193,8 @@ impl Court {
         // Asking a gate is a cache miss, and the first choice nearly always does.
         scored.clone().min().filter(reaches).or_else(|| scored.filter(reaches).min()).map(|(_, index)| index)
     }
+}
+
+pub(super) fn transposed(square: &[u32], side: usize) -> Vec<u32> {
+    (0..square.len()).map(|index| square[index % side * side + index / side]).collect()
 }

@@ -1,14 +1,14 @@
 //! The next-hop tables in use, each shared by all routes that end in its piece.
 
-use rustc_hash::FxHashMap;
-use slotmap::SlotMap;
+use std::sync::Arc;
 
 use super::atlas::Atlas;
 use super::queues::Turn;
 use super::table::{Piece, Table};
 use crate::nav::NavId;
+use crate::sharing::{SharedMap, Slab, key};
 
-slotmap::new_key_type! { pub(super) struct TableKey; }
+key!(pub(super) TableKey, TableTag);
 
 #[derive(Clone, Debug)]
 pub(super) struct Listing {
@@ -16,36 +16,30 @@ pub(super) struct Listing {
     pub piece: Piece,
     /// The coarser table, for tiles that this one does not reach.
     pub parent: Option<TableKey>,
-    pub table: Option<Table>,
+    pub table: Option<Arc<Table>>,
     pub turn: Turn,
     /// How many turns to be refreshed it has let pass.
     pub turns_passed: u8,
     /// The atlas's nav version when the parent was found.
-    parent_version: u64,
-    holds: u32,
+    pub parent_version: u64,
+    pub holds: u32,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Directory {
-    pub listings: SlotMap<TableKey, Listing>,
-    by_piece: FxHashMap<(NavId, Piece), TableKey>,
+    pub listings: Slab<TableTag, Listing>,
+    pub by_piece: SharedMap<(NavId, Piece), TableKey>,
 }
 
 impl Directory {
     /// Finds or adds the listing of a piece and those above it, and counts one more holder.
     pub fn acquire(&mut self, nav: NavId, atlas: &Atlas, piece: Piece) -> TableKey {
-        let key = *self.by_piece.entry((nav, piece)).or_insert_with(|| {
-            let turn = Turn::default();
-            self.listings.insert(Listing {
-                nav,
-                piece,
-                parent: None,
-                table: None,
-                turn,
-                turns_passed: 0,
-                parent_version: u64::MAX,
-                holds: 0,
-            })
+        let key = self.by_piece.get(&(nav, piece)).copied().unwrap_or_else(|| {
+            let (parent, table, turn, turns_passed, holds) = Default::default();
+            let listing = Listing { nav, piece, parent, table, turn, turns_passed, parent_version: u64::MAX, holds };
+            let key = self.listings.insert(listing);
+            self.by_piece.insert((nav, piece), key);
+            key
         });
         self.listings[key].holds += 1;
         if self.listings[key].parent_version != atlas.nav_version {

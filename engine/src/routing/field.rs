@@ -28,7 +28,7 @@ impl Field {
 
 /// Where the way goes on from each tile whose hint is [`Hint::LINK`].
 #[derive(Clone, Debug, Default)]
-pub(crate) struct LinkChoices(Vec<(Spot, Spot)>);
+pub(crate) struct LinkChoices(pub(super) Vec<(Spot, Spot)>);
 
 impl LinkChoices {
     pub fn new(mut links: Vec<(Spot, Spot)>) -> LinkChoices {

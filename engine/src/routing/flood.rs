@@ -15,7 +15,7 @@ const REACH_WORK: usize = 3;
 const NARROW_LIMIT: u32 = u32::FAR / 2;
 
 /// A field in the making.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Flood {
     basin: Basin,
     ends: Vec<Spot>,
@@ -23,7 +23,7 @@ pub(super) struct Flood {
     hints: HintPages,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 enum Stage {
     New,
     Narrow(Sweep<u32>),

@@ -1,57 +1,67 @@
 //! Every goal and route in use, shared by counting those who hold them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
-use slotmap::SlotMap;
 use smallvec::SmallVec;
 
 use super::Goal;
-use super::goal::Place;
-use super::route::{Route, RouteKey};
+use super::route::{Route, RouteKey, RouteTag};
 use super::target::Target;
 use crate::nav::{Nav, NavId, Navs, Update};
+use crate::sharing::{Key, Shared, SharedMap, Slab, key};
 use crate::{AgentId, Error, GoalId, Rect, hash};
 
-slotmap::new_key_type! { pub(crate) struct GoalKey; }
+key!(pub(crate) GoalKey, GoalTag);
 
 #[derive(Clone, Debug)]
-struct Shared {
-    goal: Goal,
+pub(super) struct Entry {
+    pub goal: Goal,
     /// Without one, the goal is shared by all who were ordered to an equal one.
-    handle: Option<GoalId>,
+    pub handle: Option<GoalId>,
     /// The body of the agent that the goal follows, as last seen.
-    leader: Rect,
+    pub leader: Rect,
+    /// A walker was pushed off the goal by an agent that wants the same tile for another goal.
+    pub is_contested: bool,
+    /// Sorted.
     routes: SmallVec<[RouteKey; 1]>,
     /// One for the handle, and one for each order and route.
     holds: u32,
-    /// A walker was pushed off the goal by an agent that wants the same tile for another goal.
-    is_contested: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Goals {
-    shared: SlotMap<GoalKey, Shared>,
-    by_shape: FxHashMap<Goal, GoalKey>,
-    handles: BTreeMap<GoalId, GoalKey>,
-    next_handle: u32,
-    following: BTreeSet<GoalKey>,
-    pub(super) routes: SlotMap<RouteKey, Route>,
+    pub(super) entries: Slab<GoalTag, Entry>,
+    pub(super) by_shape: SharedMap<Goal, GoalKey>,
+    pub(super) handles: SharedMap<GoalId, GoalKey>,
+    pub(super) next_handle: u32,
+    following: Shared<BTreeSet<GoalKey>>,
+    pub(super) routes: Slab<RouteTag, Route>,
     pub(super) walker_count: usize,
-    /// Routes whose target changed, and routes whose crowd did, for the planner.
+    /// Routes whose target changed in this tick, and routes whose crowd did, for the planner.
     pub(super) moved: Vec<RouteKey>,
-    pub(super) stirred: Vec<RouteKey>,
+    pub stirred: Vec<RouteKey>,
     /// What may have lost its last holder. It stays until [`Goals::sweep`], since it is often wanted again at once.
-    loose_goals: Vec<GoalKey>,
-    loose_routes: Vec<RouteKey>,
+    pub(super) loose_goals: Vec<GoalKey>,
+    pub(super) loose_routes: Vec<RouteKey>,
     /// Goals that changed since their routes were last aimed.
-    changed: BTreeSet<GoalKey>,
+    pub(super) changed: BTreeSet<GoalKey>,
+    /// The sum of the entries' hashes. There may be one for each agent, so it is kept up as they change.
+    entry_hashes: u64,
 }
 
 impl Goals {
+    pub fn has(&self, key: GoalKey) -> bool {
+        self.entries.get(key).is_some()
+    }
+
+    /// The route with a key that was read from a file.
+    pub fn get(&self, key: RouteKey) -> Option<&Route> {
+        self.routes.get(key)
+    }
+
     pub fn goal(&self, key: GoalKey) -> &Goal {
-        &self.shared[key].goal
+        &self.entries[key].goal
     }
 
     pub fn handle(&self, id: GoalId) -> Result<GoalKey, Error> {
@@ -78,12 +88,30 @@ impl Goals {
 
     /// Changes the goal of a handle.
     pub fn replace(&mut self, key: GoalKey, goal: Goal, leader: Rect) {
-        self.following.remove(&key);
-        self.following.extend(goal.leader().map(|_| key));
-        let shared = &mut self.shared[key];
-        if shared.goal != goal {
-            (shared.goal, shared.leader, shared.is_contested) = (goal, leader, false);
+        if self.entries[key].goal != goal {
+            self.edit(key, |entry| (entry.goal, entry.leader, entry.is_contested) = (goal, leader, false));
             self.changed.insert(key);
+        }
+    }
+
+    fn edit(&mut self, key: GoalKey, change: impl FnOnce(&mut Entry)) {
+        self.unlist(key);
+        change(&mut self.entries[key]);
+        self.list(key);
+    }
+
+    /// Adds an entry to what is derived from its goal.
+    pub(super) fn list(&mut self, key: GoalKey) {
+        self.entry_hashes = self.entry_hashes.wrapping_add(self.entries[key].hash(key));
+        if self.entries[key].goal.leader().is_some() {
+            self.following.insert(key);
+        }
+    }
+
+    fn unlist(&mut self, key: GoalKey) {
+        self.entry_hashes = self.entry_hashes.wrapping_sub(self.entries[key].hash(key));
+        if self.entries[key].goal.leader().is_some() {
+            self.following.remove(&key);
         }
     }
 
@@ -98,34 +126,39 @@ impl Goals {
     }
 
     fn insert(&mut self, goal: Goal, handle: Option<GoalId>, leader: Rect) -> GoalKey {
-        let follows = goal.leader().is_some();
-        let key =
-            self.shared.insert(Shared { goal, handle, leader, routes: SmallVec::new(), holds: 0, is_contested: false });
-        self.following.extend(follows.then_some(key));
+        let key = self.entries.insert(Entry::new(goal, handle, leader));
+        self.list(key);
         key
     }
 
     pub fn retain(&mut self, key: GoalKey) {
-        self.shared[key].holds += 1;
+        self.entries[key].holds += 1;
     }
 
     pub fn release(&mut self, key: GoalKey) {
-        self.shared[key].holds -= 1;
-        self.loose_goals.extend((self.shared[key].holds == 0).then_some(key));
+        self.entries[key].holds -= 1;
+        self.loose_goals.extend((self.entries[key].holds == 0).then_some(key));
     }
 
     /// Finds or adds the route to a goal on a nav that is up to date. Unless it is then held, it goes with the next sweep.
     pub fn route(&mut self, goal: GoalKey, id: NavId, navs: &mut Navs) -> RouteKey {
-        let shared = &mut self.shared[goal];
-        if let Some(&key) = shared.routes.iter().find(|&&key| self.routes[key].nav == id) {
+        let entry = &self.entries[goal];
+        if let Some(&key) = entry.routes.iter().find(|&&key| self.routes[key].nav == id) {
             return key;
         }
-        let key = self.routes.insert(Route::new(goal, id, &navs[id], shared.target(&navs[id])));
-        shared.routes.push(key);
-        shared.holds += 1;
-        navs.retain(id);
+        let key = self.routes.insert(Route::new(goal, id, &navs[id], entry.target(&navs[id])));
+        self.list_route(key, navs);
         self.loose_routes.push(key);
         key
+    }
+
+    /// Makes a route hold its goal and its nav.
+    pub(super) fn list_route(&mut self, key: RouteKey, navs: &mut Navs) {
+        let route = &self.routes[key];
+        let entry = &mut self.entries[route.goal];
+        entry.routes.insert(entry.routes.partition_point(|&other| other < key), key);
+        entry.holds += 1;
+        navs.retain(route.nav);
     }
 
     pub fn retain_route(&mut self, key: RouteKey) {
@@ -152,12 +185,12 @@ impl Goals {
     /// Lets the walkers of a goal settle beside it, as if they were many.
     pub fn contest(&mut self, route: RouteKey) {
         let goal = self.routes[route].goal;
-        self.shared[goal].is_contested = true;
+        self.edit(goal, |entry| entry.is_contested = true);
         self.stir(goal);
     }
 
     fn stir(&mut self, goal: GoalKey) {
-        for &key in &self.shared[goal].routes {
+        for &key in &self.entries[goal].routes {
             if self.stirred.last() != Some(&key) {
                 self.stirred.push(key);
             }
@@ -166,33 +199,32 @@ impl Goals {
 
     /// Whether those who come to a goal must mind others that rest there.
     pub(super) fn is_crowded(&self, goal: GoalKey) -> bool {
-        let shared = &self.shared[goal];
-        shared.is_contested || shared.routes.iter().any(|&key| self.routes[key].settled > 0)
+        let entry = &self.entries[goal];
+        entry.is_contested || entry.routes.iter().any(|&key| self.routes[key].settled > 0)
     }
 
     /// Moves each goal that follows an agent to where `body` finds it.
     pub fn follow_leaders(&mut self, body: impl Fn(AgentId, GoalKey) -> Option<Rect>) {
-        for &key in &self.following {
-            let shared = &mut self.shared[key];
-            if let Some(body) =
-                shared.goal.leader().and_then(|leader| body(leader, key)).filter(|&body| body != shared.leader)
-            {
-                shared.leader = body;
-                self.changed.insert(key);
-            }
+        let sighting = |&key: &GoalKey| {
+            let entry = &self.entries[key];
+            Some((key, body(entry.goal.leader()?, key).filter(|&body| body != entry.leader)?))
+        };
+        for (key, body) in self.following.iter().filter_map(sighting).collect::<Vec<_>>() {
+            self.edit(key, |entry| entry.leader = body);
+            self.changed.insert(key);
         }
     }
 
     /// Aims the routes of the goals that changed, and returns them, sorted.
     pub fn aim(&mut self, navs: &Navs) -> Vec<RouteKey> {
         let mut aimed = Vec::new();
-        for shared in std::mem::take(&mut self.changed).into_iter().filter_map(|key| self.shared.get(key)) {
-            for &key in &shared.routes {
+        for entry in std::mem::take(&mut self.changed).into_iter().filter_map(|key| self.entries.get(key)) {
+            for &key in &entry.routes {
                 let route = &mut self.routes[key];
-                route.target = shared.target(&navs[route.nav]);
+                route.target = entry.target(&navs[route.nav]);
                 route.target_version += 1;
                 route.needs_whole_world = false;
-                route.survey(&navs[route.nav]);
+                route.sources = route.survey(&navs[route.nav]);
                 aimed.push(key);
             }
         }
@@ -203,17 +235,19 @@ impl Goals {
 
     /// Catches up with a change of a nav, and says whether any target's reach changed.
     pub fn survey(&mut self, id: NavId, nav: &Nav, update: &Update) -> bool {
-        let mut changed = false;
-        for (key, route) in self.routes.iter_mut().filter(|(_, route)| route.nav == id) {
+        let mut changed = Vec::new();
+        for (key, route) in self.routes.iter().filter(|(_, route)| route.nav == id) {
             let is_touched = |chunk| update.chunks.binary_search(&chunk).is_ok();
             if update.regrouped || nav.grid.chunks_in(route.target.bounds).any(is_touched) {
-                changed |= route.survey(nav);
+                changed.extend(Some((key, route.survey(nav))).filter(|(_, sources)| *sources != route.sources));
             }
             self.stirred.extend(
                 route.near.as_ref().filter(|near| near.field.window.chunks(&nav.grid).any(is_touched)).map(|_| key),
             );
         }
-        changed
+        let any_changed = !changed.is_empty();
+        changed.into_iter().for_each(|(key, sources)| self.routes[key].sources = sources);
+        any_changed
     }
 
     /// Drops what nobody holds, and hands each such route to `dropped`.
@@ -221,49 +255,38 @@ impl Goals {
         while let Some(key) = self.loose_routes.pop() {
             if self.routes.get(key).is_some_and(|route| route.holds == 0) {
                 let route = self.routes.remove(key).expect("it was just found");
-                self.shared[route.goal].routes.retain(|other| *other != key);
+                self.entries[route.goal].routes.retain(|other| *other != key);
                 self.release(route.goal);
                 dropped(route);
             }
         }
         while let Some(key) = self.loose_goals.pop() {
-            if self.shared.get(key).is_some_and(|shared| shared.holds == 0) {
-                let shared = self.shared.remove(key).expect("it was just found");
-                self.following.remove(&key);
-                if shared.handle.is_none() {
-                    self.by_shape.remove(&shared.goal);
+            if self.entries.get(key).is_some_and(|entry| entry.holds == 0) {
+                self.unlist(key);
+                let entry = self.entries.remove(key).expect("it was just found");
+                if entry.handle.is_none() {
+                    self.by_shape.remove(&entry.goal);
                 }
             }
         }
     }
 
-    pub fn hash_of(&self, key: GoalKey) -> u64 {
-        let Shared { goal, handle, leader, is_contested, .. } = &self.shared[key];
-        let place = match &goal.place {
-            Place::Rect(rect) => hash::tiles([rect.low(), rect.high()]),
-            Place::Set(tiles) => !hash::tiles(tiles.iter().copied()),
-            Place::Agent(agent) => hash::tiles([leader.low()]) ^ u64::from(agent.0),
-        };
-        let flags = [goal.range, goal.flees.into(), goal.approaches.into(), (*is_contested).into()];
-        hash::words([
-            place ^ hash::tiles(goal.rally).rotate_left(1),
-            u32::from_le_bytes(flags).into(),
-            handle.map_or(u64::MAX, |id| id.0.into()),
-        ])
-    }
-
-    /// The hash of every goal, for those who hold them to look up.
-    pub fn hashes(&self) -> slotmap::SecondaryMap<GoalKey, u64> {
-        self.shared.keys().map(|key| (key, self.hash_of(key))).collect()
-    }
-
-    pub fn hash_of_handles(&self) -> u64 {
-        hash::words(self.handles.values().map(|&key| self.hash_of(key)).chain([self.next_handle.into()]))
+    pub fn hash(&self) -> u64 {
+        let handles = hash::unordered(self.handles.unordered().map(|(id, _)| hash::mix(id.0.into())));
+        hash::words([self.entry_hashes, handles, self.next_handle.into()])
     }
 }
 
-impl Shared {
-    fn target(&self, nav: &Nav) -> Target {
+impl Entry {
+    pub fn new(goal: Goal, handle: Option<GoalId>, leader: Rect) -> Entry {
+        Entry { goal, handle, leader, is_contested: false, routes: SmallVec::new(), holds: 0 }
+    }
+
+    fn hash(&self, key: GoalKey) -> u64 {
+        hash::encoded(&(Key::number(Some(key)), &self.goal, self.handle, self.leader, self.is_contested))
+    }
+
+    pub fn target(&self, nav: &Nav) -> Target {
         Target::new(&nav.grid, &self.goal, self.leader, nav.abilities.size)
     }
 }

@@ -1,5 +1,7 @@
 //! Looks up the hint for a tile in what is published. It changes nothing, so any thread may ask about any tile.
 
+use serde::{Deserialize, Serialize};
+
 use super::atlas::Atlas;
 use super::court::Court;
 use super::field::LinkChoices;
@@ -13,7 +15,7 @@ use crate::grid::{SIDE, Spot, body_bounds};
 use crate::nav::NavId;
 
 /// The gate by which an agent means to leave its chunk. While that holds, a step needs no look at the route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Leg {
     gate: u16,
     /// The chunk's stamp in the atlas.

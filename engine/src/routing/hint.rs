@@ -3,6 +3,7 @@
 //! Distances would make an agent read three rows to choose a step. Ranks take one byte with four moves and two with
 //! eight, and are all that arbitration needs.
 
+use crate::codec::{Decoded, Reader, Writer};
 use crate::direction::{Dir, Dirs, Moves};
 use crate::grid::CHUNK_TILES;
 use crate::prefetch::prefetch;
@@ -55,7 +56,7 @@ impl Hint {
 }
 
 /// Hints for whole chunks, as tightly as the moves allow.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct HintPages {
     /// A page after a page, and a spare byte, so that any hint can be read as two.
     bytes: Vec<u8>,
@@ -114,6 +115,16 @@ impl HintPages {
     pub fn set(&mut self, page: usize, local: usize, hint: Hint) {
         let (offset, width) = (self.offset(page, local), self.offset(0, 1));
         self.bytes[offset..][..width].copy_from_slice(&hint.0.to_le_bytes()[..width]);
+    }
+
+    pub fn write(&self, out: &mut Writer) {
+        out.raw(&self.bytes[..self.bytes.len() - 1]);
+    }
+
+    /// Any bytes will do, since a hint is checked against the terrain before each step.
+    pub fn read(input: &mut Reader<'_>, moves: Moves, pages: usize) -> Decoded<HintPages> {
+        let bytes = [input.slice(pages.saturating_mul(HintPages::page_bytes(moves)))?, &[0]].concat();
+        Ok(HintPages { bytes, is_wide: moves == Moves::Eight })
     }
 
     #[inline]

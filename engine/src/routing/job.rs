@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use throng_jobs::{Deferred, Executor, Work};
+use throng_jobs::{Deferred, Executor, SharedWork, Work};
 
 use super::atlas::{Atlas, Revision};
 use super::directory::TableKey;
@@ -20,10 +20,12 @@ pub(crate) type Jobs = Deferred<Job>;
 pub(crate) struct Job {
     /// The budget that pays for the job, and the units that it takes from it in each tick.
     pub(super) charge: Option<(Need, u32)>,
-    pub(super) task: Task,
+    /// The nav whose atlas it revises, if it does.
+    pub(super) atlas_of: Option<NavId>,
+    pub(super) task: SharedWork<Task>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) enum Task {
     Field { item: Item, flood: Box<Flood>, vintage: Vintage, ends: Rect },
     Table { key: TableKey, atlas: Arc<Atlas>, piece: Piece, made: Option<Table> },
@@ -33,10 +35,10 @@ pub(super) enum Task {
 #[derive(Debug)]
 pub(crate) struct Output(pub(super) Made);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Made {
-    Field(Item, Box<Published>),
-    Table(TableKey, Table),
+    Field(Item, Arc<Published>),
+    Table(TableKey, Arc<Table>),
     Atlas(NavId, Arc<Atlas>),
 }
 
@@ -55,7 +57,19 @@ impl Work for Job {
     type Output = Output;
 
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
-        match &mut self.task {
+        self.task.advance(executor, ticks_left);
+    }
+
+    fn finish(self, executor: &Executor) -> Output {
+        Output(self.task.finish(executor))
+    }
+}
+
+impl Work for Task {
+    type Output = Made;
+
+    fn advance(&mut self, executor: &Executor, ticks_left: u32) {
+        match self {
             Task::Field { flood, .. } => flood.advance(ticks_left),
             Task::Table { atlas, piece, made, .. } => {
                 made.get_or_insert_with(|| Table::new(atlas, *piece, &mut Search::default()));
@@ -64,14 +78,14 @@ impl Work for Job {
         }
     }
 
-    fn finish(mut self, executor: &Executor) -> Output {
+    fn finish(mut self, executor: &Executor) -> Made {
         self.advance(executor, 1);
-        Output(match self.task {
+        match self {
             Task::Field { item, flood, vintage, ends } => {
-                Made::Field(item, Box::new(Published { field: flood.finish(), vintage, ends }))
+                Made::Field(item, Arc::new(Published { field: flood.finish(), vintage, ends }))
             }
-            Task::Table { key, made, .. } => Made::Table(key, made.expect("the job has advanced")),
+            Task::Table { key, made, .. } => Made::Table(key, Arc::new(made.expect("the job has advanced"))),
             Task::Atlas { nav, revision } => Made::Atlas(nav, Arc::new(revision.finish(executor))),
-        })
+        }
     }
 }

@@ -25,6 +25,7 @@ mod planner;
 mod queues;
 mod ranks;
 mod route;
+mod saved;
 mod sweep;
 mod table;
 mod target;
@@ -41,6 +42,7 @@ pub(crate) use route::RouteKey;
 pub(crate) use target::Target;
 
 use crate::grid::Spot;
+use crate::hash;
 use crate::nav::NavId;
 use atlas::AtlasUpkeep;
 use directory::Directory;
@@ -66,6 +68,13 @@ impl Routing {
     /// Asks for whatever an agent on `spot` lacks to follow `route`.
     pub fn need(&mut self, route: RouteKey, spot: Spot) {
         self.needs.push((route, spot));
+    }
+
+    /// Hashes the schedule. What is published shows in the steps that agents take.
+    pub fn hash(&self, jobs: &Jobs) -> u64 {
+        let waiting = self.queues.waiting.each_ref().map(|queue| (queue.len(), queue.front()));
+        let counts = (self.goals.routes.len(), self.directory.listings.len(), self.queues.limits, waiting);
+        hash::words(jobs.iter().map(|(due, job)| hash::encoded(&(due, job.charge))).chain([hash::encoded(&counts)]))
     }
 
     /// Notes the chunks in which a nav changed.

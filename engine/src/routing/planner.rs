@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use throng_jobs::Executor;
+use throng_jobs::{Executor, SharedWork};
 
 use super::atlas::AtlasUpkeep;
 use super::basin::{Basin, Tolls};
@@ -38,7 +38,7 @@ const DRIFT_TILES: u32 = 16;
 const REFRESH_LOOKS: usize = 512;
 
 /// A table with a coarser one above it is refreshed in one turn out of so many.
-const FINE_TABLE_TURNS: u8 = 5;
+pub(super) const FINE_TABLE_TURNS: u8 = 5;
 
 /// What planning reads.
 #[derive(Clone, Copy)]
@@ -76,7 +76,7 @@ impl Routing {
         }
         self.directory.sweep();
         navs.drop_unused(|id| {
-            jobs.retain(|_, job| !matches!(job.task, Task::Atlas { nav, .. } if nav == id));
+            jobs.retain(|_, job| job.atlas_of != Some(id));
             self.atlases.get_mut(id.index()).map(std::mem::take);
         });
     }
@@ -210,7 +210,9 @@ impl Planner<'_> {
             };
             let need = match upkeep.atlas {
                 None => Need::First,
-                Some(_) if !directory.listings.values().any(|listing| listing.nav == id) && upkeep.dirty.is_empty() => {
+                Some(_)
+                    if !directory.listings.iter().any(|(_, listing)| listing.nav == id) && upkeep.dirty.is_empty() =>
+                {
                     continue;
                 }
                 Some(_) if upkeep.dirty.is_empty() => Need::RefreshTable,
@@ -222,8 +224,8 @@ impl Planner<'_> {
             // An atlas has a budget to itself, and all threads work on it.
             let ticks =
                 revision.units.div_ceil(queues.budget(need)) - u32::from(need == Need::First && revision.units > 0);
-            let job = Job { charge: None, task: Task::Atlas { nav: id, revision: Box::new(revision) } };
-            self.jobs.request(job, self.inputs.tick + u64::from(ticks));
+            let task = SharedWork::new(Task::Atlas { nav: id, revision: Box::new(revision) });
+            self.jobs.request(Job { charge: None, atlas_of: Some(id), task }, self.inputs.tick + u64::from(ticks));
         }
     }
 
@@ -278,10 +280,10 @@ impl Planner<'_> {
                 self.routing.queues.waiting[need as usize].push_back(item);
                 is_free && self.is_stale(item) && !self.sits_out(item)
             } else {
-                turn.queued.take_if(|queued| *queued == need).is_some()
+                turn.queued == Some(need)
             };
             if is_due {
-                self.turn(item).expect("it was just found").is_pending = true;
+                *self.turn_mut(item) = Turn { queued: None, is_pending: true, ..turn };
                 let task = self.task(item);
                 let units = task.units();
                 let ticks = units.div_ceil(slice);
@@ -289,19 +291,29 @@ impl Planner<'_> {
                 // What nobody waits for runs beside the moves, and not before them.
                 let delay = if ticks == 1 && need <= Need::Near { 0 } else { ticks };
                 self.jobs.request(
-                    Job { charge: Some((need, units.div_ceil(ticks))), task },
+                    Job { charge: Some((need, units.div_ceil(ticks))), atlas_of: None, task: SharedWork::new(task) },
                     self.inputs.tick + u64::from(delay),
                 );
             }
         }
     }
 
-    fn turn(&mut self, item: Item) -> Option<&mut Turn> {
+    /// Apart from [`Planner::turn_mut`], so that a look copies no page that a snapshot shares.
+    fn turn(&self, item: Item) -> Option<Turn> {
+        let Routing { goals, directory, .. } = &*self.routing;
+        match item {
+            Item::Field(key) => goals.routes.get(key).map(|route| route.field_turn),
+            Item::Near(key) => goals.routes.get(key).map(|route| route.near_turn),
+            Item::Table(key) => directory.listings.get(key).map(|listing| listing.turn),
+        }
+    }
+
+    fn turn_mut(&mut self, item: Item) -> &mut Turn {
         let Routing { goals, directory, .. } = &mut *self.routing;
         match item {
-            Item::Field(key) => goals.routes.get_mut(key).map(|route| &mut route.field_turn),
-            Item::Near(key) => goals.routes.get_mut(key).map(|route| &mut route.near_turn),
-            Item::Table(key) => directory.listings.get_mut(key).map(|listing| &mut listing.turn),
+            Item::Field(key) => &mut goals.routes[key].field_turn,
+            Item::Near(key) => &mut goals.routes[key].near_turn,
+            Item::Table(key) => &mut directory.listings[key].turn,
         }
     }
 

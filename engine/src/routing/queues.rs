@@ -5,11 +5,13 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::directory::TableKey;
 use super::route::RouteKey;
 
 /// What the game allows routing to use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Limits {
     /// Work units a tick for refreshing. The other budgets are multiples of it.
     pub budget_units: u32,
@@ -24,7 +26,7 @@ impl Default for Limits {
 }
 
 /// Why work is wanted, most pressing first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Need {
     /// Agents stand still for lack of it.
     First,
@@ -46,7 +48,7 @@ impl Need {
 }
 
 /// What can be made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Item {
     Field(RouteKey),
     Near(RouteKey),
@@ -54,7 +56,7 @@ pub(super) enum Item {
 }
 
 /// Where an item stands with the queues.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Turn {
     /// The queue that it waits in, other than the round of refreshes. An entry in any other is void.
     pub queued: Option<Need>,

@@ -1,5 +1,8 @@
 //! The way to one goal on one nav.
 
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::directory::TableKey;
@@ -11,14 +14,15 @@ use super::window::Window;
 use crate::Rect;
 use crate::grid::Spot;
 use crate::nav::{Component, Nav, NavId, Navs};
+use crate::sharing::key;
 
-slotmap::new_key_type! { pub(crate) struct RouteKey; }
+key!(pub(crate) RouteKey, RouteTag);
 
 /// The most chunks of field that one walker pays for, however idle the planner is.
 const CHUNKS_PER_WALKER: usize = 81;
 
 /// The versions of what a field was made from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Vintage {
     pub nav: u64,
     pub target: u64,
@@ -45,8 +49,8 @@ pub(crate) struct Route {
     /// The agents that steer by this route, and how many of them have come to rest.
     pub(super) walkers: u32,
     pub(super) settled: u32,
-    pub(super) near: Option<Box<Published>>,
-    pub(super) field: Option<Box<Published>>,
+    pub(super) near: Option<Arc<Published>>,
+    pub(super) field: Option<Arc<Published>>,
     pub(super) near_turn: Turn,
     pub(super) field_turn: Turn,
     /// The tile of the target that the hierarchy leads to.
@@ -85,10 +89,9 @@ impl Route {
             || self.target.contains(nav.grid.tile(spot))
     }
 
-    /// Finds out anew from where the target can be reached, and says whether that changed.
-    pub(super) fn survey(&mut self, nav: &Nav) -> bool {
-        let before = std::mem::replace(&mut self.sources, sources(&self.target, nav));
-        before != self.sources
+    /// Finds out anew from where the target can be reached.
+    pub(super) fn survey(&self, nav: &Nav) -> SmallVec<[Component; 2]> {
+        sources(&self.target, nav)
     }
 
     pub(super) fn has_movers(&self) -> bool {

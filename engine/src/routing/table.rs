@@ -7,6 +7,7 @@
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::atlas::{Atlas, GateId};
 use super::basin::link_cost;
@@ -30,13 +31,16 @@ const TOP_DISTRICTS: i32 = 8;
 const CHUNKS_PER_UNIT: usize = 8;
 
 /// A connected piece of a district, named by the middle of its first gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct Piece {
     pub level: u8,
-    anchor: Spot,
+    pub anchor: Spot,
 }
 
 impl Piece {
+    /// One district of this level covers the largest world.
+    pub const HIGHEST_LEVEL: u8 = 5;
+
     /// The piece on `level` that holds `spot`, unless the tile reaches no gate.
     pub fn at(atlas: &Atlas, spot: Spot, level: u8) -> Option<Piece> {
         let first = Piece { level, anchor: spot }.gates(atlas).into_iter().min()?;
@@ -117,19 +121,19 @@ pub(super) enum Advice {
 }
 
 const NO_EXIT: u16 = u16::MAX;
-const THERE: u16 = u16::MAX - 1;
+pub(super) const THERE: u16 = u16::MAX - 1;
 
 #[derive(Clone, Debug)]
 pub(super) struct Table {
-    window: Window,
+    pub window: Window,
     /// By [`Window::index`], and one more: the chunk's first entry, and its stamp in the atlas.
-    chunks: Vec<(u32, u16)>,
+    pub chunks: Vec<(u32, u16)>,
     /// By entry gate: the exit to head for, [`NO_EXIT`] or [`THERE`].
-    exits: Vec<u16>,
+    pub exits: Vec<u16>,
     /// By gate, what the rest of the way costs, as far as that fits.
-    costs: Vec<u32>,
+    pub costs: Vec<u32>,
     /// The gates as they were, to make sense of a chunk that has changed.
-    gates: Vec<Gate>,
+    pub gates: Vec<Gate>,
     pub links: LinkChoices,
     pub atlas_version: u64,
     pub nav_version: u64,

@@ -1,9 +1,11 @@
 //! The box of chunks that a field or a table covers.
 
+use serde::{Deserialize, Serialize};
+
 use crate::grid::{Grid, SIDE, chunk_position};
 use crate::{Rect, Tile};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Window {
     /// The first chunk's column, row and layer, and how many there are of each.
     low: [u16; 3],
@@ -21,6 +23,12 @@ impl Window {
         let area = Rect::new(grow(area.low(), -(radius as i32)), grow(area.high(), radius as i32)).clamped(grid.bounds);
         let [low, high] = [area.low(), area.high()].map(chunk_position).map(|at| [at.x, at.y, at.z].map(|n| n as u16));
         Window { low, size: std::array::from_fn(|axis| high[axis] - low[axis] + 1) }
+    }
+
+    /// Whether a window that was read from a file lies in the world.
+    pub fn is_in(&self, grid: &Grid) -> bool {
+        let world = Window::whole(grid).size;
+        (0..3).all(|axis| self.size[axis] > 0 && self.size[axis] <= world[axis].saturating_sub(self.low[axis]))
     }
 
     pub fn len(&self) -> usize {

@@ -54,6 +54,9 @@ pub enum Cause {
     /// The rows do not make a map.
     #[error(transparent)]
     Map(#[from] MapError),
+    /// The snapshot cannot be loaded.
+    #[error(transparent)]
+    Snapshot(#[from] crate::SaveError),
     /// The simulation refused a command.
     #[error(transparent)]
     Refused(#[from] crate::Error),

@@ -26,6 +26,7 @@ mod options;
 mod progress;
 mod region;
 mod runner;
+mod saved;
 mod setup;
 mod source;
 mod targets;

@@ -2,7 +2,11 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Backend, Moves, Pricing, Rect};
+
+const DEFAULT_RETARGET_TICKS: u64 = 1_000;
 
 /// Where agents go that have no goal of their own.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +21,7 @@ pub enum Goals {
 }
 
 /// What an agent does when it reaches its goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum OnArrival {
     /// It stays there.
@@ -82,9 +86,20 @@ pub struct Options {
     pub trace: Option<PathBuf>,
     /// For the program: where it draws the last tick.
     pub png: Option<PathBuf>,
+    /// A snapshot to go on from, for `ticks` more ticks. It takes the place of the world, the crowd and their settings.
+    pub load: Option<PathBuf>,
+    /// For the program: where it saves the last tick.
+    pub save: Option<PathBuf>,
+    /// For the program: where it records the replay.
+    pub record: Option<PathBuf>,
 }
 
 impl Options {
+    /// How many ticks to run, unless it is until all are at rest.
+    pub(super) fn run_ticks(&self, on_arrival: OnArrival) -> Option<u64> {
+        self.ticks.or((on_arrival == OnArrival::Retarget).then_some(DEFAULT_RETARGET_TICKS))
+    }
+
     /// Takes every setting that `other` makes, and tells `replaced` its key.
     pub(super) fn take_from(&mut self, other: Options, mut replaced: impl FnMut(&'static str)) {
         macro_rules! take {
@@ -97,6 +112,6 @@ impl Options {
         }
         take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
         take!(self, other; map_file scen agents goals on_arrival moves speed congestion pricing ticks seed);
-        take!(self, other; threads backend json timings trace png);
+        take!(self, other; threads backend json timings trace png load save record);
     }
 }

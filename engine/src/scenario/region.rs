@@ -1,10 +1,11 @@
 //! The largest connected stretch of floor, from which random tiles are drawn.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::description::{Door, Link};
 use super::dice::{Dice, Purpose};
-use crate::{Map, Tile};
+use crate::{Map, Rect, Tile};
 
 /// Open tiles side by side in a row.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +21,7 @@ impl Run {
 }
 
 /// Tiles that can all be reached from each other without a key, numbered in their order.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Region {
     /// The first tile of each run, and its number.
     runs: Vec<(Tile, u32)>,
@@ -50,6 +51,17 @@ impl Region {
             region.len += run.len;
         }
         region
+    }
+
+    /// Whether a region that was read from a file numbers tiles of `bounds` from 0 up, each once.
+    pub fn is_sound(&self, bounds: Rect) -> bool {
+        let ends = self.runs.iter().skip(1).map(|&(_, first)| first).chain([self.len]);
+        let is_run = |(&(start, first), end): (&(Tile, u32), u32)| {
+            first < end && bounds.contains(start) && end - first - 1 <= bounds.high().x.abs_diff(start.x)
+        };
+        self.runs.first().map_or(self.len, |&(_, first)| first) == 0
+            && self.runs.is_sorted_by(|a, b| a.0 < b.0)
+            && self.runs.iter().zip(ends).all(is_run)
     }
 
     pub fn len(&self) -> u32 {

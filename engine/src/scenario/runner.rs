@@ -51,12 +51,12 @@ pub(super) struct Plan {
 #[derive(Debug)]
 pub struct Runner {
     sim: Simulation,
-    plan: Plan,
+    pub(super) plan: Plan,
     /// In tick order.
-    pending: VecDeque<Change>,
+    pub(super) pending: VecDeque<Change>,
     progress: Progress,
     arrivals: Vec<Arrival>,
-    arrival_count: u64,
+    pub(super) arrival_count: u64,
     orders: Vec<(AgentId, Order)>,
 }
 
@@ -112,7 +112,12 @@ impl Runner {
         self.plan.map_file.as_deref()
     }
 
-    /// The length of the run, unless it lasts until all are at rest.
+    /// How many agents the scenario began with.
+    pub fn starting_agents(&self) -> usize {
+        self.plan.targets.len()
+    }
+
+    /// The tick at which the run ends, unless it lasts until all are at rest.
     pub fn planned_ticks(&self) -> Option<u64> {
         self.plan.ticks
     }

@@ -20,7 +20,6 @@ use crate::{
 const DEFAULT_SQUARES: u32 = 16;
 const MAX_SHARED_GOALS: u32 = 4_096;
 const MAX_THREADS: usize = 1_024;
-const DEFAULT_RETARGET_TICKS: u64 = 1_000;
 
 /// Agents to spawn, and the target of each.
 type Roster = (Vec<Agent>, Vec<Option<Target>>);
@@ -39,6 +38,9 @@ impl Scenario {
     /// Like [`Scenario::start`], on this executor whatever `threads` says.
     pub fn start_on(&self, executor: Executor) -> Result<Runner, ScenarioError> {
         let options = &self.options;
+        if let Some(path) = &options.load {
+            return self.resume(path, executor);
+        }
         let (seed, tiles_per_tick) = (options.seed.unwrap_or_default(), options.speed.unwrap_or(1.0));
         let speed = self.speed(tiles_per_tick)?;
         let tasks = options.scen.as_ref().map(TaskList::read).transpose();
@@ -75,7 +77,7 @@ impl Scenario {
         sim.spawn_all(agents.into_iter().map(|agent| agent.speed(speed)))
             .map_err(|error| self.origin("agents").error(error))?;
 
-        let ticks = options.ticks.or((on_arrival == OnArrival::Retarget).then_some(DEFAULT_RETARGET_TICKS));
+        let ticks = options.run_ticks(on_arrival);
         let (map_file, changes) = (map_origin.file.filter(|_| self.map.is_none()), self.changes.clone());
         Runner::new(sim, Plan { map_file, seed, on_arrival, ticks, tiles_per_tick, pool, targets, changes })
     }

@@ -1,5 +1,7 @@
 //! The goals of a run, and which one each agent has.
 
+use serde::{Deserialize, Serialize};
+
 use super::dice::{Dice, Purpose};
 use super::region::Region;
 use crate::{AgentId, Error, Goal, GoalId, Map, Order, Rect, Simulation, Tile};
@@ -13,7 +15,7 @@ const SQUARE_NEIGHBOURS: usize = 64;
 const QUICK_DRAWS: usize = 4;
 
 /// Where an agent has been sent.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Target {
     Shared(Rect, GoalId),
     Own { tile: Tile, approaches: bool },
@@ -37,7 +39,7 @@ impl Target {
 }
 
 /// What new targets are drawn from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Pool {
     Shared(Vec<(Rect, GoalId)>),
     Tiles(Region),

@@ -10,8 +10,9 @@ use crate::map::check_size;
 use crate::nav::Navs;
 use crate::orders::Crowd;
 use crate::routing::{Limits, Routing};
+use crate::sharing::Shared;
 use crate::terrain::World;
-use crate::{Backend, Error, EventKinds, Executor, Map, Moves, Pricing, Swaps, Terrain, WhenBlocked};
+use crate::{Backend, Error, EventKinds, Executor, Map, Moves, Pricing, Rules, Swaps, Terrain, WhenBlocked};
 
 /// The settings of a new [`Simulation`].
 ///
@@ -88,6 +89,11 @@ impl Builder<'_> {
         Builder { settings: Settings { seed, ..self.settings }, ..self }
     }
 
+    /// Pins the version of the rules, so that results stay the same with later releases. The default is the latest.
+    pub fn rules(self, rules: Rules) -> Self {
+        Builder { settings: Settings { rules, ..self.settings }, ..self }
+    }
+
     /// Chooses how routes react to crowds.
     pub fn pricing(self, pricing: Pricing) -> Self {
         Builder { pricing, ..self }
@@ -146,15 +152,15 @@ impl Builder<'_> {
         let state = State {
             settings: self.settings,
             tick: 0,
-            navs: Navs::new(),
-            routing: Routing::new(self.limits),
+            navs: Shared::new(Navs::new()),
+            routing: Shared::new(Routing::new(self.limits)),
             routing_jobs: Default::default(),
             crowd: Crowd::new(&grid),
             congestion: Congestion::new(&grid, self.pricing),
-            world: match self.map {
+            world: Shared::new(match self.map {
                 Some(map) => World::from_map(grid, map),
                 None => World::filled(grid, self.fill),
-            },
+            }),
             journal: Journal::new(self.events),
             is_lively: false,
             move_count: 0,

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Simulation;
+use crate::codec::Writer;
 use crate::spatial::Board;
 use crate::{
     Agent, AgentId, Class, ClassId, Edit, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order, Placement, Pricing,
-    Speed, Team, Tile,
+    SaveError, Speed, Team, Tile,
 };
 
 /// One change to a [`Simulation`], for a game that queues its changes or sends them over a network.
@@ -55,6 +56,40 @@ pub enum Command {
     AddCongestion(Vec<(Tile, u32)>),
 }
 
+// A variant is encoded as its position, so new ones go last.
+impl Command {
+    /// Appends the command to `bytes`, in a compact form that every later release reads.
+    ///
+    /// ```
+    /// # use throng::{AgentId, Command};
+    /// let mut packet = Vec::new();
+    /// Command::Park(AgentId::new(7)).encode(&mut packet);
+    /// let mut rest = &packet[..];
+    /// while !rest.is_empty() {
+    ///     assert_eq!(Command::decode(&mut rest)?, Command::Park(AgentId::new(7)));
+    /// }
+    /// # Ok::<(), throng::SaveError>(())
+    /// ```
+    pub fn encode(&self, bytes: &mut Vec<u8>) {
+        let mut out = Writer(std::mem::take(bytes));
+        out.put(self);
+        *bytes = out.0;
+    }
+
+    /// Takes one command off the front of `bytes`. They may come from anyone: [`Simulation::apply`] checks the rest.
+    ///
+    /// # Errors
+    /// If they begin with no whole command. They are then left as they were.
+    pub fn decode(bytes: &mut &[u8]) -> Result<Command, SaveError> {
+        let (command, rest) = postcard::take_from_bytes(bytes).map_err(|error| match error {
+            postcard::Error::DeserializeUnexpectedEnd => SaveError::Truncated,
+            _ => SaveError::Damaged("a command"),
+        })?;
+        *bytes = rest;
+        Ok(command)
+    }
+}
+
 /// What a [`Command`] made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -90,6 +125,15 @@ impl Simulation {
     /// # Errors
     /// As for the method that the command stands for. Nothing changes then.
     pub fn apply(&mut self, command: Command) -> Result<Outcome, Error> {
+        let noted = self.recording.as_mut().map(|recording| recording.note(&command));
+        self.carry_out(command).inspect_err(|_| {
+            if let Some((recording, noted)) = self.recording.as_mut().zip(noted) {
+                recording.forget(noted);
+            }
+        })
+    }
+
+    fn carry_out(&mut self, command: Command) -> Result<Outcome, Error> {
         let done = |()| Outcome::Done;
         let outcome = match command {
             Command::AddClass(class) => self.state.navs.add_class(class).map(Outcome::Class),
@@ -126,6 +170,7 @@ impl Simulation {
             }
             Command::AddCongestion(waits) => self.count_waits(&waits).map(done),
         }?;
+        self.state.roster().report_obstacles();
         self.state.is_lively = true;
         Ok(outcome)
     }

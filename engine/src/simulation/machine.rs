@@ -22,6 +22,11 @@ impl Simulation {
         self.executor = executor;
     }
 
+    /// The threads, for a game's own work between ticks.
+    pub fn executor(&self) -> &Executor {
+        &self.executor
+    }
+
     /// Chooses where the kernels run. [`Backend::Gpu`] is refused if there is no GPU.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         Ok(self.compute.set_backend(backend)?)

@@ -7,6 +7,7 @@ mod cluster;
 mod command;
 mod machine;
 mod paths;
+mod saves;
 mod state;
 mod state_hash;
 mod tick;
@@ -21,12 +22,16 @@ pub use builder::Builder;
 pub use cluster::{Cluster, Pose};
 pub use command::{Command, Outcome};
 pub use machine::Counters;
-use state::{Settings, State};
+use state::Settings;
+pub(crate) use state::State;
+pub(crate) use state_hash::Hashes;
+pub use state_hash::StatePart;
 
 use crate::areas::Census;
 use crate::movement::{Movement, Report};
 use crate::nav::NavCache;
 use crate::paths::PathCache;
+use crate::save::Recording;
 use crate::shelf::Shelf;
 use crate::spatial::Resort;
 
@@ -62,6 +67,7 @@ pub struct Simulation {
     path_cache: PathCache,
     censuses: Shelf<Census>,
     timings: Timings,
+    recording: Option<Recording>,
 }
 
 impl Simulation {
@@ -77,6 +83,7 @@ impl Simulation {
             path_cache: Default::default(),
             censuses: Default::default(),
             timings: Default::default(),
+            recording: None,
         }
     }
 }

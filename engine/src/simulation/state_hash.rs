@@ -1,66 +1,160 @@
-//! One number that tells whether two simulations are in step.
+//! Numbers that tell whether two simulations are in step, and if not, where they part.
 
-use super::{Settings, Simulation};
-use crate::spatial::Record;
-use crate::{WhenBlocked, hash};
+use std::fmt;
 
+use multiversion::multiversion;
+use throng_jobs::Executor;
+
+use super::{Settings, Simulation, State};
+use crate::sharing::Key;
+use crate::spatial::{Columns, Record};
+use crate::{AgentId, hash};
+
+/// A part of the state that has a hash of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StatePart {
+    /// What the builder fixed, the tick, the classes and the teams.
+    Settings,
+    /// Terrain, doors, links and dangers.
+    World,
+    /// Goals and their handles.
+    Goals,
+    /// The published prices.
+    Prices,
+    /// The queues and the pending jobs of routing.
+    Routes,
+    /// Every agent, with its waypoints.
+    Agents,
+}
+
+impl StatePart {
+    /// All parts, with causes before their usual effects.
+    pub const ALL: &[StatePart] = &[
+        StatePart::Settings,
+        StatePart::World,
+        StatePart::Goals,
+        StatePart::Prices,
+        StatePart::Routes,
+        StatePart::Agents,
+    ];
+}
+
+impl fmt::Display for StatePart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// # Staying in step
 impl Simulation {
-    /// A hash of the settings, the tick, the world, the agents, their goals and the published prices.
+    /// A hash of the whole state. It is the same on every machine, backend and thread count.
     ///
-    /// It is the same on every machine, backend and thread count. It takes time in proportion to the agents.
+    /// It takes a small part of the time of a tick, so peers can compare it in each.
     pub fn state_hash(&self) -> u64 {
-        let (crowd, goals) = (&self.state.crowd, self.state.routing.goals.hashes());
-        let profiles = self.state.navs.profile_hashes();
-        let agent = |record: Record| {
-            let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-            let heading = record.heading.0;
-            let [stalled_low, stalled_high] = record.stalled.to_le_bytes();
-            let small = [
-                record.status as u8,
-                record.traits.bits(),
-                record.way as u8,
-                record.priority,
-                heading,
-                stalled_low,
-                stalled_high,
-                0,
-            ];
-            hash::words([
-                pair(record.id.0, record.spot.0),
-                u64::from_le_bytes(small),
-                pair(record.speed.0.0, record.pace.0),
-                record.due.0,
-                pair(record.since, record.moved_at),
-                pair(record.previous.0, record.leg.bits()),
-                profiles[record.nav.index()],
-                record.goal.map_or(0, |goal| goals[goal]),
-            ])
+        hash::words(self.hashes().parts)
+    }
+
+    /// The hash of one part of the state, for finding out why two simulations differ.
+    pub fn part_hash(&self, part: StatePart) -> u64 {
+        self.hashes().parts[part as usize]
+    }
+
+    pub(crate) fn hashes(&self) -> Hashes {
+        self.state.hashes(&self.executor)
+    }
+}
+
+/// What a replay stores for each tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Hashes {
+    /// By [`StatePart`].
+    pub parts: [u64; StatePart::ALL.len()],
+    /// The sum of each agent's hash times its id.
+    pub agents_by_id: u64,
+}
+
+impl State {
+    pub fn hashes(&self, executor: &Executor) -> Hashes {
+        let Settings { rules, seed, swaps, when_blocked } = self.settings;
+        let (crowd, grid) = (&self.crowd, &self.world.grid);
+        let on_board = executor.map(crowd.arena.clusters.len(), |index| cluster_sums(&crowd.arena.clusters[index]));
+        let parked = crowd.parked.unordered().map(|(&id, record)| Sums::of(id, !record.hash()));
+        let waypoints = crowd.itineraries.unordered().map(|(&id, itinerary)| Sums::of(id, itinerary.hash(id)));
+        let agents = on_board.into_iter().chain(parked).chain(waypoints).fold(Sums::default(), Sums::plus);
+        let part = |part: StatePart| match part {
+            StatePart::Settings => {
+                let fixed = (rules.number(), seed, swaps, when_blocked, grid.bounds, grid.moves);
+                hash::encoded(&(fixed, self.tick, &*crowd.teams, self.navs.hash()))
+            }
+            StatePart::World => self.world.hash(),
+            StatePart::Goals => self.routing.goals.hash(),
+            StatePart::Prices => hash::encoded(&(self.congestion.pricing(), self.congestion.prices().hash())),
+            StatePart::Routes => self.routing.hash(&self.routing_jobs),
+            StatePart::Agents => agents.plain.wrapping_add(hash::mix(crowd.next_id.into())),
         };
-        let clusters = &crowd.arena.clusters;
-        let on_board = self.executor.map(clusters.len(), |index| {
-            hash::unordered((0..clusters[index].len).map(|lane| agent(clusters[index].get(lane))))
-        });
-        let itineraries = crowd.itineraries.iter().map(|(id, itinerary)| {
-            hash::words(
-                [id.0.into(), itinerary.is_loop.into()]
-                    .into_iter()
-                    .chain(itinerary.stops.iter().map(|&stop| goals[stop])),
-            )
-        });
-        let (Settings { seed, swaps, when_blocked }, (width, height, layers)) = (self.state.settings, self.size());
-        let patience =
-            if let WhenBlocked::GiveUp { after_ticks } = when_blocked { after_ticks.into() } else { u64::MAX };
-        hash::words([
-            hash::words([seed, swaps as u64, patience, self.moves() as u64, self.pricing() as u64]),
-            hash::words([self.state.tick, width.into(), height.into(), layers.into(), crowd.next_id.into()]),
-            self.state.world.hash(),
-            self.state.navs.hash(),
-            crowd.teams.hash(),
-            hash::unordered(on_board),
-            hash::unordered(crowd.parked.values().copied().map(agent)),
-            hash::unordered(itineraries),
-            self.state.routing.goals.hash_of_handles(),
-            self.state.congestion.prices().hash(),
-        ])
+        Hashes { parts: std::array::from_fn(|index| part(StatePart::ALL[index])), agents_by_id: agents.by_id }
+    }
+
+    /// The hash of all that belongs to one agent, if it exists.
+    pub fn agent_hash(&self, id: AgentId) -> Option<(bool, u64, Option<u64>)> {
+        let waypoints = self.crowd.itineraries.get(&id).map(|itinerary| itinerary.hash(id));
+        Some((self.crowd.parked.contains_key(&id), self.crowd.get(id).ok()?.hash(), waypoints))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    plain: u64,
+    by_id: u64,
+}
+
+impl Sums {
+    #[inline(always)]
+    fn of(id: AgentId, hash: u64) -> Sums {
+        Sums { plain: hash, by_id: hash.wrapping_mul(id.0.into()) }
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Sums) -> Sums {
+        Sums { plain: self.plain.wrapping_add(other.plain), by_id: self.by_id.wrapping_add(other.by_id) }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn cluster_sums(agents: &Columns) -> Sums {
+    let mut digests = [0; crate::spatial::LANES];
+    for (lane, digest) in digests.iter_mut().enumerate() {
+        *digest = agents.get(lane).digest();
+    }
+    let lanes = agents.id[..agents.len].iter().zip(digests);
+    lanes.fold(Sums::default(), |sums, (&id, digest)| sums.plus(Sums::of(id, hash::mix(digest))))
+}
+
+impl Record {
+    fn hash(&self) -> u64 {
+        hash::mix(self.digest())
+    }
+
+    /// The products of pairs of words, as in the NH hash of Black, Halevi, Krawczyk, Krovetz and Rogaway. It suits vector lanes.
+    #[inline(always)]
+    fn digest(&self) -> u64 {
+        let product = |pair: u64, a: u32, b: u32| {
+            let key = hash::mix(pair);
+            u64::from(a.wrapping_add(key as u32)) * u64::from(b.wrapping_add((key >> 32) as u32))
+        };
+        let flags = u32::from(self.status as u8)
+            | u32::from(self.traits.bits()) << 8
+            | u32::from(self.way as u8) << 16
+            | u32::from(self.priority) << 24;
+        product(0, self.id.0, self.spot.0)
+            .wrapping_add(product(1, self.previous.0, flags))
+            .wrapping_add(product(2, self.speed.0.0, self.pace.0))
+            .wrapping_add(product(3, self.due.0 as u32, (self.due.0 >> 32) as u32))
+            .wrapping_add(product(4, self.since, self.moved_at))
+            .wrapping_add(product(5, self.leg.bits(), u32::from(self.stalled) << 8 | u32::from(self.heading.0)))
+            .wrapping_add(product(6, self.nav.index() as u32, Key::number(self.goal)))
+            .wrapping_add(product(7, Key::number(self.wish), Key::number(self.route)))
     }
 }

@@ -23,7 +23,7 @@ impl Simulation {
     pub fn step(&mut self) {
         self.state.tick += 1;
         let (tick, settings, world, executor, compute) =
-            (self.state.tick, self.state.settings, &self.state.world, &self.executor, &self.compute);
+            (self.state.tick, self.state.settings, &*self.state.world, &self.executor, &self.compute);
         let recording = Recording {
             tick,
             traffic_stride: self.state.congestion.traffic_stride(),
@@ -37,9 +37,9 @@ impl Simulation {
         let mut published_prices = None;
         let prices = Resource::new(&mut published_prices);
         let (navs, routing, jobs) = (
-            Resource::new(&mut self.state.navs),
-            Resource::new(&mut self.state.routing),
-            Resource::new(&mut self.state.routing_jobs),
+            Resource::new(&mut *self.state.navs),
+            Resource::new(&mut *self.state.routing),
+            Resource::new(&mut *self.state.routing_jobs),
         );
         let (crowd, resort, congestion) = (
             Resource::new(&mut self.state.crowd),
@@ -101,7 +101,7 @@ impl Simulation {
             journal.publish();
         });
         graph.job("field refresh", jobs.write(), |jobs| jobs.advance(executor, tick));
-        graph.job("congestion", congestion.write(), |congestion| congestion.pending.advance(executor, tick));
+        graph.job("congestion", congestion.write(), |congestion| congestion.advance(tick, executor));
         graph.job("sort", resort.write(), |resort| resort.pending.advance(executor, tick));
         graph.job(
             "request prices",
@@ -115,6 +115,9 @@ impl Simulation {
 
         self.state.move_count += std::mem::take(&mut self.report.move_count);
         self.state.is_lively = std::mem::take(&mut self.report.is_lively);
+        if let Some(recording) = &mut self.recording {
+            recording.end_tick(&self.state, &self.executor);
+        }
     }
 
     /// How many ticks have run.
@@ -135,7 +138,7 @@ impl Simulation {
     /// Whether nobody moved in the last tick, and nobody is going to until the next command.
     pub fn is_at_rest(&self) -> bool {
         // Those who are stuck may yet be shown another way.
-        let may_reroute = !(self.state.congestion.pending.is_empty() && self.state.routing_jobs.is_empty())
+        let may_reroute = (self.state.congestion.is_pending() || !self.state.routing_jobs.is_empty())
             && self.state.crowd.arena.clusters.iter().any(|agents| agents.walkers != 0);
         !(self.state.is_lively || self.state.crowd.awaits_routes() || may_reroute)
     }

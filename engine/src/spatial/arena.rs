@@ -3,6 +3,9 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use throng_jobs::Executor;
+
+use super::board::copy_cells;
 use super::{Board, Columns, LANES, Record, Slot, Traits};
 use crate::AgentId;
 use crate::grid::{Grid, Spot};
@@ -42,6 +45,18 @@ impl Arena {
             large_count,
             disorder,
         }
+    }
+
+    /// Allocates only where this arena has less room than the other uses.
+    pub fn copy_from(&mut self, other: &Arena, executor: &Executor) {
+        let Arena { grid, clusters, board, slots, len, flyer_count, large_count, disorder } = other;
+        (self.grid, self.len, self.disorder) = (grid.clone(), *len, *disorder);
+        (self.flyer_count, self.large_count) = (*flyer_count, *large_count);
+        self.clusters.resize_with(clusters.len(), Columns::new);
+        executor.for_each(&mut self.clusters, |index, cluster| cluster.clone_from(&clusters[index]));
+        self.slots.resize_with(slots.len(), AtomicU32::default);
+        copy_cells(slots, &self.slots);
+        self.board.copy_from(board, executor);
     }
 
     pub fn len(&self) -> usize {

@@ -7,9 +7,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use throng_jobs::Executor;
 use throng_shaders::congestion::{COUNTER_BITS, Traffic};
 
 use super::Slot;
+use crate::codec::{Decoded, Reader, Writer};
 use crate::direction::{Dir, Dirs, Moves};
 use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot};
 use crate::prefetch::{prefetch, prefetch_all};
@@ -91,7 +93,7 @@ impl Board {
 
     /// The chunks that were ever entered, in order.
     pub fn entered(&self) -> impl Iterator<Item = usize> {
-        self.pages.iter().enumerate().filter(|(_, page)| page.get().is_some()).map(|(chunk, _)| chunk)
+        (0..self.pages.len()).filter(|&chunk| self.is_entered(chunk))
     }
 
     /// Moves a chunk's counters into `traffic`, and starts them afresh.
@@ -109,13 +111,53 @@ impl Board {
         std::array::from_fn(|y| (0..CHUNK_SIDE).fold(0, |row, x| row | is_occupied(y * CHUNK_SIDE + x) << x))
     }
 
+    /// Allocates only for chunks that this board has not entered.
+    pub fn copy_from(&mut self, other: &Board, executor: &Executor) {
+        self.pages.resize_with(other.pages.len(), OnceLock::new);
+        executor.for_each(&mut self.pages, |chunk, page| {
+            let Some(source) = other.pages[chunk].get() else { return drop(page.take()) };
+            let page = page.get_or_init(Page::new);
+            copy_cells(&source.occupants, &page.occupants);
+            copy_cells(&source.traffic, &page.traffic);
+        });
+    }
+
+    /// Writes the traffic. The occupants follow from the agents.
+    pub fn write(&self, out: &mut Writer) {
+        out.put(&self.entered().collect::<Vec<_>>());
+        for page in self.pages.iter().filter_map(OnceLock::get) {
+            out.raw(&page.traffic.each_ref().map(|cell| cell.load(Relaxed)));
+        }
+    }
+
+    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Board> {
+        let board = Board::new(grid.chunk_count());
+        for chunk in input.chunks(grid)? {
+            let traffic: Traffic = input.raw()?;
+            copy_cells(&traffic.map(AtomicU32::new), &board.page(Spot::new(chunk, 0)).traffic);
+        }
+        Ok(board)
+    }
+
+    pub fn is_entered(&self, chunk: usize) -> bool {
+        self.pages[chunk].get().is_some()
+    }
+
     #[inline]
     fn page(&self, spot: Spot) -> &Page {
-        self.pages[spot.chunk()].get_or_init(|| {
-            Box::new(Page {
-                occupants: [const { AtomicU32::new(VACANT) }; CHUNK_TILES],
-                traffic: [const { AtomicU32::new(0) }; CHUNK_TILES],
-            })
+        self.pages[spot.chunk()].get_or_init(Page::new)
+    }
+}
+
+impl Page {
+    fn new() -> Box<Page> {
+        Box::new(Page {
+            occupants: [const { AtomicU32::new(VACANT) }; CHUNK_TILES],
+            traffic: [const { AtomicU32::new(0) }; CHUNK_TILES],
         })
     }
+}
+
+pub(super) fn copy_cells(source: &[AtomicU32], target: &[AtomicU32]) {
+    source.iter().zip(target).for_each(|(source, target)| target.store(source.load(Relaxed), Relaxed));
 }

@@ -2,6 +2,8 @@
 
 use std::mem::offset_of;
 
+use serde::{Deserialize, Serialize};
+
 use crate::agents::{Handover, Pace, Time};
 use crate::direction::Heading;
 use crate::grid::Spot;
@@ -35,7 +37,7 @@ impl Slot {
 }
 
 /// How an agent stands to its goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Way {
     /// It has no route.
     None,
@@ -145,7 +147,7 @@ columns! {
     pace: Pace = Speed::FULL.0,
     /// Where its last step began.
     previous: Spot = Spot::FIRST,
-    /// For drawing alone, and no part of the state.
+    /// For drawing alone, and not hashed.
     handover: Handover = Handover::NONE,
 
     status: Status = Status::Idle,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Team;
 use crate::agents::Teams;
 use crate::grid::{BitRows, Grid, Spot};
+use crate::sharing::SharedMap;
 use crate::terrain::Changes;
 
 /// How an agent stands in the way.
@@ -28,8 +28,8 @@ impl Standing {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Obstacles {
-    by_chunk: FxHashMap<usize, SmallVec<[(Standing, BitRows); 1]>>,
-    /// Since the navs last heard.
+    by_chunk: SharedMap<usize, SmallVec<[(Standing, BitRows); 1]>>,
+    /// Since the navs last heard, which they do at the end of each tick and command.
     changes: BTreeMap<Standing, Changes>,
 }
 
@@ -37,7 +37,7 @@ impl Obstacles {
     /// Adds or removes a body. Within a tick, adding a tile and removing it may come in either order.
     pub fn toggle(&mut self, grid: &Grid, standing: Standing, anchor: Spot, size: u8) {
         for spot in grid.body(anchor, size) {
-            let layers = self.by_chunk.entry(spot.chunk()).or_default();
+            let layers = self.by_chunk.get_or_default(spot.chunk());
             let index = layers.iter().position(|&(other, _)| other == standing).unwrap_or_else(|| {
                 layers.push((standing, BitRows::default()));
                 layers.len() - 1
@@ -61,13 +61,10 @@ impl Obstacles {
     /// Every chunk in which agents stand so.
     pub fn all(&self, grid: &Grid, standing: Standing) -> Changes {
         let mut changes = Changes::default();
-        for (&chunk, _) in self.by_chunk.iter().filter(|(_, layers)| layers.iter().any(|&(other, _)| other == standing))
-        {
-            let bounds = grid.chunk_bounds(chunk);
-            [bounds.low(), bounds.high()]
-                .into_iter()
-                .filter_map(|tile| grid.spot(tile))
-                .for_each(|spot| changes.add(grid, spot));
+        for (&chunk, layers) in self.by_chunk.unordered() {
+            if layers.iter().any(|&(other, rows)| other == standing && rows != BitRows::default()) {
+                changes.add_chunk(grid, chunk);
+            }
         }
         changes
     }

@@ -42,7 +42,7 @@ impl Ground {
     }
 
     #[inline]
-    fn bits(self) -> u32 {
+    pub(super) fn bits(self) -> u32 {
         u32::from_le_bytes([self.terrain.get(), self.cost, self.paint, self.flags.bits()])
     }
 }
@@ -111,6 +111,15 @@ impl GroundChunk {
             && tiles.ground.iter().all(|&ground| ground == tiles.ground[0])
         {
             *self = GroundChunk::Uniform(tiles.ground[0]);
+        }
+    }
+
+    /// False only if they may differ.
+    pub fn is_shared_with(&self, other: &GroundChunk) -> bool {
+        match (self, other) {
+            (GroundChunk::Uniform(ours), GroundChunk::Uniform(theirs)) => ours == theirs,
+            (GroundChunk::Mixed(ours), GroundChunk::Mixed(theirs)) => Arc::ptr_eq(ours, theirs),
+            _ => false,
         }
     }
 

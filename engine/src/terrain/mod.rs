@@ -4,6 +4,7 @@ mod class;
 mod edit;
 mod ground;
 mod links;
+mod saved;
 mod stamp;
 mod world;
 

@@ -9,16 +9,16 @@ use crate::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, Spot};
 use crate::{Error, Key, Map, Rect, Team, Terrain, hash};
 
 /// A team's extra routing cost for each tile of a chunk, in quarter steps.
-type Danger = [i8; CHUNK_TILES];
+pub(super) type Danger = [i8; CHUNK_TILES];
 
 #[derive(Clone, Debug)]
 pub(crate) struct World {
     pub grid: Grid,
     pub links: Arc<Links>,
-    chunks: Vec<GroundChunk>,
-    doors: BTreeMap<Spot, Key>,
-    dangers: BTreeMap<(Team, usize), Arc<Danger>>,
-    revision: u64,
+    pub(super) chunks: Vec<GroundChunk>,
+    pub(super) doors: BTreeMap<Spot, Key>,
+    pub(super) dangers: BTreeMap<(Team, usize), Arc<Danger>>,
+    pub(super) revision: u64,
     layout: Stamp,
 }
 
@@ -34,6 +34,10 @@ impl Changes {
         let tile = grid.tile(spot);
         let area = self.by_chunk.entry(spot.chunk()).or_insert(Rect::new(tile, tile));
         *area = area.including(tile);
+    }
+
+    pub fn add_chunk(&mut self, grid: &Grid, chunk: usize) {
+        self.by_chunk.insert(chunk, grid.chunk_bounds(chunk));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -177,6 +181,25 @@ impl World {
             changes.add(&self.grid, spot);
         }
         changed
+    }
+
+    /// Where the ground, the doors or the links may differ from those of another world on the same grid.
+    pub fn differences(&self, other: &World) -> Changes {
+        let mut changes = Changes::default();
+        for (chunk, (ours, theirs)) in self.chunks.iter().zip(&other.chunks).enumerate() {
+            if !ours.is_shared_with(theirs) {
+                changes.add_chunk(&self.grid, chunk);
+            }
+        }
+        for (one, other) in [(self, other), (other, self)] {
+            let doors = one.doors.iter().filter(|&(&spot, &key)| other.door(spot) != Some(key));
+            doors.for_each(|(&spot, _)| changes.add(&self.grid, spot));
+            for link in one.links.iter().filter(|link| other.links.cost(link.from, link.to) != Some(link.cost)) {
+                changes.links = true;
+                [link.from, link.to].into_iter().for_each(|end| changes.add(&self.grid, end));
+            }
+        }
+        changes
     }
 
     pub fn hash(&self) -> u64 {

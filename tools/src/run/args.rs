@@ -12,7 +12,7 @@ const ON_ARRIVAL: &[(&str, OnArrival)] =
 const MOVES: &[(&str, Moves)] = &[("4", Moves::Four), ("8", Moves::Eight)];
 const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 const PRICING: &[(&str, Pricing)] = &[("averaged", Pricing::Averaged), ("classic", Pricing::Classic)];
-const BACKENDS: &[(&str, Backend)] = &[("auto", Backend::Auto), ("cpu", Backend::Cpu), ("gpu", Backend::Gpu)];
+pub const BACKENDS: &[(&str, Backend)] = &[("auto", Backend::Auto), ("cpu", Backend::Cpu), ("gpu", Backend::Gpu)];
 
 #[derive(Debug, clap::Args)]
 #[command(allow_negative_numbers = true, args_override_self = true)]
@@ -62,6 +62,16 @@ pub struct Args {
     #[arg(long, value_name = "WHERE", value_parser = one_of(BACKENDS), ignore_case = true, help_heading = "Run")]
     backend: Option<Backend>,
 
+    /// Go on from a snapshot, for T more ticks. It holds the world, the crowd and their settings
+    #[arg(long, value_name = "FILE", help_heading = "Saves")]
+    load: Option<PathBuf>,
+    /// Save a snapshot at the end
+    #[arg(long, value_name = "FILE", help_heading = "Saves")]
+    save: Option<PathBuf>,
+    /// Record a replay
+    #[arg(long, value_name = "FILE", help_heading = "Saves")]
+    record: Option<PathBuf>,
+
     /// Print the summary as JSON
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -110,6 +120,7 @@ impl Args {
         options.timings = self.timings.then_some(true);
         options.trace = self.trace;
         options.png = self.png;
+        (options.load, options.save, options.record) = (self.load, self.save, self.record);
         options.tiled.wall_layer = self.wall_layer;
         options.tiled.wall_property = self.wall_property;
         options.tiled.cost_layer = self.cost_layer;
@@ -124,6 +135,8 @@ fn read_scenario(path: &Path) -> Result<Scenario> {
         let hint = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("map" | "tmx") => "a map goes after --map",
             Some("scen") => "a task list goes after --scen",
+            Some("snap" | "snapshot" | "save") => "a snapshot goes after --load",
+            Some("replay") => "`throng replay verify` plays a replay",
             None if !path.exists() => "a command goes before all options; --help lists the commands",
             _ => return error.into(),
         };
@@ -131,7 +144,7 @@ fn read_scenario(path: &Path) -> Result<Scenario> {
     })
 }
 
-fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(word, _)| word)).try_map(|given| {
         choices
             .iter()

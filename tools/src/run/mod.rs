@@ -3,6 +3,7 @@
 mod args;
 mod clock;
 mod picture;
+mod saves;
 mod state;
 mod summary;
 mod trace;
@@ -16,9 +17,11 @@ use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use throng::Terrain;
 use throng::scenario::{Ending, Options, Runner};
 
-pub use self::args::Args;
+pub use self::args::{Args, BACKENDS, one_of};
 use self::clock::Clock;
+use self::saves::Saves;
 use self::summary::Summary;
+pub use self::summary::counted;
 use self::trace::Trace;
 use crate::output::{self, OutputFile};
 
@@ -28,14 +31,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let scenario = args.into_scenario()?;
     let mut runner = scenario.start()?;
     let mut clock = Clock::new(began.elapsed());
-    let agents = runner.simulation().agent_count();
 
     let options = scenario.options();
     let inputs = [scenario_file.as_deref(), runner.map_file(), options.scen.as_deref()];
-    let (trace_file, picture_file) = claim_outputs(options, &inputs)?;
+    let saves = Saves::check(options, &inputs)?;
+    let in_use = [&inputs[..], &saves.files()].concat();
+    let (trace_file, picture_file) = claim_outputs(options, &in_use)?;
     note_missing_walls(&runner);
     let trace = trace_file.map(|file| Trace::new(file.begin()?)).transpose()?;
+    saves.begin(&mut runner)?;
     let ending = play(&mut runner, &mut clock, trace)?;
+    saves.finish(&mut runner)?;
     if ending == Ending::Stalled {
         let tick = HumanCount(runner.simulation().tick());
         output::note(format!("stopped at tick {tick}: the crowd is not at rest, but nobody gets any further"));
@@ -44,7 +50,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         picture::write(&runner, file.begin()?)?;
     }
 
-    let summary = Summary::new(&runner, agents, ending, clock, options.timings == Some(true));
+    let summary = Summary::new(&runner, ending, clock, options.timings == Some(true));
     match options.json {
         Some(true) => output::print_line(serde_json::to_string_pretty(&summary)?)?,
         _ => output::print_line(summary)?,
@@ -72,7 +78,7 @@ fn note_missing_walls(runner: &Runner) {
 }
 
 fn play(runner: &mut Runner, clock: &mut Clock, mut trace: Option<Trace>) -> Result<Ending> {
-    let bar = progress_bar(runner.planned_ticks())?;
+    let bar = progress_bar(runner.planned_ticks().map(|end| end - runner.simulation().tick()))?;
     let ending = loop {
         if let Some(trace) = &mut trace {
             trace.record(runner)?;
@@ -95,7 +101,7 @@ fn play(runner: &mut Runner, clock: &mut Clock, mut trace: Option<Trace>) -> Res
 }
 
 /// It draws only if standard error is a terminal.
-fn progress_bar(ticks: Option<u64>) -> Result<ProgressBar> {
+pub fn progress_bar(ticks: Option<u64>) -> Result<ProgressBar> {
     let (bar, template) = match ticks {
         Some(ticks) => (ProgressBar::new(ticks), "{bar:30.cyan/dim} tick {human_pos}/{human_len}  {eta} left  {msg}"),
         None => (ProgressBar::no_length(), "{spinner:.cyan} tick {human_pos}  {elapsed}  {msg}"),

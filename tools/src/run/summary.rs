@@ -41,9 +41,8 @@ impl<T: Serialize> Serialize for Named<T> {
 }
 
 impl Summary {
-    /// `agents` is how many there were at the start.
-    pub fn new(runner: &Runner, agents: usize, ending: Ending, clock: Clock, with_jobs: bool) -> Summary {
-        let sim = runner.simulation();
+    pub fn new(runner: &Runner, ending: Ending, clock: Clock, with_jobs: bool) -> Summary {
+        let (sim, agents) = (runner.simulation(), runner.starting_agents());
         let mut counts = [0; State::ALL.len()];
         state::present(runner).for_each(|(_, _, state)| counts[state as usize] += 1);
         counts[State::Gone as usize] = (agents - sim.agent_count()) as u64;
@@ -129,7 +128,7 @@ impl fmt::Display for Summary {
     }
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 

@@ -1,0 +1,52 @@
+//! One price update, between its request and its publication.
+
+use std::sync::Arc;
+
+use throng_jobs::{Executor, Work};
+use throng_shaders::congestion::{Averages, Output, Task};
+
+use crate::prices::Prices;
+
+#[derive(Debug)]
+pub(super) struct Repricing {
+    pub task: Task,
+    /// The chunks that the task was given, and how many the world has.
+    pub chunks: Arc<[usize]>,
+    pub chunk_count: usize,
+    pub version: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Repriced {
+    pub averages: Arc<Vec<Averages>>,
+    pub prices: Arc<Prices>,
+}
+
+impl Work for Repricing {
+    type Output = Repriced;
+
+    fn advance(&mut self, executor: &Executor, ticks_left: u32) {
+        self.task.advance(executor, ticks_left);
+    }
+
+    fn finish(self, executor: &Executor) -> Repriced {
+        let Output { averages, prices: pages, live } = self.task.finish(executor);
+        let mut page_of = vec![None; self.chunk_count];
+        let is_priced = |page: usize| live[page] && pages[page].as_flattened().chunks(64).any(|run| run != [0; 64]);
+        for (page, &chunk) in self.chunks.iter().enumerate().filter(|&(page, _)| is_priced(page)) {
+            page_of[chunk] = Some(page as u32);
+        }
+        let prices = Prices { version: self.version, page_of, pages, ..Prices::default() };
+        Repriced { averages: Arc::new(averages), prices: Arc::new(prices) }
+    }
+}
+
+/// The memory of an old update, for the next. A copy of the state goes without.
+#[derive(Debug, Default)]
+pub(super) struct Spare(pub Output);
+
+impl Clone for Spare {
+    fn clone(&self) -> Spare {
+        Spare::default()
+    }
+}

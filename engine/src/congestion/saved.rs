@@ -1,0 +1,34 @@
+//! Prices and averages in a snapshot. A pending update is stored as its result.
+
+use std::sync::Arc;
+
+use throng_jobs::SharedWork;
+
+use super::repricing::Repriced;
+use super::{Congestion, Pricing};
+use crate::codec::{Decoded, Reader, Writer};
+use crate::grid::Grid;
+use crate::prices::Prices;
+
+impl Congestion {
+    pub fn write(&self, out: &mut Writer) {
+        let pending = self.pending.as_ref().map(SharedWork::output);
+        out.put(&(self.pricing(), self.age_ticks, self.is_stirred, &self.chunks[..]));
+        out.raw(pending.as_ref().map_or(&self.averages, |pending| &pending.averages));
+        self.prices.write(out);
+        out.option(pending.as_ref().map(|pending| &*pending.prices), Prices::write);
+    }
+
+    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Congestion> {
+        let mut congestion = Congestion::new(grid, input.take()?);
+        (congestion.age_ticks, congestion.is_stirred) = input.take()?;
+        congestion.chunks = input.chunks(grid)?.into();
+        let averaged_chunks = if congestion.pricing() == Pricing::Averaged { congestion.chunks.len() } else { 0 };
+        congestion.averages = Arc::new(input.raw_vec(averaged_chunks)?);
+        congestion.prices = Arc::new(Prices::read(input, grid)?);
+        congestion.pending = (input.option(|input| Prices::read(input, grid))?).map(|prices| {
+            SharedWork::done(Repriced { averages: congestion.averages.clone(), prices: Arc::new(prices) })
+        });
+        Ok(congestion)
+    }
+}

@@ -1,0 +1,99 @@
+//! Snapshots, rollback and recording.
+
+use throng_shaders::Compute;
+
+use super::{Simulation, State};
+use crate::save::Recording;
+use crate::{Backend, Executor, Recorder, Rules, SaveError, Snapshot};
+
+/// # Saves and rollback
+impl Simulation {
+    /// The version of the rules that it runs under.
+    pub fn rules(&self) -> Rules {
+        self.state.settings.rules
+    }
+
+    /// Copies the whole state, to [restore](Self::restore) or to [save](Snapshot::save).
+    #[doc(alias = "checkpoint", alias = "save")]
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot::new(self.state.duplicate(&self.executor));
+        snapshot.mark.copy_from(self.recording.as_ref().map(|recording| &recording.mark));
+        snapshot
+    }
+
+    /// The same into an old snapshot, whose memory is used again and whose payload is emptied.
+    ///
+    /// It allocates nothing unless the crowd has grown or spread, so a game can do it in every tick.
+    pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
+        snapshot.state.copy_from(&self.state, &self.executor);
+        snapshot.mark.copy_from(self.recording.as_ref().map(|recording| &recording.mark));
+        snapshot.payload_mut().clear();
+    }
+
+    /// Takes on the state of a snapshot, of this simulation or any other.
+    ///
+    /// Ids, the tick and the [counters](Self::counters) go back with it. Work that was pending then is pending again,
+    /// and is not done twice. [`events`](Self::events) is empty until the next tick. The threads, the backend and the
+    /// choice of events stay as they are.
+    ///
+    /// A recording goes back too, so its replay shows the game as it was finally played. If the snapshot was not taken
+    /// during this recording, the replay begins at the snapshot.
+    #[doc(alias = "rollback", alias = "load")]
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        let (old, new) = (&self.state.world, &snapshot.state.world);
+        if old.grid != new.grid {
+            (self.query_navs, self.censuses, self.resort) = Default::default();
+        } else if !old.is_shared_with(new) {
+            self.query_navs.touch(&new.differences(old));
+        }
+        self.state.copy_from(&snapshot.state, &self.executor);
+        if let Some(recording) = &mut self.recording {
+            recording.rewind(&snapshot.mark, &self.state);
+        }
+    }
+
+    /// Goes on from a snapshot, on [`Backend::Cpu`] and rayon's global pool until others are chosen.
+    pub fn from_snapshot(snapshot: Snapshot) -> Simulation {
+        let compute = Compute::new(Backend::Cpu).expect("the CPU is always there");
+        Simulation::new(snapshot.state, Executor::global(), compute)
+    }
+}
+
+/// # Recording
+impl Simulation {
+    /// Starts a [replay](crate::Replay): a snapshot now, and from now on every command and each tick's hashes.
+    ///
+    /// # Errors
+    /// If the snapshot cannot be written, or a recording that was under way cannot be finished.
+    pub fn record(&mut self, recorder: Recorder) -> Result<(), SaveError> {
+        self.stop_recording()?;
+        self.recording = Some(Recording::start(recorder, &self.state)?);
+        Ok(())
+    }
+
+    /// Finishes the recording, if there is one. Dropping the simulation does so too, and tells of no error.
+    ///
+    /// # Errors
+    /// If any of it could not be written. The replay then holds the ticks before that.
+    pub fn stop_recording(&mut self) -> Result<(), SaveError> {
+        self.recording.take().map_or(Ok(()), |recording| recording.finish(&self.state, &self.executor))
+    }
+
+    /// Why the recording has broken off, if it has. The simulation goes on regardless.
+    pub fn recording_error(&self) -> Option<&SaveError> {
+        self.recording.as_ref()?.error.as_ref()
+    }
+
+    pub(crate) fn state(&self) -> &State {
+        &self.state
+    }
+}
+
+impl Drop for Simulation {
+    fn drop(&mut self) {
+        // A panic may have left a tick half done.
+        if !std::thread::panicking() {
+            drop(self.stop_recording());
+        }
+    }
+}
