@@ -2,7 +2,11 @@
 
 pub mod allocations;
 pub mod case;
+pub mod dice;
+pub mod golden;
+pub mod packing;
 pub mod referee;
+pub mod tape;
 
 /// The examples of the README and the guide run as tests.
 #[cfg(doctest)]

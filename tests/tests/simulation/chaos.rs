@@ -1,8 +1,8 @@
 //! A game that uses every feature at random, and gives some bad commands too.
 
 use throng::{
-    Agent, AgentId, Builder, Class, Command, Destination, Edit, Goal, GoalId, GroupSpeed, Key, Map, Moves, Occupied,
-    Order, Placement, Pricing, Rect, Speed, Swaps, Team, Terrain, Tile, WhenBlocked,
+    Agent, AgentId, Builder, Class, Command, Destination, Edit, Error, Goal, GoalId, GroupSpeed, Key, Map, Moves,
+    Occupied, Order, Outcome, Placement, Pricing, Rect, Simulation, Speed, Swaps, Team, Terrain, Tile, WhenBlocked,
 };
 use throng_tests::referee::Profile;
 
@@ -31,6 +31,30 @@ impl Setting {
         let builder = builder(&self.map).moves(self.moves).swaps(self.swaps).seed(self.seed);
         builder.when_blocked(self.when_blocked).route_budget(self.route_budget).route_memory(self.route_memory)
     }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Act {
+    Give(Command),
+    Step,
+}
+
+impl Act {
+    /// Returns what a command made, or why it was refused.
+    pub fn perform(&self, sim: &mut Simulation) -> Result<Outcome, Error> {
+        match self {
+            Act::Give(command) => sim.apply(command.clone()),
+            Act::Step => {
+                sim.step();
+                Ok(Outcome::Done)
+            }
+        }
+    }
+}
+
+/// Some commands are refused.
+pub fn perform_all(acts: &[Act], sim: &mut Simulation) {
+    acts.iter().for_each(|act| drop(act.perform(sim)));
 }
 
 pub struct Chaos<'a> {
@@ -96,6 +120,19 @@ impl Chaos<'_> {
             self.stage.step();
         }
         self
+    }
+
+    /// The game as a list of things to do.
+    pub fn acts(&self) -> Vec<Act> {
+        let mut lines = self.stage.script.iter().peekable();
+        let mut acts = Vec::new();
+        for tick in 0..self.stage.tick() {
+            while let Some((_, command, _)) = lines.next_if(|line| line.0 == tick) {
+                acts.push(Act::Give(command.clone()));
+            }
+            acts.push(Act::Step);
+        }
+        acts
     }
 
     fn tile(&mut self) -> Tile {

@@ -73,7 +73,10 @@ fn commands_survive_serialisation() {
         let read: Vec<(u64, Command, bool)> =
             serde_json::from_str(&serde_json::to_string(&game.stage.script).unwrap()).unwrap();
         assert!(read == game.stage.script);
-        game.again(&read, |_| {});
+        let mut packet = Vec::new();
+        read.iter().for_each(|(_, command, _)| command.encode(&mut packet));
+        let mut rest = &packet[..];
+        assert!(read.iter().all(|(_, command, _)| Command::decode(&mut rest).unwrap() == *command) && rest.is_empty());
     });
 }
 

@@ -52,6 +52,21 @@ pub fn builder(map: &Map) -> Builder<'_> {
     Simulation::from_map(map).backend(Backend::Cpu).executor(Executor::serial())
 }
 
+/// Whether the tests that need a GPU can run. With `THRONG_REQUIRE_GPU` set, they must.
+pub fn has_gpu() -> bool {
+    static FOUND: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        let found = Simulation::builder(1, 1).backend(Backend::Gpu).build().is_ok();
+        let is_required = cfg!(feature = "gpu") && std::env::var_os("THRONG_REQUIRE_GPU").is_some();
+        assert!(found || !is_required, "a GPU is required");
+        if !found {
+            // Written directly, because the harness hides what a passing test prints.
+            std::io::Write::write_all(&mut std::io::stderr(), b"GPU tests skipped: no adapter\n").unwrap();
+        }
+        found
+    });
+    *FOUND
+}
+
 pub fn sized(size: i32) -> Profile {
     Profile { size, ..Profile::default() }
 }

@@ -5,6 +5,7 @@ mod crowds;
 mod damage;
 mod formats;
 mod outputs;
+mod saves;
 #[cfg(feature = "tiled")]
 mod tiled;
 mod workspace;

@@ -3,30 +3,44 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
 
 use throng::{Map, Moves, Rect, Terrain, Tile};
 
+const MOST_FAILURES: usize = 50;
+
 /// Knuth's 64-bit linear congruential generator, read from its high bits.
+#[derive(Debug)]
 pub struct Dice(u64);
 
 impl Dice {
+    /// The dice of one seed.
+    pub fn new(seed: u64) -> Dice {
+        Dice((seed + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+    }
+
+    /// A number in the range.
     pub fn within(&mut self, range: Range<i32>) -> i32 {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         range.start + (((self.0 >> 32) * range.len() as u64) >> 32) as i32
     }
 
+    /// True so many times in a hundred.
     pub fn percent(&mut self, chance: i32) -> bool {
         self.within(0..100) < chance
     }
 
+    /// One of the items.
     pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
         items[self.within(0..items.len() as i32) as usize].clone()
     }
 
+    /// Four moves or eight.
     pub fn moves(&mut self) -> Moves {
         self.pick(&[Moves::Four, Moves::Eight])
     }
 
+    /// A tile of the area.
     pub fn tile(&mut self, area: Rect) -> Tile {
         let (low, high) = (area.low(), area.high());
         Tile::new(self.within(low.x..high.x + 1), self.within(low.y..high.y + 1), self.within(low.z..high.z + 1))
@@ -58,15 +72,21 @@ impl Dice {
 }
 
 /// Runs `check` once for each seed, and names those on which it fails.
+///
+/// `THRONG_SEEDS=1000..2000` chooses other seeds, and `THRONG_SECONDS` keeps going through new ones for so long.
 pub fn for_seeds(count: u64, mut check: impl FnMut(&mut Dice)) {
-    let seeds = std::env::var("THRONG_SEEDS").map_or(0..count, |text| {
+    let seconds = std::env::var("THRONG_SECONDS").ok().map(|text| text.parse().expect("THRONG_SECONDS is a number"));
+    let seeds = std::env::var("THRONG_SEEDS").map_or(0..seconds.map_or(count, |_| u64::MAX), |text| {
         let (first, end) = text.split_once("..").expect("THRONG_SEEDS is a range");
         first.parse().unwrap()..end.parse().unwrap()
     });
     let fails = |&seed: &u64| {
-        let mut dice = Dice((seed + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
-        catch_unwind(AssertUnwindSafe(|| check(&mut dice))).inspect_err(|_| eprintln!("that was seed {seed}")).is_err()
+        let run = AssertUnwindSafe(|| check(&mut Dice::new(seed)));
+        catch_unwind(run).inspect_err(|_| eprintln!("that was seed {seed}")).is_err()
     };
-    let failed: Vec<_> = seeds.filter(fails).collect();
+    let (began, mut tried) = (Instant::now(), 0);
+    let in_time = seeds.take_while(|_| seconds.is_none_or(|seconds| began.elapsed().as_secs() < seconds));
+    let failed: Vec<_> = in_time.inspect(|_| tried += 1).filter(fails).take(MOST_FAILURES).collect();
+    eprintln!("tried {tried} seeds");
     assert!(failed.is_empty(), "failed on seeds {failed:?}");
 }

@@ -1,0 +1,78 @@
+//! What rollback, recording and saving cost with 100,000 agents in the built-in city, in ticks of the same run.
+
+use std::time::{Duration, Instant};
+
+use throng::scenario::{Runner, Scenario};
+use throng::{Recorder, Snapshot};
+
+const WARM_UP_TICKS: usize = 300;
+const ROUNDS: u32 = 16;
+/// A round spans one update of the prices.
+const ROUND_TICKS: u32 = 16;
+const ROLLBACK_TICKS: usize = 8;
+const KEY_FRAME_TICKS: f64 = 1_000.0;
+
+fn time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let began = Instant::now();
+    (work(), began.elapsed())
+}
+
+/// Calls `tick` for one round.
+fn round(runner: &mut Runner, mut tick: impl FnMut(&mut Runner)) -> Duration {
+    time(|| (0..ROUND_TICKS).for_each(|_| tick(runner))).1
+}
+
+fn step(runner: &mut Runner) {
+    runner.step().unwrap();
+}
+
+/// Goes back, builds a wall that came late, and runs the same ticks again.
+fn rollback(runner: &mut Runner, snapshot: &mut Snapshot) -> Duration {
+    let sim = runner.simulation_mut();
+    sim.snapshot_into(snapshot);
+    let wall = sim.clusters().next().unwrap().tiles()[0];
+    (0..ROLLBACK_TICKS).for_each(|_| sim.step());
+    let again = time(|| {
+        sim.restore(snapshot);
+        sim.block(wall).unwrap();
+        (0..ROLLBACK_TICKS).for_each(|_| sim.step());
+    });
+    // The runner has seen none of those ticks.
+    sim.restore(snapshot);
+    again.1
+}
+
+fn measure(name: &str, settings: &str) {
+    let runner = &mut Scenario::parse(&format!("backend = 'cpu'\nmoves = 4\n{settings}")).unwrap().start().unwrap();
+    (0..WARM_UP_TICKS).for_each(|_| step(runner));
+    let mut snapshot = runner.simulation().snapshot();
+    // The kinds of round take turns, so that the machine's drift touches all alike.
+    let [mut plain, mut copying, mut calls, mut recording, mut going_back] = [Duration::ZERO; 5];
+    for _ in 0..ROUNDS {
+        plain += round(runner, step);
+        copying += round(runner, |runner| {
+            let sim = runner.simulation_mut();
+            calls += time(|| (sim.snapshot_into(&mut snapshot), sim.restore(&snapshot))).1;
+            step(runner);
+        });
+        runner.simulation_mut().record(Recorder::to_writer(std::io::sink()).key_frame_ticks(0)).unwrap();
+        recording += round(runner, step);
+        runner.simulation_mut().stop_recording().unwrap();
+        going_back += rollback(runner, &mut snapshot) * ROUND_TICKS;
+    }
+    let (bytes, saving) = time(|| runner.simulation().snapshot().to_bytes());
+    let (_, loading) = time(|| Snapshot::from_bytes(&bytes).unwrap());
+    let (tick, in_ticks) = (plain / (ROUNDS * ROUND_TICKS), |total: Duration| total.div_duration_f64(plain));
+    let (hashes, key_frames) = (in_ticks(recording) - 1.0, saving.div_duration_f64(tick) / KEY_FRAME_TICKS);
+    println!("{name}: a tick takes {tick:.2?}");
+    println!("  snapshot and restore       {:.2} ticks", in_ticks(calls));
+    println!("    with the copies after    {:.2} ticks", in_ticks(copying) - 1.0);
+    println!("  8 ticks back, wall, again  {:.2} ticks", in_ticks(going_back));
+    println!("  recording adds             {:.1}%, and key frames {:.1}%", 100.0 * hashes, 100.0 * key_frames);
+    println!("  a save of {} MB takes {saving:.0?} to make and {loading:.0?} to load", bytes.len() / 1_000_000);
+}
+
+fn main() {
+    measure("shared goals", "");
+    measure("own goals", "goals = 'each'");
+}

@@ -1,0 +1,84 @@
+//! Saving, loading, recording and replaying, each in a process of its own.
+
+use std::fs;
+
+use crate::workspace::Workspace;
+
+/// Hundreds of agents press through one gap, on a map whose fields take many ticks to refresh.
+fn jam() -> Workspace {
+    let workspace = Workspace::new();
+    let row =
+        |y| format!("{}{}{}\n", ".".repeat(160), if (150..153).contains(&y) { '.' } else { '#' }, ".".repeat(159));
+    workspace.write("gap.map", (0..320).map(row).collect::<String>());
+    let events = "event = [{ tick = 70, block = [[160, 150]] }, { tick = 100, open = [[160, 20]] }]";
+    workspace.write("jam.toml", format!("map_file = 'gap.map'\nagents = 4000\n{events}"));
+    workspace
+}
+
+/// The exit status, and all that was printed.
+fn outcome(workspace: &Workspace, line: &str) -> (i32, String) {
+    let output = workspace.command(line).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[track_caller]
+fn assert_says(workspace: &Workspace, line: &str, status: i32, text: &str) {
+    let outcome = outcome(workspace, line);
+    assert!(outcome.0 == status && outcome.1.contains(text), "`{line}` gave {outcome:?}");
+}
+
+#[test]
+fn a_run_saved_in_a_jam_goes_on_as_if_unbroken() {
+    let workspace = jam();
+    for goals in ["4", "each"] {
+        let whole = workspace.summary(&format!("jam.toml --goals {goals} --ticks 120 --record whole"));
+        workspace.summary(&format!("jam.toml --goals {goals} --ticks 83 --save half --threads 1"));
+        workspace.summary("--load half --ticks 20 --save half --threads 3");
+        let rest = workspace.summary("--load half --ticks 17 --record rest");
+        for key in ["state_hash", "ticks", "moves", "arrivals", "agents", "statuses"] {
+            assert_eq!(rest[key], whole[key], "{key}");
+        }
+        assert_says(&workspace, "replay diff whole rest", 1, "they agree from tick 103 to 120");
+    }
+}
+
+#[test]
+fn a_recording_verifies_and_a_different_one_is_told_apart() {
+    let workspace = Workspace::new();
+    let hash = workspace.hash("--scen room.scen --on-arrival leave --record one");
+    workspace.hash("--scen room.scen --on-arrival leave --record same --threads 2");
+    workspace.hash("--scen room.scen --on-arrival leave --record slow --speed 0.5");
+    assert_says(&workspace, "replay verify one --threads 3 --backend cpu", 0, &hash);
+    assert_says(&workspace, "replay diff one same", 0, "identical");
+    assert_says(&workspace, "replay diff one slow", 1, "tick 0, in: agents; the first agent that differs is agent 0");
+
+    let mut bytes = fs::read(workspace.path("one")).unwrap();
+    workspace.write("cut", &bytes[..bytes.len() - 150]);
+    assert_says(&workspace, "replay verify cut", 0, "cut short");
+    *bytes.iter_mut().nth_back(150).unwrap() ^= 1;
+    workspace.write("bad", bytes);
+    assert_says(&workspace, "replay verify bad", 2, "bad: the file is damaged");
+    assert_says(&workspace, "replay verify room.map", 2, "room.map: this is a file of an unknown kind, not a replay");
+    assert_says(&workspace, "replay verify missing", 2, "missing");
+}
+
+#[test]
+fn wrong_files_are_refused_before_anything_is_lost() {
+    let workspace = Workspace::new();
+    workspace.hash("--scen room.scen --ticks 2 --save game --record match");
+    let (game, map) = (fs::read(workspace.path("game")).unwrap(), fs::read(workspace.path("room.map")).unwrap());
+    workspace.write("torn", &game[..game.len() - 1]);
+    workspace.assert_refused("--load torn --save game", &["torn", "cut short"]);
+    workspace.assert_refused("--load match", &["match: this is a replay, not a snapshot"]);
+    workspace.assert_refused("--load nothing", &["nothing", "cannot read"]);
+    workspace.assert_refused("--load game --save no/such/folder", &["no/such/folder", "folder does not exist"]);
+    for options in [
+        "--load game --record game",
+        "--load game --trace game",
+        "--map room.map --save room.map",
+        "--load game --save new --record ./new",
+    ] {
+        workspace.assert_refused(options, &["already uses the file"]);
+    }
+    assert_eq!([game, map], ["game", "room.map"].map(|name| fs::read(workspace.path(name)).unwrap()));
+}
