@@ -56,5 +56,9 @@ pub use save::{Desync, Recorder, Replay, ReplayEnd, ReplayError, SaveError, Snap
 pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation, StatePart};
 pub use terrain::{Class, Edit};
 pub use throng_jobs::{Executor, PoolError, Timings};
-pub use throng_shaders::{AdapterInfo, Backend, BackendError, Dispatches};
+#[cfg(feature = "gpu")]
+pub use throng_shaders::wgpu;
+pub use throng_shaders::{
+    AdapterInfo, Backend, BackendError, Dispatches, Fault as GpuFault, FaultKind as GpuFaultKind,
+};
 pub use tile::{Rect, Tile};

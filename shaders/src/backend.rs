@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Fault;
+
 /// Where kernels run. Results are the same on all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -58,30 +60,9 @@ pub enum BackendError {
     /// No driver offers an adapter.
     #[error("no GPU adapter was found")]
     NoAdapter,
-    /// There is an adapter, but it gave no device or could not build the kernels.
+    /// There is an adapter, but it gave no device, is too small for the kernels, or failed their self-test.
     #[error("the GPU cannot be used: {0}")]
     Unusable(Fault),
-}
-
-/// A failure of the GPU. The CPU twin does the work instead, so it costs time and nothing else.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Fault {
-    /// wgpu refused a command, for the reason given.
-    #[error("the GPU rejected a command: {0}")]
-    Validation(String),
-    /// A buffer did not fit.
-    #[error("the GPU ran out of memory")]
-    OutOfMemory,
-    /// The device was reset, removed or destroyed.
-    #[error("the GPU device was lost")]
-    DeviceLost,
-    /// A result did not come in time.
-    #[error("the GPU did not answer in time")]
-    Timeout,
-    /// Anything else that went wrong in wgpu or the driver.
-    #[error("the GPU driver failed: {0}")]
-    Driver(String),
 }
 
 /// The GPU in use.

@@ -3,7 +3,7 @@
 use throng_jobs::{Executor, Work};
 
 use crate::gpu::{Kernel, Link};
-use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, Task, congestion, labels, sort};
+use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Task, congestion, labels, sort};
 
 /// Runs kernels on the chosen [`Backend`].
 ///
@@ -29,13 +29,24 @@ impl Compute {
     /// Chooses where later calls run. Pending tasks finish where they began.
     ///
     /// A healthy device is kept while the CPU is chosen, so switching back is free. After a fault, asking for the GPU
-    /// opens a new device.
+    /// opens a new device, or tries the lent one again.
     ///
     /// # Errors
     ///
     /// Only for [`Backend::Gpu`], if there is no usable one. Nothing changes then.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), BackendError> {
         self.link.select(backend)
+    }
+
+    /// Uses this device from now on, and never opens another. The backend that was chosen still decides whether it
+    /// runs the kernels. No handler is set on it, and it is never destroyed.
+    ///
+    /// # Errors
+    ///
+    /// Only under [`Backend::Gpu`], if the device is not usable. Nothing changes then.
+    #[cfg(feature = "gpu")]
+    pub fn lend(&mut self, device: wgpu::Device, queue: wgpu::Queue) -> Result<(), BackendError> {
+        self.link.lend(device, queue)
     }
 
     /// Where the next call will run: [`Backend::Cpu`] or [`Backend::Gpu`].
@@ -53,9 +64,14 @@ impl Compute {
         self.link.dispatches()
     }
 
-    /// The failure that took the GPU out of use. Each device reports its first one, once.
+    /// The failure that took the GPU out of use, or for which [`Backend::Auto`] passed it over. Each is reported once.
     pub fn take_fault(&self) -> Option<Fault> {
         self.link.take_fault()
+    }
+
+    /// Makes the GPU fail now, under whatever tasks are pending. Returns false, and does nothing, if none is in use.
+    pub fn inject_fault(&self, kind: FaultKind) -> bool {
+        self.link.inject_fault(kind)
     }
 
     /// Labels the regions of each chunk, and waits for the result. For a few chunks,

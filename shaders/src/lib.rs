@@ -21,15 +21,19 @@ pub mod sort;
 
 mod backend;
 mod compute;
+mod fault;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
 mod task;
 #[cfg(test)]
 mod tests;
 
-pub use backend::{AdapterInfo, Backend, BackendError, Dispatches, Fault, ParseBackendError};
+pub use backend::{AdapterInfo, Backend, BackendError, Dispatches, ParseBackendError};
 pub use compute::Compute;
+pub use fault::{Fault, FaultKind};
 pub use task::Task;
+#[cfg(feature = "gpu")]
+pub use wgpu;
 
 /// Tiles along each side of a chunk.
 pub const CHUNK_SIDE: usize = 32;

@@ -2,7 +2,7 @@
 
 use throng_jobs::Work;
 
-use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault};
+use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind};
 
 /// Without a GPU, a kernel is its twin alone.
 pub trait Kernel: Work {}
@@ -27,6 +27,10 @@ impl Link {
 
     pub fn take_fault(&self) -> Option<Fault> {
         None
+    }
+
+    pub fn inject_fault(&self, _: FaultKind) -> bool {
+        false
     }
 
     pub fn submit(&self, _: &impl Kernel) -> Option<Flight> {

@@ -12,6 +12,8 @@ use crate::orders::Crowd;
 use crate::routing::{Limits, Routing};
 use crate::sharing::Shared;
 use crate::terrain::World;
+#[cfg(feature = "gpu")]
+use crate::wgpu;
 use crate::{Backend, Error, EventKinds, Executor, Map, Moves, Pricing, Rules, Swaps, Terrain, WhenBlocked};
 
 /// The settings of a new [`Simulation`].
@@ -33,6 +35,8 @@ pub struct Builder<'map> {
     limits: Limits,
     events: EventKinds,
     backend: Backend,
+    #[cfg(feature = "gpu")]
+    gpu_device: Option<(wgpu::Device, wgpu::Queue)>,
     executor: Executor,
 }
 
@@ -50,6 +54,8 @@ impl Simulation {
             limits,
             events: EventKinds::all(),
             backend,
+            #[cfg(feature = "gpu")]
+            gpu_device: None,
             executor,
         }
     }
@@ -119,6 +125,13 @@ impl Builder<'_> {
         Builder { backend, ..self }
     }
 
+    /// Lends the game's own device, so that no other is opened. The [backend](Self::backend) still decides whether it
+    /// runs the kernels. No handler is set on it, and it is never destroyed.
+    #[cfg(feature = "gpu")]
+    pub fn gpu_device(self, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Builder { gpu_device: Some((device, queue)), ..self }
+    }
+
     /// Chooses the threads. The default is rayon's global pool. Results are the same on all.
     pub fn executor(self, executor: Executor) -> Self {
         Builder { executor, ..self }
@@ -148,7 +161,12 @@ impl Builder<'_> {
         Error::unless(self.map.is_none_or(|map| map.layers() == layers), "the number of layers", "that of the map")?;
         Error::unless(self.limits.budget_units > 0, "the route budget", "at least 1")?;
         let grid = Grid::new(width, height, layers, self.moves);
-        let compute = Compute::new(self.backend)?;
+        let mut compute = Compute::new(Backend::Cpu)?;
+        #[cfg(feature = "gpu")]
+        if let Some((device, queue)) = self.gpu_device {
+            compute.lend(device, queue)?;
+        }
+        compute.set_backend(self.backend)?;
         let state = State {
             settings: self.settings,
             tick: 0,

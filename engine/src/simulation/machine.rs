@@ -1,7 +1,9 @@
 //! Where a simulation runs, and how that goes. None of it is state.
 
 use super::Simulation;
-use crate::{AdapterInfo, Backend, Dispatches, Error, Executor, Timings};
+#[cfg(feature = "gpu")]
+use crate::wgpu;
+use crate::{AdapterInfo, Backend, Dispatches, Error, Executor, GpuFault, GpuFaultKind, Timings};
 
 /// Totals since a simulation was built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,6 +32,34 @@ impl Simulation {
     /// Chooses where the kernels run. [`Backend::Gpu`] is refused if there is no GPU.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         Ok(self.compute.set_backend(backend)?)
+    }
+
+    /// Lends the game's own device, as [`Builder::gpu_device`](crate::Builder::gpu_device) does. Under
+    /// [`Backend::Gpu`], one that cannot run the kernels is refused.
+    #[cfg(feature = "gpu")]
+    pub fn set_gpu_device(&mut self, device: wgpu::Device, queue: wgpu::Queue) -> Result<(), Error> {
+        Ok(self.compute.lend(device, queue)?)
+    }
+
+    /// Why the kernels have fallen back to the CPU, or why [`Backend::Auto`] took no GPU. Each fault is given once.
+    ///
+    /// No result changes, so this is not an [`Event`](crate::Event). [`set_backend`](Self::set_backend) tries again.
+    ///
+    /// ```
+    /// # let mut sim = throng::Simulation::from_ascii("..")?;
+    /// sim.step();
+    /// if let Some(fault) = sim.take_gpu_fault() {
+    ///     eprintln!("the crowd goes on without the GPU: {fault}");
+    /// }
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    pub fn take_gpu_fault(&mut self) -> Option<GpuFault> {
+        self.compute.take_fault()
+    }
+
+    /// Makes the GPU fail now, to test a game. Returns false, and does nothing, if no GPU is in use.
+    pub fn inject_gpu_fault(&mut self, kind: GpuFaultKind) -> bool {
+        self.compute.inject_fault(kind)
     }
 
     /// Where the kernels run now: [`Backend::Cpu`] or [`Backend::Gpu`].

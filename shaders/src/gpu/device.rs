@@ -1,12 +1,14 @@
 //! An open device, and the guard that turns each of its ways to fail into a [`Fault`].
 
+use std::borrow::Cow;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::Shader;
+use super::adapter::{self, Handles};
+use super::{Shader, self_test};
 use crate::{AdapterInfo, Dispatches, Fault};
 
 /// Longer than the two seconds after which Windows resets a busy GPU by itself.
@@ -31,38 +33,41 @@ impl Reports {
     }
 }
 
-/// A wgpu device with every pipeline built. After its first fault it is never used again.
+/// A wgpu device with every pipeline built and tested. After its first fault it is never used again.
 #[derive(Debug)]
 pub(super) struct Device {
-    pub raw: wgpu::Device,
-    pub queue: wgpu::Queue,
+    pub handles: Handles,
     pub adapter: AdapterInfo,
     /// How long to wait for a result.
     pub patience: Duration,
     pub reports: Arc<Reports>,
     pipelines: [wgpu::ComputePipeline; Shader::ALL.len()],
-    is_lost: Arc<AtomicBool>,
     has_failed: AtomicBool,
 }
 
 impl Device {
-    /// Opens a device with `limits`, or with the adapter's own where those are lower.
-    pub fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits, reports: Arc<Reports>) -> Result<Self, Fault> {
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("throng"),
-            required_limits: limits.or_worse_values_from(&adapter.limits()),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..wgpu::DeviceDescriptor::default()
-        };
-        let (raw, queue) = catch_panic(|| pollster::block_on(adapter.request_device(&descriptor)))?
-            .map_err(|error| Fault::Driver(error.to_string()))?;
-        let is_lost = Arc::new(AtomicBool::new(false));
-        let loss = is_lost.clone();
-        raw.set_device_lost_callback(move |_, _| loss.store(true, Ordering::Release));
-        let pipelines = catch_errors(&raw, || Ok(Shader::ALL.map(|shader| shader.build(&raw))))?;
-        let adapter = describe(adapter);
+    /// Builds the pipelines, and refuses a device that is too small for them or fails the self-test.
+    pub fn new(handles: Handles, reports: Arc<Reports>) -> Result<Arc<Self>, Fault> {
+        Self::with_sources(handles, reports, |shader| shader.source().into())
+    }
+
+    /// The same from other WGSL, which is how a driver that computes wrongly is played.
+    pub fn with_sources(
+        handles: Handles,
+        reports: Arc<Reports>,
+        source: impl Fn(Shader) -> Cow<'static, str>,
+    ) -> Result<Arc<Self>, Fault> {
+        let raw = &handles.device;
+        adapter::check_limits(&raw.limits())?;
+        let pipelines = checked(raw, || Ok(Shader::ALL.map(|shader| shader.build(raw, &source(shader)))))?;
+        let adapter = adapter::describe(raw.adapter_info());
         let patience = if adapter.is_software { SOFTWARE_PATIENCE } else { HARDWARE_PATIENCE };
-        Ok(Self { raw, queue, adapter, patience, reports, pipelines, is_lost, has_failed: AtomicBool::new(false) })
+        // The self-test has reports of its own: its dispatches do not count, and its fault is returned.
+        let (trial, has_failed) = Default::default();
+        let mut device = Arc::new(Self { handles, adapter, patience, reports: trial, pipelines, has_failed });
+        self_test::run(&device);
+        let trial = mem::replace(&mut Arc::get_mut(&mut device).expect("every flight has landed").reports, reports);
+        trial.fault().take().map_or(Ok(device), Err)
     }
 
     pub fn pipeline(&self, shader: Shader) -> &wgpu::ComputePipeline {
@@ -78,23 +83,16 @@ impl Device {
         if self.has_failed() {
             return None;
         }
-        let result = self.check_alive().and_then(|()| catch_errors(&self.raw, calls));
-        if result.is_err() {
-            // Loss first shows as other errors, and is only announced by a poll. If that fails too, it adds nothing.
-            catch_panic(|| self.check_alive().map(|()| self.raw.poll(wgpu::PollType::Poll))).ok();
-        }
-        self.check_alive().and(result).map_err(|fault| self.retire(fault)).ok()
-    }
-
-    fn check_alive(&self) -> Result<(), Fault> {
-        if self.is_lost.load(Ordering::Acquire) { Err(Fault::DeviceLost) } else { Ok(()) }
-    }
-
-    fn retire(&self, fault: Fault) {
-        if fault == Fault::Timeout {
+        let result = checked(&self.handles.device, calls);
+        if matches!(result, Err(Fault::Timeout)) {
             // Dropping the last handle waits for the queue to drain, which a hung one never does.
-            mem::forget((self.raw.clone(), self.queue.clone()));
+            mem::forget(self.handles.clone());
         }
+        result.map_err(|fault| self.retire(fault)).ok()
+    }
+
+    /// Takes the device out of use, and reports `fault` if it is the first.
+    pub fn retire(&self, fault: Fault) {
         // Holding the lock means that whoever sees the device retired also finds the fault.
         let mut report = self.reports.fault();
         if !self.has_failed.swap(true, Ordering::AcqRel) {
@@ -103,9 +101,22 @@ impl Device {
     }
 }
 
-pub(super) fn describe(adapter: &wgpu::Adapter) -> AdapterInfo {
-    let info = adapter.get_info();
-    AdapterInfo { name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu }
+/// Makes wgpu calls on a device that is alive before and after them. Loss goes first, since it causes other errors.
+fn checked<T>(device: &wgpu::Device, calls: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    check_alive(device)?;
+    let result = catch_errors(device, calls);
+    check_alive(device).and(result)
+}
+
+/// wgpu announces loss to one callback, which on a lent device is the game's. But a lost device reports no errors, so
+/// it shows by not objecting to a buffer without a use.
+fn check_alive(device: &wgpu::Device) -> Result<(), Fault> {
+    let usage = wgpu::BufferUsages::empty();
+    let useless = wgpu::BufferDescriptor { label: Some("throng probe"), size: 0, usage, mapped_at_creation: false };
+    match catch_errors(device, || Ok(device.create_buffer(&useless))) {
+        Err(Fault::Validation(_)) => Ok(()),
+        _ => Err(Fault::DeviceLost),
+    }
 }
 
 pub(super) fn catch_panic<T>(calls: impl FnOnce() -> T) -> Result<T, Fault> {

@@ -1,22 +1,28 @@
 //! Whatever happens to the device, the result is the same.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use throng_jobs::{Executor, Work};
 
 use super::device::Device;
-use super::link::best_adapter;
-use super::{Flight, Recorder, Shader};
+use super::{Flight, Recorder, Shader, adapter, injection};
 use crate::congestion::Output;
 use crate::tests::congestion::{Case, WEIGHTS};
 use crate::tests::{World, labels, open_gpu, sliced, sort};
-use crate::{Backend, Compute, Dispatches, Fault};
+use crate::{Backend, BackendError, Compute, Dispatches, Fault, FaultKind};
 
 const WORLD: World = World::new(333, 129);
 
 fn device(compute: &Compute) -> &Arc<Device> {
     compute.link.device.as_ref().unwrap()
+}
+
+/// A device as a game would have one.
+fn games_device(limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
+    let handles = adapter::open(&adapter::best(wgpu::Backends::all()).unwrap(), limits).unwrap();
+    (handles.device, handles.queue)
 }
 
 /// Starts every kernel that does not block, lets `meanwhile` happen, and then checks all of them.
@@ -54,7 +60,7 @@ fn fault_from(compute: &Compute, bad_call: impl FnOnce(&mut Recorder<'_>)) -> Fa
 #[test]
 fn a_device_destroyed_before_a_call_falls_back_and_can_be_replaced() {
     let Some(mut compute) = open_gpu() else { return };
-    device(&compute).raw.destroy();
+    device(&compute).handles.device.destroy();
     check_kernels(&compute, || ());
     assert_eq!(sole_fault(&compute), Fault::DeviceLost);
 
@@ -66,7 +72,7 @@ fn a_device_destroyed_before_a_call_falls_back_and_can_be_replaced() {
 #[test]
 fn a_device_destroyed_under_pending_tasks_falls_back() {
     let Some(compute) = open_gpu() else { return };
-    check_kernels(&compute, || device(&compute).raw.destroy());
+    check_kernels(&compute, || device(&compute).handles.device.destroy());
     assert_eq!(sole_fault(&compute), Fault::DeviceLost);
 }
 
@@ -79,6 +85,14 @@ fn a_rejected_dispatch_is_not_read_as_zeros() {
         recorder.read_back(&too_small);
     });
     assert!(matches!(fault, Fault::Validation(_)), "{fault}");
+}
+
+#[test]
+fn a_real_lack_of_memory_falls_back() {
+    // Some hardware would grant the memory, and find it only when it is used.
+    let Some(compute) = open_gpu().filter(|compute| compute.adapter().unwrap().is_software) else { return };
+    let raw = &device(&compute).handles.device;
+    assert_eq!(fault_from(&compute, |_| drop(injection::vast_texture(raw))), Fault::OutOfMemory);
 }
 
 #[test]
@@ -98,20 +112,123 @@ fn a_late_answer_falls_back() {
         assert!(compute.sort(keys.clone()).finish(&Executor::serial()) == expected);
     }
     assert_eq!((compute.take_fault(), compute.backend()), (Some(Fault::Timeout), Backend::Cpu));
-    device(&compute).raw.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    device(&compute).handles.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
 }
 
 #[test]
 fn inputs_beyond_the_limits_are_split_or_left_to_the_twin() {
     let Some(mut compute) = open_gpu() else { return };
-    let small_bindings = wgpu::Limits { max_storage_buffer_binding_size: 32 << 10, ..wgpu::Limits::default() };
-    let few_workgroups = wgpu::Limits { max_compute_workgroups_per_dimension: 7, ..wgpu::Limits::default() };
-    for limits in [small_bindings, few_workgroups] {
-        let device = Device::open(&best_adapter().unwrap(), limits, compute.link.reports.clone());
-        compute.link.device = Some(Arc::new(device.unwrap()));
-        check_kernels(&compute, || ());
+    let (raw, queue) = games_device(wgpu::Limits { max_storage_buffer_binding_size: 32 << 10, ..Default::default() });
+    compute.lend(raw, queue).unwrap();
+    check_kernels(&compute, || ());
+    assert_eq!((compute.take_fault(), compute.dispatches()), (None, Dispatches { congestion: 2, labels: 1, sort: 0 }));
+
+    let (raw, queue) = games_device(wgpu::Limits { max_compute_workgroups_per_dimension: 256, ..Default::default() });
+    compute.lend(raw, queue).unwrap();
+    let chunks = labels::random(World::new(32, 32 * 300), 1, 80, 90);
+    assert!(compute.label(&Executor::serial(), &chunks).into_iter().eq(chunks.iter().map(labels::naive)));
+    assert_eq!((compute.take_fault(), compute.dispatches().labels), (None, 2));
+}
+
+#[test]
+fn the_stated_limits_are_enough_and_less_is_refused_by_name() {
+    let Some(mut compute) = open_gpu() else { return };
+    let least = wgpu::Limits {
+        max_compute_invocations_per_workgroup: 256,
+        max_compute_workgroup_size_x: 256,
+        max_compute_workgroup_storage_size: 10 << 10,
+        max_compute_workgroups_per_dimension: 256,
+        max_storage_buffers_per_shader_stage: 5,
+        max_storage_buffer_binding_size: 32 << 10,
+        max_buffer_size: 32 << 10,
+        ..wgpu::Limits::default()
+    };
+    let first = device(&compute).clone();
+    let (raw, queue) = games_device(wgpu::Limits { max_storage_buffers_per_shader_stage: 4, ..least.clone() });
+    let fault = Fault::SmallLimits { name: "max_storage_buffers_per_shader_stage", needed: 5, allowed: 4 };
+    assert_eq!(compute.lend(raw, queue), Err(BackendError::Unusable(fault)));
+    assert!(Arc::ptr_eq(&first, device(&compute)) && compute.backend() == Backend::Gpu);
+
+    let (raw, queue) = games_device(least);
+    compute.lend(raw, queue).unwrap();
+    check_kernels(&compute, || ());
+    assert_eq!(compute.take_fault(), None);
+}
+
+#[test]
+fn the_self_test_finds_a_mistake_in_any_shader() {
+    let Some(compute) = open_gpu() else { return };
+    let mistakes = [
+        (Shader::CongestionAveraged, "congestion", "0xffffu", "0xfffeu"),
+        (Shader::CongestionClassic, "congestion", "vec4(3u)", "vec4(4u)"),
+        (Shader::Labels, "labels", "MAX_ROUNDS = 20u", "MAX_ROUNDS = 1u"),
+        (Shader::SortCount, "sort", "place < end", "place < end - 1u"),
+        (Shader::SortScan, "sort", "[block][value] = earlier", "[block][value] = count"),
+        // Still a sort, but not a stable one.
+        (Shader::SortScatter, "sort", "& (own_bit - 1u)", "& ~(own_bit - 1u) & ~own_bit"),
+    ];
+    assert_eq!(mistakes.map(|mistake| mistake.0), Shader::ALL);
+    for (faulty, kernel, right, wrong) in mistakes {
+        let source = |shader: Shader| match shader.source() {
+            source if shader == faulty => source.replace(right, wrong).into(),
+            source => source.into(),
+        };
+        let refusal = Device::with_sources(device(&compute).handles.clone(), Arc::default(), source).err();
+        assert_eq!(refusal, Some(Fault::WrongAnswer(kernel)), "{faulty:?}");
     }
-    assert_eq!((compute.take_fault(), compute.dispatches()), (None, Dispatches { congestion: 4, labels: 2, sort: 0 }));
+    assert_eq!((compute.take_fault(), compute.dispatches()), (None, Dispatches::default()));
+}
+
+#[test]
+fn every_injected_fault_falls_back_and_is_reported_once() {
+    let Some(mut compute) = open_gpu() else { return };
+    for &kind in FaultKind::ALL {
+        compute.set_backend(Backend::Gpu).unwrap();
+        check_kernels(&compute, || assert!(compute.inject_fault(kind)));
+        assert!(!compute.inject_fault(kind));
+        assert_eq!(sole_fault(&compute).kind(), kind);
+    }
+    assert_eq!(compute.dispatches(), Dispatches::default(), "a failed device was believed");
+}
+
+#[test]
+fn a_lent_device_keeps_its_handlers_and_outlives_every_injected_fault() {
+    let Some(mut compute) = open_gpu() else { return };
+    let (raw, queue) = games_device(wgpu::Limits::default());
+    let [errors, losses] = [(); 2].map(|()| Arc::new(AtomicUsize::new(0)));
+    let (error_count, loss_count) = (errors.clone(), losses.clone());
+    raw.on_uncaptured_error(Arc::new(move |_| _ = error_count.fetch_add(1, Ordering::Relaxed)));
+    raw.set_device_lost_callback(move |_, _| _ = loss_count.fetch_add(1, Ordering::Relaxed));
+    let heard = || [&errors, &losses].map(|count| count.load(Ordering::Relaxed));
+
+    compute.lend(raw.clone(), queue).unwrap();
+    for &kind in FaultKind::ALL {
+        assert!(compute.inject_fault(kind));
+        assert_eq!(compute.take_fault().map(|fault| fault.kind()), Some(kind));
+        compute.set_backend(Backend::Gpu).unwrap();
+    }
+    check_kernels(&compute, || ());
+    assert_eq!((compute.dispatches(), heard()), (Dispatches { congestion: 2, labels: 1, sort: 1 }, [0, 0]));
+
+    let usage = wgpu::BufferUsages::empty();
+    drop(raw.create_buffer(&wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false }));
+    check_kernels(&compute, || raw.destroy());
+    assert_eq!(sole_fault(&compute), Fault::DeviceLost);
+    raw.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    assert_eq!(heard(), [1, 1]);
+    assert_eq!(compute.set_backend(Backend::Gpu), Err(BackendError::Unusable(Fault::DeviceLost)));
+}
+
+#[test]
+fn auto_says_once_why_it_passes_a_device_over() {
+    let Some(mut compute) = open_gpu() else { return };
+    let is_software = compute.adapter().unwrap().is_software;
+    compute.set_backend(Backend::Cpu).unwrap();
+    let (raw, queue) = games_device(wgpu::Limits::downlevel_webgl2_defaults());
+    compute.lend(raw, queue).unwrap();
+    assert_eq!(compute.take_fault(), None);
+    compute.set_backend(Backend::Auto).unwrap();
+    assert_eq!(sole_fault(&compute).kind(), if is_software { FaultKind::NoAdapter } else { FaultKind::SmallLimits });
 }
 
 #[test]

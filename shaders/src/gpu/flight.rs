@@ -28,7 +28,7 @@ impl Flight {
         if buffers.is_empty() {
             return None;
         }
-        let submission = device.guard(|| Ok(device.queue.submit([commands])))?;
+        let submission = device.guard(|| Ok(device.handles.queue.submit([commands])))?;
         let readbacks = device.guard(|| Ok(buffers.into_iter().map(Readback::request).collect()))?;
         Some(Self { submission, readbacks, device: device.clone() })
     }
@@ -54,7 +54,7 @@ impl Flight {
     }
 
     fn poll(&self, poll_type: wgpu::PollType) -> Result<wgpu::PollStatus, Fault> {
-        self.device.raw.poll(poll_type).map_err(|error| match error {
+        self.device.handles.device.poll(poll_type).map_err(|error| match error {
             wgpu::PollError::Timeout => Fault::Timeout,
             wgpu::PollError::WrongSubmissionIndex(..) => Fault::Driver(error.to_string()),
         })

@@ -1,28 +1,45 @@
 //! Chooses a device, and keeps what must outlive one.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use super::device::{Device, Reports, catch_panic, describe};
-use super::{Flight, Kernel};
-use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault};
+use super::adapter::{self, Handles};
+use super::device::{Device, Reports};
+use super::{Flight, Kernel, injection};
+use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind};
 
 /// A [`Compute`](crate::Compute)'s way to the GPU.
 #[derive(Debug, Default)]
 pub(crate) struct Link {
     /// Kept while it is not selected, so that its pipelines are made once.
     pub(super) device: Option<Arc<Device>>,
-    pub(super) is_selected: bool,
     pub(super) reports: Arc<Reports>,
+    /// While there is one, no other is opened.
+    lent: Option<Handles>,
+    choice: Backend,
+    is_selected: bool,
 }
 
 impl Link {
     pub fn select(&mut self, backend: Backend) -> Result<(), BackendError> {
         self.is_selected = match backend {
             Backend::Cpu => false,
-            Backend::Auto => may_have_hardware() && self.connect(|adapter| !adapter.is_software).is_ok(),
-            Backend::Gpu => self.connect(|_| true).map(|()| true)?,
+            Backend::Auto => {
+                self.connect(Accept::Hardware).map_err(|fault| _ = self.reports.fault().get_or_insert(fault)).is_ok()
+            }
+            Backend::Gpu => self.connect(Accept::Any).map(|()| true).map_err(|fault| match fault {
+                Fault::NoAdapter => BackendError::NoAdapter,
+                fault => BackendError::Unusable(fault),
+            })?,
         };
+        self.choice = backend;
+        Ok(())
+    }
+
+    pub fn lend(&mut self, device: wgpu::Device, queue: wgpu::Queue) -> Result<(), BackendError> {
+        let lent = Some(Handles { device, queue, is_lent: true });
+        let mut link = Link { lent, reports: self.reports.clone(), ..Link::default() };
+        link.select(self.choice)?;
+        *self = link;
         Ok(())
     }
 
@@ -38,6 +55,10 @@ impl Link {
         self.reports.fault().take()
     }
 
+    pub fn inject_fault(&self, kind: FaultKind) -> bool {
+        self.device_in_use().map(|device| injection::inject(device, kind)).is_some()
+    }
+
     /// Hands a call to the GPU, unless it is the twin's to do.
     pub fn submit(&self, kernel: &impl Kernel) -> Option<Flight> {
         Flight::launch(self.device_in_use()?, |recorder| kernel.record(recorder))
@@ -51,36 +72,34 @@ impl Link {
         self.healthy_device().filter(|_| self.is_selected)
     }
 
-    /// Makes sure of a healthy device on the best adapter, if that is good enough.
-    fn connect(&mut self, is_good_enough: impl Fn(&AdapterInfo) -> bool) -> Result<(), BackendError> {
+    /// Makes sure of a healthy device: the lent one, or else one on the best adapter.
+    fn connect(&mut self, accept: Accept) -> Result<(), Fault> {
         if let Some(device) = self.healthy_device() {
-            return if is_good_enough(&device.adapter) { Ok(()) } else { Err(BackendError::NoAdapter) };
+            return accept.check(&device.adapter);
         }
-        let adapter =
-            best_adapter().filter(|adapter| is_good_enough(&describe(adapter))).ok_or(BackendError::NoAdapter)?;
-        let device = Device::open(&adapter, wgpu::Limits::default(), self.reports.clone());
-        self.device = Some(Arc::new(device.map_err(BackendError::Unusable)?));
+        let handles = match &self.lent {
+            Some(lent) => accept.check(&adapter::describe(lent.device.adapter_info())).map(|()| lent.clone())?,
+            None if accept == Accept::Hardware && !adapter::may_have_hardware() => return Err(Fault::NoAdapter),
+            None => {
+                let best = adapter::best(wgpu::Backends::all())?;
+                accept.check(&adapter::describe(best.get_info()))?;
+                adapter::open(&best, wgpu::Limits::default())?
+            }
+        };
+        self.device = Some(Device::new(handles, self.reports.clone())?);
         Ok(())
     }
 }
 
-/// Linux reaches a GPU through a device file. Without one, loading the drivers only costs time and memory, and on a
-/// server makes Mesa complain on stderr.
-fn may_have_hardware() -> bool {
-    let device_files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
-    !cfg!(target_os = "linux") || device_files.iter().any(|file| Path::new(file).exists())
+/// Which adapters are good enough.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Accept {
+    Hardware,
+    Any,
 }
 
-pub(super) fn best_adapter() -> Option<wgpu::Adapter> {
-    if wgpu::Instance::enabled_backend_features().is_empty() {
-        return None;
+impl Accept {
+    fn check(self, adapter: &AdapterInfo) -> Result<(), Fault> {
+        if self == Accept::Hardware && adapter.is_software { Err(Fault::NoAdapter) } else { Ok(()) }
     }
-    // Without flags, a debug build loads no validation layers and is as quiet as a release.
-    let flags = wgpu::InstanceFlags::empty();
-    let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
-    let request = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::HighPerformance,
-        ..wgpu::RequestAdapterOptions::default()
-    };
-    catch_panic(|| pollster::block_on(wgpu::Instance::new(descriptor.with_env()).request_adapter(&request))).ok()?.ok()
 }

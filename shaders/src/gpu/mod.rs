@@ -5,14 +5,17 @@
 //! some calls to a lost device), so every use of it goes through [`Device::guard`]. A kernel is handed its answer
 //! only when all of it has arrived and the device has never failed. Otherwise its twin, still untouched, does the work.
 
+mod adapter;
 mod device;
 #[cfg(test)]
 mod fault_tests;
 mod flight;
+mod injection;
 #[cfg(test)]
 mod layout_tests;
 mod link;
 mod recorder;
+mod self_test;
 mod shader;
 
 use throng_jobs::Work;

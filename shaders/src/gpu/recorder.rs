@@ -20,7 +20,8 @@ pub struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub(super) fn new(device: &'a Device) -> Self {
-        let encoder = device.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("throng") });
+        let encoder =
+            device.handles.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("throng") });
         Self { device, encoder, readbacks: Vec::new() }
     }
 
@@ -31,7 +32,7 @@ impl<'a> Recorder<'a> {
 
     /// The most workgroups of one dispatch, if each has its own `T` in the largest buffer.
     pub(crate) fn max_workgroups<T>(&self) -> usize {
-        let limits = self.device.raw.limits();
+        let limits = self.device.handles.device.limits();
         let fitting = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / size_of::<T>() as u64;
         fitting.min(limits.max_compute_workgroups_per_dimension.into()) as usize
     }
@@ -51,15 +52,15 @@ impl<'a> Recorder<'a> {
     /// A storage buffer that holds `items`.
     pub(crate) fn upload<T: Pod>(&self, items: &[T]) -> Buffer {
         let buffer = self.zeroed::<T>(items.len());
-        self.device.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
+        self.device.handles.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
         buffer
     }
 
     /// A storage buffer that holds `items`, which are copied straight from wherever they lie.
     pub(crate) fn gather<'item, T: Pod>(&self, items: impl ExactSizeIterator<Item = &'item T>) -> Buffer {
         let buffer = self.zeroed::<T>(items.len());
-        let staging =
-            BufferSize::new(buffer.size()).and_then(|size| self.device.queue.write_buffer_with(&buffer, 0, size));
+        let staging = BufferSize::new(buffer.size())
+            .and_then(|size| self.device.handles.queue.write_buffer_with(&buffer, 0, size));
         if let Some(mut staging) = staging {
             for (item, start) in items.zip((0..).step_by(size_of::<T>())) {
                 staging.slice(start..start + size_of::<T>()).copy_from_slice(bytemuck::bytes_of(item));
@@ -71,7 +72,7 @@ impl<'a> Recorder<'a> {
     /// A uniform buffer that holds `value`.
     pub(crate) fn uniform<T: Pod>(&self, value: &T) -> Buffer {
         let buffer = self.buffer(size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        self.device.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value));
+        self.device.handles.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value));
         buffer
     }
 
@@ -80,7 +81,7 @@ impl<'a> Recorder<'a> {
         let pipeline = self.device.pipeline(shader);
         let entry =
             |(binding, buffer): (u32, _)| wgpu::BindGroupEntry { binding, resource: Buffer::as_entire_binding(buffer) };
-        let bindings = self.device.raw.create_bind_group(&wgpu::BindGroupDescriptor {
+        let bindings = self.device.handles.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &pipeline.get_bind_group_layout(0),
             entries: &(0..).zip(buffers.iter().copied()).map(entry).collect::<Vec<_>>(),
@@ -99,6 +100,11 @@ impl<'a> Recorder<'a> {
     }
 
     fn buffer(&self, size: u64, usage: BufferUsages) -> Buffer {
-        self.device.raw.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+        self.device.handles.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 }

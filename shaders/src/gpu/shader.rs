@@ -33,9 +33,9 @@ impl Shader {
         }
     }
 
-    pub fn build(self, device: &wgpu::Device) -> wgpu::ComputePipeline {
+    pub fn build(self, device: &wgpu::Device, source: &str) -> wgpu::ComputePipeline {
         let label = format!("throng {self:?}");
-        let source = wgpu::ShaderSource::Wgsl(self.source().into());
+        let source = wgpu::ShaderSource::Wgsl(source.into());
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(&label),
             layout: None,

@@ -7,7 +7,7 @@ use crate::dice::for_seeds;
 use crate::stage::Line;
 
 /// The hash and the events of each tick. `meddle` is called before each.
-fn replay(sim: &mut Simulation, script: &[Line], ticks: u64, mut meddle: impl FnMut(&mut Simulation)) -> Vec<Tick> {
+pub fn replay(sim: &mut Simulation, script: &[Line], ticks: u64, mut meddle: impl FnMut(&mut Simulation)) -> Vec<Tick> {
     let mut lines = script.iter().peekable();
     let mut tick = |tick| {
         while let Some((_, command, _)) = lines.next_if(|line| line.0 == tick) {
@@ -21,7 +21,7 @@ fn replay(sim: &mut Simulation, script: &[Line], ticks: u64, mut meddle: impl Fn
     (0..ticks).map(&mut tick).collect()
 }
 
-type Tick = (u64, Vec<Event>);
+pub type Tick = (u64, Vec<Event>);
 
 impl Chaos<'_> {
     /// Plays `script` on a new simulation, which must end as this game did.
@@ -33,7 +33,7 @@ impl Chaos<'_> {
 }
 
 #[track_caller]
-fn assert_same(ours: &[Tick], theirs: &[Tick]) {
+pub fn assert_same(ours: &[Tick], theirs: &[Tick]) {
     assert_eq!(ours.len(), theirs.len());
     assert_eq!(ours.iter().zip(theirs).position(|(a, b)| a != b), None, "the runs part in this tick");
 }
@@ -90,44 +90,5 @@ fn queries_and_the_event_filter_change_nothing() {
         let mut sim = game.setting.builder().events(kinds).build().unwrap();
         let ask = |sim: &mut Simulation| drop(sim.paths().priced().optimal((0, 0), sim.bounds().high()).unwrap());
         assert_same(&filtered, &replay(&mut sim, &game.stage.script, game.stage.tick(), ask));
-    });
-}
-
-#[cfg(feature = "gpu")]
-#[test]
-fn the_backend_changes_nothing_even_when_it_is_switched() {
-    use std::io::Write;
-
-    use throng::{Backend, BackendError, Error, Pricing};
-
-    for_seeds(1, |dice| {
-        let game = Chaos::large(dice);
-        let mut on_gpu = match game.setting.builder().backend(Backend::Gpu).build() {
-            Err(Error::Backend(BackendError::NoAdapter)) if std::env::var_os("THRONG_REQUIRE_GPU").is_none() => {
-                // Written directly, because the harness hides what a passing test prints.
-                return writeln!(std::io::stderr(), "GPU tests skipped: no adapter").unwrap();
-            }
-            built => built.expect("a GPU is required"),
-        };
-        // Both policies must have their turn, whatever the game chose.
-        let play = |sim: &mut Simulation, switch: &dyn Fn(&mut Simulation)| {
-            replay(sim, &game.stage.script, game.stage.tick(), |sim| {
-                sim.set_pricing(if sim.tick() < 40 { Pricing::Averaged } else { Pricing::Classic });
-                switch(sim);
-            })
-        };
-        let mut switched = game.setting.builder().build().unwrap();
-        let on_cpu = play(&mut game.setting.builder().build().unwrap(), &|_| {});
-        assert_same(&on_cpu, &play(&mut on_gpu, &|_| {}));
-        // The period is odd, so that work is requested on one backend and published on the other.
-        let switch = |sim: &mut Simulation| {
-            if sim.tick().is_multiple_of(9) {
-                sim.set_backend(if sim.backend() == Backend::Cpu { Backend::Gpu } else { Backend::Cpu }).unwrap();
-            }
-        };
-        assert_same(&on_cpu, &play(&mut switched, &switch));
-        let done = on_gpu.dispatches();
-        assert!(done.congestion > 0 && done.labels > 0 && done.sort > 0, "{done:?}");
-        assert!(switched.dispatches().labels > 0);
     });
 }

@@ -10,6 +10,8 @@ mod determinism;
 mod edits;
 mod goals;
 mod golden;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod groups;
 mod limits;
 mod links;

@@ -1,0 +1,72 @@
+//! Makes a device fail on purpose, by the real failure wherever wgpu has a safe way to it.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::device::Device;
+use super::{Flight, Shader, adapter};
+use crate::{Fault, FaultKind};
+
+/// Leaves `device` retired, with a fault of that kind.
+pub(super) fn inject(device: &Arc<Device>, kind: FaultKind) {
+    let is_ours = !device.handles.is_lent;
+    let fault = match kind {
+        FaultKind::NoAdapter => adapter::best(wgpu::Backends::empty()).expect_err("no driver is loaded"),
+        FaultKind::SmallLimits => {
+            let limits = wgpu::Limits { max_compute_invocations_per_workgroup: 64, ..wgpu::Limits::default() };
+            let handles = adapter::best(wgpu::Backends::all()).and_then(|adapter| adapter::open(&adapter, limits));
+            handles.and_then(|handles| Device::new(handles, Arc::default())).expect_err("the kernels need more lanes")
+        }
+        FaultKind::WrongAnswer => Device::with_sources(device.handles.clone(), Arc::default(), miscompiled)
+            .expect_err("the self-test finds the mistake"),
+        FaultKind::Validation => {
+            Flight::launch(device, |recorder| {
+                let too_small = recorder.zeroed::<u32>(1);
+                recorder.dispatch(Shader::Labels, &[&too_small, &too_small], 1);
+                recorder.read_back(&too_small);
+            });
+            return;
+        }
+        FaultKind::OutOfMemory => {
+            if is_ours {
+                device.guard(|| Ok(vast_texture(&device.handles.device)));
+            }
+            Fault::OutOfMemory
+        }
+        FaultKind::DeviceLost => {
+            if is_ours {
+                device.handles.device.destroy();
+                device.guard(|| Ok(()));
+            }
+            Fault::DeviceLost
+        }
+        FaultKind::Timeout => Fault::Timeout,
+        FaultKind::Driver => Fault::Driver("an injected fault".to_owned()),
+    };
+    // After a real failure this adds nothing: only a device's first fault counts.
+    device.retire(fault);
+}
+
+/// The shaders as a driver would run them that gets a shift wrong.
+fn miscompiled(shader: Shader) -> Cow<'static, str> {
+    match shader {
+        Shader::Labels => shader.source().replace("<< vec2(16u)", "<< vec2(15u)").into(),
+        _ => shader.source().into(),
+    }
+}
+
+/// No buffer may be this large. Nothing is ever written to it, so it is harmless where it is granted.
+pub(super) fn vast_texture(device: &wgpu::Device) -> wgpu::Texture {
+    let limits = device.limits();
+    let (side, layers) = (limits.max_texture_dimension_2d, limits.max_texture_array_layers);
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: layers },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba32Uint,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    })
+}

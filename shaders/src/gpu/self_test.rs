@@ -1,0 +1,84 @@
+//! Tries every shader of a new device against its twin, to reject a driver that computes wrongly.
+//!
+//! The inputs are small, and yet span several workgroups, end in a partial one, and saturate the arithmetic.
+
+use std::array;
+use std::sync::Arc;
+
+use throng_jobs::Executor;
+
+use super::device::Device;
+use super::{Flight, Kernel};
+use crate::congestion::{COUNTER_BITS, Input, NO_SOURCE, Output, Update, Weights};
+use crate::labels::{Joins, Labelling};
+use crate::sort::Radix;
+use crate::sort::dispatch::BLOCK_KEYS;
+use crate::{CHUNK_SIDE, Fault};
+
+/// Any fault retires the device, and so ends the test.
+pub(super) fn run(device: &Arc<Device>) {
+    let mut noise = Noise(0x9e37_79b9);
+    for input in [classic_input(&mut noise, 12), classic_input(&mut noise, 100), averaged_input(&mut noise)] {
+        compare(device, "congestion", || Update::new(input.clone(), Output::default()));
+    }
+    let chunks = [serpentine(), noise.joins(), noise.joins()];
+    compare(device, "labels", || Labelling::new(&chunks));
+    // Two digits, and few enough values that an unstable sort shows.
+    let keys: Vec<u32> = (0..BLOCK_KEYS + 333).map(|_| noise.word() & 0x3ff).collect();
+    compare(device, "sort", || Radix::new(keys.clone()));
+}
+
+fn compare<K: Kernel<Output: PartialEq>>(device: &Arc<Device>, name: &'static str, start: impl Fn() -> K) {
+    let (mut kernel, executor) = (start(), Executor::serial());
+    let Some(flight) = Flight::launch(device, |recorder| kernel.record(recorder)) else { return };
+    flight.land(&mut kernel);
+    if kernel.finish(&executor) != start().finish(&executor) {
+        device.retire(Fault::WrongAnswer(name));
+    }
+}
+
+fn classic_input(noise: &mut Noise, unit: u8) -> Input {
+    let mut row = |_| (u64::from(noise.word()) << 2 ^ u64::from(noise.word())) & !(u64::from(noise.word()) << 1);
+    Input::Classic { occupied: vec![array::from_fn(&mut row), array::from_fn(&mut row)], unit }
+}
+
+fn averaged_input(noise: &mut Noise) -> Input {
+    let traffic = [(); 2].map(|()| array::from_fn(|_| noise.word() >> (u32::BITS - 5 * COUNTER_BITS))).to_vec();
+    let previous = Arc::new(vec![array::from_fn(|_| array::from_fn(|_| noise.word() as u16))]);
+    let weights = Weights {
+        keep: 60_000,
+        gain: 300,
+        opposing: 200,
+        crossing: 70,
+        following: 10,
+        stalled: 120,
+        floor: 9,
+        cap: 200,
+    };
+    Input::Averaged { traffic, previous, sources: vec![NO_SOURCE, 0], weights }
+}
+
+/// One corridor that winds through every column: a region of as many runs as there can be.
+fn serpentine() -> Joins {
+    let mut east = [0; CHUNK_SIDE];
+    (east[0], east[CHUNK_SIDE - 1]) = (0xaaaa_aaaa, 0x5555_5555);
+    Joins { open: [u32::MAX; CHUNK_SIDE], east, south: [u32::MAX; CHUNK_SIDE] }
+}
+
+/// Marsaglia's xorshift.
+struct Noise(u32);
+
+impl Noise {
+    fn word(&mut self) -> u32 {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 17;
+        self.0 ^= self.0 << 5;
+        self.0
+    }
+
+    /// Three bits in four are set, which makes regions of all sizes.
+    fn joins(&mut self) -> Joins {
+        let [open, east, south] = [(); 3].map(|()| array::from_fn(|_| self.word() | self.word()));
+        Joins { open, east, south }
+    }
+}
