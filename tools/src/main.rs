@@ -4,6 +4,8 @@ mod output;
 mod path;
 mod replay;
 mod run;
+#[cfg(feature = "view")]
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -29,6 +31,9 @@ enum Command {
     /// Verifies a replay, or compares two
     #[command(subcommand)]
     Replay(replay::Command),
+    /// Shows a scenario in a window, to watch and to meddle in
+    #[cfg(feature = "view")]
+    View(Box<view::Args>),
 }
 
 fn main() -> ExitCode {
@@ -38,6 +43,8 @@ fn main() -> ExitCode {
         Some(Command::Run(args)) => run::run(*args),
         Some(Command::Path(args)) => path::run(args),
         Some(Command::Replay(command)) => replay::run(command),
+        #[cfg(feature = "view")]
+        Some(Command::View(args)) => view::run(*args),
     };
     outcome.unwrap_or_else(|error| {
         let _ = writeln!(std::io::stderr(), "error: {error:#}");

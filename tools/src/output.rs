@@ -20,6 +20,11 @@ pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "note: {text}");
 }
 
+/// Prints a warning on standard error. Losing it is no failure.
+pub fn warn(text: impl Display) {
+    let _ = writeln!(io::stderr(), "warning: {text}");
+}
+
 /// A file that is known to be writable. Its old content stays until writing begins.
 #[derive(Debug)]
 pub struct OutputFile {

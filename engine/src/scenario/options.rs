@@ -86,6 +86,10 @@ pub struct Options {
     pub trace: Option<PathBuf>,
     /// For the program: where it draws the last tick.
     pub png: Option<PathBuf>,
+    /// For the program: where it draws the whole run.
+    pub gif: Option<PathBuf>,
+    /// For the program: the ticks from one frame of that to the next.
+    pub gif_every: Option<u64>,
     /// A snapshot to go on from, for `ticks` more ticks. It takes the place of the world, the crowd and their settings.
     pub load: Option<PathBuf>,
     /// For the program: where it saves the last tick.
@@ -112,6 +116,6 @@ impl Options {
         }
         take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
         take!(self, other; map_file scen agents goals on_arrival moves speed congestion pricing ticks seed);
-        take!(self, other; threads backend json timings trace png load save record);
+        take!(self, other; threads backend json timings trace png gif gif_every load save record);
     }
 }

@@ -107,6 +107,13 @@ impl Runner {
         &mut self.sim
     }
 
+    /// Leaves these agents to the caller's own orders: they no longer leave or retarget.
+    pub fn release(&mut self, agents: impl IntoIterator<Item = AgentId>) {
+        for agent in agents {
+            self.plan.targets.get_mut(agent.get() as usize).and_then(Option::take);
+        }
+    }
+
     /// The file that the map was read from, if any.
     pub fn map_file(&self) -> Option<&Path> {
         self.plan.map_file.as_deref()

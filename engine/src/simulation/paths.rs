@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Simulation;
+use super::{Simulation, State};
+use crate::direction::{Dir, Heading};
 use crate::nav::Nav;
 use crate::paths::line_of_sight;
+use crate::routing::Hint;
+use crate::spatial::Traits;
 use crate::terrain::Abilities;
-use crate::{ClassId, Error, Key, Paths, Tile};
+use crate::{AgentId, ClassId, Error, Key, Paths, Tile};
 
 /// # Ways and sight
 impl Simulation {
@@ -19,6 +22,34 @@ impl Simulation {
     pub fn paths_for(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Paths<'_>, Error> {
         let nav = self.query_nav(&self.abilities(class, keys)?);
         Ok(Paths::new(&self.path_cache, nav, self.state.congestion.prices()))
+    }
+
+    /// Where an agent's route would send it from any tile: the equally best neighbours, or the far end of a link.
+    ///
+    /// This is the route as published, prices and all, so it may lag behind an edit. There is no step from the goal
+    /// itself, from a tile that the route does not reach, or for an agent that follows none. A parked one is refused.
+    ///
+    /// ```
+    /// # use throng::{Agent, Goal, Simulation, Tile};
+    /// let mut sim = Simulation::from_ascii(".....")?;
+    /// let scout = sim.spawn(Agent::at((0, 0)).order(Goal::tile((2, 0))))?;
+    /// sim.step();
+    /// assert!(sim.next_steps(scout, (4, 0))?.eq([Tile::new(3, 0, 0)]));
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    pub fn next_steps(
+        &self,
+        agent: AgentId,
+        from: impl Into<Tile>,
+    ) -> Result<impl Iterator<Item = Tile> + 'static, Error> {
+        let State { crowd, world, routing, .. } = &self.state;
+        let (record, spot) = (crowd.on_board(agent)?, world.grid.checked_spot(from)?);
+        let from = world.grid.tile(spot);
+        let route = record.route.filter(|_| record.traits.intersects(Traits::WALKS | Traits::SETTLED));
+        let lead = route.map(|route| routing.lead(&routing.goals[route], spot, from, Heading::LINK));
+        let link = lead.filter(|lead| lead.hint == Hint::LINK).and_then(|lead| lead.link(spot));
+        let steps = lead.map_or(Hint::NONE, |lead| lead.hint).best().iter().map(Dir::offset);
+        Ok(steps.map(move |(dx, dy)| from.offset(dx, dy)).chain(link.map(|to| world.grid.tile(to))))
     }
 
     /// Whether no opaque tile lies between the centres of two tiles of one layer. The answer is the same both ways.

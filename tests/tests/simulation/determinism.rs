@@ -81,6 +81,22 @@ fn commands_survive_serialisation() {
 }
 
 #[test]
+fn next_steps_can_be_asked_of_any_agent_and_tile_and_change_nothing() {
+    for_seeds(3, |dice| {
+        let (game, mut step_count) = (Chaos::small(dice), 0);
+        game.again(&game.stage.script, |sim| {
+            let agents: Vec<_> = sim.clusters().flat_map(|cluster| cluster.ids().to_vec()).collect();
+            let Some(&agent) = agents.iter().cycle().nth(sim.tick() as usize) else { return };
+            for step in sim.bounds().tiles().flat_map(|tile| sim.next_steps(agent, tile).unwrap()) {
+                assert!(sim.bounds().contains(step));
+                step_count += 1;
+            }
+        });
+        assert!(step_count > 0);
+    });
+}
+
+#[test]
 fn queries_and_the_event_filter_change_nothing() {
     for_seeds(3, |dice| {
         let game = Chaos::small(dice);

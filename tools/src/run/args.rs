@@ -84,6 +84,12 @@ pub struct Args {
     /// Draw the last tick
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     png: Option<PathBuf>,
+    /// Draw the whole run as an animated GIF
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    gif: Option<PathBuf>,
+    /// Ticks from one frame of the GIF to the next [default: one for every 128 tiles of the map's longer side]
+    #[arg(long, value_name = "T", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Output")]
+    gif_every: Option<u64>,
 
     /// The layer or group whose tiles are walls [default: any named walls, collision or obstacles]
     #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
@@ -120,6 +126,8 @@ impl Args {
         options.timings = self.timings.then_some(true);
         options.trace = self.trace;
         options.png = self.png;
+        options.gif = self.gif;
+        options.gif_every = self.gif_every;
         (options.load, options.save, options.record) = (self.load, self.save, self.record);
         options.tiled.wall_layer = self.wall_layer;
         options.tiled.wall_property = self.wall_property;

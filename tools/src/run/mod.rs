@@ -2,102 +2,63 @@
 
 mod args;
 mod clock;
+mod film;
 mod picture;
 mod saves;
+mod session;
 mod state;
 mod summary;
 mod trace;
 
-use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Result;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use throng::Terrain;
-use throng::scenario::{Ending, Options, Runner};
+use throng::scenario::Ending;
+use throng::{GpuFault, Simulation};
 
 pub use self::args::{Args, BACKENDS, one_of};
-use self::clock::Clock;
-use self::saves::Saves;
-use self::summary::Summary;
+pub use self::session::Session;
 pub use self::summary::counted;
-use self::trace::Trace;
-use crate::output::{self, OutputFile};
+use crate::output;
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let began = Instant::now();
-    let scenario_file = args.scenario.clone();
-    let scenario = args.into_scenario()?;
-    let mut runner = scenario.start()?;
-    let mut clock = Clock::new(began.elapsed());
-
-    let options = scenario.options();
-    let inputs = [scenario_file.as_deref(), runner.map_file(), options.scen.as_deref()];
-    let saves = Saves::check(options, &inputs)?;
-    let in_use = [&inputs[..], &saves.files()].concat();
-    let (trace_file, picture_file) = claim_outputs(options, &in_use)?;
-    note_missing_walls(&runner);
-    let trace = trace_file.map(|file| Trace::new(file.begin()?)).transpose()?;
-    saves.begin(&mut runner)?;
-    let ending = play(&mut runner, &mut clock, trace)?;
-    saves.finish(&mut runner)?;
-    if ending == Ending::Stalled {
-        let tick = HumanCount(runner.simulation().tick());
+    let (began, scenario_file) = (Instant::now(), args.scenario.clone());
+    let mut session = Session::begin(&args.into_scenario()?, scenario_file.as_deref(), began)?;
+    if play(&mut session)? == Ending::Stalled {
+        let tick = HumanCount(session.runner.simulation().tick());
         output::note(format!("stopped at tick {tick}: the crowd is not at rest, but nobody gets any further"));
     }
-    if let Some(file) = picture_file {
-        picture::write(&runner, file.begin()?)?;
-    }
-
-    let summary = Summary::new(&runner, ending, clock, options.timings == Some(true));
-    match options.json {
-        Some(true) => output::print_line(serde_json::to_string_pretty(&summary)?)?,
-        _ => output::print_line(summary)?,
-    }
+    session.finish()?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Opens the trace and the picture before the first tick, so that a wrong path does not cost a long run.
-fn claim_outputs(options: &Options, inputs: &[Option<&Path>]) -> Result<(Option<OutputFile>, Option<OutputFile>)> {
-    let mut in_use: Vec<&Path> = inputs.iter().flatten().copied().collect();
-    let trace = options.trace.as_deref().map(|path| OutputFile::claim(path, &in_use)).transpose()?;
-    in_use.extend(options.trace.as_deref());
-    let picture = options.png.as_deref().map(|path| OutputFile::claim(path, &in_use)).transpose()?;
-    Ok((trace, picture))
+/// What to tell the user if the GPU has failed since the last call. Under `auto`, a machine without one is no news.
+pub fn gpu_warning(sim: &mut Simulation) -> Option<String> {
+    let fault = sim.take_gpu_fault().filter(|fault| *fault != GpuFault::NoAdapter)?;
+    Some(format!("{fault}; going on with the CPU, which gives the same results"))
 }
 
-/// A Tiled map without walls is more often one whose walls were not recognised.
-fn note_missing_walls(runner: &Runner) {
-    let is_tiled = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tmx"));
-    let Some(path) = runner.map_file().filter(is_tiled) else { return };
-    let sim = runner.simulation();
-    if !sim.bounds().tiles().any(|tile| sim.terrain(tile).is_ok_and(Terrain::is_wall)) {
-        output::note(format!("{} has no walls: choose them with --wall-layer or --wall-property", path.display()));
-    }
-}
-
-fn play(runner: &mut Runner, clock: &mut Clock, mut trace: Option<Trace>) -> Result<Ending> {
-    let bar = progress_bar(runner.planned_ticks().map(|end| end - runner.simulation().tick()))?;
-    let ending = loop {
-        if let Some(trace) = &mut trace {
-            trace.record(runner)?;
+fn play(session: &mut Session) -> Result<Ending> {
+    let bar = progress_bar(session.runner.planned_ticks().map(|end| end - session.runner.simulation().tick()))?;
+    loop {
+        if let Some(warning) = gpu_warning(session.runner.simulation_mut()) {
+            bar.suspend(|| output::warn(warning));
         }
-        if let Some(ending) = runner.ending() {
-            break ending;
+        if let Some(ending) = session.runner.ending() {
+            return Ok(ending);
         }
-        clock.step(runner)?;
-        if !runner.arrivals().is_empty() && !bar.is_hidden() {
-            bar.set_message(format!("arrivals {}", HumanCount(runner.arrival_count())));
+        session.step()?;
+        if !session.runner.arrivals().is_empty() && !bar.is_hidden() {
+            bar.set_message(format!("arrivals {}", HumanCount(session.runner.arrival_count())));
         }
         bar.inc(1);
         if bar.position() == 1 {
             // The first tick makes all routes, and says nothing of the others.
             bar.reset_eta();
         }
-    };
-    trace.map(Trace::finish).transpose()?;
-    Ok(ending)
+    }
 }
 
 /// It draws only if standard error is a terminal.

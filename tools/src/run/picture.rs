@@ -1,10 +1,10 @@
-//! A picture of the world as a PNG.
+//! A picture of the world in the colours of a small palette, and as a PNG.
 
 use std::io::Write;
 
 use anyhow::Result;
 use throng::scenario::Runner;
-use throng::{Rect, Terrain, Tile};
+use throng::{Rect, Simulation, Terrain, Tile};
 
 use super::state::{self, State};
 
@@ -29,7 +29,7 @@ enum Ink {
     Unreachable,
 }
 
-const PALETTE: [[u8; 3]; 10] = [
+pub const PALETTE: [[u8; 3]; 10] = [
     [0xff, 0xff, 0xff],
     [0xf4, 0xf1, 0xea],
     [0x3a, 0x3f, 0x4b],
@@ -56,25 +56,50 @@ struct Canvas {
 }
 
 impl Canvas {
+    fn size(sim: &Simulation) -> (usize, usize) {
+        let (width, height, layers) = sim.size();
+        (width as usize, (height as usize + 1) * layers as usize - 1)
+    }
+
     fn cell(&mut self, tile: Tile) -> &mut Cell {
         &mut self.cells[(tile.z as usize * (self.layer_height + 1) + tile.y as usize) * self.width + tile.x as usize]
     }
 }
 
-/// Draws the runner's last tick.
-pub fn write(runner: &Runner, mut out: impl Write) -> Result<()> {
-    let Canvas { width, cells, .. } = paint(runner)?;
-    let height = cells.len() / width;
-    let scale = (WANTED_SIDE / width.max(height)).clamp(1, LARGEST_SCALE);
-    let mut pixels = Vec::with_capacity(cells.len() * scale * scale);
-    for (row, y) in cells.chunks(width).flat_map(|row| (0..scale).map(move |y| (row, y))) {
-        for cell in row {
-            pixels.extend((0..scale).map(|x| cell.agent.filter(|_| covers(scale, x, y)).unwrap_or(cell.ground) as u8));
-        }
+/// Rows of indices into [`PALETTE`].
+pub struct Picture {
+    pub width: usize,
+    pub height: usize,
+    pub pixels: Vec<u8>,
+}
+
+impl Picture {
+    /// The width and height in pixels.
+    pub fn size(sim: &Simulation) -> (usize, usize) {
+        let (columns, rows) = Canvas::size(sim);
+        let scale = (WANTED_SIDE / columns.max(rows)).clamp(1, LARGEST_SCALE);
+        (columns * scale, rows * scale)
     }
 
+    /// Draws the runner's last tick.
+    pub fn draw(runner: &Runner) -> Result<Picture> {
+        let (canvas, (width, height)) = (paint(runner)?, Picture::size(runner.simulation()));
+        let scale = width / canvas.width;
+        let mut pixels = Vec::with_capacity(width * height);
+        for (row, y) in canvas.cells.chunks(canvas.width).flat_map(|row| (0..scale).map(move |y| (row, y))) {
+            for cell in row {
+                let ink = |x| cell.agent.filter(|_| covers(scale, x, y)).unwrap_or(cell.ground) as u8;
+                pixels.extend((0..scale).map(ink));
+            }
+        }
+        Ok(Picture { width, height, pixels })
+    }
+}
+
+pub fn write_png(runner: &Runner, mut out: impl Write) -> Result<()> {
+    let Picture { width, height, pixels } = Picture::draw(runner)?;
     let mut encoded = Vec::new();
-    let mut encoder = png::Encoder::new(&mut encoded, (width * scale) as u32, (height * scale) as u32);
+    let mut encoder = png::Encoder::new(&mut encoded, width as u32, height as u32);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(PALETTE.as_flattened());
     let mut writer = encoder.write_header()?;
@@ -86,10 +111,9 @@ pub fn write(runner: &Runner, mut out: impl Write) -> Result<()> {
 
 fn paint(runner: &Runner) -> Result<Canvas> {
     let sim = runner.simulation();
-    let (width, height, layers) = sim.size();
-    let rows = (height as usize + 1) * layers as usize - 1;
-    let cells = vec![Cell { ground: Ink::Gap, agent: None }; rows * width as usize];
-    let mut canvas = Canvas { width: width as usize, layer_height: height as usize, cells };
+    let (width, rows) = Canvas::size(sim);
+    let cells = vec![Cell { ground: Ink::Gap, agent: None }; rows * width];
+    let mut canvas = Canvas { width, layer_height: sim.size().1 as usize, cells };
     for tile in sim.bounds().tiles() {
         canvas.cell(tile).ground = match sim.terrain(tile)? {
             Terrain::WALL => Ink::Wall,

@@ -16,9 +16,14 @@ pub struct Saves<'a> {
 }
 
 impl<'a> Saves<'a> {
+    pub fn of(options: &'a Options) -> Saves<'a> {
+        let [load, save, record] = [&options.load, &options.save, &options.record].map(Option::as_deref);
+        Saves { load, save, record }
+    }
+
     /// Looks at the paths before the first tick, so that a wrong one does not cost a long run. No file is touched.
     pub fn check(options: &'a Options, inputs: &[Option<&Path>]) -> Result<Saves<'a>> {
-        let [load, save, record] = [&options.load, &options.save, &options.record].map(Option::as_deref);
+        let Saves { load, save, record } = Saves::of(options);
         let mut in_use: Vec<&Path> = inputs.iter().flatten().copied().collect();
         // Saving over the snapshot that was loaded is what a game does too.
         if let Some(path) = save {

@@ -41,7 +41,7 @@ impl<T: Serialize> Serialize for Named<T> {
 }
 
 impl Summary {
-    pub fn new(runner: &Runner, ending: Ending, clock: Clock, with_jobs: bool) -> Summary {
+    pub fn new(runner: &Runner, clock: Clock, with_jobs: bool) -> Summary {
         let (sim, agents) = (runner.simulation(), runner.starting_agents());
         let mut counts = [0; State::ALL.len()];
         state::present(runner).for_each(|(_, _, state)| counts[state as usize] += 1);
@@ -65,10 +65,11 @@ impl Summary {
             job_ms: with_jobs.then(|| Named(clock.job_ms())),
             size: sim.size().into(),
             shared_goals: runner.shared_goals().count() as u64,
-            ending: match ending {
-                Ending::AtRest => "rest",
-                Ending::Stalled => "stalled",
-                _ => "ticks",
+            ending: match runner.ending() {
+                Some(Ending::AtRest) => "rest",
+                Some(Ending::Stalled) => "stalled",
+                Some(_) => "ticks",
+                None => "closed",
             },
             statuses: Named(State::ALL.into_iter().map(State::name).zip(counts).collect()),
         }

@@ -8,4 +8,6 @@ mod outputs;
 mod saves;
 #[cfg(feature = "tiled")]
 mod tiled;
+#[cfg(all(feature = "view", target_os = "linux"))]
+mod view;
 mod workspace;

@@ -57,6 +57,40 @@ fn the_picture_shows_walls_floor_and_whole_bodies() {
 }
 
 #[test]
+fn the_frames_of_a_gif_add_up_to_the_pictures_of_their_ticks() {
+    let workspace = Workspace::new();
+    let crowd = "--map room.map --agents 5 --goals each";
+    workspace.summary(&format!("{crowd} --ticks 7 --gif a.gif --gif-every 3"));
+    let mut film = gif::Decoder::new(fs::File::open(workspace.path("a.gif")).unwrap()).unwrap();
+    let mut screen = vec![u8::MAX; usize::from(film.width()) * usize::from(film.height())];
+    for ticks in [0, 3, 6, 7] {
+        let frame = film.read_next_frame().unwrap().unwrap();
+        let drawn = screen.iter_mut().zip(frame.buffer.iter()).filter(|(_, new)| Some(**new) != frame.transparent);
+        assert!(drawn.map(|(old, new)| *old = *new).count() > 0);
+
+        workspace.summary(&format!("{crowd} --ticks {ticks} --png a.png"));
+        let bytes = fs::read(workspace.path("a.png")).unwrap();
+        let mut reader = png::Decoder::new(io::Cursor::new(bytes)).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut pixels).unwrap();
+        assert!(screen == pixels, "tick {ticks}");
+        assert!(film.global_palette().unwrap().starts_with(reader.info().palette.as_ref().unwrap()));
+    }
+    assert!(film.read_next_frame().unwrap().is_none());
+}
+
+#[test]
+fn a_gif_that_cannot_be_made_is_refused_before_the_run() {
+    let workspace = Workspace::new();
+    workspace.assert_refused(&format!("{ENDLESS} --gif nowhere/a.gif"), &["nowhere/a.gif: cannot write"]);
+    workspace.assert_refused(&format!("{ENDLESS} --gif a.gif --gif-every 0"), &["--gif-every"]);
+    workspace.assert_refused(&format!("{ENDLESS} --png same --gif same"), &["same", "will not write over"]);
+    let layer = format!("'''\n{}''',", ".\n".repeat(30_000));
+    workspace.write("tall.toml", format!("agent = [{{ at = [0, 0] }}]\nlayers = [{}]", layer.repeat(3)));
+    workspace.assert_refused("tall.toml --gif a.gif", &["65,535 pixels", "1 x 90002"]);
+}
+
+#[test]
 fn unwritable_outputs_are_refused_before_the_run() {
     let workspace = Workspace::new();
     workspace.assert_refused(&format!("{ENDLESS} --png nowhere/a.png"), &["nowhere/a.png: cannot write"]);

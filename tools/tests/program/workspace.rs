@@ -72,15 +72,19 @@ impl Workspace {
 
     #[track_caller]
     pub fn trace(&self, options: &str) -> (Value, Vec<Row>) {
-        let summary = self.summary(&format!("{options} --trace trace.csv"));
-        let text = fs::read_to_string(self.path("trace.csv")).unwrap();
+        (self.summary(&format!("{options} --trace trace.csv")), self.rows("trace.csv"))
+    }
+
+    #[track_caller]
+    pub fn rows(&self, trace: &str) -> Vec<Row> {
+        let text = fs::read_to_string(self.path(trace)).unwrap();
         assert_eq!(text.lines().next(), Some("tick,agent,x,y,z,status"));
         let row = |line: &str| {
             let [tick, agent, x, y, z, status] = line.split(',').collect::<Vec<_>>()[..] else { panic!("{line}") };
             let at = [x, y, z].map(|field| field.parse().unwrap());
             Row { tick: tick.parse().unwrap(), agent: agent.parse().unwrap(), at, status: status.to_owned() }
         };
-        (summary, text.lines().skip(1).map(row).collect())
+        text.lines().skip(1).map(row).collect()
     }
 
     /// Asserts exit status 2, no summary, and a message with all of `parts`.

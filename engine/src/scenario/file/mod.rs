@@ -20,7 +20,7 @@ use crate::{Backend, Key, Map, Moves, Pricing, Rect};
 const KEYS: &[&str] = &[
     "map", "map_file", "layers", "agent", "door", "link", "event",
     "scen", "agents", "goals", "on_arrival", "moves", "speed", "congestion", "pricing", "ticks", "seed",
-    "threads", "backend", "json", "timings", "trace", "png", "load", "save", "record",
+    "threads", "backend", "json", "timings", "trace", "png", "gif", "gif_every", "load", "save", "record",
     "wall_layer", "wall_property", "cost_layer", "cost_property",
 ];
 
@@ -94,6 +94,8 @@ fn options(table: &Table<'_>) -> Result<Options> {
         timings: table.optional("timings", Node::switch)?,
         trace: table.optional("trace", Node::path)?,
         png: table.optional("png", Node::path)?,
+        gif: table.optional("gif", Node::path)?,
+        gif_every: table.optional("gif_every", |node| node.whole(1..=u64::MAX))?,
         load: table.optional("load", Node::path)?,
         save: table.optional("save", Node::path)?,
         record: table.optional("record", Node::path)?,

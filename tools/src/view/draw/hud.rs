@@ -1,0 +1,189 @@
+//! The text over the world: the state of play, the line of help, and the panels.
+
+use indicatif::HumanCount;
+use throng::Backend;
+use throng::glam::Vec2;
+
+use super::colour::{self, Colour};
+use super::font::Font;
+use super::shape::Shape;
+use crate::view::control::{Action, Overlay, Tool, Viewer};
+
+const HELP_LINE: &[(Action, &str)] = &[
+    (Action::Toggle(Overlay::Help), "help"),
+    (Action::Pause, "pause"),
+    (Action::Step, "step"),
+    (Action::Speed(-1), "slower"),
+    (Action::Speed(1), "faster"),
+    (Action::Take(Tool::Pan), "pan"),
+    (Action::Take(Tool::Select), "select"),
+    (Action::Take(Tool::Wall), "wall"),
+    (Action::Take(Tool::Erase), "erase"),
+    (Action::Toggle(Overlay::Congestion), "congestion"),
+    (Action::Toggle(Overlay::Regions), "regions"),
+    (Action::Toggle(Overlay::Directions), "directions"),
+    (Action::Toggle(Overlay::Clusters), "clusters"),
+    (Action::Toggle(Overlay::Timings), "times"),
+    (Action::SwitchBackend, "GPU"),
+];
+
+const HELP_PANEL: &[(&str, &str)] = &[
+    ("drag", "use the tool; with the right or middle button, pan"),
+    ("right click", "send the selected agents there"),
+    ("wheel, Z, X", "zoom"),
+    ("arrows", "pan"),
+    ("F", "fit the whole world"),
+    ("PgUp, PgDn", "the layer above or below"),
+    ("[, ]", "a smaller or larger brush"),
+    ("S", "colour agents by status, not by heading"),
+    ("D", "arrows along the route of the ringed agent"),
+    ("Esc", "select nobody"),
+    ("Q", "quit"),
+];
+
+/// Pieces of text in their colours.
+type Line = Vec<(String, Colour)>;
+
+pub fn draw(viewer: &Viewer, shapes: &mut Vec<Shape>) {
+    let mut hud = Hud { font: Font(viewer.density), viewport: viewer.camera.viewport(), shapes };
+    let top = hud.bar(status_items(viewer), 0.0);
+    let bottom = hud.bar(HELP_LINE.iter().map(|&(action, name)| help_item(viewer, action, name)).collect(), 1.0);
+    let margin = hud.font.cell().x;
+    let between = [Vec2::new(margin, top + margin), hud.viewport - Vec2::new(margin, bottom + margin)];
+    if viewer.shows(Overlay::Statuses) {
+        hud.panel(&status_counts(viewer), between, Vec2::ZERO);
+    }
+    if viewer.shows(Overlay::Timings) {
+        hud.timings(viewer, between);
+    }
+    if viewer.shows(Overlay::Help) {
+        let row = |&(keys, effect): &(&str, &str)| {
+            vec![(format!("{keys:<13}"), colour::ACCENT), (effect.into(), colour::TEXT)]
+        };
+        hud.panel(&HELP_PANEL.iter().map(row).collect::<Vec<_>>(), between, Vec2::splat(0.5));
+    }
+    if let Some((text, _)) = &viewer.notice {
+        let lines: Vec<_> = text.lines().map(|line| vec![(line.to_owned(), colour::GOAL)]).collect();
+        hud.panel(&lines, between, Vec2::new(0.5, 0.95));
+    }
+}
+
+fn status_items(viewer: &Viewer) -> Vec<Line> {
+    let (sim, meters) = (viewer.stage.sim(), &viewer.meters);
+    let figure = |value: String, unit: &str| vec![(value, colour::TEXT), (format!(" {unit}"), colour::FAINT_TEXT)];
+    let count = |count: usize, unit| figure(HumanCount(count as u64).to_string(), unit);
+    let named = |name: &str, value: String| vec![(format!("{name} "), colour::FAINT_TEXT), (value, colour::TEXT)];
+    let (layers, selected) = (sim.size().2, viewer.selection.agents().len());
+    let items = [
+        Some(vec![("throng".into(), colour::ACCENT)]),
+        Some(count(sim.agent_count(), if sim.agent_count() == 1 { "agent" } else { "agents" })),
+        Some(named("tick", HumanCount(sim.tick()).to_string())),
+        (layers > 1).then(|| named("layer", format!("{} of 0..{}", viewer.camera.layer(), layers - 1))),
+        Some(named("speed", format!("{}/s", viewer.pace.ticks_per_second()))),
+        Some(figure(format!("{:5.2}", meters.tick.ms), "ms a tick")),
+        Some(named("on", sim.adapter().map_or("the CPU".into(), |adapter| adapter.name.clone()))),
+        Some(match viewer.pace.is_paused {
+            true => vec![("paused".into(), colour::GOAL)],
+            false => figure(format!("{:3.0}", 1e3 / meters.frame.ms.max(1.0)), "fps"),
+        }),
+        (selected > 0).then(|| count(selected, "selected: a right click sends them")),
+    ];
+    items.into_iter().flatten().collect()
+}
+
+fn help_item(viewer: &Viewer, action: Action, name: &str) -> Line {
+    let is_on = match action {
+        Action::Pause => viewer.pace.is_paused,
+        Action::Take(tool) => viewer.tool == tool,
+        Action::Toggle(overlay) => viewer.shows(overlay),
+        Action::SwitchBackend => viewer.stage.sim().backend() == Backend::Gpu,
+        _ => false,
+    };
+    let [key_colour, name_colour] = if is_on { [colour::GOAL; 2] } else { [colour::ACCENT, colour::FAINT_TEXT] };
+    vec![(format!("{} ", action.key()), key_colour), (name.into(), name_colour)]
+}
+
+fn status_counts(viewer: &Viewer) -> Vec<Line> {
+    let statuses = || viewer.stage.sim().clusters().flat_map(|cluster| cluster.statuses());
+    let line = |&(status, name, colour): &(_, &str, _)| {
+        let count = HumanCount(statuses().filter(|&&other| other == status).count() as u64).to_string();
+        vec![(format!("{name:<12}"), colour), (format!("{count:>10}"), colour::TEXT)]
+    };
+    colour::STATUSES.iter().map(line).collect()
+}
+
+struct Hud<'a> {
+    font: Font,
+    viewport: Vec2,
+    shapes: &'a mut Vec<Shape>,
+}
+
+impl Hud<'_> {
+    /// Sets items side by side in as many lines as they need, at the top for a `side` of 0 and at the bottom for 1.
+    /// Returns the bar's height.
+    fn bar(&mut self, items: Vec<Line>, side: f32) -> f32 {
+        let (cell, gap) = (self.font.cell(), ("   ".to_owned(), colour::TEXT));
+        let mut lines = vec![Line::new()];
+        for item in items {
+            let last = lines.last_mut().expect("there is a line");
+            if last.is_empty() || self.width(last) + self.width(&item) + 3.0 * cell.x <= self.viewport.x {
+                last.extend(item.into_iter().chain([gap.clone()]));
+            } else {
+                lines.push(item.into_iter().chain([gap.clone()]).collect());
+            }
+        }
+        let size = Vec2::new(self.viewport.x, (lines.len() as f32 + 0.75) * cell.y);
+        let corner = (self.viewport - size) * side;
+        self.shapes.push(Shape::filled([corner, corner + size], 0.0, colour::PANEL));
+        self.write(&lines, corner + Vec2::new(1.5 * cell.x, 0.375 * cell.y));
+        size.y
+    }
+
+    /// Puts lines in a box that lies the share `anchor` of the way across `room`. Returns where they begin.
+    fn panel(&mut self, lines: &[Line], room: [Vec2; 2], anchor: Vec2) -> Vec2 {
+        let (cell, width) = (self.font.cell(), lines.iter().map(|line| self.width(line)).fold(0.0, f32::max));
+        let padding = Vec2::new(2.0 * cell.x, 0.625 * cell.y);
+        let size = Vec2::new(width, lines.len() as f32 * cell.y) + 2.0 * padding;
+        let corner = (room[0] + (room[1] - room[0] - size).max(Vec2::ZERO) * anchor).round();
+        self.shapes.push(Shape::filled([corner, corner + size], cell.x, colour::PANEL));
+        self.shapes.push(Shape::outline([corner, corner + size], cell.x, 1.0, colour::EDGE));
+        self.write(lines, corner + padding);
+        corner + padding
+    }
+
+    /// Each job's time, with a bar for its share of the whole tick.
+    fn timings(&mut self, viewer: &Viewer, room: [Vec2; 2]) {
+        const NAME_COLUMNS: usize = 16;
+        const BAR_COLUMNS: usize = 12;
+        let (cell, whole) = (self.font.cell(), viewer.meters.tick);
+        let rows: Vec<_> = [("whole tick", whole)].into_iter().chain(viewer.meters.jobs.iter().copied()).collect();
+        let line = |name: &str, ms: f32| {
+            vec![
+                (format!("{name:<NAME_COLUMNS$}"), colour::FAINT_TEXT),
+                (format!("{:BAR_COLUMNS$}{ms:7.2} ms", ""), colour::TEXT),
+            ]
+        };
+        let start = self.panel(&rows.iter().map(|(name, time)| line(name, time.ms)).collect::<Vec<_>>(), room, Vec2::X);
+        for ((_, time), row) in rows.iter().zip(0_u16..) {
+            let corner = start + cell * Vec2::new(NAME_COLUMNS as f32, f32::from(row) + 0.25);
+            let share = (time.ms / whole.ms.max(f32::EPSILON)).clamp(0.01, 1.0);
+            let size = cell * Vec2::new(BAR_COLUMNS as f32 * share, 0.5);
+            self.shapes.push(Shape::filled([corner, corner + size], 1.0, colour::ACCENT));
+        }
+    }
+
+    fn write(&mut self, lines: &[Line], start: Vec2) {
+        let cell = self.font.cell();
+        for (line, row) in lines.iter().zip(0_u16..) {
+            let mut pen = start + Vec2::Y * cell * f32::from(row);
+            for (text, colour) in line {
+                self.shapes.extend(self.font.write(text, pen, *colour));
+                pen.x += text.chars().count() as f32 * cell.x;
+            }
+        }
+    }
+
+    fn width(&self, line: &Line) -> f32 {
+        line.iter().map(|(text, _)| text.chars().count()).sum::<usize>() as f32 * self.font.cell().x
+    }
+}

@@ -1,0 +1,22 @@
+//! What a frame looks like: an image of the ground, and one list of shapes over it.
+
+pub mod colour;
+mod font;
+mod ground;
+mod hud;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod world;
+
+pub use self::font::Font;
+pub use self::ground::Ground;
+pub use self::shape::{Image, Shape};
+use super::control::Viewer;
+
+/// Replaces `shapes` by all that lies over the ground, from back to front.
+pub fn shapes(viewer: &Viewer, shapes: &mut Vec<Shape>) {
+    shapes.clear();
+    world::draw(viewer, shapes);
+    hud::draw(viewer, shapes);
+}

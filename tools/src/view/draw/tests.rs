@@ -1,0 +1,105 @@
+//! What is drawn, and where.
+
+use std::time::Instant;
+
+use throng::glam::Vec2;
+use throng::scenario::Scenario;
+use throng::{AgentId, Tile};
+
+use super::shape::Form;
+use super::{Ground, Shape, colour};
+use crate::run::Session;
+use crate::view::control::tests::viewer;
+use crate::view::control::{Button, Density, Input, Stage, Viewer};
+
+fn drawn(viewer: &Viewer, form: Form) -> Vec<Shape> {
+    let mut shapes = Vec::new();
+    super::shapes(viewer, &mut shapes);
+    shapes.retain(|shape| shape.form == form as u32);
+    shapes
+}
+
+fn tile_of(viewer: &Viewer, shape: &Shape) -> Tile {
+    viewer.camera.tile(shape.centre.into())
+}
+
+#[test]
+fn each_agent_in_view_is_one_shape_on_its_tile() {
+    let mut viewer = viewer("agents = 300");
+    viewer.step(5);
+    for (keys, most) in [("F", 300), ("Z Z Z Z Z Z Z Z ArrowLeft", 150)] {
+        viewer.press(keys);
+        let (sim, visible) = (viewer.stage.sim(), viewer.camera.visible());
+        let mut tiles: Vec<_> = drawn(&viewer, Form::Agent).iter().map(|shape| tile_of(&viewer, shape)).collect();
+        assert!(tiles.len() <= most);
+        tiles.retain(|tile| visible.contains(tile));
+        tiles.sort();
+        assert!(tiles.into_iter().eq(visible.tiles().filter(|tile| sim.agent_at(tile).unwrap().is_some())));
+    }
+}
+
+#[test]
+fn arrows_point_along_the_route_of_the_selected_agent() {
+    let mut viewer = viewer("agent = [{ at = [1, 1], goal = [30, 1] }, { at = [20, 20], goal = [5, 9] }]");
+    viewer.press("2 D");
+    viewer.drag(Button::Left, (20, 20), (20, 20));
+    viewer.step(3);
+    assert_eq!(viewer.selection.agents(), [AgentId::new(1)]);
+    let (arrows, goal) = (drawn(&viewer, Form::Arrow), viewer.camera.point(Vec2::new(5.5, 9.5)));
+    assert!(arrows.len() > 500);
+    assert!(arrows.iter().all(|arrow| (goal - Vec2::from(arrow.centre)).dot(arrow.detail.into()) > 0.0));
+}
+
+#[test]
+fn the_ground_follows_edits_and_overlays_and_nothing_else() {
+    let mut viewer = viewer("agents = 400");
+    let plain = Ground::of(&viewer);
+    viewer.step(30);
+    viewer.press("Z ArrowDown K");
+    assert_eq!(Ground::of(&viewer), plain);
+
+    viewer.press("3");
+    viewer.drag(Button::Left, (21, 16), (21, 16));
+    assert_ne!(Ground::of(&viewer), plain);
+    let colour_counts = ["F", "R", "C"].map(|key| {
+        viewer.press(key);
+        let mut image = Ground::of(&viewer).paint(viewer.stage.sim());
+        assert_eq!((image.width, image.height, image.pixels[16 * 40 + 21]), (40, 30, colour::WALL));
+        image.pixels.sort_by_key(|pixel| pixel.0);
+        image.pixels.dedup();
+        image.pixels.len()
+    });
+    // The map is two chunks wide.
+    assert!(colour_counts[..2] == [2, 3] && colour_counts[2] > 9, "{colour_counts:?}");
+}
+
+#[test]
+fn the_ground_of_a_long_world_covers_the_view_and_stays_small() {
+    let row = ".".repeat(30_000);
+    let text = format!("backend = 'cpu'\nagent = [{{ at = [0, 0] }}]\nmap = ['{row}', '{row}']");
+    let session = Session::begin(&Scenario::parse(&text).unwrap(), None, Instant::now()).unwrap();
+    let mut viewer = Viewer::new(Stage::Live(Box::new(session)), true, None);
+    for viewport in [Vec2::ONE, Vec2::new(7680.0, 4320.0)] {
+        viewer.handle(Input::Resize(viewport, Density::Double));
+        for _ in 0..40 {
+            let (ground, camera) = (Ground::of(&viewer), viewer.camera);
+            let (image, shape) = (ground.paint(viewer.stage.sim()), ground.shape(&camera));
+            let [left, right] = [0.0, 30_000.0].map(|x| camera.point(Vec2::new(x, 0.0)).x.clamp(0.0, viewport.x));
+            assert!(
+                shape.centre[0] - shape.half_size[0] < left + 1.0 && shape.centre[0] + shape.half_size[0] > right - 1.0
+            );
+            assert!(image.width <= 4096);
+            viewer.press("Z ArrowRight");
+        }
+    }
+}
+
+#[test]
+fn the_bars_wrap_so_that_all_text_is_in_a_small_window() {
+    let mut viewer = viewer("agents = 1");
+    let wide = drawn(&viewer, Form::Picture).len();
+    let viewport = Vec2::new(480.0, 400.0);
+    viewer.handle(Input::Resize(viewport, Density::Double));
+    let is_inside = |glyph: &&Shape| Vec2::from(glyph.centre).cmplt(viewport).all() && glyph.centre[1] > 0.0;
+    assert_eq!(drawn(&viewer, Form::Picture).iter().filter(is_inside).count(), wide);
+}

@@ -1,0 +1,166 @@
+//! The viewer in a real window, on an X server of the test's own, under xdotool's hands.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, io, thread};
+
+use serde_json::Value;
+
+use crate::workspace::{Workspace, last_row};
+
+/// The viewer's window fills it.
+const SCREEN: (usize, usize) = (1280, 860);
+const MIDDLE: (usize, usize) = (SCREEN.0 / 2, SCREEN.1 / 2);
+
+/// A process that does not outlive a failed test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desktop {
+    _server: Process,
+    display: String,
+    workspace: Workspace,
+}
+
+impl Desktop {
+    /// Without the programs the test is skipped, unless they are required.
+    fn start() -> Option<Desktop> {
+        let is_installed = |program: &&str| Command::new(program).arg("-help").output().is_ok();
+        if let Some(missing) = ["Xvfb", "xdotool"].into_iter().find(|program| !is_installed(program)) {
+            assert!(env::var_os("THRONG_REQUIRE_XVFB").is_none(), "{missing} is required");
+            // Written directly, because the harness hides what a passing test prints.
+            let _ = writeln!(io::stderr(), "viewer tests skipped: no {missing}");
+            return None;
+        }
+        let (workspace, screen) = (Workspace::new(), format!("{}x{}x24", SCREEN.0, SCREEN.1));
+        let mut server = Command::new("Xvfb");
+        server.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-nocursor",
+            "-screen",
+            "0",
+            &screen,
+            "-fbdir",
+        ]);
+        let mut server = server.arg(workspace.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Some(Desktop { _server: Process(server), display: format!(":{number}"), workspace })
+    }
+
+    /// Opens the viewer, and waits until it has paused at `tick`.
+    fn view(&self, options: &str, tick: u64) -> Process {
+        let mut command = self.workspace.command(&format!("view {options}"));
+        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1");
+        let viewer =
+            Process(command.env("XDG_RUNTIME_DIR", self.workspace.path("")).stdout(Stdio::piped()).spawn().unwrap());
+        self.wait_for_tick(tick);
+        self.xdotool("search --name throng windowfocus --sync");
+        viewer
+    }
+
+    /// What the viewer printed.
+    fn quit(&self, mut viewer: Process) -> String {
+        self.xdotool("key q");
+        wait_for("the viewer to end", || viewer.0.try_wait().unwrap().is_some());
+        assert!(viewer.0.wait().unwrap().success());
+        let mut text = String::new();
+        viewer.0.stdout.take().unwrap().read_to_string(&mut text).unwrap();
+        text
+    }
+
+    fn xdotool(&self, line: &str) -> String {
+        let output = Command::new("xdotool").env("DISPLAY", &self.display).args(line.split(' ')).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn wait_for_tick(&self, tick: u64) {
+        let title = format!("throng: paused at tick {tick}\n");
+        wait_for(&title, || self.xdotool("search --name throng getwindowname") == title);
+    }
+
+    /// The pixels within `reach` of a point. The server keeps the screen at the end of a file.
+    fn pixels(&self, (x, y): (usize, usize), reach: usize) -> Vec<[u8; 3]> {
+        let file = fs::read(self.workspace.path("Xvfb_screen0")).unwrap();
+        let screen = file[file.len() - 4 * SCREEN.0 * SCREEN.1..].as_chunks::<4>().0;
+        let rows = (y - reach..=y + reach).flat_map(|y| &screen[y * SCREEN.0..][x - reach..=x + reach]);
+        rows.map(|&[blue, green, red, _]| [red, green, blue]).collect()
+    }
+
+    fn wait_for_middle(&self, what: &str, is_right: impl Fn([u8; 3]) -> bool) {
+        wait_for(what, || is_right(self.pixels(MIDDLE, 0)[0]));
+    }
+}
+
+fn wait_for(what: &str, mut has_come: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !has_come() {
+        assert!(began.elapsed() < Duration::from_secs(120), "waited in vain for {what}");
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+#[test]
+fn without_a_display_it_says_so_and_touches_nothing() {
+    let workspace = Workspace::new();
+    workspace.write("old.csv", "kept");
+    let output = workspace.command("view --map room.map --trace old.csv").env_remove("DISPLAY").output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(stderr.starts_with("error: there is no display") && stderr.contains("DISPLAY is not set"), "{stderr}");
+    assert_eq!(fs::read_to_string(workspace.path("old.csv")).unwrap(), "kept");
+}
+
+#[test]
+fn looking_and_switching_the_backend_change_the_screen_and_not_the_result() {
+    let Some(desktop) = Desktop::start() else { return };
+    desktop.workspace.write_open_map("open.txt", 70, 50);
+    let crowd = "--map open.txt --agents 900 --ticks 30";
+    let viewer = desktop.view(&format!("{crowd} --backend cpu --paused --json"), 0);
+    desktop.xdotool("key period period period g plus plus space");
+    desktop.wait_for_tick(30);
+
+    let look = || desktop.pixels(MIDDLE, 400);
+    let inputs = ["key c", "key r", "key d", "key k", "key s", "key h", "key Left", "mousemove 500 300 click 4"];
+    for input in inputs {
+        let before = look();
+        desktop.xdotool(input);
+        wait_for(input, || look().iter().zip(&before).filter(|(new, old)| new != old).count() > 10_000);
+    }
+    let summary: Value = serde_json::from_str(&desktop.quit(viewer)).unwrap();
+    assert_eq!(summary["state_hash"], desktop.workspace.hash(crowd));
+    assert!(summary["backend"] == "gpu" && summary["gpu_dispatches"]["congestion"].as_u64() > Some(0), "{summary}");
+}
+
+#[test]
+fn the_mouse_builds_and_erases_walls_and_sends_agents() {
+    let Some(desktop) = Desktop::start() else { return };
+    let map = ".........\n".repeat(9);
+    desktop.workspace.write("a.toml", format!("agent = [{{ at = [4, 4] }}]\nmap = '''\n{map}'''"));
+    let viewer = desktop.view("a.toml --paused --ticks 3 --trace trace.csv", 0);
+    let (is_agent, is_wall, is_floor) =
+        (|[red, ..]: [u8; 3]| red > 150, |[red, ..]: [u8; 3]| (30..60).contains(&red), |[red, ..]: [u8; 3]| red < 20);
+    desktop.wait_for_middle("the agent", is_agent);
+    desktop.xdotool("key 3 mousemove 640 430 click 1 key period");
+    desktop.wait_for_middle("a wall", is_wall);
+    desktop.xdotool("key 4 click 1");
+    desktop.wait_for_middle("floor", is_floor);
+    desktop
+        .xdotool("key 2 mousemove 400 200 mousedown 1 mousemove 900 700 mouseup 1 mousemove 640 430 click 3 key space");
+    desktop.wait_for_tick(3);
+    desktop.wait_for_middle("the agent to return", is_agent);
+
+    assert!(desktop.quit(viewer).contains("1 arrived"));
+    let rows = desktop.workspace.rows("trace.csv");
+    assert!(rows[1].tick == 1 && rows[1].at != [4, 4, 0], "{rows:?}");
+    assert!(matches!(last_row(&rows, 0), (_, [4, 4, 0], "arrived")), "{rows:?}");
+}
