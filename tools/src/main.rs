@@ -31,7 +31,7 @@ enum Command {
     /// Verifies a replay, or compares two
     #[command(subcommand)]
     Replay(replay::Command),
-    /// Shows a scenario in a window, to watch and to meddle in
+    /// Shows a scenario or a replay in a window
     #[cfg(feature = "view")]
     View(Box<view::Args>),
 }

@@ -9,7 +9,7 @@ use throng::{Backend, EventKinds, Executor, Replay, ReplayEnd, ReplayError};
 use crate::output::{note, print_line};
 use crate::run::{BACKENDS, counted, one_of, progress_bar};
 
-const DIFFERS: u8 = 1;
+pub const DIFFERS: u8 = 1;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -38,10 +38,10 @@ pub enum Command {
 pub struct Machine {
     /// The result is the same for any number [default: all cores]
     #[arg(long, value_name = "N")]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// Where kernels run; auto takes only a hardware GPU [default: auto]
     #[arg(long, value_name = "WHERE", value_parser = one_of(BACKENDS), ignore_case = true)]
-    backend: Option<Backend>,
+    pub backend: Option<Backend>,
 }
 
 pub fn run(command: Command) -> Result<ExitCode> {
@@ -54,7 +54,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
 }
 
 impl Machine {
-    fn open(&self, path: &Path) -> Result<Replay> {
+    pub fn open(&self, path: &Path) -> Result<Replay> {
         let mut replay = Replay::open(path).with_context(|| path.display().to_string())?;
         let sim = replay.simulation_mut();
         sim.set_executor(self.threads.map_or(Ok(Executor::global()), Executor::threads)?);

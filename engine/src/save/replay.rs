@@ -130,6 +130,25 @@ impl Replay {
         Ok(())
     }
 
+    /// The ticks that [`seek`](Self::seek) reaches without playing, in order. The first tick is one.
+    pub fn key_frames(&self) -> impl Iterator<Item = u64> {
+        self.timeline.keys.iter().map(|&(played, _)| self.first_tick + played as u64)
+    }
+
+    /// Goes to a snapshot that was taken of its [`simulation`](Self::simulation), which is quicker than a seek.
+    ///
+    /// # Errors
+    /// If the replay does not hold the snapshot's tick, or recorded another state there. Nothing changes then.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), ReplayError> {
+        let played = self.index_of(snapshot.tick())?;
+        let (theirs, recorded) = (snapshot.state.hashes(self.sim.executor()), self.hashes_after(played));
+        let recorded = recorded.expect("every tick that is held has its hashes");
+        Desync::between(&theirs, &recorded, snapshot.tick(), &self.ignored).map_or(Ok(()), Err)?;
+        self.sim.restore(snapshot);
+        self.played = Some(played);
+        Ok(())
+    }
+
     /// Plays from the first tick to the end, and checks every tick and key frame. `progress` is told each tick.
     ///
     /// # Errors

@@ -1,4 +1,4 @@
-//! `throng view`: a window on a scenario in play.
+//! `throng view`: a window on a scenario in play, or on a replay.
 //!
 //! [`control`] turns input and time into changes, and [`draw`] turns the result into shapes. Neither knows of the
 //! [`window`] or the [`renderer`], so both are tested without a display.
@@ -8,19 +8,22 @@ mod draw;
 mod renderer;
 mod window;
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::Result;
-use throng::Backend;
+use anyhow::{Result, ensure};
 use throng::scenario::Options;
+use throng::{Backend, Replay, SaveError};
 
-use self::control::{Stage, Viewer};
+use self::control::{Playback, Stage, Viewer};
 use self::window::Display;
+use crate::replay::Machine;
 use crate::run::{self, Session};
 
 #[derive(Debug, clap::Args)]
 #[command(allow_negative_numbers = true, args_override_self = true)]
+#[command(mut_arg("scenario", |file| file.value_name("SCENARIO.toml|REPLAY").help("A scenario file, or a replay")))]
 #[group(skip)]
 pub struct Args {
     /// Start paused
@@ -30,19 +33,44 @@ pub struct Args {
     run: run::Args,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
-    let (began, file) = (Instant::now(), args.run.scenario.clone());
+pub fn run(mut args: Args) -> Result<ExitCode> {
+    let began = Instant::now();
+    let replay_file = args.run.scenario.take_if(|file| is_replay(file));
+    let scenario_file = args.run.scenario.clone();
     let scenario = args.run.into_scenario()?;
-    let (backend, stop_at) = (scenario.options().backend.unwrap_or_default(), scenario.options().ticks);
+    let Options { backend, ticks, .. } = *scenario.options();
+    // Each starts on the CPU. The backend is chosen once the window has a device to lend, so that no other is opened.
+    let replay = replay_file.map(|file| open_replay(&file, scenario.options())).transpose()?;
     let display = Display::connect()?;
-    // The backend is chosen once the window has a device to lend, so that no second one is opened.
-    let mut on_cpu = Options::default();
-    on_cpu.backend = Some(Backend::Cpu);
-    let session = Session::begin(&scenario.with(on_cpu), file.as_deref(), began)?;
+    let stage = match replay {
+        Some(replay) => Stage::Replay(Box::new(Playback::new(replay))),
+        None => {
+            let mut on_cpu = Options::default();
+            on_cpu.backend = Some(Backend::Cpu);
+            Stage::Live(Box::new(Session::begin(&scenario.with(on_cpu), scenario_file.as_deref(), began)?))
+        }
+    };
 
-    let mut viewer = Viewer::new(Stage::Live(Box::new(session)), args.paused, stop_at);
-    let shown = display.show(&mut viewer, backend);
-    // What was played is written out even if the window failed.
-    shown.and(viewer.stage.finish())?;
-    Ok(ExitCode::SUCCESS)
+    let first_tick = stage.sim().tick();
+    let mut viewer = Viewer::new(stage, args.paused, ticks);
+    let shown = display.show(&mut viewer, backend.unwrap_or_default());
+    match shown {
+        Err(error) if viewer.stage.sim().tick() == first_tick => Err(error),
+        // What was played is written out even if the window then failed.
+        shown => shown.and(viewer.stage.finish()),
+    }
+}
+
+/// By its name or its first bytes. A pipe is not looked into, which would empty it.
+fn is_replay(file: &Path) -> bool {
+    let has_extension = |wanted| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    let begins_as_one = || !matches!(Replay::open(file), Err(SaveError::WrongKind { .. } | SaveError::Io(_)));
+    has_extension("replay") || (!has_extension("toml") && file.is_file() && begins_as_one())
+}
+
+fn open_replay(file: &Path, options: &Options) -> Result<Replay> {
+    let mut others = options.clone();
+    (others.threads, others.backend, others.ticks) = (None, None, None);
+    ensure!(others == Options::default(), "a replay takes only --threads, --backend, --ticks and --paused");
+    Machine { threads: options.threads, backend: Some(Backend::Cpu) }.open(file)
 }

@@ -125,7 +125,7 @@ impl Screen {
         }
         let is_drawn = self.renderer.draw(viewer)?;
         self.last_frame = (viewer.is_animating() || !is_drawn).then_some(now);
-        let title = match viewer.pace.is_still() {
+        let title = match viewer.is_still() {
             true => format!("throng: paused at tick {}", viewer.stage.sim().tick()),
             false => "throng".to_owned(),
         };

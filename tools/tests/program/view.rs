@@ -101,6 +101,18 @@ impl Desktop {
     }
 }
 
+fn is_agent([red, ..]: [u8; 3]) -> bool {
+    red > 150
+}
+
+fn is_wall([red, ..]: [u8; 3]) -> bool {
+    (30..50).contains(&red)
+}
+
+fn is_floor([red, ..]: [u8; 3]) -> bool {
+    red < 20
+}
+
 fn wait_for(what: &str, mut has_come: impl FnMut() -> bool) {
     let began = Instant::now();
     while !has_come() {
@@ -147,8 +159,6 @@ fn the_mouse_builds_and_erases_walls_and_sends_agents() {
     let map = ".........\n".repeat(9);
     desktop.workspace.write("a.toml", format!("agent = [{{ at = [4, 4] }}]\nmap = '''\n{map}'''"));
     let viewer = desktop.view("a.toml --paused --ticks 3 --trace trace.csv", 0);
-    let (is_agent, is_wall, is_floor) =
-        (|[red, ..]: [u8; 3]| red > 150, |[red, ..]: [u8; 3]| (30..60).contains(&red), |[red, ..]: [u8; 3]| red < 20);
     desktop.wait_for_middle("the agent", is_agent);
     desktop.xdotool("key 3 mousemove 640 430 click 1 key period");
     desktop.wait_for_middle("a wall", is_wall);
@@ -163,4 +173,45 @@ fn the_mouse_builds_and_erases_walls_and_sends_agents() {
     let rows = desktop.workspace.rows("trace.csv");
     assert!(rows[1].tick == 1 && rows[1].at != [4, 4, 0], "{rows:?}");
     assert!(matches!(last_row(&rows, 0), (_, [4, 4, 0], "arrived")), "{rows:?}");
+}
+
+#[test]
+fn a_session_with_edits_is_recorded_and_can_be_scrubbed() {
+    let Some(desktop) = Desktop::start() else { return };
+    desktop.workspace.write_open_map("open.txt", 15, 15);
+    let viewer = desktop.view("--map open.txt --agents 9 --paused --ticks 40 --record game", 0);
+    desktop.xdotool("key period period 3 mousemove 640 430 click 1 key plus plus plus plus space");
+    desktop.wait_for_tick(40);
+    desktop.quit(viewer);
+    assert!(desktop.workspace.output("replay verify game --backend cpu").0.contains("verified 40 ticks"));
+
+    let viewer = desktop.view("game --paused", 0);
+    desktop.xdotool("mousemove 200 845 mousedown 1 mousemove 640 845 mouseup 1");
+    desktop.wait_for_tick(20);
+    desktop.wait_for_middle("the wall", is_wall);
+    desktop.xdotool("key End comma");
+    desktop.wait_for_tick(39);
+    desktop.xdotool("key Home");
+    desktop.wait_for_middle("the wall to go", |pixel| !is_wall(pixel));
+    assert_eq!(desktop.quit(viewer), "");
+}
+
+#[test]
+fn bad_files_and_options_are_refused_before_a_display_is_needed() {
+    let workspace = Workspace::new();
+    workspace.summary("--scen room.scen --record a.replay --save a.snap");
+    workspace.write("b.replay", "text").write("empty", "").write("notes", "speed = 'high'");
+    let cases = [
+        ("a.replay --agents 5", "takes only"),
+        ("b.replay", "b.replay: this is"),
+        ("c.replay", "c.replay"),
+        ("a.snap", "--load"),
+        ("empty", "empty"),
+        ("notes", "notes:1"),
+    ];
+    for (options, part) in cases {
+        let output = workspace.command(&format!("view {options}")).env_remove("DISPLAY").output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(2) && stderr.contains(part), "`{options}`: {stderr}");
+    }
 }

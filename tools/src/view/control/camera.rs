@@ -5,7 +5,7 @@ use throng::{Rect, Tile};
 
 const MOST_PIXELS_PER_TILE: f32 = 128.0;
 /// The share of the window that the whole world takes, which leaves room for the lines of text.
-const FIT: f32 = 0.88;
+const FIT: f32 = 0.86;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {

@@ -36,6 +36,8 @@ pub enum Tool {
     Select,
     Wall,
     Erase,
+    /// On a replay's timeline, whichever was taken.
+    Scrub,
 }
 
 /// Something that is shown or not.
@@ -54,6 +56,8 @@ pub enum Overlay {
 pub enum Action {
     Pause,
     Step,
+    /// So many ticks on in a replay, or back.
+    Wind(i64),
     Speed(isize),
     Take(Tool),
     Brush(i32),
@@ -71,6 +75,11 @@ pub enum Action {
 const KEYS: &[(&str, Action)] = &[
     ("Space", Action::Pause),
     (".", Action::Step),
+    (",", Action::Wind(-1)),
+    ("<", Action::Wind(-100)),
+    (">", Action::Wind(100)),
+    ("Home", Action::Wind(i64::MIN)),
+    ("End", Action::Wind(i64::MAX)),
     ("+", Action::Speed(1)),
     ("=", Action::Speed(1)),
     ("-", Action::Speed(-1)),

@@ -5,10 +5,12 @@ mod camera;
 mod input;
 mod meters;
 mod pace;
+mod playback;
 mod selection;
 mod stage;
 #[cfg(test)]
 pub mod tests;
+mod timeline;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -22,12 +24,15 @@ pub use self::camera::{Camera, corner};
 pub use self::input::{Action, Button, Density, Input, Overlay, Tool};
 use self::meters::Meters;
 use self::pace::Pace;
+pub use self::playback::Playback;
 use self::selection::Selection;
 pub use self::stage::Stage;
+pub use self::timeline::Timeline;
 use crate::{output, run};
 
 /// A frame runs no further tick after this long, so that the window answers however slow they are.
 const TICKING_PER_FRAME: Duration = Duration::from_millis(25);
+const SEEKING_PER_FRAME: Duration = Duration::from_millis(100);
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 const ZOOM_PER_NOTCH: f32 = 1.25;
 /// The share of the window that an arrow key moves.
@@ -90,9 +95,18 @@ impl Viewer {
         self.overlays.contains(&overlay)
     }
 
+    pub fn timeline(&self) -> Option<Timeline> {
+        self.stage.playback().map(|playback| Timeline::new(playback.ticks(), self.camera.viewport(), self.density))
+    }
+
+    /// Whether the world on the screen stands still.
+    pub fn is_still(&self) -> bool {
+        self.pace.is_still() && !self.stage.playback().is_some_and(Playback::is_seeking)
+    }
+
     /// Whether the next frame will differ even without input.
     pub fn is_animating(&self) -> bool {
-        !self.pace.is_still() || self.notice.is_some()
+        !self.is_still() || self.notice.is_some()
     }
 
     /// Whatever is refused becomes a notice.
@@ -106,14 +120,11 @@ impl Viewer {
     pub fn advance(&mut self, time: Duration) {
         self.meters.frame.add(time);
         self.notice = self.notice.take().and_then(|(text, left)| Some((text, left.checked_sub(time)?)));
-        let began = Instant::now();
-        for _ in 0..self.pace.pass(time) {
-            if let Err(error) = self.tick() {
-                self.tell(format!("{error:#}"));
-            }
-            if self.pace.is_paused || began.elapsed() > TICKING_PER_FRAME {
-                break;
-            }
+        let due = self.pace.pass(time);
+        if let Err(error) = self.catch_up(due) {
+            self.pace.is_paused = true;
+            output::warn(format!("{error:#}"));
+            self.tell(format!("{error:#}"));
         }
         if let Some(warning) = run::gpu_warning(self.stage.machine()) {
             output::warn(&warning);
@@ -125,14 +136,42 @@ impl Viewer {
         self.notice = Some((text, NOTICE_TIME));
     }
 
-    /// Pauses if the tick fails, or is the last that was asked for.
+    /// Goes on with a seek, or else runs the ticks that are `due`, for as long as a frame may take.
+    fn catch_up(&mut self, due: u32) -> Result<()> {
+        let began = Instant::now();
+        if let Stage::Replay(playback) = &mut self.stage
+            && playback.is_seeking()
+        {
+            while playback.is_seeking() && began.elapsed() < SEEKING_PER_FRAME {
+                playback.hop()?;
+            }
+            self.selection.prune(self.stage.sim());
+            return Ok(());
+        }
+        for _ in 0..due {
+            self.pace.is_paused |= self.stage.playback().is_some_and(Playback::is_at_end);
+            if self.pace.is_paused || began.elapsed() > TICKING_PER_FRAME {
+                break;
+            }
+            self.tick()?;
+        }
+        Ok(())
+    }
+
     fn tick(&mut self) -> Result<()> {
         let began = Instant::now();
-        let stepped = self.stage.step();
+        self.stage.step()?;
         let sim = self.stage.sim();
-        self.pace.is_paused |= stepped.is_err() || self.stop_at == Some(sim.tick());
+        self.meters.add_tick(began.elapsed(), sim.timings());
+        self.pace.is_paused |= self.stop_at == Some(sim.tick());
         self.selection.prune(sim);
-        stepped.map(|()| self.meters.add_tick(began.elapsed(), sim.timings()))
+        Ok(())
+    }
+
+    fn seek(&mut self, tick: u64) -> Result<()> {
+        self.stage.playback_mut()?.seek(tick);
+        self.pace.is_paused = true;
+        Ok(())
     }
 
     fn try_to_handle(&mut self, input: Input) -> Result<()> {
@@ -143,7 +182,11 @@ impl Viewer {
             }
             Input::Point(point) => self.point_at(point)?,
             Input::Press(button) if self.drag.is_none() => {
-                let tool = if button == Button::Left { self.tool } else { Tool::Pan };
+                let tool = match button {
+                    Button::Left if self.timeline().is_some_and(|it| it.covers(self.pointer)) => Tool::Scrub,
+                    Button::Left => self.tool,
+                    Button::Middle | Button::Right => Tool::Pan,
+                };
                 self.drag = Some(Drag { tool, origin: self.camera.tile(self.pointer), button, travel_pixels: 0.0 });
                 self.point_at(self.pointer)?;
             }
@@ -173,6 +216,7 @@ impl Viewer {
                     (self.stage.runner()?.simulation_mut(), [before, point].map(|it| self.camera.tile(it)));
                 self.brush.stroke(sim, ends, drag.tool == Tool::Wall)?;
             }
+            Tool::Scrub => self.seek(self.timeline().map_or(0, |timeline| timeline.tick(point)))?,
             Tool::Pan | Tool::Select => {}
         }
         Ok(())
@@ -187,7 +231,15 @@ impl Viewer {
     fn act(&mut self, action: Action) -> Result<()> {
         let viewport = self.camera.viewport();
         match action {
+            Action::Pause if self.pace.is_paused && self.stage.playback().is_some_and(Playback::is_at_end) => {
+                self.seek(0)?;
+                self.pace.is_paused = false;
+            }
             Action::Pause => self.pace.is_paused = !self.pace.is_paused,
+            Action::Wind(ticks) => {
+                let position = self.stage.playback_mut()?.position();
+                self.seek(position.saturating_add_signed(ticks))?;
+            }
             Action::Step => {
                 self.tick()?;
                 self.pace.show_one_tick();

@@ -1,20 +1,27 @@
 //! What is being watched.
 
-use anyhow::Result;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
 use throng::scenario::Runner;
 use throng::{Rect, Simulation};
 
+use super::playback::Playback;
+use crate::replay::DIFFERS;
 use crate::run::Session;
 
 pub enum Stage {
     /// A scenario, in which the user can meddle.
     Live(Box<Session>),
+    /// A replay, in which the user can go back and forth.
+    Replay(Box<Playback>),
 }
 
 impl Stage {
     pub fn sim(&self) -> &Simulation {
         match self {
             Stage::Live(session) => session.runner.simulation(),
+            Stage::Replay(playback) => playback.replay.simulation(),
         }
     }
 
@@ -22,30 +29,44 @@ impl Stage {
     pub fn machine(&mut self) -> &mut Simulation {
         match self {
             Stage::Live(session) => session.runner.simulation_mut(),
+            Stage::Replay(playback) => playback.replay.simulation_mut(),
         }
     }
 
     pub fn runner(&mut self) -> Result<&mut Runner> {
         match self {
             Stage::Live(session) => Ok(&mut session.runner),
+            Stage::Replay(_) => bail!("a replay cannot be changed"),
         }
     }
 
-    pub fn shared_goals(&self) -> Vec<Rect> {
+    pub fn playback(&self) -> Option<&Playback> {
+        if let Stage::Replay(playback) = self { Some(playback) } else { None }
+    }
+
+    pub fn playback_mut(&mut self) -> Result<&mut Playback> {
         match self {
-            Stage::Live(session) => session.runner.shared_goals().collect(),
+            Stage::Live(_) => bail!("only a replay can be wound: record one with --record"),
+            Stage::Replay(playback) => Ok(playback),
         }
+    }
+
+    /// A replay does not say which of its goals the crowd shares.
+    pub fn shared_goals(&self) -> Vec<Rect> {
+        if let Stage::Live(session) = self { session.runner.shared_goals().collect() } else { Vec::new() }
     }
 
     pub fn step(&mut self) -> Result<()> {
         match self {
             Stage::Live(session) => session.step(),
+            Stage::Replay(playback) => playback.step(),
         }
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(self) -> Result<ExitCode> {
         match self {
-            Stage::Live(session) => session.finish(),
+            Stage::Live(session) => session.finish().map(|()| ExitCode::SUCCESS),
+            Stage::Replay(playback) => Ok(if playback.has_differed { DIFFERS.into() } else { ExitCode::SUCCESS }),
         }
     }
 }

@@ -1,12 +1,14 @@
 //! The viewer under a user's hands, without a window.
 
+use std::io::Cursor;
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use throng::glam::Vec2;
 use throng::scenario::Scenario;
-use throng::{Status, Terrain, Tile};
+use throng::{Recorder, Replay, Status, Terrain, Tile};
 
-use super::{Action, Button, Density, Input, Overlay, Stage, Viewer, corner};
+use super::{Action, Button, Density, Input, Overlay, Playback, Stage, Viewer, corner};
 use crate::run::Session;
 
 /// An open map of 40 × 30 tiles with `keys` in its scenario, paused at tick 0.
@@ -137,4 +139,77 @@ fn overlays_that_colour_the_same_thing_take_turns() {
     let mut viewer = viewer("agents = 1");
     viewer.press("c d k r t t");
     assert!(viewer.overlays.iter().eq(&[Overlay::Regions, Overlay::Directions, Overlay::Clusters]));
+}
+
+/// A viewer on a replay of ticks 20 to 1,520 that has a wall built in it, and the hash of each of those.
+fn replay_viewer() -> (Viewer, Vec<u64>) {
+    let (mut live, folder) = (viewer("agents = 12"), tempfile::tempdir().unwrap());
+    let path = folder.path().join("a.replay");
+    live.step(20);
+    live.stage.machine().record(Recorder::to_file(&path).key_frame_ticks(700)).unwrap();
+    let mut hashes = vec![live.stage.sim().state_hash()];
+    for tick in 21..=1520 {
+        if tick == 333 {
+            live.press("3");
+            live.drag(Button::Left, (20, 3), (20, 25));
+        }
+        // The runner's orders come after a tick, where a replay's hash comes before them.
+        live.stage.machine().step();
+        hashes.push(live.stage.sim().state_hash());
+    }
+    live.stage.machine().stop_recording().unwrap();
+    let replay = Replay::from_reader(Cursor::new(std::fs::read(path).unwrap())).unwrap();
+    let mut viewer = Viewer::new(Stage::Replay(Box::new(Playback::new(replay))), true, None);
+    viewer.handle(Input::Resize(Vec2::new(1800.0, 800.0), Density::Single));
+    (viewer, hashes)
+}
+
+fn come_to_rest(viewer: &mut Viewer) -> u64 {
+    while !viewer.is_still() {
+        viewer.advance(Duration::from_secs(1));
+    }
+    viewer.stage.sim().tick()
+}
+
+#[test]
+fn scrubbing_and_winding_reach_the_recorded_state_of_any_tick() {
+    let (mut viewer, hashes) = replay_viewer();
+    let check = |viewer: &mut Viewer, tick: u64| {
+        assert_eq!((come_to_rest(viewer), viewer.stage.sim().state_hash()), (tick, hashes[tick as usize - 20]));
+        assert_eq!(viewer.wall_count(), if tick < 333 { 0 } else { 23 });
+    };
+    let timeline = viewer.timeline().unwrap();
+    viewer.handle(Input::Point(timeline.point(50)));
+    viewer.handle(Input::Press(Button::Left));
+    for tick in [690, 332, 333, 700, 699, 1399, 1400, 1520, 250, 21, 1333, 600] {
+        viewer.handle(Input::Point(timeline.point(tick) - Vec2::Y * 300.0));
+        check(&mut viewer, tick);
+    }
+    viewer.handle(Input::Release(Button::Left));
+    for (keys, tick) in [(",", 599), (", , . < >", 598), ("Home ,", 20), (". .", 22), ("End , Space", 1520)] {
+        viewer.press(keys);
+        check(&mut viewer, tick);
+    }
+    viewer.press("Space");
+    (0..2).for_each(|_| viewer.advance(Duration::from_millis(250)));
+    assert!((21..25).contains(&viewer.stage.sim().tick()) && viewer.notice().is_empty());
+    assert_eq!(viewer.stage.finish().unwrap(), ExitCode::SUCCESS);
+}
+
+#[test]
+fn a_replay_cannot_be_changed_and_one_that_differs_says_so() {
+    let (mut viewer, hashes) = replay_viewer();
+    viewer.press("3");
+    viewer.drag(Button::Left, (5, 5), (9, 9));
+    assert_eq!((viewer.notice(), viewer.stage.sim().state_hash()), ("a replay cannot be changed", hashes[0]));
+
+    viewer.stage.machine().block((0, 0)).unwrap();
+    let foreign = viewer.stage.sim().snapshot();
+    viewer.press("Space");
+    assert_eq!(come_to_rest(&mut viewer), 21);
+    assert!(viewer.notice().contains("tick 21"), "{}", viewer.notice());
+    assert!(viewer.stage.playback_mut().unwrap().replay.restore(&foreign).is_err());
+    viewer.step(1);
+    assert_eq!(viewer.stage.sim().state_hash(), hashes[2]);
+    assert_eq!(viewer.stage.finish().unwrap(), ExitCode::from(1));
 }

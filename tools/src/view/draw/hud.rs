@@ -7,7 +7,7 @@ use throng::glam::Vec2;
 use super::colour::{self, Colour};
 use super::font::Font;
 use super::shape::Shape;
-use crate::view::control::{Action, Overlay, Tool, Viewer};
+use crate::view::control::{Action, Overlay, Timeline, Tool, Viewer};
 
 const HELP_LINE: &[(Action, &str)] = &[
     (Action::Toggle(Overlay::Help), "help"),
@@ -37,6 +37,8 @@ const HELP_PANEL: &[(&str, &str)] = &[
     ("[, ]", "a smaller or larger brush"),
     ("S", "colour agents by status, not by heading"),
     ("D", "arrows along the route of the ringed agent"),
+    (", and < >", "in a replay, go back a tick, or 100 either way"),
+    ("Home, End", "in a replay, go to its ends; or drag on its timeline"),
     ("Esc", "select nobody"),
     ("Q", "quit"),
 ];
@@ -46,6 +48,9 @@ type Line = Vec<(String, Colour)>;
 
 pub fn draw(viewer: &Viewer, shapes: &mut Vec<Shape>) {
     let mut hud = Hud { font: Font(viewer.density), viewport: viewer.camera.viewport(), shapes };
+    if let Some((timeline, playback)) = viewer.timeline().zip(viewer.stage.playback()) {
+        hud.timeline(&timeline, viewer.stage.sim().tick(), playback.position());
+    }
     let top = hud.bar(status_items(viewer), 0.0);
     let bottom = hud.bar(HELP_LINE.iter().map(|&(action, name)| help_item(viewer, action, name)).collect(), 1.0);
     let margin = hud.font.cell().x;
@@ -114,6 +119,7 @@ fn status_counts(viewer: &Viewer) -> Vec<Line> {
 
 struct Hud<'a> {
     font: Font,
+    /// What the timeline leaves of the window.
     viewport: Vec2,
     shapes: &'a mut Vec<Shape>,
 }
@@ -149,6 +155,25 @@ impl Hud<'_> {
         self.shapes.push(Shape::outline([corner, corner + size], cell.x, 1.0, colour::EDGE));
         self.write(lines, corner + padding);
         corner + padding
+    }
+
+    /// A track that is filled up to the tick `shown`, with a knob on the tick `sought`.
+    fn timeline(&mut self, timeline: &Timeline, shown: u64, sought: u64) {
+        let (cell, ends) = (self.font.cell(), [*timeline.ticks.start(), *timeline.ticks.end()]);
+        let [first, last] = ends.map(|tick| timeline.point(tick));
+        let track = |end: Vec2, colour| Shape::filled([first - cell.y / 8.0, end + cell.y / 8.0], cell.y, colour);
+        let knob = [-0.4, 0.4].map(|reach| timeline.point(sought) + reach * cell.y);
+        self.shapes.extend([
+            Shape::filled(timeline.strip, 0.0, colour::PANEL),
+            track(last, colour::EDGE),
+            track(timeline.point(shown), colour::ACCENT),
+            Shape::filled(knob, cell.y, colour::TEXT),
+        ]);
+        let [before, after] = ends.map(|tick| vec![(HumanCount(tick).to_string(), colour::FAINT_TEXT)]);
+        let before_start = first - cell * Vec2::new(2.0, 0.5) - Vec2::X * self.width(&before);
+        self.write(&[before], before_start);
+        self.write(&[after], last + cell * Vec2::new(2.0, -0.5));
+        self.viewport.y = timeline.strip[0].y;
     }
 
     /// Each job's time, with a bar for its share of the whole tick.
