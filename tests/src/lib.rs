@@ -12,4 +12,5 @@ pub mod tape;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
+#[doc = include_str!("../../docs/saves.md")]
 struct Manual;

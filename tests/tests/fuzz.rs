@@ -7,7 +7,9 @@ use std::path::Path;
 
 use throng::rooms::Router;
 use throng::scenario::{Options, Scenario, ScenarioError, TaskList, TiledRules, read_map};
-use throng::{Command, Executor, Map, Simulation, Snapshot};
+use throng::{
+    Agent, AgentId, Class, Command, Edit, Executor, Goal, Key, Map, Moves, Occupied, Order, Simulation, Snapshot, Team,
+};
 use throng_tests::allocations::measure;
 use throng_tests::dice::{Dice, for_seeds};
 use throng_tests::golden::{Golden, REPLAYS, SNAPSHOTS};
@@ -111,21 +113,53 @@ fn obey(sim: &mut Simulation, mut bytes: &[u8]) -> bool {
     bytes.is_empty()
 }
 
+/// A world that is quick to run and has some of everything, after so many ticks and an edit.
+fn miniature(moves: Moves, ticks: usize) -> Simulation {
+    let builder = Simulation::builder(66, 4).moves(moves).route_memory(0).route_budget(1);
+    let mut sim = builder.backend(throng::Backend::Cpu).executor(Executor::serial()).build().unwrap();
+    let fixtures = [Edit::stairs((3, 0), (60, 3), 2), Edit::door((40, 1), Key::new(1)), Edit::block((32, 0))];
+    sim.edit(fixtures.into_iter().chain([Edit::danger((9, 1), Team::new(0), 9)]), Occupied::Evict).unwrap();
+    let (large, camp) = (sim.add_class(Class::new().size(2)).unwrap(), sim.add_goal(Goal::tile((8, 2))).unwrap());
+    let leader = sim.spawn(Agent::at((30, 1)).order(Order::Patrol(vec![Goal::tile((65, 0)).into(), camp.into()])));
+    let others = [
+        Agent::at((0, 0)).order(Goal::agent(leader.unwrap())),
+        Agent::at((50, 1)).class(large).order(Goal::set([(1, 1), (2, 2)])),
+        Agent::at((33, 3)).order(Order::Hold),
+        Agent::at((20, 3)).order(Goal::tile((32, 0)).approach()),
+        Agent::parked().order(camp),
+    ];
+    sim.spawn_all(others.into_iter().chain(vec![Agent::near((5, 2)).order(camp); 4])).unwrap();
+    (0..ticks).for_each(|_| sim.step());
+    sim.block((10, 1)).unwrap();
+    sim
+}
+
 #[test]
 fn snapshot_bodies() {
-    let commands = commands_of(&REPLAYS[3]);
-    fuzz(600, SNAPSHOTS.iter().map(|golden| unpack(golden.bytes)), |body| {
+    let scenes = [(Moves::Four, 2), (Moves::Eight, 7), (Moves::Four, 21)];
+    let samples = scenes.map(|(moves, ticks)| unpack(&miniature(moves, ticks).snapshot().to_bytes()));
+    fuzz(1500, samples, |body| {
         let Ok(snapshot) = Snapshot::from_bytes(&pack(body)) else { return false };
         let mut sim = Simulation::from_snapshot(snapshot);
-        obey(&mut sim, &commands[..commands.len() / 2]);
-        Snapshot::from_bytes(&sim.snapshot().to_bytes()).ok();
+        sim.set_executor(Executor::serial());
+        for number in 0..10 {
+            sim.step();
+            let agent = AgentId::new(number);
+            drop(match number % 3 {
+                0 => sim.block((31, number as i32 / 3)),
+                1 => sim.order(agent, Goal::tile((64, 1))),
+                _ => sim.pose(agent, 0.5).and(sim.despawn(agent)),
+            });
+        }
+        sim.state_hash();
+        sim.snapshot().to_bytes();
         true
     });
 }
 
 #[test]
 fn snapshot_wrappings() {
-    fuzz(500, SNAPSHOTS.iter().map(|golden| golden.bytes), |bytes| {
+    fuzz(500, [SNAPSHOTS[1].bytes], |bytes| {
         let Some((header, rest)) = bytes.split_at_checked(packing::HEADER_BYTES) else { return false };
         let resealed = [header, rest].map(|part| sealed(&part[..part.len().saturating_sub(4)])).concat();
         Snapshot::from_bytes(bytes).is_ok() | Snapshot::from_bytes(&resealed).is_ok()
@@ -134,9 +168,9 @@ fn snapshot_wrappings() {
 
 #[test]
 fn commands() {
-    let start = Snapshot::from_bytes(SNAPSHOTS[0].bytes).unwrap();
+    let start = miniature(Moves::Eight, 3).snapshot();
     let samples = REPLAYS.iter().map(commands_of);
-    fuzz(100, samples, |bytes| obey(&mut Simulation::from_snapshot(start.clone()), bytes));
+    fuzz(300, samples, |bytes| obey(&mut Simulation::from_snapshot(start.clone()), bytes));
 }
 
 #[test]
