@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::{Decoded, Reader, Writer};
+use crate::delta::{Presence, Tracker};
 use crate::{AgentId, Tile};
 
 /// Something that happened to an agent in the last tick, or through a command just before it.
@@ -140,6 +141,8 @@ pub(crate) struct Journal {
     pub kinds: EventKinds,
     /// All arrivals so far, whether or not they were reported.
     pub arrival_count: u64,
+    /// There only if the game wants deltas.
+    pub tracker: Option<Tracker>,
     gathered: Vec<Event>,
     published: Vec<Event>,
     order: Vec<u64>,
@@ -147,7 +150,14 @@ pub(crate) struct Journal {
 
 impl Journal {
     pub fn new(kinds: EventKinds) -> Journal {
-        Journal { kinds, arrival_count: 0, gathered: Vec::new(), published: Vec::new(), order: Vec::new() }
+        Journal {
+            kinds,
+            arrival_count: 0,
+            tracker: None,
+            gathered: Vec::new(),
+            published: Vec::new(),
+            order: Vec::new(),
+        }
     }
 
     #[inline]
@@ -155,6 +165,13 @@ impl Journal {
         self.arrival_count += u64::from(event.kind() == EventKinds::ARRIVED);
         if self.kinds.contains(event.kind()) {
             self.gathered.push(event);
+        }
+    }
+
+    /// Notes a change of place other than a step.
+    pub fn shift(&mut self, agent: AgentId, from: Presence, to: Presence) {
+        if let Some(tracker) = &mut self.tracker {
+            tracker.shift(agent, from, to);
         }
     }
 
@@ -171,6 +188,7 @@ impl Journal {
     /// Takes over what the other has yet to report, as far as this one wants it. Nothing is reported twice.
     pub fn copy_from(&mut self, other: &Journal) {
         self.arrival_count = other.arrival_count;
+        self.tracker.iter_mut().for_each(Tracker::restart);
         self.published.clear();
         self.gathered.clear();
         self.gathered.extend(other.gathered.iter().filter(|event| self.kinds.contains(event.kind())));

@@ -7,6 +7,7 @@
 //! | `tiled` | Reads Tiled maps too |
 
 pub mod areas;
+pub mod ecs;
 pub mod rooms;
 #[cfg(feature = "scenario")]
 pub mod scenario;
@@ -15,6 +16,7 @@ pub mod tactics;
 mod agents;
 mod codec;
 mod congestion;
+mod delta;
 mod direction;
 mod error;
 mod events;
@@ -41,6 +43,7 @@ mod tile;
 
 pub use agents::{Agent, Destination, GroupSpeed, Occupied, Order, Placement, Speed, Status, WhenBlocked};
 pub use congestion::Pricing;
+pub use delta::{Delta, Relocation};
 pub use direction::Moves;
 pub use error::Error;
 pub use events::{Event, EventKinds, Obstacle};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Goal, GoalId};
 
 /// A goal, given outright or by its handle.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Destination {
     /// A goal that stays as it is.
@@ -15,7 +15,7 @@ pub enum Destination {
 }
 
 /// What an agent is to do. A [`Goal`] or a [`GoalId`] converts to [`Order::Go`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Order {
     /// Go there, and forget any waypoints.

@@ -3,6 +3,7 @@
 use super::Roster;
 use super::presence::Seating;
 use super::seeker::Seeker;
+use crate::delta::Presence;
 use crate::grid::Spot;
 use crate::nav::Profile;
 use crate::spatial::Traits;
@@ -51,6 +52,7 @@ impl Roster<'_> {
         for (record, &(agent, spot)) in records.into_iter().zip(evictions) {
             self.put(record, spot);
             self.change(agent, |record| record.moved_at = next_tick);
+            self.journal.shift(agent, Presence::At(record.tile), self.crowd.presence(agent));
             self.journal.add(Event::Evicted { agent, from: record.tile, to: self.world.grid.tile(spot) });
         }
     }

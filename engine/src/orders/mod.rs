@@ -24,10 +24,11 @@ use itinerary::Itinerary;
 pub(crate) use roster::Roster;
 
 use crate::agents::Teams;
+use crate::delta::Presence;
 use crate::grid::{BitRows, Grid, body_bounds};
 use crate::sharing::{Shared, SharedMap};
 use crate::spatial::{Arena, Obstacles, Record};
-use crate::{AgentId, Error, Rect, Team};
+use crate::{AgentId, Error, Rect, Status, Team};
 
 /// Every agent.
 #[derive(Debug)]
@@ -97,10 +98,22 @@ impl Crowd {
         if self.parked.contains_key(&id) { Err(Error::Parked(id)) } else { self.get(id) }
     }
 
+    fn presence(&self, id: AgentId) -> Presence {
+        match self.arena.slot(id) {
+            Some(slot) => Presence::At(self.arena.clusters[slot.cluster()].tile[slot.lane()]),
+            None if self.parked.contains_key(&id) => Presence::Parked,
+            None => Presence::Absent,
+        }
+    }
+
     /// Refuses an agent that does not exist, or is named twice.
     fn check_distinct(&self, ids: &[AgentId]) -> Result<(), Error> {
         let mut named = FxHashSet::default();
         ids.iter().try_for_each(|&id| self.get(id).and(named.insert(id).then_some(()).ok_or(Error::RepeatedAgent(id))))
+    }
+
+    pub fn status(&self, id: AgentId) -> Result<Status, Error> {
+        self.get(id).map(|record| if self.arena.slot(id).is_some() { record.status } else { Status::Parked })
     }
 
     /// The tiles that an agent covers.

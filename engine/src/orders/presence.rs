@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Roster;
 use super::seeker::Seeker;
 use crate::agents::{Handover, Time};
+use crate::delta::Presence;
 use crate::grid::Spot;
 use crate::nav::Profile;
 use crate::spatial::{Arena, Record, Traits};
@@ -100,6 +101,7 @@ impl Roster<'_> {
                 Some(spot) => self.put(record, spot),
                 None => drop(self.crowd.parked.insert(id, record)),
             }
+            self.journal.shift(id, Presence::Absent, self.crowd.presence(id));
             agent.order.iter().for_each(|order| self.obey(id, order));
         }
         Ok(first..self.crowd.next_id)
@@ -108,6 +110,7 @@ impl Roster<'_> {
     pub fn despawn(&mut self, ids: &[AgentId]) -> Result<(), Error> {
         self.crowd.check_distinct(ids)?;
         for &id in ids {
+            self.journal.shift(id, self.crowd.presence(id), Presence::Absent);
             let record = self.crowd.parked.remove(&id).unwrap_or_else(|| self.lift(id));
             self.let_go(&record);
             self.forget_stops(id);
@@ -119,6 +122,7 @@ impl Roster<'_> {
         self.crowd.on_board(id)?;
         let record = self.lift(id);
         self.crowd.parked.insert(id, record);
+        self.journal.shift(id, Presence::At(record.tile), Presence::Parked);
         Ok(())
     }
 
@@ -128,6 +132,7 @@ impl Roster<'_> {
         let spot = self.find_seat(&record, tile, placement)?;
         self.crowd.parked.remove(&id);
         self.put(record, spot);
+        self.journal.shift(id, Presence::Parked, self.crowd.presence(id));
         Ok(self.world.grid.tile(spot))
     }
 
@@ -135,6 +140,7 @@ impl Roster<'_> {
         let spot = self.find_seat(&self.crowd.on_board(id)?, tile, placement)?;
         let record = self.lift(id);
         self.put(record, spot);
+        self.journal.shift(id, Presence::At(record.tile), self.crowd.presence(id));
         Ok(self.world.grid.tile(spot))
     }
 

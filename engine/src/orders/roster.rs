@@ -35,6 +35,10 @@ impl Roster<'_> {
         }
         self.hold(&after);
         self.let_go(&before);
+        if let Some(tracker) = &mut self.journal.tracker {
+            let outline = |it: &Record| (it.status, it.goal, it.team, it.traits & (Traits::REPORTED | Traits::GAVE_UP));
+            tracker.touched.extend((outline(&before) != outline(&after)).then_some(id));
+        }
         if slot.is_some() {
             self.note_presence(Some(&before), Some(&after));
             self.report_status(&before, &after);

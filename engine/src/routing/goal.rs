@@ -16,7 +16,7 @@ use crate::{AgentId, Error, Rect, Tile};
 /// let at_the_well = Goal::tile((40, 12)).within(1);
 /// let away_from_the_hero = Goal::agent(hero).flee(20);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[must_use]
 pub struct Goal {
     pub(crate) place: Place,
@@ -27,7 +27,7 @@ pub struct Goal {
     pub(crate) rally: Option<Tile>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Place {
     Rect(Rect),
     /// Sorted, without repeats.

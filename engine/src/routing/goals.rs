@@ -10,7 +10,7 @@ use super::route::{Route, RouteKey, RouteTag};
 use super::target::Target;
 use crate::nav::{Nav, NavId, Navs, Update};
 use crate::sharing::{Key, Shared, SharedMap, Slab, key};
-use crate::{AgentId, Error, GoalId, Rect, hash};
+use crate::{AgentId, Destination, Error, GoalId, Rect, hash};
 
 key!(pub(crate) GoalKey, GoalTag);
 
@@ -62,6 +62,12 @@ impl Goals {
 
     pub fn goal(&self, key: GoalKey) -> &Goal {
         &self.entries[key].goal
+    }
+
+    /// The goal as an order would name it.
+    pub fn destination(&self, key: GoalKey) -> Destination {
+        let handle = self.entries[key].handle.filter(|&handle| self.handle(handle).is_ok());
+        handle.map_or_else(|| self.goal(key).clone().into(), Destination::Shared)
     }
 
     pub fn handle(&self, id: GoalId) -> Result<GoalKey, Error> {

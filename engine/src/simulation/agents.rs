@@ -138,10 +138,7 @@ impl Simulation {
 
     /// What an agent is doing.
     pub fn status(&self, agent: AgentId) -> Result<Status, Error> {
-        self.state
-            .crowd
-            .get(agent)
-            .map(|record| if self.state.crowd.arena.slot(agent).is_some() { record.status } else { Status::Parked })
+        self.state.crowd.status(agent)
     }
 
     /// The tile that an agent holds, which it does from the start of a step there. A parked one is refused.

@@ -93,6 +93,15 @@ impl<'a> Cluster<'a> {
         (0..self.agents.len).map(move |lane| self.pose(lane, alpha))
     }
 
+    /// Visits the id, size and pose of each agent that was still on the move in tick `since`, or was put down then.
+    #[inline]
+    pub(crate) fn for_each_gliding(self, since: u64, alpha: f32, mut visit: impl FnMut(AgentId, u8, Pose)) {
+        for lane in (0..self.agents.len).filter(|&lane| self.agents.due[lane] >= Time::of_tick(since)) {
+            visit(self.agents.id[lane], self.agents.size[lane], self.pose(lane, alpha));
+        }
+    }
+
+    #[inline]
     fn pose(self, lane: usize, alpha: f32) -> Pose {
         let (agents, tick) = (self.agents, self.sim.state.tick);
         let [from, to] = [self.sim.state.world.grid.tile(agents.previous[lane]), agents.tile[lane]]

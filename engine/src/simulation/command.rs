@@ -178,7 +178,8 @@ impl Simulation {
     fn apply_edits(&mut self, edits: &[Edit], occupied: Occupied) -> Result<(), Error> {
         edits.iter().try_for_each(|edit| self.state.world.check(edit))?;
         let evictions = self.state.roster().plan_evictions(edits, occupied)?;
-        let changes = self.state.world.apply(edits);
+        let tracker = &mut self.state.journal.tracker;
+        let changes = self.state.world.apply_noting(edits, |tile| tracker.iter_mut().for_each(|it| it.edit(tile)));
         self.state.navs.touch(&changes, |_| true);
         self.query_navs.touch(&changes);
         self.state.roster().evict(&evictions);

@@ -5,6 +5,7 @@ mod areas;
 mod builder;
 mod cluster;
 mod command;
+mod delta;
 mod machine;
 mod paths;
 mod saves;

@@ -33,8 +33,8 @@ impl Simulation {
     /// Takes on the state of a snapshot, of this simulation or any other.
     ///
     /// Ids, the tick and the [counters](Self::counters) go back with it. Work that was pending then is pending again,
-    /// and is not done twice. [`events`](Self::events) is empty until the next tick. The threads, the backend and the
-    /// choice of events stay as they are.
+    /// and is not done twice. [`events`](Self::events) is empty until the next tick, and the [`delta`](Self::delta) is
+    /// a reset. The threads, the backend and the choice of events and deltas stay as they are.
     ///
     /// A recording goes back too, so its replay shows the game as it was finally played. If the snapshot was not taken
     /// during this recording, the replay begins at the snapshot.

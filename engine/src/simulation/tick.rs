@@ -27,7 +27,7 @@ impl Simulation {
         let recording = Recording {
             tick,
             traffic_stride: self.state.congestion.traffic_stride(),
-            moves: self.state.journal.kinds.contains(EventKinds::MOVED),
+            moves: self.state.journal.kinds.contains(EventKinds::MOVED) || self.state.journal.tracker.is_some(),
             give_up_ticks: if let WhenBlocked::GiveUp { after_ticks } = settings.when_blocked {
                 Some(after_ticks)
             } else {
@@ -99,6 +99,9 @@ impl Simulation {
             report.needs.drain(..).for_each(|(route, spot)| routing.need(route, spot));
             Roster { world, navs, routing, crowd, journal, tick }.heed(&mut report.notices);
             journal.publish();
+            if let Some(tracker) = &mut journal.tracker {
+                tracker.publish(|agent| crowd.status(agent).ok());
+            }
         });
         graph.job("field refresh", jobs.write(), |jobs| jobs.advance(executor, tick));
         graph.job("congestion", congestion.write(), |congestion| congestion.advance(tick, executor));
@@ -161,8 +164,14 @@ impl Settings {
     }
 }
 
-/// Turns a report's moves and contacts into events.
+/// Turns a report's moves and contacts into events, and its moves into the delta's.
 fn record_movement(report: &mut Report, scene: Scene<'_>, world: &World, journal: &mut Journal) {
+    if let Some(tracker) = &mut journal.tracker {
+        tracker.step(&report.movers, scene.arena);
+    }
+    if !journal.kinds.contains(EventKinds::MOVED) {
+        report.movers.clear();
+    }
     for mover in report.movers.drain(..).map(|slot| scene.arena.get(slot)) {
         journal.add(Event::Moved { agent: mover.id, from: world.grid.tile(mover.previous), to: mover.tile });
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::edit::Change;
 use super::{Edit, Flags, Ground, GroundChunk, Links, Stamp};
 use crate::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, Spot};
-use crate::{Error, Key, Map, Rect, Team, Terrain, hash};
+use crate::{Error, Key, Map, Rect, Team, Terrain, Tile, hash};
 
 /// A team's extra routing cost for each tile of a chunk, in quarter steps.
 pub(super) type Danger = [i8; CHUNK_TILES];
@@ -119,10 +119,21 @@ impl World {
 
     /// Makes edits that have passed [`check`](Self::check), in order.
     pub fn apply(&mut self, edits: &[Edit]) -> Changes {
+        self.apply_noting(edits, |_| {})
+    }
+
+    /// The same, and calls `note` with each tile that an edit changes.
+    pub fn apply_noting(&mut self, edits: &[Edit], mut note: impl FnMut(Tile)) -> Changes {
         let mut changes = Changes::default();
         let mut is_new_layout = false;
         for edit in edits {
-            is_new_layout |= self.apply_one(edit, &mut changes) && edit.may_change_regions();
+            if self.apply_one(edit, &mut changes) {
+                is_new_layout |= edit.may_change_regions();
+                note(edit.tile);
+                if let Change::Link { to, .. } = edit.change {
+                    note(to);
+                }
+            }
         }
         if is_new_layout {
             self.layout = Stamp::unique();

@@ -6,6 +6,7 @@ mod bodies;
 mod chaos;
 mod classes;
 mod commands;
+mod deltas;
 mod determinism;
 mod edits;
 mod goals;

@@ -1,0 +1,154 @@
+//! Gathers changes as they are made, and turns them into a delta at the end of each tick.
+
+use super::{Delta, Relocation};
+use crate::spatial::{Arena, Slot};
+use crate::terrain::Stamp;
+use crate::{AgentId, Status, Tile};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
+    Absent,
+    Parked,
+    At(Tile),
+}
+
+#[derive(Debug)]
+pub(crate) struct Tracker {
+    /// Names one unbroken series of deltas.
+    pub series: Stamp,
+    /// How many the series has so far.
+    pub count: u64,
+    pub delta: Delta,
+    /// Agents that changed by more than a step since the last delta, with repeats. Some may be despawned.
+    pub touched: Vec<AgentId>,
+    /// The same for the last delta, sorted.
+    pub were_touched: Vec<AgentId>,
+    shifts: Vec<(AgentId, Presence, Presence)>,
+    tiles: Vec<Tile>,
+    ranks: Ranks,
+}
+
+impl Tracker {
+    pub fn new() -> Tracker {
+        let (touched, were_touched, shifts, tiles, ranks) = Default::default();
+        let delta = Delta { is_reset: true, ..Delta::default() };
+        Tracker { series: Stamp::unique(), count: 0, delta, touched, were_touched, shifts, tiles, ranks }
+    }
+
+    /// Begins a new series, and keeps the memory.
+    pub fn restart(&mut self) {
+        self.touched.clear();
+        self.shifts.clear();
+        self.tiles.clear();
+        self.delta.moved.clear();
+        self.count = 0;
+        self.publish(|_| None);
+        (self.series, self.count) = (Stamp::unique(), 0);
+    }
+
+    /// Notes a change of place other than a step.
+    pub fn shift(&mut self, agent: AgentId, from: Presence, to: Presence) {
+        self.shifts.push((agent, from, to));
+        self.touched.push(agent);
+    }
+
+    pub fn edit(&mut self, tile: Tile) {
+        self.tiles.push(tile);
+    }
+
+    /// Notes all the steps of a tick.
+    pub fn step(&mut self, movers: &[Slot], arena: &Arena) {
+        let relocation = |&slot: &Slot| {
+            let (agents, lane) = (&arena.clusters[slot.cluster()], slot.lane());
+            Relocation { agent: agents.id[lane], from: arena.grid.tile(agents.previous[lane]), to: agents.tile[lane] }
+        };
+        let moved = &mut self.delta.moved;
+        moved.resize(movers.len(), Relocation::default());
+        if self.ranks.count(movers.iter().map(|&slot| arena.id(slot))) {
+            movers.iter().map(relocation).for_each(|step| moved[self.ranks.of(step.agent)] = step);
+        } else {
+            moved.iter_mut().zip(movers).for_each(|(step, slot)| *step = relocation(slot));
+            moved.sort_unstable_by_key(|step| step.agent);
+        }
+    }
+
+    /// Ends a tick. `status` has none for an agent that does not exist.
+    pub fn publish(&mut self, status: impl Fn(AgentId) -> Option<Status>) {
+        self.delta.is_reset = self.count == 0;
+        self.count += 1;
+        self.publish_shifts();
+        hand_over(&mut self.tiles, &mut self.delta.tiles);
+        hand_over(&mut self.touched, &mut self.were_touched);
+        self.delta.statuses.clear();
+        self.delta.statuses.extend(self.were_touched.iter().filter_map(|&agent| Some((agent, status(agent)?))));
+    }
+
+    fn publish_shifts(&mut self) {
+        let Delta { spawned, despawned, parked, placed, teleported, .. } = &mut self.delta;
+        spawned.clear();
+        despawned.clear();
+        parked.clear();
+        placed.clear();
+        teleported.clear();
+        self.shifts.sort_by_key(|&(agent, ..)| agent);
+        for shifts in self.shifts.chunk_by(|a, b| a.0 == b.0) {
+            let ((agent, first, _), (.., last)) = (shifts[0], shifts[shifts.len() - 1]);
+            match (first, last) {
+                (Presence::Absent, Presence::At(tile)) => spawned.push((agent, Some(tile))),
+                (Presence::Absent, Presence::Parked) => spawned.push((agent, None)),
+                (Presence::At(_) | Presence::Parked, Presence::Absent) => despawned.push(agent),
+                (Presence::At(_), Presence::Parked) => parked.push(agent),
+                (Presence::Parked, Presence::At(tile)) => placed.push((agent, tile)),
+                (Presence::At(from), Presence::At(to)) if from != to => teleported.push(Relocation { agent, from, to }),
+                _ => {}
+            }
+        }
+        self.shifts.clear();
+    }
+}
+
+fn hand_over<T: Ord>(gathered: &mut Vec<T>, published: &mut Vec<T>) {
+    gathered.sort_unstable();
+    gathered.dedup();
+    std::mem::swap(gathered, published);
+    gathered.clear();
+}
+
+/// The place of each of some distinct ids in their sorted order, which a bit set gives far sooner than a sort.
+#[derive(Debug, Default)]
+struct Ranks {
+    /// For each 64 ids: which of them are there, and how many lower ones.
+    words: Vec<(u64, u32)>,
+}
+
+impl Ranks {
+    /// With more words than this to an id, a sort is quicker.
+    const SPARSEST: usize = 4;
+
+    /// Says whether the ids are dense enough to be ranked.
+    fn count(&mut self, ids: impl ExactSizeIterator<Item = AgentId>) -> bool {
+        let limit = ids.len() * Ranks::SPARSEST;
+        self.words.clear();
+        for id in ids {
+            let word = id.0 as usize / 64;
+            if word >= self.words.len() {
+                if word >= limit {
+                    return false;
+                }
+                self.words.resize(word + 1, (0, 0));
+            }
+            self.words[word].0 |= 1 << (id.0 % 64);
+        }
+        let mut total = 0;
+        for (bits, lower) in &mut self.words {
+            *lower = total;
+            total += bits.count_ones();
+        }
+        true
+    }
+
+    fn of(&self, id: AgentId) -> usize {
+        let (bits, lower) = self.words[id.0 as usize / 64];
+        (lower + (bits & ((1 << (id.0 % 64)) - 1)).count_ones()) as usize
+    }
+}

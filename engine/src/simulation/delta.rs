@@ -1,0 +1,44 @@
+//! What a game needs to keep a copy of the world.
+
+use super::Simulation;
+use crate::delta::Tracker;
+use crate::spatial::Traits;
+use crate::{AgentId, Delta, Destination, Error, Tile};
+
+/// # Mirroring
+impl Simulation {
+    /// Chooses whether each tick yields a [`Delta`]. At first none does. The choice affects nothing else.
+    pub fn set_deltas(&mut self, are_wanted: bool) {
+        let tracker = &mut self.state.journal.tracker;
+        *tracker = are_wanted.then(|| tracker.take().unwrap_or_else(Tracker::new));
+    }
+
+    /// What the last tick changed, if deltas are on.
+    pub fn delta(&self) -> Option<&Delta> {
+        self.tracker().map(|tracker| &tracker.delta)
+    }
+
+    /// The ids of all agents, parked ones included, in order.
+    pub fn agent_ids(&self) -> Vec<AgentId> {
+        let on_board = self.clusters().flat_map(|cluster| cluster.ids());
+        let mut ids: Vec<_> = on_board.chain(self.state.crowd.parked.unordered().map(|(id, _)| id)).copied().collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    pub(crate) fn tracker(&self) -> Option<&Tracker> {
+        self.state.journal.tracker.as_ref()
+    }
+
+    /// The goal that an agent has neither reached nor given up.
+    pub(crate) fn open_goal(&self, agent: AgentId) -> Result<Option<Destination>, Error> {
+        let record = self.state.crowd.get(agent)?;
+        let goal = record.goal.filter(|_| !record.traits.intersects(Traits::REPORTED | Traits::GAVE_UP));
+        Ok(goal.map(|goal| self.state.routing.goals.destination(goal)))
+    }
+
+    /// An agent's tile, or the one from which it was parked.
+    pub(crate) fn last_tile(&self, agent: AgentId) -> Result<Tile, Error> {
+        self.state.crowd.get(agent).map(|record| record.tile)
+    }
+}
