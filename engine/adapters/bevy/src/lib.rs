@@ -1,0 +1,34 @@
+//! A Bevy plugin that keeps entities in step with a [throng] simulation. Start at [`ThrongPlugin`].
+//!
+//! ```
+//! use bevy_app::App;
+//! use bevy_time::{TimePlugin, TimeUpdateStrategy};
+//! use throng::{Agent, Goal, Simulation, Tile};
+//! use throng_bevy::{AgentGoal, NewAgent, Throng, ThrongPlugin, TilePosition};
+//!
+//! let mut app = App::new();
+//! app.add_plugins((TimePlugin, ThrongPlugin::default()))
+//!     .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+//!     .insert_resource(Throng::new(Simulation::from_ascii("......\n.####.\n......")?));
+//! let scout = app.world_mut().spawn((NewAgent(Agent::at((0, 0))), AgentGoal::new(Goal::tile((5, 2))))).id();
+//! while app.world().entity(scout).contains::<AgentGoal>() {
+//!     app.update();
+//! }
+//! assert_eq!(app.world().get::<TilePosition>(scout).unwrap().tile(), Tile::new(5, 2, 0));
+//! # Ok::<(), throng::Error>(())
+//! ```
+//!
+//! With the feature `render`, the simulation's kernels run on the GPU device that Bevy renders with.
+
+mod components;
+mod drawing;
+mod host;
+mod messages;
+mod plugin;
+mod resources;
+
+pub use components::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};
+pub use drawing::{TickFraction, TileLayout};
+pub use messages::{AgentEvent, Refusal};
+pub use plugin::{ThrongPlugin, ThrongSystems, write_back};
+pub use resources::{Links, Throng};

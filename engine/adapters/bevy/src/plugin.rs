@@ -1,0 +1,109 @@
+//! The plugin, and the systems of a tick.
+
+use bevy_app::{App, FixedFirst, FixedLast, FixedPostUpdate, FixedPreUpdate, FixedUpdate, Plugin, PostUpdate};
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_transform::TransformSystems;
+
+use crate::drawing::{draw, keep_fraction};
+use crate::host::{Entities, Unread};
+use crate::{AgentEvent, Links, Refusal, Throng, TickFraction, TileLayout};
+
+/// Runs one tick of the [`Throng`] each time that its schedule runs, and moves transforms in each frame.
+///
+/// The default schedule is `FixedPostUpdate`, so a tick comes after all that the game does in `FixedUpdate`.
+#[derive(Debug)]
+pub struct ThrongPlugin {
+    schedule: InternedScheduleLabel,
+}
+
+/// The plugin's systems, in the order in which they run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ThrongSystems {
+    /// In the plugin's schedule: turns the changes to components into commands.
+    Submit,
+    /// In the plugin's schedule: runs the tick.
+    Step,
+    /// In the plugin's schedule: writes components and messages.
+    WriteBack,
+    /// In `PostUpdate`: writes back what the game has done to the simulation since, such as a load while paused.
+    Follow,
+    /// In `PostUpdate`, before transforms propagate: sets the translations of agents that are on the move.
+    Draw,
+}
+
+impl ThrongPlugin {
+    /// Ticks in another schedule, such as that of a rollback library.
+    pub fn in_schedule(schedule: impl ScheduleLabel) -> ThrongPlugin {
+        ThrongPlugin { schedule: schedule.intern() }
+    }
+
+    fn has_fixed_schedule(&self) -> bool {
+        [
+            FixedFirst.intern(),
+            FixedPreUpdate.intern(),
+            FixedUpdate.intern(),
+            FixedPostUpdate.intern(),
+            FixedLast.intern(),
+        ]
+        .contains(&self.schedule)
+    }
+}
+
+impl Default for ThrongPlugin {
+    fn default() -> ThrongPlugin {
+        ThrongPlugin::in_schedule(FixedPostUpdate)
+    }
+}
+
+impl Plugin for ThrongPlugin {
+    fn build(&self, app: &mut App) {
+        use ThrongSystems::{Draw, Follow, Step, Submit, WriteBack};
+        let tick = (Submit, Step, WriteBack).chain();
+        let frame = (Follow, Draw).chain().after(WriteBack).before(TransformSystems::Propagate);
+        app.init_resource::<Links>()
+            .init_resource::<Unread>()
+            .init_resource::<TileLayout>()
+            .insert_resource(TickFraction(1.0))
+            .add_message::<AgentEvent>()
+            .add_message::<Refusal>()
+            .configure_sets(self.schedule, tick.run_if(resource_exists::<Throng>))
+            .configure_sets(PostUpdate, frame.run_if(resource_exists::<Throng>))
+            .add_systems(self.schedule, (submit.in_set(Submit), step.in_set(Step), write.in_set(WriteBack)))
+            .add_systems(PostUpdate, (write.in_set(Follow), draw.in_set(Draw)));
+        if self.has_fixed_schedule() {
+            app.add_systems(PostUpdate, keep_fraction.in_set(Draw).before(draw));
+        }
+    }
+}
+
+/// Brings the entities in line with the simulation now. It serves as a system and as a command.
+///
+/// Run it between a restore and the inputs that are played again: changes to agents' entities that are made before the
+/// entities have followed a restore are dropped. Without the plugin or a [`Throng`], it does nothing.
+pub fn write_back(world: &mut World) {
+    if world.contains_resource::<Throng>() && world.contains_resource::<Links>() {
+        world.run_system_cached(write).expect("the plugin has added all that it needs");
+    }
+}
+
+fn submit(mut throng: ResMut<Throng>, mut links: ResMut<Links>, mut entities: Entities) {
+    links.0.submit(&mut throng, &mut entities);
+}
+
+fn step(mut throng: ResMut<Throng>) {
+    throng.step();
+}
+
+fn write(
+    mut throng: ResMut<Throng>,
+    mut links: ResMut<Links>,
+    mut entities: Entities,
+    mut events: MessageWriter<AgentEvent>,
+    mut refusals: MessageWriter<Refusal>,
+) {
+    let report = links.0.write_back(throng.bypass_change_detection(), &mut entities);
+    events.write_batch(report.events.into_iter().map(|(entity, event)| AgentEvent { entity, event }));
+    refusals.write_batch(report.refusals.into_iter().map(|(entity, error)| Refusal { entity, error }));
+}

@@ -1,0 +1,60 @@
+//! The simulation, and the links between its agents and entities.
+
+use std::ops::{Deref, DerefMut};
+
+use bevy_ecs::prelude::*;
+use throng::ecs::Seam;
+use throng::{AgentId, Error, Simulation, Tile};
+
+/// The [`Simulation`], to which it dereferences. The plugin does nothing until the game inserts one.
+///
+/// Call it, restore it, or insert another: the entities follow.
+#[derive(Resource, Debug)]
+pub struct Throng {
+    sim: Simulation,
+}
+
+/// Finds the entities of agents. For the other way there is [`AgentLink`](crate::AgentLink).
+#[derive(Resource, Debug, Default)]
+pub struct Links(pub(crate) Seam<Entity>);
+
+impl Throng {
+    /// Wraps a simulation. Any agents that it has will get entities.
+    pub fn new(sim: Simulation) -> Throng {
+        Throng { sim }
+    }
+
+    /// Gives the simulation back.
+    pub fn into_inner(self) -> Simulation {
+        self.sim
+    }
+}
+
+impl Deref for Throng {
+    type Target = Simulation;
+
+    fn deref(&self) -> &Simulation {
+        &self.sim
+    }
+}
+
+impl DerefMut for Throng {
+    fn deref_mut(&mut self) -> &mut Simulation {
+        &mut self.sim
+    }
+}
+
+impl Links {
+    /// An agent's entity.
+    pub fn entity(&self, agent: AgentId) -> Option<Entity> {
+        self.0.entity(agent)
+    }
+
+    /// The entity whose agent covers a tile.
+    ///
+    /// # Errors
+    /// If the tile is outside the world.
+    pub fn entity_at(&self, sim: &Simulation, tile: impl Into<Tile>) -> Result<Option<Entity>, Error> {
+        self.0.entity_at(sim, tile)
+    }
+}

@@ -1,0 +1,164 @@
+//! What is special to Bevy. The lifecycle that all adapters share is tested in `throng-trials`.
+
+use std::time::Duration;
+
+use bevy_app::{App, FixedPostUpdate, Update};
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
+use bevy_transform::TransformPlugin;
+use bevy_transform::components::{GlobalTransform, Transform};
+use throng::glam::Vec3;
+use throng::{Agent, Backend, Class, Goal, Placement, Simulation, Speed, Tile};
+use throng_bevy::{AgentGoal, AgentLink, NewAgent, Throng, ThrongPlugin, ThrongSystems, TileLayout, TilePosition};
+
+const FRAMES_A_TICK: u32 = 4;
+
+fn field() -> Throng {
+    Throng::new(Simulation::builder(16, 16).backend(Backend::Cpu).build().unwrap())
+}
+
+fn app(plugin: ThrongPlugin) -> App {
+    let (mut app, frame) = (App::new(), Duration::from_millis(10));
+    app.add_plugins((TimePlugin, TransformPlugin, plugin))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(frame))
+        .insert_resource(Time::<Fixed>::from_duration(frame * FRAMES_A_TICK))
+        .insert_resource(field());
+    // No time passes in the first frame.
+    app.update();
+    app
+}
+
+fn run(app: &mut App, ticks: u32) {
+    (0..ticks * FRAMES_A_TICK).for_each(|_| app.update());
+}
+
+fn walker(app: &mut App, agent: Agent, to: (i32, i32)) -> Entity {
+    app.world_mut().spawn((NewAgent(agent), AgentGoal::new(Goal::tile(to)))).id()
+}
+
+fn translation(app: &App, entity: Entity) -> Vec3 {
+    app.world().get::<GlobalTransform>(entity).unwrap().translation()
+}
+
+fn throng(app: &mut App) -> Mut<'_, Throng> {
+    app.world_mut().resource_mut()
+}
+
+#[test]
+fn a_transform_glides_evenly_and_is_left_alone_at_rest() {
+    let mut app = app(ThrongPlugin::default());
+    app.insert_resource(TileLayout::flat(8.0));
+    let scout = walker(&mut app, Agent::at((0, 1)).speed(Speed::ratio(1, 2).unwrap()), (3, 1));
+    run(&mut app, 1);
+    for frame in 0..40 {
+        assert!(translation(&app, scout).abs_diff_eq(Vec3::new(frame.min(24) as f32, -8.0, 0.0), 1e-3), "{frame}");
+        app.update();
+    }
+    let last_changed = |app: &App| {
+        let scout = app.world().entity(scout);
+        (scout.get_ref::<Transform>().unwrap().last_changed(), scout.get_ref::<TilePosition>().unwrap().last_changed())
+    };
+    let before = last_changed(&app);
+    run(&mut app, 3);
+    assert_eq!(last_changed(&app), before);
+}
+
+#[test]
+fn transforms_follow_a_teleport_and_a_new_layout_while_time_is_paused() {
+    let mut app = app(ThrongPlugin::default());
+    let large = throng(&mut app).add_class(Class::new().size(2)).unwrap();
+    let ogre = app.world_mut().spawn(NewAgent(Agent::at((2, 4)).class(large))).id();
+    run(&mut app, 5);
+    assert_eq!(translation(&app, ogre), Vec3::new(2.5, -4.5, 0.0));
+
+    app.world_mut().resource_mut::<Time<Virtual>>().pause();
+    let layout = TileLayout::ground(2.0, 3.0).at(Vec3::Y);
+    app.insert_resource(layout).update();
+    assert_eq!(translation(&app, ogre), Vec3::new(5.0, 1.0, 9.0));
+    let agent = app.world().get::<AgentLink>(ogre).unwrap().0;
+    throng(&mut app).teleport(agent, (7, 0), Placement::Exact).unwrap();
+    app.update();
+    assert_eq!(translation(&app, ogre), Vec3::new(15.0, 1.0, 1.0));
+    assert_eq!(layout.tile(layout.point((3, 5, 2)) + Vec3::splat(0.9)), Tile::new(3, 5, 2));
+}
+
+#[test]
+fn an_agent_does_not_jitter_while_the_tick_is_held_back() {
+    let mut app = app(ThrongPlugin::default());
+    app.configure_sets(FixedPostUpdate, ThrongSystems::Step.run_if(|throng: Res<Throng>| throng.tick() < 2));
+    let scout = walker(&mut app, Agent::at((0, 0)), (9, 0));
+    let mut trail = Vec::new();
+    for _ in 0..30 {
+        app.update();
+        trail.push(translation(&app, scout).x);
+    }
+    assert!(trail.is_sorted() && trail[29] > 1.5, "{trail:?}");
+}
+
+#[test]
+fn the_schedule_can_be_overridden_and_the_sets_are_in_order() {
+    #[derive(Resource, Default)]
+    struct Log(Vec<(u64, Option<i32>)>);
+
+    let note = || {
+        |throng: Res<Throng>, position: Query<&TilePosition>, mut log: ResMut<Log>| {
+            log.0.push((throng.tick(), position.single().ok().map(|position| position.tile().x)));
+        }
+    };
+    let mut app = app(ThrongPlugin::in_schedule(Update));
+    app.init_resource::<Log>().add_systems(
+        Update,
+        (
+            note().before(ThrongSystems::Submit),
+            note().after(ThrongSystems::Submit).before(ThrongSystems::Step),
+            note().after(ThrongSystems::Step).before(ThrongSystems::WriteBack),
+            note().after(ThrongSystems::WriteBack),
+        ),
+    );
+    let scout = walker(&mut app, Agent::at((0, 0)), (9, 0));
+    app.update();
+    assert_eq!(app.world().resource::<Log>().0, [(1, None), (1, Some(0)), (2, Some(0)), (2, Some(1))]);
+    assert_eq!(translation(&app, scout), Vec3::X);
+}
+
+#[test]
+fn an_observer_may_use_the_simulation_and_dress_new_entities() {
+    #[derive(Component)]
+    struct Born(Tile);
+
+    let mut app = app(ThrongPlugin::default());
+    app.add_observer(
+        |added: On<Add<AgentLink>>, links: Query<&AgentLink>, sim: Res<Throng>, mut commands: Commands| {
+            commands.entity(added.entity).insert(Born(sim.position(links.get(added.entity).unwrap().0).unwrap()));
+        },
+    );
+    throng(&mut app).spawn(Agent::at((6, 7))).unwrap();
+    app.update();
+    let world = app.world_mut();
+    assert_eq!(world.query::<&Born>().single(world).unwrap().0, Tile::new(6, 7, 0));
+}
+
+#[test]
+fn a_disabled_entity_keeps_its_agent_until_its_parent_is_despawned() {
+    let mut app = app(ThrongPlugin::default());
+    let squad = app.world_mut().spawn(Transform::IDENTITY).id();
+    let scout = walker(&mut app, Agent::at((0, 0)), (2, 0));
+    app.world_mut().entity_mut(scout).insert((ChildOf(squad), Disabled));
+    run(&mut app, 4);
+    assert_eq!(app.world().get::<TilePosition>(scout).unwrap().tile().x, 2);
+    app.world_mut().despawn(squad);
+    run(&mut app, 1);
+    assert_eq!(throng(&mut app).agent_count(), 0);
+}
+
+#[test]
+fn entities_wait_for_the_plugin_and_the_simulation() {
+    let mut app = App::new();
+    let scout = walker(&mut app, Agent::at((0, 0)), (2, 0));
+    app.add_plugins(ThrongPlugin::in_schedule(Update)).update();
+    throng_bevy::write_back(app.world_mut());
+    assert!(app.world().get::<AgentLink>(scout).is_none());
+    app.insert_resource(field()).update();
+    assert_eq!(app.world().get::<TilePosition>(scout).unwrap().tile().x, 1);
+}

@@ -1,0 +1,127 @@
+//! A Flecs world as the seam uses it.
+
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use flecs_ecs::prelude::*;
+use throng::ecs::{Components, Host, Position};
+use throng::{AgentId, Destination, Status, Tile};
+
+use crate::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank};
+
+/// The entities that have changed since they were last read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Changed(Arc<Mutex<Vec<Entity>>>);
+
+impl Changed {
+    pub fn observe(world: &World) -> Changed {
+        let changed = Changed::default();
+        changed.observe_one::<flecs::OnSet, NewAgent>(world);
+        changed.observe_one::<flecs::OnSet, Rank>(world);
+        changed.observe_one::<flecs::OnSet, AgentLink>(world);
+        changed.observe_one::<flecs::OnSet, AgentGoal>(world);
+        changed.observe_one::<flecs::OnAdd, Parked>(world);
+        changed
+    }
+
+    fn observe_one<Event: ComponentId, T: ComponentId>(&self, world: &World) {
+        let changed = self.0.clone();
+        world
+            .observer::<Event, ()>()
+            .add_event(flecs::OnRemove)
+            .with(T::id())
+            .query_flags(QueryFlags::MatchDisabled)
+            .yield_existing()
+            .each_entity(move |entity, ()| changed.lock().unwrap_or_else(PoisonError::into_inner).push(entity.id()));
+    }
+}
+
+pub(crate) struct Entities<'a, P> {
+    pub world: &'a World,
+    pub changed: &'a Changed,
+    pub position: PhantomData<P>,
+}
+
+impl<P> Entities<'_, P> {
+    fn alive(&self, entity: Entity) -> Option<EntityView<'_>> {
+        self.world.is_alive(entity).then(|| self.world.entity_from_id(entity))
+    }
+}
+
+impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for Entities<'_, P> {
+    type Entity = Entity;
+
+    fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {
+        type Inputs<'a> = (Option<&'a NewAgent>, Option<&'a Rank>, Option<&'a AgentLink>, Option<&'a AgentGoal>);
+        let changed = std::mem::take(&mut *self.changed.0.lock().unwrap_or_else(PoisonError::into_inner));
+        for entity in changed {
+            let Some(view) = self.alive(entity) else {
+                visit(entity, Components::default());
+                continue;
+            };
+            view.get::<Inputs<'_>>(|(new_agent, rank, link, goal)| {
+                let mut components = Components::default();
+                components.new_agent = new_agent.map(|new_agent| &new_agent.0);
+                components.rank = rank.map_or(0, |rank| rank.0);
+                components.link = link.map(|link| link.0);
+                components.goal = goal.map(|goal| &goal.0);
+                components.is_parked = view.has(Parked::id());
+                visit(entity, components);
+            });
+        }
+    }
+
+    fn create(&mut self) -> Entity {
+        self.world.entity().id()
+    }
+
+    fn destroy(&mut self, entity: Entity) {
+        if let Some(entity) = self.alive(entity) {
+            entity.destruct();
+        }
+    }
+
+    fn link(&mut self, entity: Entity, agent: AgentId) {
+        if let Some(entity) = self.alive(entity) {
+            entity.remove(NewAgent::id()).set(AgentLink(agent));
+        }
+    }
+
+    fn unlink(&mut self, entity: Entity) {
+        if let Some(entity) = self.alive(entity) {
+            entity.remove(NewAgent::id()).remove(AgentLink::id()).remove(AgentGoal::id());
+            entity.remove(Parked::id()).remove(AgentStatus::id()).remove(P::id());
+        }
+    }
+
+    fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
+        for (entity, tile) in positions.filter_map(|(entity, tile)| Some((self.alive(entity)?, tile))) {
+            match entity.try_get::<&mut P>(|position| position.set_tile(tile)) {
+                Some(()) => entity.modified(P::id()),
+                None => drop(entity.set(P::from_tile(tile))),
+            }
+        }
+    }
+
+    fn set_status(&mut self, entity: Entity, status: Status) {
+        if let Some(entity) = self.alive(entity) {
+            entity.set(AgentStatus(status));
+        }
+    }
+
+    fn set_goal(&mut self, entity: Entity, goal: Option<Destination>) {
+        if let Some(entity) = self.alive(entity) {
+            goal.map_or_else(|| entity.remove(AgentGoal::id()), |goal| entity.set(AgentGoal(goal)));
+        }
+    }
+
+    fn set_parked(&mut self, entity: Entity, is_parked: bool) {
+        if let Some(entity) = self.alive(entity) {
+            if is_parked {
+                entity.add(Parked::id())
+            } else {
+                entity.remove(Parked::id())
+            };
+        }
+    }
+}

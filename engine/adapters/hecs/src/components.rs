@@ -1,0 +1,61 @@
+//! The components that a game adds, changes and removes.
+
+use throng::{Agent, AgentId, Destination};
+
+use crate::watch::Tripwire;
+
+/// Asks for an agent. The next step puts an [`AgentLink`] in its place, or reports why not.
+#[derive(Clone, Debug)]
+pub struct NewAgent(pub Agent);
+
+/// Of the agents spawned in one step, lower ranks get lower ids. Without one, the rank is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rank(pub u64);
+
+/// The entity's agent. Removing it, or despawning the entity, despawns the agent.
+#[derive(Debug)]
+pub struct AgentLink {
+    agent: AgentId,
+    pub(crate) tripwire: Tripwire,
+}
+
+/// Where the agent is going. Insert or assign one to send it there, and remove it to stop it. An arrival removes it.
+#[derive(Debug)]
+pub struct AgentGoal {
+    destination: Destination,
+    pub(crate) tripwire: Tripwire,
+}
+
+/// The agent is off the board. Remove it to bring it back, as near as can be to where it left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Parked;
+
+impl AgentLink {
+    /// Adopts an agent that has no entity yet.
+    pub fn new(agent: AgentId) -> AgentLink {
+        AgentLink { agent, tripwire: Tripwire::default() }
+    }
+
+    /// The agent's id.
+    pub fn id(&self) -> AgentId {
+        self.agent
+    }
+}
+
+impl AgentGoal {
+    /// Takes a [`Goal`](throng::Goal), or the id of a shared one.
+    pub fn new(destination: impl Into<Destination>) -> AgentGoal {
+        AgentGoal { destination: destination.into(), tripwire: Tripwire::default() }
+    }
+
+    /// Where it leads.
+    pub fn destination(&self) -> &Destination {
+        &self.destination
+    }
+}
+
+impl Clone for AgentGoal {
+    fn clone(&self) -> AgentGoal {
+        AgentGoal::new(self.destination.clone())
+    }
+}

@@ -1,0 +1,84 @@
+//! A hecs world as the seam uses it. A change fails only if its entity is gone or has nothing to remove, which is fine.
+
+use std::marker::PhantomData;
+
+use hecs::{Component, Entity, World};
+use throng::ecs::{Components, Host, Position};
+use throng::{AgentId, Destination, Status, Tile};
+
+use crate::watch::Watch;
+use crate::{AgentGoal, AgentLink, NewAgent, Parked, Rank};
+
+pub(crate) struct Entities<'a, P> {
+    pub world: &'a mut World,
+    pub watch: &'a mut Watch,
+    pub position: PhantomData<P>,
+}
+
+impl<P: Position + Component> Host for Entities<'_, P> {
+    type Entity = Entity;
+
+    fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {
+        type Inputs<'a> =
+            (Option<&'a NewAgent>, Option<&'a Rank>, Option<&'a AgentLink>, Option<&'a AgentGoal>, Option<&'a Parked>);
+        let changed = self.watch.changed(self.world);
+        let inputs = self.world.view_mut::<Inputs<'_>>();
+        for entity in changed {
+            let (new_agent, rank, link, goal, parked) = inputs.get(entity).unwrap_or_default();
+            let mut components = Components::default();
+            components.new_agent = new_agent.map(|new_agent| &new_agent.0);
+            components.rank = rank.map_or(0, |rank| rank.0);
+            components.link = link.map(AgentLink::id);
+            components.goal = goal.map(AgentGoal::destination);
+            components.is_parked = parked.is_some();
+            visit(entity, components);
+        }
+    }
+
+    fn create(&mut self) -> Entity {
+        self.world.spawn(())
+    }
+
+    fn destroy(&mut self, entity: Entity) {
+        self.world.despawn(entity).ok();
+    }
+
+    fn link(&mut self, entity: Entity, agent: AgentId) {
+        self.world.remove_one::<NewAgent>(entity).ok();
+        self.watch.set(self.world, entity, Some(AgentLink::new(agent)));
+    }
+
+    fn unlink(&mut self, entity: Entity) {
+        self.world.remove_one::<NewAgent>(entity).ok();
+        self.world.remove_one::<Status>(entity).ok();
+        self.world.remove_one::<P>(entity).ok();
+        self.watch.set::<AgentLink>(self.world, entity, None);
+        self.set_goal(entity, None);
+        self.set_parked(entity, false);
+    }
+
+    fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
+        let mut missing = Vec::new();
+        let mut present = self.world.view_mut::<&mut P>();
+        positions.for_each(|(entity, tile)| match present.get_mut(entity) {
+            Some(position) => position.set_tile(tile),
+            None => missing.push((entity, tile)),
+        });
+        drop(present);
+        for (entity, tile) in missing {
+            self.world.insert_one(entity, P::from_tile(tile)).ok();
+        }
+    }
+
+    fn set_status(&mut self, entity: Entity, status: Status) {
+        self.world.insert_one(entity, status).ok();
+    }
+
+    fn set_goal(&mut self, entity: Entity, goal: Option<Destination>) {
+        self.watch.set(self.world, entity, goal.map(AgentGoal::new));
+    }
+
+    fn set_parked(&mut self, entity: Entity, is_parked: bool) {
+        self.watch.set(self.world, entity, is_parked.then_some(Parked));
+    }
+}

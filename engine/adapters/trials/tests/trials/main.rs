@@ -1,0 +1,34 @@
+//! Every test here runs on each adapter, against the real library.
+
+mod lifecycle;
+mod model;
+mod script;
+
+use throng::{Backend, Executor, Simulation};
+
+/// Makes a test for each adapter out of each of these generic functions.
+macro_rules! on_every_adapter {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn bevy() {
+                super::$test::<throng_trials::Bevy>();
+            }
+
+            #[test]
+            fn hecs() {
+                super::$test::<throng_trials::Hecs>();
+            }
+
+            #[test]
+            fn flecs() {
+                super::$test::<throng_trials::Flecs>();
+            }
+        }
+    )*};
+}
+use on_every_adapter;
+
+fn field() -> Simulation {
+    Simulation::builder(16, 16).backend(Backend::Cpu).executor(Executor::serial()).build().unwrap()
+}

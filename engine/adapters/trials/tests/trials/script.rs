@@ -1,0 +1,17 @@
+//! One script, one state hash.
+
+use std::sync::LazyLock;
+
+use throng_trials::script::{Ending, play, play_plain};
+use throng_trials::{Dice, Game};
+
+static PLAIN: LazyLock<Ending> = LazyLock::new(play_plain);
+
+crate::on_every_adapter!(ends_as_through_the_plain_api_in_any_order);
+
+fn ends_as_through_the_plain_api_in_any_order<G: Game>() {
+    assert!(PLAIN.arrivals > 200, "{PLAIN:?}");
+    for dice in [None, Some(Dice::new(1)), Some(Dice::new(2))] {
+        assert_eq!(play::<G>(dice), *PLAIN);
+    }
+}
