@@ -1,6 +1,7 @@
 //! Why a call was refused.
 
-use crate::{AgentId, BackendError, ClassId, GoalId, MapError, Tile};
+use crate::spatial::Point;
+use crate::{AgentId, BackendError, ClassId, ColumnId, EntityId, GoalId, MapError, Tile};
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -52,6 +53,18 @@ pub enum Error {
     /// The class was never added.
     #[error("{0} does not exist")]
     UnknownClass(ClassId),
+    /// An entity's centre lies outside its grid.
+    #[error("the point {0} is outside the grid")]
+    OutsideGrid(Point),
+    /// The entity was never spawned, or is despawned.
+    #[error("{0} does not exist")]
+    UnknownEntity(EntityId),
+    /// A call that takes each entity once was given this one twice.
+    #[error("{0} is named twice")]
+    RepeatedEntity(EntityId),
+    /// No column of that kind, name and size has been added.
+    #[error("{0} does not exist")]
+    UnknownColumn(ColumnId),
     /// An area index or a region does not describe this world as it is now.
     #[error("the areas or the region are out of date, or of another world or walker: rebuild them")]
     StaleAreas,

@@ -6,6 +6,8 @@ macro_rules! id {
     ($(#[$doc:meta])* $name:ident($raw:ty), $noun:literal) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(transparent)]
         pub struct $name(pub(crate) $raw);
 
         impl $name {
@@ -32,6 +34,16 @@ pub(crate) use id;
 id! {
     /// Names an agent. Ids count from 0 in spawn order and are never reused.
     AgentId(u32), "agent"
+}
+
+id! {
+    /// Names an [entity](crate::spatial::Entity). Ids count from 0 in spawn order and are never reused.
+    EntityId(u32), "entity"
+}
+
+id! {
+    /// Names a game's [column](crate::spatial::Column), without its type.
+    ColumnId(u64), "column"
 }
 
 id! {

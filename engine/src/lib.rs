@@ -11,6 +11,7 @@ pub mod ecs;
 pub mod rooms;
 #[cfg(feature = "scenario")]
 pub mod scenario;
+pub mod spatial;
 pub mod tactics;
 
 mod agents;
@@ -37,18 +38,18 @@ mod search;
 mod sharing;
 mod shelf;
 mod simulation;
-mod spatial;
 mod terrain;
 mod tile;
 
 pub use agents::{Agent, Destination, GroupSpeed, Occupied, Order, Placement, Speed, Status, WhenBlocked};
+pub use bytemuck;
 pub use congestion::Pricing;
 pub use delta::{Delta, Relocation};
 pub use direction::Moves;
 pub use error::Error;
 pub use events::{Event, EventKinds, Obstacle};
 pub use glam;
-pub use ids::{AgentId, ClassId, GoalId, Key, Team};
+pub use ids::{AgentId, ClassId, ColumnId, EntityId, GoalId, Key, Team};
 pub use map::{Map, MapError, Terrain};
 pub use movement::Swaps;
 pub use paths::{Distance, Nearest, Path, Paths};

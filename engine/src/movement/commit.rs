@@ -4,7 +4,6 @@ use multiversion::multiversion;
 use throng_jobs::Executor;
 
 use super::intent::Mood;
-use super::lanes::{each_lane, lanes_where, select};
 use super::plan::{Decision, Plan};
 use super::{Movement, Scene};
 use crate::agents::{Handover, Time};
@@ -12,6 +11,7 @@ use crate::direction::{Heading, set_bits};
 use crate::grid::{Grid, Spot};
 use crate::nav::Navs;
 use crate::routing::{Goals, Leg, RouteKey};
+use crate::spatial::lanes::{each_lane, lanes_where, select};
 use crate::spatial::{Arena, Board, Columns, LANES, Slot, Traits, Way};
 use crate::{AgentId, Status};
 

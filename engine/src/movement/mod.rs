@@ -14,7 +14,6 @@ mod corridor;
 mod detour;
 mod foes;
 mod intent;
-mod lanes;
 mod options;
 mod plan;
 mod propose;

@@ -5,7 +5,6 @@ use throng_jobs::Executor;
 
 use super::blocks::Tiling;
 use super::intent::{HOPE_TICKS, Intent, Mood};
-use super::lanes::{each_lane, lanes_where};
 use super::plan::{Decision, Plan};
 use super::steering::Steering;
 use super::{Movement, Scene, turns};
@@ -14,6 +13,7 @@ use crate::direction::set_bits;
 use crate::nav::Stance;
 use crate::prefetch::{prefetch, prefetch_all};
 use crate::routing::{Glimpse, HintCell, Leg};
+use crate::spatial::lanes::{each_lane, lanes_where};
 use crate::spatial::{Columns, LANES, Slot, Traits, Way};
 
 impl Movement {

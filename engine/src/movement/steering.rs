@@ -1,11 +1,11 @@
 //! Turns a hint into an intent. All of it is arithmetic, so that a cluster's walkers can be steered at once.
 
 use super::intent::{Intent, Mood, PATIENCE_TICKS};
-use super::lanes::select;
 use crate::direction::{Dir, Dirs, Moves};
 use crate::nav::Stance;
 use crate::routing::Hint;
 use crate::spatial::Columns;
+use crate::spatial::lanes::select;
 
 /// What is alike for all agents in a tick.
 #[derive(Clone, Copy)]

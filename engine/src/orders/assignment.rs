@@ -2,20 +2,13 @@
 
 use rustc_hash::FxHashMap;
 use throng_jobs::Executor;
-use throng_shaders::Compute;
 
 use super::Roster;
 use crate::grid::body_bounds;
 use crate::nav::{Builders, Component, NavId, Profile, Update};
 use crate::routing::{GoalKey, Hint, Leg, RouteKey};
-use crate::spatial::{Columns, Record, Traits, Way};
+use crate::spatial::{Columns, Record, Traits, Way, Workers};
 use crate::{AgentId, Goal, Rect, Status};
-
-#[derive(Clone, Copy)]
-pub(crate) struct Workers<'a> {
-    pub executor: &'a Executor,
-    pub compute: &'a Compute,
-}
 
 /// The goal that stands in for an unreachable route's, as seen from one component.
 type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;

@@ -19,7 +19,6 @@ mod trades;
 use rustc_hash::FxHashSet;
 use throng_jobs::Executor;
 
-pub(crate) use assignment::Workers;
 use itinerary::Itinerary;
 pub(crate) use roster::Roster;
 
@@ -92,6 +91,10 @@ impl Crowd {
     pub fn get(&self, id: AgentId) -> Result<Record, Error> {
         let on_board = self.arena.slot(id).map(|slot| self.arena.get(slot));
         on_board.or_else(|| self.parked.get(&id).copied()).ok_or(Error::UnknownAgent(id))
+    }
+
+    pub fn contains(&self, id: AgentId) -> bool {
+        self.arena.slot(id).is_some() || self.parked.contains_key(&id)
     }
 
     pub fn on_board(&self, id: AgentId) -> Result<Record, Error> {

@@ -11,6 +11,7 @@ use crate::nav::Navs;
 use crate::orders::Crowd;
 use crate::routing::{Limits, Routing};
 use crate::sharing::Shared;
+use crate::spatial::{Additions, CellGrid};
 use crate::terrain::World;
 #[cfg(feature = "gpu")]
 use crate::wgpu;
@@ -33,6 +34,7 @@ pub struct Builder<'map> {
     pricing: Pricing,
     settings: Settings,
     limits: Limits,
+    cell_grid: Option<CellGrid>,
     events: EventKinds,
     backend: Backend,
     #[cfg(feature = "gpu")]
@@ -52,6 +54,7 @@ impl Simulation {
             pricing,
             settings,
             limits,
+            cell_grid: None,
             events: EventKinds::all(),
             backend,
             #[cfg(feature = "gpu")]
@@ -151,6 +154,11 @@ impl Builder<'_> {
         Builder { limits: Limits { memory_bytes: bytes, ..self.limits }, ..self }
     }
 
+    /// Chooses the bounds and the cells of entities and tiers. By default cells of 32 tiles cover the world.
+    pub fn cell_grid(self, grid: CellGrid) -> Self {
+        Builder { cell_grid: Some(grid), ..self }
+    }
+
     /// Makes the simulation, at tick 0 and without agents.
     ///
     /// # Errors
@@ -174,6 +182,7 @@ impl Builder<'_> {
             routing: Shared::new(Routing::new(self.limits)),
             routing_jobs: Default::default(),
             crowd: Crowd::new(&grid),
+            additions: Additions::new(self.cell_grid.unwrap_or_else(|| CellGrid::of_world(grid.bounds.high()))),
             congestion: Congestion::new(&grid, self.pricing),
             world: Shared::new(match self.map {
                 Some(map) => World::from_map(grid, map),

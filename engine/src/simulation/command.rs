@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Simulation;
 use crate::codec::Writer;
-use crate::spatial::Board;
+use crate::spatial::{Aabb, Board, Entity, Kind, Point, Tier, Workers};
 use crate::{
-    Agent, AgentId, Class, ClassId, Edit, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order, Placement, Pricing,
-    SaveError, Speed, Team, Tile,
+    Agent, AgentId, Class, ClassId, ColumnId, Edit, EntityId, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order,
+    Placement, Pricing, SaveError, Speed, Team, Tile,
 };
 
 /// One change to a [`Simulation`], for a game that queues its changes or sends them over a network.
@@ -54,6 +54,22 @@ pub enum Command {
     SetPricing(Pricing),
     /// [`Simulation::add_congestion`]
     AddCongestion(Vec<(Tile, u32)>),
+    /// [`Simulation::spawn_entities`]
+    SpawnEntities(Vec<Entity>),
+    /// [`Simulation::despawn_entities`]
+    DespawnEntities(Vec<EntityId>),
+    /// [`Simulation::move_entities`]
+    MoveEntities(Vec<(EntityId, Point)>),
+    /// [`Simulation::replace_entity`]
+    ReplaceEntity(EntityId, Entity),
+    /// [`Simulation::add_column`], with the bytes of the initial value
+    AddColumn(Kind, String, Vec<u8>),
+    /// [`Simulation::write_all`], with the ids' numbers and the bytes of one value after another
+    WriteColumn(ColumnId, Vec<u32>, Vec<u8>),
+    /// [`Simulation::set_tier`]
+    SetTier(Aabb, Tier),
+    /// [`Simulation::set_all_tiers`]
+    SetAllTiers(Tier),
 }
 
 // A variant is encoded as its position, so new ones go last.
@@ -106,6 +122,21 @@ pub enum Outcome {
     Tile(Tile),
     /// The places of a group's members, in the order given.
     Places(Vec<Tile>),
+    /// Entities, in the order given.
+    Entities(Vec<EntityId>),
+    /// A column.
+    Column(ColumnId),
+}
+
+impl Command {
+    /// Whether it may change what a query over the agents finds.
+    fn may_move_agents(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Spawn(_) | Despawn(_) | Teleport(..) | Park(_) | Place(..) | SetKeys(..) | SetTeam(..) | Edit(..)
+        )
+    }
 }
 
 /// Applies a command whose outcome is known to be of this kind.
@@ -135,12 +166,19 @@ impl Simulation {
 
     fn carry_out(&mut self, command: Command) -> Result<Outcome, Error> {
         let done = |()| Outcome::Done;
+        if command.may_move_agents() {
+            self.agent_index.forget();
+        }
+        let (additions, keeper) = (&mut self.state.additions, &mut self.keeper);
+        let workers = Workers { executor: &self.executor, compute: &self.compute };
         let outcome = match command {
             Command::AddClass(class) => self.state.navs.add_class(class).map(Outcome::Class),
             Command::Spawn(agents) => {
                 self.state.roster().spawn(&agents).map(|ids| Outcome::Agents(ids.map(AgentId).collect()))
             }
-            Command::Despawn(agents) => self.state.roster().despawn(&agents).map(done),
+            Command::Despawn(agents) => {
+                self.state.roster().despawn(&agents).map(|()| self.state.additions.table.forget(&agents)).map(done)
+            }
             Command::Order(orders) => self.state.roster().order(&orders).map(done),
             Command::MoveGroup(members, to, speed) => {
                 self.state.roster().move_group(&members, to, speed, &self.query_navs).map(Outcome::Places)
@@ -169,6 +207,19 @@ impl Simulation {
                 Ok(Outcome::Done)
             }
             Command::AddCongestion(waits) => self.count_waits(&waits).map(done),
+            Command::SpawnEntities(new) => additions.entities.spawn(&new, keeper, workers).map(Outcome::Entities),
+            Command::DespawnEntities(ids) => {
+                additions.entities.despawn(&ids).map(|()| additions.table.forget(&ids)).map(done)
+            }
+            Command::MoveEntities(moves) => additions.entities.shift(&moves, keeper, workers).map(done),
+            Command::ReplaceEntity(id, new) => additions.entities.replace(id, new, keeper, workers).map(done),
+            Command::AddColumn(kind, name, initial) => additions.table.add(kind, name, initial).map(Outcome::Column),
+            Command::WriteColumn(column, ids, bytes) => self.write_column(column, &ids, &bytes).map(done),
+            Command::SetTier(area, tier) => additions.tiers.set(additions.entities.grid(), &area, tier).map(done),
+            Command::SetAllTiers(tier) => {
+                additions.tiers.set_all(tier);
+                Ok(Outcome::Done)
+            }
         }?;
         self.state.roster().report_obstacles();
         self.state.is_lively = true;

@@ -1,5 +1,6 @@
 //! The one entry type. Its methods are grouped by file: [`tick`] is the place to start reading.
 
+mod additions;
 mod agents;
 mod areas;
 mod builder;
@@ -9,6 +10,7 @@ mod delta;
 mod machine;
 mod paths;
 mod saves;
+mod space;
 mod state;
 mod state_hash;
 mod tick;
@@ -34,7 +36,7 @@ use crate::nav::NavCache;
 use crate::paths::PathCache;
 use crate::save::Recording;
 use crate::shelf::Shelf;
-use crate::spatial::Resort;
+use crate::spatial::{AgentIndex, Job, Keeper, Resort};
 
 /// A world of tiles and the agents in it.
 ///
@@ -57,11 +59,14 @@ use crate::spatial::Resort;
 /// alone: not on threads, the backend or queries. Queries take `&self`, and any number of threads may make them.
 pub struct Simulation {
     state: State,
+    jobs: Vec<Job>,
 
     // No result depends on the rest.
     executor: Executor,
     compute: Compute,
     resort: Resort,
+    agent_index: AgentIndex,
+    keeper: Keeper,
     movement: Movement,
     report: Report,
     query_navs: NavCache,
@@ -77,7 +82,10 @@ impl Simulation {
             state,
             executor,
             compute,
+            jobs: Vec::new(),
             resort: Default::default(),
+            agent_index: Default::default(),
+            keeper: Default::default(),
             movement: Default::default(),
             report: Default::default(),
             query_navs: Default::default(),

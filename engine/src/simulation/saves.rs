@@ -47,6 +47,7 @@ impl Simulation {
             self.query_navs.touch(&new.differences(old));
         }
         self.state.copy_from(&snapshot.state, &self.executor);
+        self.agent_index.forget();
         if let Some(recording) = &mut self.recording {
             recording.rewind(&snapshot.mark, &self.state);
         }

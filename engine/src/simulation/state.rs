@@ -1,6 +1,6 @@
 //! All that results depend on.
 //!
-//! A snapshot copies the agents and the board, which change in every tick, and shares the rest until that changes.
+//! A snapshot copies the agents, the board, the entities and the columns, which change in every tick, and shares the rest until that changes.
 
 use throng_jobs::Executor;
 
@@ -11,6 +11,7 @@ use crate::nav::Navs;
 use crate::orders::{Crowd, Roster};
 use crate::routing::{Jobs, Routing};
 use crate::sharing::Shared;
+use crate::spatial::Additions;
 use crate::terrain::World;
 use crate::{EventKinds, Rules, Swaps, WhenBlocked};
 
@@ -24,6 +25,7 @@ pub(crate) struct State {
     pub crowd: Crowd,
     pub congestion: Congestion,
     pub journal: Journal,
+    pub additions: Additions,
     /// Whether anybody moved or tried to in the last tick, or a command has come since.
     pub is_lively: bool,
     pub move_count: u64,
@@ -43,7 +45,8 @@ impl State {
         let (crowd, journal) = (Crowd::new(&self.world.grid), Journal::new(EventKinds::all()));
         let (world, navs, congestion) = (self.world.clone(), self.navs.clone(), self.congestion.clone());
         let (routing, routing_jobs) = (self.routing.clone(), self.routing_jobs.clone());
-        let mut copy = State { world, navs, routing, routing_jobs, crowd, congestion, journal, ..*self };
+        let additions = Additions::new(*self.additions.entities.grid());
+        let mut copy = State { world, navs, routing, routing_jobs, crowd, congestion, journal, additions, ..*self };
         copy.copy_from(self, executor);
         copy
     }
@@ -60,6 +63,7 @@ impl State {
             crowd,
             congestion,
             journal,
+            additions,
             is_lively,
             move_count,
         } = other;
@@ -68,6 +72,7 @@ impl State {
         (self.routing, self.routing_jobs) = (routing.clone(), routing_jobs.clone());
         self.crowd.copy_from(crowd, executor);
         self.journal.copy_from(journal);
+        self.additions.clone_from(additions);
     }
 
     /// Writes all but the rules, which stand in a snapshot's header.
@@ -81,6 +86,7 @@ impl State {
         self.routing.write(&self.routing_jobs, out);
         self.congestion.write(out);
         self.journal.write(out);
+        self.additions.write(out);
     }
 
     pub fn read(input: &mut Reader<'_>, rules: Rules) -> Decoded<State> {
@@ -92,6 +98,7 @@ impl State {
         navs.read_progress(input, &world, |chunk, team| crowd.barring(chunk, team))?;
         let (routing, routing_jobs) = Routing::read(input, &world.grid, &mut navs)?;
         let (congestion, journal) = (Congestion::read(input, &world.grid)?, Journal::read(input)?);
+        let additions = Additions::read(input, |agent| crowd.contains(agent))?;
         let (world, navs) = (Shared::new(world), Shared::new(navs));
         let (routing, routing_jobs) = (Shared::new(routing), Shared::new(routing_jobs));
         let mut state = State {
@@ -104,6 +111,7 @@ impl State {
             crowd,
             congestion,
             journal,
+            additions,
             is_lively,
             move_count,
         };

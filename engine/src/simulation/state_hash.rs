@@ -26,6 +26,10 @@ pub enum StatePart {
     Routes,
     /// Every agent, with its waypoints.
     Agents,
+    /// The entities, their grid and its tiers.
+    Entities,
+    /// A game's columns. Only these depend on its jobs.
+    Columns,
 }
 
 impl StatePart {
@@ -37,6 +41,8 @@ impl StatePart {
         StatePart::Prices,
         StatePart::Routes,
         StatePart::Agents,
+        StatePart::Entities,
+        StatePart::Columns,
     ];
 }
 
@@ -93,6 +99,8 @@ impl State {
             StatePart::Prices => hash::encoded(&(self.congestion.pricing(), self.congestion.prices().hash())),
             StatePart::Routes => self.routing.hash(&self.routing_jobs),
             StatePart::Agents => agents.plain.wrapping_add(hash::mix(crowd.next_id.into())),
+            StatePart::Entities => hash::words([self.additions.entities.hash(executor), self.additions.tiers.hash()]),
+            StatePart::Columns => self.additions.table.hash(),
         };
         Hashes { parts: std::array::from_fn(|index| part(StatePart::ALL[index])), agents_by_id: agents.by_id }
     }

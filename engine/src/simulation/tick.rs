@@ -3,7 +3,8 @@
 //! ```text
 //! re-sort -> topology -> publish fields -> propose -> arbitrate -> commit -> events
 //! publish prices ------/               \-> field refresh                  \-> request prices
-//!                      \-> congestion
+//!                      \-> congestion                                     \-> the game's jobs, in turn
+//! entity upkeep ----------------------------------------------------------/
 //! ```
 
 use throng_jobs::{Graph, Resource};
@@ -12,9 +13,9 @@ use super::{Settings, Simulation};
 use crate::events::Journal;
 use crate::movement::{Recording, Report, Scene};
 use crate::nav::Navs;
-use crate::orders::{Crowd, Roster, Workers};
+use crate::orders::{Crowd, Roster};
 use crate::routing::{Inputs, Routing};
-use crate::spatial::Traits;
+use crate::spatial::{Additions, Surroundings, Traits, Workers};
 use crate::terrain::World;
 use crate::{Event, EventKinds, Obstacle, WhenBlocked};
 
@@ -22,6 +23,7 @@ impl Simulation {
     /// Runs one tick. Each agent takes at most one step.
     pub fn step(&mut self) {
         self.state.tick += 1;
+        self.agent_index.forget();
         let (tick, settings, world, executor, compute) =
             (self.state.tick, self.state.settings, &*self.state.world, &self.executor, &self.compute);
         let recording = Recording {
@@ -51,10 +53,15 @@ impl Simulation {
             Resource::new(&mut self.report),
             Resource::new(&mut self.state.journal),
         );
+        let Additions { entities, tiers, table } = &mut self.state.additions;
+        let (has_entities, tiers, agent_index) = (entities.len() > 0, &*tiers, &self.agent_index);
+        let (entities, keeper, table) =
+            (Resource::new(entities), Resource::new(&mut self.keeper), Resource::new(table));
+        let workers = Workers { executor, compute };
 
         let mut graph = Graph::new();
         graph.job("re-sort", (resort.write(), crowd.write()), |(resort, crowd)| {
-            resort.update(&mut crowd.arena, tick, compute, executor);
+            resort.update(&mut crowd.arena, agent_index.upkeep, tick, workers);
         });
         graph.job("publish prices", (congestion.write(), prices.write()), |(congestion, prices)| {
             congestion.publish(tick, executor);
@@ -64,7 +71,7 @@ impl Simulation {
             "topology",
             (navs.write(), routing.write(), crowd.write(), journal.write()),
             |(navs, routing, crowd, journal)| {
-                Roster { world, navs, routing, crowd, journal, tick }.catch_up(Workers { executor, compute });
+                Roster { world, navs, routing, crowd, journal, tick }.catch_up(workers);
             },
         );
         let access = (routing.write(), jobs.write(), navs.write(), crowd.read(), prices.read());
@@ -114,6 +121,19 @@ impl Simulation {
                 congestion.request(tick, &crowd.arena, compute, executor);
             },
         );
+        if has_entities {
+            graph.job("entity upkeep", (entities.write(), keeper.write()), |(entities, keeper)| {
+                entities.maintain(keeper, workers);
+            });
+        }
+        for job in &mut self.jobs {
+            let access = (crowd.read(), entities.read(), keeper.read(), table.write());
+            graph.job(job.name, access, move |(crowd, entities, keeper, table)| {
+                let (agents, grid) = (agent_index.space(&crowd.arena, executor), entities.grid());
+                job.run(&Surroundings { tick, agents, entities: entities.space(keeper, executor), grid, tiers, table });
+                job.commit(table);
+            });
+        }
         graph.run(executor, &mut self.timings);
 
         self.state.move_count += std::mem::take(&mut self.report.move_count);

@@ -1,10 +1,9 @@
 //! Restores the storage order as agents wander: by cell, and along a Morton curve within each.
 
 use throng_jobs::{Deferred, Executor};
-use throng_shaders::Compute;
 use throng_shaders::sort::{Sorted, Task};
 
-use super::{Arena, Columns, LANES, Slot};
+use super::{AgentUpkeep, Arena, Columns, LANES, Slot, Workers};
 use crate::{AgentId, Tile};
 
 /// A cell is 64 tiles a side.
@@ -12,9 +11,6 @@ const CELL_SHIFT: u32 = 6;
 
 /// The low bits of a key, which order a cell's squares of 2×2 tiles.
 const CURVE_BITS: u32 = 10;
-
-/// A re-sort is due once agents have taken this many steps each.
-const STEPS_PER_AGENT: u64 = 32;
 
 const DELAY_TICKS: u64 = 4;
 
@@ -33,14 +29,15 @@ pub(crate) struct Resort {
 
 impl Resort {
     /// Applies the sort that is due, and requests the next when the order has decayed.
-    pub fn update(&mut self, arena: &mut Arena, tick: u64, compute: &Compute, executor: &Executor) {
+    pub fn update(&mut self, arena: &mut Arena, upkeep: AgentUpkeep, tick: u64, workers: Workers<'_>) {
+        let (Workers { executor, compute }, steps) = (workers, u64::from(upkeep.resort_steps));
         let mut due = None;
         self.pending.publish(executor, tick, |sorted| due = Some(sorted));
         if let Some(sorted) = due {
             self.list(arena, &sorted);
             self.keys = sorted.keys;
             self.rearrange(arena, executor);
-        } else if self.pending.is_empty() && arena.disorder > STEPS_PER_AGENT * arena.len() as u64 {
+        } else if self.pending.is_empty() && steps > 0 && arena.disorder > steps * arena.len() as u64 {
             arena.disorder = 0;
             let cells = [arena.grid.chunks_x, arena.grid.chunks_y].map(|chunks| chunks.div_ceil(2) as u32);
             self.ids.clear();

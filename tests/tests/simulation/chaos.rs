@@ -1,8 +1,10 @@
 //! A game that uses every feature at random, and gives some bad commands too.
 
+use throng::spatial::{Aabb, Entity, Fixed, Kind, Point, Tier};
 use throng::{
-    Agent, AgentId, Builder, Class, Command, Destination, Edit, Error, Goal, GoalId, GroupSpeed, Key, Map, Moves,
-    Occupied, Order, Outcome, Placement, Pricing, Rect, Simulation, Speed, Swaps, Team, Terrain, Tile, WhenBlocked,
+    Agent, AgentId, Builder, Class, ColumnId, Command, Destination, Edit, EntityId, Error, Goal, GoalId, GroupSpeed,
+    Key, Map, Moves, Occupied, Order, Outcome, Placement, Pricing, Rect, Simulation, Speed, Swaps, Team, Terrain, Tile,
+    WhenBlocked,
 };
 use throng_tests::referee::Profile;
 
@@ -116,6 +118,9 @@ impl Chaos<'_> {
                     3 => self.spawn(),
                     _ => self.command(),
                 }
+            }
+            for _ in 0..self.dice.within(0..3) {
+                self.addition();
             }
             self.stage.step();
         }
@@ -236,6 +241,31 @@ impl Chaos<'_> {
             let (from, to) = self.dice.pick(&links);
             self.stage.edit(from, Work::Link(to, None));
         }
+    }
+
+    fn point(&mut self) -> Point {
+        let [x, y] = [0; 2].map(|_| Fixed::from_bits(self.dice.within(-40_000..40_000).into()));
+        Point::from(self.tile()) + (x, y).into()
+    }
+
+    /// Changes the entities, the columns or the tiers.
+    fn addition(&mut self) {
+        let entity = Entity::at(self.point()).team(self.team()).half_extents((self.dice.pick(&[0, 0, 1, 50]), 0));
+        let ids = [0; 2].map(|_| self.dice.within(0..self.stage.sim.entities().len() as i32 + 3) as u32);
+        let [a, b] = ids.map(EntityId::new);
+        let (kind, value) = (self.dice.pick(&[Kind::Agents, Kind::Entities]), self.dice.within(0..4) as u8);
+        let tier = self.dice.pick(&[Tier::Full, Tier::Reduced, Tier::Coarse, Tier::Dormant]);
+        let command = match self.dice.within(0..16) {
+            0..3 => Command::SpawnEntities(vec![entity, Entity::at(self.point()).categories(value.into())]),
+            3 => Command::DespawnEntities(vec![a]),
+            4..7 => Command::MoveEntities(vec![(a, self.point()), (b, self.point())]),
+            7 => Command::ReplaceEntity(a, entity),
+            8 => Command::AddColumn(kind, "health".into(), vec![1, 0]),
+            9 => Command::SetTier(Aabb::new(self.point(), self.point()), tier),
+            10 if self.dice.percent(20) => Command::SetAllTiers(tier),
+            _ => Command::WriteColumn(ColumnId::of(kind, "health", 2), ids.into(), vec![value, 0, 1, value]),
+        };
+        let _ = self.stage.apply(command);
     }
 
     fn command(&mut self) {

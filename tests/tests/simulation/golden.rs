@@ -27,7 +27,7 @@ fn they_hold_every_command() {
     let is_variant =
         |tag: u8| throng::Command::decode(&mut &[tag][..]).is_err_and(|it| it.to_string().contains("short"));
     let mut missing: Vec<u8> = (0..128).take_while(|&tag| is_variant(tag)).collect();
-    assert!(missing.len() >= 19);
+    assert!(missing.len() >= 27);
     for frame in REPLAYS.iter().flat_map(|golden| frames(golden.bytes)) {
         let mut commands = frame.commands();
         while let Some(&tag) = commands.first() {

@@ -32,7 +32,9 @@ fn ask(sim: &Simulation, number: usize) -> String {
     let ways = (sim.paths().priced().optimal(from, to), sim.paths().fast(to, from), sim.line_of_sight(from, to));
     let poses = (0..20).map(|id| sim.pose(throng::AgentId::new(id), 0.5)).collect::<Vec<_>>();
     let regions: Vec<_> = sim.regions().all().iter().map(|it| (it.first_tile(), it.tile_count(), it.room())).collect();
-    format!("{ways:?} {regions:?} {:?} {poses:?} {}", sim.agent_at(from), sim.revision())
+    let near = (sim.agents().nearest(from, 3), sim.entities().within(to, 9), sim.agents().along(from, to));
+    let threats = sim.entities().neighbours(4).among(sim.agents()).enemies().collect();
+    format!("{ways:?} {regions:?} {near:?} {threats:?} {:?} {poses:?} {}", sim.agent_at(from), sim.revision())
 }
 
 struct Upheaval<'a> {

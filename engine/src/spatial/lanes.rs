@@ -1,10 +1,10 @@
 //! Loops over a whole cluster. They have no branches, so that the compiler can run them in vector lanes.
 
-use crate::spatial::LANES;
+use super::LANES;
 
 /// A bit for each lane that `holds`.
 #[inline(always)]
-pub(super) fn lanes_where(holds: impl Fn(usize) -> bool) -> u64 {
+pub(crate) fn lanes_where(holds: impl Fn(usize) -> bool) -> u64 {
     /// Gathers the low bits of eight bytes in the top one.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let bytes = each_lane(|lane| u8::from(holds(lane)));
@@ -17,7 +17,7 @@ pub(super) fn lanes_where(holds: impl Fn(usize) -> bool) -> u64 {
 }
 
 #[inline(always)]
-pub(super) fn each_lane<T: Copy + Default>(value: impl Fn(usize) -> T) -> [T; LANES] {
+pub(crate) fn each_lane<T: Copy + Default>(value: impl Fn(usize) -> T) -> [T; LANES] {
     let mut values = [T::default(); LANES];
     for (lane, slot) in values.iter_mut().enumerate() {
         *slot = value(lane);
@@ -27,6 +27,6 @@ pub(super) fn each_lane<T: Copy + Default>(value: impl Fn(usize) -> T) -> [T; LA
 
 /// `yes` or `no`, both already worked out.
 #[inline(always)]
-pub(super) fn select<T: Copy>(condition: bool, yes: T, no: T) -> T {
+pub(crate) fn select<T: Copy>(condition: bool, yes: T, no: T) -> T {
     if condition { yes } else { no }
 }

@@ -1,0 +1,91 @@
+//! Spatial queries, and a game's own entities.
+
+use super::Simulation;
+use super::command::apply;
+use crate::spatial::{AgentUpkeep, CellGrid, Entity, Point, Space, Upkeep, UpkeepCounters};
+use crate::{AgentId, Command, EntityId, Error};
+
+/// # Who is near
+impl Simulation {
+    /// Queries the agents on the board.
+    ///
+    /// ```
+    /// # use throng::{Agent, Simulation};
+    /// # let mut sim = Simulation::builder(64, 64).build()?;
+    /// let scout = sim.spawn(Agent::at((5, 5)))?;
+    /// assert_eq!(sim.agents().within((8, 9), 5), [scout]);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    ///
+    /// The first query after agents have moved, come or gone takes time in proportion to all of them. So make a tick's
+    /// queries before its spawns and despawns, or after, and not in between.
+    pub fn agents(&self) -> Space<'_, AgentId> {
+        self.agent_index.space(&self.state.crowd.arena, &self.executor)
+    }
+
+    /// Reads and queries the entities.
+    pub fn entities(&self) -> Space<'_, EntityId> {
+        self.state.additions.entities.space(&self.keeper, &self.executor)
+    }
+
+    /// The grid of the entities and the tiers.
+    pub fn cell_grid(&self) -> &CellGrid {
+        self.state.additions.entities.grid()
+    }
+
+    /// Replaces the settings of the entities' upkeep. They are not state. One that is out of range is refused.
+    pub fn set_upkeep(&mut self, upkeep: Upkeep) -> Result<(), Error> {
+        self.keeper.set(upkeep)
+    }
+
+    /// Replaces the settings of the agents' upkeep. They are not state.
+    pub fn set_agent_upkeep(&mut self, upkeep: AgentUpkeep) {
+        self.agent_index.upkeep = upkeep;
+    }
+
+    /// What the entities' upkeep and queries have done.
+    pub fn upkeep_counters(&self) -> UpkeepCounters {
+        self.keeper.counters()
+    }
+}
+
+/// # Changing entities
+///
+/// Each call refuses an id that does not exist or is named twice, a position outside the [grid](Self::cell_grid), and
+/// extents out of range.
+impl Simulation {
+    /// Adds an entity.
+    pub fn spawn_entity(&mut self, entity: Entity) -> Result<EntityId, Error> {
+        self.spawn_entities([entity]).map(|ids| ids[0])
+    }
+
+    /// Adds all of these entities or none, and returns their ids in the same order.
+    pub fn spawn_entities(&mut self, entities: impl IntoIterator<Item = Entity>) -> Result<Vec<EntityId>, Error> {
+        apply!(self, Command::SpawnEntities(entities.into_iter().collect()) => Entities)
+    }
+
+    /// Removes an entity. Its id is never used again.
+    pub fn despawn_entity(&mut self, entity: EntityId) -> Result<(), Error> {
+        self.despawn_entities([entity])
+    }
+
+    /// Removes all of these entities or none.
+    pub fn despawn_entities(&mut self, entities: impl IntoIterator<Item = EntityId>) -> Result<(), Error> {
+        self.apply(Command::DespawnEntities(entities.into_iter().collect())).map(drop)
+    }
+
+    /// Moves an entity.
+    pub fn move_entity(&mut self, entity: EntityId, to: impl Into<Point>) -> Result<(), Error> {
+        self.move_entities([(entity, to.into())])
+    }
+
+    /// Moves all of these entities or none.
+    pub fn move_entities(&mut self, moves: impl IntoIterator<Item = (EntityId, Point)>) -> Result<(), Error> {
+        self.apply(Command::MoveEntities(moves.into_iter().collect())).map(drop)
+    }
+
+    /// Changes anything about an entity but its id and its columns.
+    pub fn replace_entity(&mut self, entity: EntityId, new: Entity) -> Result<(), Error> {
+        self.apply(Command::ReplaceEntity(entity, new)).map(drop)
+    }
+}

@@ -1,0 +1,146 @@
+//! The hits of many queries.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+/// The hits of a batch, by each query's key: its index, or the id at its centre.
+///
+/// Hand it to the next batch, and its memory is used again.
+#[derive(Clone)]
+pub struct Answers<Key, Id> {
+    /// One for each piece of the parallel work.
+    pub(super) sheets: Vec<Sheet>,
+    /// By key.
+    entries: Vec<Entry>,
+    types: PhantomData<(Key, Id)>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    key: u32,
+    sheet: u32,
+    row: u32,
+}
+
+/// Lists of hits, one after another.
+#[derive(Clone, Default)]
+pub(super) struct Sheet {
+    /// Longer than what is written, so that eight can be stored at a time.
+    hits: Vec<u32>,
+    /// Each list's key and end.
+    rows: Vec<(u32, usize)>,
+}
+
+impl<Key: Pod, Id: Pod> Answers<Key, Id> {
+    /// No answers yet.
+    pub const fn new() -> Self {
+        Answers { sheets: Vec::new(), entries: Vec::new(), types: PhantomData }
+    }
+
+    /// How many queries there were.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there were none.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The hits of one query, and none if there was no such query.
+    pub fn get(&self, key: Key) -> &[Id] {
+        let key: u32 = bytemuck::cast(key);
+        let entry = self.entries.get(key as usize).filter(|entry| entry.key == key).or_else(|| {
+            self.entries.binary_search_by_key(&key, |entry| entry.key).ok().map(|index| &self.entries[index])
+        });
+        entry.map_or(&[], |entry| self.hits(entry))
+    }
+
+    /// Every query's key and hits, in the order of the keys.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Key, &[Id])> {
+        self.entries.iter().map(|entry| (bytemuck::cast(entry.key), self.hits(entry)))
+    }
+
+    fn hits(&self, entry: &Entry) -> &[Id] {
+        bytemuck::cast_slice(self.sheets[entry.sheet as usize].row(entry.row as usize))
+    }
+
+    pub(super) fn reset(&mut self, sheet_count: usize) {
+        self.sheets.resize_with(sheet_count, Sheet::default);
+        self.sheets.iter_mut().for_each(Sheet::clear);
+    }
+
+    /// Lists what has been written on the sheets.
+    pub(super) fn index(&mut self) {
+        let entries = (0..).zip(&self.sheets).flat_map(|(sheet, Sheet { rows, .. })| {
+            (0..).zip(rows).map(move |(row, &(key, _))| Entry { key, sheet, row })
+        });
+        let (low, high, count) = entries
+            .clone()
+            .fold((u32::MAX, 0, 0), |(low, high, count), it| (low.min(it.key), high.max(it.key), count + 1));
+        self.entries.clear();
+        // Keys are distinct and mostly close together, so each can go straight to a place of its own.
+        if count > 0 && ((high - low) as usize) < 4 * count {
+            self.entries.resize((high - low) as usize + 1, Entry { key: 0, sheet: u32::MAX, row: 0 });
+            entries.for_each(|entry| self.entries[(entry.key - low) as usize] = entry);
+            self.entries.retain(|entry| entry.sheet != u32::MAX);
+        } else {
+            self.entries.extend(entries);
+            self.entries.sort_unstable_by_key(|entry| entry.key);
+        }
+    }
+}
+
+impl Sheet {
+    pub fn clear(&mut self) {
+        self.rows.clear();
+    }
+
+    /// How many hits are written.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.rows.last().map_or(0, |&(_, end)| end)
+    }
+
+    /// Adds a list, of as many as `write` says that it has put in a slice of `room`.
+    #[inline(always)]
+    pub fn add(&mut self, key: u32, room: usize, write: impl FnOnce(&mut [u32]) -> usize) {
+        let start = self.len();
+        if self.hits.len() < start + room {
+            self.hits.resize(start + room + start / 4, 0);
+        }
+        let count = write(&mut self.hits[start..start + room]);
+        self.rows.push((key, start + count));
+    }
+
+    pub fn add_slice(&mut self, key: u32, hits: &[u32]) {
+        self.add(key, hits.len(), |room| {
+            room.copy_from_slice(hits);
+            hits.len()
+        });
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &[u32])> {
+        self.rows.iter().scan(0, |start, &(key, end)| Some((key, &self.hits[std::mem::replace(start, end)..end])))
+    }
+
+    #[inline]
+    fn row(&self, row: usize) -> &[u32] {
+        &self.hits[row.checked_sub(1).map_or(0, |before| self.rows[before].1)..self.rows[row].1]
+    }
+}
+
+impl<Key: Pod, Id: Pod> Default for Answers<Key, Id> {
+    fn default() -> Self {
+        Answers::new()
+    }
+}
+
+impl<Key: Pod + fmt::Debug, Id: Pod + fmt::Debug> fmt::Debug for Answers<Key, Id> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
