@@ -70,3 +70,22 @@ pub fn progress_bar(ticks: Option<u64>) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template(template)?.progress_chars("=> ");
     Ok(bar.with_style(style).with_finish(ProgressFinish::AndClear))
 }
+
+#[cfg(all(test, feature = "gpu"))]
+mod tests {
+    use throng::{Backend, GpuFaultKind};
+
+    use super::*;
+
+    #[test]
+    fn a_fault_is_one_warning_and_the_lack_of_a_gpu_is_none() {
+        let mut sim = Simulation::builder(4, 4).backend(Backend::Auto).build().unwrap();
+        assert_eq!(gpu_warning(&mut sim), None);
+        if sim.set_backend(Backend::Gpu).is_err() {
+            return assert!(std::env::var_os("THRONG_REQUIRE_GPU").is_none(), "a GPU is required");
+        }
+        sim.inject_gpu_fault(GpuFaultKind::DeviceLost);
+        assert!(gpu_warning(&mut sim).unwrap().starts_with("the GPU device was lost; going on with the CPU"));
+        assert_eq!(gpu_warning(&mut sim), None);
+    }
+}

@@ -29,16 +29,22 @@ struct Desktop {
 }
 
 impl Desktop {
-    /// Without the programs the test is skipped, unless they are required.
+    /// Without the programs or a driver the test is skipped, unless they are required.
     fn start() -> Option<Desktop> {
         let is_installed = |program: &&str| Command::new(program).arg("-help").output().is_ok();
-        if let Some(missing) = ["Xvfb", "xdotool"].into_iter().find(|program| !is_installed(program)) {
-            assert!(env::var_os("THRONG_REQUIRE_XVFB").is_none(), "{missing} is required");
+        let workspace = Workspace::new();
+        let has_driver = workspace.command("run --scen room.scen --backend gpu").output().unwrap().status.success();
+        let missing = ["Xvfb", "xdotool"].into_iter().find(|program| !is_installed(program));
+        if let Some(missing) = missing.or((!has_driver).then_some("graphics driver")) {
+            assert!(
+                env::var_os("THRONG_REQUIRE_XVFB").is_none(),
+                "the viewer must be tested, but there is no {missing}"
+            );
             // Written directly, because the harness hides what a passing test prints.
             let _ = writeln!(io::stderr(), "viewer tests skipped: no {missing}");
             return None;
         }
-        let (workspace, screen) = (Workspace::new(), format!("{}x{}x24", SCREEN.0, SCREEN.1));
+        let screen = format!("{}x{}x24", SCREEN.0, SCREEN.1);
         let mut server = Command::new("Xvfb");
         server.args([
             "-displayfd",

@@ -46,7 +46,7 @@ impl Stage {
 
     pub fn playback_mut(&mut self) -> Result<&mut Playback> {
         match self {
-            Stage::Live(_) => bail!("only a replay can be wound: record one with --record"),
+            Stage::Live(_) => bail!("this key is for replays: make one with --record"),
             Stage::Replay(playback) => Ok(playback),
         }
     }

@@ -37,7 +37,7 @@ const HELP_PANEL: &[(&str, &str)] = &[
     ("[, ]", "a smaller or larger brush"),
     ("S", "colour agents by status, not by heading"),
     ("D", "arrows along the route of the ringed agent"),
-    (", and < >", "in a replay, go back a tick, or 100 either way"),
+    (",  <  >", "in a replay, go back a tick, or 100 either way"),
     ("Home, End", "in a replay, go to its ends; or drag on its timeline"),
     ("Esc", "select nobody"),
     ("Q", "quit"),
