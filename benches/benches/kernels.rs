@@ -1,12 +1,14 @@
 //! Each kernel on its CPU twin and on the GPU, from the call to the result in memory.
 
+use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{array, mem};
 
 use criterion::{BatchSize, Bencher, BenchmarkId, Criterion, Throughput};
-use throng_jobs::{Executor, Work};
+use throng_jobs::{Deferred, Executor, Work};
 use throng_shaders::congestion::{COUNTER_BITS, Input, Output, Weights};
+use throng_shaders::distance::{self, Patch, STEP_COST};
 use throng_shaders::labels::Joins;
 use throng_shaders::{Backend, CHUNK_TILES, Compute};
 
@@ -115,11 +117,33 @@ fn congestion(bench: &mut Bench, random: &mut Random, executor: &Executor) {
     }
 }
 
+fn distance(bench: &mut Bench, random: &mut Random, executor: &Executor) {
+    let open: Vec<_> = (0..CHUNK_COUNT).map(|_| random.streets()).collect();
+    let is_open = |x: usize, y: usize| x == y || open[y / 32 * 32 + x / 32][y % 32] >> (x % 32) & 1 != 0;
+    let prices = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| (random.bits() as u32 & 0x0707_0707).to_le_bytes()));
+    let prices = Arc::new(prices.collect::<Vec<_>>());
+    for (name, has_diagonals) in [("four", false), ("eight", true)] {
+        let city = Patch::new(1024, 1024, has_diagonals, |x, y| is_open(x, y).then_some(STEP_COST));
+        let city = city.with_prices(prices.clone());
+        let input = |goal| distance::Input::new(city.clone(), (0..32).map(|x| city.node(goal + x, goal + x)).collect());
+        for goal_count in [1, 4] {
+            let inputs: Vec<_> = (0..goal_count).map(|goal| input(200 * (goal + 1))).collect();
+            bench.run(&format!("distance/{name}/{goal_count}"), goal_count * TILE_COUNT, |bencher, compute| {
+                bencher.iter(|| {
+                    let mut floods = Deferred::new();
+                    inputs.iter().for_each(|input| floods.request(compute.distance(input.clone()), 0));
+                    floods.publish(executor, 0, |field| drop(black_box(field)));
+                });
+            });
+        }
+    }
+}
+
 fn main() {
     let criterion = Criterion::default().sample_size(20).warm_up_time(Duration::from_secs(1)).configure_from_args();
     let open = |backend| Compute::new(backend).inspect_err(|error| println!("{backend} skipped: {error}")).ok();
     let mut bench = Bench { criterion, backends: [Backend::Cpu, Backend::Gpu].into_iter().filter_map(open).collect() };
-    for kernel in [labels, sort, congestion] {
+    for kernel in [labels, sort, congestion, distance] {
         kernel(&mut bench, &mut Random(0x9e37_79b9_7f4a_7c15), &Executor::global());
     }
     bench.criterion.final_summary();

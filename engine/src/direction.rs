@@ -1,8 +1,9 @@
-//! The eight directions, and sets of them.
+//! The moves, headings, and sets of directions.
 
 use std::ops::{BitAnd, BitOr, Not};
 
 use serde::{Deserialize, Serialize};
+pub(crate) use throng_shaders::distance::{Dir, set_bits};
 
 /// Which steps agents may take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -24,61 +25,6 @@ impl Moves {
     }
 }
 
-/// East, south, west and north are 0 to 3. Each diagonal is 4 more than the straight direction before it, clockwise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Dir(u8);
-
-impl Dir {
-    pub const EAST: Dir = Dir(0);
-    pub const SOUTH: Dir = Dir(1);
-    pub const WEST: Dir = Dir(2);
-    pub const NORTH: Dir = Dir(3);
-
-    /// The direction with the lowest three bits of `index`.
-    #[inline]
-    pub const fn new(index: u8) -> Dir {
-        Dir(index & 7)
-    }
-
-    #[inline]
-    pub const fn index(self) -> usize {
-        (self.0 & 7) as usize
-    }
-
-    #[inline]
-    pub const fn offset(self) -> (i32, i32) {
-        [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)][self.index()]
-    }
-
-    #[inline]
-    pub const fn opposite(self) -> Dir {
-        Dir(self.0 ^ 2)
-    }
-
-    #[inline]
-    pub const fn is_diagonal(self) -> bool {
-        self.0 >= 4
-    }
-
-    /// The two straight directions that add up to a diagonal, or a straight one twice.
-    #[inline]
-    pub const fn parts(self) -> [Dir; 2] {
-        [Dir(self.0 & 3), Dir((self.0 + (self.0 >> 2)) & 3)]
-    }
-
-    /// The diagonal between two straight directions at right angles.
-    #[inline]
-    pub const fn between(a: Dir, b: Dir) -> Dir {
-        Dir(4 + if a.turned().0 == b.0 { a.0 } else { b.0 })
-    }
-
-    /// The direction a quarter turn clockwise.
-    #[inline]
-    pub const fn turned(self) -> Dir {
-        Dir(self.0 & 4 | (self.0 + 1) & 3)
-    }
-}
-
 /// The direction of a step, or none for a link, in one byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Heading(pub u8);
@@ -88,7 +34,7 @@ impl Heading {
 
     #[inline]
     pub fn new(dir: Option<Dir>) -> Heading {
-        dir.map_or(Heading::LINK, |dir| Heading(dir.0))
+        dir.map_or(Heading::LINK, |dir| Heading(dir.index() as u8))
     }
 
     #[inline]
@@ -108,7 +54,7 @@ impl Heading {
         const PACKED: (i32, i32) = {
             let (mut packed, mut index) = ((1 << 16, 1 << 16), 0);
             while index < 8 {
-                let (dx, dy) = Dir(index).offset();
+                let (dx, dy) = Dir::new(index).offset();
                 packed = (packed.0 | (dx + 1) << (2 * index), packed.1 | (dy + 1) << (2 * index));
                 index += 1;
             }
@@ -166,7 +112,7 @@ impl Dirs {
     /// The first member from `start` on, going round. Of an empty set, `start`.
     #[inline]
     pub const fn next_from(self, start: Dir) -> Dir {
-        Dir::new(start.0 + self.0.rotate_right(start.0 as u32).trailing_zeros() as u8)
+        Dir::new(start.index() as u8 + self.0.rotate_right(start.index() as u32).trailing_zeros() as u8)
     }
 
     /// This set, or `other` if it is empty.
@@ -209,16 +155,6 @@ impl Not for Dirs {
     fn not(self) -> Dirs {
         Dirs(!self.0)
     }
-}
-
-/// The indices of the bits that are set, from the lowest.
-#[inline]
-pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        index
-    })
 }
 
 #[cfg(test)]

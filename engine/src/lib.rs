@@ -57,12 +57,15 @@ pub use prices::TilePrices;
 pub use routing::Goal;
 pub use rules::Rules;
 pub use save::{Desync, Recorder, Replay, ReplayEnd, ReplayError, SaveError, Snapshot};
+#[cfg(feature = "gpu")]
+pub use simulation::GpuPrices;
 pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation, StatePart};
 pub use terrain::{Class, Edit};
 pub use throng_jobs::{Executor, PoolError, Timings};
 #[cfg(feature = "gpu")]
 pub use throng_shaders::wgpu;
 pub use throng_shaders::{
-    AdapterInfo, Backend, BackendError, Dispatches, Fault as GpuFault, FaultKind as GpuFaultKind,
+    AdapterInfo, Backend, BackendError, Dispatches, Fault as GpuFault, FaultKind as GpuFaultKind, KernelKind,
+    KernelTimes, Tally, Transfers,
 };
 pub use tile::{Rect, Tile};

@@ -1,17 +1,13 @@
 //! One published version of the prices.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use throng_shaders::congestion::Prices as PricePage;
+use throng_shaders::distance::FREE;
 
 use crate::codec::{Decoded, Reader, Writer};
-use crate::direction::Dir;
-use crate::grid::{CHUNK_TILES, Grid, Spot};
+use crate::grid::{Grid, Spot};
 use crate::hash;
-use crate::nav::diagonal_cost;
-
-/// The prices of a chunk without traffic.
-pub(crate) static FREE: PricePage = [[0; 4]; CHUNK_TILES];
 
 /// What routes pay to enter a tile with each heading, beyond its terrain, in twelfths of a step.
 ///
@@ -42,15 +38,25 @@ pub(crate) struct Prices {
     pub version: u64,
     /// By chunk, an index into `pages` if it has any price. Empty if none has.
     pub page_of: Vec<Option<u32>>,
-    pub pages: Vec<PricePage>,
+    /// A GPU knows its copy by this `Arc`.
+    pub pages: Arc<Vec<PricePage>>,
     pub hash: OnceLock<u64>,
+    /// `page_of` as a game's shader reads it, made when one first does.
+    #[cfg(feature = "gpu")]
+    pub page_table: OnceLock<Arc<Vec<u32>>>,
 }
 
 impl Prices {
     /// A chunk's prices, unless all are zero.
     #[inline]
     pub fn page(&self, chunk: usize) -> Option<&PricePage> {
-        self.page_of.get(chunk).copied().flatten().map(|page| &self.pages[page as usize])
+        self.index(chunk).map(|page| &self.pages[page as usize])
+    }
+
+    /// Where they are in `pages`.
+    #[inline]
+    pub fn index(&self, chunk: usize) -> Option<u32> {
+        self.page_of.get(chunk).copied().flatten()
     }
 
     #[inline]
@@ -71,7 +77,7 @@ impl Prices {
     pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Prices> {
         let (version, chunks, mut page_of) = (input.counter()?, input.chunks(grid)?, vec![None; grid.chunk_count()]);
         (0..).zip(&chunks).for_each(|(page, &chunk)| page_of[chunk] = Some(page));
-        Ok(Prices { version, page_of, pages: input.raw_vec(chunks.len())?, hash: OnceLock::new() })
+        Ok(Prices { version, page_of, pages: Arc::new(input.raw_vec(chunks.len())?), ..Prices::default() })
     }
 
     pub fn hash(&self) -> u64 {
@@ -80,19 +86,4 @@ impl Prices {
             hash::unordered((0..self.page_of.len()).filter_map(page_hash))
         })
     }
-}
-
-/// The routing cost of a step in `dir` onto a tile with this weight and these prices.
-#[inline(always)]
-pub(crate) fn step_cost(weight: u16, prices: [u8; 4], dir: Dir) -> u32 {
-    packed_step_cost(weight, u32::from_le_bytes(prices), dir)
-}
-
-/// The same with the prices in one word, which suits vector lanes.
-#[inline(always)]
-pub(crate) fn packed_step_cost(weight: u16, prices: u32, dir: Dir) -> u32 {
-    let [left, right] = dir.parts();
-    let price = |part: Dir| prices >> (part.index() % 4 * 8) & 0xFF;
-    let straight = u32::from(weight) + price(left) + price(right);
-    if dir.is_diagonal() { diagonal_cost(straight) } else { straight }
 }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::resource::{Access, Claim, Intent, Lend};
-use crate::timings::time;
+use crate::timings::timed;
 use crate::{Executor, Tasks, Timings, lock};
 
 /// Room for a typical tick, so that building its graph grows no vector.
@@ -90,7 +90,7 @@ impl<'tick> Graph<'tick> {
     pub fn run(mut self, executor: &Executor, timings: &mut Timings) {
         executor.run_tasks(&mut self.order, |job| {
             let mut job = lock(&self.jobs[job]);
-            job.wall_time = time(job.body.take().expect("a job runs once"));
+            job.wall_time = timed(job.body.take().expect("a job runs once")).1;
         });
         timings.replace(self.jobs.iter().map(lock).map(|job| (job.name, job.wall_time)));
     }

@@ -32,7 +32,7 @@ pub use resource::{Access, Read, Resource, Write};
 pub use scratch::Scratch;
 pub use shared_work::SharedWork;
 pub use tasks::Tasks;
-pub use timings::Timings;
+pub use timings::{Timings, timed};
 
 /// Locks without regard to poison: the panic that caused it is already on its way to the caller.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -39,10 +39,9 @@ impl<'a> IntoIterator for &'a Timings {
     }
 }
 
-/// Runs `work`, and returns how long it took.
-pub(crate) fn time(work: impl FnOnce()) -> Duration {
+/// Runs `work`, and also returns how long it took: zero where there is no clock.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     let has_clock = cfg!(not(all(target_family = "wasm", target_os = "unknown")));
     let start = has_clock.then(Instant::now);
-    work();
-    start.map_or(Duration::ZERO, |start| start.elapsed())
+    (work(), start.map_or(Duration::ZERO, |start| start.elapsed()))
 }

@@ -9,12 +9,13 @@ use crate::Fault;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if there is one, or else the CPU. Software drivers are slower than the twins and passed over.
+    /// For each call, a hardware GPU or the CPU, whichever has been faster at that kernel and size. Software drivers
+    /// are slower than the twins and passed over.
     #[default]
     Auto,
     /// The CPU twins. No graphics driver is loaded.
     Cpu,
-    /// The best GPU, even a software one.
+    /// The best GPU, even a software one, for every call that it can take.
     Gpu,
 }
 
@@ -85,4 +86,37 @@ pub struct Dispatches {
     pub labels: u64,
     /// Sorts.
     pub sort: u64,
+    /// Distance and direction fields.
+    pub distance: u64,
+}
+
+#[cfg(feature = "gpu")]
+impl Dispatches {
+    pub(crate) fn of(&mut self, kind: crate::KernelKind) -> &mut u64 {
+        use crate::KernelKind::{Congestion, Distance, Labels, Sort};
+        match kind {
+            Congestion => &mut self.congestion,
+            Labels => &mut self.labels,
+            Sort => &mut self.sort,
+            Distance => &mut self.distance,
+        }
+    }
+}
+
+/// What has passed to and from GPUs. Self-tests do not count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Transfers {
+    /// Submissions to the queue.
+    pub submissions: u64,
+    /// How often an answer was wanted before it was known to be back.
+    pub stalls: u64,
+    /// Buffers made for the pool.
+    pub buffers_created: u64,
+    /// All that was uploaded.
+    pub uploaded_bytes: u64,
+    /// The part of that which then stays on the GPU: terrain, prices and averages.
+    pub resident_bytes: u64,
+    /// All that was read back.
+    pub read_bytes: u64,
 }

@@ -1,9 +1,16 @@
 //! The entry point to the kernels.
 
+use std::sync::Arc;
+
 use throng_jobs::{Executor, Work};
 
 use crate::gpu::{Kernel, Link};
-use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Task, congestion, labels, sort};
+use crate::ledger::Ledger;
+use crate::policy::Side;
+use crate::{
+    AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, KernelKind, KernelTimes, Task, Transfers,
+    congestion, distance, labels, sort,
+};
 
 /// Runs kernels on the chosen [`Backend`].
 ///
@@ -12,6 +19,8 @@ use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Ta
 #[derive(Debug)]
 pub struct Compute {
     pub(crate) link: Link,
+    pub(crate) choice: Backend,
+    ledger: Arc<Ledger>,
 }
 
 impl Compute {
@@ -21,7 +30,7 @@ impl Compute {
     ///
     /// Only for [`Backend::Gpu`], if there is no usable one.
     pub fn new(backend: Backend) -> Result<Self, BackendError> {
-        let mut compute = Self { link: Link::default() };
+        let mut compute = Self { link: Link::default(), choice: backend, ledger: Arc::default() };
         compute.set_backend(backend)?;
         Ok(compute)
     }
@@ -35,7 +44,9 @@ impl Compute {
     ///
     /// Only for [`Backend::Gpu`], if there is no usable one. Nothing changes then.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), BackendError> {
-        self.link.select(backend)
+        self.link.select(backend)?;
+        self.choice = backend;
+        Ok(())
     }
 
     /// Uses this device from now on, and never opens another. The backend that was chosen still decides whether it
@@ -46,15 +57,15 @@ impl Compute {
     /// Only under [`Backend::Gpu`], if the device is not usable. Nothing changes then.
     #[cfg(feature = "gpu")]
     pub fn lend(&mut self, device: wgpu::Device, queue: wgpu::Queue) -> Result<(), BackendError> {
-        self.link.lend(device, queue)
+        self.link.lend(device, queue, self.choice)
     }
 
-    /// Where the next call will run: [`Backend::Cpu`] or [`Backend::Gpu`].
+    /// [`Backend::Gpu`] if calls can go to one, or else [`Backend::Cpu`].
     pub fn backend(&self) -> Backend {
         if self.adapter().is_some() { Backend::Gpu } else { Backend::Cpu }
     }
 
-    /// The GPU that the next call will run on, if any.
+    /// The GPU that calls can go to, if any.
     pub fn adapter(&self) -> Option<&AdapterInfo> {
         self.link.adapter()
     }
@@ -62,6 +73,32 @@ impl Compute {
     /// The work that GPUs have done since [`new`](Self::new).
     pub fn dispatches(&self) -> Dispatches {
         self.link.dispatches()
+    }
+
+    /// What has passed to and from GPUs since [`new`](Self::new).
+    pub fn transfers(&self) -> Transfers {
+        self.link.transfers()
+    }
+
+    /// The time that a kernel's finished calls have taken since [`new`](Self::new), on each side.
+    pub fn times(&self, kernel: KernelKind) -> KernelTimes {
+        self.ledger.times(kernel)
+    }
+
+    /// Looks for the GPU's answers, and sends it all the calls made since the last time as one submission. It never
+    /// waits. Call it once a tick.
+    pub fn submit(&self) {
+        self.link.submit();
+    }
+
+    /// The lent device's copy of a list, for the game's own shaders. The prices and averages of an update that ran
+    /// there are not copied. Any other list is uploaded, once.
+    ///
+    /// None unless the kernels are using a lent device, or if no buffer can hold the list.
+    #[cfg(feature = "gpu")]
+    pub fn share<T: bytemuck::Pod + Send + Sync>(&self, items: &Arc<Vec<T>>) -> Option<crate::SharedBuffer> {
+        const { assert!(size_of::<T>() > 0 && size_of::<T>().is_multiple_of(4), "a GPU copies whole words") };
+        self.link.share(items)
     }
 
     /// The failure that took the GPU out of use, or for which [`Backend::Auto`] passed it over. Each is reported once.
@@ -98,8 +135,14 @@ impl Compute {
         self.start(congestion::Update::new(input, spare))
     }
 
+    /// Starts a flood. On the GPU, those that are started between two submissions share their dispatches.
+    pub fn distance<B: distance::Basin>(&self, input: distance::Input<B>) -> distance::Task<B> {
+        self.start(distance::Flood::new(input))
+    }
+
     fn start<K: Kernel>(&self, kernel: K) -> Task<K> {
-        let flight = self.link.submit(&kernel);
-        Task::new(kernel, flight)
+        let is_for_gpu =
+            self.adapter().is_some() && (self.choice == Backend::Gpu || self.ledger.choose(kernel.load()) == Side::Gpu);
+        Task::new(kernel, self.ledger.clone(), |kernel| is_for_gpu.then(|| self.link.launch(kernel))?)
     }
 }

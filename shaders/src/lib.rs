@@ -1,7 +1,7 @@
 //! Compute kernels for throng, each with a bit-identical CPU twin.
 //!
-//! A [`Compute`] runs three kernels: [`congestion`], [`labels`] and [`sort`]. Each uses integers only and defines one
-//! result, so the [`Backend`] can change, or the GPU can die, at any moment without a trace in the output.
+//! A [`Compute`] runs four kernels: [`congestion`], [`distance`], [`labels`] and [`sort`]. Each uses integers only and
+//! defines one result, so the [`Backend`] can change, or the GPU can die, at any moment without a trace in the output.
 //!
 //! ```
 //! use throng_jobs::{Executor, Work};
@@ -16,6 +16,7 @@
 //! The default feature `gpu` brings in wgpu. Without it only the twins are built.
 
 pub mod congestion;
+pub mod distance;
 pub mod labels;
 pub mod sort;
 
@@ -24,13 +25,20 @@ mod compute;
 mod fault;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
+mod ledger;
+mod policy;
 mod task;
 #[cfg(test)]
 mod tests;
 
-pub use backend::{AdapterInfo, Backend, BackendError, Dispatches, ParseBackendError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use backend::{AdapterInfo, Backend, BackendError, Dispatches, ParseBackendError, Transfers};
 pub use compute::Compute;
 pub use fault::{Fault, FaultKind};
+#[cfg(feature = "gpu")]
+pub use gpu::SharedBuffer;
+pub use ledger::{KernelKind, KernelTimes, Tally};
 pub use task::Task;
 #[cfg(feature = "gpu")]
 pub use wgpu;
@@ -40,3 +48,8 @@ pub const CHUNK_SIDE: usize = 32;
 
 /// Tiles in a chunk. The tile at `(x, y)` has the index `y * CHUNK_SIDE + x`.
 pub const CHUNK_TILES: usize = CHUNK_SIDE * CHUNK_SIDE;
+
+/// Locks without regard to poison: the panic that caused it is already on its way to the caller.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

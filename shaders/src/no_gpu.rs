@@ -1,13 +1,16 @@
 //! Takes the place of the `gpu` module when its feature is off: a link that never has a device.
 
-use throng_jobs::Work;
+use std::convert::Infallible;
+use std::marker::PhantomData;
 
-use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind};
+use crate::ledger::Cost;
+use crate::task::Twin;
+use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers};
 
 /// Without a GPU, a kernel is its twin alone.
-pub trait Kernel: Work {}
+pub trait Kernel: Twin {}
 
-impl<K: Work> Kernel for K {}
+impl<K: Twin> Kernel for K {}
 
 #[derive(Debug, Default)]
 pub(crate) struct Link {}
@@ -33,20 +36,26 @@ impl Link {
         false
     }
 
-    pub fn submit(&self, _: &impl Kernel) -> Option<Flight> {
+    pub fn transfers(&self) -> Transfers {
+        Transfers::default()
+    }
+
+    pub fn launch<K>(&self, _: &K) -> Option<Flight<K>> {
         None
     }
+
+    pub fn submit(&self) {}
 }
 
 #[derive(Debug)]
-pub(crate) enum Flight {}
+pub(crate) struct Flight<K>(Infallible, PhantomData<K>);
 
-impl Flight {
-    pub fn has_failed(&self) -> bool {
-        match *self {}
+impl<K> Flight<K> {
+    pub fn check(self, _: &mut K, _: &mut Cost) -> Option<Self> {
+        match self.0 {}
     }
 
-    pub fn land(self, _: &mut impl Kernel) {
-        match self {}
+    pub fn land(self, _: &mut K, _: &mut Cost) {
+        match self.0 {}
     }
 }

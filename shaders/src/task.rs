@@ -1,26 +1,55 @@
 //! A kernel call in progress.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use throng_jobs::{Executor, Work};
+use throng_jobs::{Executor, Work, timed};
 
+use crate::KernelKind;
 use crate::gpu::{Flight, Kernel};
+use crate::ledger::{Cost, Ledger};
+use crate::policy::Side;
+
+/// A kernel's call on the CPU.
+pub trait Twin: Work {
+    /// What kind of call it is.
+    fn load(&self) -> Load;
+}
+
+/// All that the choice of a side goes by.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    pub(crate) kind: KernelKind,
+    pub(crate) size: usize,
+    /// The result is wanted in the tick of the call, so the GPU's latency is not hidden.
+    pub(crate) is_awaited: bool,
+}
 
 /// A kernel call in progress, driven as [`Work`].
 ///
-/// On the CPU, each `advance` does an even share of what is left. On the GPU the work is already submitted: `advance`
-/// only looks for a fault, and nothing waits before `finish`. The task keeps its inputs, so that the twin can take
-/// over at any point. Dropping it abandons the call.
+/// On the CPU, each `advance` does an even share of what is left. On the GPU, the work goes with the next
+/// [`submit`](crate::Compute::submit), and `advance` takes the answer if that has found it back. Nothing waits before
+/// `finish`, which submits the work itself if nobody has. The task keeps its inputs, so that the twin can take over at
+/// any point. Dropping it abandons the call.
 #[derive(Debug)]
 #[must_use = "a task gives its result through `Work::finish`"]
-pub struct Task<K> {
+pub struct Task<K: Kernel> {
     kernel: K,
-    flight: Option<Flight>,
+    flight: Option<Flight<K>>,
+    /// Where its cost is entered, and the side on which it began.
+    account: Option<(Arc<Ledger>, Side)>,
+    cost: Cost,
 }
 
-impl<K> Task<K> {
-    pub(crate) fn new(kernel: K, flight: Option<Flight>) -> Self {
-        Self { kernel, flight }
+impl<K: Kernel> Task<K> {
+    pub(crate) fn new(kernel: K, ledger: Arc<Ledger>, launch: impl FnOnce(&K) -> Option<Flight<K>>) -> Self {
+        let (flight, host_time) = timed(|| launch(&kernel));
+        let side = if flight.is_some() { Side::Gpu } else { Side::Cpu };
+        Self { kernel, flight, account: Some((ledger, side)), cost: Cost { host_time, ..Cost::default() } }
+    }
+
+    pub(crate) fn unmetered(kernel: K) -> Self {
+        Self { kernel, flight: None, account: None, cost: Cost::default() }
     }
 }
 
@@ -28,17 +57,31 @@ impl<K: Kernel> Work for Task<K> {
     type Output = K::Output;
 
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
-        self.flight.take_if(|flight| flight.has_failed());
-        if self.flight.is_none() {
-            self.kernel.advance(executor, ticks_left);
+        if self.account.is_none() {
+            return self.kernel.advance(executor, ticks_left);
         }
+        let ((), time) = timed(|| {
+            self.flight = self.flight.take().and_then(|flight| flight.check(&mut self.kernel, &mut self.cost));
+            if self.flight.is_none() {
+                self.kernel.advance(executor, ticks_left);
+            }
+        });
+        self.cost.host_time += time;
     }
 
-    fn finish(mut self, executor: &Executor) -> K::Output {
-        if let Some(flight) = self.flight {
-            flight.land(&mut self.kernel);
-        }
-        self.kernel.finish(executor)
+    fn finish(self, executor: &Executor) -> K::Output {
+        let Self { mut kernel, flight, account, mut cost } = self;
+        let Some((ledger, side)) = account else { return kernel.finish(executor) };
+        let load = kernel.load();
+        let (output, time) = timed(|| {
+            if let Some(flight) = flight {
+                flight.land(&mut kernel, &mut cost);
+            }
+            kernel.finish(executor)
+        });
+        cost.host_time += time;
+        ledger.enter(load, side, &cost);
+        output
     }
 }
 

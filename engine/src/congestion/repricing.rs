@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use throng_jobs::{Executor, Work};
-use throng_shaders::congestion::{Averages, Output, Task};
+use throng_shaders::congestion::{Averages, Output, Prices as PricePage, Task};
 
 use crate::prices::Prices;
 
@@ -37,13 +37,23 @@ impl Work for Repricing {
             page_of[chunk] = Some(page as u32);
         }
         let prices = Prices { version: self.version, page_of, pages, ..Prices::default() };
-        Repriced { averages: Arc::new(averages), prices: Arc::new(prices) }
+        Repriced { averages, prices: Arc::new(prices) }
     }
 }
 
 /// The memory of an old update, for the next. A copy of the state goes without.
 #[derive(Debug, Default)]
-pub(super) struct Spare(pub Output);
+pub(super) struct Spare {
+    pub averages: Vec<Averages>,
+    pub prices: Vec<PricePage>,
+}
+
+impl Spare {
+    pub fn take(&mut self) -> Output {
+        let Spare { averages, prices } = std::mem::take(self);
+        Output { averages: Arc::new(averages), prices: Arc::new(prices), live: Vec::new() }
+    }
+}
 
 impl Clone for Spare {
     fn clone(&self) -> Spare {

@@ -80,10 +80,10 @@ impl Congestion {
             return;
         };
         let Repriced { averages, prices } = due.finish(executor);
-        self.spare.0.averages = Arc::into_inner(std::mem::replace(&mut self.averages, averages)).unwrap_or_default();
+        self.spare.averages = Arc::into_inner(std::mem::replace(&mut self.averages, averages)).unwrap_or_default();
         if !(prices.is_free() && self.prices.is_free()) {
             let old = Arc::into_inner(std::mem::replace(&mut self.prices, prices));
-            self.spare.0.prices = old.map(|old| old.pages).unwrap_or_default();
+            self.spare.prices = old.and_then(|old| Arc::into_inner(old.pages)).unwrap_or_default();
         }
     }
 
@@ -99,7 +99,7 @@ impl Congestion {
             self.averaged(arena, period, executor)
         };
         self.pending = Some(SharedWork::new(Repricing {
-            task: compute.congestion(input, std::mem::take(&mut self.spare.0)),
+            task: compute.congestion(input, self.spare.take()),
             chunks: self.chunks.clone(),
             chunk_count: self.grid.chunk_count(),
             version: self.prices.version + 1,

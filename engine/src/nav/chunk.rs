@@ -2,19 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
+use throng_shaders::distance::Ground;
+
 use crate::direction::Dirs;
 use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES};
 
-/// The routing cost of a straight step on ground of cost 1. Every routing cost is even.
-pub(crate) const STEP_COST: u16 = 24;
-
 pub(super) const NO_REGION: u16 = u16::MAX;
-
-/// The cost of a diagonal step where a straight one costs `straight`. 17/12 is within 0.2% of √2.
-#[inline]
-pub(crate) const fn diagonal_cost(straight: u32) -> u32 {
-    (straight * 17 / 12) & !1
-}
 
 /// All that an ordinary step needs to know of its tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -78,6 +71,18 @@ pub(crate) struct NavChunk {
     pub region_count: u16,
     /// Whether doors or paint may part regions that touch.
     pub(super) has_cuts: bool,
+}
+
+impl Ground for NavChunk {
+    #[inline]
+    fn ways(&self) -> &[u8; CHUNK_TILES] {
+        &self.ways
+    }
+
+    #[inline]
+    fn weights(&self) -> &[u16; CHUNK_TILES] {
+        &self.weights
+    }
 }
 
 impl NavChunk {

@@ -20,9 +20,10 @@ use throng_shaders::labels::label_chunk;
 
 use build::Draft;
 pub(crate) use cache::{NavCache, update_alone};
-pub(crate) use chunk::{NavChunk, STEP_COST, Stance, diagonal_cost};
+pub(crate) use chunk::{NavChunk, Stance};
 pub(crate) use regions::{Component, Forest, Regions};
 pub(crate) use registry::{NavId, Navs, Profile};
+pub(crate) use throng_shaders::distance::STEP_COST;
 
 use crate::direction::Dirs;
 use crate::grid::{BitRows, Grid, Spot};

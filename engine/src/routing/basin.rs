@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use throng_shaders::congestion::Prices as PricePage;
+use throng_shaders::distance::{self, Input, Node};
 
+use super::field::{Field, LinkChoices};
+use super::hint::HintPages;
 use super::window::Window;
-use crate::direction::set_bits;
+use crate::direction::{Moves, set_bits};
 use crate::grid::{CHUNK_SIDE, Grid, SIDE, Spot};
 use crate::nav::{Nav, NavChunk, STEP_COST};
-use crate::prices::{FREE, Prices};
+use crate::prices::Prices;
 use crate::terrain::{Link, Links};
 
 pub(super) const NO_PAGE: u32 = u32::MAX;
@@ -18,18 +21,20 @@ pub(super) const NO_PAGE: u32 = u32::MAX;
 #[derive(Clone, Debug)]
 pub(super) enum Tolls {
     Published(Arc<Prices>),
-    /// By chunk.
-    Own(FxHashMap<usize, Box<PricePage>>),
+    /// `page_of` gives a chunk's index in `pages`.
+    Own {
+        page_of: FxHashMap<usize, u32>,
+        pages: Arc<Vec<PricePage>>,
+    },
 }
 
-/// A basin's *pages* are the chunks of its window that have an open tile. A *node* is a [`Spot`] with a page in place
-/// of its chunk.
+/// A basin's *pages* are the chunks of its window that have an open tile.
 #[derive(Clone, Debug)]
 pub(super) struct Basin {
-    pub grid: Grid,
-    pub window: Window,
+    grid: Grid,
+    window: Window,
     /// By [`Window::index`].
-    pub page_of: Vec<u32>,
+    page_of: Vec<u32>,
     pages: Vec<(usize, Arc<NavChunk>)>,
     tolls: Tolls,
     links: Option<Arc<Links>>,
@@ -56,45 +61,80 @@ impl Basin {
         Basin { grid: grid.clone(), window, page_of: vec![0], pages: vec![(index, chunk)], tolls, links: None }
     }
 
-    pub fn page_count(&self) -> usize {
+    /// A flood from those of `ends` that are open and in the basin.
+    pub fn flood(self, ends: impl IntoIterator<Item = Spot>) -> Input<Basin> {
+        let ends = ends.into_iter().filter_map(|end| self.node(end)).collect();
+        Input::new(self, ends)
+    }
+
+    /// The node of a tile that is open and in the basin.
+    fn node(&self, spot: Spot) -> Option<Node> {
+        let page = self.page_of[self.window.index(self.grid.origin(spot.chunk()))?] as usize;
+        spot.is_in(&self.pages.get(page)?.1.open).then(|| Node::new(page, spot.local()))
+    }
+
+    fn spot(&self, node: Node) -> Spot {
+        Spot::new(self.pages[node.page()].0, node.local())
+    }
+}
+
+impl distance::Basin for Basin {
+    type Ground = NavChunk;
+
+    fn has_diagonals(&self) -> bool {
+        self.grid.moves == Moves::Eight
+    }
+
+    fn page_count(&self) -> usize {
         self.pages.len()
     }
 
-    #[inline]
-    pub fn page(&self, page: usize) -> (&NavChunk, &PricePage) {
-        let (chunk, nav) = &self.pages[page];
-        let prices = match &self.tolls {
-            Tolls::Published(prices) => prices.page(*chunk),
-            Tolls::Own(pages) => pages.get(chunk).map(Box::as_ref),
-        };
-        (nav, prices.unwrap_or(&FREE))
+    fn ground(&self, page: usize) -> &Arc<NavChunk> {
+        &self.pages[page].1
     }
 
-    /// The page so many chunks from another.
+    fn price_list(&self) -> &Arc<Vec<PricePage>> {
+        match &self.tolls {
+            Tolls::Published(prices) => &prices.pages,
+            Tolls::Own { pages, .. } => pages,
+        }
+    }
+
     #[inline]
-    pub fn beside(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
+    fn price_index(&self, page: usize) -> Option<u32> {
+        match &self.tolls {
+            Tolls::Published(prices) => prices.index(self.pages[page].0),
+            Tolls::Own { page_of, .. } => page_of.get(&self.pages[page].0).copied(),
+        }
+    }
+
+    #[inline]
+    fn beside(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
         let index = self.window.index(self.grid.origin(self.pages[page].0).offset(dx * SIDE, dy * SIDE))?;
         Some(self.page_of[index]).filter(|&page| page != NO_PAGE).map(|page| page as usize)
     }
 
-    /// The node of a tile that is open and in the basin.
-    pub fn node(&self, spot: Spot) -> Option<Spot> {
-        let page = self.page_of[self.window.index(self.grid.origin(spot.chunk()))?] as usize;
-        spot.is_in(&self.pages.get(page)?.1.open).then_some(Spot::new(page, spot.local()))
-    }
-
-    /// The links that end in a page and start in the basin, each with the nodes of its start and its end.
-    pub fn links_into(&self, page: usize) -> impl Iterator<Item = (Link, Spot, Spot)> {
+    fn links_into(&self, page: usize) -> impl Iterator<Item = distance::Link> {
         let (chunk, nav) = &self.pages[page];
         let links = self.links.as_deref().filter(|links| !links.is_empty());
         links.into_iter().flat_map(move |links| {
             let ends = (0..CHUNK_SIDE).flat_map(|y| set_bits(nav.link_ends[y].into()).map(move |x| y * CHUNK_SIDE + x));
             let links = ends.flat_map(move |local| links.entering(Spot::new(*chunk, local)));
-            links.filter_map(|link| Some((link, self.node(link.from)?, self.node(link.to)?)))
+            links.filter_map(|link| {
+                Some(distance::Link { start: self.node(link.from)?, end: self.node(link.to)?, cost: link_cost(link) })
+            })
         })
     }
 }
 
-pub(super) fn link_cost(link: Link) -> u32 {
-    u32::from(link.cost) * u32::from(STEP_COST)
+impl From<distance::Field<Basin>> for Field {
+    fn from(distance::Field { basin, hints, links, .. }: distance::Field<Basin>) -> Field {
+        let links = LinkChoices::new(links.iter().map(|link| (basin.spot(link.start), basin.spot(link.end))).collect());
+        let Basin { window, page_of, grid, .. } = basin;
+        Field { window, is_whole: window == Window::whole(&grid), page_of, hints: HintPages(hints), links }
+    }
+}
+
+pub(super) fn link_cost(link: Link) -> u16 {
+    u16::from(link.cost) * STEP_COST
 }

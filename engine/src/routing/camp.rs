@@ -3,15 +3,17 @@
 //! The camp is the goal's tiles, and as many rings around them as leave some vacancies. The rings fill from the inside,
 //! so a crowd settles compactly, and a late-comer walks to the rim without pushing anyone.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use throng_shaders::distance::{FREE, Input};
 
 use super::basin::{Basin, Tolls};
-use super::flood::Flood;
 use super::route::Route;
 use super::window::Window;
 use crate::Rect;
 use crate::direction::Dirs;
-use crate::grid::{CHUNK_TILES, SIDE, Spot};
+use crate::grid::{SIDE, Spot};
 use crate::nav::Nav;
 
 /// Walking through a resting agent counts as this many twelfths of a step more.
@@ -27,7 +29,7 @@ const MARGIN: i32 = 8;
 const CROWD: u32 = 16;
 
 /// Floods from the vacancies of a route's camp, within `area`. `is_taken` says where an agent has settled.
-pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(Spot) -> bool) -> Flood {
+pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(Spot) -> bool) -> Input<Basin> {
     let grid = &nav.grid;
     let mut bounds = route.target.bounds.clamped(area);
     let mut ring: Vec<Spot> = route.target.spots(nav, area).collect();
@@ -50,10 +52,14 @@ pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(Spot
         ring = around.filter(stands).filter(|&spot| seen.insert(spot)).collect();
     }
 
-    let mut tolls = FxHashMap::default();
+    let (mut page_of, mut pages) = (FxHashMap::default(), Vec::new());
     for spot in taken {
-        tolls.entry(spot.chunk()).or_insert_with(|| Box::new([[0; 4]; CHUNK_TILES]))[spot.local()] = [RESTING_TOLL; 4];
+        let page = *page_of.entry(spot.chunk()).or_insert_with(|| {
+            pages.push(FREE);
+            pages.len() as u32 - 1
+        });
+        pages[page as usize][spot.local()] = [RESTING_TOLL; 4];
     }
     let window = Window::around(grid, bounds.widened(if route.walkers < CROWD { MARGIN } else { SIDE }), 0);
-    Flood::new(Basin::new(nav, window, Tolls::Own(tolls)), vacancies)
+    Basin::new(nav, window, Tolls::Own { page_of, pages: Arc::new(pages) }).flood(vacancies)
 }

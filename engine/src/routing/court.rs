@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
+use throng_shaders::distance::{FAR, Node, PageFlood, step_cost};
 
 use super::basin::{Basin, Tolls};
-use super::flood::flood_chunk;
 use super::hint::{Hint, HintCell, HintPages};
-use super::sweep::{Distance, Sweep};
 use crate::direction::{Dir, Dirs, set_bits};
 use crate::grid::{CHUNK_SIDE, Grid, Spot};
 use crate::nav::{NavChunk, STEP_COST};
-use crate::prices::{Prices, step_cost};
+use crate::prices::Prices;
 
 /// An opening is cut into gates no wider than this, so that a route knows roughly where it crosses. Narrower
 /// ones would bunch a crowd up.
@@ -130,18 +129,18 @@ impl Court {
         let mut hints = HintPages::with_capacity(grid.moves, gates.all.len());
         let mut costs = Vec::with_capacity(gates.all.len().pow(2));
         let basin = Basin::of_chunk(grid, index, chunk.clone(), Tolls::Published(prices.clone()));
-        let mut sweep = Sweep::default();
+        let mut flood = PageFlood::default();
         for &exit in &gates.all {
-            let ends: SmallVec<[Spot; GATE_WIDTH]> = exit.tiles().map(|local| Spot::new(0, local)).collect();
-            let mut page = flood_chunk(&mut sweep, &basin, &ends);
+            let ends: SmallVec<[Node; GATE_WIDTH]> = exit.tiles().map(|local| Node::new(0, local)).collect();
+            let mut page = flood.run(&basin, &ends);
             for local in exit.tiles() {
                 let slanting =
                     |side| Dirs(chunk.ways[local]).iter().filter(|dir| dir.parts().contains(&side)).collect();
-                page[local] = exit.side.map_or(Hint::LINK, |side| Hint::toward(side, slanting(side)));
+                page[local] = exit.side.map_or(Hint::LINK, |side| Hint::toward(side, slanting(side))).0;
             }
-            hints.push(&page);
-            costs.extend(gates.all.iter().map(|entry| match sweep.distance(Spot::new(0, entry.middle())) {
-                u32::FAR => u32::FAR,
+            hints.0.push(&page);
+            costs.extend(gates.all.iter().map(|entry| match flood.distance(entry.middle()) {
+                FAR => FAR,
                 // The field ends anywhere on the gate, and the next chunk's walk starts from its middle.
                 distance => {
                     let to_middle =
@@ -176,10 +175,10 @@ impl Court {
     #[inline]
     pub fn walks_to(&self, exit: usize) -> impl Iterator<Item = (usize, u32)> {
         let count = self.gates.all.len();
-        self.costs[exit * count..][..count].iter().copied().enumerate().filter(|&(_, cost)| cost != u32::FAR)
+        self.costs[exit * count..][..count].iter().copied().enumerate().filter(|&(_, cost)| cost != FAR)
     }
 
-    /// The cost of the walk from `entry` to each gate, or [`Distance::FAR`].
+    /// The cost of the walk from `entry` to each gate, or [`FAR`].
     #[inline]
     pub fn walks_from(&self, entry: usize) -> &[u32] {
         &self.costs_by_start[entry * self.gates.all.len()..][..self.gates.all.len()]

@@ -3,27 +3,27 @@
 //! Distances would make an agent read three rows to choose a step. Ranks take one byte with four moves and two with
 //! eight, and are all that arbitration needs.
 
+use throng_shaders::distance::hint;
+
 use crate::codec::{Decoded, Reader, Writer};
 use crate::direction::{Dir, Dirs, Moves};
-use crate::grid::CHUNK_TILES;
 use crate::prefetch::prefetch;
 
-/// Each byte holds four directions: a nibble of "cheapest of its kind", then a nibble of "gets nearer". The straight
-/// directions are in the low byte. A tile with no direction that gets nearer holds one of the constants.
+/// Its bits are as the distance kernel's [`hint`] describes them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Hint(u16);
+pub(crate) struct Hint(pub(super) u16);
 
 impl Hint {
     /// The field does not reach this tile.
-    pub const NONE: Hint = Hint(0);
+    pub const NONE: Hint = Hint(hint::NONE);
     /// The way goes on by a link.
-    pub const LINK: Hint = Hint(1);
+    pub const LINK: Hint = Hint(hint::LINK);
     /// The way ends here.
-    pub const END: Hint = Hint(2);
+    pub const END: Hint = Hint(hint::END);
 
     #[inline(always)]
     pub const fn new(cheapest: u32, nearer: u32) -> Hint {
-        Hint((cheapest & 0xF | (nearer & 0xF) << 4 | (cheapest & 0xF0) << 4 | (nearer & 0xF0) << 8) as u16)
+        Hint(hint::pack(cheapest, nearer))
     }
 
     /// The hint whose best step is `dir`, and where `also` get nearer too.
@@ -57,11 +57,7 @@ impl Hint {
 
 /// Hints for whole chunks, as tightly as the moves allow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct HintPages {
-    /// A page after a page, and a spare byte, so that any hint can be read as two.
-    bytes: Vec<u8>,
-    is_wide: bool,
-}
+pub(crate) struct HintPages(pub(super) hint::Pages);
 
 /// A hint that has been located and is on its way from memory.
 #[derive(Clone, Copy, Debug)]
@@ -81,54 +77,27 @@ impl HintCell<'_> {
 
 impl HintPages {
     pub fn with_capacity(moves: Moves, pages: usize) -> HintPages {
-        let mut bytes = Vec::with_capacity(pages * HintPages::page_bytes(moves) + 1);
-        bytes.push(0);
-        HintPages { bytes, is_wide: moves == Moves::Eight }
+        HintPages(hint::Pages::with_capacity(moves == Moves::Eight, pages))
     }
 
-    pub const fn page_bytes(moves: Moves) -> usize {
-        CHUNK_TILES * if matches!(moves, Moves::Four) { 1 } else { 2 }
-    }
-
-    pub fn len(&self) -> usize {
-        self.bytes.len() / self.offset(1, 0)
-    }
-
-    pub fn push(&mut self, page: &[Hint; CHUNK_TILES]) {
-        self.bytes.pop();
-        if self.is_wide {
-            self.bytes.extend(page.map(|hint| hint.0.to_le_bytes()).as_flattened());
-        } else {
-            self.bytes.extend(page.iter().map(|hint| hint.0 as u8));
-        }
-        self.bytes.push(0);
+    pub fn page_bytes(moves: Moves) -> usize {
+        hint::Pages::page_bytes(moves == Moves::Eight)
     }
 
     #[inline]
     pub fn cell(&self, page: usize, local: usize) -> HintCell<'_> {
-        let bytes = self.bytes[self.offset(page, local)..].first_chunk().expect("the page exists");
+        let (bytes, mask) = self.0.locate(page, local);
         prefetch(bytes);
-        HintCell { bytes, mask: if self.is_wide { u16::MAX } else { u8::MAX.into() } }
-    }
-
-    /// Sets one of the constants.
-    pub fn set(&mut self, page: usize, local: usize, hint: Hint) {
-        let (offset, width) = (self.offset(page, local), self.offset(0, 1));
-        self.bytes[offset..][..width].copy_from_slice(&hint.0.to_le_bytes()[..width]);
+        HintCell { bytes, mask }
     }
 
     pub fn write(&self, out: &mut Writer) {
-        out.raw(&self.bytes[..self.bytes.len() - 1]);
+        out.raw(self.0.as_bytes());
     }
 
     /// Any bytes will do, since a hint is checked against the terrain before each step.
     pub fn read(input: &mut Reader<'_>, moves: Moves, pages: usize) -> Decoded<HintPages> {
-        let bytes = [input.slice(pages.saturating_mul(HintPages::page_bytes(moves)))?, &[0]].concat();
-        Ok(HintPages { bytes, is_wide: moves == Moves::Eight })
-    }
-
-    #[inline]
-    fn offset(&self, page: usize, local: usize) -> usize {
-        (page * CHUNK_TILES + local) << u8::from(self.is_wide)
+        let bytes = input.slice(pages.saturating_mul(HintPages::page_bytes(moves)))?;
+        Ok(HintPages(hint::Pages::from_bytes(moves == Moves::Eight, bytes)))
     }
 }

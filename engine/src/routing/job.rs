@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use throng_jobs::{Deferred, Executor, SharedWork, Work};
+use throng_shaders::distance;
 
 use super::atlas::{Atlas, Revision};
+use super::basin::Basin;
 use super::directory::TableKey;
-use super::flood::Flood;
 use super::queues::{Item, Need};
 use super::route::{Published, Vintage};
 use super::table::{Piece, Table};
@@ -27,7 +28,7 @@ pub(crate) struct Job {
 
 #[derive(Debug)]
 pub(super) enum Task {
-    Field { item: Item, flood: Box<Flood>, vintage: Vintage, ends: Rect },
+    Field { item: Item, flood: Box<distance::Task<Basin>>, vintage: Vintage, ends: Rect },
     Table { key: TableKey, atlas: Arc<Atlas>, piece: Piece, made: Option<Table> },
     Atlas { nav: NavId, revision: Box<Revision> },
 }
@@ -40,17 +41,6 @@ pub(super) enum Made {
     Field(Item, Arc<Published>),
     Table(TableKey, Arc<Table>),
     Atlas(NavId, Arc<Atlas>),
-}
-
-impl Task {
-    pub fn units(&self) -> u32 {
-        match self {
-            Task::Field { flood, .. } => flood.units(),
-            Task::Table { atlas, piece, .. } => piece.units(atlas),
-            Task::Atlas { revision, .. } => revision.units,
-        }
-        .max(1)
-    }
 }
 
 impl Work for Job {
@@ -70,7 +60,7 @@ impl Work for Task {
 
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
         match self {
-            Task::Field { flood, .. } => flood.advance(ticks_left),
+            Task::Field { flood, .. } => flood.advance(executor, ticks_left),
             Task::Table { atlas, piece, made, .. } => {
                 made.get_or_insert_with(|| Table::new(atlas, *piece, &mut Search::default()));
             }
@@ -82,7 +72,7 @@ impl Work for Task {
         self.advance(executor, 1);
         match self {
             Task::Field { item, flood, vintage, ends } => {
-                Made::Field(item, Arc::new(Published { field: flood.finish(), vintage, ends }))
+                Made::Field(item, Arc::new(Published { field: flood.finish(executor).into(), vintage, ends }))
             }
             Task::Table { key, made, .. } => Made::Table(key, Arc::new(made.expect("the job has advanced"))),
             Task::Atlas { nav, revision } => Made::Atlas(nav, Arc::new(revision.finish(executor))),

@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use throng_jobs::{Executor, SharedWork};
+use throng_shaders::Compute;
 
 use super::atlas::AtlasUpkeep;
 use super::basin::{Basin, Tolls};
-use super::flood::Flood;
 use super::hint::HintPages;
 use super::job::{Job, Jobs, Made, Output, Task};
 use super::queues::{Item, Need, Turn};
@@ -37,6 +37,9 @@ const DRIFT_TILES: u32 = 16;
 /// The most items that a tick looks at in search of a stale one.
 const REFRESH_LOOKS: usize = 512;
 
+/// From this many chunks on, a field is a call of the distance kernel, which may run on the GPU.
+const LARGE_FIELD_UNITS: usize = 4;
+
 /// A table with a coarser one above it is refreshed in one turn out of so many.
 pub(super) const FINE_TABLE_TURNS: u8 = 5;
 
@@ -45,6 +48,7 @@ pub(super) const FINE_TABLE_TURNS: u8 = 5;
 pub(crate) struct Inputs<'a> {
     pub tick: u64,
     pub executor: &'a Executor,
+    pub compute: &'a Compute,
     pub prices: &'a Arc<Prices>,
     /// Whether an agent has settled on a tile.
     pub is_taken: &'a (dyn Fn(Spot) -> bool + Sync),
@@ -284,12 +288,13 @@ impl Planner<'_> {
             };
             if is_due {
                 *self.turn_mut(item) = Turn { queued: None, is_pending: true, ..turn };
-                let task = self.task(item);
-                let units = task.units();
+                // What nobody waits for runs beside the moves, and not before them.
+                let is_at_once = |units: u32| units <= slice && need <= Need::Near;
+                let (task, units) = self.task(item, is_at_once);
+                let units = units.max(1);
                 let ticks = units.div_ceil(slice);
                 spent += units.div_ceil(ticks);
-                // What nobody waits for runs beside the moves, and not before them.
-                let delay = if ticks == 1 && need <= Need::Near { 0 } else { ticks };
+                let delay = if is_at_once(units) { 0 } else { ticks };
                 self.jobs.request(
                     Job { charge: Some((need, units.div_ceil(ticks))), atlas_of: None, task: SharedWork::new(task) },
                     self.inputs.tick + u64::from(delay),
@@ -345,13 +350,15 @@ impl Planner<'_> {
         }
     }
 
-    fn task(&self, item: Item) -> Task {
+    /// The work of making an item, and its size in units.
+    fn task(&self, item: Item, is_at_once: impl Fn(u32) -> bool) -> (Task, u32) {
         let key = match item {
             Item::Field(key) | Item::Near(key) => key,
             Item::Table(key) => {
                 let listing = &self.routing.directory.listings[key];
                 let atlas = self.routing.atlases[listing.nav.index()].atlas.clone().expect("a listing has an atlas");
-                return Task::Table { key, atlas, piece: listing.piece, made: None };
+                let units = listing.piece.units(&atlas);
+                return (Task::Table { key, atlas, piece: listing.piece, made: None }, units);
             }
         };
         let route = &self.routing.goals[key];
@@ -361,9 +368,16 @@ impl Planner<'_> {
             camp::flood(route, nav, window.area(), |spot| is_crowded && (self.inputs.is_taken)(spot))
         } else {
             let basin = Basin::new(nav, window, Tolls::Published(self.inputs.prices.clone()));
-            Flood::new(basin, route.target.spots(nav, window.area()))
+            basin.flood(route.target.spots(nav, window.area()))
         };
-        Task::Field { item, flood: Box::new(flood), vintage: self.vintage(route), ends: route.target.bounds }
+        let units = flood.page_count() as u32;
+        // A near field has tolls of its own and is due at once, so a GPU could neither batch nor hide it.
+        let flood = if item == Item::Near(key) || flood.page_count() < LARGE_FIELD_UNITS {
+            flood.on_cpu()
+        } else {
+            self.inputs.compute.distance(flood.awaited(is_at_once(units)))
+        };
+        (Task::Field { item, flood: Box::new(flood), vintage: self.vintage(route), ends: route.target.bounds }, units)
     }
 
     fn vintage(&self, route: &Route) -> Vintage {

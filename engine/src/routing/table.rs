@@ -8,11 +8,11 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use throng_shaders::distance::FAR;
 
 use super::atlas::{Atlas, GateId};
 use super::basin::link_cost;
 use super::court::{Court, Gate};
-use super::sweep::Distance;
 
 use super::field::LinkChoices;
 use super::window::Window;
@@ -182,8 +182,8 @@ impl Table {
         let exits =
             (0..gates.len() as u32).map(|node| search.label(node).map_or(NO_EXIT, |onward| onward.exit)).collect();
         let (atlas_version, nav_version) = (atlas.version, atlas.nav_version);
-        let fitted = |cost: u64| cost.min(u32::FAR.into()) as u32;
-        let costs = (0..gates.len() as u32).map(|node| search.cost(node).map_or(u32::FAR, fitted)).collect();
+        let fitted = |cost: u64| cost.min(FAR.into()) as u32;
+        let costs = (0..gates.len() as u32).map(|node| search.cost(node).map_or(FAR, fitted)).collect();
         Table { window, chunks, exits, costs, gates, links: LinkChoices::new(links), atlas_version, nav_version }
     }
 
@@ -215,7 +215,7 @@ impl Table {
             exit => {
                 let gate = spread(court, entry, exits, &self.costs[entries], spot).unwrap_or(exit.into());
                 // A wall within the chunk can cut the exit off and leave the gates as they were.
-                if court.walks_from(entry)[gate] == u32::FAR { Advice::None } else { Advice::Exit { gate, is_stale } }
+                if court.walks_from(entry)[gate] == FAR { Advice::None } else { Advice::Exit { gate, is_stale } }
             }
         }
     }
@@ -227,13 +227,9 @@ fn spread(court: &Court, entry: usize, exits: &[u16], costs: &[u32], spot: Spot)
     let (dice, slack) = (hash::mix(spot.0.into()), court.slack);
     let gates = (0..).zip(exits).zip(costs.iter().zip(court.walks_from(entry)));
     let scores = gates.map(|((gate, &exit), (&cost, &walk))| {
-        let is_way = (exit == gate) & ((cost < costs[entry]) | (usize::from(gate) == entry)) & (walk != u32::FAR);
+        let is_way = (exit == gate) & ((cost < costs[entry]) | (usize::from(gate) == entry)) & (walk != FAR);
         let chance = (u32::from(dice.rotate_left(u32::from(gate) * 7) as u8) * slack) >> 8;
-        if is_way {
-            u64::from(cost + walk.saturating_add(chance).min(u32::FAR)) << 16 | u64::from(gate)
-        } else {
-            u64::MAX
-        }
+        if is_way { u64::from(cost + walk.saturating_add(chance).min(FAR)) << 16 | u64::from(gate) } else { u64::MAX }
     });
     scores.min().filter(|&score| score != u64::MAX).map(|score| usize::from(score as u16))
 }

@@ -3,7 +3,10 @@
 use super::Simulation;
 #[cfg(feature = "gpu")]
 use crate::wgpu;
-use crate::{AdapterInfo, Backend, Dispatches, Error, Executor, GpuFault, GpuFaultKind, Timings};
+use crate::{
+    AdapterInfo, Backend, Dispatches, Error, Executor, GpuFault, GpuFaultKind, KernelKind, KernelTimes, Timings,
+    Transfers,
+};
 
 /// Totals since a simulation was built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,7 +65,7 @@ impl Simulation {
         self.compute.inject_fault(kind)
     }
 
-    /// Where the kernels run now: [`Backend::Cpu`] or [`Backend::Gpu`].
+    /// [`Backend::Gpu`] if the kernels can use one now, or else [`Backend::Cpu`].
     pub fn backend(&self) -> Backend {
         self.compute.backend()
     }
@@ -75,6 +78,25 @@ impl Simulation {
     /// The work that GPUs have done.
     pub fn dispatches(&self) -> Dispatches {
         self.compute.dispatches()
+    }
+
+    /// What has passed to and from GPUs.
+    pub fn gpu_transfers(&self) -> Transfers {
+        self.compute.transfers()
+    }
+
+    /// The time that a kernel has taken so far, on the CPU and on the GPU.
+    ///
+    /// ```
+    /// # let sim = throng::Simulation::from_ascii("..")?;
+    /// for &kernel in throng::KernelKind::ALL {
+    ///     let times = sim.kernel_times(kernel);
+    ///     println!("{kernel}: {:?} on the CPU, {:?} on the GPU", times.cpu.mean(), times.gpu_device.mean());
+    /// }
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    pub fn kernel_times(&self, kernel: KernelKind) -> KernelTimes {
+        self.compute.times(kernel)
     }
 
     /// How long each job of the last tick took.

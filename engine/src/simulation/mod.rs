@@ -7,6 +7,8 @@ mod builder;
 mod cluster;
 mod command;
 mod delta;
+#[cfg(feature = "gpu")]
+mod gpu_prices;
 mod machine;
 mod paths;
 mod saves;
@@ -24,6 +26,8 @@ use throng_shaders::Compute;
 pub use builder::Builder;
 pub use cluster::{Cluster, Pose};
 pub use command::{Command, Outcome};
+#[cfg(feature = "gpu")]
+pub use gpu_prices::GpuPrices;
 pub use machine::Counters;
 use state::Settings;
 pub(crate) use state::State;

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! re-sort -> topology -> publish fields -> propose -> arbitrate -> commit -> events
-//! publish prices ------/               \-> field refresh                  \-> request prices
+//! publish prices ------/               \-> submit -> field refresh        \-> request prices
 //!                      \-> congestion                                     \-> the game's jobs, in turn
 //! entity upkeep ----------------------------------------------------------/
 //! ```
@@ -80,8 +80,10 @@ impl Simulation {
             let is_taken = &|spot| {
                 crowd.arena.board.get(spot).is_some_and(|slot| crowd.arena.get(slot).traits.contains(Traits::SETTLED))
             };
-            routing.plan(jobs, navs, Inputs { tick, executor, prices, is_taken });
+            routing.plan(jobs, navs, Inputs { tick, executor, compute, prices, is_taken });
         });
+        // The GPU then works beside the moves. The prices that the last tick requested go with it.
+        graph.job("submit", jobs.write(), |_| compute.submit());
         graph.job(
             "propose",
             (movement.write(), crowd.read(), navs.read(), routing.read()),

@@ -1,8 +1,10 @@
-//! A congestion update on the GPU: one workgroup a chunk.
+//! A congestion update on the GPU: one workgroup a chunk. Its prices and averages stay there for later calls.
 
-use super::{Averages, Input, Prices, Update, Weights, previous_averages};
-use crate::Dispatches;
-use crate::gpu::{Kernel, Recorder, Shader, join_parts, words};
+use std::sync::Arc;
+
+use super::twin::own;
+use super::{Averages, Input, NO_SOURCE, Prices, Update, Weights};
+use crate::gpu::{Block, Kernel, Recorder, Shader, Trip, Verdict, join_parts, words};
 
 impl Weights {
     /// The fields of `Weights` in `averaged.wgsl`, in order.
@@ -13,43 +15,76 @@ impl Weights {
 }
 
 impl Kernel for Update {
-    /// Reads back the prices, the live flags and any averages of each batch in turn.
-    fn record(&self, recorder: &mut Recorder<'_>) {
-        for batch in recorder.batches::<Averages>(self.input.chunk_count()) {
-            let chunk_count = batch.len();
-            let (prices, live) = (recorder.zeroed::<Prices>(chunk_count), recorder.zeroed::<u32>(chunk_count));
-            let averages = match &self.input {
-                Input::Classic { occupied, unit } => {
-                    let (unit, occupied) = (recorder.uniform(&u32::from(*unit)), recorder.upload(&occupied[batch]));
-                    recorder.dispatch(Shader::CongestionClassic, &[&unit, &occupied, &prices, &live], chunk_count);
-                    None
-                }
-                Input::Averaged { traffic, previous, sources, weights } => {
-                    let weights = recorder.uniform(&weights.to_uniform());
-                    let traffic = recorder.upload(&traffic[batch.clone()]);
-                    let averages = recorder.gather(sources[batch].iter().map(|&at| previous_averages(previous, at)));
-                    let buffers = [&weights, &traffic, &averages, &prices, &live];
-                    recorder.dispatch(Shader::CongestionAveraged, &buffers, chunk_count);
-                    Some(averages)
-                }
-            };
-            for buffer in [prices, live].into_iter().chain(averages) {
-                recorder.read_back(&buffer);
-            }
+    /// The prices, and any averages.
+    type Held = (Block, Option<Block>);
+
+    /// Reads back the prices, any averages, and the live flags of each batch in turn.
+    fn record(&self, recorder: &mut Recorder<'_>) -> Option<(Arc<Trip>, Self::Held)> {
+        let chunk_count = self.input.chunk_count();
+        if !(1..=recorder.max_held::<Averages>()).contains(&chunk_count) {
+            return None;
         }
+        let (terms, averages) = match &self.input {
+            Input::Classic { unit, .. } => (recorder.upload(&[u32::from(*unit)]), None),
+            Input::Averaged { previous, sources, weights, .. } => {
+                let averages = gather(previous, sources, recorder)?;
+                (recorder.upload(&weights.to_uniform()), Some(averages))
+            }
+        };
+        let prices = recorder.scratch::<Prices>(chunk_count);
+        let mut lives = Vec::new();
+        for batch in recorder.batches::<Averages>(chunk_count) {
+            let (len, prices) = (batch.len(), prices.part::<Prices>(batch.clone()));
+            let live = recorder.zeroed::<u32>(len);
+            match (&self.input, &averages) {
+                (Input::Averaged { traffic, .. }, Some(averages)) => {
+                    let (traffic, averages) =
+                        (recorder.upload(&traffic[batch.clone()]), averages.part::<Averages>(batch));
+                    recorder.dispatch(Shader::CongestionAveraged, &[&terms, &traffic, &averages, &prices, &live], len);
+                }
+                (Input::Classic { occupied, .. }, _) => {
+                    let occupied = recorder.upload(&occupied[batch]);
+                    recorder.dispatch(Shader::CongestionClassic, &[&terms, &occupied, &prices, &live], len);
+                }
+                (Input::Averaged { .. }, None) => unreachable!("its averages were gathered"),
+            }
+            lives.push(live);
+        }
+        let answer: Vec<_> = [&prices].into_iter().chain(&averages).chain(&lives).collect();
+        Some((recorder.seal(chunk_count, &answer), (prices, averages)))
     }
 
-    fn accept(&mut self, answer: &[&[u8]]) {
-        let batches = answer.chunks(if self.averages.is_empty() { 2 } else { 3 });
-        join_parts(batches.clone().map(|batch| &batch[0]), &mut self.prices);
-        for (live, word) in self.live.iter_mut().zip(batches.clone().flat_map(|batch| words(batch[1]))) {
+    fn accept(&mut self, (_, averages): &Self::Held, answer: &[&[u8]]) -> Verdict {
+        let (lists, lives) = answer.split_at(1 + usize::from(averages.is_some()));
+        join_parts(&lists[..1], own(&mut self.prices));
+        join_parts(&lists[1..], own(&mut self.averages));
+        for (live, word) in self.live.iter_mut().zip(lives.iter().flat_map(|batch| words(batch))) {
             *live.get_mut() = word != 0;
         }
-        join_parts(batches.filter_map(|batch| batch.get(2)), &mut self.averages);
         self.progress.complete();
+        Verdict::Done
     }
 
-    fn count_in(dispatches: &mut Dispatches) -> &mut u64 {
-        &mut dispatches.congestion
+    fn keep(&self, (prices, averages): Self::Held, recorder: &mut Recorder<'_>) {
+        recorder.keep(&self.prices, prices);
+        if let Some(averages) = averages {
+            recorder.keep(&self.averages, averages);
+        }
     }
+}
+
+/// Each chunk's previous averages, for the shader to update in place. Most follow the chunk before, so there are few runs.
+fn gather(previous: &Arc<Vec<Averages>>, sources: &[u32], recorder: &mut Recorder<'_>) -> Option<Block> {
+    let previous = recorder.resident(previous)?;
+    let (averages, mut first) = (recorder.scratch::<Averages>(sources.len()), 0);
+    for run in sources.chunk_by(|source, next| source.saturating_add(1) == *next) {
+        let (target, source) = (averages.part::<Averages>(first..first + run.len()), run[0] as usize);
+        if run[0] == NO_SOURCE {
+            recorder.clear(&target);
+        } else {
+            recorder.copy(&previous.part::<Averages>(source..source + run.len()), &target);
+        }
+        first += run.len();
+    }
+    Some(averages)
 }

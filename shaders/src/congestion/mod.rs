@@ -100,12 +100,14 @@ pub struct Weights {
 }
 
 /// The result of an update, with one entry for each chunk of the input.
+///
+/// A GPU that made it keeps its own copy of each list, and uses that when the same `Arc` comes back as an input.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output {
     /// The new averages. Empty under the classic policy.
-    pub averages: Vec<Averages>,
+    pub averages: Arc<Vec<Averages>>,
     /// The new prices.
-    pub prices: Vec<Prices>,
+    pub prices: Arc<Vec<Prices>>,
     /// Whether the chunk has any average or price that is not zero.
     pub live: Vec<bool>,
 }

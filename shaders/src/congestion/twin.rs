@@ -1,5 +1,6 @@
 //! A congestion update on the CPU. Chunks are independent, so they are the unit of threading and of slicing.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -7,14 +8,15 @@ use bytemuck::Zeroable;
 use throng_jobs::{Executor, Work};
 
 use super::{Averages, Input, NO_SOURCE, Output, Prices, averaged, classic, previous_averages};
-use crate::task::Progress;
+use crate::KernelKind;
+use crate::task::{Load, Progress, Twin};
 
 /// A resumable congestion update.
 #[derive(Debug)]
 pub struct Update {
     pub(super) input: Input,
-    pub(super) averages: Vec<Averages>,
-    pub(super) prices: Vec<Prices>,
+    pub(super) averages: Arc<Vec<Averages>>,
+    pub(super) prices: Arc<Vec<Prices>>,
     /// Atomic only so that it can be written beside the other two.
     pub(super) live: Vec<AtomicBool>,
     pub(super) progress: Progress,
@@ -22,7 +24,10 @@ pub struct Update {
 
 impl Update {
     pub(crate) fn new(input: Input, spare: Output) -> Self {
-        let Output { mut averages, mut prices, mut live } = spare;
+        let Output { averages, prices, mut live } = spare;
+        // New `Arc`s, since a GPU may know the old ones by their old contents.
+        let mut averages = Arc::into_inner(averages).unwrap_or_default();
+        let mut prices = Arc::into_inner(prices).unwrap_or_default();
         let chunk_count = input.chunk_count();
         match &input {
             Input::Classic { .. } => averages.clear(),
@@ -37,7 +42,23 @@ impl Update {
         prices.resize_with(chunk_count, Zeroable::zeroed);
         live.resize(chunk_count, false);
         let live = live.into_iter().map(AtomicBool::new).collect();
-        Self { input, averages, prices, live, progress: Progress::new(chunk_count) }
+        Self {
+            input,
+            averages: Arc::new(averages),
+            prices: Arc::new(prices),
+            live,
+            progress: Progress::new(chunk_count),
+        }
+    }
+}
+
+pub(super) fn own<T>(list: &mut Arc<Vec<T>>) -> &mut [T] {
+    Arc::get_mut(list).expect("a result is shared only when it is complete")
+}
+
+impl Twin for Update {
+    fn load(&self) -> Load {
+        Load { kind: KernelKind::Congestion, size: self.live.len(), is_awaited: false }
     }
 }
 
@@ -46,15 +67,18 @@ impl Work for Update {
 
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
         let share = self.progress.take_share(ticks_left);
+        if share.is_empty() {
+            return;
+        }
         let first = share.start;
         let live = &self.live[share.clone()];
-        let prices = &mut self.prices[share.clone()];
+        let prices = &mut own(&mut self.prices)[share.clone()];
         match &self.input {
             Input::Classic { occupied, unit } => executor.for_each(prices, |offset, prices| {
                 live[offset].store(classic::update_chunk(&occupied[first + offset], *unit, prices), Relaxed);
             }),
             Input::Averaged { traffic, previous, sources, weights } => {
-                executor.for_each_zip(&mut self.averages[share], prices, |offset, averages, prices| {
+                executor.for_each_zip(&mut own(&mut self.averages)[share], prices, |offset, averages, prices| {
                     let previous = previous_averages(previous, sources[first + offset]);
                     let is_live =
                         averaged::update_chunk(&traffic[first + offset], previous, *weights, averages, prices);

@@ -44,6 +44,7 @@ pub(super) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Hand
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("throng"),
         required_limits: limits.or_worse_values_from(&adapter.limits()),
+        required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
         memory_hints: wgpu::MemoryHints::MemoryUsage,
         ..wgpu::DeviceDescriptor::default()
     };
@@ -66,9 +67,9 @@ pub(super) fn check_limits(limits: &wgpu::Limits) -> Result<(), Fault> {
     let needs = need! {
         max_compute_invocations_per_workgroup >= 256,
         max_compute_workgroup_size_x >= 256,
-        max_compute_workgroup_storage_size >= 10 << 10,
+        max_compute_workgroup_storage_size >= 14 << 10,
         max_compute_workgroups_per_dimension >= 256,
-        max_storage_buffers_per_shader_stage >= 5,
+        max_storage_buffers_per_shader_stage >= 8,
         max_storage_buffer_binding_size >= 32 << 10,
         max_buffer_size >= 32 << 10,
     };

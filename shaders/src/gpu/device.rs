@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::adapter::{self, Handles};
+use super::workshop::Workshop;
 use super::{Shader, self_test};
-use crate::{AdapterInfo, Dispatches, Fault};
+use crate::{AdapterInfo, Dispatches, Fault, Transfers, lock};
 
 /// Longer than the two seconds after which Windows resets a busy GPU by itself.
 const HARDWARE_PATIENCE: Duration = Duration::from_secs(5);
@@ -20,16 +21,21 @@ const SOFTWARE_PATIENCE: Duration = Duration::from_secs(120);
 #[derive(Debug, Default)]
 pub(super) struct Reports {
     dispatches: Mutex<Dispatches>,
+    transfers: Mutex<Transfers>,
     fault: Mutex<Option<Fault>>,
 }
 
 impl Reports {
     pub fn dispatches(&self) -> MutexGuard<'_, Dispatches> {
-        self.dispatches.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.dispatches)
+    }
+
+    pub fn transfers(&self) -> MutexGuard<'_, Transfers> {
+        lock(&self.transfers)
     }
 
     pub fn fault(&self) -> MutexGuard<'_, Option<Fault>> {
-        self.fault.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.fault)
     }
 }
 
@@ -38,9 +44,11 @@ impl Reports {
 pub(super) struct Device {
     pub handles: Handles,
     pub adapter: AdapterInfo,
+    pub limits: wgpu::Limits,
     /// How long to wait for a result.
     pub patience: Duration,
     pub reports: Arc<Reports>,
+    pub workshop: Mutex<Workshop>,
     pipelines: [wgpu::ComputePipeline; Shader::ALL.len()],
     has_failed: AtomicBool,
 }
@@ -58,13 +66,15 @@ impl Device {
         source: impl Fn(Shader) -> Cow<'static, str>,
     ) -> Result<Arc<Self>, Fault> {
         let raw = &handles.device;
-        adapter::check_limits(&raw.limits())?;
+        let limits = raw.limits();
+        adapter::check_limits(&limits)?;
         let pipelines = checked(raw, || Ok(Shader::ALL.map(|shader| shader.build(raw, &source(shader)))))?;
         let adapter = adapter::describe(raw.adapter_info());
         let patience = if adapter.is_software { SOFTWARE_PATIENCE } else { HARDWARE_PATIENCE };
         // The self-test has reports of its own: its dispatches do not count, and its fault is returned.
-        let (trial, has_failed) = Default::default();
-        let mut device = Arc::new(Self { handles, adapter, patience, reports: trial, pipelines, has_failed });
+        let (trial, workshop, has_failed) = Default::default();
+        let mut device =
+            Arc::new(Self { handles, adapter, limits, patience, reports: trial, workshop, pipelines, has_failed });
         self_test::run(&device);
         let trial = mem::replace(&mut Arc::get_mut(&mut device).expect("every flight has landed").reports, reports);
         trial.fault().take().map_or(Ok(device), Err)
@@ -72,6 +82,14 @@ impl Device {
 
     pub fn pipeline(&self, shader: Shader) -> &wgpu::ComputePipeline {
         &self.pipelines[shader as usize]
+    }
+
+    /// Runs the callbacks of what the GPU has done. Call it within a guard.
+    pub fn poll(&self, poll_type: wgpu::PollType) -> Result<(), Fault> {
+        self.handles.device.poll(poll_type).map(drop).map_err(|error| match error {
+            wgpu::PollError::Timeout => Fault::Timeout,
+            wgpu::PollError::WrongSubmissionIndex(..) => Fault::Driver(error.to_string()),
+        })
     }
 
     pub fn has_failed(&self) -> bool {

@@ -7,10 +7,10 @@ use std::time::Duration;
 use throng_jobs::{Executor, Work};
 
 use super::device::Device;
-use super::{Flight, Recorder, Shader, adapter, injection};
+use super::{Recorder, Shader, adapter, injection};
 use crate::congestion::Output;
 use crate::tests::congestion::{Case, WEIGHTS};
-use crate::tests::{World, labels, open_gpu, sliced, sort};
+use crate::tests::{World, distance, labels, open_gpu, sliced, sort};
 use crate::{Backend, BackendError, Compute, Dispatches, Fault, FaultKind};
 
 const WORLD: World = World::new(333, 129);
@@ -31,7 +31,19 @@ fn check_kernels(compute: &Compute, meanwhile: impl FnOnce()) {
     let sorting = compute.sort(keys.clone());
     let updates = [Case::classic(WORLD, 1, 3, 2), Case::averaged(WORLD, 1, 3, WEIGHTS)]
         .map(|case| (compute.congestion(case.input, Output::default()), case.expected));
+    let floods = [false, true].map(|has_diagonals| {
+        let (input, expected) = distance::Case::random(World::new(70, 60), 1, has_diagonals, 10, 2).solved();
+        let flood = (compute.distance(input), expected);
+        // So the first is on its way, and the second is not.
+        if !has_diagonals {
+            compute.submit();
+        }
+        flood
+    });
     meanwhile();
+    for (flood, expected) in floods {
+        assert!(flood.finish(&executor) == expected);
+    }
     assert!(sorting.finish(&executor) == sort::naive(&keys));
     for (update, expected) in updates {
         assert!(sliced(update, &executor, 4, 2) == expected);
@@ -52,7 +64,7 @@ fn sole_fault(compute: &Compute) -> Fault {
 
 /// The fault that follows from recording `bad_call` while good calls are pending.
 fn fault_from(compute: &Compute, bad_call: impl FnOnce(&mut Recorder<'_>)) -> Fault {
-    check_kernels(compute, || assert!(Flight::launch(device(compute), bad_call).is_none()));
+    check_kernels(compute, || assert!(device(compute).record(bad_call).is_none()));
     assert_eq!(compute.dispatches(), Dispatches::default(), "a failed device was believed");
     sole_fault(compute)
 }
@@ -66,7 +78,7 @@ fn a_device_destroyed_before_a_call_falls_back_and_can_be_replaced() {
 
     compute.set_backend(Backend::Gpu).unwrap();
     check_kernels(&compute, || ());
-    assert_eq!(compute.dispatches(), Dispatches { congestion: 2, labels: 1, sort: 1 });
+    assert_eq!(compute.dispatches(), Dispatches { congestion: 2, labels: 1, sort: 1, distance: 2 });
 }
 
 #[test]
@@ -79,11 +91,7 @@ fn a_device_destroyed_under_pending_tasks_falls_back() {
 #[test]
 fn a_rejected_dispatch_is_not_read_as_zeros() {
     let Some(compute) = open_gpu() else { return };
-    let fault = fault_from(&compute, |recorder| {
-        let too_small = recorder.zeroed::<u32>(1);
-        recorder.dispatch(Shader::Labels, &[&too_small, &too_small], 1);
-        recorder.read_back(&too_small);
-    });
+    let fault = fault_from(&compute, injection::bad_dispatch);
     assert!(matches!(fault, Fault::Validation(_)), "{fault}");
 }
 
@@ -121,7 +129,10 @@ fn inputs_beyond_the_limits_are_split_or_left_to_the_twin() {
     let (raw, queue) = games_device(wgpu::Limits { max_storage_buffer_binding_size: 32 << 10, ..Default::default() });
     compute.lend(raw, queue).unwrap();
     check_kernels(&compute, || ());
-    assert_eq!((compute.take_fault(), compute.dispatches()), (None, Dispatches { congestion: 2, labels: 1, sort: 0 }));
+    assert_eq!(
+        (compute.take_fault(), compute.dispatches()),
+        (None, Dispatches { congestion: 2, labels: 1, sort: 0, distance: 1 })
+    );
 
     let (raw, queue) = games_device(wgpu::Limits { max_compute_workgroups_per_dimension: 256, ..Default::default() });
     compute.lend(raw, queue).unwrap();
@@ -136,16 +147,16 @@ fn the_stated_limits_are_enough_and_less_is_refused_by_name() {
     let least = wgpu::Limits {
         max_compute_invocations_per_workgroup: 256,
         max_compute_workgroup_size_x: 256,
-        max_compute_workgroup_storage_size: 10 << 10,
+        max_compute_workgroup_storage_size: 14 << 10,
         max_compute_workgroups_per_dimension: 256,
-        max_storage_buffers_per_shader_stage: 5,
+        max_storage_buffers_per_shader_stage: 8,
         max_storage_buffer_binding_size: 32 << 10,
         max_buffer_size: 32 << 10,
         ..wgpu::Limits::default()
     };
     let first = device(&compute).clone();
-    let (raw, queue) = games_device(wgpu::Limits { max_storage_buffers_per_shader_stage: 4, ..least.clone() });
-    let fault = Fault::SmallLimits { name: "max_storage_buffers_per_shader_stage", needed: 5, allowed: 4 };
+    let (raw, queue) = games_device(wgpu::Limits { max_storage_buffers_per_shader_stage: 7, ..least.clone() });
+    let fault = Fault::SmallLimits { name: "max_storage_buffers_per_shader_stage", needed: 8, allowed: 7 };
     assert_eq!(compute.lend(raw, queue), Err(BackendError::Unusable(fault)));
     assert!(Arc::ptr_eq(&first, device(&compute)) && compute.backend() == Backend::Gpu);
 
@@ -161,6 +172,9 @@ fn the_self_test_finds_a_mistake_in_any_shader() {
     let mistakes = [
         (Shader::CongestionAveraged, "congestion", "0xffffu", "0xfffeu"),
         (Shader::CongestionClassic, "congestion", "vec4(3u)", "vec4(4u)"),
+        (Shader::DistanceRank, "distance", "waste < least_waste", "waste <= least_waste"),
+        (Shader::DistanceRelax, "distance", "tile.y, dir ^ 2u", "tile.y, dir"),
+        (Shader::DistanceSeed, "distance", "lane.x < arrayLength", "lane.x + 1u < arrayLength"),
         (Shader::Labels, "labels", "MAX_ROUNDS = 20u", "MAX_ROUNDS = 1u"),
         (Shader::SortCount, "sort", "place < end", "place < end - 1u"),
         (Shader::SortScan, "sort", "[block][value] = earlier", "[block][value] = count"),
@@ -208,7 +222,10 @@ fn a_lent_device_keeps_its_handlers_and_outlives_every_injected_fault() {
         compute.set_backend(Backend::Gpu).unwrap();
     }
     check_kernels(&compute, || ());
-    assert_eq!((compute.dispatches(), heard()), (Dispatches { congestion: 2, labels: 1, sort: 1 }, [0, 0]));
+    assert_eq!(
+        (compute.dispatches(), heard()),
+        (Dispatches { congestion: 2, labels: 1, sort: 1, distance: 2 }, [0, 0])
+    );
 
     let usage = wgpu::BufferUsages::empty();
     drop(raw.create_buffer(&wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false }));

@@ -1,87 +1,64 @@
-//! A submission on its way through the GPU.
+//! A kernel call that the GPU has been given.
 
 use std::sync::Arc;
 
-use throng_jobs::{Pending, PendingError, promise};
-
 use super::device::Device;
-use super::{Kernel, Recorder};
-use crate::Fault;
+use super::workshop::Occasion;
+use super::{Kernel, Trip, Verdict};
+use crate::ledger::Cost;
 
-/// One kernel call that the GPU has been given.
 #[derive(Debug)]
-pub(crate) struct Flight {
-    submission: wgpu::SubmissionIndex,
-    readbacks: Vec<Readback>,
+pub(crate) struct Flight<K: Kernel> {
+    trip: Arc<Trip>,
+    held: K::Held,
     device: Arc<Device>,
 }
 
-impl Flight {
-    /// Submits what `record` describes, without waiting. There is no flight if it reads nothing back, or on a fault.
-    pub(super) fn launch(device: &Arc<Device>, record: impl FnOnce(&mut Recorder<'_>)) -> Option<Self> {
-        // Submitting and mapping each get a guard of their own, since they may panic on what failed before them.
-        let (commands, buffers) = device.guard(|| {
-            let mut recorder = Recorder::new(device);
-            record(&mut recorder);
-            Ok(recorder.finish())
-        })?;
-        if buffers.is_empty() {
-            return None;
-        }
-        let submission = device.guard(|| Ok(device.handles.queue.submit([commands])))?;
-        let readbacks = device.guard(|| Ok(buffers.into_iter().map(Readback::request).collect()))?;
-        Some(Self { submission, readbacks, device: device.clone() })
+impl<K: Kernel> Flight<K> {
+    /// Adds the call to the next submission. There is no flight if the kernel leaves it to the twin, or on a fault.
+    pub(super) fn launch(device: &Arc<Device>, kernel: &K) -> Option<Self> {
+        let (trip, held) = device.record(|recorder| kernel.record(recorder))??;
+        Some(Self { trip, held, device: device.clone() })
     }
 
-    /// Whether it is already known that no answer will come. Does not wait.
-    pub fn has_failed(&self) -> bool {
-        self.device.guard(|| self.poll(wgpu::PollType::Poll)).is_none()
+    /// Takes the answer if it is back, without waiting. The flight is returned if there is more to wait for.
+    pub fn check(self, kernel: &mut K, cost: &mut Cost) -> Option<Self> {
+        if self.trip.has_arrived() || self.device.has_failed() { self.unload(kernel, cost) } else { Some(self) }
     }
 
-    /// Waits for the answer and gives it to `kernel`, which after a fault is left as it was.
-    pub fn land<K: Kernel>(self, kernel: &mut K) {
-        let device = &self.device;
-        let wait =
-            wgpu::PollType::Wait { submission_index: Some(self.submission.clone()), timeout: Some(device.patience) };
-        let views = device.guard(|| {
-            self.poll(wait)?;
-            self.readbacks.iter().map(|readback| readback.view(device)).collect::<Result<Vec<_>, _>>()
-        });
-        if let Some(views) = views {
-            kernel.accept(&views.iter().map(|view| &**view).collect::<Vec<_>>());
-            *K::count_in(&mut device.reports.dispatches()) += 1;
+    /// Waits for the answer and gives it to `kernel`, which is left as it was if none comes.
+    pub fn land(mut self, kernel: &mut K, cost: &mut Cost) {
+        while let Some(unfinished) = self.unload(kernel, cost) {
+            self = unfinished;
         }
     }
 
-    fn poll(&self, poll_type: wgpu::PollType) -> Result<wgpu::PollStatus, Fault> {
-        self.device.handles.device.poll(poll_type).map_err(|error| match error {
-            wgpu::PollError::Timeout => Fault::Timeout,
-            wgpu::PollError::WrongSubmissionIndex(..) => Fault::Driver(error.to_string()),
-        })
-    }
-}
-
-/// A buffer that the CPU may read once the GPU has filled it.
-#[derive(Debug)]
-struct Readback {
-    buffer: wgpu::Buffer,
-    mapped: Pending<Result<(), wgpu::BufferAsyncError>>,
-}
-
-impl Readback {
-    fn request(buffer: wgpu::Buffer) -> Self {
-        let (promise, mapped) = promise();
-        buffer.map_async(wgpu::MapMode::Read, .., |result| promise.fulfil(result));
-        Self { buffer, mapped }
-    }
-
-    fn view(&self, device: &Device) -> Result<wgpu::BufferView, Fault> {
-        // Another thread's poll may have taken the callback and not yet run it, so this can still wait a moment.
-        match self.mapped.wait(device.patience) {
-            Ok(Ok(())) => self.buffer.get_mapped_range(..).map_err(|error| Fault::Driver(error.to_string())),
-            Ok(Err(error)) => Err(Fault::Driver(error.to_string())),
-            Err(PendingError::TimedOut) => Err(Fault::Timeout),
-            Err(error) => Err(Fault::Driver(error.to_string())),
+    fn unload(mut self, kernel: &mut K, cost: &mut Cost) -> Option<Self> {
+        let device = &*self.device;
+        if !self.trip.has_departed() {
+            device.submit(Occasion::Demand);
+        }
+        let arrival = device.guard(|| self.trip.meet(device))?;
+        let load = kernel.load();
+        let share = load.size as f64 / arrival.size as f64;
+        cost.host_time += arrival.submit_time.mul_f64(share);
+        if let Some(time) = arrival.device_time {
+            *cost.device_time.get_or_insert_default() += time.mul_f64(share);
+        }
+        let verdict = kernel.accept(&self.held, &arrival.answer.iter().map(|view| &**view).collect::<Vec<_>>());
+        drop(arrival);
+        match verdict {
+            Verdict::Done => {
+                cost.is_answered = true;
+                *device.reports.dispatches().of(load.kind) += 1;
+                device.record(|recorder| kernel.keep(self.held, recorder));
+                None
+            }
+            Verdict::Unfinished => {
+                self.trip = device.record(|recorder| K::resume(&mut self.held, recorder))??;
+                Some(self)
+            }
+            Verdict::Beyond => None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::device::Device;
-use super::{Flight, Shader, adapter};
+use super::{Recorder, Shader, adapter};
 use crate::{Fault, FaultKind};
 
 /// Leaves `device` retired, with a fault of that kind.
@@ -20,11 +20,7 @@ pub(super) fn inject(device: &Arc<Device>, kind: FaultKind) {
         FaultKind::WrongAnswer => Device::with_sources(device.handles.clone(), Arc::default(), miscompiled)
             .expect_err("the self-test finds the mistake"),
         FaultKind::Validation => {
-            Flight::launch(device, |recorder| {
-                let too_small = recorder.zeroed::<u32>(1);
-                recorder.dispatch(Shader::Labels, &[&too_small, &too_small], 1);
-                recorder.read_back(&too_small);
-            });
+            device.record(bad_dispatch);
             return;
         }
         FaultKind::OutOfMemory => {
@@ -45,6 +41,13 @@ pub(super) fn inject(device: &Arc<Device>, kind: FaultKind) {
     };
     // After a real failure this adds nothing: only a device's first fault counts.
     device.retire(fault);
+}
+
+/// Its buffers are too small.
+pub(super) fn bad_dispatch(recorder: &mut Recorder<'_>) {
+    let [joins, labels] = [(); 2].map(|()| recorder.zeroed::<u32>(1));
+    recorder.dispatch(Shader::Labels, &[&joins, &labels], 1);
+    recorder.seal(1, &[&labels]);
 }
 
 /// The shaders as a driver would run them that gets a shift wrong.

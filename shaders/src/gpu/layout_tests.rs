@@ -7,6 +7,11 @@ use wgpu::naga::{ArraySize, Expression, Literal, Module, TypeInner, front};
 
 use super::Shader;
 use crate::congestion::{Averages, COUNTER_BITS, Occupancy, Prices, Traffic, Weights};
+use crate::distance::gpu::atlas::GroundSlot;
+use crate::distance::gpu::batch::{LinkRecord, PageRecord, SEED_LANES};
+use crate::distance::gpu::{TOO_FAR, UNSETTLED};
+use crate::distance::ranks::{FAIR_WASTE, TIE_WASTE};
+use crate::distance::{FAR, twin::NARROW_LIMIT};
 use crate::labels::{Joins, Labels, NONE};
 use crate::sort::dispatch::{BLOCK_KEYS, Counts, SortPass};
 
@@ -40,10 +45,11 @@ fn assert_fields(shader: Shader, name: &str, expected: &[(&str, usize)]) {
 fn constant(shader: Shader, name: &str) -> u32 {
     let module = parse(shader);
     let (_, constant) = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name)).unwrap();
-    let Expression::Literal(Literal::U32(value)) = module.global_expressions[constant.init] else {
-        panic!("{name} is no u32")
-    };
-    value
+    match module.global_expressions[constant.init] {
+        Expression::Literal(Literal::U32(value)) => value,
+        Expression::Literal(Literal::I32(value)) => value.cast_unsigned(),
+        _ => panic!("{name} is no integer"),
+    }
 }
 
 #[test]
@@ -58,12 +64,17 @@ fn shaders_are_valid_with_no_optional_capability() {
 fn bindings_have_the_sizes_of_their_rust_types() {
     let (word, pass, counts) = (size_of::<u32>(), size_of::<SortPass>(), size_of::<Counts>());
     let weights = size_of_val(&Weights::default().to_uniform());
+    let (page, ground) = (size_of::<PageRecord>(), size_of::<GroundSlot>());
+    let (prices, link) = (size_of::<Prices>(), size_of::<LinkRecord>());
     for shader in Shader::ALL {
         let expected: &[usize] = match shader {
             Shader::CongestionAveraged => {
                 &[weights, size_of::<Traffic>(), size_of::<Averages>(), size_of::<Prices>(), word]
             }
             Shader::CongestionClassic => &[word, size_of::<Occupancy>(), size_of::<Prices>(), word],
+            Shader::DistanceRank => &[word, word, page, ground, prices, link, word, word],
+            Shader::DistanceRelax => &[word, word, page, ground, prices, link, word],
+            Shader::DistanceSeed => &[word, word, word],
             Shader::Labels => &[size_of::<Joins>(), size_of::<Labels>()],
             Shader::SortCount => &[pass, word, word, counts],
             Shader::SortScan => &[pass, counts, counts],
@@ -78,6 +89,9 @@ fn fields_lie_where_rust_puts_them() {
     macro_rules! offsets {
         ($type:ty: $($field:ident),+) => { &[$((stringify!($field), offset_of!($type, $field))),+] };
     }
+    let page = offsets!(PageRecord: ground, prices, dir_count, first_link, link_count, around);
+    assert_fields(Shader::DistanceRank, "Page", page);
+    assert_fields(Shader::DistanceRank, "Link", offsets!(LinkRecord: start, end, cost, is_taken));
     assert_fields(Shader::Labels, "Joins", offsets!(Joins: open, east, south));
     assert_fields(Shader::SortCount, "SortPass", offsets!(SortPass: key_count, block_count, shift, mask, is_first));
 
@@ -91,6 +105,10 @@ fn fields_lie_where_rust_puts_them() {
 #[test]
 fn constants_agree() {
     assert_eq!(constant(Shader::CongestionAveraged, "COUNTER_BITS"), COUNTER_BITS);
+    let names = ["FAR", "NARROW_LIMIT", "UNSETTLED", "TOO_FAR", "TIE_WASTE", "FAIR_WASTE"];
+    let values = [FAR, NARROW_LIMIT, UNSETTLED, TOO_FAR, TIE_WASTE.cast_unsigned(), FAIR_WASTE.cast_unsigned()];
+    assert_eq!(names.map(|name| constant(Shader::DistanceRank, name)), values);
+    assert_eq!(constant(Shader::DistanceSeed, "LANES") as usize, SEED_LANES);
     assert_eq!(constant(Shader::Labels, "NONE"), NONE.into());
     assert_eq!(constant(Shader::SortCount, "BLOCK_KEYS") as usize, BLOCK_KEYS);
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::adapter::{self, Handles};
 use super::device::{Device, Reports};
-use super::{Flight, Kernel, injection};
-use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind};
+use super::workshop::Occasion;
+use super::{Flight, Kernel, SharedBuffer, injection};
+use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers};
 
 /// A [`Compute`](crate::Compute)'s way to the GPU.
 #[derive(Debug, Default)]
@@ -15,7 +16,6 @@ pub(crate) struct Link {
     pub(super) reports: Arc<Reports>,
     /// While there is one, no other is opened.
     lent: Option<Handles>,
-    choice: Backend,
     is_selected: bool,
 }
 
@@ -31,14 +31,13 @@ impl Link {
                 fault => BackendError::Unusable(fault),
             })?,
         };
-        self.choice = backend;
         Ok(())
     }
 
-    pub fn lend(&mut self, device: wgpu::Device, queue: wgpu::Queue) -> Result<(), BackendError> {
+    pub fn lend(&mut self, device: wgpu::Device, queue: wgpu::Queue, choice: Backend) -> Result<(), BackendError> {
         let lent = Some(Handles { device, queue, is_lent: true });
         let mut link = Link { lent, reports: self.reports.clone(), ..Link::default() };
-        link.select(self.choice)?;
+        link.select(choice)?;
         *self = link;
         Ok(())
     }
@@ -51,6 +50,10 @@ impl Link {
         *self.reports.dispatches()
     }
 
+    pub fn transfers(&self) -> Transfers {
+        *self.reports.transfers()
+    }
+
     pub fn take_fault(&self) -> Option<Fault> {
         self.reports.fault().take()
     }
@@ -60,8 +63,22 @@ impl Link {
     }
 
     /// Hands a call to the GPU, unless it is the twin's to do.
-    pub fn submit(&self, kernel: &impl Kernel) -> Option<Flight> {
-        Flight::launch(self.device_in_use()?, |recorder| kernel.record(recorder))
+    pub fn launch<K: Kernel>(&self, kernel: &K) -> Option<Flight<K>> {
+        Flight::launch(self.device_in_use()?, kernel)
+    }
+
+    /// A device that is no longer selected may still have flights.
+    pub fn submit(&self) {
+        let Some(device) = &self.device else { return };
+        let has_flights = Arc::strong_count(device) > 1;
+        if has_flights {
+            device.guard(|| device.poll(wgpu::PollType::Poll));
+        }
+        device.submit(Occasion::Tick);
+    }
+
+    pub fn share<T: bytemuck::Pod + Send + Sync>(&self, items: &Arc<Vec<T>>) -> Option<SharedBuffer> {
+        self.device_in_use().filter(|device| device.handles.is_lent)?.share(items)
     }
 
     fn healthy_device(&self) -> Option<&Arc<Device>> {
@@ -83,7 +100,8 @@ impl Link {
             None => {
                 let best = adapter::best(wgpu::Backends::all())?;
                 accept.check(&adapter::describe(best.get_info()))?;
-                adapter::open(&best, wgpu::Limits::default())?
+                // A large world's averages are bound in parts, but stay in one buffer.
+                adapter::open(&best, wgpu::Limits { max_buffer_size: u64::MAX, ..wgpu::Limits::default() })?
             }
         };
         self.device = Some(Device::new(handles, self.reports.clone())?);

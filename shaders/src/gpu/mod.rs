@@ -1,9 +1,10 @@
 //! Runs kernels through wgpu, so that no failure of the GPU can reach a result.
 //!
-//! A kernel records its whole call with a [`Recorder`]. That becomes one submission, a [`Flight`], whose results come
-//! back through promises. wgpu can fail quietly (a rejected dispatch reads back as zeros) and loudly (it panics on
-//! some calls to a lost device), so every use of it goes through [`Device::guard`]. A kernel is handed its answer
-//! only when all of it has arrived and the device has never failed. Otherwise its twin, still untouched, does the work.
+//! A kernel describes its call to a [`Recorder`], which adds it to the device's next submission. The call is then a
+//! [`Flight`], and its answer comes back by a [`Trip`]. wgpu can fail quietly (a rejected dispatch reads back as zeros)
+//! and loudly (it panics on some calls to a lost device), so every use of it goes through [`Device::guard`]. A kernel is
+//! handed its answer only when all of it has arrived and the device has never failed. Otherwise its twin, still
+//! untouched, does the work: nothing is ever on the GPU alone.
 
 mod adapter;
 mod device;
@@ -14,31 +15,62 @@ mod injection;
 #[cfg(test)]
 mod layout_tests;
 mod link;
+mod pool;
 mod recorder;
+#[cfg(test)]
+mod residency_tests;
+mod residents;
 mod self_test;
 mod shader;
+mod stopwatch;
+mod trip;
+mod workshop;
 
-use throng_jobs::Work;
+use std::fmt::Debug;
+use std::sync::Arc;
 
 #[cfg(doc)]
 use device::Device;
 pub(crate) use flight::Flight;
 pub(crate) use link::Link;
+pub(crate) use pool::Block;
 pub(crate) use recorder::Recorder;
+pub(crate) use residents::Identity;
+pub use residents::SharedBuffer;
 pub(crate) use shader::Shader;
+pub(crate) use trip::Trip;
 
-use crate::Dispatches;
+use crate::task::Twin;
 
 /// A CPU twin whose work the GPU can do instead.
-pub trait Kernel: Work {
-    /// Records the whole call. Reading nothing back leaves it to the twin.
-    fn record(&self, recorder: &mut Recorder<'_>);
+pub trait Kernel: Twin {
+    /// What a call keeps on the GPU until it is answered.
+    type Held: Debug + Send + Sync;
 
-    /// Takes the bytes of each buffer that `record` read back, in order, after which the twin has nothing left to do.
-    fn accept(&mut self, answer: &[&[u8]]);
+    /// Records the call. None leaves it to the twin.
+    fn record(&self, recorder: &mut Recorder<'_>) -> Option<(Arc<Trip>, Self::Held)>;
 
-    /// This kernel's count.
-    fn count_in(dispatches: &mut Dispatches) -> &mut u64;
+    /// Takes the bytes of each block that the trip read back, in order. Unless it is done, nothing changes.
+    fn accept(&mut self, held: &Self::Held, answer: &[&[u8]]) -> Verdict;
+
+    /// Records more work for a call that is unfinished. None leaves it to the twin.
+    fn resume(_: &mut Self::Held, _: &mut Recorder<'_>) -> Option<Arc<Trip>> {
+        None
+    }
+
+    /// Leaves on the GPU those results of a call that later ones will read.
+    fn keep(&self, _: Self::Held, _: &mut Recorder<'_>) {}
+}
+
+/// What an answer was worth.
+#[derive(Debug)]
+pub enum Verdict {
+    /// The twin has nothing left to do.
+    Done,
+    /// The GPU needs more time.
+    Unfinished,
+    /// The GPU cannot give this result.
+    Beyond,
 }
 
 /// Copies the parts of a split result end to end, to fill `target`.

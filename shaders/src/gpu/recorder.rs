@@ -1,40 +1,75 @@
 //! The few words in which kernels describe their work to the GPU.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::Pod;
-use wgpu::{Buffer, BufferSize, BufferUsages};
+use wgpu::MapMode;
 
-use super::Shader;
 use super::device::Device;
+use super::pool::Purpose;
+use super::residents::Resident;
+use super::stopwatch::{Stamps, Stopwatch};
+use super::trip::Cargo;
+use super::workshop::Workshop;
+use super::{Block, Identity, Shader, Trip};
+use crate::Fault;
+use crate::distance::gpu::Floods;
 
-/// Collects the commands of one submission. No buffer may be empty.
+/// Adds to a device's next submission. Uploads and copies run as they are recorded, and dispatches when they are
+/// [sealed](Self::seal).
 ///
 /// Errors are not returned here: they stay in wgpu's error scopes until the whole call is checked.
 #[derive(Debug)]
 pub struct Recorder<'a> {
     device: &'a Device,
-    encoder: wgpu::CommandEncoder,
-    readbacks: Vec<Buffer>,
+    workshop: &'a mut Workshop,
+    steps: Vec<Step>,
+    /// What the steps use, so that no upload is given one of their buffers before they have run.
+    bound: Vec<Block>,
+    fault: Option<Fault>,
+}
+
+/// One dispatch.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    shader: Shader,
+    bindings: wgpu::BindGroup,
+    workgroup_count: u32,
 }
 
 impl<'a> Recorder<'a> {
-    pub(super) fn new(device: &'a Device) -> Self {
-        let encoder =
-            device.handles.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("throng") });
-        Self { device, encoder, readbacks: Vec::new() }
+    pub(super) fn run<T>(
+        device: &'a Device,
+        workshop: &'a mut Workshop,
+        record: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, Fault> {
+        let mut recorder = Self { device, workshop, steps: Vec::new(), bound: Vec::new(), fault: None };
+        let result = record(&mut recorder);
+        recorder.fault.map_or(Ok(result), Err)
     }
 
-    /// The commands, and the buffers that will hold the answer.
-    pub(super) fn finish(self) -> (wgpu::CommandBuffer, Vec<Buffer>) {
-        (self.encoder.finish(), self.readbacks)
+    pub(crate) fn floods(&mut self) -> &mut Floods {
+        &mut self.workshop.floods
     }
 
-    /// The most workgroups of one dispatch, if each has its own `T` in the largest buffer.
+    /// The most items of one buffer.
+    pub(crate) fn max_held<T>(&self) -> usize {
+        usize::try_from(self.device.limits.max_buffer_size / size_of::<T>() as u64).unwrap_or(usize::MAX)
+    }
+
+    /// The most items of one binding.
+    pub(crate) fn max_bound<T>(&self) -> usize {
+        self.max_held::<T>().min((self.device.limits.max_storage_buffer_binding_size / size_of::<T>() as u64) as usize)
+    }
+
+    pub(crate) fn can_bind(&self, block: &Block) -> bool {
+        block.size <= self.max_bound::<u8>() as u64
+    }
+
+    /// The most workgroups of one dispatch, if each has its own `T` in the largest binding.
     pub(crate) fn max_workgroups<T>(&self) -> usize {
-        let limits = self.device.handles.device.limits();
-        let fitting = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / size_of::<T>() as u64;
-        fitting.min(limits.max_compute_workgroups_per_dimension.into()) as usize
+        self.max_bound::<T>().min(self.device.limits.max_compute_workgroups_per_dimension as usize)
     }
 
     /// Cuts `0..workgroup_count` into dispatches of at most [`max_workgroups`](Self::max_workgroups).
@@ -43,68 +78,155 @@ impl<'a> Recorder<'a> {
         (0..workgroup_count).step_by(batch_len).map(move |start| start..workgroup_count.min(start + batch_len))
     }
 
-    /// A storage buffer of `len` zeroed items.
-    pub(crate) fn zeroed<T>(&self, len: usize) -> Buffer {
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        self.buffer(len as u64 * size_of::<T>() as u64, usage)
+    /// Room for `len` items, or for one if that is none, holding whatever it last held.
+    pub(crate) fn scratch<T>(&mut self, len: usize) -> Block {
+        self.take(Purpose::Storage, (len.max(1) * size_of::<T>()) as u64)
     }
 
-    /// A storage buffer that holds `items`.
-    pub(crate) fn upload<T: Pod>(&self, items: &[T]) -> Buffer {
-        let buffer = self.zeroed::<T>(items.len());
-        self.device.handles.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
-        buffer
+    pub(crate) fn zeroed<T>(&mut self, len: usize) -> Block {
+        let block = self.scratch::<T>(len);
+        self.clear(&block);
+        block
     }
 
-    /// A storage buffer that holds `items`, which are copied straight from wherever they lie.
-    pub(crate) fn gather<'item, T: Pod>(&self, items: impl ExactSizeIterator<Item = &'item T>) -> Buffer {
-        let buffer = self.zeroed::<T>(items.len());
-        let staging = BufferSize::new(buffer.size())
-            .and_then(|size| self.device.handles.queue.write_buffer_with(&buffer, 0, size));
-        if let Some(mut staging) = staging {
-            for (item, start) in items.zip((0..).step_by(size_of::<T>())) {
-                staging.slice(start..start + size_of::<T>()).copy_from_slice(bytemuck::bytes_of(item));
-            }
+    /// A block that holds `items`. It can be bound as storage or as a uniform.
+    pub(crate) fn upload<T: Pod>(&mut self, items: &[T]) -> Block {
+        let block = self.scratch::<T>(items.len());
+        if !items.is_empty() {
+            let staged = self.stage(block.size, [bytemuck::cast_slice(items)]);
+            self.copy(&staged, &block);
         }
-        buffer
+        block
     }
 
-    /// A uniform buffer that holds `value`.
-    pub(crate) fn uniform<T: Pod>(&self, value: &T) -> Buffer {
-        let buffer = self.buffer(size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        self.device.handles.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value));
-        buffer
+    /// The block that holds `items`, which are uploaded only if there is none. None if no buffer is large enough.
+    pub(crate) fn resident<T: Pod + Send + Sync>(&mut self, items: &Arc<Vec<T>>) -> Option<Block> {
+        if let Some(resident) = self.workshop.residents.find(items) {
+            return Some(resident.block.clone());
+        }
+        let block = (items.len() <= self.max_held::<T>()).then(|| self.upload(items))?;
+        self.device.reports.transfers().resident_bytes += size_of_val(&items[..]) as u64;
+        let submissions = self.workshop.submissions + 1;
+        self.workshop.residents.add(Resident { identity: Identity::of(items), block: block.clone(), submissions });
+        Some(block)
     }
 
-    /// Runs `shader` with `buffers` in the order of its bindings, after all that was recorded before.
-    pub(crate) fn dispatch(&mut self, shader: Shader, buffers: &[&Buffer], workgroup_count: usize) {
-        let pipeline = self.device.pipeline(shader);
-        let entry =
-            |(binding, buffer): (u32, _)| wgpu::BindGroupEntry { binding, resource: Buffer::as_entire_binding(buffer) };
+    /// Notes that `block`, which a trip has filled, holds `items`.
+    pub(crate) fn keep<T: Send + Sync + 'static>(&mut self, items: &Arc<Vec<T>>, block: Block) {
+        self.workshop.residents.add(Resident { identity: Identity::of(items), block, submissions: 0 });
+    }
+
+    /// `len` items that will stay on the GPU, made of `parts` end to end. They can only be copied from.
+    pub(crate) fn stage_resident<'b, T>(&mut self, len: usize, parts: impl IntoIterator<Item = &'b [u8]>) -> Block {
+        let size = (len * size_of::<T>()) as u64;
+        self.device.reports.transfers().resident_bytes += size;
+        self.stage(size, parts)
+    }
+
+    pub(crate) fn copy(&mut self, from: &Block, to: &Block) {
+        self.encoder().copy_buffer_to_buffer(from.buffer(), from.offset, to.buffer(), to.offset, from.size);
+    }
+
+    pub(crate) fn clear(&mut self, block: &Block) {
+        self.encoder().clear_buffer(block.buffer(), block.offset, Some(block.size));
+    }
+
+    /// Runs `shader` with `blocks` in the order of its bindings, after the dispatches before.
+    pub(crate) fn dispatch(&mut self, shader: Shader, blocks: &[&Block], workgroup_count: usize) {
+        let step = self.bind(shader, blocks, workgroup_count);
+        self.steps.push(step);
+    }
+
+    /// A dispatch to [`repeat`](Self::repeat).
+    pub(crate) fn bind(&mut self, shader: Shader, blocks: &[&Block], workgroup_count: usize) -> Step {
+        let entries = (0..).zip(blocks).map(|(binding, block)| wgpu::BindGroupEntry {
+            binding,
+            resource: wgpu::BindingResource::Buffer(block.binding()),
+        });
         let bindings = self.device.handles.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &(0..).zip(buffers.iter().copied()).map(entry).collect::<Vec<_>>(),
+            layout: &self.device.pipeline(shader).get_bind_group_layout(0),
+            entries: &entries.collect::<Vec<_>>(),
         });
-        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &bindings, &[]);
-        pass.dispatch_workgroups(workgroup_count as u32, 1, 1);
+        self.bound.extend(blocks.iter().copied().cloned());
+        Step { shader, bindings, workgroup_count: workgroup_count as u32 }
     }
 
-    /// Adds what `buffer` holds at this point to the answer.
-    pub(crate) fn read_back(&mut self, buffer: &Buffer) {
-        let readback = self.buffer(buffer.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        self.encoder.copy_buffer_to_buffer(buffer, 0, &readback, 0, buffer.size());
-        self.readbacks.push(readback);
+    pub(crate) fn repeat(&mut self, steps: &[Step], times: usize) {
+        (0..times).for_each(|_| self.steps.extend_from_slice(steps));
     }
 
-    fn buffer(&self, size: u64, usage: BufferUsages) -> Buffer {
-        self.device.handles.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size,
-            usage,
-            mapped_at_creation: false,
-        })
+    /// Ends a call of this size. Its dispatches become one timed pass, after which `answer` is read back.
+    pub(crate) fn seal(&mut self, size: usize, answer: &[&Block]) -> Arc<Trip> {
+        let trip = Arc::default();
+        self.seal_as(&trip, size, answer);
+        trip
+    }
+
+    /// The same for a trip that calls already wait for.
+    pub(crate) fn seal_as(&mut self, trip: &Arc<Trip>, size: usize, answer: &[&Block]) {
+        let device = self.device;
+        let mut stopwatch = self.workshop.stopwatch.take().or_else(|| Stopwatch::new(&device.handles.device));
+        let (steps, timestamp_writes) = (std::mem::take(&mut self.steps), stopwatch.as_ref().map(Stopwatch::writes));
+        let mut pass =
+            self.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        for step in &steps {
+            pass.set_pipeline(device.pipeline(step.shader));
+            pass.set_bind_group(0, &step.bindings, &[]);
+            pass.dispatch_workgroups(step.workgroup_count, 1, 1);
+        }
+        drop(pass);
+        let stamps = stopwatch.as_mut().map(|stopwatch| {
+            let stamps = self.readback(size_of::<Stamps>() as u64);
+            stopwatch.stop(self.encoder(), &stamps);
+            stamps
+        });
+        let read_back = |block: &&Block| {
+            let staging = self.readback(block.size);
+            self.copy(block, &staging);
+            staging
+        };
+        let answer = answer.iter().map(read_back).collect();
+        trip.cargo.get_or_init(|| Cargo { size, answer, stamps });
+        self.bound.clear();
+        self.workshop.stopwatch = stopwatch;
+        self.workshop.trips.push(trip.clone());
+    }
+
+    fn stage<'b>(&mut self, size: u64, parts: impl IntoIterator<Item = &'b [u8]>) -> Block {
+        let block = self.take(Purpose::Upload, size);
+        match block.buffer().get_mapped_range_mut(..size) {
+            Ok(mut view) => {
+                let mut start = 0;
+                for part in parts {
+                    view.slice(start..start + part.len()).copy_from_slice(part);
+                    start += part.len();
+                }
+            }
+            Err(error) => self.fault = Some(Fault::Driver(error.to_string())),
+        }
+        block.buffer().unmap();
+        block.map_after(self.encoder(), MapMode::Write);
+        self.device.reports.transfers().uploaded_bytes += size;
+        block
+    }
+
+    fn readback(&mut self, size: u64) -> Block {
+        let block = self.take(Purpose::Readback, size);
+        block.map_after(self.encoder(), MapMode::Read);
+        self.device.reports.transfers().read_bytes += size;
+        block
+    }
+
+    fn take(&mut self, purpose: Purpose, size: u64) -> Block {
+        let Device { handles, limits, reports, .. } = self.device;
+        let (block, is_new) = self.workshop.pool.take(&handles.device, purpose, size, limits.max_buffer_size);
+        reports.transfers().buffers_created += u64::from(is_new);
+        block
+    }
+
+    fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some("throng") };
+        self.workshop.encoder.get_or_insert_with(|| self.device.handles.device.create_command_encoder(&descriptor))
     }
 }

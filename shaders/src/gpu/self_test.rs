@@ -10,7 +10,9 @@ use throng_jobs::Executor;
 use super::device::Device;
 use super::{Flight, Kernel};
 use crate::congestion::{COUNTER_BITS, Input, NO_SOURCE, Output, Update, Weights};
+use crate::distance::{self, Flood, Link, Patch};
 use crate::labels::{Joins, Labelling};
+use crate::ledger::Cost;
 use crate::sort::Radix;
 use crate::sort::dispatch::BLOCK_KEYS;
 use crate::{CHUNK_SIDE, Fault};
@@ -19,21 +21,26 @@ use crate::{CHUNK_SIDE, Fault};
 pub(super) fn run(device: &Arc<Device>) {
     let mut noise = Noise(0x9e37_79b9);
     for input in [classic_input(&mut noise, 12), classic_input(&mut noise, 100), averaged_input(&mut noise)] {
-        compare(device, "congestion", || Update::new(input.clone(), Output::default()));
+        compare(device, || Update::new(input.clone(), Output::default()));
     }
     let chunks = [serpentine(), noise.joins(), noise.joins()];
-    compare(device, "labels", || Labelling::new(&chunks));
+    compare(device, || Labelling::new(&chunks));
     // Two digits, and few enough values that an unstable sort shows.
     let keys: Vec<u32> = (0..BLOCK_KEYS + 333).map(|_| noise.word() & 0x3ff).collect();
-    compare(device, "sort", || Radix::new(keys.clone()));
+    compare(device, || Radix::new(keys.clone()));
+    for has_diagonals in [false, true] {
+        let input = flood_input(&mut noise, has_diagonals);
+        compare(device, || Flood::new(input.clone()));
+    }
 }
 
-fn compare<K: Kernel<Output: PartialEq>>(device: &Arc<Device>, name: &'static str, start: impl Fn() -> K) {
+fn compare<K: Kernel<Output: PartialEq>>(device: &Arc<Device>, start: impl Fn() -> K) {
     let (mut kernel, executor) = (start(), Executor::serial());
-    let Some(flight) = Flight::launch(device, |recorder| kernel.record(recorder)) else { return };
-    flight.land(&mut kernel);
-    if kernel.finish(&executor) != start().finish(&executor) {
-        device.retire(Fault::WrongAnswer(name));
+    let Some(flight) = Flight::launch(device, &kernel) else { return };
+    let (kind, mut cost) = (kernel.load().kind, Cost::default());
+    flight.land(&mut kernel, &mut cost);
+    if !cost.is_answered || kernel.finish(&executor) != start().finish(&executor) {
+        device.retire(Fault::WrongAnswer(kind.name()));
     }
 }
 
@@ -56,6 +63,22 @@ fn averaged_input(noise: &mut Noise) -> Input {
         cap: 200,
     };
     Input::Averaged { traffic, previous, sources: vec![NO_SOURCE, 0], weights }
+}
+
+/// Four pages of scattered walls and mixed ground, two of them priced, and a link across them.
+fn flood_input(noise: &mut Noise, has_diagonals: bool) -> distance::Input<Patch> {
+    const SIDE: usize = 40;
+    let weights: [[_; SIDE]; SIDE] = array::from_fn(|y| {
+        array::from_fn(|x| {
+            [None, Some(24), Some(24), Some(24), Some(24), Some(150)]
+                [if x == y { 1 } else { noise.word() as usize % 6 }]
+        })
+    });
+    let prices = [(); 2].map(|()| array::from_fn(|_| (noise.word() & 0x0f1f_070f).to_le_bytes())).to_vec();
+    let patch = Patch::new(SIDE, SIDE, has_diagonals, |x, y| weights[y][x]).with_prices(Arc::new(prices));
+    let (ends, link) =
+        (vec![patch.node(3, 3), patch.node(9, 9)], Link { start: patch.node(38, 38), end: patch.node(3, 3), cost: 48 });
+    distance::Input::new(patch.with_links(vec![link]), ends).with_distances()
 }
 
 /// One corridor that winds through every column: a region of as many runs as there can be.

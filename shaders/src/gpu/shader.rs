@@ -5,6 +5,9 @@
 pub(crate) enum Shader {
     CongestionAveraged,
     CongestionClassic,
+    DistanceRank,
+    DistanceRelax,
+    DistanceSeed,
     Labels,
     SortCount,
     SortScan,
@@ -13,9 +16,12 @@ pub(crate) enum Shader {
 
 impl Shader {
     /// In order of declaration, so that a shader's number is its index.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 9] = [
         Self::CongestionAveraged,
         Self::CongestionClassic,
+        Self::DistanceRank,
+        Self::DistanceRelax,
+        Self::DistanceSeed,
         Self::Labels,
         Self::SortCount,
         Self::SortScan,
@@ -26,6 +32,19 @@ impl Shader {
         match self {
             Self::CongestionAveraged => include_str!("../congestion/averaged.wgsl"),
             Self::CongestionClassic => include_str!("../congestion/classic.wgsl"),
+            Self::DistanceRank => concat!(
+                include_str!("../distance/common.wgsl"),
+                include_str!("../distance/pages.wgsl"),
+                include_str!("../distance/rank.wgsl")
+            ),
+            Self::DistanceRelax => concat!(
+                include_str!("../distance/common.wgsl"),
+                include_str!("../distance/pages.wgsl"),
+                include_str!("../distance/relax.wgsl")
+            ),
+            Self::DistanceSeed => {
+                concat!(include_str!("../distance/common.wgsl"), include_str!("../distance/seed.wgsl"))
+            }
             Self::Labels => include_str!("../labels/labels.wgsl"),
             Self::SortCount => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/count.wgsl")),
             Self::SortScan => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/scan.wgsl")),
@@ -41,7 +60,11 @@ impl Shader {
             layout: None,
             module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source }),
             entry_point: Some("main"),
-            compilation_options: wgpu::PipelineCompilationOptions::default(),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                // Most workgroups of a round have nothing to do, and the others fill their memory themselves.
+                zero_initialize_workgroup_memory: !matches!(self, Self::DistanceRank | Self::DistanceRelax),
+                ..wgpu::PipelineCompilationOptions::default()
+            },
             cache: None,
         })
     }

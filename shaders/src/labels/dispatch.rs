@@ -1,25 +1,27 @@
 //! Labelling on the GPU: one workgroup a chunk.
 
+use std::sync::Arc;
+
 use super::{Labelling, Labels};
-use crate::Dispatches;
-use crate::gpu::{Kernel, Recorder, Shader, join_parts};
+use crate::gpu::{Kernel, Recorder, Shader, Trip, Verdict, join_parts};
 
 impl Kernel for Labelling<'_> {
-    fn record(&self, recorder: &mut Recorder<'_>) {
+    type Held = ();
+
+    fn record(&self, recorder: &mut Recorder<'_>) -> Option<(Arc<Trip>, ())> {
+        let mut answer = Vec::new();
         for batch in recorder.batches::<Labels>(self.chunks.len()) {
             let joins = recorder.upload(&self.chunks[batch.clone()]);
-            let labels = recorder.zeroed::<Labels>(batch.len());
+            let labels = recorder.scratch::<Labels>(batch.len());
             recorder.dispatch(Shader::Labels, &[&joins, &labels], batch.len());
-            recorder.read_back(&labels);
+            answer.push(labels);
         }
+        (!answer.is_empty()).then(|| (recorder.seal(self.chunks.len(), &Vec::from_iter(&answer)), ()))
     }
 
-    fn accept(&mut self, answer: &[&[u8]]) {
+    fn accept(&mut self, (): &(), answer: &[&[u8]]) -> Verdict {
         join_parts(answer, &mut self.labels);
         self.progress.complete();
-    }
-
-    fn count_in(dispatches: &mut Dispatches) -> &mut u64 {
-        &mut dispatches.labels
+        Verdict::Done
     }
 }

@@ -9,8 +9,8 @@ use std::iter;
 use throng_jobs::{Executor, Work};
 
 use super::{Joins, Labels, NONE};
-use crate::task::Progress;
-use crate::{CHUNK_SIDE, CHUNK_TILES};
+use crate::task::{Load, Progress, Twin};
+use crate::{CHUNK_SIDE, CHUNK_TILES, KernelKind};
 
 /// A labelling of many chunks.
 #[derive(Debug)]
@@ -23,6 +23,12 @@ pub(crate) struct Labelling<'a> {
 impl<'a> Labelling<'a> {
     pub fn new(chunks: &'a [Joins]) -> Self {
         Self { chunks, labels: bytemuck::zeroed_vec(chunks.len()), progress: Progress::new(chunks.len()) }
+    }
+}
+
+impl Twin for Labelling<'_> {
+    fn load(&self) -> Load {
+        Load { kind: KernelKind::Labels, size: self.chunks.len(), is_awaited: true }
     }
 }
 

@@ -3,13 +3,13 @@
 //! No workgroup waits for another, since WebGPU does not promise that the other runs.
 
 use std::mem;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{Radix, digits};
-use crate::Dispatches;
-use crate::gpu::{Kernel, Recorder, Shader, words};
+use crate::gpu::{Kernel, Recorder, Shader, Trip, Verdict, words};
 
 const DIGIT_BITS: u32 = 8;
 /// The keys of one workgroup.
@@ -30,37 +30,36 @@ pub(crate) struct SortPass {
 }
 
 impl Kernel for Radix {
-    fn record(&self, recorder: &mut Recorder<'_>) {
+    type Held = ();
+
+    fn record(&self, recorder: &mut Recorder<'_>) -> Option<(Arc<Trip>, ())> {
         let (key_count, block_count) = (self.keys.len(), self.keys.len().div_ceil(BLOCK_KEYS));
         // Any key may go anywhere, so a sort cannot be split. One too large for a binding is left to the twin.
         if !(1..=recorder.max_workgroups::<[u32; BLOCK_KEYS]>()).contains(&block_count) {
-            return;
+            return None;
         }
         let keys = recorder.upload(&self.keys);
-        let (mut order, mut scattered) = (recorder.zeroed::<u32>(key_count), recorder.zeroed::<u32>(key_count));
-        let (counts, totals) = (recorder.zeroed::<Counts>(block_count), recorder.zeroed::<Counts>(1));
+        let (mut order, mut scattered) = (recorder.scratch::<u32>(key_count), recorder.scratch::<u32>(key_count));
+        let (counts, totals) = (recorder.scratch::<Counts>(block_count), recorder.zeroed::<Counts>(1));
         for (index, digit) in digits::plan(&self.keys, DIGIT_BITS).into_iter().enumerate() {
-            let pass = recorder.uniform(&SortPass {
+            let pass = recorder.upload(&[SortPass {
                 key_count: key_count as u32,
                 block_count: block_count as u32,
                 shift: digit.shift,
                 mask: digit.mask,
                 is_first: (index == 0).into(),
-            });
+            }]);
             recorder.dispatch(Shader::SortCount, &[&pass, &keys, &order, &counts], block_count);
             recorder.dispatch(Shader::SortScan, &[&pass, &counts, &totals], digit.value_count());
             recorder.dispatch(Shader::SortScatter, &[&pass, &keys, &order, &counts, &totals, &scattered], block_count);
             mem::swap(&mut order, &mut scattered);
         }
-        recorder.read_back(&order);
+        Some((recorder.seal(key_count, &[&order]), ()))
     }
 
-    fn accept(&mut self, answer: &[&[u8]]) {
+    fn accept(&mut self, (): &(), answer: &[&[u8]]) -> Verdict {
         self.words = words(answer[0]).map(AtomicU32::new).collect();
         self.progress.complete();
-    }
-
-    fn count_in(dispatches: &mut Dispatches) -> &mut u64 {
-        &mut dispatches.sort
+        Verdict::Done
     }
 }

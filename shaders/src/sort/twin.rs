@@ -19,7 +19,8 @@ use throng_jobs::{Executor, Work};
 
 use super::Sorted;
 use super::digits::{self, Digit};
-use crate::task::Progress;
+use crate::KernelKind;
+use crate::task::{Load, Progress, Twin};
 
 /// Keeps a block's counters, and the cache lines that it scatters to, close to the core.
 const MAX_DIGIT_BITS: u32 = 11;
@@ -120,6 +121,12 @@ impl Radix {
                 visit(word >> index_bits, word & ((1 << index_bits) - 1));
             }
         }
+    }
+}
+
+impl Twin for Radix {
+    fn load(&self) -> Load {
+        Load { kind: KernelKind::Sort, size: self.keys.len(), is_awaited: false }
     }
 }
 

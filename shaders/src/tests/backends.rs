@@ -16,7 +16,7 @@ fn names_round_trip() {
 #[test]
 fn compute_and_tasks_cross_threads() {
     fn shared<T: Send + Sync + 'static>() {}
-    shared::<(Compute, crate::sort::Task, crate::congestion::Task)>();
+    shared::<(Compute, crate::sort::Task, crate::congestion::Task, crate::distance::Task<crate::distance::Patch>)>();
 }
 
 #[test]

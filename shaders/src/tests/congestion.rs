@@ -20,7 +20,7 @@ impl Case {
     fn new(input: Input, averages: Vec<Averages>, prices: Vec<Prices>) -> Self {
         let has_average = |chunk| averages.get(chunk).is_some_and(|averages: &Averages| *averages != [[0; 1024]; 5]);
         let live = (0..prices.len()).map(|chunk| prices[chunk] != [[0; 4]; 1024] || has_average(chunk)).collect();
-        Self { input, expected: Output { averages, prices, live } }
+        Self { input, expected: Output { averages: Arc::new(averages), prices: Arc::new(prices), live } }
     }
 
     /// The oracle works on the whole world, so it also checks the halo.
@@ -86,7 +86,7 @@ fn naive_prices(averages: &Averages, weights: Weights) -> Prices {
 
 /// Longer than some inputs and shorter than others, and full of what must not show.
 fn dirty_spare() -> Output {
-    Output { averages: vec![[[7; 1024]; 5]; 30], prices: vec![[[7; 4]; 1024]; 30], live: vec![true; 30] }
+    Output { averages: vec![[[7; 1024]; 5]; 30].into(), prices: vec![[[7; 4]; 1024]; 30].into(), live: vec![true; 30] }
 }
 
 fn check_gpu(Case { input, expected }: Case) {

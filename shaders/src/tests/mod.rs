@@ -2,6 +2,7 @@
 
 mod backends;
 pub(crate) mod congestion;
+pub(crate) mod distance;
 pub(crate) mod labels;
 pub(crate) mod sort;
 

@@ -25,7 +25,7 @@ impl Chaos<'_> {
     }
 }
 
-fn games_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
+pub fn games_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
     pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
@@ -48,7 +48,7 @@ fn the_backend_changes_nothing_even_when_it_is_switched() {
         };
         assert_same(&on_cpu, &game.play_on(&mut switched, switch));
         let done = on_gpu.dispatches();
-        assert!(done.congestion > 0 && done.labels > 0 && done.sort > 0, "{done:?}");
+        assert!(done.congestion > 0 && done.labels > 0 && done.sort > 0 && done.distance > 0, "{done:?}");
         assert!(switched.dispatches().labels > 0);
         assert_eq!((on_gpu.take_gpu_fault(), switched.take_gpu_fault()), (None, None));
     });

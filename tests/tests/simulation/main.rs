@@ -13,6 +13,8 @@ mod goals;
 mod golden;
 #[cfg(feature = "gpu")]
 mod gpu;
+#[cfg(feature = "gpu")]
+mod gpu_residency;
 mod groups;
 mod limits;
 mod links;

@@ -59,6 +59,7 @@ impl Summary {
                 ("congestion", dispatches.congestion),
                 ("labels", dispatches.labels),
                 ("sort", dispatches.sort),
+                ("distance", dispatches.distance),
             ]),
             setup_ms: clock.setup_ms(),
             tick_ms: clock.tick_ms(),

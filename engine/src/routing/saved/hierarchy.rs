@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use throng_shaders::distance::FAR;
 
 use super::{read_links, read_window};
 use crate::codec::{Damage, Decoded, Reader, Writer, require};
@@ -14,7 +15,6 @@ use crate::routing::court::{Court, Gate, Gates, MOST_SLACK, transposed};
 use crate::routing::directory::{Directory, Listing};
 use crate::routing::hint::HintPages;
 use crate::routing::planner::FINE_TABLE_TURNS;
-use crate::routing::sweep::Distance;
 use crate::routing::table::{Piece, THERE, Table};
 use crate::sharing::Slab;
 use crate::terrain::Links;
@@ -196,5 +196,5 @@ fn read_gates(input: &mut Reader<'_>) -> Decoded<Vec<Gate>> {
 
 fn read_costs(input: &mut Reader<'_>, count: usize) -> Decoded<Vec<u32>> {
     let costs: Vec<u32> = input.raw_vec(count)?;
-    require(costs.iter().all(|&cost| cost <= u32::FAR), "a walk's cost").map(|()| costs)
+    require(costs.iter().all(|&cost| cost <= FAR), "a walk's cost").map(|()| costs)
 }

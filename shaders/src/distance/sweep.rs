@@ -10,13 +10,11 @@ use std::collections::BinaryHeap;
 use std::ops::Add;
 
 use multiversion::multiversion;
-use throng_shaders::congestion::Prices as PricePage;
 
-use super::basin::{Basin, link_cost};
-use crate::direction::{Dir, Moves, set_bits};
-use crate::grid::{CHUNK_SIDE, Spot};
-use crate::nav::NavChunk;
-use crate::prices::packed_step_cost;
+use super::cost::packed_step_cost;
+use super::{Basin, Dir, FAR, Ground, Node, set_bits};
+use crate::congestion::Prices;
+use crate::{CHUNK_SIDE, CHUNK_TILES};
 
 /// A chunk's side, with a ring of tiles around it.
 pub(super) const SPAN: usize = CHUNK_SIDE + 2;
@@ -30,7 +28,7 @@ pub(super) trait Distance: Copy + Ord + Add<Output = Self> + From<u32> + Into<u6
 }
 
 impl Distance for u32 {
-    const FAR: u32 = u32::MAX / 2;
+    const FAR: u32 = FAR;
 }
 
 impl Distance for u64 {
@@ -56,7 +54,7 @@ struct Page<D> {
 
 impl<D: Distance> Sweep<D> {
     /// Starts again, from these nodes.
-    pub fn start(&mut self, basin: &Basin, ends: &[Spot]) {
+    pub fn start(&mut self, basin: &impl Basin, ends: &[Node]) {
         self.sheets.clear();
         self.sheets.reserve(basin.page_count());
         self.pages.clear();
@@ -73,35 +71,34 @@ impl<D: Distance> Sweep<D> {
         self.pages[page].sheet.map(|sheet| &self.sheets[sheet as usize])
     }
 
-    pub fn distance(&self, node: Spot) -> D {
-        self.sheet(node.chunk()).map_or(D::FAR, |sheet| sheet[node.y() + 1][node.x() + 1])
+    pub fn distance(&self, node: Node) -> D {
+        self.sheet(node.page()).map_or(D::FAR, |sheet| sheet[node.y() + 1][node.x() + 1])
     }
 
     /// Settles the nearest page that has improved, and returns a distance in it. None means that all is done.
-    pub fn advance(&mut self, basin: &Basin) -> Option<D> {
+    pub fn advance(&mut self, basin: &impl Basin) -> Option<D> {
         let Reverse((lowest, page)) = std::iter::from_fn(|| self.queue.pop())
             .find(|&Reverse((lowest, page))| self.pages[page].lowest == lowest)?;
         let Page { sheet, rows, lowest_row, .. } = self.pages[page];
         (self.pages[page].rows, self.pages[page].lowest) = (0, D::FAR);
-        let (sheet, (nav, prices)) = (sheet.expect("a queued page was reached") as usize, basin.page(page));
-        let done = match basin.grid.moves {
-            Moves::Four => settle::<D, 4>(&mut self.sheets[sheet], nav, prices, rows, lowest_row),
-            Moves::Eight => settle::<D, 8>(&mut self.sheets[sheet], nav, prices, rows, lowest_row),
-        };
+        let (sheet, ground) = (sheet.expect("a queued page was reached") as usize, basin.ground(page));
+        let settle = if basin.has_diagonals() { settle::<D, 8> } else { settle::<D, 4> };
+        let done =
+            settle(&mut self.sheets[sheet], ground.ways(), ground.weights(), basin.prices(page), rows, lowest_row);
         if basin.page_count() > 1 {
             self.hand_on(basin, page, sheet, done);
         }
-        for (link, start, end) in basin.links_into(page) {
-            self.offer(start, self.distance(end) + link_cost(link).into());
+        for link in basin.links_into(page) {
+            self.offer(link.start, self.distance(link.end) + u32::from(link.cost).into());
         }
         Some(lowest)
     }
 
     /// Passes the offers in a sheet's ring to the pages around, as far as they can come from these rows.
-    fn hand_on(&mut self, basin: &Basin, page: usize, sheet: usize, rows: u32) {
+    fn hand_on(&mut self, basin: &impl Basin, page: usize, sheet: usize, rows: u32) {
         const LAST: usize = CHUNK_SIDE - 1;
         let ring_rows = (0..3).fold(0, |ring, shift| ring | u64::from(rows) << shift);
-        for dir in basin.grid.moves.dirs().iter() {
+        for dir in (0..if basin.has_diagonals() { 8 } else { 4 }).map(Dir::new) {
             let (dx, dy) = dir.offset();
             let lines = |delta: i32| [1, u64::from(u32::MAX) << 1, 1 << (SPAN - 1)][(delta + 1) as usize];
             let (xs, ys) = (lines(dx), lines(dy) & ring_rows);
@@ -109,18 +106,18 @@ impl<D: Distance> Sweep<D> {
             for y in set_bits(ys) {
                 for x in set_bits(xs) {
                     let local = (y + LAST) % CHUNK_SIDE * CHUNK_SIDE + (x + LAST) % CHUNK_SIDE;
-                    self.offer(Spot::new(other, local), self.sheets[sheet][y][x]);
+                    self.offer(Node::new(other, local), self.sheets[sheet][y][x]);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn offer(&mut self, node: Spot, distance: D) {
+    fn offer(&mut self, node: Node, distance: D) {
         if distance >= self.distance(node) {
             return;
         }
-        let page = &mut self.pages[node.chunk()];
+        let page = &mut self.pages[node.page()];
         let sheet = *page.sheet.get_or_insert_with(|| {
             self.sheets.push([[D::FAR; SPAN]; SPAN]);
             self.sheets.len() as u32 - 1
@@ -129,7 +126,7 @@ impl<D: Distance> Sweep<D> {
         page.rows |= 1 << node.y();
         if distance < page.lowest {
             (page.lowest, page.lowest_row) = (distance, node.y() as u32);
-            self.queue.push(Reverse((distance, node.chunk())));
+            self.queue.push(Reverse((distance, node.page())));
         }
     }
 }
@@ -138,8 +135,9 @@ impl<D: Distance> Sweep<D> {
 #[multiversion(targets("x86_64+avx2"))]
 fn settle<D: Distance, const DIRS: u8>(
     sheet: &mut Sheet<D>,
-    nav: &NavChunk,
-    prices: &PricePage,
+    ways: &[u8; CHUNK_TILES],
+    weights: &[u16; CHUNK_TILES],
+    prices: &Prices,
     mut rows: u32,
     first: u32,
 ) -> u32 {
@@ -149,7 +147,7 @@ fn settle<D: Distance, const DIRS: u8>(
         is_going_down = if is_going_down { below != 0 } else { above == 0 };
         y = if is_going_down { below.trailing_zeros() } else { 31 - above.leading_zeros() };
         done |= 1 << y;
-        let improved = spread_row::<D, DIRS>(sheet, nav, prices, y as usize % CHUNK_SIDE);
+        let improved = spread_row::<D, DIRS>(sheet, ways, weights, prices, y as usize % CHUNK_SIDE);
         rows = rows & !(1 << y) | (improved << y >> 1) as u32;
     }
     done
@@ -157,8 +155,14 @@ fn settle<D: Distance, const DIRS: u8>(
 
 /// Returns bit 0 if the row above has improved, and bit 2 if the one below has.
 #[inline(always)]
-fn spread_row<D: Distance, const DIRS: u8>(sheet: &mut Sheet<D>, nav: &NavChunk, prices: &PricePage, y: usize) -> u64 {
-    let (ways, weights) = (&nav.ways.as_chunks::<CHUNK_SIDE>().0[y], &nav.weights.as_chunks::<CHUNK_SIDE>().0[y]);
+fn spread_row<D: Distance, const DIRS: u8>(
+    sheet: &mut Sheet<D>,
+    ways: &[u8; CHUNK_TILES],
+    weights: &[u16; CHUNK_TILES],
+    prices: &Prices,
+    y: usize,
+) -> u64 {
+    let (ways, weights) = (&ways.as_chunks::<CHUNK_SIDE>().0[y], &weights.as_chunks::<CHUNK_SIDE>().0[y]);
     let prices = &prices.as_chunks::<CHUNK_SIDE>().0[y];
     // What the neighbour in a direction pays to step onto each tile of the row.
     macro_rules! costs {

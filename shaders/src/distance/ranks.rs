@@ -1,24 +1,21 @@
-//! Turns the distances of a flood into hints, a row of tiles at a time in vector lanes.
+//! Turns the distances of a flood into hints, a row of tiles at a time in vector lanes. `rank.wgsl` does the same.
 
 use multiversion::multiversion;
 
-use super::basin::Basin;
-use super::hint::Hint;
+use super::cost::packed_step_cost;
 use super::sweep::{Distance, SPAN, Sweep};
-use crate::direction::{Dir, Moves};
-use crate::grid::{CHUNK_SIDE, CHUNK_TILES};
-use crate::nav::STEP_COST;
-use crate::prices::packed_step_cost;
+use super::{Basin, Dir, Ground, STEP_COST, hint};
+use crate::{CHUNK_SIDE, CHUNK_TILES};
 
 /// Only neighbours' distances are compared, so their low bits are enough. Every cost is even, so none is this.
 const UNREACHED: u32 = u32::MAX;
 
 /// A step that wastes no more than this is as good as the best. Without the slack, the noise in prices would gather a
 /// crowd into single file.
-const TIE_WASTE: i32 = STEP_COST as i32 / 3;
+pub(crate) const TIE_WASTE: i32 = STEP_COST as i32 / 3;
 
 /// A step that gets nearer and wastes more than this, such as one into a swamp, does not count as progress.
-const FAIR_WASTE: i32 = 4 * STEP_COST as i32;
+pub(crate) const FAIR_WASTE: i32 = 4 * STEP_COST as i32;
 
 /// A chunk and the ring of tiles around it.
 pub(super) struct Surroundings<'a> {
@@ -30,32 +27,29 @@ pub(super) struct Surroundings<'a> {
 
 impl Surroundings<'_> {
     /// The hints of one page of a finished sweep.
-    pub fn rank<D: Distance>(basin: &Basin, sweep: &Sweep<D>, page: usize) -> [Hint; CHUNK_TILES] {
+    pub fn rank<D: Distance>(basin: &impl Basin, sweep: &Sweep<D>, page: usize) -> [u16; CHUNK_TILES] {
         let mut all = Surroundings {
-            ways: &basin.page(page).0.ways,
+            ways: basin.ground(page).ways(),
             distances: [[UNREACHED; SPAN]; SPAN],
             weights: [[0; SPAN]; SPAN],
             prices: [[0; SPAN]; SPAN],
         };
         if sweep.sheet(page).is_none() {
-            return [Hint::NONE; CHUNK_TILES];
+            return [hint::NONE; CHUNK_TILES];
         }
         for dy in -1..=1 {
             all.copy::<D, 1>(basin, sweep, page, (-1, dy));
             all.copy::<D, CHUNK_SIDE>(basin, sweep, page, (0, dy));
             all.copy::<D, 1>(basin, sweep, page, (1, dy));
         }
-        match basin.grid.moves {
-            Moves::Four => rank::<4>(&all),
-            Moves::Eight => rank::<8>(&all),
-        }
+        if basin.has_diagonals() { rank::<8>(&all) } else { rank::<4>(&all) }
     }
 
     /// Fills in the part that lies in the page at `offset`.
     #[inline(always)]
     fn copy<D: Distance, const WIDTH: usize>(
         &mut self,
-        basin: &Basin,
+        basin: &impl Basin,
         sweep: &Sweep<D>,
         page: usize,
         offset: (i32, i32),
@@ -67,10 +61,10 @@ impl Surroundings<'_> {
         let Some((near, sheet)) = basin.beside(page, offset).and_then(|near| Some((near, sweep.sheet(near)?))) else {
             return;
         };
-        let (nav, prices) = basin.page(near);
+        let (weights, prices) = (basin.ground(near).weights(), basin.prices(near));
         for (y, own_y) in (top..).zip(first_y..first_y + height) {
             let local = own_y * CHUNK_SIDE + first_x;
-            self.weights[y][left..][..WIDTH].copy_from_slice(&nav.weights[local..][..WIDTH]);
+            self.weights[y][left..][..WIDTH].copy_from_slice(&weights[local..][..WIDTH]);
             for (packed, &prices) in self.prices[y][left..][..WIDTH].iter_mut().zip(&prices[local..][..WIDTH]) {
                 *packed = u32::from_le_bytes(prices);
             }
@@ -84,8 +78,8 @@ impl Surroundings<'_> {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [Hint; CHUNK_TILES] {
-    let mut hints = [Hint::NONE; CHUNK_TILES];
+fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [u16; CHUNK_TILES] {
+    let mut hints = [hint::NONE; CHUNK_TILES];
     for (y, (hints, ways)) in
         hints.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(all.ways.as_chunks::<CHUNK_SIDE>().0).enumerate()
     {
@@ -115,7 +109,7 @@ fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [Hint; CHUNK_TILES] {
         }
         for x in 0..CHUNK_SIDE {
             let is_reached = (here[x] != UNREACHED) & (best[x] != 0);
-            hints[x] = if is_reached { Hint::new(best[x] | spare[x], nearer[x]) } else { Hint::NONE };
+            hints[x] = if is_reached { hint::pack(best[x] | spare[x], nearer[x]) } else { hint::NONE };
         }
     }
     hints

@@ -1,0 +1,48 @@
+// What the three shaders of a flood share. The pages of all the floods of a batch are numbered as one list.
+
+struct Page {
+    // Its terrain's slot in the atlas, and its place in the list of prices or NONE.
+    ground: u32,
+    prices: u32,
+    dir_count: u32,
+    first_link: u32,
+    link_count: u32,
+    // The pages around it and itself, row by row, or NONE.
+    around: array<u32, 9>,
+}
+
+struct Ground {
+    ways: array<u32, 256>,
+    weights: array<u32, 512>,
+}
+
+struct Link {
+    start: u32,
+    end: u32,
+    cost: u32,
+    is_taken: u32,
+}
+
+const NONE = 0xffffffffu;
+const FAR = 0x7fffffffu;
+const SIDE = 32u;
+const TILES = 1024u;
+// A page's side, with a ring of tiles around it.
+const SPAN = 34u;
+
+// FAR less each tile's distance, so that a cleared buffer has reached nothing.
+@group(0) @binding(0) var<storage, read_write> nearness: array<atomic<u32>>;
+// For each page, whether a tile of it has improved since it was last relaxed.
+@group(0) @binding(1) var<storage, read_write> due: array<atomic<u32>>;
+
+fn offset_of(dir: u32) -> vec2<i32> {
+    // Two bits a direction, holding one more than its offset.
+    return vec2<i32>((vec2(0x8246u, 0x0a19u) >> vec2(dir * 2u)) & vec2(3u)) - 1;
+}
+
+// The same as `cost.rs`.
+fn step_cost(weight: u32, prices: u32, dir: u32) -> u32 {
+    let parts = (vec2(prices) >> (vec2(dir, dir + dir / 4u) % 4u * 8u)) & vec2(0xffu);
+    let straight = weight + parts.x + parts.y;
+    return select(straight, (straight * 17u / 12u) & ~1u, dir >= 4u);
+}

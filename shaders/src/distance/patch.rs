@@ -1,0 +1,119 @@
+//! A ready-made basin, for a caller that has no chunks of its own.
+
+use std::array;
+use std::sync::Arc;
+
+use super::{Basin, Dir, Ground, Link, Node};
+use crate::congestion::Prices;
+use crate::{CHUNK_SIDE, CHUNK_TILES};
+
+/// A rectangle of tiles, whose pages are numbered by row, then column. Clones share their terrain and prices.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Patch {
+    columns: usize,
+    has_diagonals: bool,
+    pub(crate) grounds: Vec<Arc<Tiles>>,
+    prices: Arc<Vec<Prices>>,
+    /// By the page that they end in.
+    links: Vec<Link>,
+}
+
+/// The terrain of one page of a [`Patch`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tiles {
+    ways: [u8; CHUNK_TILES],
+    weights: [u16; CHUNK_TILES],
+}
+
+impl Patch {
+    /// `weight` gives the even cost of a step onto each tile that is open. A diagonal cuts no corner.
+    pub fn new(width: usize, height: usize, has_diagonals: bool, weight: impl Fn(usize, usize) -> Option<u16>) -> Self {
+        let [columns, rows] = [width, height].map(|side| side.div_ceil(CHUNK_SIDE));
+        let weight_at = |(x, y): (usize, usize), (dx, dy): (i32, i32)| {
+            let (x, y) = (x.wrapping_add_signed(dx as isize), y.wrapping_add_signed(dy as isize));
+            (x < width && y < height).then(|| weight(x, y)).flatten()
+        };
+        let ways = |tile| {
+            let is_clear = |offset| weight_at(tile, offset).is_some();
+            let leads = |(dx, dy)| [(0, 0), (dx, 0), (0, dy), (dx, dy)].into_iter().all(is_clear);
+            (0..if has_diagonals { 8 } else { 4 }).map(|dir| u8::from(leads(Dir::new(dir).offset())) << dir).sum()
+        };
+        let ground = |page: usize| {
+            let (left, top) = (page % columns * CHUNK_SIDE, page / columns * CHUNK_SIDE);
+            let tile = |local| (left + local % CHUNK_SIDE, top + local / CHUNK_SIDE);
+            let weights = array::from_fn(|local| weight_at(tile(local), (0, 0)).unwrap_or(0));
+            Arc::new(Tiles { ways: array::from_fn(|local| ways(tile(local))), weights })
+        };
+        let grounds = (0..columns * rows).map(ground).collect();
+        Self { columns, has_diagonals, grounds, prices: Arc::default(), links: Vec::new() }
+    }
+
+    /// The same with prices for its first pages. The others are free.
+    #[must_use]
+    pub fn with_prices(self, prices: Arc<Vec<Prices>>) -> Self {
+        Self { prices, ..self }
+    }
+
+    /// The same with these links.
+    ///
+    /// # Panics
+    ///
+    /// If a link is not within the patch.
+    #[must_use]
+    pub fn with_links(self, mut links: Vec<Link>) -> Self {
+        let is_within = |link: &Link| link.start.max(link.end).page() < self.grounds.len();
+        assert!(links.iter().all(is_within), "a link leaves the patch");
+        links.sort_by_key(|link| link.end.page());
+        Self { links, ..self }
+    }
+
+    /// The node of a tile.
+    pub fn node(&self, x: usize, y: usize) -> Node {
+        Node::new(y / CHUNK_SIDE * self.columns + x / CHUNK_SIDE, y % CHUNK_SIDE * CHUNK_SIDE + x % CHUNK_SIDE)
+    }
+}
+
+impl Ground for Tiles {
+    fn ways(&self) -> &[u8; CHUNK_TILES] {
+        &self.ways
+    }
+
+    fn weights(&self) -> &[u16; CHUNK_TILES] {
+        &self.weights
+    }
+}
+
+impl Basin for Patch {
+    type Ground = Tiles;
+
+    fn has_diagonals(&self) -> bool {
+        self.has_diagonals
+    }
+
+    fn page_count(&self) -> usize {
+        self.grounds.len()
+    }
+
+    fn ground(&self, page: usize) -> &Arc<Tiles> {
+        &self.grounds[page]
+    }
+
+    fn price_list(&self) -> &Arc<Vec<Prices>> {
+        &self.prices
+    }
+
+    fn price_index(&self, page: usize) -> Option<u32> {
+        (page < self.prices.len()).then_some(page as u32)
+    }
+
+    fn beside(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
+        let column = (page % self.columns).checked_add_signed(dx as isize).filter(|&column| column < self.columns)?;
+        let row = (page / self.columns).checked_add_signed(dy as isize)?;
+        Some(row * self.columns + column).filter(|&page| page < self.grounds.len())
+    }
+
+    fn links_into(&self, page: usize) -> impl Iterator<Item = Link> {
+        let first = self.links.partition_point(|link| link.end.page() < page);
+        self.links[first..].iter().copied().take_while(move |link| link.end.page() == page)
+    }
+}

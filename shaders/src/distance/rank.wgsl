@@ -1,0 +1,89 @@
+// Turns distances into hints, as `ranks.rs` does, finds the links that are taken, and says whether each page's
+// distances can be believed. One workgroup a page, four tiles a lane.
+
+const LANES = 256u;
+const TIE_WASTE = 8i;
+const FAIR_WASTE = 96i;
+const NARROW_LIMIT = 0x3fffffffu;
+const UNSETTLED = 1u;
+const TOO_FAR = 2u;
+
+@group(0) @binding(6) var<storage, read_write> hints: array<u32>;
+// Starts zeroed.
+@group(0) @binding(7) var<storage, read_write> doubts: array<atomic<u32>>;
+
+// The page and the ring of tiles around it.
+var<workgroup> span_distances: array<u32, SPAN * SPAN>;
+var<workgroup> span_weights: array<u32, SPAN * SPAN>;
+var<workgroup> span_prices: array<u32, SPAN * SPAN>;
+
+fn rank(page: u32, tile: u32) -> u32 {
+    let place = (tile / SIDE + 1u) * SPAN + tile % SIDE + 1u;
+    let here = span_distances[place];
+    if here == FAR {
+        return 0u;
+    }
+    if here > NARROW_LIMIT {
+        atomicOr(&doubts[page], TOO_FAR);
+    }
+    let ways = ways_at(page, tile);
+    var best = 0u;
+    var nearer = 0u;
+    var spare = 0u;
+    var least_waste = 0x7fffffff;
+    for (var dir = 0u; dir < 8u; dir++) {
+        let bit = 1u << dir;
+        let there = u32(i32(place) + offset_of(dir).y * i32(SPAN) + offset_of(dir).x);
+        if (ways & bit) == 0u || span_distances[there] == FAR {
+            continue;
+        }
+        let change = bitcast<i32>(span_distances[there] - here);
+        let waste = change + i32(step_cost(span_weights[there], span_prices[there], dir));
+        if change < 0 && waste <= FAIR_WASTE {
+            nearer |= bit;
+            best |= select(0u, bit, waste <= TIE_WASTE);
+        } else if waste <= least_waste {
+            spare = select(spare, 0u, waste < least_waste) | bit;
+            least_waste = waste;
+        }
+    }
+    let cheapest = best | spare;
+    let hint = (cheapest & 0xfu) | ((nearer & 0xfu) << 4u) | ((cheapest & 0xf0u) << 4u) | ((nearer & 0xf0u) << 8u);
+    return select(0u, hint, best != 0u);
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let page = group.x;
+    for (var place = lane; place < SPAN * SPAN; place += LANES) {
+        let there = locate(page, place % SPAN, place / SPAN);
+        span_distances[place] = FAR;
+        if there.x != NONE {
+            span_distances[place] = distance_at(there.x * TILES + there.y);
+            span_weights[place] = weight_at(there.x, there.y);
+            span_prices[place] = prices_at(there.x, there.y);
+        }
+    }
+    workgroupBarrier();
+
+    var four = vec4(0u);
+    for (var i = 0u; i < 4u; i++) {
+        four[i] = rank(page, lane * 4u + i);
+    }
+    let word = page * LANES + lane;
+    if pages[page].dir_count == 4u {
+        hints[word] = four.x | (four.y << 8u) | (four.z << 16u) | (four.w << 24u);
+    } else {
+        hints[word * 2u] = four.x | (four.y << 16u);
+        hints[word * 2u + 1u] = four.z | (four.w << 16u);
+    }
+
+    for (var index = lane; index < pages[page].link_count; index += LANES) {
+        let at = pages[page].first_link + index;
+        let onward = distance_at(links[at].end);
+        links[at].is_taken = u32(onward != FAR && distance_at(links[at].start) == onward + links[at].cost);
+    }
+    if lane == 0u && atomicLoad(&due[page]) != 0u {
+        atomicOr(&doubts[page], UNSETTLED);
+    }
+}

@@ -1,0 +1,121 @@
+//! What kernel calls have cost on each side.
+
+use std::fmt;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use crate::lock;
+use crate::policy::{Policy, Side};
+use crate::task::Load;
+
+/// The kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum KernelKind {
+    /// Prices from traffic. Its size is in chunks.
+    Congestion,
+    /// Regions within chunks. Its size is in chunks.
+    Labels,
+    /// The stable sort. Its size is in keys.
+    Sort,
+    /// Distance and direction fields. Its size is in chunks.
+    Distance,
+}
+
+impl KernelKind {
+    /// Every kind.
+    pub const ALL: &[KernelKind] = &[Self::Congestion, Self::Labels, Self::Sort, Self::Distance];
+
+    /// Its name, in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Congestion => "congestion",
+            Self::Labels => "labels",
+            Self::Sort => "sort",
+            Self::Distance => "distance",
+        }
+    }
+}
+
+impl fmt::Display for KernelKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// Totals over some finished calls of one kernel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// How many there were.
+    pub calls: u64,
+    /// Their sizes, in the unit of the [`KernelKind`].
+    pub size: u64,
+    /// Their times.
+    pub time: Duration,
+}
+
+impl Tally {
+    /// The time of a call, if there was one.
+    pub fn mean(&self) -> Option<Duration> {
+        (self.calls > 0).then(|| self.time.div_f64(self.calls as f64))
+    }
+
+    fn add(&mut self, size: usize, time: Duration) {
+        *self = Tally { calls: self.calls + 1, size: self.size + size as u64, time: self.time + time };
+    }
+}
+
+/// One kernel's measured time on both sides. A call that began on the GPU and ended on the twin is in neither.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelTimes {
+    /// The twin's calls: the wall time of all their slices.
+    pub cpu: Tally,
+    /// The GPU's calls: the wall time that the caller spent in uploading, submitting, waiting and copying back.
+    pub gpu_host: Tally,
+    /// The GPU's calls: the time of their dispatches by its own clock. Empty if the device has no timestamp queries.
+    pub gpu_device: Tally,
+}
+
+/// What one call has cost so far.
+#[derive(Debug, Default)]
+pub(crate) struct Cost {
+    pub host_time: Duration,
+    pub device_time: Option<Duration>,
+    /// Whether the GPU gave the result.
+    pub is_answered: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Ledger {
+    times: Mutex<[KernelTimes; KernelKind::ALL.len()]>,
+    policy: Mutex<Policy>,
+}
+
+impl Ledger {
+    pub fn times(&self, kind: KernelKind) -> KernelTimes {
+        lock(&self.times)[kind as usize]
+    }
+
+    /// The side that [`Backend::Auto`](crate::Backend::Auto) gives a call.
+    pub fn choose(&self, load: Load) -> Side {
+        lock(&self.policy).choose(load)
+    }
+
+    /// Enters a finished call that began on `side`.
+    pub fn enter(&self, load: Load, side: Side, cost: &Cost) {
+        if load.size == 0 {
+            return;
+        }
+        // A twin that had to take over is part of what choosing the GPU cost.
+        lock(&self.policy).learn(load, side, cost.host_time);
+        let times = &mut lock(&self.times)[load.kind as usize];
+        if side == Side::Cpu {
+            times.cpu.add(load.size, cost.host_time);
+        } else if cost.is_answered {
+            times.gpu_host.add(load.size, cost.host_time);
+            cost.device_time.inspect(|&time| times.gpu_device.add(load.size, time));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! How [`Backend::Auto`](crate::Backend::Auto) chooses a side for each call.
+//!
+//! What counts is the time that a call takes from the caller: all of the twin's, or the GPU's uploads, waits and
+//! copies. That depends on the machine, and on what else the GPU is drawing, so it is measured. The choice never shows
+//! in a result, so it may use the clock and floats.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use crate::KernelKind;
+use crate::task::Load;
+
+/// The first calls on a GPU make buffers and upload what then stays, so the best of this many is believed.
+const FIRST_CALLS: u32 = 3;
+
+/// The slower side is tried again so seldom that the trials add about one part in this many to the time.
+const TRIAL_SHARE: f64 = 32.0;
+const MAX_CALLS_PER_TRIAL: f64 = 4096.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Cpu,
+    Gpu,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Policy {
+    classes: HashMap<(KernelKind, bool, u32), Class>,
+}
+
+/// The calls of one kernel that are alike in being awaited, and within a factor of four in size.
+#[derive(Debug, Default)]
+struct Class {
+    /// By side.
+    estimates: [Estimate; 2],
+    calls_since_trial: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Estimate {
+    calls: u32,
+    seconds_per_unit: f64,
+}
+
+impl Policy {
+    pub fn choose(&mut self, load: Load) -> Side {
+        let Some(class) = self.class(load) else { return Side::Cpu };
+        let [cpu, gpu] = class.estimates;
+        if cpu.calls == 0 {
+            return Side::Cpu;
+        } else if gpu.calls < FIRST_CALLS {
+            return Side::Gpu;
+        }
+        let [cpu, gpu] = [cpu, gpu].map(|estimate| estimate.seconds_per_unit);
+        let (faster, slower, ratio) =
+            if gpu < cpu { (Side::Gpu, Side::Cpu, cpu / gpu) } else { (Side::Cpu, Side::Gpu, gpu / cpu) };
+        class.calls_since_trial += 1;
+        if f64::from(class.calls_since_trial) < (TRIAL_SHARE * ratio).min(MAX_CALLS_PER_TRIAL) {
+            return faster;
+        }
+        class.calls_since_trial = 0;
+        slower
+    }
+
+    pub fn learn(&mut self, load: Load, side: Side, time: Duration) {
+        let Some(class) = self.class(load) else { return };
+        let Estimate { calls, seconds_per_unit: known } = class.estimates[side as usize];
+        let seen = time.as_secs_f64() / load.size as f64;
+        let seconds_per_unit = match calls {
+            0 => seen,
+            // Good news is believed at once, since noise only ever adds time.
+            _ if calls < FIRST_CALLS || seen < known => known.min(seen),
+            _ => known + (seen - known) / 4.0,
+        };
+        class.estimates[side as usize] = Estimate { calls: calls.saturating_add(1), seconds_per_unit };
+    }
+
+    /// None for a call that the twin finishes in about the time that it takes to submit one.
+    fn class(&mut self, load: Load) -> Option<&mut Class> {
+        let least_size = match load.kind {
+            KernelKind::Congestion | KernelKind::Labels => 64,
+            KernelKind::Sort => 32_768,
+            KernelKind::Distance => 16,
+        };
+        (load.size >= least_size)
+            .then(|| self.classes.entry((load.kind, load.is_awaited, load.size.ilog(4))).or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIELD: Load = Load { kind: KernelKind::Distance, size: 1024, is_awaited: false };
+
+    /// Makes calls that take so many microseconds on the CPU and on the GPU, and returns how many went to the GPU.
+    fn run(policy: &mut Policy, load: Load, calls: usize, micros: [u64; 2]) -> usize {
+        let call = |_: &usize| {
+            let side = policy.choose(load);
+            policy.learn(load, side, Duration::from_micros(micros[side as usize]));
+            side == Side::Gpu
+        };
+        (0..calls).filter(call).count()
+    }
+
+    #[test]
+    fn small_calls_stay_on_the_cpu() {
+        for &kind in KernelKind::ALL {
+            for size in [0, 15] {
+                assert_eq!(run(&mut Policy::default(), Load { kind, size, ..FIELD }, 100, [1000, 1]), 0);
+            }
+        }
+    }
+
+    #[test]
+    fn the_faster_side_wins_and_trials_cost_little() {
+        for slower in [110, 400, 10_000] {
+            let on_slow_gpu = run(&mut Policy::default(), FIELD, 20_000, [100, slower]);
+            let on_slow_cpu = 20_000 - run(&mut Policy::default(), FIELD, 20_000, [slower, 100]);
+            for trials in [on_slow_gpu, on_slow_cpu] {
+                assert!(trials > FIRST_CALLS as usize && trials as u64 * slower < 20_000 * 100 / 20, "{trials}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_cold_start_is_not_held_against_the_gpu() {
+        let mut policy = Policy::default();
+        assert_eq!(run(&mut policy, FIELD, 3, [100, 50_000]), 2);
+        assert_eq!(run(&mut policy, FIELD, 50, [100, 20]), 50);
+    }
+
+    #[test]
+    fn it_leaves_a_gpu_that_gets_busy_and_comes_back() {
+        let mut policy = Policy::default();
+        assert!(run(&mut policy, FIELD, 100, [100, 20]) > 95);
+        assert!(run(&mut policy, FIELD, 100, [100, 500]) < 5);
+        assert!(run(&mut policy, FIELD, 1000, [100, 20]) > 850);
+    }
+
+    #[test]
+    fn kernels_sizes_and_awaited_calls_are_judged_apart() {
+        let mut policy = Policy::default();
+        assert!(run(&mut policy, FIELD, 100, [100, 20]) > 95);
+        let others = [
+            Load { size: 64, ..FIELD },
+            Load { is_awaited: true, ..FIELD },
+            Load { kind: KernelKind::Congestion, ..FIELD },
+        ];
+        for other in others {
+            assert_eq!(run(&mut policy, other, 100, [100, 900]), FIRST_CALLS as usize);
+        }
+        assert!(run(&mut policy, Load { size: 2000, ..FIELD }, 50, [200, 40]) >= 49);
+    }
+}
