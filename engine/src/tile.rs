@@ -20,6 +20,7 @@ pub struct Tile {
 
 impl Tile {
     /// The tile in column `x` and row `y` of layer `z`.
+    #[inline]
     pub const fn new(x: i32, y: i32, z: i32) -> Tile {
         Tile { x, y, z }
     }

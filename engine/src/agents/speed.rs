@@ -76,6 +76,7 @@ impl Time {
     }
 
     /// The ticks since `earlier`, for drawing.
+    #[inline]
     pub fn ticks_since(self, earlier: Time) -> f32 {
         self.0.wrapping_sub(earlier.0).cast_signed() as f32 / ONE as f32
     }
@@ -102,10 +103,12 @@ impl Handover {
         Handover((left as u16) << 8 | u16::from(heading.0))
     }
 
+    #[inline]
     pub fn heading(self) -> Option<Dir> {
         Heading(self.0 as u8).dir()
     }
 
+    #[inline]
     pub fn ticks_left(self) -> f32 {
         f32::from(self.0 >> 8) / 128.0
     }

@@ -1,5 +1,6 @@
 //! What a tick changed, for a renderer or an ECS that keeps a copy of the world.
 
+mod sorter;
 mod tracker;
 
 pub(crate) use tracker::{Presence, Tracker};
@@ -39,7 +40,7 @@ pub struct Delta {
 }
 
 /// An agent's change of tile.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Relocation {
     /// Whose it is.

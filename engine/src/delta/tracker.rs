@@ -1,5 +1,6 @@
 //! Gathers changes as they are made, and turns them into a delta at the end of each tick.
 
+use super::sorter::{Sorter, Step};
 use super::{Delta, Relocation};
 use crate::spatial::{Arena, Slot};
 use crate::terrain::Stamp;
@@ -25,14 +26,15 @@ pub(crate) struct Tracker {
     pub were_touched: Vec<AgentId>,
     shifts: Vec<(AgentId, Presence, Presence)>,
     tiles: Vec<Tile>,
-    ranks: Ranks,
+    steps: Vec<Step>,
+    sorter: Sorter,
 }
 
 impl Tracker {
     pub fn new() -> Tracker {
-        let (touched, were_touched, shifts, tiles, ranks) = Default::default();
+        let (touched, were_touched, shifts, tiles, steps, sorter) = Default::default();
         let delta = Delta { is_reset: true, ..Delta::default() };
-        Tracker { series: Stamp::unique(), count: 0, delta, touched, were_touched, shifts, tiles, ranks }
+        Tracker { series: Stamp::unique(), count: 0, delta, touched, were_touched, shifts, tiles, steps, sorter }
     }
 
     /// Begins a new series, and keeps the memory.
@@ -58,18 +60,19 @@ impl Tracker {
 
     /// Notes all the steps of a tick.
     pub fn step(&mut self, movers: &[Slot], arena: &Arena) {
-        let relocation = |&slot: &Slot| {
+        self.steps.clear();
+        self.steps.extend(movers.iter().map(|slot| {
             let (agents, lane) = (&arena.clusters[slot.cluster()], slot.lane());
-            Relocation { agent: agents.id[lane], from: arena.grid.tile(agents.previous[lane]), to: agents.tile[lane] }
-        };
-        let moved = &mut self.delta.moved;
-        moved.resize(movers.len(), Relocation::default());
-        if self.ranks.count(movers.iter().map(|&slot| arena.id(slot))) {
-            movers.iter().map(relocation).for_each(|step| moved[self.ranks.of(step.agent)] = step);
-        } else {
-            moved.iter_mut().zip(movers).for_each(|(step, slot)| *step = relocation(slot));
-            moved.sort_unstable_by_key(|step| step.agent);
-        }
+            (agents.id[lane], agents.previous[lane], agents.spot[lane])
+        }));
+        self.sorter.sort(&mut self.steps);
+        let tile = |spot| arena.grid.tile(spot);
+        self.delta.moved.clear();
+        self.delta.moved.extend(self.steps.iter().map(|&(agent, from, to)| Relocation {
+            agent,
+            from: tile(from),
+            to: tile(to),
+        }));
     }
 
     /// Ends a tick. `status` has none for an agent that does not exist.
@@ -112,43 +115,4 @@ fn hand_over<T: Ord>(gathered: &mut Vec<T>, published: &mut Vec<T>) {
     gathered.dedup();
     std::mem::swap(gathered, published);
     gathered.clear();
-}
-
-/// The place of each of some distinct ids in their sorted order, which a bit set gives far sooner than a sort.
-#[derive(Debug, Default)]
-struct Ranks {
-    /// For each 64 ids: which of them are there, and how many lower ones.
-    words: Vec<(u64, u32)>,
-}
-
-impl Ranks {
-    /// With more words than this to an id, a sort is quicker.
-    const SPARSEST: usize = 4;
-
-    /// Says whether the ids are dense enough to be ranked.
-    fn count(&mut self, ids: impl ExactSizeIterator<Item = AgentId>) -> bool {
-        let limit = ids.len() * Ranks::SPARSEST;
-        self.words.clear();
-        for id in ids {
-            let word = id.0 as usize / 64;
-            if word >= self.words.len() {
-                if word >= limit {
-                    return false;
-                }
-                self.words.resize(word + 1, (0, 0));
-            }
-            self.words[word].0 |= 1 << (id.0 % 64);
-        }
-        let mut total = 0;
-        for (bits, lower) in &mut self.words {
-            *lower = total;
-            total += bits.count_ones();
-        }
-        true
-    }
-
-    fn of(&self, id: AgentId) -> usize {
-        let (bits, lower) = self.words[id.0 as usize / 64];
-        (lower + (bits & ((1 << (id.0 % 64)) - 1)).count_ones()) as usize
-    }
 }

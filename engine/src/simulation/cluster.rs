@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glam::{IVec3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
 use super::Simulation;
 use crate::agents::Time;
@@ -96,16 +96,19 @@ impl<'a> Cluster<'a> {
     /// Visits the id, size and pose of each agent that was still on the move in tick `since`, or was put down then.
     #[inline]
     pub(crate) fn for_each_gliding(self, since: u64, alpha: f32, mut visit: impl FnMut(AgentId, u8, Pose)) {
-        for lane in (0..self.agents.len).filter(|&lane| self.agents.due[lane] >= Time::of_tick(since)) {
+        let is_gliding = |lane: &usize| self.agents.due[*lane] >= Time::of_tick(since);
+        let Some(first) = (0..self.agents.len).find(is_gliding) else { return };
+        self.agents.prefetch_for_commit();
+        for lane in (first..self.agents.len).filter(is_gliding) {
             visit(self.agents.id[lane], self.agents.size[lane], self.pose(lane, alpha));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pose(self, lane: usize, alpha: f32) -> Pose {
         let (agents, tick) = (self.agents, self.sim.state.tick);
-        let [from, to] = [self.sim.state.world.grid.tile(agents.previous[lane]), agents.tile[lane]]
-            .map(|tile| IVec3::from(tile).as_vec3());
+        let point = |tile: Tile| Vec3::new(tile.x as f32, tile.y as f32, tile.z as f32);
+        let (from, to) = (point(self.sim.state.world.grid.tile(agents.previous[lane])), point(agents.tile[lane]));
         let alpha = if alpha > 0.0 { alpha.min(1.0) } else { 0.0 };
         let ticks_left = agents.due[lane].ticks_since(Time::of_tick(tick)) - alpha;
         let ticks_done =
@@ -126,6 +129,7 @@ impl<'a> Cluster<'a> {
     }
 }
 
+#[inline]
 fn vector(dir: Dir) -> Vec2 {
     let (dx, dy) = dir.offset();
     Vec2::new(dx as f32, dy as f32)
