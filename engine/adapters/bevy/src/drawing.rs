@@ -1,12 +1,12 @@
 //! Moves transforms smoothly between tiles.
 
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 use throng::Tile;
 use throng::glam::{Affine3A, Mat3, Vec3};
 
+use crate::batch::{Batch, Targets};
 use crate::{Links, Throng};
 
 /// Where tiles lie in Bevy's space: it takes the column, row and layer to the middle of that tile.
@@ -72,15 +72,16 @@ pub(crate) fn draw(
     throng: Res<Throng>,
     mut links: ResMut<Links>,
     (layout, fraction): (Res<TileLayout>, Res<TickFraction>),
-    mut transforms: Query<&mut Transform, Allow<Disabled>>,
+    mut transforms: Targets<Transform>,
+    mut points: Local<Batch<Vec3>>,
 ) {
     if layout.is_changed() {
         links.0.redraw();
     }
-    let layout = layout.0;
-    links.0.poses(&throng, fraction.0, |entity, pose| {
-        if let Ok(transform) = transforms.get_mut(entity) {
-            transform.map_unchanged(|it| &mut it.translation).set_if_neq(layout.transform_point3(pose.position));
-        }
-    });
+    let (layout, points) = (layout.0, &mut *points);
+    links.0.poses(&throng, fraction.0, |entity, pose| points.push(entity, pose.position));
+    let write = |transform: Mut<'_, Transform>, point| {
+        transform.map_unchanged(|it| &mut it.translation).set_if_neq(layout.transform_point3(point));
+    };
+    points.flush(&mut transforms, write, |_, _| {});
 }

@@ -8,6 +8,7 @@ use bevy_ecs::world::DeferredWorld;
 use throng::ecs::{Components, Host};
 use throng::{AgentId, Destination, Status, Tile};
 
+use crate::batch::{Batch, Targets};
 use crate::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};
 
 /// The entities that have changed since they were last read.
@@ -34,7 +35,8 @@ pub(crate) struct Entities<'w, 's> {
     commands: Commands<'w, 's>,
     unread: ResMut<'w, Unread>,
     inputs: Query<'w, 's, Inputs<'static>, Allow<Disabled>>,
-    positions: Query<'w, 's, &'static mut TilePosition, Allow<Disabled>>,
+    positions: Targets<'w, 's, TilePosition>,
+    tiles: Local<'s, Batch<Tile>>,
     statuses: Query<'w, 's, &'static mut AgentStatus, Allow<Disabled>>,
 }
 
@@ -73,10 +75,13 @@ impl Host for Entities<'_, '_> {
     }
 
     fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
-        positions.for_each(|(entity, tile)| match self.positions.get_mut(entity) {
-            Ok(mut position) => _ = position.set_if_neq(TilePosition(tile)),
-            Err(_) => _ = self.commands.entity(entity).try_insert(TilePosition(tile)),
-        });
+        let tiles = &mut *self.tiles;
+        positions.for_each(|(entity, tile)| tiles.push(entity, tile));
+        tiles.flush(
+            &mut self.positions,
+            |mut position, tile| _ = position.set_if_neq(TilePosition(tile)),
+            |entity, tile| _ = self.commands.entity(entity).try_insert(TilePosition(tile)),
+        );
     }
 
     fn set_status(&mut self, entity: Entity, status: Status) {

@@ -20,11 +20,14 @@
 //!
 //! With the feature `render`, the simulation's kernels run on the GPU device that Bevy renders with.
 
+mod batch;
 mod components;
 mod drawing;
 mod host;
 mod messages;
 mod plugin;
+#[cfg(feature = "render")]
+mod render;
 mod resources;
 
 pub use components::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};

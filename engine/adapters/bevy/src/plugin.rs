@@ -72,6 +72,8 @@ impl Plugin for ThrongPlugin {
             .configure_sets(PostUpdate, frame.run_if(resource_exists::<Throng>))
             .add_systems(self.schedule, (submit.in_set(Submit), step.in_set(Step), write.in_set(WriteBack)))
             .add_systems(PostUpdate, (write.in_set(Follow), draw.in_set(Draw)));
+        #[cfg(feature = "render")]
+        app.add_systems(self.schedule, crate::render::lend_device.in_set(Step).before(step));
         if self.has_fixed_schedule() {
             app.add_systems(PostUpdate, keep_fraction.in_set(Draw).before(draw));
         }

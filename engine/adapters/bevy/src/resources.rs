@@ -12,6 +12,8 @@ use throng::{AgentId, Error, Simulation, Tile};
 #[derive(Resource, Debug)]
 pub struct Throng {
     sim: Simulation,
+    #[cfg(feature = "render")]
+    pub(crate) has_device: bool,
 }
 
 /// Finds the entities of agents. For the other way there is [`AgentLink`](crate::AgentLink).
@@ -21,7 +23,11 @@ pub struct Links(pub(crate) Seam<Entity>);
 impl Throng {
     /// Wraps a simulation. Any agents that it has will get entities.
     pub fn new(sim: Simulation) -> Throng {
-        Throng { sim }
+        Throng {
+            sim,
+            #[cfg(feature = "render")]
+            has_device: false,
+        }
     }
 
     /// Gives the simulation back.

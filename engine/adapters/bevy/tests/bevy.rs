@@ -65,6 +65,21 @@ fn a_transform_glides_evenly_and_is_left_alone_at_rest() {
 }
 
 #[test]
+fn a_crowd_and_a_few_stragglers_are_drawn_where_they_stand() {
+    let mut app = app(ThrongPlugin::in_schedule(Update));
+    let agents = (0..64).map(|index| (index % 4, index / 4, if index < 2 { 12 } else { 3 }));
+    let crowd: Vec<_> = agents.map(|(x, y, way)| walker(&mut app, Agent::at((x, y)), (x + way, y))).collect();
+    for _ in 0..30 {
+        app.update();
+        for &entity in &crowd {
+            let agent = app.world().get::<AgentLink>(entity).unwrap().0;
+            let pose = throng(&mut app).pose(agent, 1.0).unwrap();
+            assert_eq!(translation(&app, entity), pose.position * Vec3::new(1.0, -1.0, 1.0));
+        }
+    }
+}
+
+#[test]
 fn transforms_follow_a_teleport_and_a_new_layout_while_time_is_paused() {
     let mut app = app(ThrongPlugin::default());
     let large = throng(&mut app).add_class(Class::new().size(2)).unwrap();
