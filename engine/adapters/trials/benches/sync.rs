@@ -1,12 +1,16 @@
 //! What it costs to keep 100,000 entities in step, against the tick itself.
 //!
 //! A twin without entities or deltas gets the same orders, and each of its ticks is timed just before the adapter's.
-//! The difference is the cost. Entities are created in a shuffled order, so their storage order is not that of the ids.
+//! The difference is the cost. Entities' values and storage order are both shuffled, as after hours of play.
+//!
+//! With `--serial`, ticks run on one thread and its processor time is measured, which suits a busy machine.
 
+use std::sync::LazyLock;
 use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use throng::scenario::Scenario;
-use throng::{AgentId, Backend, Event, Goal, Order, Simulation};
+use throng::{AgentId, Event, EventKinds, Executor, Goal, Order, Simulation, Snapshot};
 use throng_trials::{Bevy, Dice, Flecs, Game, Hecs};
 
 const AGENTS: u32 = 100_000;
@@ -14,19 +18,29 @@ const AGENTS: u32 = 100_000;
 const WARM_UP_TICKS: usize = 200;
 const TICKS: usize = 200;
 
+static IS_SERIAL: LazyLock<bool> = LazyLock::new(|| std::env::args().any(|argument| argument == "--serial"));
+
 /// The built-in city with four moves, and its 16 shared goals.
-fn city() -> (Simulation, Vec<Goal>) {
+fn city() -> (Snapshot, Vec<Goal>) {
     let mut runner =
         Scenario::parse(&format!("backend = 'cpu'\nagents = {AGENTS}\nmoves = 4")).unwrap().start().unwrap();
     (0..WARM_UP_TICKS).for_each(|_| runner.step().unwrap());
-    let stand_in = Simulation::builder(1, 1).backend(Backend::Cpu).build().unwrap();
-    (std::mem::replace(runner.simulation_mut(), stand_in), runner.shared_goals().map(Goal::rect).collect())
+    (runner.simulation().snapshot(), runner.shared_goals().map(Goal::rect).collect())
+}
+
+fn resume(snapshot: &Snapshot) -> Simulation {
+    let mut sim = Simulation::from_snapshot(Snapshot::from_bytes(&snapshot.to_bytes()).unwrap());
+    sim.set_events(EventKinds::all() - EventKinds::MOVED);
+    if *IS_SERIAL {
+        sim.set_executor(Executor::serial());
+    }
+    sim
 }
 
 fn time_ms<R>(work: impl FnOnce() -> R) -> (f64, R) {
-    let start = Instant::now();
+    let (wall, processor) = (Instant::now(), ThreadTime::now());
     let result = work();
-    (start.elapsed().as_secs_f64() * 1e3, result)
+    (if *IS_SERIAL { processor.elapsed() } else { wall.elapsed() }.as_secs_f64() * 1e3, result)
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
@@ -34,12 +48,16 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-fn measure<G: Game>(name: &str, draw: Option<fn(&mut G)>) {
-    let ((mut twin, goals), mut game, mut dice) = (city(), G::new(city().0), Dice::new(0));
+fn measure<G: Game>(name: &str, (snapshot, goals): &(Snapshot, Vec<Goal>), draw: Option<fn(&mut G)>) {
+    let (mut twin, mut game, mut dice) = (resume(snapshot), G::new(resume(snapshot)), Dice::new(0));
     let mut entities: Vec<_> = (0..AGENTS).map(|_| game.create()).collect();
     dice.shuffle(&mut entities);
     (0..).zip(&entities).for_each(|(id, &entity)| game.set_link(entity, Some(AgentId::new(id))));
     game.write_back();
+    for is_parked in [true, false] {
+        dice.shuffle(&mut entities);
+        entities.iter().for_each(|&entity| game.set_parked(entity, is_parked));
+    }
 
     for load in ["moving", "idle"] {
         let (mut ticks, mut costs, mut frames, moves_before) = (vec![], vec![], vec![], twin.counters().moves);
@@ -71,7 +89,8 @@ fn measure<G: Game>(name: &str, draw: Option<fn(&mut G)>) {
 }
 
 fn main() {
-    measure::<Bevy>("Bevy", Some(Bevy::draw));
-    measure::<Hecs>("hecs", None);
-    measure::<Flecs>("Flecs", None);
+    let city = city();
+    measure::<Bevy>("Bevy", &city, Some(Bevy::draw));
+    measure::<Hecs>("hecs", &city, None);
+    measure::<Flecs>("Flecs", &city, None);
 }

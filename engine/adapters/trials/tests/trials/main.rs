@@ -3,6 +3,7 @@
 mod lifecycle;
 mod model;
 mod script;
+mod work;
 
 use throng::{Backend, Executor, Simulation};
 
