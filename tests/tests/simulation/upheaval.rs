@@ -1,8 +1,8 @@
-//! One game, played once in peace and once through saves, loads, rollbacks, queries, and changes of machine.
+//! One game, played once in peace and once through saves, loads, rollbacks, queries, changes of machine and GPU faults.
 //!
 //! `THRONG_SECONDS=1800` keeps it going through new seeds for half an hour.
 
-use throng::{Backend, Error, Event, Executor, Outcome, Simulation, Snapshot, Tile};
+use throng::{Backend, Error, Event, Executor, GpuFaultKind, Outcome, Simulation, Snapshot, Tile};
 use throng_tests::tape::Tape;
 
 use crate::chaos::{Act, Chaos, perform_all};
@@ -60,7 +60,8 @@ impl Upheaval<'_> {
             }
             6..8 => self.save_and_load(dice),
             8 => self.sim.set_executor(dice.pick(&self.executors)),
-            9 if has_gpu() => self.sim.set_backend(dice.pick(&[Backend::Cpu, Backend::Gpu])).unwrap(),
+            9 if has_gpu() => self.sim.set_backend(dice.pick(&[Backend::Cpu, Backend::Gpu, Backend::Gpu])).unwrap(),
+            10 => drop(self.sim.inject_gpu_fault(dice.pick(GpuFaultKind::ALL))),
             _ => drop(ask(&self.sim, self.done + 1)),
         }
     }
