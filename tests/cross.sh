@@ -6,18 +6,18 @@ cd "$(dirname "$0")/.."
 output=${CARGO_TARGET_DIR:-target}
 
 build() {
-  cargo build ${CARGO_FLAGS:-} --release -p throng-tests --no-default-features --example golden --target "$1"
+  cargo build ${CARGO_FLAGS:-} --release -p throng-tests --no-default-features --bin golden --target "$1"
 }
 
 aarch64() {
   CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc build aarch64-unknown-linux-gnu
-  qemu-aarch64 -L /usr/aarch64-linux-gnu "$output/aarch64-unknown-linux-gnu/release/examples/golden"
+  qemu-aarch64 -L /usr/aarch64-linux-gnu "$output/aarch64-unknown-linux-gnu/release/golden"
 }
 
 wasm32() {
   build wasm32-unknown-unknown
   node -e 'WebAssembly.instantiate(fs.readFileSync(process.argv[1])).then(it => process.exit(it.instance.exports.main()))' \
-    "$output/wasm32-unknown-unknown/release/examples/golden.wasm"
+    "$output/wasm32-unknown-unknown/release/golden.wasm"
 }
 
 swiftshader() {

@@ -299,7 +299,7 @@ impl Referee {
         match ((to.x - from.x).abs(), (to.y - from.y).abs(), to.z - from.z) {
             // Between neighbours it could have been a link or a step.
             (0..2, 0..2, 0) if self.links.contains_key(&(from, to)) => return Ok(1.0),
-            _ if let Some(&cost) = self.links.get(&(from, to)) => return Ok(cost.into()),
+            _ if self.links.contains_key(&(from, to)) => return Ok(self.links[&(from, to)].into()),
             (1, 0, 0) | (0, 1, 0) => return Ok(slowness),
             (1, 1, 0) if self.moves == Moves::Eight => {}
             _ => return Err(Offence::Jumps),
