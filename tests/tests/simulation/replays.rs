@@ -113,7 +113,11 @@ fn a_rollback_leaves_only_what_was_finally_played() {
 #[test]
 fn a_diff_names_the_tick_the_parts_and_the_lowest_agent() {
     let diff = |meddle: &dyn Fn(&mut Simulation)| {
-        let (other, _) = record(|sim| (sim.tick() == 7).then(|| meddle(sim)).unwrap_or_default());
+        let (other, _) = record(|sim| {
+            if sim.tick() == 7 {
+                meddle(sim)
+            }
+        });
         let desync = record(|_| {}).0.replay().diff(&mut other.replay()).unwrap().unwrap();
         (desync.tick, desync.parts, desync.agent.map(AgentId::get))
     };
