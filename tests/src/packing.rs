@@ -56,7 +56,7 @@ pub struct Frame {
 impl Frame {
     /// The commands before the hashes. A key frame has none.
     pub fn commands(&self) -> &[u8] {
-        if self.kind == 0 { &[] } else { &self.content[..self.content.len() - 8 * (throng::StatePart::ALL.len() + 1)] }
+        if self.kind == 0 { &[] } else { &self.content[..self.content.len() - 8 * (throng::StatePart::ALL.len() + 2)] }
     }
 }
 

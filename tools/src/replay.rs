@@ -81,6 +81,9 @@ fn verify(path: &Path, replay: &mut Replay) -> Result<ExitCode> {
         Err(ReplayError::Unreadable(error)) => return Err(error).context(path.display().to_string()),
         Err(difference) => return print_line(format!("{}: {difference}", path.display())).map(|()| DIFFERS.into()),
     }
+    if replay.lacks_jobs() {
+        note("the game ran jobs of its own, so its columns are not verified, and the hash below is not the game's");
+    }
     let (ticks, hash) = (counted(last - first, "tick"), replay.simulation().state_hash());
     let end = if replay.end() == ReplayEnd::CutShort { ", where it was cut short" } else { "" };
     print_line(format!("{}: verified {ticks}, up to tick {last}{end}; state hash {hash:016x}", path.display()))?;

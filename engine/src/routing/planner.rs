@@ -3,7 +3,7 @@
 //! Nothing is made until an agent reports that it has no usable hint. The same report heals whatever went stale, so an
 //! edit needs no list of what it invalidates. Everything published is then refreshed in turn.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use throng_jobs::{Executor, SharedWork};
 use throng_shaders::Compute;
@@ -52,6 +52,14 @@ pub(crate) struct Inputs<'a> {
     pub prices: &'a Arc<Prices>,
     /// Whether an agent has settled on a tile.
     pub is_taken: &'a (dyn Fn(Spot) -> bool + Sync),
+}
+
+impl Inputs<'_> {
+    /// Those who pass through crowds have no reason to go round them.
+    fn prices_for(&self, nav: &Nav) -> &Arc<Prices> {
+        static FREE: LazyLock<Arc<Prices>> = LazyLock::new(Arc::default);
+        if nav.abilities.collides { self.prices } else { &FREE }
+    }
 }
 
 impl Routing {
@@ -223,7 +231,9 @@ impl Planner<'_> {
                 Some(_) => Need::Repair,
             };
             let repricing_units = queues.budget(Need::RefreshTable).saturating_mul(REPRICING_TICKS);
-            let Some(revision) = upkeep.next_revision(nav, self.inputs.prices, repricing_units) else { continue };
+            let Some(revision) = upkeep.next_revision(nav, self.inputs.prices_for(nav), repricing_units) else {
+                continue;
+            };
             upkeep.is_pending = true;
             // An atlas has a budget to itself, and all threads work on it.
             let ticks =
@@ -367,7 +377,7 @@ impl Planner<'_> {
             let is_crowded = nav.abilities.collides && self.routing.goals.is_crowded(route.goal);
             camp::flood(route, nav, window.area(), |spot| is_crowded && (self.inputs.is_taken)(spot))
         } else {
-            let basin = Basin::new(nav, window, Tolls::Published(self.inputs.prices.clone()));
+            let basin = Basin::new(nav, window, Tolls::Published(self.inputs.prices_for(nav).clone()));
             basin.flood(route.target.spots(nav, window.area()))
         };
         let units = flood.page_count() as u32;
@@ -381,7 +391,8 @@ impl Planner<'_> {
     }
 
     fn vintage(&self, route: &Route) -> Vintage {
-        Vintage { nav: self.navs[route.nav].version, target: route.target_version, prices: self.inputs.prices.version }
+        let nav = &self.navs[route.nav];
+        Vintage { nav: nav.version, target: route.target_version, prices: self.inputs.prices_for(nav).version }
     }
 
     /// Routes share the memory by their walkers.

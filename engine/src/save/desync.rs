@@ -18,10 +18,10 @@ pub struct Desync {
 }
 
 impl Desync {
-    /// Compares hashes in all parts but the `ignored`.
-    pub(super) fn between(ours: &Hashes, theirs: &Hashes, tick: u64, ignored: &[StatePart]) -> Option<Desync> {
+    /// Compares hashes in all parts but the one that is `skipped`.
+    pub(super) fn between(ours: &Hashes, theirs: &Hashes, tick: u64, skipped: Option<StatePart>) -> Option<Desync> {
         let differs = |part: &StatePart| ours.parts[*part as usize] != theirs.parts[*part as usize];
-        let parts: Vec<_> = StatePart::ALL.iter().copied().filter(differs).filter(|it| !ignored.contains(it)).collect();
+        let parts: Vec<_> = StatePart::ALL.iter().copied().filter(differs).filter(|&it| Some(it) != skipped).collect();
         (!parts.is_empty()).then_some(Desync { tick, parts, agent: None })
     }
 }

@@ -8,10 +8,10 @@ use std::sync::{Mutex, PoisonError};
 use super::frame::{Frame, Kind};
 use super::package::Format;
 use super::{SaveError, file, snapshot};
+use crate::Command;
 use crate::codec::Writer;
-use crate::simulation::State;
+use crate::simulation::{Hashes, State};
 use crate::terrain::Stamp;
-use crate::{Command, Executor};
 
 const KEY_FRAME_TICKS: u64 = 1_000;
 
@@ -117,8 +117,8 @@ impl Recording {
         self.mark.commands.truncate(noted);
     }
 
-    pub fn end_tick(&mut self, state: &State, executor: &Executor) {
-        self.append_commands(Kind::Tick, state, executor);
+    pub fn end_tick(&mut self, state: &State, hashes: &Hashes) {
+        self.append_commands(Kind::Tick, hashes);
         if state.tick.is_multiple_of(self.key_frame_ticks) && self.error.is_none() {
             self.append(Kind::Key, &[&snapshot::encode(state, &[])]);
         }
@@ -133,14 +133,14 @@ impl Recording {
         }
     }
 
-    pub fn finish(mut self, state: &State, executor: &Executor) -> Result<(), SaveError> {
-        self.append_commands(Kind::End, state, executor);
+    pub fn finish(mut self, hashes: &Hashes) -> Result<(), SaveError> {
+        self.append_commands(Kind::End, hashes);
         self.error.map_or(Ok(()), Err)
     }
 
-    fn append_commands(&mut self, kind: Kind, state: &State, executor: &Executor) {
+    fn append_commands(&mut self, kind: Kind, hashes: &Hashes) {
         let mut commands = std::mem::take(&mut self.mark.commands);
-        self.append(kind, &[&commands, bytemuck::bytes_of(&state.hashes(executor))]);
+        self.append(kind, &[&commands, bytemuck::bytes_of(hashes)]);
         commands.clear();
         self.mark.commands = commands;
     }

@@ -11,7 +11,8 @@ use super::timeline::{Entry, Timeline, split_hashes};
 use super::{Desync, ReplayEnd, ReplayError, SaveError, Snapshot};
 use crate::codec::require;
 use crate::simulation::Hashes;
-use crate::{Command, Simulation, StatePart};
+use crate::spatial::Job;
+use crate::{Command, Error, Simulation, StatePart};
 
 trait Source: Read + Seek + Send + Sync {}
 
@@ -46,7 +47,8 @@ pub struct Replay {
     payload: Vec<u8>,
     /// How many ticks have been played, and one more after the closing commands. None after an error.
     played: Option<usize>,
-    ignored: Vec<StatePart>,
+    /// The columns, once a tick has been played without the jobs that it was recorded with.
+    skipped: Option<StatePart>,
 }
 
 impl Replay {
@@ -68,7 +70,7 @@ impl Replay {
         let (first_tick, payload) = (first.tick(), std::mem::take(first.payload_mut()));
         let first_hashes = first.state.hashes(&crate::Executor::serial());
         let (source, sim) = (Box::new(source), Simulation::from_snapshot(first));
-        Ok(Replay { source, timeline, sim, first_tick, first_hashes, payload, played: Some(0), ignored: Vec::new() })
+        Ok(Replay { source, timeline, sim, first_tick, first_hashes, payload, played: Some(0), skipped: None })
     }
 
     /// The simulation, at the tick that has been reached.
@@ -101,9 +103,20 @@ impl Replay {
         &self.payload
     }
 
-    /// Leaves a part of the state out of all later comparisons.
-    pub fn ignore(&mut self, part: StatePart) {
-        self.ignored.push(part);
+    /// Gives the simulation one of the game's jobs. It waits until the replay has added its column.
+    ///
+    /// # Errors
+    /// As for [`Simulation::add_job`], but for the column.
+    pub fn add_job(&mut self, job: Job) -> Result<(), Error> {
+        self.sim.add_waiting_job(job)
+    }
+
+    /// Whether a tick has been played without the game's jobs that it was recorded with.
+    ///
+    /// The columns are then no longer checked. All else is, since jobs write nothing else. To check them too,
+    /// [add](Self::add_job) jobs of the same names in the same order.
+    pub fn lacks_jobs(&self) -> bool {
+        self.skipped.is_some()
     }
 
     /// Gives the next tick's commands, runs it, and checks its hashes. After the last tick it gives the commands that
@@ -143,7 +156,7 @@ impl Replay {
         let played = self.index_of(snapshot.tick())?;
         let (theirs, recorded) = (snapshot.state.hashes(self.sim.executor()), self.hashes_after(played));
         let recorded = recorded.expect("every tick that is held has its hashes");
-        Desync::between(&theirs, &recorded, snapshot.tick(), &self.ignored).map_or(Ok(()), Err)?;
+        Desync::between(&theirs, &recorded, snapshot.tick(), self.skipped).map_or(Ok(()), Err)?;
         self.sim.restore(snapshot);
         self.played = Some(played);
         Ok(())
@@ -180,7 +193,7 @@ impl Replay {
             (self.last_tick() == other.last_tick()).then(|| (last, [index(self, last) + 1, index(other, last) + 1]));
         let found = ticks.chain(closings).find_map(|(tick, played)| {
             let hashes = [self.hashes_after(played[0])?, other.hashes_after(played[1])?];
-            Some((Desync::between(&hashes[0], &hashes[1], tick, &self.ignored)?, played, hashes))
+            Some((Desync::between(&hashes[0], &hashes[1], tick, None)?, played, hashes))
         });
         let Some((mut desync, played, [ours, theirs])) = found else { return Ok(None) };
         if desync.parts.contains(&StatePart::Agents) {
@@ -246,6 +259,7 @@ impl Replay {
             self.sim.apply(command).map_err(|source| ReplayError::Refused { tick, source })?;
         }
         if index < self.timeline.ticks.len() {
+            self.skipped = self.skipped.or((hashes.jobs != self.sim.jobs_hash()).then_some(StatePart::Columns));
             self.sim.step();
         }
         self.played = Some(index + 1);
@@ -254,7 +268,7 @@ impl Replay {
 
     fn check(&mut self, recorded: &Hashes) -> Result<(), Desync> {
         let ours = self.sim.hashes();
-        let Some(desync) = Desync::between(&ours, recorded, self.sim.tick(), &self.ignored) else { return Ok(()) };
+        let Some(desync) = Desync::between(&ours, recorded, self.sim.tick(), self.skipped) else { return Ok(()) };
         self.played = None;
         Err(Desync { agent: lone_agent(&ours, recorded, self.sim.state()), ..desync })
     }

@@ -82,6 +82,11 @@ impl Simulation {
     /// A name that another job has is refused, and so are a column that does not exist and a spread over no ticks.
     pub fn add_job(&mut self, job: Job) -> Result<(), Error> {
         self.state.additions.table.get(job.column())?;
+        self.add_waiting_job(job)
+    }
+
+    /// The same for a job whose column may be yet to come.
+    pub(crate) fn add_waiting_job(&mut self, job: Job) -> Result<(), Error> {
         Error::unless(job.period_ticks > 0, "the ticks that a job is spread over", "at least 1")?;
         Error::unless(self.jobs.iter().all(|other| other.name != job.name), "a job's name", "new")?;
         self.jobs.push(job);

@@ -77,12 +77,19 @@ impl Simulation {
     /// # Errors
     /// If any of it could not be written. The replay then holds the ticks before that.
     pub fn stop_recording(&mut self) -> Result<(), SaveError> {
-        self.recording.take().map_or(Ok(()), |recording| recording.finish(&self.state, &self.executor))
+        self.recording.take().map_or(Ok(()), |recording| recording.finish(&self.hashes()))
     }
 
     /// Why the recording has broken off, if it has. The simulation goes on regardless.
     pub fn recording_error(&self) -> Option<&SaveError> {
         self.recording.as_ref()?.error.as_ref()
+    }
+
+    pub(super) fn record_tick(&mut self) {
+        if let Some(mut recording) = self.recording.take() {
+            recording.end_tick(&self.state, &self.hashes());
+            self.recording = Some(recording);
+        }
     }
 
     pub(crate) fn state(&self) -> &State {

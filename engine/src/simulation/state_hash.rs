@@ -67,7 +67,11 @@ impl Simulation {
     }
 
     pub(crate) fn hashes(&self) -> Hashes {
-        self.state.hashes(&self.executor)
+        Hashes { jobs: self.jobs_hash(), ..self.state.hashes(&self.executor) }
+    }
+
+    pub(crate) fn jobs_hash(&self) -> u64 {
+        hash::words(self.jobs.iter().map(|job| hash::encoded(&job.name)))
     }
 }
 
@@ -79,6 +83,8 @@ pub(crate) struct Hashes {
     pub parts: [u64; StatePart::ALL.len()],
     /// The sum of each agent's hash times its id.
     pub agents_by_id: u64,
+    /// The names of the game's jobs, which are no part of the state.
+    pub jobs: u64,
 }
 
 impl State {
@@ -102,7 +108,7 @@ impl State {
             StatePart::Entities => hash::words([self.additions.entities.hash(executor), self.additions.tiers.hash()]),
             StatePart::Columns => self.additions.table.hash(),
         };
-        Hashes { parts: std::array::from_fn(|index| part(StatePart::ALL[index])), agents_by_id: agents.by_id }
+        Hashes { parts: std::array::from_fn(|index| part(StatePart::ALL[index])), agents_by_id: agents.by_id, jobs: 0 }
     }
 
     /// The hash of all that belongs to one agent, if it exists.

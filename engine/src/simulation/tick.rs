@@ -140,9 +140,7 @@ impl Simulation {
 
         self.state.move_count += std::mem::take(&mut self.report.move_count);
         self.state.is_lively = std::mem::take(&mut self.report.is_lively);
-        if let Some(recording) = &mut self.recording {
-            recording.end_tick(&self.state, &self.executor);
-        }
+        self.record_tick();
     }
 
     /// How many ticks have run.

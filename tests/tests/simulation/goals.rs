@@ -139,7 +139,8 @@ fn a_horde_within_32_tiles_steers_on_where_its_prey_was_at_most_two_ticks_ago() 
     let map = floor(400, 200);
     let mut sim = crate::stage::builder(&map).moves(throng::Moves::Four).build().unwrap();
     let flyer = sim.add_class(throng::Class::new().non_colliding()).unwrap();
-    let prey = sim.spawn(Agent::at((150, 90)).class(flyer).order(Goal::tile((360, 160)))).unwrap();
+    let prey = sim.spawn(Agent::at((150, 102)).class(flyer).order(Goal::tile((360, 160)))).unwrap();
+    // It never catches up, so no route bends round those who have arrived.
     let horde = sim.spawn_all(vec![Agent::near((100, 100)).order(Goal::agent(prey)); 3000]).unwrap();
     let mut trail = Vec::new();
     for _ in 0..200 {
@@ -148,17 +149,18 @@ fn a_horde_within_32_tiles_steers_on_where_its_prey_was_at_most_two_ticks_ago() 
         let [.., older, old, now] = trail[..] else { continue };
         assert!(old != now, "the prey stood still");
         let around = Rect::new(now.offset(-32, -32), now.offset(32, 32));
-        let leads_to = |seen: Tile| {
-            let is_nearer = |from: Tile, to: Tile| {
-                let gap = |at: Tile| (at.x.abs_diff(seen.x).saturating_sub(1), at.y.abs_diff(seen.y).saturating_sub(1));
-                gap(to) != gap(from) && gap(to).0 <= gap(from).0 && gap(to).1 <= gap(from).1
-            };
-            let mut far_enough = around.tiles().filter(|&tile| distance(tile, seen) > 3.0);
-            far_enough.all(|from| {
-                let mut steps = sim.next_steps(horde[2999], from).unwrap().peekable();
-                steps.peek().is_some() && steps.all(|to| is_nearer(from, to))
-            })
+        let misled = |seen: Tile| {
+            let gap = |at: Tile| (at.x.abs_diff(seen.x).saturating_sub(1), at.y.abs_diff(seen.y).saturating_sub(1));
+            let is_nearer = |from, to| gap(to) != gap(from) && gap(to).0 <= gap(from).0 && gap(to).1 <= gap(from).1;
+            let steps = |from| (from, sim.next_steps(horde[2999], from).unwrap().collect::<Vec<_>>());
+            let outside = around.tiles().filter(|&tile| distance(tile, seen) > 3.0);
+            outside.map(steps).find(|(from, steps)| steps.is_empty() || !steps.iter().all(|&to| is_nearer(*from, to)))
         };
-        assert!([now, old, older].into_iter().any(leads_to), "tick {}", sim.tick());
+        let misleadings = [now, old, older].map(misled);
+        assert!(
+            misleadings.contains(&None),
+            "in tick {} the prey went from {old} to {now}: {misleadings:?}",
+            sim.tick()
+        );
     }
 }

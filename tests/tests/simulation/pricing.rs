@@ -59,11 +59,10 @@ fn turning_pricing_off_restores_the_unpriced_route() {
     (0..90).filter(|x| ![9, 19].contains(x)).for_each(|x| stage.edit((x, 1), BLOCK));
     // One who has arrived keeps the goal's field alive, so that it must be refreshed and not just made anew.
     let (goal, short_way) = (Goal::tile((89, 0)), Rect::new((10, 0), (18, 0)));
-    let flyer = Profile { flies: true, ..Profile::default() };
-    stage.spawn_as(&flyer, Agent::at((89, 0)).order(goal.clone()));
+    stage.spawn(Agent::at((89, 0)).order(goal.clone()));
     for (pricing, row) in [(Pricing::Off, 0), (Pricing::Averaged, 2), (Pricing::Off, 0)] {
         stage.sim.set_pricing(pricing);
-        let agent = stage.spawn_as(&flyer, Agent::at((0, 0)).order(goal.clone()));
+        let agent = stage.spawn(Agent::at((0, 0)).order(goal.clone()));
         jam(&mut stage, short_way, 14);
         assert_eq!(stage.at(agent).y, row);
         assert_eq!(stage.sim.prices((12, 0)) == Ok(TilePrices::default()), pricing == Pricing::Off);
@@ -110,4 +109,16 @@ fn danger_and_preference_steer_only_their_own_team() {
             stage.apply(Command::Despawn(vec![agent])).unwrap();
         }
     }
+}
+
+#[test]
+fn a_flyer_goes_straight_over_a_crowd() {
+    let mut stage = Stage::new(&floor(60, 40), Moves::Eight);
+    stage.fill(Rect::new((20, 14), (40, 26)), |agent| agent.order(Goal::tile((30, 20)).within(30)));
+    stage.spawn(Agent::at((0, 0)).order(Goal::tile((59, 0))));
+    stage.run(40);
+    assert!(stage.sim.prices((30, 20)).unwrap().east > 0);
+    let profile = Profile { flies: true, ..Default::default() };
+    let flyer = stage.spawn_as(&profile, Agent::at((0, 20)).order(Goal::tile((59, 20))));
+    assert!(stage.walk(flyer, 59).iter().all(|tile| tile.y == 20));
 }

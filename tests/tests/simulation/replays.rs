@@ -1,5 +1,6 @@
 //! Recording, playing, seeking and comparing.
 
+use throng::spatial::{Column, Job};
 use throng::{Agent, AgentId, Goal, Replay, ReplayEnd, ReplayError, SaveError, Simulation, StatePart};
 use throng_tests::packing::{frames, join};
 use throng_tests::tape::{Tape, open};
@@ -147,4 +148,24 @@ fn a_desync_in_one_agent_is_traced_to_it_by_hashes_alone() {
         (TICKS, &[StatePart::Agents][..], Some(AgentId::new(3)))
     );
     assert_eq!(ours.replay().diff(&mut open(&join(&forged)).unwrap()).unwrap(), Some(desync));
+}
+
+#[test]
+fn columns_are_checked_with_the_games_jobs_and_all_else_without() {
+    let ageing = |step: u32| {
+        let age = Column::<AgentId, u32>::named("age");
+        Job::new("ageing", age, move |_, _, ages| ages.iter_mut().for_each(|age| *age += step))
+    };
+    let (tape, hashes) = record(|sim| {
+        if sim.tick() == 0 {
+            sim.add_column::<AgentId, u32>("age", 0).and(sim.add_job(ageing(1))).unwrap();
+        }
+    });
+    let play = |job: Option<Job>| {
+        let mut replay = tape.replay();
+        job.into_iter().for_each(|job| replay.add_job(job).unwrap());
+        replay.verify(|_| {}).map(|()| (replay.lacks_jobs(), hashes.contains(&replay.simulation().state_hash())))
+    };
+    assert_eq!((play(Some(ageing(1))).unwrap(), play(None).unwrap()), ((false, true), (true, false)));
+    assert!(matches!(play(Some(ageing(2))), Err(ReplayError::Desync(desync)) if desync.parts == [StatePart::Columns]));
 }

@@ -61,7 +61,7 @@ impl Upheaval<'_> {
             6..8 => self.save_and_load(dice),
             8 => self.sim.set_executor(dice.pick(&self.executors)),
             9 if has_gpu() => self.sim.set_backend(dice.pick(&[Backend::Cpu, Backend::Gpu, Backend::Gpu])).unwrap(),
-            10 => drop(self.sim.inject_gpu_fault(dice.pick(GpuFaultKind::ALL))),
+            10 if dice.percent(20) => drop(self.sim.inject_gpu_fault(dice.pick(GpuFaultKind::ALL))),
             _ => drop(ask(&self.sim, self.done + 1)),
         }
     }

@@ -42,6 +42,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     // Each starts on the CPU. The backend is chosen once the window has a device to lend, so that no other is opened.
     let replay = replay_file.map(|file| open_replay(&file, scenario.options())).transpose()?;
     let display = Display::connect()?;
+    renderer::check_driver()?;
     let stage = match replay {
         Some(replay) => Stage::Replay(Box::new(Playback::new(replay))),
         None => {
