@@ -128,17 +128,6 @@ pub enum Outcome {
     Column(ColumnId),
 }
 
-impl Command {
-    /// Whether it may change what a query over the agents finds.
-    fn may_move_agents(&self) -> bool {
-        use Command::*;
-        matches!(
-            self,
-            Spawn(_) | Despawn(_) | Teleport(..) | Park(_) | Place(..) | SetKeys(..) | SetTeam(..) | Edit(..)
-        )
-    }
-}
-
 /// Applies a command whose outcome is known to be of this kind.
 macro_rules! apply {
     ($sim:expr, $command:expr => $kind:ident) => {
@@ -166,9 +155,7 @@ impl Simulation {
 
     fn carry_out(&mut self, command: Command) -> Result<Outcome, Error> {
         let done = |()| Outcome::Done;
-        if command.may_move_agents() {
-            self.agent_index.forget();
-        }
+        self.state.crowd.arena.stirred.clear();
         let (additions, keeper) = (&mut self.state.additions, &mut self.keeper);
         let workers = Workers { executor: &self.executor, compute: &self.compute };
         let outcome = match command {
@@ -222,6 +209,7 @@ impl Simulation {
             }
         }?;
         self.state.roster().report_obstacles();
+        self.agent_index.catch_up(&self.state.crowd.arena);
         self.state.is_lively = true;
         Ok(outcome)
     }

@@ -17,8 +17,8 @@ impl Simulation {
     /// # Ok::<(), throng::Error>(())
     /// ```
     ///
-    /// The first query after agents have moved, come or gone takes time in proportion to all of them. So make a tick's
-    /// queries before its spawns and despawns, or after, and not in between.
+    /// The first query after a tick takes time in proportion to all agents, as does one after a command that has moved,
+    /// added or removed dozens.
     pub fn agents(&self) -> Space<'_, AgentId> {
         self.agent_index.space(&self.state.crowd.arena, &self.executor)
     }

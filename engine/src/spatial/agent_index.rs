@@ -1,6 +1,6 @@
 //! The agents as queries see them, made on demand so that a tick without queries pays nothing.
 //!
-//! The first queries after a change get the arena's clusters as they lie, with their boxes refitted. Those have spread
+//! The first queries after a tick get the arena's clusters as they lie, with their boxes refitted. Those have spread
 //! since the last periodic re-sort, so once there are enough queries to pay for it, they get a sorted copy.
 
 use std::sync::atomic::AtomicUsize;
@@ -9,11 +9,12 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use throng_shaders::Compute;
 
-use super::geometry::{Bits, CellGrid, Fixed, Point, axes};
+use super::geometry::{Aabb, Bits, CellGrid, Fixed, Point, axes};
 use super::layout::{Arrival, Cluster, Item, Layout, Sorter, Tag};
 use super::query::{Meter, Source, Space};
-use super::{Arena, Columns, Entity, Workers};
-use crate::{AgentId, Backend, Executor};
+use super::{Arena, Columns, Entity, LANES, Workers};
+use crate::grid::SIDE;
+use crate::{AgentId, Backend, Executor, Tile};
 
 /// How agents are kept in order for the tick and for queries. No setting changes a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +35,7 @@ impl AgentUpkeep {
         AgentUpkeep { resort_steps, ..self }
     }
 
-    /// After each change to the agents, so many queries make do with refitted bounds. Then the agents are copied and
+    /// After each tick, so many queries make do with refitted bounds. Then the agents are copied and
     /// sorted for the rest, as they are at once for a batch. The default is 256.
     pub const fn queries_before_sort(self, queries_before_sort: u32) -> AgentUpkeep {
         AgentUpkeep { queries_before_sort, ..self }
@@ -66,11 +67,29 @@ struct Spare {
 }
 
 impl AgentIndex {
-    /// Must follow any change to where agents are, or to their teams.
+    /// Must precede a tick, and follow a restore.
     pub fn forget(&mut self) {
         let spare = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
         spare.layouts.extend([self.refitted.take(), self.sorted.take()].into_iter().flatten());
         *self.query_count.get_mut() = 0;
+    }
+
+    /// Must follow a command. It mends the layouts, so that a game can query and spawn by turns.
+    pub fn catch_up(&mut self, arena: &Arena) {
+        if arena.stirred.len() == Arena::MAX_STIRRED {
+            return self.forget();
+        }
+        for layout in [self.refitted.get_mut(), self.sorted.get_mut()].into_iter().flatten() {
+            for &(id, tile) in &arena.stirred {
+                remove(layout, id, tile);
+            }
+            for (index, &(id, _)) in arena.stirred.iter().enumerate() {
+                let is_first = arena.stirred[..index].iter().all(|&(other, _)| other != id);
+                if let Some(slot) = arena.slot(id).filter(|_| is_first) {
+                    add(layout, &arrival(&arena.clusters[slot.cluster()], slot.lane(), &layout.grid));
+                }
+            }
+        }
     }
 
     pub fn space<'a>(&'a self, arena: &'a Arena, executor: &'a Executor) -> Space<'a, AgentId> {
@@ -94,7 +113,7 @@ impl AgentIndex {
                 let index = layout.clusters.len();
                 let cluster = layout.clusters.push_mut(Cluster::EMPTY);
                 cluster.origin = origin;
-                cluster.fill((0..agents.len).map(|lane| item(agents, lane, origin)));
+                cluster.fill(agents.len, |lane| item(agents, lane, origin));
                 layout.make_wide(index);
             }
         })
@@ -106,11 +125,7 @@ impl AgentIndex {
         self.make(&self.sorted, arena, |layout, Spare { arrivals, sorter, .. }| {
             arrivals.clear();
             for agents in &arena.clusters {
-                arrivals.extend((0..agents.len).map(|lane| {
-                    let tile = agents.tile[lane];
-                    let cell = [tile.x, tile.y, tile.z].map(|at| at as u32 / crate::grid::SIDE as u32);
-                    Arrival { cell: layout.grid.key(cell), item: item(agents, lane, layout.grid.corner(cell)) }
-                }));
+                arrivals.extend((0..agents.len).map(|lane| arrival(agents, lane, &layout.grid)));
             }
             let compute = &Compute::new(Backend::Cpu).expect("there is always a CPU");
             sorter.sort(layout, arrivals, Workers { executor: &Executor::serial(), compute });
@@ -134,6 +149,41 @@ impl AgentIndex {
             layout
         })
     }
+}
+
+/// Takes an agent out, if it is listed on this tile.
+fn remove(layout: &mut Layout, id: AgentId, tile: Tile) {
+    let (cell, place) = (layout.grid.key(cell_of(tile)), Aabb::from(Point::from(tile)));
+    let wide = layout.wide.iter().map(|&index| (index as usize, &layout.clusters[index as usize]));
+    let found = layout.in_cell(cell).chain(wide).filter(|(_, cluster)| cluster.bounds().touches(&place)).find_map(
+        |(index, cluster)| Some((index, cluster.ids[..cluster.len()].iter().position(|&other| other == id.0)?)),
+    );
+    if let Some((index, lane)) = found {
+        let cluster = &mut layout.clusters[index];
+        cluster.swap_remove(lane);
+        // The wide ones here belong to no cell.
+        if cluster.len() == 0 && !cluster.is_wide {
+            layout.close(index);
+        }
+    }
+}
+
+fn add(layout: &mut Layout, &Arrival { cell, item }: &Arrival) {
+    let with_room = layout.in_cell(cell).find(|(_, cluster)| cluster.len() < LANES).map(|(index, _)| index);
+    let index = with_room.unwrap_or_else(|| layout.open(cell));
+    layout.clusters[index].push(&item);
+    layout.note_bounds(index);
+}
+
+#[inline]
+fn cell_of(tile: Tile) -> [u32; 3] {
+    [tile.x, tile.y, tile.z].map(|at| at as u32 / SIDE as u32)
+}
+
+#[inline]
+fn arrival(agents: &Columns, lane: usize, grid: &CellGrid) -> Arrival {
+    let cell = cell_of(agents.tile[lane]);
+    Arrival { cell: grid.key(cell), item: item(agents, lane, grid.corner(cell)) }
 }
 
 /// An agent's box runs between the middles of its corner tiles.

@@ -7,8 +7,8 @@ use throng_jobs::Executor;
 
 use super::board::copy_cells;
 use super::{Board, Columns, LANES, Record, Slot, Traits};
-use crate::AgentId;
 use crate::grid::{Grid, Spot};
+use crate::{AgentId, Tile};
 
 const NOWHERE: u32 = u32::MAX;
 
@@ -24,11 +24,16 @@ pub(crate) struct Arena {
     large_count: usize,
     /// How far storage order has decayed since the last re-sort, in steps taken.
     pub disorder: u64,
+    /// Who has come to a tile, left one or changed team there, for the [`AgentIndex`](super::AgentIndex). Once the list
+    /// is full, more may have.
+    pub stirred: Vec<(AgentId, Tile)>,
 }
 
 impl Arena {
     /// Even one to a cluster, so many have slots that fit 32 bits.
     pub const MAX_AGENTS: u64 = 1 << 25;
+
+    pub const MAX_STIRRED: usize = 64;
 
     /// A newcomer is stored far from its neighbours, which is as bad as this many steps.
     const NEWCOMER_DISORDER: u64 = 64;
@@ -44,12 +49,13 @@ impl Arena {
             flyer_count,
             large_count,
             disorder,
+            stirred: Vec::new(),
         }
     }
 
     /// Allocates only where this arena has less room than the other uses.
     pub fn copy_from(&mut self, other: &Arena, executor: &Executor) {
-        let Arena { grid, clusters, board, slots, len, flyer_count, large_count, disorder } = other;
+        let Arena { grid, clusters, board, slots, len, flyer_count, large_count, disorder, stirred: _ } = other;
         (self.grid, self.len, self.disorder) = (grid.clone(), *len, *disorder);
         (self.flyer_count, self.large_count) = (*flyer_count, *large_count);
         self.clusters.resize_with(clusters.len(), Columns::new);
@@ -83,6 +89,9 @@ impl Arena {
 
     /// Stores an agent whose tile and body are as they were.
     pub fn set(&mut self, slot: Slot, record: &Record) {
+        if self.clusters[slot.cluster()].team[slot.lane()] != record.team {
+            self.stir(record);
+        }
         self.clusters[slot.cluster()].set(slot.lane(), record);
     }
 
@@ -139,7 +148,14 @@ impl Arena {
         }
     }
 
+    fn stir(&mut self, record: &Record) {
+        if self.stirred.len() < Arena::MAX_STIRRED {
+            self.stirred.push((record.id, record.tile));
+        }
+    }
+
     fn tally(&mut self, record: &Record, change: isize) {
+        self.stir(record);
         let flies = record.traits.contains(Traits::FLIES);
         self.len = self.len.strict_add_signed(change);
         self.flyer_count = self.flyer_count.strict_add_signed(change * isize::from(flies));

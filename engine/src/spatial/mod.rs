@@ -38,6 +38,7 @@ mod arena;
 mod board;
 mod cluster;
 mod columns;
+mod eights;
 mod entities;
 mod entity;
 mod geometry;

@@ -49,7 +49,7 @@ fn every_query_equals_brute_force() {
         for round in 0..40 {
             let (id, tile) = (dice.pick(&ids), dice.tile(bounds));
             // Some are refused.
-            match dice.within(0..12) {
+            match dice.within(0..13) {
                 0 => _ = sim.despawn(id),
                 1 => _ = sim.park(id),
                 2 => _ = ids.iter().find_map(|&id| sim.place(id, tile, Placement::Nearest).ok()),
@@ -57,6 +57,15 @@ fn every_query_equals_brute_force() {
                 4 => _ = sim.set_team(id, Team::new(2)),
                 5 => _ = sim.edit(sim.position(id).map(Edit::block), Occupied::Evict),
                 6 => sim.restore(&earlier),
+                8 => {
+                    _ = sim.despawn_all(
+                        ids.iter()
+                            .copied()
+                            .filter(|&id| sim.status(id).is_ok())
+                            .take(dice.pick(&[30, 70]))
+                            .collect::<Vec<_>>(),
+                    )
+                }
                 7 => sim.snapshot_into(&mut earlier),
                 _ => (0..3).for_each(|_| sim.step()),
             }
@@ -70,6 +79,25 @@ fn every_query_equals_brute_force() {
             }
         }
     });
+}
+
+#[test]
+fn queries_and_spawns_can_take_turns() {
+    for queries_before_sort in [0, u32::MAX] {
+        let mut sim = Simulation::builder(128, 128).backend(Backend::Cpu).build().unwrap();
+        sim.set_agent_upkeep(AgentUpkeep::new().queries_before_sort(queries_before_sort));
+        let (all, mut ids) = (sim.bounds(), vec![sim.spawn(Agent::at((127, 127))).unwrap()]);
+        for tile in Rect::new((25, 25), (36, 36)).tiles() {
+            assert_eq!(sim.agents().inside(all), ids);
+            ids.push(sim.spawn(Agent::at(tile)).unwrap());
+        }
+        while !ids.is_empty() {
+            assert_eq!(sim.agents().inside(all), ids);
+            assert_eq!(sim.agents().neighbours(1).collect().len(), ids.len());
+            sim.despawn(ids.remove(0)).unwrap();
+        }
+        assert_eq!(sim.agents().nearest((0, 0), 1), []);
+    }
 }
 
 #[test]

@@ -1,53 +1,18 @@
-//! Up to 64 boxes of one cell, by column, and the tests that run over all of them at once.
+//! Up to 64 boxes of one cell, by column.
 
-use multiversion::multiversion;
+use std::mem::offset_of;
 
-use crate::Team;
-use crate::spatial::geometry::{Aabb, Bits, Plane, Point, axes};
-use crate::spatial::lanes::{lanes_where, select};
+use fearless_simd::i32x8;
+use fearless_simd::prelude::*;
+
+use super::{Item, Row, Tag};
+use crate::prefetch::prefetch_part;
+use crate::spatial::eights::{EIGHT, eight, load, transpose, vectorised};
+use crate::spatial::geometry::{Aabb, Bits, Point, axes};
 use crate::spatial::{Entity, LANES};
 
 /// The end of a cell's chain of clusters.
 pub(in crate::spatial) const NONE: u32 = u32::MAX;
-
-/// A team and a category mask, in one word.
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub(in crate::spatial) struct Tag(pub u32);
-
-impl Tag {
-    #[inline]
-    pub fn new(team: Team, categories: u16) -> Tag {
-        Tag(u32::from(categories) << 8 | u32::from(team.0))
-    }
-
-    #[inline]
-    pub fn team(self) -> Team {
-        Team(self.0 as u8)
-    }
-
-    #[inline]
-    pub fn categories(self) -> u16 {
-        (self.0 >> 8) as u16
-    }
-}
-
-/// One lane of a cluster.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::spatial) struct Item {
-    pub id: u32,
-    /// The centre, from the cluster's origin.
-    pub at: [i32; 3],
-    pub tag: Tag,
-    pub half: [i32; 3],
-}
-
-/// An item on its way to a cell.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::spatial) struct Arrival {
-    pub cell: u32,
-    pub item: Item,
-}
 
 /// The first cache line holds all that a query needs in order to skip the rest.
 #[derive(Clone, Copy, Debug)]
@@ -168,12 +133,57 @@ impl Cluster {
         }
     }
 
-    /// Replaces the items, and fits the box to them.
+    /// Replaces the items with the first `len` that `item` gives, and fits the box to them.
     #[inline]
-    pub fn fill(&mut self, items: impl ExactSizeIterator<Item = Item>) {
-        (self.len, self.has_extents) = (items.len() as u8, false);
-        (0..LANES).zip(items).for_each(|(lane, item)| self.set(lane, &item));
+    pub fn fill(&mut self, len: usize, item: impl Fn(usize) -> Item) {
+        self.len = len as u8;
+        self.has_extents = vectorised!(simd => {
+            let mut extents = i32x8::splat(simd, 0);
+            for start in (0..len.min(LANES)).step_by(EIGHT) {
+                let columns = transpose(eight(
+                    #[inline(always)]
+                    |lane| i32x8::load_array(simd, bytemuck::cast(item((start + lane).min(len - 1)))),
+                ));
+                extents |= columns[5] | columns[6] | columns[7];
+                for (column, values) in self.columns_mut().into_iter().zip(columns) {
+                    values.store_slice(&mut column[start..start + EIGHT]);
+                }
+            }
+            extents.simd_gt(0).any_true()
+        });
         self.fit();
+    }
+
+    /// Copies out the items. `items` must be as long as the cluster.
+    #[inline(always)]
+    pub fn copy_to<S: Simd>(&self, simd: S, items: &mut [Row]) {
+        let (ids, tags) = (bytemuck::cast_ref(&self.ids), bytemuck::cast_ref(&self.tags));
+        let ([x, y, z], [a, b, c]) = (&self.at, self.half());
+        let columns: [&[i32; LANES]; EIGHT] = [ids, x, y, z, tags, a, b, c];
+        for (start, items) in (0..LANES).step_by(EIGHT).zip(items.chunks_mut(EIGHT)) {
+            let rows = transpose(eight(
+                #[inline(always)]
+                |index| load(simd, columns[index], start / EIGHT),
+            ));
+            for (index, row) in rows.into_iter().enumerate() {
+                if let Some(item) = items.get_mut(index) {
+                    *item = Row(bytemuck::cast(row.to_array()));
+                }
+            }
+        }
+    }
+
+    /// In the order of an item's fields.
+    #[inline(always)]
+    fn columns_mut(&mut self) -> [&mut [i32; LANES]; EIGHT] {
+        let ([x, y, z], [a, b, c]) = (&mut self.at, &mut self.half);
+        [bytemuck::cast_mut(&mut self.ids), x, y, z, bytemuck::cast_mut(&mut self.tags), a, b, c]
+    }
+
+    /// Starts loading the ids, and the centres on the plane.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch_part(self, offset_of!(Cluster, ids)..offset_of!(Cluster, at) + size_of::<[[i32; LANES]; 2]>());
     }
 
     /// Adds an item, for which there must be room, and returns its lane.
@@ -212,42 +222,19 @@ impl Cluster {
 
     /// Makes the box as small as it can be.
     pub fn fit(&mut self) {
-        ((self.low, self.high), self.is_slack) = (fit(self), false);
-    }
-
-    /// The lanes whose boxes touch `area`.
-    pub fn touching(&self, area: &Aabb) -> u64 {
-        let narrow = |bits: Bits| self.relative(bits).map(|it| it.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
-        touching(self, narrow(area.low), narrow(area.high)) & self.live()
-    }
-
-    /// The lanes whose boxes come within `radius` of `centre`.
-    pub fn within(&self, centre: Bits, radius: i64) -> u64 {
-        let relative = self.relative(centre);
-        self.live()
-            & match (relative.map(i32::try_from), i32::try_from(radius)) {
-                ([Ok(x), Ok(y), Ok(z)], Ok(radius)) => within(self, [x, y, z], radius as u32),
-                _ => lanes_where(|lane| {
-                    lane < self.len() && self.bounds_of(lane).distance_squared(centre) <= (radius as u128).pow(2)
-                }),
+        vectorised!(simd => {
+            let lanes = i32x8::load_array(simd, eight(|lane| lane as i32));
+            for axis in 0..3 {
+                let (mut low, mut high) = (i32x8::splat(simd, i32::MAX), i32x8::splat(simd, i32::MIN));
+                for index in 0..LANES / EIGHT {
+                    let (at, half) = (load(simd, &self.at[axis], index), load(simd, &self.half()[axis], index));
+                    let is_used = lanes.simd_lt(i32::from(self.len) - (index * EIGHT) as i32);
+                    (low, high) = (is_used.select(low.min(at - half), low), is_used.select(high.max(at + half), high));
+                }
+                (self.low[axis], self.high[axis]) = (low.reduce_min(), high.reduce_max());
             }
-    }
-
-    /// The lanes whose boxes, widened by `skin`, are not wholly outside `plane`.
-    pub fn facing(&self, plane: &Plane, skin: i64) -> u64 {
-        let skin = plane.normal.iter().map(|&it| i128::from(it).abs() * i128::from(skin)).sum::<i128>();
-        let least = (-plane.height(self.origin) - skin).clamp(i64::MIN.into(), i64::MAX.into());
-        facing(self, plane.normal, least as i64) & self.live()
-    }
-
-    /// The lanes whose centres are not in the box between these offsets.
-    pub fn outside(&self, low: [i32; 3], high: [i32; 3]) -> u64 {
-        outside(self, low, high) & self.live()
-    }
-
-    /// The lanes whose centres differ from these.
-    pub fn moved_since(&self, before: &[[i32; LANES]; 3]) -> u64 {
-        differing(&self.at, before) & self.live()
+        });
+        self.is_slack = false;
     }
 
     #[inline(always)]
@@ -259,81 +246,4 @@ impl Cluster {
     fn absolute(&self, offset: [i32; 3]) -> Bits {
         axes(|axis| self.origin[axis] + i64::from(offset[axis]))
     }
-
-    /// A lane that is not in use may wrap.
-    #[inline(always)]
-    fn span(&self, half: &[[i32; LANES]; 3], axis: usize, lane: usize) -> (i32, i32) {
-        (self.at[axis][lane].wrapping_sub(half[axis][lane]), self.at[axis][lane].wrapping_add(half[axis][lane]))
-    }
-}
-
-impl Item {
-    #[inline]
-    fn corners(&self) -> ([i32; 3], [i32; 3]) {
-        (axes(|axis| self.at[axis] - self.half[axis]), axes(|axis| self.at[axis] + self.half[axis]))
-    }
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn fit(cluster: &Cluster) -> ([i32; 3], [i32; 3]) {
-    let (half, len, mut low, mut high) = (cluster.half(), i32::from(cluster.len), [i32::MAX; 3], [i32::MIN; 3]);
-    for lane in 0..LANES {
-        for axis in 0..3 {
-            let (from, to) = cluster.span(half, axis, lane);
-            low[axis] = low[axis].min(select((lane as i32) < len, from, i32::MAX));
-            high[axis] = high[axis].max(select((lane as i32) < len, to, i32::MIN));
-        }
-    }
-    (low, high)
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn touching(cluster: &Cluster, low: [i32; 3], high: [i32; 3]) -> u64 {
-    let half = cluster.half();
-    lanes_where(|lane| {
-        let [x, y, z] = axes(|axis| {
-            let (from, to) = cluster.span(half, axis, lane);
-            (from <= high[axis]) & (to >= low[axis])
-        });
-        x & y & z
-    })
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn within(cluster: &Cluster, centre: [i32; 3], radius: u32) -> u64 {
-    let half = cluster.half();
-    lanes_where(|lane| {
-        let [x, y, z] = axes(|axis| {
-            let gap = cluster.at[axis][lane].abs_diff(centre[axis]).saturating_sub(half[axis][lane] as u32);
-            // This is beyond any radius, and three squares of it fit.
-            u64::from(gap.min(1 << 31))
-        });
-        x * x + y * y + z * z <= u64::from(radius) * u64::from(radius)
-    })
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn facing(cluster: &Cluster, normal: [i32; 3], least: i64) -> u64 {
-    let half = cluster.half();
-    lanes_where(|lane| {
-        let [x, y, z] = axes(|axis| {
-            let (from, to) = cluster.span(half, axis, lane);
-            i64::from(normal[axis]) * i64::from(select(normal[axis] < 0, from, to))
-        });
-        x.wrapping_add(y).wrapping_add(z) >= least
-    })
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn outside(cluster: &Cluster, low: [i32; 3], high: [i32; 3]) -> u64 {
-    lanes_where(|lane| {
-        let [x, y, z] = axes(|axis| (cluster.at[axis][lane] < low[axis]) | (cluster.at[axis][lane] > high[axis]));
-        x | y | z
-    })
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn differing(at: &[[i32; LANES]; 3], other: &[[i32; LANES]; 3]) -> u64 {
-    let [x, y, z] = at;
-    lanes_where(|lane| (x[lane] != other[0][lane]) | (y[lane] != other[1][lane]) | (z[lane] != other[2][lane]))
 }

@@ -5,12 +5,17 @@
 
 mod cluster;
 mod curve;
+mod item;
+mod sieves;
 mod sorter;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use cluster::{Arrival, Cluster, Item, NONE, Tag};
+pub(super) use cluster::Cluster;
+use cluster::NONE;
 pub(super) use curve::{Curve, Keying};
+use item::Row;
+pub(super) use item::{Arrival, Item, Tag};
 pub(super) use sorter::{FILL, Sorter};
 
 use super::Slot;

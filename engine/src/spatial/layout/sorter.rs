@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use multiversion::multiversion;
+use fearless_simd::Simd;
 use throng_jobs::Work;
 
-use super::{Arrival, Cluster, Item, Keying, Layout, NONE};
+use super::{Arrival, Cluster, Keying, Layout, NONE, Row};
+use crate::prefetch::prefetch;
+use crate::spatial::eights::vectorised;
 use crate::spatial::lanes::each_lane;
 use crate::spatial::{LANES, Workers};
 
@@ -18,7 +20,7 @@ const BLOCK_CLUSTERS: usize = 64;
 /// Working memory. Items are listed whole, so that fetching one in the new order touches one cache line.
 #[derive(Debug, Default)]
 pub(in crate::spatial) struct Sorter {
-    items: Vec<Item>,
+    items: Vec<Row>,
     cells: Vec<u32>,
     keys: Vec<u32>,
     /// Each new cluster's cell, and its part of the order.
@@ -38,7 +40,7 @@ impl Sorter {
     fn list(&mut self, layout: &Layout, arrivals: &[Arrival], keying: Keying, workers: Workers<'_>) {
         let count = |clusters: &[Cluster]| clusters.iter().map(Cluster::len).sum::<usize>();
         let total = count(&layout.clusters) + arrivals.len();
-        self.items.resize(total, Item::default());
+        self.items.resize(total, Row::default());
         self.cells.resize(total, 0);
         self.keys.resize(total, 0);
         let mut rest = Listing { items: &mut self.items, cells: &mut self.cells, keys: &mut self.keys };
@@ -49,9 +51,11 @@ impl Sorter {
             .map(|(clusters, arrivals)| (clusters, arrivals, rest.split_off(count(clusters) + arrivals.len())))
             .collect();
         workers.executor.for_each(&mut blocks, |_, (clusters, arrivals, listing)| {
-            clusters.iter().for_each(|cluster| list_cluster(cluster, keying, listing.split_off(cluster.len())));
+            for cluster in *clusters {
+                vectorised!(simd => list_cluster(simd, cluster, keying, listing.split_off(cluster.len())));
+            }
             for (index, &Arrival { cell, item }) in arrivals.iter().enumerate() {
-                (listing.items[index], listing.cells[index]) = (item, cell);
+                (listing.items[index], listing.cells[index]) = (Row(item), cell);
                 listing.keys[index] = keying.key(cell, item.at);
             }
         });
@@ -95,7 +99,9 @@ impl Sorter {
             let link = |other: usize| if runs.get(other).is_some_and(|it| it.0 == cell) { other as u32 } else { NONE };
             (cluster.origin, cluster.cell) = (grid.corner_of_key(cell), cell);
             (cluster.previous, cluster.next) = (link(index.wrapping_sub(1)), link(index + 1));
-            cluster.fill(order[run].iter().map(|&index| self.items[index as usize]));
+            order[run.end..].iter().take(run.len()).for_each(|&index| prefetch(&self.items[index as usize]));
+            let members = &order[run];
+            cluster.fill(members.len(), |lane| self.items[members[lane] as usize].0);
         });
         layout.free.clear();
         layout.cells.clear();
@@ -108,7 +114,7 @@ impl Sorter {
 
 /// A part of the sorter's lists.
 struct Listing<'a> {
-    items: &'a mut [Item],
+    items: &'a mut [Row],
     cells: &'a mut [u32],
     keys: &'a mut [u32],
 }
@@ -124,11 +130,11 @@ impl<'a> Listing<'a> {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
-fn list_cluster(cluster: &Cluster, keying: Keying, listing: Listing<'_>) {
+#[inline(always)]
+fn list_cluster<S: Simd>(simd: S, cluster: &Cluster, keying: Keying, listing: Listing<'_>) {
     let [x, y, z] = &cluster.at;
     let keys = each_lane(|lane| keying.key(cluster.cell, [x[lane], y[lane], z[lane]]));
     listing.keys.copy_from_slice(&keys[..cluster.len()]);
     listing.cells.fill(cluster.cell);
-    (0..LANES).zip(listing.items).for_each(|(lane, item)| *item = cluster.get(lane));
+    cluster.copy_to(simd, listing.items);
 }

@@ -33,6 +33,13 @@ pub(super) struct Sheet {
     rows: Vec<(u32, usize)>,
 }
 
+/// Adds lists to a sheet.
+pub(super) struct Writer<'a> {
+    hits: &'a mut [u32],
+    rows: &'a mut Vec<(u32, usize)>,
+    end: usize,
+}
+
 impl<Key: Pod, Id: Pod> Answers<Key, Id> {
     /// No answers yet.
     pub const fn new() -> Self {
@@ -104,22 +111,14 @@ impl Sheet {
         self.rows.last().map_or(0, |&(_, end)| end)
     }
 
-    /// Adds a list, of as many as `write` says that it has put in a slice of `room`.
+    /// Makes room for `count` more hits.
     #[inline(always)]
-    pub fn add(&mut self, key: u32, room: usize, write: impl FnOnce(&mut [u32]) -> usize) {
-        let start = self.len();
-        if self.hits.len() < start + room {
-            self.hits.resize(start + room + start / 4, 0);
+    pub fn writer(&mut self, count: usize) -> Writer<'_> {
+        let end = self.len();
+        if self.hits.len() < end + count {
+            self.hits.resize(end + count, 0);
         }
-        let count = write(&mut self.hits[start..start + room]);
-        self.rows.push((key, start + count));
-    }
-
-    pub fn add_slice(&mut self, key: u32, hits: &[u32]) {
-        self.add(key, hits.len(), |room| {
-            room.copy_from_slice(hits);
-            hits.len()
-        });
+        Writer { hits: &mut self.hits[..end + count], rows: &mut self.rows, end }
     }
 
     #[inline]
@@ -130,6 +129,20 @@ impl Sheet {
     #[inline]
     fn row(&self, row: usize) -> &[u32] {
         &self.hits[row.checked_sub(1).map_or(0, |before| self.rows[before].1)..self.rows[row].1]
+    }
+}
+
+impl Writer<'_> {
+    /// Where the next list goes.
+    #[inline(always)]
+    pub fn room(&mut self) -> &mut [u32] {
+        &mut self.hits[self.end..]
+    }
+
+    #[inline(always)]
+    pub fn end_list(&mut self, key: u32, count: usize) {
+        self.end += count;
+        self.rows.push((key, self.end));
     }
 }
 

@@ -5,7 +5,8 @@ use throng_jobs::{Scratch, Work};
 use throng_shaders::Compute;
 
 use super::answers::Sheet;
-use super::join::{Join, Probe};
+use super::join::Join;
+use super::probes::Errand;
 use super::region::Region;
 use super::search::Search;
 use super::{Answers, Filter, Query, Space};
@@ -52,12 +53,12 @@ impl Desk {
         self.filters.clear();
         for &key in piece {
             let query = &queries[key as usize];
-            if let Some((cell, probe)) = self.probe(search, query, key) {
+            if let Some((cell, at, errand)) = self.probe(search, query, key) {
                 if cell != group_cell {
                     self.join.run(search, grid.corner_of_key(group_cell), &self.filters, sheet);
                 }
                 group_cell = cell;
-                self.join.probes.push(probe);
+                self.join.extend([(at, errand)].into_iter());
             } else {
                 self.join.alone(search, key, query, sheet);
             }
@@ -65,8 +66,8 @@ impl Desk {
         self.join.run(search, grid.corner_of_key(group_cell), &self.filters, sheet);
     }
 
-    /// A query as a join takes it, and its cell.
-    fn probe(&mut self, search: &Search<'_>, query: &Query, key: u32) -> Option<(u32, Probe)> {
+    /// A query's cell, its offset there and the rest, if a join can take it.
+    fn probe(&mut self, search: &Search<'_>, query: &Query, key: u32) -> Option<(u32, [i32; 3], Errand)> {
         let Query { region: Region::Ball { centre, radius }, is_ranked: false, limit: usize::MAX, filter } = query
         else {
             return None;
@@ -78,6 +79,6 @@ impl Desk {
                 self.filters.len() - 1
             })
         })?;
-        Some((cell, Probe { at, radius: Probe::radius(*radius)?, key, filter: filter as u32 }))
+        Some((cell, at, Errand { key, radius: Errand::radius(*radius)?, filter: filter as u32 }))
     }
 }

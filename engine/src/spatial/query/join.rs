@@ -8,60 +8,40 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i32x4};
-use smallvec::SmallVec;
 
 use super::answers::Sheet;
 use super::leaf::Leaf;
 use super::pool::{Pool, Window};
+use super::probes::{Errand, Probe, Spread};
 use super::region::Region;
 use super::search::Search;
 use super::{Filter, Query};
-use crate::spatial::geometry::{Aabb, Bits, CellGrid, axes};
+use crate::spatial::eights::vectorised;
+use crate::spatial::geometry::{Aabb, Bits, axes};
 use crate::spatial::layout::Cluster;
 
 /// Fewer queries than this are quicker alone.
 const MIN_PROBES: usize = 3;
 
-/// Halving so few queries saves less than it costs.
-const LEAF_PROBES: usize = 24;
-
-/// One query.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Probe {
-    /// From the corner of its cell, and at most a cell outside that.
-    pub at: [i32; 3],
-    pub radius: i32,
-    pub key: u32,
-    /// An index.
-    pub filter: u32,
-}
-
-impl Probe {
-    /// None unless a join can take it. Up to this, the offsets of all in the clusters that it touches fit 32 bits.
-    #[inline]
-    pub fn radius(radius: i64) -> Option<i32> {
-        (0..=CellGrid::MAX_LENGTH.0 / 2).contains(&radius).then_some(radius as i32)
-    }
-}
-
 /// The queries at hand, and working memory.
 #[derive(Default)]
 pub(super) struct Join {
-    pub probes: Vec<Probe>,
+    /// Each halving copies from one to the other.
+    probes: [Vec<Probe>; 2],
+    errands: Vec<Errand>,
     pool: Pool,
     leaf: Leaf,
     order: Vec<u64>,
-    /// Probes still to be answered, with a list that holds their candidates.
-    pending: Vec<(Range<usize>, Range<usize>)>,
+    pending: Vec<Branch>,
     hits: Vec<u32>,
 }
 
-/// Where some probes are.
-struct Spread {
-    centres: Window,
-    radius: i32,
+/// Probes that are still to be answered.
+struct Branch {
+    probes: Range<usize>,
+    side: usize,
+    /// A list that holds their candidates.
+    candidates: Range<usize>,
 }
 
 /// What one run works on.
@@ -69,53 +49,62 @@ struct Task<'a> {
     clusters: &'a [&'a Cluster],
     origin: Bits,
     window: Window,
+    /// The greatest.
+    radius: i32,
     filters: &'a [Filter],
     is_ordered: bool,
 }
 
 impl Join {
-    /// Answers a query that is no probe.
+    /// Adds queries, each at an offset from the corner of the cell.
+    #[inline]
+    pub fn extend(&mut self, queries: impl Iterator<Item = ([i32; 3], Errand)> + Clone) {
+        let first = self.errands.len();
+        self.errands.extend(queries.clone().map(|(_, errand)| errand));
+        self.probes[0].extend(queries.enumerate().map(|(index, (at, _))| Probe { at, errand: (first + index) as u32 }));
+    }
+
+    /// Answers a query that a join cannot take.
     pub fn alone(&mut self, search: &mut Search<'_>, key: u32, query: &Query, sheet: &mut Sheet) {
         self.hits.clear();
         search.find(query, &mut self.hits);
-        sheet.add_slice(key, &self.hits);
+        let mut writer = sheet.writer(self.hits.len());
+        writer.room().copy_from_slice(&self.hits);
+        writer.end_list(key, self.hits.len());
     }
 
-    /// Answers the probes, and forgets them.
+    /// Answers the queries that were added, and forgets them. `origin` is the corner of their cell.
     pub fn run(&mut self, search: &mut Search<'_>, origin: Bits, filters: &[Filter], sheet: &mut Sheet) {
         let absolute = |offset: [i32; 3]| axes(|axis| origin[axis] + i64::from(offset[axis]));
-        if self.probes.len() < MIN_PROBES {
-            while let Some(Probe { at, radius, key, filter }) = self.probes.pop() {
-                let query = Query::new(Region::Ball { centre: absolute(at), radius: radius.into() });
+        if self.errands.len() < MIN_PROBES {
+            while let Some((probe, Errand { key, radius, filter })) = self.probes[0].pop().zip(self.errands.pop()) {
+                let query = Query::new(Region::Ball { centre: absolute(probe.at), radius: radius.into() });
                 self.alone(search, key, &query.filter(filters[filter as usize]), sheet);
             }
             return;
         }
-        let level = Level::new();
-        let spread = dispatch!(level, simd => Spread::of(simd, &self.probes));
-        let (window, height) = (spread.window(), absolute(spread.centres.low)[2]);
+        let radius = self.errands.iter().map(|errand| errand.radius).fold(0, i32::max);
+        let spread = vectorised!(simd => Spread::of(simd, &self.probes[0]));
+        let (window, height) = (spread.window(radius), absolute(spread.centres.low)[2]);
+        let clusters = Region::Box(Aabb { low: absolute(window.low), high: absolute(window.high) }).walk(search.layout);
         let (mut is_deep, mut is_boxy) = (spread.centres.low[2] != spread.centres.high[2], false);
-        let mut clusters = SmallVec::<[_; 64]>::new();
-        Region::Box(Aabb { low: absolute(window.low), high: absolute(window.high) }).walk(
-            search.layout,
-            &mut |cluster| {
-                let bounds = cluster.bounds();
-                is_deep |= bounds.low[2] != height || bounds.high[2] != height;
-                is_boxy |= cluster.has_extents;
-                search.tally.tested += cluster.len() as u64;
-                clusters.push(cluster);
-            },
-        );
-        let task = Task { clusters: &clusters, origin, window, filters, is_ordered: search.is_ordered };
+        for cluster in &clusters {
+            is_deep |= (cluster.bounds().low[2] != height) | (cluster.bounds().high[2] != height);
+            is_boxy |= cluster.has_extents;
+            search.tally.tested += cluster.len() as u64;
+        }
+        let task = Task { clusters: &clusters, origin, window, radius, filters, is_ordered: search.is_ordered };
         let hits_before = sheet.len();
+        self.probes[1].resize(self.errands.len().max(self.probes[1].len()), Probe::default());
         search.tally.tested += match (is_deep, is_boxy) {
-            (false, false) => dispatch!(level, simd => self.answer::<_, false, false>(simd, &task, sheet)),
-            (false, true) => dispatch!(level, simd => self.answer::<_, false, true>(simd, &task, sheet)),
-            (true, false) => dispatch!(level, simd => self.answer::<_, true, false>(simd, &task, sheet)),
-            (true, true) => dispatch!(level, simd => self.answer::<_, true, true>(simd, &task, sheet)),
+            (false, false) => vectorised!(simd => self.answer::<_, false, false>(simd, &task, sheet)),
+            (false, true) => vectorised!(simd => self.answer::<_, false, true>(simd, &task, sheet)),
+            (true, false) => vectorised!(simd => self.answer::<_, true, false>(simd, &task, sheet)),
+            (true, true) => vectorised!(simd => self.answer::<_, true, true>(simd, &task, sheet)),
         };
         search.tally.hits += (sheet.len() - hits_before) as u64;
-        self.probes.clear();
+        self.probes[0].clear();
+        self.errands.clear();
     }
 
     /// Returns how many pairs it tested.
@@ -127,82 +116,65 @@ impl Join {
         sheet: &mut Sheet,
     ) -> u64 {
         let is_filtered = task.filters != [Filter::ALL];
-        let count = self.pool.gather::<S, DEEP, BOXY>(simd, task.clusters, task.origin, &task.window, is_filtered);
+        let all = self.pool.gather::<S, DEEP, BOXY>(simd, task.clusters, task.origin, &task.window, is_filtered);
         if is_filtered || task.is_ordered {
-            self.arrange(count, task);
+            self.arrange(all.clone(), task);
         }
         let (mut start, mut tested) = (0, 0);
-        while let Some(&Probe { filter, .. }) = self.probes.get(start) {
-            let end = start + self.probes[start..].partition_point(|probe| probe.filter == filter);
+        while start < self.errands.len() {
+            let (rest, filter_of) =
+                (&self.probes[0][start..], |probe: &Probe| self.errands[probe.errand as usize].filter);
+            let filter = filter_of(&rest[0]);
+            let count =
+                if task.filters.len() == 1 { rest.len() } else { rest.partition_point(|it| filter_of(it) == filter) };
             let candidates = match is_filtered || task.is_ordered {
                 true => self.pool.pick::<DEEP, BOXY>(&self.order, &task.filters[filter as usize]),
-                false => 0..count,
+                false => all.clone(),
             };
-            self.pending.push((start..end, candidates));
-            start = end;
-            while let Some((range, mut candidates)) = self.pending.pop() {
-                let is_whole = range.len() == self.probes.len();
-                let probes = &mut self.probes[range.clone()];
-                let spread = Spread::of(simd, probes);
-                if !is_whole {
-                    candidates = self.pool.narrow::<S, DEEP, BOXY>(simd, candidates, &spread.window());
-                }
-                if let Some(middle) = spread.halve(probes).map(|count| range.start + count) {
-                    self.pending.extend([(middle..range.end, candidates.clone()), (range.start..middle, candidates)]);
-                } else {
-                    tested += (probes.len() * candidates.len()) as u64;
-                    self.leaf.answer::<S, DEEP, BOXY>(simd, &self.pool, candidates, &spread.window(), probes, sheet);
-                }
+            self.pending.push(Branch { probes: start..start + count, side: 0, candidates });
+            while let Some(branch) = self.pending.pop() {
+                tested += self.descend::<S, DEEP, BOXY>(simd, branch, task.radius, sheet);
             }
+            start += count;
         }
         tested
     }
 
+    /// Halves a branch or answers it, and returns how many pairs it tested.
+    #[inline(always)]
+    fn descend<S: Simd, const DEEP: bool, const BOXY: bool>(
+        &mut self,
+        simd: S,
+        Branch { probes: range, side, mut candidates }: Branch,
+        radius: i32,
+        sheet: &mut Sheet,
+    ) -> u64 {
+        let [probes, halves] = self.probes.get_disjoint_mut([side, 1 - side]).expect("the sides differ");
+        let (probes, halves) = (&probes[range.clone()], &mut halves[range.clone()]);
+        let spread = Spread::of(simd, probes);
+        let window = spread.window(radius);
+        if probes.len() < self.errands.len() {
+            candidates = self.pool.narrow::<S, DEEP, BOXY>(simd, candidates, &window);
+        }
+        if let Some(middle) = spread.halve(probes, radius, halves).map(|count| range.start + count) {
+            let half = |probes| Branch { probes, side: 1 - side, candidates: candidates.clone() };
+            self.pending.extend([half(middle..range.end), half(range.start..middle)]);
+            return 0;
+        }
+        let (list, bits) =
+            (self.pool.list(candidates), spread.bits[0] | spread.bits[1] | if DEEP { spread.bits[2] } else { 0 });
+        self.leaf.answer::<S, DEEP, BOXY>(simd, (&list, &window), (probes, &self.errands), bits, sheet);
+        (probes.len() * list.len) as u64
+    }
+
     /// Orders the probes by filter, and the candidates by id if that is asked for.
-    fn arrange(&mut self, count: usize, task: &Task<'_>) {
-        self.probes.sort_unstable_by_key(|probe| probe.filter);
+    fn arrange(&mut self, all: Range<usize>, task: &Task<'_>) {
+        self.probes[0].sort_unstable_by_key(|probe| self.errands[probe.errand as usize].filter);
+        let list = self.pool.list(all);
         self.order.clear();
-        self.order
-            .extend(self.pool.ids[..count].iter().zip(0..).map(|(&id, index)| u64::from(id as u32) << 32 | index));
+        self.order.extend((0..list.len).map(|index| u64::from(list.id(index)) << 32 | index as u64));
         if task.is_ordered {
             self.order.sort_unstable();
         }
-    }
-}
-
-impl Spread {
-    #[inline(always)]
-    fn of<S: Simd>(simd: S, probes: &[Probe]) -> Spread {
-        let (mut low, mut high) = (i32x4::splat(simd, i32::MAX), i32x4::splat(simd, i32::MIN));
-        for &Probe { at: [x, y, z], radius, .. } in probes {
-            let probe = i32x4::load_array(simd, [x, y, z, radius]);
-            (low, high) = (low.min(probe), high.max(probe));
-        }
-        let (low, high) = (low.to_array(), high.to_array());
-        Spread { centres: Window { low: axes(|axis| low[axis]), high: axes(|axis| high[axis]) }, radius: high[3] }
-    }
-
-    #[inline(always)]
-    fn window(&self) -> Window {
-        let Window { low, high } = self.centres;
-        Window { low: axes(|axis| low[axis] - self.radius), high: axes(|axis| high[axis] + self.radius) }
-    }
-
-    /// Puts those below the middle of the longest side first, and returns how many they are, if that is worth doing.
-    #[inline(always)]
-    fn halve(&self, probes: &mut [Probe]) -> Option<usize> {
-        let Window { low, high } = self.centres;
-        let sides = axes(|axis| high[axis] - low[axis]);
-        let axis = if sides[0] >= sides[1].max(sides[2]) { 0 } else { 1 + usize::from(sides[2] > sides[1]) };
-        if probes.len() <= LEAF_PROBES || sides[axis] <= self.radius / 2 {
-            return None;
-        }
-        let (middle, mut count) = (low[axis] + sides[axis] / 2, 0);
-        for index in 0..probes.len() {
-            let is_low = probes[index].at[axis] <= middle;
-            probes.swap(index, count);
-            count += usize::from(is_low);
-        }
-        Some(count)
     }
 }

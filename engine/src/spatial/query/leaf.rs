@@ -4,19 +4,21 @@
 //! so the rough distance decides only those who are clearly in or out. A query with a candidate in between is done
 //! again exactly. Agents stand on whole tiles and lose nothing, so ties among them leave no doubt.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x16, i32x8, mask32x8};
+use fearless_simd::{i16x16, i32x8, i64x4, mask32x8, u32x8};
 
 use super::answers::Sheet;
-use super::eights::{EIGHT, compress, load};
-use super::join::Probe;
-use super::pool::{Pool, Window, axis_count};
+use super::pool::{List, Window, axis_count};
+use super::probes::{Errand, Probe};
+use crate::spatial::eights::{EIGHT, compress};
 use crate::spatial::geometry::axes;
 
 /// An `x` that is beyond every radius, for lanes that hold nobody.
 const NOBODY: i32 = 0x8000;
+
+/// The hits of so many eights can be counted in a byte, which needs no bounds check in an array of `RUN_ROOM`.
+const RUN_EIGHTS: usize = 31;
+const RUN_ROOM: usize = 256 + EIGHT;
 
 /// The rough candidates.
 #[derive(Default)]
@@ -26,7 +28,7 @@ pub(super) struct Leaf {
 
 /// The corners of eight candidates, with `x` and `y` in one word and `z` in another.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
+#[repr(C, align(32))]
 struct Rough {
     ids: [i32; EIGHT],
     low: [[i32; EIGHT]; 2],
@@ -39,52 +41,58 @@ struct Scale {
     base: [i32; 3],
 }
 
+/// What a rough squared distance says, for one radius.
+struct Limits<S: Simd> {
+    radius: i32,
+    /// Below this it is a hit.
+    sure: i32x8<S>,
+    /// From there on, so many values may be either.
+    doubtful: u32x8<S>,
+}
+
 impl Leaf {
     /// All the candidates must touch `window`, and it must hold the probes' balls.
     #[inline(always)]
     pub fn answer<S: Simd, const DEEP: bool, const BOXY: bool>(
         &mut self,
         simd: S,
-        pool: &Pool,
-        candidates: Range<usize>,
-        window: &Window,
-        probes: &[Probe],
+        (candidates, window): (&List<'_>, &Window),
+        (probes, errands): (&[Probe], &[Errand]),
+        probe_bits: i32,
         sheet: &mut Sheet,
     ) {
         let scale = Scale::new(window, DEEP);
-        let all_bits = self.roughen::<S, DEEP, BOXY>(simd, pool, candidates.clone(), window, &scale);
-        let eights = &self.eights[..candidates.len().div_ceil(EIGHT)];
+        let all_bits = self.roughen::<S, DEEP, BOXY>(simd, candidates, window, &scale) | probe_bits;
+        let (eights, is_exact) = (&self.eights[..candidates.eight_count()], all_bits.trailing_zeros() >= scale.shift);
+        let mut limits = Limits::new(simd, errands[probes[0].errand as usize].radius, &scale, is_exact);
+        let mut writer = sheet.writer(probes.len() * candidates.len + EIGHT + RUN_ROOM);
         for probe in probes {
+            let Errand { key, radius, .. } = errands[probe.errand as usize];
+            if radius != limits.radius {
+                limits = Limits::new(simd, radius, &scale, is_exact);
+            }
             let [x, y, z] = axes(|axis| (probe.at[axis] >> scale.shift) - scale.base[axis]);
             let centre = [i32x8::splat(simd, x | y << 16), i32x8::splat(simd, z)];
-            let lost_bits =
-                (all_bits | probe.at[0] | probe.at[1] | if DEEP { probe.at[2] } else { 0 }) & ((1 << scale.shift) - 1);
-            // A rough distance is off by less than √3, so near the radius its square is off by less than this.
-            let error = if lost_bits == 0 { 0 } else { 4 * (probe.radius >> scale.shift) + 8 };
-            let limit = (i64::from(probe.radius).pow(2) >> (2 * scale.shift)) as i32;
-            let (surely_in, surely_out) =
-                (i32x8::splat(simd, limit - error + 1), i32x8::splat(simd, limit + error + 1));
-            sheet.add(
-                probe.key,
-                eights.len() * EIGHT,
-                #[inline(always)]
-                |hits| {
-                    let (mut count, mut doubts) = (0, mask32x8::splat(simd, false));
-                    for eight in eights {
-                        let mut distances = eight.squares::<S, BOXY>(simd, 0, centre[0]);
-                        if DEEP {
-                            distances += eight.squares::<S, BOXY>(simd, 1, centre[1]);
-                        }
-                        let near = distances.simd_lt(surely_out);
-                        doubts |= near ^ distances.simd_lt(surely_in);
-                        let lanes = near.to_bitmask() as u8;
-                        let ids = compress(simd, i32x8::load_array(simd, eight.ids), lanes);
-                        ids.store_slice(bytemuck::cast_slice_mut(&mut hits[count..count + EIGHT]));
-                        count += lanes.count_ones() as usize;
+            let (hits, mut total, mut closest_call) = (writer.room(), 0, u32x8::splat(simd, u32::MAX));
+            for run in eights.chunks(RUN_EIGHTS) {
+                let (hits, mut count) = (hits[total..].first_chunk_mut::<RUN_ROOM>().expect("there is room"), 0_u8);
+                for eight in run {
+                    let mut excess = eight.squares::<S, BOXY>(simd, 0, centre[0]) - limits.sure;
+                    if DEEP {
+                        excess += eight.squares::<S, BOXY>(simd, 1, centre[1]);
                     }
-                    if doubts.any_true() { exactly::<DEEP, BOXY>(pool, candidates.clone(), probe, hits) } else { count }
-                },
-            );
+                    closest_call = closest_call.min(excess.bitcast::<u32x8<S>>());
+                    let lanes = excess.simd_lt(0).to_bitmask() as u8;
+                    let ids = compress(simd, i32x8::load_array(simd, eight.ids), lanes);
+                    ids.store_slice(bytemuck::cast_slice_mut(&mut hits[count.into()..][..EIGHT]));
+                    count += lanes.count_ones() as u8;
+                }
+                total += usize::from(count);
+            }
+            if closest_call.simd_lt(limits.doubtful).any_true() {
+                total = exactly::<S, DEEP, BOXY>(simd, candidates, probe.at, radius, hits);
+            }
+            writer.end_list(key, total);
         }
     }
 
@@ -93,36 +101,24 @@ impl Leaf {
     fn roughen<S: Simd, const DEEP: bool, const BOXY: bool>(
         &mut self,
         simd: S,
-        pool: &Pool,
-        candidates: Range<usize>,
+        candidates: &List<'_>,
         window: &Window,
         scale: &Scale,
     ) -> i32 {
-        if self.eights.len() < candidates.len().div_ceil(EIGHT) {
-            self.eights.resize(candidates.len().div_ceil(EIGHT), Rough::default());
+        if self.eights.len() < candidates.eight_count() {
+            self.eights.resize(candidates.eight_count(), Rough::default());
         }
         let (zero, mut all_bits) = (i32x8::splat(simd, 0), i32x8::splat(simd, 0));
-        for (eight, start) in self.eights.iter_mut().zip(candidates.clone().step_by(EIGHT)) {
-            let is_used = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt((candidates.end - start) as i32);
-            eight.ids = load(simd, &pool.ids, start).to_array();
-            for (words, columns) in [(&mut eight.low, &pool.low), (&mut eight.high, pool.high::<BOXY>())]
-                .into_iter()
-                .take(1 + usize::from(BOXY))
-            {
-                let mut rough = [zero; 3];
-                for axis in 0..axis_count(DEEP) {
-                    let mut offsets = load(simd, &columns[axis], start);
-                    all_bits |= is_used.select(offsets, zero);
-                    if BOXY {
-                        // What sticks out of the window is further from every probe than some of what is in it.
-                        offsets = offsets.max(window.low[axis]).min(window.high[axis]);
-                    }
-                    rough[axis] = (offsets >> scale.shift) - scale.base[axis];
-                }
-                words[0] = is_used.select(rough[0] | rough[1] << 16, i32x8::splat(simd, NOBODY)).to_array();
-                if DEEP {
-                    words[1] = is_used.select(rough[2], zero).to_array();
-                }
+        for (index, rough) in self.eights[..candidates.eight_count()].iter_mut().enumerate() {
+            let eight = candidates.eight::<S, BOXY>(simd, index);
+            let is_used = eight.is_used();
+            for axis in 0..axis_count(DEEP) {
+                all_bits |= is_used.select(eight.low[axis] | eight.high[axis], zero);
+            }
+            rough.ids = eight.ids.to_array();
+            scale.pack::<S, DEEP, BOXY>(simd, eight.low, is_used, window, &mut rough.low);
+            if BOXY {
+                scale.pack::<S, DEEP, BOXY>(simd, eight.high, is_used, window, &mut rough.high);
             }
         }
         all_bits.to_array().into_iter().fold(0, |all, bits| all | bits)
@@ -133,8 +129,8 @@ impl Rough {
     /// The squared distances along the axes in one word.
     #[inline(always)]
     fn squares<S: Simd, const BOXY: bool>(&self, simd: S, word: usize, centre: i32x8<S>) -> i32x8<S> {
-        let (centre, low): (i16x16<S>, i16x16<S>) =
-            (centre.bitcast(), i32x8::load_array(simd, self.low[word]).bitcast());
+        let centre: i16x16<S> = centre.bitcast();
+        let low: i16x16<S> = i32x8::load_array(simd, self.low[word]).bitcast();
         let high: i16x16<S> = i32x8::load_array(simd, self.high[word]).bitcast();
         let gaps = centre.saturating_sub(if BOXY { centre.max(low).min(high) } else { low });
         gaps.pairwise_dot_product(gaps)
@@ -150,23 +146,61 @@ impl Scale {
         let shift = (u32::BITS - (side + side / 1024 + 1).leading_zeros()).saturating_sub(15 - u32::from(is_deep));
         Scale { shift, base: axes(|axis| window.low[axis] >> shift) }
     }
+
+    #[inline(always)]
+    fn pack<S: Simd, const DEEP: bool, const BOXY: bool>(
+        &self,
+        simd: S,
+        mut corner: [i32x8<S>; 3],
+        is_used: mask32x8<S>,
+        window: &Window,
+        words: &mut [[i32; EIGHT]; 2],
+    ) {
+        for (axis, offsets) in corner.iter_mut().enumerate() {
+            if BOXY {
+                // What sticks out of the window is further from every probe than some of what is in it.
+                *offsets = offsets.max(window.low[axis]).min(window.high[axis]);
+            }
+            *offsets = (*offsets >> self.shift) - self.base[axis];
+        }
+        words[0] = is_used.select(corner[0] | corner[1] << 16, i32x8::splat(simd, NOBODY)).to_array();
+        if DEEP {
+            words[1] = is_used.select(corner[2], i32x8::splat(simd, 0)).to_array();
+        }
+    }
 }
 
-#[inline(never)]
-fn exactly<const DEEP: bool, const BOXY: bool>(
-    pool: &Pool,
-    candidates: Range<usize>,
-    probe: &Probe,
+impl<S: Simd> Limits<S> {
+    #[inline(always)]
+    fn new(simd: S, radius: i32, scale: &Scale, is_exact: bool) -> Limits<S> {
+        // A rough distance is off by less than √3, so near the radius its square is off by less than this.
+        let error = if is_exact { 0 } else { 4 * (radius >> scale.shift) + 8 };
+        let square = (i64::from(radius).pow(2) >> (2 * scale.shift)) as i32;
+        Limits { radius, sure: i32x8::splat(simd, square - error + 1), doubtful: u32x8::splat(simd, 2 * error as u32) }
+    }
+}
+
+#[inline(always)]
+fn exactly<S: Simd, const DEEP: bool, const BOXY: bool>(
+    simd: S,
+    candidates: &List<'_>,
+    at: [i32; 3],
+    radius: i32,
     hits: &mut [u32],
 ) -> usize {
     let mut count = 0;
-    for index in candidates {
-        let squares = (0..axis_count(DEEP)).map(|axis| {
-            let nearest = probe.at[axis].max(pool.low[axis][index]).min(pool.high::<BOXY>()[axis][index]);
-            i64::from(probe.at[axis] - nearest).pow(2)
-        });
-        hits[count] = pool.ids[index] as u32;
-        count += usize::from(squares.sum::<i64>() <= i64::from(probe.radius).pow(2));
+    for index in 0..candidates.eight_count() {
+        let eight = candidates.eight::<S, BOXY>(simd, index);
+        let mut excess = [i64x4::splat(simd, -i64::from(radius).pow(2) - 1); 2];
+        for (axis, &at) in at.iter().enumerate().take(axis_count(DEEP)) {
+            let gaps = eight.low[axis].max(at).min(eight.high[axis]) - at;
+            let (first, second) = gaps.widening_mul(gaps);
+            excess = [excess[0] + first, excess[1] + second];
+        }
+        let near = excess[0].simd_lt(0).to_bitmask() | excess[1].simd_lt(0).to_bitmask() << 4;
+        let lanes = (near & eight.is_used().to_bitmask()) as u8;
+        compress(simd, eight.ids, lanes).store_slice(bytemuck::cast_slice_mut(&mut hits[count..count + EIGHT]));
+        count += lanes.count_ones() as usize;
     }
     count
 }

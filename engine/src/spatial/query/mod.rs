@@ -5,13 +5,13 @@
 
 mod answers;
 mod batch;
-mod eights;
 mod filter;
 mod join;
 mod leaf;
 mod meter;
 mod neighbours;
 mod pool;
+mod probes;
 mod region;
 mod request;
 mod search;

@@ -5,7 +5,8 @@ use std::fmt;
 use throng_jobs::Scratch;
 
 use super::answers::Sheet;
-use super::join::{Join, Probe};
+use super::join::Join;
+use super::probes::Errand;
 use super::{Answers, Filter, Query, Space};
 use crate::Team;
 use crate::direction::set_bits;
@@ -109,14 +110,18 @@ impl<'a, Centre: Member, Id: Member> Neighbours<'a, Centre, Id> {
         self.targets.search(targets, |search| {
             for (_, cluster) in centres.chain(first).take(GROUP_CLUSTERS) {
                 let filter = |lane: usize| if is_by_team { cluster.tags[lane].team().0.into() } else { 0 };
-                let lanes = set_bits(self.centres.filter.sift(cluster, cluster.live()));
-                if let Some(radius) = Probe::radius(self.radius.0) {
-                    join.probes.extend(lanes.map(|lane| {
-                        let at = axes(|axis| cluster.at[axis][lane]);
-                        Probe { at, radius, key: cluster.ids[lane], filter: filter(lane) }
-                    }));
+                let lanes = self.centres.filter.sift(cluster, cluster.live());
+                if let Some(radius) = Errand::radius(self.radius.0) {
+                    let query = |lane: usize| {
+                        let errand = Errand { key: cluster.ids[lane], radius, filter: filter(lane) };
+                        (axes(|axis| cluster.at[axis][lane]), errand)
+                    };
+                    match lanes == cluster.live() {
+                        true => join.extend((0..cluster.len()).map(query)),
+                        false => join.extend(set_bits(lanes).map(query)),
+                    }
                 } else {
-                    for lane in lanes {
+                    for lane in set_bits(lanes) {
                         let query = Query::within(Point::from_bits(cluster.position(lane)), self.radius);
                         join.alone(search, cluster.ids[lane], &query.filter(filters[filter(lane) as usize]), sheet);
                     }

@@ -1,10 +1,15 @@
 //! The shapes that queries look in, and the walk to the clusters that may hold a hit.
 
+use smallvec::SmallVec;
+
 use crate::spatial::geometry::{Aabb, Bits, Cells, Frustum, Segment};
 use crate::spatial::layout::{Cluster, Layout};
 
 /// Up to so many cells are looked up without asking whether the shape touches them.
 const FEW_CELLS: u64 = 9;
+
+/// So many clusters are listed without an allocation, and fetched ahead of their test.
+const NEAR_CLUSTERS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub(super) enum Region {
@@ -15,11 +20,15 @@ pub(super) enum Region {
 }
 
 impl Region {
-    /// Calls `visit` once with each cluster whose box it touches.
-    pub fn walk<'a>(&self, layout: &'a Layout, visit: &mut dyn FnMut(&'a Cluster)) {
+    /// The clusters whose boxes it touches.
+    pub fn walk<'a>(&self, layout: &'a Layout) -> SmallVec<[&'a Cluster; NEAR_CLUSTERS]> {
+        let mut found = SmallVec::new();
         let mut offer = |cluster: &'a Cluster| {
             if self.touches(&cluster.bounds(), layout.skin) {
-                visit(cluster);
+                if found.len() < NEAR_CLUSTERS {
+                    cluster.prefetch();
+                }
+                found.push(cluster);
             }
         };
         let cells = layout.grid.cells(&self.bounds(layout).widened(layout.reach + layout.skin));
@@ -28,12 +37,14 @@ impl Region {
             _ => cells.count(),
         };
         if lookup_count > 2 * layout.clusters.len() as u64 {
-            return layout.clusters.iter().filter(|cluster| cluster.len() > 0).for_each(offer);
+            layout.clusters.iter().filter(|cluster| cluster.len() > 0).for_each(offer);
+        } else {
+            layout.wide.iter().for_each(|&index| offer(&layout.clusters[index as usize]));
+            self.descend(layout, cells, &mut |key| {
+                layout.in_cell(key).filter(|(_, cluster)| !cluster.is_wide).for_each(|(_, cluster)| offer(cluster));
+            });
         }
-        layout.wide.iter().for_each(|&index| offer(&layout.clusters[index as usize]));
-        self.descend(layout, cells, &mut |key| {
-            layout.in_cell(key).filter(|(_, cluster)| !cluster.is_wide).for_each(|(_, cluster)| offer(cluster));
-        });
+        found
     }
 
     /// The lanes that it touches. For a ray they are those that it may touch.

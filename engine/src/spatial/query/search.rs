@@ -25,7 +25,7 @@ impl Search<'_> {
         if let Some(ranked) = self.ranked(query) {
             hits.extend(ranked.into_iter().map(bytemuck::cast::<u32, Id>));
         } else {
-            self.scan(query, &mut |cluster, lanes| {
+            self.scan(query, |cluster, lanes| {
                 hits.reserve(lanes.count_ones() as usize);
                 hits.extend(set_bits(lanes).map(|lane| bytemuck::cast::<u32, Id>(cluster.ids[lane])));
             });
@@ -40,15 +40,17 @@ impl Search<'_> {
     pub fn count(&mut self, query: &Query) -> usize {
         let count = self.ranked(query).map(|ranked| ranked.len()).unwrap_or_else(|| {
             let mut count = 0;
-            self.scan(query, &mut |_, lanes| count += lanes.count_ones() as usize);
+            self.scan(query, |_, lanes| count += lanes.count_ones() as usize);
             count.min(query.limit)
         });
         self.tally.hits += count as u64;
         count
     }
 
-    fn scan(&mut self, query: &Query, visit: &mut dyn FnMut(&Cluster, u64)) {
-        query.region.walk(self.layout, &mut |cluster| visit(cluster, self.test(query, &query.region, cluster)));
+    fn scan(&mut self, query: &Query, mut visit: impl FnMut(&Cluster, u64)) {
+        for &cluster in &query.region.walk(self.layout) {
+            visit(cluster, self.test(query, &query.region, cluster));
+        }
     }
 
     #[inline]
@@ -90,8 +92,8 @@ impl Search<'_> {
 
     /// The lowest in rank and then in id. No box may rank below one that holds it.
     fn best<Rank: Ord>(&mut self, query: &Query, region: &Region, rank: impl Fn(Aabb) -> Option<Rank>) -> Vec<u32> {
-        let mut clusters = SmallVec::<[_; 16]>::new();
-        region.walk(self.layout, &mut |cluster| clusters.extend(rank(cluster.bounds()).map(|rank| (rank, cluster))));
+        let touched = region.walk(self.layout);
+        let mut clusters: SmallVec<[_; 16]> = touched.iter().filter_map(|&it| Some((rank(it.bounds())?, it))).collect();
         clusters.sort_unstable_by(|a: &(Rank, _), b| a.0.cmp(&b.0));
         let mut best = BinaryHeap::with_capacity(query.limit.min(32));
         for (least, cluster) in clusters {

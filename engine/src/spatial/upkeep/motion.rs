@@ -1,7 +1,10 @@
 //! Moves entities, and takes those who leave their cells out of their clusters.
 
+use std::mem::offset_of;
+
 use super::{Keeper, extent};
 use crate::direction::set_bits;
+use crate::prefetch::prefetch_part;
 use crate::spatial::geometry::{Bits, CellGrid, Point, axes};
 use crate::spatial::layout::{Arrival, Cluster, Item, Layout};
 use crate::spatial::{LANES, Slot, Workers};
@@ -68,8 +71,11 @@ impl Keeper {
         let mut parts: Vec<_> = layout.clusters.chunks_mut(BLOCK_CLUSTERS).collect();
         self.blocks.resize_with(parts.len(), Block::default);
         workers.executor.for_each_zip(&mut parts, &mut self.blocks, |part, clusters, block| {
-            for (index, cluster) in (part * BLOCK_CLUSTERS..).zip(clusters.iter_mut()).filter(|(_, it)| it.len() > 0) {
-                block.shift(index, cluster, &grid, dead_zone, &to);
+            for index in 0..clusters.len() {
+                clusters.get(index + 1).inspect(|next| prefetch_part(*next, 0..offset_of!(Cluster, tags)));
+                if clusters[index].len() > 0 {
+                    block.shift(part * BLOCK_CLUSTERS + index, &mut clusters[index], &grid, dead_zone, &to);
+                }
             }
         });
         let mut refused = Vec::new();
@@ -122,8 +128,12 @@ impl Block {
         to: &impl Fn(u32, Point) -> Point,
     ) {
         let (zone, before, mut leaving) = (Zone::new(cluster, grid, dead_zone), cluster.at, 0);
-        for lane in 0..cluster.len().min(LANES) {
-            let point = to(cluster.ids[lane], Point::from_bits(cluster.position(lane))).bits();
+        // A game's lookups by id miss the cache. In a short loop of their own, many are under way at once.
+        let (mut points, len) = ([[0; 3]; LANES], cluster.len().min(LANES));
+        for (lane, point) in points[..len].iter_mut().enumerate() {
+            *point = to(cluster.ids[lane], Point::from_bits(cluster.position(lane))).bits();
+        }
+        for (lane, &point) in points[..len].iter().enumerate() {
             let offset = cluster.relative(point);
             if zone.holds(offset) {
                 (0..3).for_each(|axis| cluster.at[axis][lane] = offset[axis] as i32);

@@ -4,6 +4,9 @@ use super::{Chore, Keeper, extent, population};
 use crate::spatial::layout::{Arrival, Cluster, Curve, Layout};
 use crate::spatial::{LANES, Workers};
 
+/// How many arrivals ahead the slots are fetched.
+const LOOK_AHEAD: usize = 8;
+
 impl Keeper {
     /// Settles arrivals that are newly spawned.
     pub(in crate::spatial) fn settle_spawns(&mut self, layout: &mut Layout, count: usize, workers: Workers<'_>) {
@@ -21,7 +24,8 @@ impl Keeper {
             self.resort(layout, count, workers);
         } else if !self.arrivals.is_empty() {
             let stopwatch = self.costs.start();
-            for arrival in &self.arrivals {
+            for (place, arrival) in self.arrivals.iter().enumerate() {
+                self.arrivals.get(place + LOOK_AHEAD).inspect(|later| layout.slots.prefetch(later.item.id));
                 let index = self.choose(layout, arrival).unwrap_or_else(|| layout.open(arrival.cell));
                 layout.put(index, &arrival.item);
             }

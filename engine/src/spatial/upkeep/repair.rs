@@ -89,7 +89,7 @@ impl Keeper {
         for (_, index) in worst {
             let run = rest.split_off(..rest.len().div_ceil(clusters_left.max(1))).expect("it is a share of the rest");
             clusters_left = clusters_left.saturating_sub(1);
-            layout.clusters[index].fill(run.iter().map(|&(_, item)| item));
+            layout.clusters[index].fill(run.len(), |lane| run[lane].1);
             if run.is_empty() {
                 layout.close(index);
             } else {

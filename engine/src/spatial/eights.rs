@@ -1,9 +1,29 @@
-//! Packs the chosen ones of eight numbers together, with no branch.
+//! Eight numbers at a time, in vector lanes.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, u8x32};
 
 pub(super) const EIGHT: usize = 8;
+
+/// Evaluates `work` with the best vector instructions at hand. On x86-64 it is built for two levels instead of four,
+/// since eight lanes gain nothing from AVX-512.
+macro_rules! vectorised {
+    ($simd:ident => $work:expr) => {{
+        let level = fearless_simd::Level::new();
+        #[cfg(target_arch = "x86_64")]
+        let result = match level.as_avx2() {
+            Some($simd) => $simd.vectorize(#[inline(always)] || $work),
+            None => {
+                let $simd = level.as_sse2().expect("every x86-64 has SSE2");
+                $work
+            }
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = fearless_simd::dispatch!(level, $simd => $work);
+        result
+    }};
+}
+pub(super) use vectorised;
 
 /// For each set of lanes, those lanes in order.
 static CHOSEN: [[u8; EIGHT]; 256] = {
@@ -38,15 +58,28 @@ fearless_simd::kernel!(
     }
 );
 
+/// The eight at `index`, counting in eights.
 #[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, column: &[i32], start: usize) -> i32x8<S> {
-    i32x8::from_slice(simd, &column[start..start + EIGHT])
+pub(super) fn load<S: Simd>(simd: S, column: &[i32], index: usize) -> i32x8<S> {
+    i32x8::load_array_ref(simd, &column.as_chunks().0[index])
 }
 
-/// The first `count` of eight lanes, or all.
+/// Turns eight rows of eight into eight columns.
 #[inline(always)]
-pub(super) fn first_lanes(count: usize) -> u8 {
-    ((1_u32 << count.min(EIGHT)) - 1) as u8
+pub(super) fn transpose<S: Simd>(rows: [i32x8<S>; EIGHT]) -> [i32x8<S>; EIGHT] {
+    shuffle(shuffle(shuffle(rows)))
+}
+
+#[inline(always)]
+fn shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [i32x8<S>; EIGHT]) -> [i32x8<S>; EIGHT] {
+    let [(a, b), (c, d), (e, f), (g, h)] = [a.interleave(e), b.interleave(f), c.interleave(g), d.interleave(h)];
+    [a, b, c, d, e, f, g, h]
+}
+
+/// As `array::from_fn`, which is not always inlined into vector code.
+#[inline(always)]
+pub(super) fn eight<T>(value: impl Fn(usize) -> T) -> [T; EIGHT] {
+    [value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)]
 }
 
 #[cfg(test)]
