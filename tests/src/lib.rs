@@ -13,4 +13,5 @@ pub mod tape;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/saves.md")]
+#[doc = include_str!("../../docs/spatial.md")]
 struct Manual;
