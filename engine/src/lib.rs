@@ -54,7 +54,7 @@ pub use map::{Map, MapError, Terrain};
 pub use movement::Swaps;
 pub use paths::{Distance, Nearest, Path, Paths};
 pub use prices::TilePrices;
-pub use routing::Goal;
+pub use routing::{Goal, Place};
 pub use rules::Rules;
 pub use save::{Desync, Recorder, Replay, ReplayEnd, ReplayError, SaveError, Snapshot};
 #[cfg(feature = "gpu")]

@@ -110,6 +110,21 @@ impl<E: Copy + Eq + Hash> Seam<E> {
         Ok(sim.agent_at(tile)?.and_then(|agent| self.entity(agent)))
     }
 
+    /// Replaces handles that [`Host::create`] gave out, for a host that can make the real entities only afterwards.
+    ///
+    /// Each pair is a stand-in and its entity, which must have no agent.
+    pub fn rename(&mut self, names: impl IntoIterator<Item = (E, E)>) {
+        let names: FxHashMap<E, E> = names.into_iter().collect();
+        for (stand_in, &entity) in &names {
+            if let Some(link) = self.links.remove(stand_in) {
+                self.newcomers.remove(&entity);
+                self.entities.set(link.agent, Some(entity));
+                self.links.insert(entity, link);
+            }
+        }
+        self.report.events.iter_mut().for_each(|(entity, _)| *entity = *names.get(entity).unwrap_or(entity));
+    }
+
     fn link(&mut self, entity: E, agent: AgentId) {
         self.links.insert(entity, Link { agent, status: None, goal: None, is_parked: false });
         self.entities.set(agent, Some(entity));

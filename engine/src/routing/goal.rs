@@ -27,11 +27,15 @@ pub struct Goal {
     pub(crate) rally: Option<Tile>,
 }
 
+/// What a [`Goal`] is measured from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) enum Place {
+#[non_exhaustive]
+pub enum Place {
+    /// A box, which may be one tile.
     Rect(Rect),
-    /// Sorted, without repeats.
+    /// Tiles in order, without repeats.
     Set(Box<[Tile]>),
+    /// Another agent.
     Agent(AgentId),
 }
 
@@ -74,6 +78,26 @@ impl Goal {
     /// While the goal is unreachable, walks to the reachable tile nearest to it, and is `Unreachable` there.
     pub fn approach(self) -> Goal {
         Goal { approaches: true, ..self }
+    }
+
+    /// What it is measured from.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// The range that was given to [`within`](Self::within) or [`flee`](Self::flee), or 0.
+    pub fn range(&self) -> u8 {
+        self.range
+    }
+
+    /// Whether it is [turned round](Self::flee).
+    pub fn flees(&self) -> bool {
+        self.flees
+    }
+
+    /// Whether it is [approached](Self::approach) while it is unreachable.
+    pub fn approaches(&self) -> bool {
+        self.approaches
     }
 
     fn new(place: Place) -> Goal {

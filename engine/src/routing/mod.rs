@@ -28,7 +28,7 @@ mod table;
 mod target;
 mod window;
 
-pub use goal::Goal;
+pub use goal::{Goal, Place};
 pub(crate) use goals::{GoalKey, Goals};
 pub(crate) use guide::{Glimpse, Lead, Leg};
 pub(crate) use hint::{Hint, HintCell};
