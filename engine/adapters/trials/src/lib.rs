@@ -5,9 +5,11 @@ mod games;
 pub mod script;
 
 pub use dice::Dice;
-pub use games::{Bevy, Flecs, Game, Hecs, Look, News};
+#[cfg(feature = "hosts")]
+pub use games::{Bevy, Flecs, Hecs};
+pub use games::{Game, Look, News};
 
 /// The examples of the manual run as tests.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "hosts"))]
 #[doc = include_str!("../../../../docs/embedding.md")]
 struct Manual;

@@ -1,16 +1,18 @@
 //! A game on each ECS, which uses its adapter as any game would.
 
+#[cfg(feature = "hosts")]
 mod bevy;
+#[cfg(feature = "hosts")]
 mod flecs;
+#[cfg(feature = "hosts")]
 mod hecs;
 
 use std::fmt::Debug;
 
 use throng::{Agent, AgentId, Destination, Error, Event, Simulation, Status, Tile};
 
-pub use self::bevy::Bevy;
-pub use self::flecs::Flecs;
-pub use self::hecs::Hecs;
+#[cfg(feature = "hosts")]
+pub use self::{bevy::Bevy, flecs::Flecs, hecs::Hecs};
 
 /// A world of entities with a simulation.
 pub trait Game {

@@ -1,0 +1,75 @@
+// A start for a game's own wrapper over Throng.cs. It uses nothing of Unity's, so it runs on any C# runtime.
+
+using System;
+using System.Runtime.InteropServices;
+using static Throng.Native;
+
+namespace Throng
+{
+    public sealed unsafe class Crowd : IDisposable
+    {
+        ThrongSprite[] sprites = new ThrongSprite[0];
+
+        /// <summary>The simulation, for any other call of <see cref="Native"/>.</summary>
+        public ulong Handle { get; private set; }
+
+        public Crowd(uint width, uint height)
+        {
+            if (throng_abi_version() < THRONG_ABI_VERSION) throw new NotSupportedException("throng_c is too old");
+            var options = new ThrongOptions { width = width, height = height };
+            options.struct_size = (uint)sizeof(ThrongOptions);
+            options.backend = ThrongBackend.Cpu;
+            options.muted_events = (uint)ThrongEventKind.Moved;
+            ulong sim;
+            Check(throng_create(&options, &sim));
+            Handle = sim;
+        }
+
+        public static void Check(ThrongResult result)
+        {
+            if (result == ThrongResult.Ok) return;
+            throw new InvalidOperationException(Marshal.PtrToStringUTF8((IntPtr)throng_last_error()));
+        }
+
+        public uint Spawn(int x, int y)
+        {
+            var agent = new ThrongAgent { tile = new ThrongTile { x = x, y = y }, placement = ThrongPlacement.Nearest };
+            uint id;
+            Check(throng_spawn(Handle, &agent, 1, &id));
+            return id;
+        }
+
+        public void Send(uint agent, int x, int y)
+        {
+            var goal = new ThrongGoal { kind = ThrongGoalKind.Tile, tile = new ThrongTile { x = x, y = y } };
+            var order = new ThrongOrder { agent = agent, kind = ThrongOrderKind.Go, goal = goal };
+            Check(throng_order(Handle, &order, 1));
+        }
+
+        public void Step() => Check(throng_step(Handle));
+
+        /// <summary>All agents on the board, from one call. The next call overwrites them.</summary>
+        public ArraySegment<ThrongSprite> Sprites(float alpha)
+        {
+            uint count;
+            ThrongResult result;
+            fixed (ThrongSprite* buffer = sprites)
+            {
+                result = throng_list_sprites(Handle, alpha, buffer, (uint)sprites.Length, &count);
+            }
+            if (result == ThrongResult.TooSmall)
+            {
+                sprites = new ThrongSprite[2 * count];
+                return Sprites(alpha);
+            }
+            Check(result);
+            return new ArraySegment<ThrongSprite>(sprites, 0, (int)count);
+        }
+
+        public void Dispose()
+        {
+            if (Handle != 0) throng_destroy(Handle);
+            Handle = 0;
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! The exported functions, by topic, each file with the types that only it needs.
+//!
+//! The header shows `In<T>` as `const T *`, `Out<T>` as `T *` and `Choice<T>` as `T`. A call checks its outputs before
+//! it changes anything.
+
+mod agents;
+mod building;
+mod entities;
+mod general;
+mod machine;
+mod orders;
+mod packets;
+mod paths;
+mod replays;
+pub mod seam;
+mod snapshots;
+mod space;
+mod tick;
+mod world;

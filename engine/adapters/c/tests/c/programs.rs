@@ -1,0 +1,96 @@
+//! Runs the examples and the programs that test.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use crate::workshop::{Workshop, output};
+use crate::{here, sweep};
+
+const SCRIPT: &str = "../trials/script.txt";
+
+static ENDING: LazyLock<String> = LazyLock::new(|| {
+    let ending = throng_trials::script::play_plain();
+    format!("{:016x} {}\n", ending.state_hash, ending.arrivals)
+});
+
+fn c() -> Option<Workshop> {
+    Workshop::with("cc", ("probe.c", "int main(void) {}"))
+}
+
+fn entt() -> Option<Workshop> {
+    Workshop::with("c++", ("probe.cpp", "#include <entt/config/version.h>\nint main() {}"))
+}
+
+#[test]
+fn the_c_example_runs() {
+    let Some(workshop) = c() else { return };
+    assert_eq!(workshop.run("examples/couriers.c", &[]).matches("has arrived").count(), 5);
+}
+
+#[test]
+fn no_struct_has_hidden_padding() {
+    let Some(workshop) = c() else { return };
+    output(workshop.command("cc").args(["-fsyntax-only", "-Wpadded", "-Werror"]).arg(here("include/throng.h")));
+}
+
+#[test]
+fn every_call_does_what_it_says() {
+    let Some(workshop) = c() else { return };
+    let fault = workshop.run("tests/programs/calls.c", &[]);
+    if cfg!(feature = "gpu") && std::env::var_os("THRONG_REQUIRE_GPU").is_some() {
+        assert_eq!(fault, "the GPU device was lost\n");
+    }
+}
+
+#[test]
+fn bad_arguments_are_errors() {
+    let Some(workshop) = c() else { return };
+    let calls = sweep::bad_calls(&fs::read_to_string(here("include/throng.h")).unwrap());
+    assert!(calls.lines().count() > 300, "{calls}");
+    fs::write(workshop.path("sweep.inc"), calls).unwrap();
+    workshop.run("tests/programs/misuse.c", &[]);
+}
+
+#[test]
+fn the_script_ends_in_c_as_in_rust() {
+    let Some(workshop) = c() else { return };
+    assert_eq!(workshop.run("tests/programs/script.c", &[&here(SCRIPT)]), *ENDING);
+}
+
+#[test]
+fn the_entt_example_runs() {
+    let Some(workshop) = entt() else { return };
+    assert_eq!(workshop.run("examples/entt_couriers.cpp", &[]).matches("goes home").count(), 5);
+}
+
+#[test]
+fn entt_follows_the_rules_and_ends_the_script_as_rust_does_in_any_order() {
+    let Some(workshop) = entt() else { return };
+    assert_eq!(workshop.run("tests/programs/entt.cpp", &[&here(SCRIPT)]), ENDING.repeat(3));
+}
+
+#[test]
+fn csharp_walks_an_agent() {
+    let Some(workshop) = Workshop::with("mcs", ("probe.cs", "class Probe { static void Main() {} }")) else { return };
+    let sources = ["csharp/Throng.cs", "csharp/Crowd.cs", "tests/programs/Walk.cs"].map(here);
+    output(workshop.command("mcs").args(["-unsafe", "-out:walk.exe"]).args(sources));
+    assert_eq!(output(workshop.command("mono").arg("walk.exe")), "Arrived at 9 2\nagent 7 does not exist\n");
+}
+
+#[test]
+fn the_snippets_of_the_manual_run() {
+    let Some(workshop) = entt() else { return };
+    let page = fs::read_to_string(here("../../../docs/c.md")).unwrap();
+    let run = |language: &str, header: &str, before: &str| {
+        let snippet = page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0;
+        let source = workshop.path(&format!("snippet.{language}"));
+        fs::write(
+            &source,
+            format!("#include <stdio.h>\n#include <{header}>\nint main(void) {{ {before}\n{snippet} }}"),
+        )
+        .unwrap();
+        workshop.run(source.to_str().unwrap(), &[])
+    };
+    assert_eq!(run("c", "throng.h", ""), "");
+    assert!(run("cpp", "throng_entt.hpp", "ThrongOptions options{sizeof options, 16, 16};").starts_with("1."));
+}

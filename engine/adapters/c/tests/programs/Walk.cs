@@ -1,0 +1,22 @@
+// Walks an agent through the C# bindings, and prints what the test compares.
+
+using System;
+using System.Linq;
+using Throng;
+
+static class Walk
+{
+    static void Main()
+    {
+        using (var crowd = new Crowd(16, 16))
+        {
+            var scout = crowd.Spawn(1, 2);
+            crowd.Send(scout, 9, 2);
+            for (var tick = 0; tick < 12; tick++) crowd.Step();
+            var sprite = crowd.Sprites(0.5f).Single();
+            Console.WriteLine($"{sprite.status} at {sprite.pose.x} {sprite.pose.y}");
+            try { crowd.Send(7, 0, 0); }
+            catch (InvalidOperationException error) { Console.WriteLine(error.Message); }
+        }
+    }
+}
