@@ -82,6 +82,8 @@ pub struct KernelTimes {
 #[derive(Debug, Default)]
 pub(crate) struct Cost {
     pub host_time: Duration,
+    /// The part of that for which the call has been charged its share of a trip instead.
+    pub own_wait: Duration,
     pub device_time: Option<Duration>,
     /// Whether the GPU gave the result.
     pub is_answered: bool,
@@ -108,13 +110,14 @@ impl Ledger {
         if load.size == 0 {
             return;
         }
+        let host_time = cost.host_time.saturating_sub(cost.own_wait);
         // A twin that had to take over is part of what choosing the GPU cost.
-        lock(&self.policy).learn(load, side, cost.host_time);
+        lock(&self.policy).learn(load, side, host_time);
         let times = &mut lock(&self.times)[load.kind as usize];
         if side == Side::Cpu {
-            times.cpu.add(load.size, cost.host_time);
+            times.cpu.add(load.size, host_time);
         } else if cost.is_answered {
-            times.gpu_host.add(load.size, cost.host_time);
+            times.gpu_host.add(load.size, host_time);
             cost.device_time.inspect(|&time| times.gpu_device.add(load.size, time));
         }
     }

@@ -66,16 +66,16 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     workgroupBarrier();
 
-    var four = vec4(0u);
+    var four: array<u32, 4>;
     for (var i = 0u; i < 4u; i++) {
         four[i] = rank(page, lane * 4u + i);
     }
     let word = page * LANES + lane;
     if pages[page].dir_count == 4u {
-        hints[word] = four.x | (four.y << 8u) | (four.z << 16u) | (four.w << 24u);
+        hints[word] = four[0] | (four[1] << 8u) | (four[2] << 16u) | (four[3] << 24u);
     } else {
-        hints[word * 2u] = four.x | (four.y << 16u);
-        hints[word * 2u + 1u] = four.z | (four.w << 16u);
+        hints[word * 2u] = four[0] | (four[1] << 16u);
+        hints[word * 2u + 1u] = four[2] | (four[3] << 16u);
     }
 
     for (var index = lane; index < pages[page].link_count; index += LANES) {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use throng_jobs::timed;
+
 use super::device::Device;
-use super::workshop::Occasion;
 use super::{Kernel, Trip, Verdict};
 use crate::ledger::Cost;
 
@@ -35,13 +36,17 @@ impl<K: Kernel> Flight<K> {
 
     fn unload(mut self, kernel: &mut K, cost: &mut Cost) -> Option<Self> {
         let device = &*self.device;
-        if !self.trip.has_departed() {
-            device.submit(Occasion::Demand);
-        }
-        let arrival = device.guard(|| self.trip.meet(device))?;
-        let load = kernel.load();
+        let (arrival, own_wait) = timed(|| {
+            if !self.trip.has_departed() {
+                device.submit();
+            }
+            device.guard(|| self.trip.meet(device))
+        });
+        let (arrival, load) = (arrival?, kernel.load());
+        // Whichever call of a trip comes first waits for all, which would make the others look cheap.
+        cost.own_wait += own_wait;
         let share = load.size as f64 / arrival.size as f64;
-        cost.host_time += arrival.submit_time.mul_f64(share);
+        cost.host_time += arrival.host_time.mul_f64(share);
         if let Some(time) = arrival.device_time {
             *cost.device_time.get_or_insert_default() += time.mul_f64(share);
         }

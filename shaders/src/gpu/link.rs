@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::adapter::{self, Handles};
 use super::device::{Device, Reports};
-use super::workshop::Occasion;
 use super::{Flight, Kernel, SharedBuffer, injection};
 use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers};
 
@@ -74,7 +73,7 @@ impl Link {
         if has_flights {
             device.guard(|| device.poll(wgpu::PollType::Poll));
         }
-        device.submit(Occasion::Tick);
+        device.submit();
     }
 
     pub fn share<T: bytemuck::Pod + Send + Sync>(&self, items: &Arc<Vec<T>>) -> Option<SharedBuffer> {

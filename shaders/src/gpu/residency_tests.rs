@@ -6,7 +6,9 @@ use std::time::Duration;
 use throng_jobs::{Executor, Work};
 
 use crate::congestion::{Input, Output, Prices};
+use crate::distance::Flood;
 use crate::distance::gpu::atlas::GroundSlot;
+use crate::ledger::Cost;
 use crate::tests::congestion::{Case as Congestion, WEIGHTS};
 use crate::tests::distance::Case;
 use crate::tests::{World, labels, open_gpu, sort};
@@ -69,6 +71,19 @@ fn floods_with_the_same_prices_share_one_trip() {
     // Those that are abandoned do not harm the others.
     floods.into_iter().step_by(2).for_each(|(task, expected)| assert!(finish(task) == expected));
     assert_eq!((gpu.dispatches().distance, gpu.transfers().submissions), (5, 1));
+}
+
+#[test]
+fn floods_that_share_a_trip_share_the_wait_for_it() {
+    let Some(gpu) = open_gpu() else { return };
+    let (case, mut costs) = (Case::random(WORLD, 1, true, 10, 0), [(); 2].map(|()| Cost::default()));
+    let mut floods = [(); 2].map(|()| Flood::new(case.input(&case.patch())));
+    let flights = floods.each_ref().map(|flood| gpu.link.launch(flood).unwrap());
+    for ((flight, flood), cost) in flights.into_iter().zip(&mut floods).zip(&mut costs) {
+        flight.land(flood, cost);
+    }
+    assert_eq!((gpu.transfers().stalls, gpu.dispatches().distance), (1, 2));
+    assert!(costs[0].host_time > Duration::ZERO && costs[0].host_time == costs[1].host_time, "{costs:?}");
 }
 
 #[test]

@@ -14,6 +14,8 @@ pub struct Trip {
     pub(super) cargo: OnceLock<Cargo>,
     /// Its submission, and its share of the time that submitting took.
     departure: OnceLock<(wgpu::SubmissionIndex, Duration)>,
+    /// How long it was waited for, if it was.
+    stall: OnceLock<Duration>,
 }
 
 #[derive(Debug)]
@@ -28,7 +30,8 @@ pub(super) struct Cargo {
 pub(super) struct Arrival {
     pub answer: Vec<wgpu::BufferView>,
     pub size: usize,
-    pub submit_time: Duration,
+    /// Submitting and waiting.
+    pub host_time: Duration,
     pub device_time: Option<Duration>,
 }
 
@@ -52,10 +55,10 @@ impl Trip {
         let (cargo, (submission, submit_time)) = self.cargo.get().zip(self.departure.get()).expect("it has departed");
         if !self.has_arrived() {
             device.reports.transfers().stalls += 1;
+            let began = Instant::now();
             let submission_index = Some(submission.clone());
             device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(device.patience) })?;
             // Another thread's poll may have taken the callbacks and not yet run them.
-            let began = Instant::now();
             while !self.has_arrived() {
                 if began.elapsed() > device.patience {
                     return Err(Fault::Timeout);
@@ -63,12 +66,13 @@ impl Trip {
                 std::thread::yield_now();
                 device.poll(wgpu::PollType::Poll)?;
             }
+            self.stall.get_or_init(|| began.elapsed());
         }
         let stamps = cargo.stamps.as_ref().map(view).transpose()?;
         Ok(Arrival {
             answer: cargo.answer.iter().map(view).collect::<Result<_, _>>()?,
             size: cargo.size,
-            submit_time: *submit_time,
+            host_time: *submit_time + self.stall.get().copied().unwrap_or_default(),
             device_time: stamps.and_then(|stamps| Stopwatch::read(&stamps, &device.handles.queue)),
         })
     }

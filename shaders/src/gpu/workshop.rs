@@ -1,7 +1,6 @@
 //! What a device keeps between calls, and the one submission that carries all that has been recorded.
 
 use std::sync::{Arc, MutexGuard};
-use std::time::Duration;
 
 use bytemuck::Pod;
 use throng_jobs::timed;
@@ -26,15 +25,6 @@ pub(super) struct Workshop {
     pub stopwatch: Option<Stopwatch>,
 }
 
-/// Why a submission is made.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Occasion {
-    /// Its time is shared out among its trips.
-    Tick,
-    /// Somebody cannot wait for the tick's, and counts the time as their own.
-    Demand,
-}
-
 impl Device {
     /// Adds to the next submission. None on a fault.
     pub fn record<T>(&self, record: impl FnOnce(&mut Recorder<'_>) -> T) -> Option<T> {
@@ -44,7 +34,7 @@ impl Device {
     }
 
     /// Sends all that has been recorded, if anything has. Does not wait.
-    pub fn submit(&self, occasion: Occasion) {
+    pub fn submit(&self) {
         let mut workshop = self.workshop();
         if workshop.encoder.is_none() && !workshop.floods.has_drafts() {
             return;
@@ -58,7 +48,7 @@ impl Device {
             self.guard(|| Ok(self.handles.queue.submit(commands)))
         });
         let Some(submission) = submission else { return };
-        let share = if occasion == Occasion::Tick { time / workshop.trips.len().max(1) as u32 } else { Duration::ZERO };
+        let share = time / workshop.trips.len().max(1) as u32;
         workshop.trips.drain(..).for_each(|trip| trip.depart(submission.clone(), share));
         workshop.submissions += 1;
         workshop.pool.age();
@@ -72,7 +62,7 @@ impl Device {
         let submissions = workshop.submissions;
         if workshop.residents.find(items).is_none_or(|resident| resident.submissions > submissions) {
             drop(workshop);
-            self.submit(Occasion::Demand);
+            self.submit();
         }
         (!self.has_failed()).then_some(SharedBuffer(block))
     }
