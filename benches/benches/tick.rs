@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use throng::scenario::{Runner, Scenario};
-use throng::{AgentId, Order};
+use throng::{AgentId, Order, Scheduling};
 
 const AGENTS: u32 = 100_000;
 
@@ -36,6 +36,12 @@ fn main() {
             bencher.iter(|| runner.step().unwrap());
         });
     }
+    let mut dealt = None;
+    group.bench_function("shared goals, blocks dealt by cost", |bencher| {
+        let runner = dealt.get_or_insert_with(|| warm("moves = 4"));
+        runner.simulation_mut().set_scheduling(Scheduling::Dealt);
+        bencher.iter(|| runner.step().unwrap());
+    });
     let mut idle = None;
     group.bench_function("idle", |bencher| {
         let runner = idle.get_or_insert_with(|| {

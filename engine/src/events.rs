@@ -141,6 +141,8 @@ pub(crate) struct Journal {
     pub kinds: EventKinds,
     /// All arrivals so far, whether or not they were reported.
     pub arrival_count: u64,
+    /// The evictions of the command under way, which count as moves.
+    pub eviction_count: u64,
     /// There only if the game wants deltas.
     pub tracker: Option<Tracker>,
     gathered: Vec<Event>,
@@ -153,6 +155,7 @@ impl Journal {
         Journal {
             kinds,
             arrival_count: 0,
+            eviction_count: 0,
             tracker: None,
             gathered: Vec::new(),
             published: Vec::new(),

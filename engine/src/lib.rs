@@ -51,7 +51,7 @@ pub use events::{Event, EventKinds, Obstacle};
 pub use glam;
 pub use ids::{AgentId, ClassId, ColumnId, EntityId, GoalId, Key, Team};
 pub use map::{Map, MapError, Terrain};
-pub use movement::Swaps;
+pub use movement::{Scheduling, Swaps};
 pub use paths::{Distance, Nearest, Path, Paths};
 pub use prices::TilePrices;
 pub use routing::{Goal, Place};

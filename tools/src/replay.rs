@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use throng::{Backend, EventKinds, Executor, Replay, ReplayEnd, ReplayError};
 
-use crate::output::{note, print_line};
-use crate::run::{BACKENDS, counted, one_of, progress_bar};
+use crate::output::{note, print_line, warn};
+use crate::run::{BACKENDS, counted, gpu_warning, one_of, progress_bar};
 
 pub const DIFFERS: u8 = 1;
 
@@ -76,6 +76,7 @@ fn verify(path: &Path, replay: &mut Replay) -> Result<ExitCode> {
     let bar = progress_bar(Some(last - first))?;
     let verdict = replay.verify(|tick| bar.set_position(tick - first));
     drop(bar);
+    gpu_warning(replay.simulation_mut()).into_iter().for_each(warn);
     match verdict {
         Ok(()) => check_undamaged(path, replay)?,
         Err(ReplayError::Unreadable(error)) => return Err(error).context(path.display().to_string()),
@@ -92,7 +93,9 @@ fn verify(path: &Path, replay: &mut Replay) -> Result<ExitCode> {
 
 fn diff(paths: [&Path; 2], [mut first, mut second]: [Replay; 2]) -> Result<ExitCode> {
     let [one, other] = paths.map(Path::display);
-    if let Some(desync) = first.diff(&mut second).with_context(|| format!("{one} or {other}"))? {
+    let difference = first.diff(&mut second).with_context(|| format!("{one} or {other}"))?;
+    [&mut first, &mut second].into_iter().filter_map(|replay| gpu_warning(replay.simulation_mut())).for_each(warn);
+    if let Some(desync) = difference {
         return print_line(desync).map(|()| DIFFERS.into());
     }
     check_undamaged(paths[0], &first).and(check_undamaged(paths[1], &second))?;

@@ -7,6 +7,7 @@
 use throng_jobs::{Executor, Tasks};
 
 use super::plan::Plan;
+use super::scheduling::{Scheduling, deal};
 use crate::grid::Grid;
 use crate::prefetch::prefetch_all;
 use crate::spatial::Arena;
@@ -64,6 +65,7 @@ impl Tiling {
 
 #[derive(Debug, Default)]
 pub(super) struct Blocks {
+    pub scheduling: Scheduling,
     /// By block: clusters and lanes, and the block's task.
     movers: Vec<Vec<(usize, u64)>>,
     task_of: Vec<usize>,
@@ -95,16 +97,8 @@ impl Blocks {
             }
         }
         self.busy.sort_unstable_by_key(|&block| (tiling.colour(block), block));
-        self.tasks.clear();
-        for &block in &self.busy {
-            let task = self.tasks.add(count_lanes(&self.movers[block]));
-            self.task_of[block] = task;
-            let goes_first =
-                |&other: &usize| !self.movers[other].is_empty() && tiling.colour(other) < tiling.colour(block);
-            tiling.neighbours(block).filter(goes_first).for_each(|other| self.tasks.order(self.task_of[other], task));
-        }
-        executor.run_tasks(&mut self.tasks, |task| {
-            let (block, bounds) = (self.busy[task], tiling.bounds(self.busy[task], grid));
+        let run_block = |block: usize| {
+            let bounds = tiling.bounds(block, grid);
             // In a jam, chains wander all over the margin.
             if count_lanes(&self.movers[block]) >= JAM_MOVERS {
                 grid.chunks_in(bounds).for_each(|chunk| arena.board.prefetch_chunk(chunk));
@@ -116,7 +110,21 @@ impl Blocks {
                 }
             }
             settle(bounds, &self.movers[block]);
-        });
+        };
+        if self.scheduling == Scheduling::Dealt {
+            let describe = |block: usize| (tiling.bounds(block, grid), count_lanes(&self.movers[block]));
+            let colours = self.busy.chunk_by(|&a, &b| tiling.colour(a) == tiling.colour(b));
+            return colours.for_each(|blocks| deal(blocks, executor, describe, run_block));
+        }
+        self.tasks.clear();
+        for &block in &self.busy {
+            let task = self.tasks.add(count_lanes(&self.movers[block]));
+            self.task_of[block] = task;
+            let goes_first =
+                |&other: &usize| !self.movers[other].is_empty() && tiling.colour(other) < tiling.colour(block);
+            tiling.neighbours(block).filter(goes_first).for_each(|other| self.tasks.order(self.task_of[other], task));
+        }
+        executor.run_tasks(&mut self.tasks, |task| run_block(self.busy[task]));
     }
 }
 

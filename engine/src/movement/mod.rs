@@ -18,6 +18,7 @@ mod options;
 mod plan;
 mod propose;
 mod scene;
+mod scheduling;
 mod steering;
 mod swaps;
 mod turns;
@@ -31,6 +32,7 @@ use chain::{Arbiter, Workspace};
 pub(crate) use commit::{Notice, Recording, Report};
 use plan::{Plan, Plans};
 pub(crate) use scene::Scene;
+pub use scheduling::Scheduling;
 pub use swaps::Swaps;
 
 use crate::grid::Spot;
@@ -40,7 +42,7 @@ use crate::{AgentId, Rect};
 /// Up to this many agents are arbitrated in one pass. That is quicker than waking threads, and bounds no chain.
 const FEW_MOVERS: u32 = 2048;
 
-/// Working memory. Nothing in it outlives a tick.
+/// Working memory. Nothing in it affects a later tick.
 #[derive(Debug, Default)]
 pub(crate) struct Movement {
     /// By cluster.
@@ -56,6 +58,10 @@ pub(crate) struct Movement {
 }
 
 impl Movement {
+    pub fn set_scheduling(&mut self, scheduling: Scheduling) {
+        self.blocks.scheduling = scheduling;
+    }
+
     /// Decides every contest, and moves the winners on the board.
     pub fn arbitrate(&mut self, scene: Scene<'_>, executor: &Executor) {
         let plans = Plans(&self.plans);

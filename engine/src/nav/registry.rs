@@ -62,7 +62,7 @@ impl Navs {
 
     pub fn add_class(&mut self, class: Class) -> Result<ClassId, Error> {
         class.check()?;
-        Error::unless_within(self.classes.len(), u16::MAX.into(), "classes")?;
+        Error::unless_within(self.classes.len() + 1, u16::MAX.into(), "classes")?;
         self.classes.push(class);
         Ok(ClassId(self.classes.len() as u16 - 1))
     }

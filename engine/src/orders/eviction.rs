@@ -48,6 +48,7 @@ impl Roster<'_> {
 
     pub fn evict(&mut self, evictions: &[(AgentId, Spot)]) {
         let records: Vec<_> = evictions.iter().map(|&(id, _)| self.lift(id)).collect();
+        self.journal.eviction_count += evictions.len() as u64;
         let next_tick = self.tick as u32 + 1;
         for (record, &(agent, spot)) in records.into_iter().zip(evictions) {
             self.put(record, spot);

@@ -210,6 +210,7 @@ impl Simulation {
         }?;
         self.state.roster().report_obstacles();
         self.agent_index.catch_up(&self.state.crowd.arena);
+        self.state.move_count += std::mem::take(&mut self.state.journal.eviction_count);
         self.state.is_lively = true;
         Ok(outcome)
     }

@@ -4,8 +4,8 @@ use super::Simulation;
 #[cfg(feature = "gpu")]
 use crate::wgpu;
 use crate::{
-    AdapterInfo, Backend, Dispatches, Error, Executor, GpuFault, GpuFaultKind, KernelKind, KernelTimes, Timings,
-    Transfers,
+    AdapterInfo, Backend, Dispatches, Error, Executor, GpuFault, GpuFaultKind, KernelKind, KernelTimes, Scheduling,
+    Timings, Transfers,
 };
 
 /// Totals since a simulation was built.
@@ -25,6 +25,11 @@ impl Simulation {
     /// Chooses the threads.
     pub fn set_executor(&mut self, executor: Executor) {
         self.executor = executor;
+    }
+
+    /// Chooses how a large crowd is shared among the threads.
+    pub fn set_scheduling(&mut self, scheduling: Scheduling) {
+        self.movement.set_scheduling(scheduling);
     }
 
     /// The threads, for a game's own work between ticks.

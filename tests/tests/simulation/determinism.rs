@@ -57,6 +57,17 @@ fn threads_change_nothing_in_worlds_of_many_blocks() {
 }
 
 #[test]
+fn nor_does_dealing_the_blocks_out_by_cost() {
+    for_seeds(1, |dice| {
+        let (game, executor) = (Chaos::large(dice), Executor::threads(3).unwrap());
+        game.again(&game.stage.script, |sim| {
+            sim.set_executor(executor.clone());
+            sim.set_scheduling(throng::Scheduling::Dealt);
+        });
+    });
+}
+
+#[test]
 fn refused_commands_leave_no_trace() {
     for_seeds(6, |dice| {
         let game = Chaos::small(dice);

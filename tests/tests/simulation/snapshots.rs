@@ -84,6 +84,7 @@ fn a_restore_takes_back_ids_and_events_and_keeps_the_machine() {
     let mut sim = walker();
     let at = sim.position(AgentId::new(0)).unwrap();
     sim.block(at).unwrap();
+    assert_eq!(sim.counters().moves, 3 + 1, "an eviction is a move");
     let snapshot = sim.snapshot();
     let newcomer = sim.spawn(Agent::at((0, 0))).unwrap();
     sim.step();

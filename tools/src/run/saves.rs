@@ -1,5 +1,6 @@
 //! The snapshots and the replay of a run.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -21,18 +22,17 @@ impl<'a> Saves<'a> {
         Saves { load, save, record }
     }
 
-    /// Looks at the paths before the first tick, so that a wrong one does not cost a long run. No file is touched.
+    /// Looks at the paths before the first tick, so that a wrong one does not cost a long run. No file is changed.
     pub fn check(options: &'a Options, inputs: &[Option<&Path>]) -> Result<Saves<'a>> {
         let Saves { load, save, record } = Saves::of(options);
         let mut in_use: Vec<&Path> = inputs.iter().flatten().copied().collect();
         // Saving over the snapshot that was loaded is what a game does too.
         if let Some(path) = save {
-            ensure!(real_path(path).is_some(), "{}: its folder does not exist", cannot_write(path));
-            ensure!(!path.is_dir(), "{}: it is a folder", cannot_write(path));
+            check_replaceable(path)?;
             check_unused(path, &in_use)?;
         }
         in_use.extend(load.into_iter().chain(save));
-        record.map(|path| check_unused(path, &in_use)).transpose()?;
+        record.map(|path| check_replaceable(path).and_then(|()| check_unused(path, &in_use))).transpose()?;
         if load.is_some() && sets_the_world(options) {
             output::note("the snapshot holds the world and the crowd, so the settings for those are not used");
         }
@@ -55,6 +55,20 @@ impl<'a> Saves<'a> {
             self.record.map(|path| runner.simulation_mut().stop_recording().with_context(|| cannot_write(path)));
         saved.into_iter().chain(recorded).collect()
     }
+}
+
+/// A save is written beside its target, so the folder must take a new file.
+fn check_replaceable(path: &Path) -> Result<()> {
+    let real = real_path(path).with_context(|| format!("{}: its folder does not exist", cannot_write(path)))?;
+    if let Ok(old) = fs::metadata(&real) {
+        ensure!(!old.is_dir(), "{}: it is a folder", cannot_write(path));
+        ensure!(!old.permissions().readonly(), "{}: it is read-only", cannot_write(path));
+        if !old.is_file() {
+            return Ok(());
+        }
+    }
+    let probe = real.with_added_extension(format!("{}.tmp", std::process::id()));
+    fs::File::create_new(&probe).map(drop).and_then(|()| fs::remove_file(&probe)).with_context(|| cannot_write(path))
 }
 
 fn sets_the_world(options: &Options) -> bool {

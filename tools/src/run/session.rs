@@ -30,7 +30,7 @@ impl Session {
         let runner = scenario.start()?;
         let (clock, options) = (Clock::new(began.elapsed()), scenario.options());
 
-        let inputs = [scenario_file, runner.map_file(), options.scen.as_deref()];
+        let inputs = [scenario_file, runner.map_file(), options.map_file.as_deref(), options.scen.as_deref()];
         let saves = Saves::check(options, &inputs)?;
         let in_use = [&inputs[..], &saves.files()].concat();
         let [trace_file, picture_file, film_file] =
@@ -57,12 +57,14 @@ impl Session {
     /// Completes the outputs, and prints the summary.
     pub fn finish(self) -> Result<()> {
         let Session { mut runner, options, clock, trace, film, picture_file } = self;
-        trace.map(Trace::finish).transpose()?;
-        Saves::of(&options).finish(&mut runner)?;
-        film.map(|film| film.finish(&runner)).transpose()?;
-        if let Some(file) = picture_file {
-            picture::write_png(&runner, file.begin()?)?;
-        }
+        // A failure of one costs nothing of the others.
+        let outcomes: [Result<()>; 4] = [
+            Saves::of(&options).finish(&mut runner),
+            trace.map_or(Ok(()), |trace| Ok(trace.finish()?)),
+            film.map_or(Ok(()), |film| film.finish(&runner)),
+            picture_file.map_or(Ok(()), |file| picture::write_png(&runner, file.begin()?)),
+        ];
+        outcomes.into_iter().collect::<Result<()>>()?;
         let summary = Summary::new(&runner, clock, options.timings == Some(true));
         match options.json {
             Some(true) => output::print_line(serde_json::to_string_pretty(&summary)?),

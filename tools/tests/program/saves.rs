@@ -72,6 +72,12 @@ fn wrong_files_are_refused_before_anything_is_lost() {
     workspace.assert_refused("--load match", &["match: this is a replay, not a snapshot"]);
     workspace.assert_refused("--load nothing", &["nothing", "cannot read"]);
     workspace.assert_refused("--load game --save no/such/folder", &["no/such/folder", "folder does not exist"]);
+    workspace.assert_refused("--map room.map --trace game --record no/such/folder", &["folder does not exist"]);
+    workspace.assert_refused("--map room.map --load game --save room.map", &["already uses the file"]);
+    let mut read_only = fs::metadata(workspace.path("match")).unwrap().permissions();
+    read_only.set_readonly(true);
+    fs::set_permissions(workspace.path("match"), read_only).unwrap();
+    workspace.assert_refused("--map room.map --trace game --save match", &["read-only"]);
     for options in [
         "--load game --record game",
         "--load game --trace game",

@@ -1,0 +1,42 @@
+//! How the blocks of a tick get to the threads.
+
+use throng_jobs::Executor;
+use throng_jobs::balance::{
+    Bounds, Container, ContainerId, Cost, CostBalanced, Owners, Policy, Snapshot, Worker, WorkerId,
+};
+
+use crate::Rect;
+
+/// How a large crowd's contests are shared among the threads. Results are the same either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Scheduling {
+    /// A free thread takes the most pressing block whose neighbours are done.
+    #[default]
+    Stealing,
+    /// The blocks of each colour are dealt out by cost, as a server deals out space, and each thread takes one hand.
+    Dealt,
+}
+
+/// Calls `run` with each of `blocks`, none of which touch. `describe` gives a block's tiles and its movers.
+pub(super) fn deal(
+    blocks: &[usize],
+    executor: &Executor,
+    describe: impl Fn(usize) -> (Rect, u32),
+    run: impl Fn(usize) + Sync,
+) {
+    let container = |&block: &usize| {
+        let (area, movers) = describe(block);
+        let bounds = Bounds::flat([area.low().x, area.low().y], [area.high().x + 1, area.high().y + 1]);
+        Container::new(ContainerId(block as u32), bounds).with_reported_cost(Cost::new(movers))
+    };
+    let containers: Vec<_> = blocks.iter().map(container).collect();
+    let workers: Vec<_> = (0..executor.thread_count() as u32).map(|id| Worker::new(WorkerId(id))).collect();
+    // No block has an owner, so the plan moves each one.
+    let plan = CostBalanced::new()
+        .plan(&Snapshot::new(0, &containers, &workers, &Owners::new()).expect("blocks are distinct, and not empty"));
+    executor.for_each_index(workers.len(), |worker| {
+        let hand = plan.moves.iter().filter(|dealt| dealt.to == WorkerId(worker as u32));
+        hand.for_each(|dealt| run(dealt.container.0 as usize));
+    });
+}
