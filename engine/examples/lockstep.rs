@@ -8,9 +8,9 @@ use std::error::Error;
 
 use throng::{Agent, AgentId, Backend, Command, Edit, GroupSpeed, Occupied, Rect, Simulation, Snapshot, Team, Tile};
 
-const SIDE: i32 = 128;
-const ARMY: u32 = 400;
-const MATCH_TICKS: usize = 300;
+const SIDE: i32 = 64;
+const ARMY: u32 = 40;
+const MATCH_TICKS: usize = 200;
 /// No packet takes longer.
 const WINDOW_TICKS: usize = 8;
 
@@ -34,7 +34,8 @@ struct Peer {
 
 impl Peer {
     fn join(backend: Backend) -> Result<Peer> {
-        let mut sim = Simulation::builder(SIDE as u32, SIDE as u32).seed(7).backend(Backend::Cpu).build()?;
+        let mut sim =
+            Simulation::builder(SIDE as u32, SIDE as u32).seed(7).route_budget(4).backend(Backend::Cpu).build()?;
         if let Err(error) = sim.set_backend(backend) {
             println!("This peer stays on the CPU: {error}");
         }
