@@ -43,23 +43,30 @@ fn rollback(runner: &mut Runner, snapshot: &mut Snapshot) -> Duration {
 }
 
 fn measure(name: &str, settings: &str) {
-    let runner = &mut Scenario::parse(&format!("backend = 'cpu'\nmoves = 4\n{settings}")).unwrap().start().unwrap();
-    (0..WARM_UP_TICKS).for_each(|_| step(runner));
-    let mut snapshot = runner.simulation().snapshot();
-    // The kinds of round take turns, so that the machine's drift touches all alike.
+    let scenario = Scenario::parse(&format!("backend = 'cpu'\nmoves = 4\n{settings}")).unwrap();
+    // Four twins do the same ticks, and take turns so that the machine's drift touches all alike.
+    let [runner, copier, recorder, traveller] = &mut [(); 4].map(|()| {
+        let mut runner = scenario.start().unwrap();
+        (0..WARM_UP_TICKS).for_each(|_| step(&mut runner));
+        runner
+    });
+    let [mut snapshot, mut earlier] = [&copier, &traveller].map(|twin| twin.simulation().snapshot());
+    let file = std::env::temp_dir().join(format!("throng-bench-{}.replay", std::process::id()));
+    recorder.simulation_mut().record(Recorder::to_file(&file).key_frame_ticks(0)).unwrap();
     let [mut plain, mut copying, mut calls, mut recording, mut going_back] = [Duration::ZERO; 5];
     for _ in 0..ROUNDS {
         plain += round(runner, step);
-        copying += round(runner, |runner| {
-            let sim = runner.simulation_mut();
+        copying += round(copier, |copier| {
+            let sim = copier.simulation_mut();
             calls += time(|| (sim.snapshot_into(&mut snapshot), sim.restore(&snapshot))).1;
-            step(runner);
+            step(copier);
         });
-        runner.simulation_mut().record(Recorder::to_writer(std::io::sink()).key_frame_ticks(0)).unwrap();
-        recording += round(runner, step);
-        runner.simulation_mut().stop_recording().unwrap();
-        going_back += rollback(runner, &mut snapshot) * ROUND_TICKS;
+        recording += round(recorder, step);
+        going_back += rollback(traveller, &mut earlier) * ROUND_TICKS;
+        round(traveller, step);
     }
+    recorder.simulation_mut().stop_recording().unwrap();
+    std::fs::remove_file(file).unwrap();
     let (bytes, saving) = time(|| runner.simulation().snapshot().to_bytes());
     let (_, loading) = time(|| Snapshot::from_bytes(&bytes).unwrap());
     let (tick, in_ticks) = (plain / (ROUNDS * ROUND_TICKS), |total: Duration| total.div_duration_f64(plain));
