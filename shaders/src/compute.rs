@@ -24,13 +24,18 @@ pub struct Compute {
 }
 
 impl Compute {
+    /// Starts on the CPU, which cannot fail.
+    pub fn cpu() -> Self {
+        Self { link: Link::default(), choice: Backend::Cpu, ledger: Arc::default() }
+    }
+
     /// Starts on `backend`.
     ///
     /// # Errors
     ///
     /// Only for [`Backend::Gpu`], if there is no usable one.
     pub fn new(backend: Backend) -> Result<Self, BackendError> {
-        let mut compute = Self { link: Link::default(), choice: backend, ledger: Arc::default() };
+        let mut compute = Self::cpu();
         compute.set_backend(backend)?;
         Ok(compute)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use throng_jobs::Executor;
-use throng_shaders::{Backend, Compute};
+use throng_shaders::Compute;
 
 use super::{Barred, Builders, Nav, Update};
 use crate::shelf::Shelf;
@@ -37,6 +37,6 @@ pub(crate) fn update_alone(nav: &mut Nav, world: &World) -> Update {
 
 /// The same for any nav.
 pub(super) fn update_barred(nav: &mut Nav, world: &World, barred: Barred<'_>) -> Update {
-    let compute = Compute::new(Backend::Cpu).expect("the CPU is always there");
+    let compute = Compute::cpu();
     nav.update(world, Builders { executor: &Executor::serial(), compute: &compute, barred })
 }

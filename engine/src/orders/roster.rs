@@ -129,7 +129,7 @@ impl Record {
     }
 
     /// The route that counts it as a walker, and whether it has settled.
-    pub(super) fn follower(&self) -> Option<(RouteKey, bool)> {
+    pub fn follower(&self) -> Option<(RouteKey, bool)> {
         let route = self.route.filter(|_| self.traits.intersects(Traits::WALKS | Traits::SETTLED))?;
         Some((route, self.traits.contains(Traits::SETTLED)))
     }

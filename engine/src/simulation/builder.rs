@@ -169,7 +169,7 @@ impl Builder<'_> {
         Error::unless(self.map.is_none_or(|map| map.layers() == layers), "the number of layers", "that of the map")?;
         Error::unless(self.limits.budget_units > 0, "the route budget", "at least 1")?;
         let grid = Grid::new(width, height, layers, self.moves);
-        let mut compute = Compute::new(Backend::Cpu)?;
+        let mut compute = Compute::cpu();
         #[cfg(feature = "gpu")]
         if let Some((device, queue)) = self.gpu_device {
             compute.lend(device, queue)?;

@@ -7,7 +7,6 @@ use crate::direction::{Dir, Heading};
 use crate::nav::Nav;
 use crate::paths::line_of_sight;
 use crate::routing::Hint;
-use crate::spatial::Traits;
 use crate::terrain::Abilities;
 use crate::{AgentId, ClassId, Error, Key, Paths, Tile};
 
@@ -45,8 +44,7 @@ impl Simulation {
         let State { crowd, world, routing, .. } = &self.state;
         let (record, spot) = (crowd.on_board(agent)?, world.grid.checked_spot(from)?);
         let from = world.grid.tile(spot);
-        let route = record.route.filter(|_| record.traits.intersects(Traits::WALKS | Traits::SETTLED));
-        let lead = route.map(|route| routing.lead(&routing.goals[route], spot, from, Heading::LINK));
+        let lead = record.follower().map(|(route, _)| routing.lead(&routing.goals[route], spot, from, Heading::LINK));
         let link = lead.filter(|lead| lead.hint == Hint::LINK).and_then(|lead| lead.link(spot));
         let steps = lead.map_or(Hint::NONE, |lead| lead.hint).best().iter().map(Dir::offset);
         Ok(steps.map(move |(dx, dy)| from.offset(dx, dy)).chain(link.map(|to| world.grid.tile(to))))

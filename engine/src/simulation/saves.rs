@@ -4,7 +4,7 @@ use throng_shaders::Compute;
 
 use super::{Simulation, State};
 use crate::save::Recording;
-use crate::{Backend, Executor, Recorder, Rules, SaveError, Snapshot};
+use crate::{Executor, Recorder, Rules, SaveError, Snapshot};
 
 /// # Saves and rollback
 impl Simulation {
@@ -53,9 +53,9 @@ impl Simulation {
         }
     }
 
-    /// Goes on from a snapshot, on [`Backend::Cpu`] and rayon's global pool until others are chosen.
+    /// Goes on from a snapshot, on [`Backend::Cpu`](crate::Backend::Cpu) and rayon's global pool until others are chosen.
     pub fn from_snapshot(snapshot: Snapshot) -> Simulation {
-        let compute = Compute::new(Backend::Cpu).expect("the CPU is always there");
+        let compute = Compute::cpu();
         Simulation::new(snapshot.state, Executor::global(), compute)
     }
 }

@@ -14,7 +14,7 @@ use super::layout::{Arrival, Cluster, Item, Layout, Sorter, Tag};
 use super::query::{Meter, Source, Space};
 use super::{Arena, Columns, Entity, LANES, Workers};
 use crate::grid::SIDE;
-use crate::{AgentId, Backend, Executor, Tile};
+use crate::{AgentId, Executor, Tile};
 
 /// How agents are kept in order for the tick and for queries. No setting changes a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +127,7 @@ impl AgentIndex {
             for agents in &arena.clusters {
                 arrivals.extend((0..agents.len).map(|lane| arrival(agents, lane, &layout.grid)));
             }
-            let compute = &Compute::new(Backend::Cpu).expect("there is always a CPU");
+            let compute = &Compute::cpu();
             sorter.sort(layout, arrivals, Workers { executor: &Executor::serial(), compute });
         })
     }

@@ -7,7 +7,7 @@ use super::layout::Layout;
 use super::query::{Source, Space};
 use super::upkeep::Keeper;
 use super::{Entity, Slot, Workers};
-use crate::{Backend, EntityId, Error, Executor, hash};
+use crate::{EntityId, Error, Executor, hash};
 
 #[derive(Debug)]
 pub(crate) struct Entities {
@@ -189,7 +189,7 @@ impl Saved {
         let ids = self.entities.iter().map(|&(id, _)| id).chain([self.next_id]);
         Error::unless(ids.is_sorted_by(|a, b| a < b), "the entities' ids", "in order and below the next")?;
         let mut entities = Entities { next_id: self.next_id, ..Entities::new(self.grid) };
-        let workers = Workers { executor: &Executor::serial(), compute: &throng_shaders::Compute::new(Backend::Cpu)? };
+        let workers = Workers { executor: &Executor::serial(), compute: &throng_shaders::Compute::cpu() };
         entities.admit(self.entities.iter().map(|(id, entity)| (*id, entity)), &mut Keeper::default(), workers)?;
         Ok(entities)
     }

@@ -32,7 +32,7 @@ pub struct Store {
 impl Store {
     /// An empty store, on rayon's global pool and the CPU.
     pub fn new(grid: CellGrid) -> Store {
-        let compute = Compute::new(Backend::Cpu).expect("there is always a CPU");
+        let compute = Compute::cpu();
         Store { entities: Entities::new(grid), keeper: Keeper::default(), executor: Executor::default(), compute }
     }
 

@@ -10,7 +10,6 @@ use super::probes::Errand;
 use super::region::Region;
 use super::search::Search;
 use super::{Answers, Filter, Query, Space};
-use crate::Backend;
 use crate::spatial::Member;
 use crate::spatial::geometry::axes;
 use crate::spatial::layout::Keying;
@@ -37,7 +36,7 @@ pub(super) fn find_all<Id: Member>(space: &Space<'_, Id>, queries: &[Query], ans
         let (cell, at) = grid.locate(middle).expect("it was pressed into the grid");
         if keying.has_cell { keying.key(cell, at) } else { cell }
     });
-    let order = Compute::new(Backend::Cpu).expect("there is always a CPU").sort(keys).finish(space.executor).order;
+    let order = Compute::cpu().sort(keys).finish(space.executor).order;
     let (pieces, desks): (Vec<_>, _) = (order.chunks(PIECE_QUERIES).collect(), Scratch::<Desk>::new());
     answers.reset(pieces.len());
     space.executor.for_each(&mut answers.sheets, |piece, sheet| {
