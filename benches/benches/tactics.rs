@@ -66,16 +66,16 @@ fn exact(criterion: &mut Criterion) {
     let group = &mut group(criterion, "exact 1000x1000");
     let plain = (&*requesters(1000, 1), &*candidates(1000, |_| 1));
     let mixed = (&*requesters(1000, 8), &*candidates(1000, |id| id % 3));
-    exact_row(group, "steps", plain, |who, to| Some(steps(who.origin(), to.position())));
+    exact_row(group, "steps", plain, |who, to| Some(steps(who.tile(), to.tile())));
     exact_row(group, "priorities, capacities, short reach", mixed, |who, to| {
-        Some(steps(who.origin(), to.position())).filter(|&steps| steps <= 32)
+        Some(steps(who.tile(), to.tile())).filter(|&steps| steps <= 32)
     });
     exact_row(group, "priorities, capacities, a quarter infeasible", mixed, |who, to| {
-        (noise(who.agent().get(), to.id().get()) >> 62 != 0).then(|| steps(who.origin(), to.position()))
+        (noise(who.agent().get(), to.id().get()) >> 62 != 0).then(|| steps(who.tile(), to.tile()))
     });
     // Everyone wants the same candidates, which is the hard case for augmenting paths.
     exact_row(group, "distant squad, squared distance", plain, |who, to| {
-        Some(squared_distance(who.origin(), to.position().offset(2000, 1000)))
+        Some(squared_distance(who.tile(), to.tile().offset(2000, 1000)))
     });
     exact_row(group, "random 64-bit scores", plain, |who, to| {
         Some(noise(who.agent().get(), to.id().get()).cast_signed())
@@ -88,7 +88,7 @@ fn greedy(criterion: &mut Criterion) {
     let mut assigner = Assigner::new();
     for count in [100, 1000] {
         let candidates = candidates(count, |_| 100_000 / count);
-        let scorer = |who: &Requester, to: &Candidate| Some(steps(who.origin(), to.position()));
+        let scorer = |who: &Requester, to: &Candidate| Some(steps(who.tile(), to.tile()));
         group.bench_function(format!("{count} candidates"), |bencher| {
             bencher.iter(|| assigner.greedy(black_box(&requesters), &candidates, scorer).unwrap().total_score());
         });

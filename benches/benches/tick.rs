@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use throng::scenario::{Runner, Scenario};
-use throng::{AgentId, Order, Scheduling};
+use throng::tuning::Scheduling;
+use throng::{AgentId, Order};
 
 const AGENTS: u32 = 100_000;
 

@@ -50,7 +50,7 @@ impl Scene {
 
     /// A simulation without agents.
     pub fn simulation(&self) -> Simulation {
-        Simulation::from_map(&self.map).build().unwrap()
+        Simulation::builder_for(&self.map).build().unwrap()
     }
 
     /// The tiles of the first layer.

@@ -63,10 +63,10 @@ impl Colony {
             (0..).zip(&self.blueprint).map(|(n, site)| Candidate::new(CandidateId::new(n), site)).collect();
         let paths = self.sim.paths();
         let walk = |settler: &Requester, site: &Candidate| {
-            paths.optimal(settler.origin(), site.position()).ok()?.map(|path| path.tiles().len() as i64)
+            paths.optimal(settler.tile(), site.tile()).ok()?.map(|path| path.tiles().len() as i64)
         };
         for row in self.assigner.exact(&free, &sites, walk)?.rows() {
-            let Some(site) = row.placement.map(|placement| placement.position) else { continue };
+            let Some(site) = row.pairing.map(|pairing| pairing.tile) else { continue };
             self.blueprint.retain(|&other| other != site);
             self.tasks.insert(row.agent, Task { site, done_at: None });
             self.sim.order(row.agent, Goal::tile(site).within(1))?;

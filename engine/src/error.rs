@@ -1,7 +1,8 @@
 //! Why a call was refused.
 
+use crate::gpu::BackendError;
 use crate::spatial::Point;
-use crate::{AgentId, BackendError, ClassId, ColumnId, EntityId, GoalId, MapError, Tile};
+use crate::{AgentId, ClassId, ColumnId, EntityId, GoalId, MapError, Tile};
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,6 +16,7 @@ pub enum Error {
     Backend(#[from] BackendError),
     /// A tile lies outside the world.
     #[error("tile {tile} is outside the world, which ends at {last}")]
+    #[non_exhaustive]
     OutOfBounds {
         /// The tile that was given.
         tile: Tile,
@@ -26,6 +28,7 @@ pub enum Error {
     Impassable(Tile),
     /// Another agent is in the way.
     #[error("tile {tile} is occupied by {agent}")]
+    #[non_exhaustive]
     Occupied {
         /// The tile that was wanted.
         tile: Tile,
@@ -70,6 +73,7 @@ pub enum Error {
     StaleAreas,
     /// A value is outside what it may be.
     #[error("{what} must be {expected}")]
+    #[non_exhaustive]
     Invalid {
         /// The value's name.
         what: &'static str,
@@ -78,6 +82,7 @@ pub enum Error {
     },
     /// There would be more of something than the engine can hold.
     #[error("a simulation holds at most {limit} {what}")]
+    #[non_exhaustive]
     TooMany {
         /// What there would be too many of.
         what: &'static str,

@@ -1,5 +1,7 @@
 //! What a tick tells the game.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::codec::{Decoded, Reader, Writer};
@@ -131,6 +133,22 @@ impl Event {
             Event::Unreachable { .. } => EventKinds::UNREACHABLE,
             Event::Resumed { .. } => EventKinds::RESUMED,
             Event::Contact { .. } => EventKinds::CONTACT,
+        }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Event::Moved { agent, from, to } => write!(f, "{agent} moved from {from} to {to}"),
+            Event::Evicted { agent, from, to } => write!(f, "{agent} was evicted from {from} to {to}"),
+            Event::Arrived { agent, at } => write!(f, "{agent} arrived at {at}"),
+            Event::Blocked { agent } => write!(f, "{agent} is blocked"),
+            Event::GaveUp { agent } => write!(f, "{agent} gave up"),
+            Event::Unreachable { agent } => write!(f, "{agent} has no way to its goal"),
+            Event::Resumed { agent } => write!(f, "{agent} goes on"),
+            Event::Contact { agent, with: Obstacle::Agent(other) } => write!(f, "{agent} ran into {other}"),
+            Event::Contact { agent, with: Obstacle::Tile(tile) } => write!(f, "{agent} ran into tile {tile}"),
         }
     }
 }

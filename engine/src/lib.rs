@@ -1,4 +1,26 @@
-//! Deterministic crowd movement for 100,000 agents and more on a tile world. Start at [`Simulation`].
+//! Deterministic crowd movement for 100,000 agents and more on a tile world.
+//!
+//! ```
+//! use throng::{Agent, Goal, Simulation, Status};
+//!
+//! let mut sim = Simulation::from_ascii("......\n.####.\n......")?;
+//! let scout = sim.spawn(Agent::at((0, 0)).order(Goal::tile((5, 2))))?;
+//! while sim.status(scout)? != Status::Arrived {
+//!     sim.step();
+//! }
+//! # Ok::<(), throng::Error>(())
+//! ```
+//!
+//! | To | Use, with a [`Simulation`] |
+//! |---|---|
+//! | make a world, and change it | [`Builder`], [`Map`], [`Edit`] |
+//! | add agents | [`Agent`], [`Class`], [`Speed`], [`Team`], [`Key`] |
+//! | send them somewhere | [`Goal`], [`Order`] |
+//! | see what they do | [`Status`], [`Event`], [`Cluster`], [`Pose`], [`Delta`] |
+//! | ask for ways, neighbours or rooms | [`Paths`], [`spatial`], [`areas`] |
+//! | save, roll back and stay in step | [`Snapshot`], [`Replay`], [`Command`], [`Rules`] |
+//! | choose the threads and the GPU | [`Executor`], [`Backend`], [`gpu`] |
+//! | trade time against memory | [`tuning`] |
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -6,13 +28,17 @@
 //! | `scenario`, a default | Reads maps, task lists and scenario files |
 //! | `tiled` | Reads Tiled maps too |
 
+#![warn(clippy::missing_errors_doc, unnameable_types)]
+
 pub mod areas;
 pub mod ecs;
+pub mod gpu;
 pub mod rooms;
 #[cfg(feature = "scenario")]
 pub mod scenario;
 pub mod spatial;
 pub mod tactics;
+pub mod tuning;
 
 mod agents;
 mod codec;
@@ -51,21 +77,16 @@ pub use events::{Event, EventKinds, Obstacle};
 pub use glam;
 pub use ids::{AgentId, ClassId, ColumnId, EntityId, GoalId, Key, Team};
 pub use map::{Map, MapError, Terrain};
-pub use movement::{Scheduling, Swaps};
+pub use movement::Swaps;
 pub use paths::{Distance, Nearest, Path, Paths};
 pub use prices::TilePrices;
 pub use routing::{Goal, Place};
 pub use rules::Rules;
 pub use save::{Desync, Recorder, Replay, ReplayEnd, ReplayError, SaveError, Snapshot};
-#[cfg(feature = "gpu")]
-pub use simulation::GpuPrices;
 pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation, StatePart};
 pub use terrain::{Class, Edit};
-pub use throng_jobs::{Executor, PoolError, Timings};
+pub use throng_jobs::{Executor, PoolError, Timings, rayon};
+pub use throng_shaders::Backend;
 #[cfg(feature = "gpu")]
 pub use throng_shaders::wgpu;
-pub use throng_shaders::{
-    AdapterInfo, Backend, BackendError, Dispatches, Fault as GpuFault, FaultKind as GpuFaultKind, KernelKind,
-    KernelTimes, Tally, Transfers,
-};
 pub use tile::{Rect, Tile};

@@ -34,6 +34,11 @@ impl Terrain {
         Terrain(number | Self::WALL_BIT)
     }
 
+    /// The kind whose [byte](Self::get) this is.
+    pub const fn new(byte: u8) -> Terrain {
+        Terrain(byte)
+    }
+
     /// Whether this is one of the walls.
     pub const fn is_wall(self) -> bool {
         self.0 & Self::WALL_BIT != 0
@@ -65,6 +70,7 @@ pub enum MapError {
         "a map of {width} x {height} x {layers} tiles is too large: \
          the limits are {MAX_SIDE} tiles a side, {MAX_LAYERS} layers and {MAX_TILES} tiles"
     )]
+    #[non_exhaustive]
     TooLarge {
         /// The columns asked for.
         width: u32,
@@ -75,6 +81,7 @@ pub enum MapError {
     },
     /// A row is longer or shorter than the first.
     #[error("the row that starts at {start} has {found} tiles, but the first row has {expected}")]
+    #[non_exhaustive]
     RaggedRow {
         /// The row's first tile.
         start: Tile,
@@ -85,6 +92,7 @@ pub enum MapError {
     },
     /// A layer has more or fewer rows than the first.
     #[error("layer {layer} has {found} rows, but layer 0 has {expected}")]
+    #[non_exhaustive]
     RaggedLayer {
         /// The layer.
         layer: usize,
@@ -95,6 +103,7 @@ pub enum MapError {
     },
     /// A character stands for no terrain.
     #[error("unknown tile letter {letter:?} at {at}: floor is one of . G S E, and a wall one of # @ O T W")]
+    #[non_exhaustive]
     UnknownLetter {
         /// Where it is.
         at: Tile,
@@ -133,6 +142,9 @@ impl Map {
     ///
     /// A side may be up to 32,768 tiles and there may be 1,024 layers, within 2³⁰ tiles in all when the sides are
     /// rounded up to a multiple of 32.
+    ///
+    /// # Errors
+    /// [`MapError::Empty`] or [`MapError::TooLarge`].
     pub fn new(width: u32, height: u32, layers: u32) -> Result<Map, MapError> {
         check_size(width, height, layers)?;
         let count = width as usize * height as usize * layers as usize;
@@ -143,11 +155,17 @@ impl Map {
     ///
     /// `.`, `G`, `S` and `E` are floor; `#`, `@`, `O`, `T` and `W` are walls. Blank lines and the spaces around a row
     /// are ignored.
+    ///
+    /// # Errors
+    /// If a letter is unknown, the rows differ in length, or as for [`new`](Self::new).
     pub fn from_ascii(text: &str) -> Result<Map, MapError> {
         Map::from_layers([text])
     }
 
     /// A map from one text like that of [`Map::from_ascii`] for each layer, from z = 0 up.
+    ///
+    /// # Errors
+    /// If the layers differ in size, or as for [`from_ascii`](Self::from_ascii).
     pub fn from_layers(layers: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Map, MapError> {
         let texts: Vec<_> = layers.into_iter().collect();
         let layers: Vec<Vec<&str>> = texts.iter().map(|text| ascii_rows(text.as_ref()).collect()).collect();
@@ -196,6 +214,9 @@ impl Map {
     }
 
     /// Changes the terrain of a tile.
+    ///
+    /// # Errors
+    /// [`MapError::Outside`] if the tile is not on the map.
     pub fn set_terrain(&mut self, tile: impl Into<Tile>, terrain: Terrain) -> Result<(), MapError> {
         let tile = tile.into();
         let index = self.index(tile).ok_or(MapError::Outside(tile))?;
@@ -204,6 +225,9 @@ impl Map {
     }
 
     /// Changes the cost of a tile to a value from 1 to 255.
+    ///
+    /// # Errors
+    /// [`MapError::Outside`] or [`MapError::ZeroCost`].
     pub fn set_cost(&mut self, tile: impl Into<Tile>, cost: u8) -> Result<(), MapError> {
         let tile = tile.into();
         let index = self.index(tile).ok_or(MapError::Outside(tile))?;

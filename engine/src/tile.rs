@@ -19,7 +19,7 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// The tile in column `x` and row `y` of layer `z`.
+    /// The tile in column `x` and row `y` of layer `z`. On layer 0, `Tile::from((x, y))` does too.
     #[inline]
     pub const fn new(x: i32, y: i32, z: i32) -> Tile {
         Tile { x, y, z }
@@ -79,6 +79,12 @@ tile_from! {
     glam::IVec2: |v| Tile::new(v.x, v.y, 0);
     glam::IVec3: |v| Tile::new(v.x, v.y, v.z);
     &Tile: |tile| *tile;
+}
+
+impl From<Tile> for [i32; 3] {
+    fn from(tile: Tile) -> [i32; 3] {
+        [tile.x, tile.y, tile.z]
+    }
 }
 
 impl From<Tile> for glam::IVec3 {

@@ -25,7 +25,7 @@ pub enum PoolError {
     Spawn(String),
 }
 
-/// Runs loops, [`Tasks`](crate::Tasks) and [`Graph`](crate::Graph)s, on the caller or on a rayon pool.
+/// Runs loops and [`Graph`](crate::Graph)s, on the caller or on a rayon pool.
 ///
 /// Every call returns when all its work is done, and passes on a panic from it. Calls nest freely.
 /// Clones share one pool.

@@ -2,11 +2,14 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | choose the threads, and loop on them | [`Executor`], with [`Scratch`] for working memory |
+//! | choose the threads, and loop on them | [`Executor`] |
 //! | run the stages of a tick | [`Graph`] over [`Resource`]s, which fills in [`Timings`] |
-//! | run hundreds of small tasks that wait for their neighbours | [`Tasks`] |
-//! | spread slow work over ticks, and publish it at a fixed one | [`Deferred`], [`Work`], [`SharedWork`] and [`promise`] |
+//! | spread slow work over ticks, and publish it at a fixed one | [`Deferred`], [`Work`] and [`promise`] |
 //! | deal boxes of space out to workers, by cost | [`balance`] |
+//!
+//! What these pages show is kept in every later release. Hidden items serve `throng` alone, and may change in any.
+
+#![warn(clippy::missing_errors_doc)]
 
 pub mod balance;
 
@@ -29,10 +32,9 @@ pub use graph::Graph;
 pub use promise::{Pending, PendingError, Promise, promise};
 pub use rayon;
 pub use resource::{Access, Read, Resource, Write};
-pub use scratch::Scratch;
-pub use shared_work::SharedWork;
-pub use tasks::Tasks;
-pub use timings::{Timings, timed};
+pub use timings::Timings;
+#[doc(hidden)]
+pub use {scratch::Scratch, shared_work::SharedWork, tasks::Tasks, timings::timed};
 
 /// Locks without regard to poison: the panic that caused it is already on its way to the caller.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -91,6 +91,7 @@ impl Executor {
     ///
     /// On a pool, the ready task that heads the costliest remaining path starts first. The serial executor
     /// goes by index. `tasks` is left as it was, and can be run again.
+    #[doc(hidden)]
     pub fn run_tasks(&self, tasks: &mut Tasks, run: impl Fn(usize) + Sync) {
         let Tasks { plan, progress } = tasks;
         if self.spreads(plan.tasks.len()) {

@@ -9,6 +9,7 @@ pub enum Fault {
     NoAdapter,
     /// One of the device's limits is below what the kernels need.
     #[error("the GPU's `{name}` is {allowed}, and the kernels need {needed}")]
+    #[non_exhaustive]
     SmallLimits {
         /// The field of wgpu's `Limits`.
         name: &'static str,

@@ -4,6 +4,7 @@ mod output;
 mod path;
 mod replay;
 mod run;
+mod tiled;
 #[cfg(feature = "view")]
 mod view;
 

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use throng::scenario::{TaskList, TiledRules, read_map};
+use throng::scenario::{TaskList, read_map};
 use throng::{Backend, Moves, Simulation};
 
 use crate::output;
+use crate::run::{MOVES, one_of};
 
 /// Lines are printed this many at a time.
 const BATCH_ROWS: usize = 256;
@@ -24,22 +24,20 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     scen: PathBuf,
     /// Directions of movement
-    #[arg(long, value_name = "N", default_value = "8", value_parser = moves())]
+    #[arg(long, value_name = "N", default_value = "8", value_parser = one_of(MOVES))]
     moves: Moves,
     /// Follow the hierarchical route instead of the optimal one
     #[arg(long)]
     fast: bool,
-}
-
-fn moves() -> impl TypedValueParser<Value = Moves> {
-    PossibleValuesParser::new(["4", "8"]).map(|count| if count == "4" { Moves::Four } else { Moves::Eight })
+    #[command(flatten)]
+    tiled: crate::tiled::Args,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let map = read_map(&args.map, &TiledRules::default())?;
+    let map = read_map(&args.map, &args.tiled.into())?;
     let list = TaskList::read(&args.scen)?;
     list.check(&map)?;
-    let sim = Simulation::from_map(&map).moves(args.moves).backend(Backend::Cpu).build()?;
+    let sim = Simulation::builder_for(&map).moves(args.moves).backend(Backend::Cpu).build()?;
     let paths = sim.paths();
     for batch in list.tasks().chunks(BATCH_ROWS) {
         let mut lines = String::new();

@@ -12,7 +12,8 @@ use std::time::Instant;
 
 use cpu_time::ThreadTime;
 use movers::{Movers, Random, Spread};
-use throng::spatial::{Answers, CellGrid, Entity, Fixed, Point, Query, Store, Upkeep};
+use throng::spatial::{Answers, CellGrid, Entity, Fixed, Point, Query, Store};
+use throng::tuning::Upkeep;
 use throng::{Agent, Backend, Executor, Goal, Rect, Simulation, Team, bytemuck};
 
 /// In radii.
@@ -94,7 +95,7 @@ impl Race {
     }
 
     fn run(&mut self, name: &str, executor: &Executor) {
-        let (count, before) = (self.movers.floats.len(), self.store.counters());
+        let (count, before) = (self.movers.floats.len(), self.store.upkeep_counters());
         self.store.set_executor(executor.clone());
         let round = |_| {
             self.movers.step();
@@ -103,7 +104,7 @@ impl Race {
         };
         let rounds: Vec<_> = (0..if count > 100_000 { 3 } else { 9 }).map(round).collect();
         let times = [0, 1, 2, 3, 4].map(|method| median(rounds.iter().map(|round| round[method])) / count as f64);
-        let hits = (self.store.counters().hits - before.hits) as f64 / (count * rounds.len()) as f64;
+        let hits = (self.store.upkeep_counters().hits - before.hits) as f64 / (count * rounds.len()) as f64;
         let ratio = times[1..4].iter().copied().fold(f64::MAX, f64::min) / times[0];
         let times = times.map(|time| format!("{time:11.1}")).concat();
         println!("{name:18} {:7} {hits:5.1}{times} {ratio:6.1}", executor.thread_count());

@@ -1,5 +1,7 @@
 //! What an agent is doing.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// What an agent is doing.
@@ -23,4 +25,19 @@ pub enum Status {
     Paused,
     /// It is off the board.
     Parked,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Status::Idle => "idle",
+            Status::Moving => "moving",
+            Status::Blocked => "blocked",
+            Status::Arrived => "arrived",
+            Status::Unreachable => "unreachable",
+            Status::Holding => "holding",
+            Status::Paused => "paused",
+            Status::Parked => "parked",
+        })
+    }
 }

@@ -2,7 +2,7 @@
 
 use throng_jobs::Executor;
 use throng_jobs::balance::{
-    Bounds, Container, ContainerId, Cost, CostBalanced, Owners, Policy, Snapshot, Worker, WorkerId,
+    Bounds, Container, ContainerId, Cost, CostBalanced, Owners, Policy, Situation, Worker, WorkerId,
 };
 
 use crate::Rect;
@@ -28,15 +28,15 @@ pub(super) fn deal(
     let container = |&block: &usize| {
         let (area, movers) = describe(block);
         let bounds = Bounds::flat([area.low().x, area.low().y], [area.high().x + 1, area.high().y + 1]);
-        Container::new(ContainerId(block as u32), bounds).with_reported_cost(Cost::new(movers))
+        Container::new(ContainerId::new(block as u32), bounds).with_reported_cost(Cost::new(movers))
     };
     let containers: Vec<_> = blocks.iter().map(container).collect();
-    let workers: Vec<_> = (0..executor.thread_count() as u32).map(|id| Worker::new(WorkerId(id))).collect();
+    let workers: Vec<_> = (0..executor.thread_count() as u32).map(|id| Worker::new(WorkerId::new(id))).collect();
     // No block has an owner, so the plan moves each one.
     let plan = CostBalanced::new()
-        .plan(&Snapshot::new(0, &containers, &workers, &Owners::new()).expect("blocks are distinct, and not empty"));
+        .plan(&Situation::new(0, &containers, &workers, &Owners::new()).expect("blocks are distinct, and not empty"));
     executor.for_each_index(workers.len(), |worker| {
-        let hand = plan.moves.iter().filter(|dealt| dealt.to == WorkerId(worker as u32));
-        hand.for_each(|dealt| run(dealt.container.0 as usize));
+        let hand = plan.moves.iter().filter(|dealt| dealt.to == WorkerId::new(worker as u32));
+        hand.for_each(|dealt| run(dealt.container.get() as usize));
     });
 }

@@ -55,9 +55,8 @@ pub struct Nearest {
 
 /// Answers questions about the ways that one kind of walker has now. Agents are no obstacle to them.
 ///
-/// No query affects the simulation or another query, and any number of threads may ask at once. A tile outside the
-/// world is an [`Error::OutOfBounds`]. Where there is no way, as from or to a wall, the answer is `None` and takes no
-/// search.
+/// No query affects the simulation or another query, and any number of threads may ask at once. Where there is no
+/// way, as from or to a wall, the answer is `None` and takes no search.
 ///
 /// ```
 /// # use throng::{Simulation, Tile};
@@ -93,28 +92,43 @@ impl<'a> Paths<'a> {
     }
 
     /// Whether any way leads from one tile to the other.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn reachable(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<bool, Error> {
         Ok(self.connected(from, to)?.is_some())
     }
 
     /// A cheapest way.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn optimal(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<Path>, Error> {
         Ok(self.connected(from, to)?.and_then(|(from, to)| self.exact_walk(from, to)).map(|walk| self.path(&walk)))
     }
 
     /// A way that is quicker to find, above all where costs vary, and is usually a few percent longer.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn fast(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<Path>, Error> {
         let walk = |(from, to)| self.coarse_walk(from, to).or_else(|| self.exact_walk(from, to));
         Ok(self.connected(from, to)?.and_then(walk).map(|walk| self.path(&walk)))
     }
 
     /// The cost of a cheapest way.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn distance(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<Distance>, Error> {
         let cost = |(from, to)| self.search(from, &[to], |search| Some(search.next_goal(u64::MAX)?.1.cost));
         Ok(self.connected(from, to)?.and_then(cost).map(Distance))
     }
 
     /// The [`distance`](Self::distance) to each of `goals`, in their order, from one search.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn distances(
         &self,
         from: impl Into<Tile>,
@@ -131,12 +145,18 @@ impl<'a> Paths<'a> {
     }
 
     /// The second tile of the [`optimal`](Self::optimal) way, or the goal itself for one who stands on it.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn next_step(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<Tile>, Error> {
         let walk = self.connected(from, to)?.and_then(|(from, to)| self.exact_walk(from, to));
         Ok(walk.map(|walk| self.nav.grid.tile(walk.spots().nth(1).unwrap_or(walk.end()))))
     }
 
     /// The goal that is cheapest to reach, and the way to it. Of equally near ones, the first in the list.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn nearest(
         &self,
         from: impl Into<Tile>,

@@ -11,6 +11,7 @@ pub(super) type Result<T, E = RoomError> = std::result::Result<T, E>;
 pub enum RoomError {
     /// No chain of usable exits joins the rooms.
     #[error("no route from {from} to {to}")]
+    #[non_exhaustive]
     NoRoute {
         /// Where the route would start.
         from: RoomId,
@@ -25,6 +26,7 @@ pub enum RoomError {
     ExitImpassable(ExitId),
     /// The actor needs an uncached search, and had one too recently.
     #[error("no uncached search for this actor before tick {until_tick}: see `Settings::search_interval_ticks`")]
+    #[non_exhaustive]
     RateLimited {
         /// The first tick at which the actor may search again.
         until_tick: u64,
@@ -72,14 +74,15 @@ pub enum BadTable {
     #[error("these bytes are not a saved room table")]
     NotATable,
     /// The end is missing.
-    #[error("it is truncated")]
+    #[error("it is cut short")]
     Truncated,
     /// The checksum or the structure is wrong.
-    #[error("it is corrupt")]
-    Corrupt,
+    #[error("it is damaged")]
+    Damaged,
     /// A later release wrote it.
     #[error("it has format version {version}, which needs a newer throng")]
-    Newer {
+    #[non_exhaustive]
+    NewerFormat {
         /// The version that the bytes declare.
         version: u32,
     },

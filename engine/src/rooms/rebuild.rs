@@ -49,6 +49,9 @@ impl Rebuilt {
 /// Rebuilds. None is ever required: queries build what they need.
 impl Router {
     /// Builds a zone's table now, whatever its state, and drops its class tables. This ends any wait for a [`Rebuild`].
+    ///
+    /// # Errors
+    /// If the zone does not exist.
     pub fn rebuild(&mut self, zone: ZoneId) -> Result<()> {
         self.graph.check_zone(zone)?;
         self.zones[zone.0 as usize].rebuild(&self.graph);
@@ -60,6 +63,9 @@ impl Router {
     /// If the table is stale, queries build none for this zone until [`Router::finish_rebuild`] succeeds. Between two
     /// of its rooms they give the old table's route if all of it can still be walked, though a cheaper one may have
     /// opened. Otherwise they search the zone room by room.
+    ///
+    /// # Errors
+    /// If the zone does not exist.
     pub fn start_rebuild(&mut self, zone: ZoneId) -> Result<Rebuild> {
         self.graph.check_zone(zone)?;
         self.zones[zone.0 as usize].await_rebuild();
@@ -68,8 +74,9 @@ impl Router {
 
     /// Puts a rebuilt table to use.
     ///
-    /// If an edit has made it wrong since it was started, this fails with [`BadTable::OtherGraph`] and the zone goes
-    /// on waiting: start another, or call [`Router::rebuild`].
+    /// # Errors
+    /// [`BadTable::OtherGraph`] if an edit has made it wrong since it was started. The zone goes on
+    /// waiting: start another, or call [`Router::rebuild`].
     pub fn finish_rebuild(&mut self, rebuilt: Rebuilt) -> Result<()> {
         let Rebuilt { request: Rebuild { zone, layout }, table } = rebuilt;
         self.graph.check_zone(zone)?;

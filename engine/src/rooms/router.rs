@@ -100,6 +100,9 @@ impl Router {
     }
 
     /// The state of a zone and its tables.
+    ///
+    /// # Errors
+    /// If the zone does not exist.
     pub fn zone_report(&self, zone: ZoneId) -> Result<ZoneReport> {
         self.graph.check_zone(zone)?;
         Ok(self.zones[zone.0 as usize].report(&self.graph))
@@ -116,6 +119,9 @@ impl Router {
     }
 
     /// Adds a room to a zone, or to `None`. It takes no part in routes until it is marked navigable.
+    ///
+    /// # Errors
+    /// If the zone does not exist, or is full.
     pub fn add_room(&mut self, zone: impl Into<Option<ZoneId>>) -> Result<RoomId> {
         let zone = zone.into();
         self.graph.check_space_in(zone)?;
@@ -123,6 +129,9 @@ impl Router {
     }
 
     /// Removes a room, its exits, and the exits that always lead to it. Those that usually did become variable.
+    ///
+    /// # Errors
+    /// If the room does not exist.
     pub fn remove_room(&mut self, room: RoomId) -> Result<()> {
         for exit in self.graph.check_room(room)?.exits.clone() {
             self.remove_exit(exit)?;
@@ -139,6 +148,9 @@ impl Router {
     }
 
     /// Moves a room to another zone, or to `None`.
+    ///
+    /// # Errors
+    /// If the room or the zone does not exist, or the zone is full.
     pub fn set_zone(&mut self, room: RoomId, zone: impl Into<Option<ZoneId>>) -> Result<()> {
         let zone = zone.into();
         if self.zone_of(room)? != zone {
@@ -151,11 +163,17 @@ impl Router {
     }
 
     /// The zone of a room.
+    ///
+    /// # Errors
+    /// If the room does not exist.
     pub fn zone_of(&self, room: RoomId) -> Result<Option<ZoneId>> {
         Ok(self.graph.check_room(room)?.zone)
     }
 
     /// Lets rooms take part in routes, and returns how many did not before.
+    ///
+    /// # Errors
+    /// If the scope names a room or a zone that does not exist.
     pub fn mark_navigable(&mut self, scope: Scope) -> Result<usize> {
         let mut rooms = self.graph.check_scope(scope)?;
         rooms.retain(|&room| !self.graph.room(room).navigable);
@@ -164,6 +182,9 @@ impl Router {
     }
 
     /// Takes rooms out of routes, and returns how many took part before.
+    ///
+    /// # Errors
+    /// If the scope names a room or a zone that does not exist.
     pub fn unmark_navigable(&mut self, scope: Scope) -> Result<usize> {
         let mut rooms = self.graph.check_scope(scope)?;
         rooms.retain(|&room| self.graph.room(room).navigable);
@@ -173,6 +194,9 @@ impl Router {
     }
 
     /// Whether a room takes part in routes.
+    ///
+    /// # Errors
+    /// If the room does not exist.
     pub fn is_navigable(&self, room: RoomId) -> Result<bool> {
         Ok(self.graph.check_room(room)?.navigable)
     }
@@ -197,6 +221,9 @@ impl Router {
 /// Exits. Each belongs to the zone of the room that it leaves.
 impl Router {
     /// Adds an exit. If the zone's table is current, it is updated in place.
+    ///
+    /// # Errors
+    /// If a room does not exist, the cost is 0, or the room that it leaves has 65,000 exits.
     pub fn add_exit(&mut self, exit: Exit) -> Result<ExitId> {
         self.graph.check_description(exit)?;
         let source = self.graph.room(exit.from);
@@ -215,6 +242,9 @@ impl Router {
     }
 
     /// Removes an exit.
+    ///
+    /// # Errors
+    /// If the exit does not exist.
     pub fn remove_exit(&mut self, exit: ExitId) -> Result<()> {
         let from = self.graph.check_exit(exit)?.from;
         // The table names exits by slot, so it also suffers when this one's removal shifts an inner exit along.
@@ -226,26 +256,41 @@ impl Router {
     }
 
     /// Changes what an exit costs, which must be at least 1.
+    ///
+    /// # Errors
+    /// If the exit does not exist, or the cost is 0.
     pub fn set_cost(&mut self, exit: ExitId, cost: u32) -> Result<()> {
         self.replace_exit(exit, self.exit(exit)?.with_cost(cost))
     }
 
     /// Changes an exit's lock. The zone keeps its unconditional table.
+    ///
+    /// # Errors
+    /// If the exit does not exist.
     pub fn set_lock(&mut self, exit: ExitId, lock: Lock) -> Result<()> {
         self.replace_exit(exit, self.exit(exit)?.with_lock(lock))
     }
 
     /// Changes where an exit leads.
+    ///
+    /// # Errors
+    /// If the exit or the room does not exist.
     pub fn set_destination(&mut self, exit: ExitId, destination: impl Into<Destination>) -> Result<()> {
         self.replace_exit(exit, Exit { destination: destination.into(), ..self.exit(exit)? })
     }
 
     /// An exit as it is now.
+    ///
+    /// # Errors
+    /// If the exit does not exist.
     pub fn exit(&self, exit: ExitId) -> Result<Exit> {
         Ok(self.graph.check_exit(exit)?)
     }
 
     /// The exits out of a room, oldest first.
+    ///
+    /// # Errors
+    /// If the room does not exist.
     pub fn exits(&self, room: RoomId) -> Result<&[ExitId]> {
         Ok(&self.graph.check_room(room)?.exits)
     }

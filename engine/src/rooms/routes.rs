@@ -44,6 +44,9 @@ impl Routes<'_> {
     ///
     /// Within a zone this takes O(1) and does not allocate, once the zone's table is built and unless some way out
     /// of the zone and back is a shortcut. Other routes take a search, and O(1) for each hop after that.
+    ///
+    /// # Errors
+    /// See [`Routes`].
     pub fn next_hop(&mut self, from: RoomId, to: RoomId) -> Result<Option<Hop>> {
         let graph = self.graph;
         let hop = match self.source(from, to)? {
@@ -57,6 +60,9 @@ impl Routes<'_> {
     }
 
     /// All the hops of a cheapest route. There are none if `from` is `to`.
+    ///
+    /// # Errors
+    /// See [`Routes`].
     pub fn path(&mut self, from: RoomId, to: RoomId) -> Result<Vec<Hop>> {
         let graph = self.graph;
         let path = match self.source(from, to)? {
@@ -71,6 +77,9 @@ impl Routes<'_> {
     }
 
     /// The number of hops in a cheapest route, which is not always the fewest possible.
+    ///
+    /// # Errors
+    /// See [`Routes`].
     pub fn hop_count(&mut self, from: RoomId, to: RoomId) -> Result<usize> {
         self.path(from, to).map(|path| path.len())
     }

@@ -25,6 +25,9 @@ impl Router {
     /// restarted.load_table(zone, &bytes)?;
     /// # Ok::<(), throng::rooms::RoomError>(())
     /// ```
+    ///
+    /// # Errors
+    /// If the zone does not exist.
     pub fn save_table(&mut self, zone: ZoneId) -> Result<Vec<u8>> {
         self.graph.check_zone(zone)?;
         let table = &self.zones[zone.0 as usize].current_chart(&self.graph).table;
@@ -34,7 +37,10 @@ impl Router {
     /// Gives a zone a table from [`Router::save_table`], which spares it a build.
     ///
     /// Ids may differ from those at the time of saving, if the zone's navigable rooms and each one's exits were added
-    /// in the same order. Anything wrong with the bytes is a [`BadTable`], and ignoring it is safe.
+    /// in the same order.
+    ///
+    /// # Errors
+    /// If the zone does not exist. Anything wrong with the bytes is a [`BadTable`], and ignoring it is safe.
     pub fn load_table(&mut self, zone: ZoneId, bytes: &[u8]) -> Result<()> {
         self.graph.check_zone(zone)?;
         let table = decode(bytes, &Layout::whole(&self.graph, zone))?;
@@ -86,8 +92,8 @@ fn decode(bytes: &[u8], layout: &Layout) -> Result<Table, BadTable> {
     let mut header = Reader(bytes.get(MAGIC.len()..).unwrap_or_default());
     match header.u32().ok_or(BadTable::Truncated)? {
         VERSION => {}
-        version if version > VERSION => return Err(BadTable::Newer { version }),
-        _ => return Err(BadTable::Corrupt),
+        version if version > VERSION => return Err(BadTable::NewerFormat { version }),
+        _ => return Err(BadTable::Damaged),
     }
     let room_count = header.u32().ok_or(BadTable::Truncated)?;
     let saved_fingerprint = header.u64().ok_or(BadTable::Truncated)?;
@@ -95,15 +101,15 @@ fn decode(bytes: &[u8], layout: &Layout) -> Result<Table, BadTable> {
     if (bytes.len() as u64) < total_bytes {
         return Err(BadTable::Truncated);
     }
-    let (body, &checksum) = header.0.split_last_chunk::<CHECKSUM_BYTES>().ok_or(BadTable::Corrupt)?;
+    let (body, &checksum) = header.0.split_last_chunk::<CHECKSUM_BYTES>().ok_or(BadTable::Damaged)?;
     let checked = &bytes[..bytes.len() - CHECKSUM_BYTES];
     if bytes.len() as u64 != total_bytes || crc32fast::hash(checked) != u32::from_le_bytes(checksum) {
-        return Err(BadTable::Corrupt);
+        return Err(BadTable::Damaged);
     }
     if room_count as usize != layout.room_count() || saved_fingerprint != fingerprint(layout) {
         return Err(BadTable::OtherGraph);
     }
-    decode_body(Reader(body), layout).ok_or(BadTable::Corrupt)
+    decode_body(Reader(body), layout).ok_or(BadTable::Damaged)
 }
 
 fn decode_body(mut body: Reader<'_>, layout: &Layout) -> Option<Table> {

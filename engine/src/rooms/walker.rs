@@ -52,6 +52,9 @@ impl Walker {
     }
 
     /// A walker that visits `stops` in order, for ever. They need not be adjacent, and there must be at least one.
+    ///
+    /// # Errors
+    /// If there is no stop.
     pub fn patrol(stops: impl IntoIterator<Item = RoomId>) -> Result<Walker> {
         let stops: Box<[RoomId]> = stops.into_iter().collect();
         let first = *stops.first().ok_or(BadArgument::EmptyPatrol)?;
@@ -70,7 +73,8 @@ impl Walker {
 
     /// Decides this tick's move for a walker that stands in `here`.
     ///
-    /// It fails as [`Routes::next_hop`] does. A failure does not use up the tick's hop.
+    /// # Errors
+    /// As for [`Routes::next_hop`]. A failure does not use up the tick's hop.
     pub fn step(&mut self, routes: &mut Routes<'_>, here: RoomId) -> Result<Step> {
         routes.graph.check_room(here)?;
         let count = self.stops.len();

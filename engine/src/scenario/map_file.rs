@@ -11,6 +11,9 @@ use crate::{Map, MapError, Tile};
 /// Reads a Moving AI, plain ASCII or Tiled map. The content tells which it is, not the file's name.
 ///
 /// `rules` apply to Tiled maps, which need the feature `tiled`. Other maps refuse any but the default rules.
+///
+/// # Errors
+/// If the file cannot be read, or is no map.
 pub fn read_map(path: impl AsRef<Path>, rules: &TiledRules) -> Result<Map, ScenarioError> {
     let source = Source::read(path.as_ref())?;
     let Some((number, first_line)) = source.lines().next() else { return Err(source.origin.error(MapError::Empty)) };

@@ -70,7 +70,10 @@ impl Runner {
         Ok(runner)
     }
 
-    /// Runs one tick. It fails if an event builds over an agent that has nowhere to go.
+    /// Runs one tick.
+    ///
+    /// # Errors
+    /// If an event builds over an agent that has nowhere to go.
     pub fn step(&mut self) -> Result<(), ScenarioError> {
         self.apply_changes(self.sim.tick() + 1)?;
         self.sim.step();

@@ -26,6 +26,9 @@ type Roster = (Vec<Agent>, Vec<Option<Target>>);
 
 impl Scenario {
     /// Reads the files that the scenario names, checks everything, and builds its world at tick 0.
+    ///
+    /// # Errors
+    /// If a file cannot be read, or the scenario asks for the impossible.
     pub fn start(&self) -> Result<Runner, ScenarioError> {
         let origin = self.origin("threads");
         self.start_on(match self.options.threads {
@@ -36,6 +39,9 @@ impl Scenario {
     }
 
     /// Like [`Scenario::start`], on this executor whatever `threads` says.
+    ///
+    /// # Errors
+    /// As for [`start`](Self::start).
     pub fn start_on(&self, executor: Executor) -> Result<Runner, ScenarioError> {
         let options = &self.options;
         if let Some(path) = &options.load {
@@ -149,7 +155,7 @@ impl Scenario {
 
     fn build_world(&self, map: &Map, executor: Executor) -> Result<Simulation> {
         let options = &self.options;
-        let mut sim = Simulation::from_map(map)
+        let mut sim = Simulation::builder_for(map)
             .moves(options.moves.unwrap_or(Moves::Eight))
             .seed(options.seed.unwrap_or_default())
             .pricing(if options.congestion == Some(false) { Pricing::Off } else { options.pricing.unwrap_or_default() })

@@ -34,11 +34,17 @@ pub struct TaskList {
 
 impl TaskList {
     /// Reads a file.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or as for [`parse`](Self::parse).
     pub fn read(path: impl AsRef<Path>) -> Result<TaskList, ScenarioError> {
         TaskList::from_source(&Source::read(path.as_ref())?)
     }
 
     /// Reads text that came from no file.
+    ///
+    /// # Errors
+    /// At the first row that is no task.
     pub fn parse(text: &str) -> Result<TaskList, ScenarioError> {
         TaskList::from_source(&Source::new(text, Origin::default()))
     }
@@ -55,6 +61,9 @@ impl TaskList {
     }
 
     /// Checks that every row was written for a map of this size, and has both ends on it.
+    ///
+    /// # Errors
+    /// At the first row that does not fit the map.
     pub fn check(&self, map: &Map) -> Result<(), ScenarioError> {
         let (width, height) = (map.width(), map.height());
         for task in &self.tasks {

@@ -9,7 +9,7 @@ use crate::{ColumnId, Command, Error};
 
 /// # A game's own data
 ///
-/// Columns are state: they are hashed, saved and rolled back. Each call refuses a column or an id that does not exist.
+/// Columns are state: they are hashed, saved and rolled back.
 impl Simulation {
     /// Gives every agent or every entity a value of plain data, now and from their spawn on.
     ///
@@ -23,29 +23,43 @@ impl Simulation {
     /// # Ok::<(), throng::Error>(())
     /// ```
     ///
-    /// A name that its kind already has is refused, and so is a name or a type that is not 1 to 256 bytes long.
+    /// # Errors
+    /// [`Error::Invalid`] for a name that its kind already has, or a name or a type that is not 1 to 256 bytes long.
+    /// [`Error::TooMany`] after 256 columns.
     pub fn add_column<Id: Member, T: Pod>(&mut self, name: &str, initial: T) -> Result<Column<Id, T>, Error> {
         let command = Command::AddColumn(Id::KIND, name.into(), bytemuck::bytes_of(&initial).into());
         apply!(self, command => Column).map(|_| Column::named(name))
     }
 
     /// An agent's or an entity's value. Parked agents keep theirs.
+    ///
+    /// # Errors
+    /// [`Error::UnknownColumn`], [`Error::UnknownAgent`] or [`Error::UnknownEntity`].
     pub fn read<Id: Member, T: Pod>(&self, column: Column<Id, T>, id: Id) -> Result<T, Error> {
         self.read_bytes(column.id(), bytemuck::cast(id)).map(bytemuck::pod_read_unaligned)
     }
 
     /// As [`read`](Self::read), by the id's number, for a caller that does not have the value's type.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
     pub fn read_bytes(&self, column: ColumnId, id: u32) -> Result<&[u8], Error> {
         let values = self.state.additions.table.get(column)?;
         self.check_member(values.kind, id).map(|()| values.get(id))
     }
 
     /// Sets an agent's or an entity's value.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
     pub fn write<Id: Member, T: Pod>(&mut self, column: Column<Id, T>, id: Id, value: T) -> Result<(), Error> {
         self.write_all(column, [(id, value)])
     }
 
     /// Sets all of these values, in turn, or none.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
     pub fn write_all<Id: Member, T: Pod>(
         &mut self,
         column: Column<Id, T>,
@@ -79,7 +93,8 @@ impl Simulation {
     /// Jobs are code and not state: they stay through a [restore](Self::restore), and no save holds them. One whose
     /// column has been rolled back waits until that is added again.
     ///
-    /// A name that another job has is refused, and so are a column that does not exist and a spread over no ticks.
+    /// # Errors
+    /// [`Error::UnknownColumn`], or [`Error::Invalid`] for a name that another job has or a spread over no ticks.
     pub fn add_job(&mut self, job: Job) -> Result<(), Error> {
         self.state.additions.table.get(job.column())?;
         self.add_waiting_job(job)
@@ -98,7 +113,10 @@ impl Simulation {
         self.jobs.iter().position(|job| job.name == name).map(|index| self.jobs.remove(index))
     }
 
-    /// Sets the tier of each cell that `area` touches. At most 2²² cells can differ from the rest.
+    /// Sets the tier of each cell that `area` touches.
+    ///
+    /// # Errors
+    /// [`Error::TooMany`] if more than 2²² cells would differ from the rest.
     pub fn set_tier(&mut self, area: impl Into<Aabb>, tier: Tier) -> Result<(), Error> {
         self.apply(Command::SetTier(area.into(), tier)).map(drop)
     }

@@ -17,6 +17,9 @@ impl Simulation {
     }
 
     /// The regions of a class that has these keys. A door that it cannot open is in none.
+    ///
+    /// # Errors
+    /// [`Error::UnknownClass`] if the class does not exist.
     pub fn regions_for(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Regions, Error> {
         Ok(Regions(self.census(&self.abilities(class, keys)?)))
     }
@@ -38,6 +41,9 @@ impl Simulation {
     /// assert_eq!((parts.len(), parts[0].first_tile, parts[0].tile_count), (1, Tile::new(5, 0, 0), 2));
     /// # Ok::<(), throng::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If an edit is invalid, as for [`edit`](Self::edit). Agents play no part.
     pub fn would_cut_off(&self, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<CutOff>, Error> {
         self.would_cut_off_for(ClassId::default(), [], edits)
     }

@@ -42,6 +42,7 @@ pub struct Builder<'map> {
     executor: Executor,
 }
 
+/// # Building
 impl Simulation {
     /// Starts on a world of open floor, one layer deep.
     pub fn builder(width: u32, height: u32) -> Builder<'static> {
@@ -64,7 +65,16 @@ impl Simulation {
     }
 
     /// Starts on a map's terrain and costs.
-    pub fn from_map(map: &Map) -> Builder<'_> {
+    ///
+    /// ```
+    /// # use throng::{Map, Simulation};
+    /// let house = Map::from_layers(["....\n.##.", "....\n...."])?;
+    /// let sim = Simulation::builder_for(&house).seed(7).build()?;
+    /// assert_eq!((sim.width(), sim.height(), sim.layers()), (4, 2, 2));
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    #[doc(alias = "from_map")]
+    pub fn builder_for(map: &Map) -> Builder<'_> {
         Builder { map: Some(map), ..Simulation::builder(map.width(), map.height()).layers(map.layers()) }
     }
 
@@ -73,10 +83,11 @@ impl Simulation {
     /// # Errors
     /// If the text is no map.
     pub fn from_ascii(text: &str) -> Result<Simulation, Error> {
-        Simulation::from_map(&Map::from_ascii(text)?).build()
+        Simulation::builder_for(&Map::from_ascii(text)?).build()
     }
 }
 
+/// # The world and its rules
 impl Builder<'_> {
     /// Sets the number of layers. A map has its own.
     pub fn layers(self, layers: u32) -> Self {
@@ -123,42 +134,6 @@ impl Builder<'_> {
         Builder { events, ..self }
     }
 
-    /// Chooses where the kernels run. Results are the same everywhere.
-    pub fn backend(self, backend: Backend) -> Self {
-        Builder { backend, ..self }
-    }
-
-    /// Lends the game's own device, so that no other is opened. The [backend](Self::backend) still decides whether it
-    /// runs the kernels. No handler is set on it, and it is never destroyed.
-    #[cfg(feature = "gpu")]
-    pub fn gpu_device(self, device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Builder { gpu_device: Some((device, queue)), ..self }
-    }
-
-    /// Chooses the threads. The default is rayon's global pool. Results are the same on all.
-    pub fn executor(self, executor: Executor) -> Self {
-        Builder { executor, ..self }
-    }
-
-    /// Sets the work that a tick spends on keeping routes fresh, in floods of one chunk of 32×32 tiles, from 1 up.
-    ///
-    /// The default is 128, and routes that agents wait for get eight times as much. More makes crowds react sooner, and ticks slower.
-    pub fn route_budget(self, chunks_per_tick: u32) -> Self {
-        Builder { limits: Limits { budget_units: chunks_per_tick, ..self.limits }, ..self }
-    }
-
-    /// Caps the memory of direction fields, beyond the chunks that hold their goals. The default is 128 MiB.
-    ///
-    /// Under less, fields cover less, and agents follow the shared hierarchy for more of their way.
-    pub fn route_memory(self, bytes: u64) -> Self {
-        Builder { limits: Limits { memory_bytes: bytes, ..self.limits }, ..self }
-    }
-
-    /// Chooses the bounds and the cells of entities and tiers. By default cells of 32 tiles cover the world.
-    pub fn cell_grid(self, grid: CellGrid) -> Self {
-        Builder { cell_grid: Some(grid), ..self }
-    }
-
     /// Makes the simulation, at tick 0 and without agents.
     ///
     /// # Errors
@@ -193,5 +168,52 @@ impl Builder<'_> {
             move_count: 0,
         };
         Ok(Simulation::new(state, self.executor, compute))
+    }
+}
+
+/// # Threads and the GPU
+///
+/// No result depends on these.
+impl Builder<'_> {
+    /// Chooses where the kernels run. Results are the same everywhere.
+    pub fn backend(self, backend: Backend) -> Self {
+        Builder { backend, ..self }
+    }
+
+    /// Lends the game's own device, so that no other is opened. The [backend](Self::backend) still decides whether it
+    /// runs the kernels. No handler is set on it, and it is never destroyed.
+    #[cfg(feature = "gpu")]
+    pub fn gpu_device(self, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Builder { gpu_device: Some((device, queue)), ..self }
+    }
+
+    /// Chooses the threads. The default is rayon's global pool. Results are the same on all.
+    pub fn executor(self, executor: Executor) -> Self {
+        Builder { executor, ..self }
+    }
+}
+
+/// # Tuning
+///
+/// The defaults suit most games. Peers must agree on these, and [`tuning`](crate::tuning) lists the rest.
+impl Builder<'_> {
+    /// Sets the work that a tick spends on keeping routes fresh, in floods of one chunk of 32×32 tiles, from 1 up.
+    ///
+    /// The default is 128, and routes that agents wait for get eight times as much. More makes crowds react
+    /// sooner, and ticks slower.
+    pub fn route_budget(self, chunks_per_tick: u32) -> Self {
+        Builder { limits: Limits { budget_units: chunks_per_tick, ..self.limits }, ..self }
+    }
+
+    /// Caps the memory of direction fields, beyond the chunks that hold their goals. The default is 128 MiB.
+    ///
+    /// Under less, fields cover less, and agents follow the shared hierarchy for more of their way.
+    pub fn route_memory(self, bytes: u64) -> Self {
+        Builder { limits: Limits { memory_bytes: bytes, ..self.limits }, ..self }
+    }
+
+    /// Chooses the bounds and the cells of entities and tiers. By default cells of 32 tiles cover the world.
+    pub fn cell_grid(self, grid: CellGrid) -> Self {
+        Builder { cell_grid: Some(grid), ..self }
     }
 }

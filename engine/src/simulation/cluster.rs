@@ -54,7 +54,10 @@ impl Simulation {
     /// Where to draw an agent when the fraction `alpha` of the time to the next tick has passed.
     ///
     /// It glides at an even speed from the tile that it left to the one that it holds, over the time that the step
-    /// takes. `alpha` is kept between 0 and 1. A parked agent is refused.
+    /// takes. `alpha` is kept between 0 and 1.
+    ///
+    /// # Errors
+    /// [`Error::UnknownAgent`] if the agent does not exist, or [`Error::Parked`] if it is off the board.
     pub fn pose(&self, agent: AgentId, alpha: f32) -> Result<Pose, Error> {
         self.state.crowd.on_board(agent)?;
         let slot = self.state.crowd.arena.slot(agent).expect("it is on the board");

@@ -1,12 +1,11 @@
 //! Where a simulation runs, and how that goes. None of it is state.
 
 use super::Simulation;
+use crate::gpu::{AdapterInfo, Dispatches, Fault, FaultKind, KernelKind, KernelTimes, Transfers};
+use crate::tuning::Scheduling;
 #[cfg(feature = "gpu")]
 use crate::wgpu;
-use crate::{
-    AdapterInfo, Backend, Dispatches, Error, Executor, GpuFault, GpuFaultKind, KernelKind, KernelTimes, Scheduling,
-    Timings, Transfers,
-};
+use crate::{Backend, Error, Executor, Timings};
 
 /// Totals since a simulation was built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,13 +36,18 @@ impl Simulation {
         &self.executor
     }
 
-    /// Chooses where the kernels run. [`Backend::Gpu`] is refused if there is no GPU.
+    /// Chooses where the kernels run.
+    ///
+    /// # Errors
+    /// [`Error::Backend`] for [`Backend::Gpu`], if there is no usable one.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         Ok(self.compute.set_backend(backend)?)
     }
 
-    /// Lends the game's own device, as [`Builder::gpu_device`](crate::Builder::gpu_device) does. Under
-    /// [`Backend::Gpu`], one that cannot run the kernels is refused.
+    /// Lends the game's own device, as [`Builder::gpu_device`](crate::Builder::gpu_device) does.
+    ///
+    /// # Errors
+    /// [`Error::Backend`] under [`Backend::Gpu`], if the device cannot run the kernels.
     #[cfg(feature = "gpu")]
     pub fn set_gpu_device(&mut self, device: wgpu::Device, queue: wgpu::Queue) -> Result<(), Error> {
         Ok(self.compute.lend(device, queue)?)
@@ -61,12 +65,12 @@ impl Simulation {
     /// }
     /// # Ok::<(), throng::Error>(())
     /// ```
-    pub fn take_gpu_fault(&mut self) -> Option<GpuFault> {
+    pub fn take_gpu_fault(&mut self) -> Option<Fault> {
         self.compute.take_fault()
     }
 
     /// Makes the GPU fail now, to test a game. Returns false, and does nothing, if no GPU is in use.
-    pub fn inject_gpu_fault(&mut self, kind: GpuFaultKind) -> bool {
+    pub fn inject_gpu_fault(&mut self, kind: FaultKind) -> bool {
         self.compute.inject_fault(kind)
     }
 
@@ -76,12 +80,12 @@ impl Simulation {
     }
 
     /// The GPU in use, if any.
-    pub fn adapter(&self) -> Option<&AdapterInfo> {
+    pub fn gpu_adapter(&self) -> Option<&AdapterInfo> {
         self.compute.adapter()
     }
 
     /// The work that GPUs have done.
-    pub fn dispatches(&self) -> Dispatches {
+    pub fn gpu_dispatches(&self) -> Dispatches {
         self.compute.dispatches()
     }
 
@@ -94,7 +98,7 @@ impl Simulation {
     ///
     /// ```
     /// # let sim = throng::Simulation::from_ascii("..")?;
-    /// for &kernel in throng::KernelKind::ALL {
+    /// for &kernel in throng::gpu::KernelKind::ALL {
     ///     let times = sim.kernel_times(kernel);
     ///     println!("{kernel}: {:?} on the CPU, {:?} on the GPU", times.cpu.mean(), times.gpu_device.mean());
     /// }

@@ -105,7 +105,7 @@ impl fmt::Debug for Simulation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Simulation");
         fields
-            .field("size", &self.size())
+            .field("size", &(self.width(), self.height(), self.layers()))
             .field("tick", &self.state.tick)
             .field("agents", &self.agent_count())
             .finish_non_exhaustive()

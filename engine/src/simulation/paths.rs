@@ -18,6 +18,9 @@ impl Simulation {
     }
 
     /// Path queries for a class that has these keys.
+    ///
+    /// # Errors
+    /// [`Error::UnknownClass`] if the class does not exist.
     pub fn paths_for(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Paths<'_>, Error> {
         let nav = self.query_nav(&self.abilities(class, keys)?);
         Ok(Paths::new(&self.path_cache, nav, self.state.congestion.prices()))
@@ -26,17 +29,20 @@ impl Simulation {
     /// Where an agent's route would send it from any tile: the equally best neighbours, or the far end of a link.
     ///
     /// This is the route as published, prices and all, so it may lag behind an edit. There is no step from the goal
-    /// itself, from a tile that the route does not reach, or for an agent that follows none. A parked one is refused.
+    /// itself, from a tile that the route does not reach, or for an agent that follows none.
     ///
     /// ```
     /// # use throng::{Agent, Goal, Simulation, Tile};
     /// let mut sim = Simulation::from_ascii(".....")?;
     /// let scout = sim.spawn(Agent::at((0, 0)).order(Goal::tile((2, 0))))?;
     /// sim.step();
-    /// assert!(sim.next_steps(scout, (4, 0))?.eq([Tile::new(3, 0, 0)]));
+    /// assert!(sim.route_steps(scout, (4, 0))?.eq([Tile::new(3, 0, 0)]));
     /// # Ok::<(), throng::Error>(())
     /// ```
-    pub fn next_steps(
+    ///
+    /// # Errors
+    /// [`Error::UnknownAgent`], [`Error::Parked`] or [`Error::OutOfBounds`].
+    pub fn route_steps(
         &self,
         agent: AgentId,
         from: impl Into<Tile>,
@@ -51,6 +57,9 @@ impl Simulation {
     }
 
     /// Whether no opaque tile lies between the centres of two tiles of one layer. The answer is the same both ways.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if either tile is outside the world.
     pub fn line_of_sight(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<bool, Error> {
         let (from, to) = (from.into(), to.into());
         self.state.world.grid.checked_spot(from).and(self.state.world.grid.checked_spot(to))?;

@@ -2,7 +2,8 @@
 
 use super::Simulation;
 use super::command::apply;
-use crate::spatial::{AgentUpkeep, CellGrid, Entity, Point, Space, Upkeep, UpkeepCounters};
+use crate::spatial::{CellGrid, Entity, Point, Space};
+use crate::tuning::{AgentUpkeep, Upkeep, UpkeepCounters};
 use crate::{AgentId, Command, EntityId, Error};
 
 /// # Who is near
@@ -33,7 +34,10 @@ impl Simulation {
         self.state.additions.entities.grid()
     }
 
-    /// Replaces the settings of the entities' upkeep. They are not state. One that is out of range is refused.
+    /// Replaces the settings of the entities' upkeep. They are not state.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if a setting is out of range.
     pub fn set_upkeep(&mut self, upkeep: Upkeep) -> Result<(), Error> {
         self.keeper.set(upkeep)
     }
@@ -50,41 +54,59 @@ impl Simulation {
 }
 
 /// # Changing entities
-///
-/// Each call refuses an id that does not exist or is named twice, a position outside the [grid](Self::cell_grid), and
-/// extents out of range.
 impl Simulation {
     /// Adds an entity.
+    ///
+    /// # Errors
+    /// [`Error::OutsideGrid`] for its position, [`Error::Invalid`] for extents out of range, or [`Error::TooMany`].
     pub fn spawn_entity(&mut self, entity: Entity) -> Result<EntityId, Error> {
         self.spawn_entities([entity]).map(|ids| ids[0])
     }
 
     /// Adds all of these entities or none, and returns their ids in the same order.
+    ///
+    /// # Errors
+    /// As for [`spawn_entity`](Self::spawn_entity).
     pub fn spawn_entities(&mut self, entities: impl IntoIterator<Item = Entity>) -> Result<Vec<EntityId>, Error> {
         apply!(self, Command::SpawnEntities(entities.into_iter().collect()) => Entities)
     }
 
     /// Removes an entity. Its id is never used again.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`] if the entity does not exist.
     pub fn despawn_entity(&mut self, entity: EntityId) -> Result<(), Error> {
         self.despawn_entities([entity])
     }
 
     /// Removes all of these entities or none.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`], or [`Error::RepeatedEntity`] if one is named twice.
     pub fn despawn_entities(&mut self, entities: impl IntoIterator<Item = EntityId>) -> Result<(), Error> {
         self.apply(Command::DespawnEntities(entities.into_iter().collect())).map(drop)
     }
 
     /// Moves an entity.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`] or [`Error::OutsideGrid`].
     pub fn move_entity(&mut self, entity: EntityId, to: impl Into<Point>) -> Result<(), Error> {
         self.move_entities([(entity, to.into())])
     }
 
     /// Moves all of these entities or none.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`], [`Error::RepeatedEntity`] or [`Error::OutsideGrid`].
     pub fn move_entities(&mut self, moves: impl IntoIterator<Item = (EntityId, Point)>) -> Result<(), Error> {
         self.apply(Command::MoveEntities(moves.into_iter().collect())).map(drop)
     }
 
     /// Changes anything about an entity but its id and its columns.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`], [`Error::OutsideGrid`], or [`Error::Invalid`] for extents out of range.
     pub fn replace_entity(&mut self, entity: EntityId, new: Entity) -> Result<(), Error> {
         self.apply(Command::ReplaceEntity(entity, new)).map(drop)
     }

@@ -47,7 +47,7 @@ impl State {
         let (routing, routing_jobs) = (self.routing.clone(), self.routing_jobs.clone());
         let additions = Additions::new(*self.additions.entities.grid());
         let mut copy = State { world, navs, routing, routing_jobs, crowd, congestion, journal, additions, ..*self };
-        copy.copy_from(self, executor);
+        copy.copy_unshared(self, executor);
         copy
     }
 
@@ -60,19 +60,23 @@ impl State {
             navs,
             routing,
             routing_jobs,
-            crowd,
+            crowd: _,
             congestion,
-            journal,
-            additions,
+            journal: _,
+            additions: _,
             is_lively,
             move_count,
         } = other;
         (self.settings, self.tick, self.is_lively, self.move_count) = (*settings, *tick, *is_lively, *move_count);
         (self.world, self.navs, self.congestion) = (world.clone(), navs.clone(), congestion.clone());
         (self.routing, self.routing_jobs) = (routing.clone(), routing_jobs.clone());
-        self.crowd.copy_from(crowd, executor);
-        self.journal.copy_from(journal);
-        self.additions.clone_from(additions);
+        self.copy_unshared(other, executor);
+    }
+
+    fn copy_unshared(&mut self, other: &State, executor: &Executor) {
+        self.crowd.copy_from(&other.crowd, executor);
+        self.journal.copy_from(&other.journal);
+        self.additions.clone_from(&other.additions);
     }
 
     /// Writes all but the rules, which stand in a snapshot's header.

@@ -144,11 +144,25 @@ impl Simulation {
     }
 
     /// How many ticks have run.
+    #[must_use = "this only reads the count: `step` runs a tick"]
     pub fn tick(&self) -> u64 {
         self.state.tick
     }
 
     /// The events of the last tick, and of the commands just before it, in the order of their agents' ids.
+    ///
+    /// They borrow the simulation, so gather what to do before doing it:
+    ///
+    /// ```
+    /// # use throng::{Agent, Event, Goal, Simulation};
+    /// # let mut sim = Simulation::from_ascii("..")?;
+    /// sim.spawn(Agent::at((0, 0)).order(Goal::tile((1, 0))))?;
+    /// sim.step();
+    /// let arrivals = sim.events().iter().filter(|event| matches!(event, Event::Arrived { .. }));
+    /// sim.despawn_all(arrivals.map(Event::agent).collect::<Vec<_>>())?;
+    /// assert_eq!(sim.agent_count(), 0);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
     pub fn events(&self) -> &[Event] {
         self.state.journal.published()
     }

@@ -1,32 +1,58 @@
 //! The terrain and its prices.
 
 use super::Simulation;
-use crate::terrain::Ground;
+use crate::terrain::{Flags, Ground};
 use crate::{Command, Edit, Error, Key, Moves, Occupied, Pricing, Rect, Terrain, Tile, TilePrices};
 
 /// # The world
-///
-/// A tile outside the world is refused.
 impl Simulation {
     /// Makes a tile a wall, and evicts whoever stands on it.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`], or [`Error::NoRoom`] if an agent there has nowhere to go.
     pub fn block(&mut self, tile: impl Into<Tile>) -> Result<(), Error> {
         self.edit([Edit::block(tile)], Occupied::Evict)
     }
 
     /// Makes a tile plain floor.
+    ///
+    /// # Errors
+    /// As for [`block`](Self::block).
     pub fn open(&mut self, tile: impl Into<Tile>) -> Result<(), Error> {
         self.edit([Edit::open(tile)], Occupied::Evict)
     }
 
     /// Makes all of these edits, in turn, or none. Queries see them at once, and so does the next tick.
+    ///
+    /// ```
+    /// # use throng::{Edit, Key, Occupied, Simulation};
+    /// let mut sim = Simulation::builder(16, 16).layers(2).build()?;
+    /// sim.edit([Edit::stairs((5, 5, 0), (5, 5, 1), 3), Edit::door((9, 9), Key::new(1))], Occupied::Evict)?;
+    /// assert!(sim.paths().reachable((0, 0, 0), (0, 0, 1))?);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`], or [`Error::Invalid`] for a cost of 0 or a link from a tile to itself. If an agent could
+    /// no longer stand where it does, [`Error::Occupied`] under [`Occupied::Refuse`], or [`Error::NoRoom`] if it has
+    /// nowhere to go.
     pub fn edit(&mut self, edits: impl IntoIterator<Item = Edit>, occupied: Occupied) -> Result<(), Error> {
         self.apply(Command::Edit(edits.into_iter().collect(), occupied)).map(drop)
     }
 
-    /// The width, the height and the number of layers.
-    pub fn size(&self) -> (u32, u32, u32) {
-        let last = self.bounds().high();
-        (last.x as u32 + 1, last.y as u32 + 1, last.z as u32 + 1)
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.bounds().high().x as u32 + 1
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.bounds().high().y as u32 + 1
+    }
+
+    /// The number of layers.
+    pub fn layers(&self) -> u32 {
+        self.bounds().high().z as u32 + 1
     }
 
     /// All tiles.
@@ -45,21 +71,66 @@ impl Simulation {
     }
 
     /// A tile's kind.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn terrain(&self, tile: impl Into<Tile>) -> Result<Terrain, Error> {
         self.ground(tile).map(|ground| ground.terrain)
     }
 
     /// A tile's own cost, which no price changes.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn cost(&self, tile: impl Into<Tile>) -> Result<u8, Error> {
         self.ground(tile).map(|ground| ground.cost)
     }
 
     /// The key of a tile's door, if it has one.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn door(&self, tile: impl Into<Tile>) -> Result<Option<Key>, Error> {
         self.state.world.grid.checked_spot(tile).map(|spot| self.state.world.door(spot))
     }
 
+    /// The far ends of the links and stairs that leave a tile, each with its cost.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world.
+    pub fn links(&self, from: impl Into<Tile>) -> Result<impl Iterator<Item = (Tile, u8)>, Error> {
+        let world = &*self.state.world;
+        Ok(world.links.leaving(world.grid.checked_spot(from)?).map(|link| (world.grid.tile(link.to), link.cost)))
+    }
+
+    /// Whether a tile blocks [sight](Self::line_of_sight).
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world.
+    pub fn is_opaque(&self, tile: impl Into<Tile>) -> Result<bool, Error> {
+        self.ground(tile).map(|ground| ground.flags.contains(Flags::OPAQUE))
+    }
+
+    /// Whether a tile is [marked](Edit::mark).
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world.
+    pub fn is_marked(&self, tile: impl Into<Tile>) -> Result<bool, Error> {
+        self.ground(tile).map(|ground| ground.flags.contains(Flags::MARKED))
+    }
+
+    /// A tile's [paint](Edit::paint).
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world.
+    pub fn paint(&self, tile: impl Into<Tile>) -> Result<u8, Error> {
+        self.ground(tile).map(|ground| ground.paint)
+    }
+
     /// The prices of a tile, as last published.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn prices(&self, tile: impl Into<Tile>) -> Result<TilePrices, Error> {
         self.state.world.grid.checked_spot(tile).map(|spot| TilePrices::new(self.state.congestion.prices().at(spot)))
     }
@@ -77,6 +148,9 @@ impl Simulation {
     /// Counts so many more agents as having waited a tick on each tile, for units that a game moves by itself.
     ///
     /// Only [`Pricing::Averaged`] heeds this. A tile counts at most 63 waits between two updates of the prices.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn add_congestion(&mut self, waits: impl IntoIterator<Item = (Tile, u32)>) -> Result<(), Error> {
         self.apply(Command::AddCongestion(waits.into_iter().collect())).map(drop)
     }

@@ -111,7 +111,8 @@ impl AgentIndex {
             let origin = axes(|axis| layout.grid.inside.low[axis].midpoint(layout.grid.inside.high[axis]));
             for agents in arena.clusters.iter().filter(|agents| agents.len > 0) {
                 let index = layout.clusters.len();
-                let cluster = layout.clusters.push_mut(Cluster::EMPTY);
+                layout.clusters.push(Cluster::EMPTY);
+                let cluster = &mut layout.clusters[index];
                 cluster.origin = origin;
                 cluster.fill(agents.len, |lane| item(agents, lane, origin));
                 layout.make_wide(index);

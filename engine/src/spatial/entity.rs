@@ -61,6 +61,7 @@ impl Entity {
 
 /// The two kinds of thing in space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Kind {
     /// Those that the simulation moves.
     Agents,
@@ -83,6 +84,7 @@ impl Member for EntityId {
 }
 
 mod sealed {
+    #[expect(unnameable_types, reason = "that is the seal")]
     pub trait Sealed {}
 
     impl Sealed for crate::AgentId {}

@@ -7,7 +7,7 @@
 //! | add projectiles or pickups | [`Entity`], in a simulation or in a [`Store`] of its own |
 //! | keep health or a target | [`Column`] |
 //! | run code in the tick | [`Job`], limited by [`Tier`] |
-//! | tune | [`CellGrid`], [`Upkeep`] and [`AgentUpkeep`] |
+//! | tune | [`CellGrid`], and the upkeep in [`tuning`](crate::tuning) |
 //!
 //! Agents and entities live in clusters of up to 64, a column for each property. Each cell of a grid has clusters of its
 //! own, so that neighbours in the world are neighbours in memory. No result depends on that order.
@@ -33,7 +33,7 @@ macro_rules! clone_by_field {
 pub(crate) mod lanes;
 
 mod additions;
-mod agent_index;
+pub(crate) mod agent_index;
 mod arena;
 mod board;
 mod cluster;
@@ -50,9 +50,8 @@ mod query;
 mod resort;
 mod store;
 mod tiers;
-mod upkeep;
+pub(crate) mod upkeep;
 
-pub use agent_index::AgentUpkeep;
 pub use columns::Column;
 pub use entity::{Entity, Kind, Member};
 pub use geometry::{Aabb, CellGrid, Fixed, Frustum, Plane, Point};
@@ -60,7 +59,6 @@ pub use job::{Job, Members, Surroundings};
 pub use query::{Answers, ClusterView, Filter, Neighbours, Query, Space};
 pub use store::Store;
 pub use tiers::Tier;
-pub use upkeep::{Upkeep, UpkeepCounters};
 
 pub(crate) use additions::Additions;
 pub(crate) use agent_index::AgentIndex;

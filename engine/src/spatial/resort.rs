@@ -3,7 +3,8 @@
 use throng_jobs::{Deferred, Executor};
 use throng_shaders::sort::{Sorted, Task};
 
-use super::{AgentUpkeep, Arena, Columns, LANES, Slot, Workers};
+use super::agent_index::AgentUpkeep;
+use super::{Arena, Columns, LANES, Slot, Workers};
 use crate::{AgentId, Tile};
 
 /// A cell is 64 tiles a side.

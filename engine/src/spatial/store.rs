@@ -2,7 +2,8 @@
 
 use throng_shaders::Compute;
 
-use super::{CellGrid, Entities, Entity, Keeper, Point, Space, Upkeep, UpkeepCounters, Workers};
+use super::upkeep::{Upkeep, UpkeepCounters};
+use super::{CellGrid, Entities, Entity, Keeper, Point, Space, Workers};
 use crate::{Backend, EntityId, Error, Executor};
 
 /// Moving points and boxes, and queries over them. It is what a [`Simulation`](crate::Simulation) keeps its entities
@@ -20,7 +21,7 @@ use crate::{Backend, EntityId, Error, Executor};
 /// ```
 ///
 /// Queries see every change at once. A call that is refused changes nothing, and a bulk one applies whole or not at
-/// all. Each refuses an id that does not exist or is named twice, and a position outside the grid.
+/// all.
 #[derive(Debug)]
 pub struct Store {
     entities: Entities,
@@ -42,31 +43,49 @@ impl Store {
     }
 
     /// Adds an entity.
+    ///
+    /// # Errors
+    /// [`Error::OutsideGrid`] for its position, [`Error::Invalid`] for extents out of range, or [`Error::TooMany`].
     pub fn spawn(&mut self, entity: Entity) -> Result<EntityId, Error> {
         self.spawn_all([entity]).map(|ids| ids[0])
     }
 
     /// Adds entities, and returns their ids in the same order.
+    ///
+    /// # Errors
+    /// As for [`spawn`](Self::spawn).
     pub fn spawn_all(&mut self, new: impl IntoIterator<Item = Entity>) -> Result<Vec<EntityId>, Error> {
         self.with(|entities, keeper, workers| entities.spawn(&Vec::from_iter(new), keeper, workers))
     }
 
     /// Removes an entity. Its id is never used again.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`] if the entity does not exist.
     pub fn despawn(&mut self, id: EntityId) -> Result<(), Error> {
         self.entities.despawn(&[id])
     }
 
     /// Removes entities.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`], or [`Error::RepeatedEntity`] if one is named twice.
     pub fn despawn_all(&mut self, ids: impl IntoIterator<Item = EntityId>) -> Result<(), Error> {
         self.entities.despawn(&Vec::from_iter(ids))
     }
 
     /// Moves an entity.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`] or [`Error::OutsideGrid`].
     pub fn move_to(&mut self, id: EntityId, to: impl Into<Point>) -> Result<(), Error> {
         self.with(|entities, keeper, workers| entities.shift(&[(id, to.into())], keeper, workers))
     }
 
     /// Moves entities. To move most of them, [`update_all`](Self::update_all) is quicker.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`], [`Error::RepeatedEntity`] or [`Error::OutsideGrid`].
     pub fn move_all(&mut self, moves: impl IntoIterator<Item = (EntityId, Point)>) -> Result<(), Error> {
         self.with(|entities, keeper, workers| entities.shift(&Vec::from_iter(moves), keeper, workers))
     }
@@ -79,6 +98,9 @@ impl Store {
     }
 
     /// Changes anything about an entity but its id.
+    ///
+    /// # Errors
+    /// [`Error::UnknownEntity`], [`Error::OutsideGrid`], or [`Error::Invalid`] for extents out of range.
     pub fn replace(&mut self, id: EntityId, new: Entity) -> Result<(), Error> {
         self.with(|entities, keeper, workers| entities.replace(id, new, keeper, workers))
     }
@@ -93,13 +115,16 @@ impl Store {
         self.with(Entities::resort);
     }
 
-    /// Replaces the upkeep's settings. One that is out of range is refused.
+    /// Replaces the upkeep's settings.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if a setting is out of range.
     pub fn set_upkeep(&mut self, upkeep: Upkeep) -> Result<(), Error> {
         self.keeper.set(upkeep)
     }
 
     /// What upkeep and queries have done.
-    pub fn counters(&self) -> UpkeepCounters {
+    pub fn upkeep_counters(&self) -> UpkeepCounters {
         self.keeper.counters()
     }
 
@@ -108,7 +133,10 @@ impl Store {
         self.executor = executor;
     }
 
-    /// Chooses where the re-sort kernel runs. [`Backend::Gpu`] is refused if there is no GPU.
+    /// Chooses where the re-sort kernel runs.
+    ///
+    /// # Errors
+    /// [`Error::Backend`] for [`Backend::Gpu`], if there is no usable one.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         Ok(self.compute.set_backend(backend)?)
     }

@@ -11,6 +11,7 @@ use crate::{Error, hash};
 /// A cell's level of detail. It means nothing but what the game's [jobs](super::Job) make of it, and never changes
 /// movement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Tier {
     /// Every cell's at first.
     #[default]

@@ -9,15 +9,16 @@ use crate::AgentId;
 pub enum TacticsError {
     /// Two requesters, or two move requests, name this agent. It is the lowest such id.
     #[error("{0} appears more than once")]
-    DuplicateAgent(AgentId),
+    RepeatedAgent(AgentId),
     /// Two candidates have this id. It is the lowest such id.
     #[error("{0} appears more than once")]
-    DuplicateCandidate(CandidateId),
+    RepeatedCandidate(CandidateId),
     /// Requesters times candidates exceeds [`Assigner::MAX_EXACT_PAIRS`](super::Assigner::MAX_EXACT_PAIRS).
     #[error(
         "{requesters} requesters by {candidates} candidates exceeds Assigner::MAX_EXACT_PAIRS: \
          split the problem, or assign greedily"
     )]
+    #[non_exhaustive]
     TooManyPairs {
         /// How many requesters were given.
         requesters: usize,
@@ -29,6 +30,7 @@ pub enum TacticsError {
     OptionsOutOfRange(AgentId),
     /// Two requests share an option.
     #[error("the option ranges of {first} and {second} overlap")]
+    #[non_exhaustive]
     OverlappingOptions {
         /// The request that comes first in the input.
         first: AgentId,

@@ -14,6 +14,6 @@ mod moves;
 mod precedence;
 mod radix;
 
-pub use assignment::{Assigner, Assignment, AssignmentRow, Candidate, CandidateId, Coverage, Placement, Requester};
+pub use assignment::{Assigner, Assignment, AssignmentRow, Candidate, CandidateId, Coverage, Pairing, Requester};
 pub use error::TacticsError;
 pub use moves::{Decision, MoveOption, MoveRequest, MoveResolver, MoveRow, Resolution, TileDemand};

@@ -32,6 +32,7 @@ impl Plan {
 
 /// One container's change of worker. It displays as a sentence that explains it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Move {
     /// What moves.
     pub container: ContainerId,
@@ -41,6 +42,13 @@ pub struct Move {
     pub to: WorkerId,
     /// Why.
     pub reason: Reason,
+}
+
+impl Move {
+    /// A move for the plan of a game's own [`Policy`](super::Policy).
+    pub const fn new(container: ContainerId, from: Option<WorkerId>, to: WorkerId, reason: Reason) -> Self {
+        Self { container, from, to, reason }
+    }
 }
 
 /// Why a container moves.
@@ -56,6 +64,7 @@ pub enum Reason {
     /// Its worker is set aside for this container.
     MakesRoomFor(ContainerId),
     /// The curve was cut anew.
+    #[non_exhaustive]
     Rebalance {
         /// The busiest worker's cost without the new deal.
         peak_before: Cost,

@@ -1,11 +1,11 @@
 //! The policy trait, and the settings of the built-in policy.
 
-use super::{Cost, CostModel, Plan, Ratio, Snapshot, dealer};
+use super::{Cost, CostModel, Plan, Ratio, Situation, dealer};
 
-/// Decides which containers change worker. The plan must depend on nothing but `self` and the snapshot.
+/// Decides which containers change worker. The plan must depend on nothing but `self` and the situation.
 pub trait Policy {
     /// The moves to make now.
-    fn plan(&self, snapshot: &Snapshot<'_>) -> Plan;
+    fn plan(&self, situation: &Situation<'_>) -> Plan;
 }
 
 /// Gives each worker one run of a Morton curve, of near-equal cost, and moves nothing without good cause.
@@ -90,7 +90,7 @@ impl Default for CostBalanced {
 }
 
 impl Policy for CostBalanced {
-    fn plan(&self, snapshot: &Snapshot<'_>) -> Plan {
-        dealer::plan(self, snapshot)
+    fn plan(&self, situation: &Situation<'_>) -> Plan {
+        dealer::plan(self, situation)
     }
 }

@@ -9,6 +9,7 @@ use super::{ContainerId, Cost, Ratio, WorkerId};
 #[non_exhaustive]
 pub enum Note {
     /// No container gets a worker of its own, since not all that ask could.
+    #[non_exhaustive]
     TooFewWorkers {
         /// One for each that asks, and one for the rest of the world if there is any.
         needed: usize,
@@ -20,6 +21,7 @@ pub enum Note {
     /// This container would have moved, but a player is near a border that would have moved with it.
     Spared(ContainerId),
     /// A group is more than one worker can run, and is kept whole all the same.
+    #[non_exhaustive]
     GroupOverBudget {
         /// Its containers, in order of id.
         members: Vec<ContainerId>,
@@ -27,6 +29,7 @@ pub enum Note {
         cost: Cost,
     },
     /// The load is uneven, but a new deal would gain too little.
+    #[non_exhaustive]
     TooLittleGain {
         /// The worker with the highest cost.
         busiest: WorkerId,
@@ -35,6 +38,7 @@ pub enum Note {
 
 /// A hot worker that the plan leaves hot. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct HotWorker {
     /// Which.
     pub worker: WorkerId,

@@ -33,7 +33,7 @@ fn the_policy_deals_by_its_cost_model() {
 
 fn key(model: CostModel, centre: [i32; 3], radius: i32) -> u128 {
     let bounds = Bounds::new(centre.map(|at| at - radius), centre.map(|at| at + radius));
-    model.order_key(&Container::new(ContainerId(0), bounds))
+    model.order_key(&Container::new(ContainerId::new(0), bounds))
 }
 
 #[test]

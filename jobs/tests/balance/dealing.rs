@@ -30,7 +30,8 @@ fn nothing_moves_within_the_threshold() {
 #[test]
 fn a_deal_that_does_not_lower_the_peak_is_refused() {
     let plan = Scene::new("abcbc", 3).cost(0, 50).plan();
-    assert_eq!((plan.moves, plan.notes), (vec![], vec![Note::TooLittleGain { busiest: WorkerId(0) }]));
+    assert_eq!(plan.moves, []);
+    assert!(matches!(plan.notes[..], [Note::TooLittleGain { busiest, .. }] if busiest == WorkerId::new(0)));
 }
 
 #[test]

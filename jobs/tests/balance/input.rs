@@ -5,17 +5,17 @@ use crate::scene::{Scene, square};
 #[test]
 fn bad_input_is_an_error() {
     let refusal = |containers: &[Container], workers: &[u32]| {
-        let workers = Vec::from_iter(workers.iter().map(|&id| Worker::new(WorkerId(id))));
-        Snapshot::new(0, containers, &workers, &Owners::new()).err()
+        let workers = Vec::from_iter(workers.iter().map(|&id| Worker::new(WorkerId::new(id))));
+        Situation::new(0, containers, &workers, &Owners::new()).err()
     };
     let one = square(1, 0, 0);
-    assert_eq!(refusal(&[square(1, 0, 0)], &[]), Some(SnapshotError::NoWorkers));
-    assert_eq!(refusal(&[], &[4, 2, 4]), Some(SnapshotError::DuplicateWorker(WorkerId(4))));
+    assert_eq!(refusal(&[square(1, 0, 0)], &[]), Some(SituationError::NoWorkers));
+    assert_eq!(refusal(&[], &[4, 2, 4]), Some(SituationError::RepeatedWorker(WorkerId::new(4))));
     let twins = [one.clone(), square(2, 1, 0), one];
-    assert_eq!(refusal(&twins, &[0]), Some(SnapshotError::DuplicateContainer(ContainerId(1))));
+    assert_eq!(refusal(&twins, &[0]), Some(SituationError::RepeatedContainer(ContainerId::new(1))));
     for max in [[8, 8, 0], [-8, 8, 8]] {
-        let empty = Container::new(ContainerId(3), Bounds::new([0; 3], max));
-        assert_eq!(refusal(&[empty], &[0]), Some(SnapshotError::EmptyBounds(ContainerId(3))));
+        let empty = Container::new(ContainerId::new(3), Bounds::new([0; 3], max));
+        assert_eq!(refusal(&[empty], &[0]), Some(SituationError::EmptyBounds(ContainerId::new(3))));
     }
 }
 
@@ -45,20 +45,17 @@ fn a_game_can_bring_its_own_policy() {
     struct LastWorker;
 
     impl Policy for LastWorker {
-        fn plan(&self, snapshot: &Snapshot<'_>) -> Plan {
-            let to = snapshot.workers().last().unwrap().id();
-            let moves = snapshot.containers().iter().map(|container| Move {
-                container: container.id(),
-                from: snapshot.owner(container.id()),
-                to,
-                reason: Reason::Other("it is the last".into()),
+        fn plan(&self, situation: &Situation<'_>) -> Plan {
+            let to = situation.workers().last().unwrap().id();
+            let moves = situation.containers().iter().map(|container| {
+                Move::new(container.id(), situation.owner(container.id()), to, Reason::Other("it is the last".into()))
             });
             Plan::new(moves.filter(|step| step.from != Some(to)))
         }
     }
 
     let (scene, policy): (_, &dyn Policy) = (Scene::new("abz", 2), &LastWorker);
-    let plan = policy.plan(&Snapshot::new(0, &scene.containers, &scene.workers, &scene.owners).unwrap());
+    let plan = policy.plan(&Situation::new(0, &scene.containers, &scene.workers, &scene.owners).unwrap());
     assert_eq!(
         Vec::from_iter(plan.moves.iter().map(Move::to_string)),
         [

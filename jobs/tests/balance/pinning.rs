@@ -23,7 +23,8 @@ fn a_container_that_is_already_alone_keeps_its_worker() {
 #[test]
 fn unless_all_that_ask_get_a_worker_none_does() {
     let plan = Scene::new("aaabbb", 2).dedicate([0, 5]).plan();
-    assert_eq!((plan.moves, plan.notes), (vec![], vec![Note::TooFewWorkers { needed: 3, live: 2 }]));
+    assert_eq!(plan.moves, []);
+    assert!(matches!(plan.notes[..], [Note::TooFewWorkers { needed: 3, live: 2, .. }]));
     // With nothing else in the world, no worker need be left over.
     assert_eq!(Scene::new("aa", 2).dedicate([0, 1]).outcome(), "ab");
 }
@@ -41,7 +42,7 @@ fn a_hold_outranks_a_request_for_a_worker() {
     assert_eq!(Scene::new("aabc", 3).dedicate([0, 1]).hold([0, 2, 3]).cost(1, 5).outcome(), "abbc");
     assert_eq!(Scene::new("aaab", 2).dedicate([0]).hold(0..3).plan().moves, []);
     let plan = Scene::new("aabb", 2).dedicate([0]).hold([0, 1]).plan();
-    assert_eq!((plan.moves, plan.notes), (vec![], vec![Note::Held(ContainerId(1))]));
+    assert_eq!((plan.moves, plan.notes), (vec![], vec![Note::Held(ContainerId::new(1))]));
 }
 
 #[test]
@@ -49,7 +50,7 @@ fn a_held_container_stays_until_its_tick() {
     let until = |tick| Scene::new("aaaabb", 2).edit([3], |container| container.with_hold_until(tick));
     assert_eq!(until(NOW).outcome(), "aaabbb");
     assert_eq!(until(NOW + 1).outcome(), "aababb");
-    assert_eq!(until(NOW + 1).plan().notes, [Note::Held(ContainerId(3))]);
+    assert_eq!(until(NOW + 1).plan().notes, [Note::Held(ContainerId::new(3))]);
 }
 
 #[test]
@@ -68,7 +69,7 @@ fn a_hold_ends_with_its_owner() {
 fn a_container_with_a_player_near_a_moving_border_is_spared() {
     let at = |offset| Scene::new("aaaabb", 2).player(3, offset);
     assert_eq!([53, 54].map(|offset| at(offset).outcome()), ["aaabbb", "aababb"]);
-    assert_eq!(at(54).plan().notes, [Note::Spared(ContainerId(3))]);
+    assert_eq!(at(54).plan().notes, [Note::Spared(ContainerId::new(3))]);
     assert_eq!(at(54).set(|policy| policy.with_border_grace(9)).outcome(), "aaabbb");
     assert_eq!(at(0).set(|policy| policy.with_border_grace(0)).outcome(), "aaabbb");
 }
@@ -86,7 +87,7 @@ fn outer_walls_and_borders_within_a_move_spare_nothing() {
 #[test]
 fn a_move_to_a_dedicated_worker_is_spared_too() {
     let plan = Scene::new("aaaa", 2).dedicate([0]).player(0, 60).plan();
-    assert_eq!((plan.moves, plan.notes), (vec![], vec![Note::Spared(ContainerId(0))]));
+    assert_eq!((plan.moves, plan.notes), (vec![], vec![Note::Spared(ContainerId::new(0))]));
 }
 
 #[test]

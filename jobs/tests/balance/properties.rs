@@ -16,7 +16,7 @@ fn plain_scene(containers: Range<usize>, cost: impl Strategy<Value = u32>) -> im
         for (id, (cost, owner)) in (0..).zip(cells) {
             let container = square(id, (id % COLUMNS) as i32 - 3, (id / COLUMNS) as i32 - 2);
             scene.containers.push(container.with_reported_cost(Cost::new(cost)));
-            scene.owners.insert(ContainerId(id), WorkerId(owner));
+            scene.owners.insert(ContainerId::new(id), WorkerId::new(owner));
         }
         scene
     })
@@ -33,11 +33,11 @@ fn rich_scene() -> impl Strategy<Value = Scene> {
     (plain_scene(1..40, uneven_cost()), quirks, utilisations).prop_map(|(scene, quirks, utilisations)| {
         quirks.into_iter().fold(scene.utilised(&utilisations), |scene, (index, kind, x, y)| {
             let id = index.index(scene.containers.len());
-            let [left, top, _] = scene.containers[id].bounds().min;
+            let [left, top, _] = scene.containers[id].bounds().low;
             scene.edit([id], |container| match kind {
                 0 => container.with_own_worker(),
-                1 | 2 => container.with_tie(TieId(x as u32 % 3)),
-                3 | 4 => container.with_party(PartyId(x as u32 % 3)),
+                1 | 2 => container.with_tie(TieId::new(x as u32 % 3)),
+                3 | 4 => container.with_party(PartyId::new(x as u32 % 3)),
                 5 | 6 => container.with_hold_until(NOW + x as u64 % 3),
                 _ => container.with_player_at([left + x, top + y, 0]),
             })
@@ -54,7 +54,7 @@ fn cost(container: &Container) -> u64 {
 }
 
 fn live_owner(scene: &Scene, container: &Container) -> Option<WorkerId> {
-    scene.owners.get(&container.id()).copied().filter(|owner| (owner.0 as usize) < scene.workers.len())
+    scene.owners.get(&container.id()).copied().filter(|owner| (owner.get() as usize) < scene.workers.len())
 }
 
 fn owners_along_curve(scene: &Scene) -> Vec<WorkerId> {
@@ -68,8 +68,8 @@ fn are_bonded(a: &Container, b: &Container) -> bool {
 }
 
 fn has_player_near(container: &Container, other: &Container) -> bool {
-    let Bounds { min, max } = other.bounds();
-    let gap = |at: [i32; 3], axis: usize| (min[axis] - at[axis]).max(at[axis] - max[axis]).max(0);
+    let Bounds { low, high } = other.bounds();
+    let gap = |at: [i32; 3], axis: usize| (low[axis] - at[axis]).max(at[axis] - high[axis]).max(0);
     container.player_positions().iter().any(|&at| gap(at, 0).pow(2) + gap(at, 1).pow(2) <= 100)
 }
 
@@ -114,9 +114,9 @@ proptest! {
         newcomers in prop::collection::vec((-5..9, -4..20, 0..999_u32), 1..9),
     ) {
         let mut scene = Scene { owners: Owners::new(), ..scene }.applied();
-        let ids = (1000..).map(ContainerId).take(newcomers.len());
+        let ids = (1000..).map(ContainerId::new).take(newcomers.len());
         scene.containers.extend(ids.clone().zip(newcomers).map(|(id, (column, row, cost))| {
-            square(id.0, column, row).with_reported_cost(Cost::new(cost))
+            square(id.get(), column, row).with_reported_cost(Cost::new(cost))
         }));
         prop_assert!(scene.plan().moves.iter().map(|step| step.container).eq(ids));
     }

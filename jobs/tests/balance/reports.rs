@@ -31,17 +31,17 @@ fn every_move_explains_itself() {
 fn a_hot_worker_is_reported_with_its_cause() {
     let hot = Scene::new("aaaab", 2).utilised(&[900, 100]);
     assert_eq!(causes(hot.clone().tie(0..4)), [Cause::Group(ids([0, 1, 2, 3]))]);
-    assert_eq!(causes(hot.clone().hold(0..4).cost(2, 2)), [Cause::Held(ContainerId(2))]);
-    assert_eq!(causes(hot.clone().cost(1, 40)), [Cause::TooLarge(ContainerId(1))]);
-    assert_eq!(causes(hot.player(0, 60).player(1, 60).player(2, 60)), [Cause::Spared(ContainerId(0))]);
-    assert_eq!(causes(Scene::new("abb", 2).utilised(&[900]).dedicate([0])), [Cause::Dedicated(ContainerId(0))]);
+    assert_eq!(causes(hot.clone().hold(0..4).cost(2, 2)), [Cause::Held(ContainerId::new(2))]);
+    assert_eq!(causes(hot.clone().cost(1, 40)), [Cause::TooLarge(ContainerId::new(1))]);
+    assert_eq!(causes(hot.player(0, 60).player(1, 60).player(2, 60)), [Cause::Spared(ContainerId::new(0))]);
+    assert_eq!(causes(Scene::new("abb", 2).utilised(&[900]).dedicate([0])), [Cause::Dedicated(ContainerId::new(0))]);
     assert_eq!(causes(Scene::new("aabb", 2).utilised(&[900, 900])), [Cause::NoRoom, Cause::NoRoom]);
 }
 
 #[test]
 fn hot_workers_come_hottest_first() {
     let scene = Scene::new("abcd", 4).utilised(&[701, 950, 700, 800]);
-    let workers = |scene: &Scene| Vec::from_iter(scene.plan().hot_workers.iter().map(|hot| hot.worker.0));
+    let workers = |scene: &Scene| Vec::from_iter(scene.plan().hot_workers.iter().map(|hot| hot.worker.get()));
     assert_eq!(workers(&scene), [1, 3, 0]);
     assert_eq!(
         scene.plan().hot_workers[0].to_string(),

@@ -15,11 +15,11 @@ pub struct Scene {
 
 pub fn square(id: u32, column: i32, row: i32) -> Container {
     let (x, y) = (column * SIDE, row * SIDE);
-    Container::new(ContainerId(id), Bounds::flat([x, y], [x + SIDE, y + SIDE]))
+    Container::new(ContainerId::new(id), Bounds::flat([x, y], [x + SIDE, y + SIDE]))
 }
 
 pub fn ids<const N: usize>(ids: [u32; N]) -> Vec<ContainerId> {
-    ids.map(ContainerId).to_vec()
+    ids.map(ContainerId::new).to_vec()
 }
 
 impl Scene {
@@ -29,11 +29,11 @@ impl Scene {
         for (row, line) in (0..).zip(picture.split('/')) {
             for (column, letter) in (0..).zip(line.bytes()).filter(|&(_, letter)| letter != b' ') {
                 let container = square(containers.len() as u32, column, row);
-                owners.extend(letter.checked_sub(b'a').map(|worker| (container.id(), WorkerId(worker.into()))));
+                owners.extend(letter.checked_sub(b'a').map(|worker| (container.id(), WorkerId::new(worker.into()))));
                 containers.push(container);
             }
         }
-        let workers = (0..worker_count).map(WorkerId).map(Worker::new).collect();
+        let workers = (0..worker_count).map(WorkerId::new).map(Worker::new).collect();
         Self { containers, workers, owners, policy: CostBalanced::new() }
     }
 
@@ -47,7 +47,7 @@ impl Scene {
     }
 
     pub fn tie(self, ids: impl IntoIterator<Item = usize>) -> Self {
-        self.edit(ids, |container| container.with_tie(TieId(0)))
+        self.edit(ids, |container| container.with_tie(TieId::new(0)))
     }
 
     pub fn hold(self, ids: impl IntoIterator<Item = usize>) -> Self {
@@ -60,7 +60,7 @@ impl Scene {
 
     /// Puts a player in the first row, `offset` units from the container's left side.
     pub fn player(self, id: usize, offset: i32) -> Self {
-        self.edit([id], |container| container.clone().with_player_at([container.bounds().min[0] + offset, 1, 0]))
+        self.edit([id], |container| container.clone().with_player_at([container.bounds().low[0] + offset, 1, 0]))
     }
 
     pub fn utilised(mut self, thousandths: &[u32]) -> Self {
@@ -75,7 +75,7 @@ impl Scene {
     }
 
     pub fn plan(&self) -> Plan {
-        self.policy.plan(&Snapshot::new(NOW, &self.containers, &self.workers, &self.owners).unwrap())
+        self.policy.plan(&Situation::new(NOW, &self.containers, &self.workers, &self.owners).unwrap())
     }
 
     pub fn applied(mut self) -> Self {
@@ -85,6 +85,6 @@ impl Scene {
 
     /// The owners' letters after the plan, in order of id.
     pub fn outcome(&self) -> String {
-        self.clone().applied().owners.values().map(|worker| char::from(b'a' + worker.0 as u8)).collect()
+        self.clone().applied().owners.values().map(|worker| char::from(b'a' + worker.get() as u8)).collect()
     }
 }

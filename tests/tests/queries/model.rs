@@ -250,5 +250,5 @@ pub fn extent(tiles: &[Tile]) -> (Tile, u64, Rect) {
 }
 
 pub fn simulation(map: &Map, moves: Moves) -> Simulation {
-    Simulation::from_map(map).moves(moves).build().unwrap()
+    Simulation::builder_for(map).moves(moves).build().unwrap()
 }

@@ -42,10 +42,10 @@ fn a_ninth_class_is_searched_for_and_rate_limited_until_a_table_expires() {
     assert_eq!(report(&scene.router, scene.zone).class_tables, 8);
     scene.router.advance(9);
     scene.router.forget_actor(ActorId::new(8));
-    assert_eq!(ask(&mut scene, 8), Err(RoomError::RateLimited { until_tick: 10 }));
+    assert!(matches!(ask(&mut scene, 8), Err(RoomError::RateLimited { until_tick: 10, .. })));
     scene.router.advance(1);
     assert_eq!(ask(&mut scene, 8), Ok(1));
-    assert_eq!(ask(&mut scene, 8), Err(RoomError::RateLimited { until_tick: 20 }));
+    assert!(matches!(ask(&mut scene, 8), Err(RoomError::RateLimited { until_tick: 20, .. })));
 
     scene.router.advance(5);
     assert_eq!(report(&scene.router, scene.zone).class_tables, 0);
@@ -60,7 +60,7 @@ fn one_search_through_two_crowded_zones_is_charged_once() {
     join(&mut scene.router, scene.rooms[5], annex[0]);
     scene.router.add_exit(Exit::new(annex[0], annex[1]).with_lock(Lock::Static)).unwrap();
     let mut ask = || scene.router.routes_for(ANN, &mut |_| true).hop_count(scene.rooms[0], annex[1]);
-    assert_eq!([ask(), ask()], [Ok(3), Err(RoomError::RateLimited { until_tick: 1 })]);
+    assert!(matches!([ask(), ask()], [Ok(3), Err(RoomError::RateLimited { until_tick: 1, .. })]));
 }
 
 #[test]

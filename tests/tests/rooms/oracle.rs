@@ -193,8 +193,13 @@ impl World {
             };
             let Some(&best) = costs.get(&to) else {
                 let unmarked = [from, to].into_iter().find(|room| !model.navigable.contains(room));
-                let error = unmarked.map_or(RoomError::NoRoute { from, to }, RoomError::NotNavigable);
-                assert_eq!(routes.next_hop(from, to), Err(error), "{context}");
+                let error = routes.next_hop(from, to).expect_err(&context);
+                match error {
+                    RoomError::NoRoute { from: a, to: b, .. } => {
+                        assert_eq!((unmarked, a, b), (None, from, to), "{context}")
+                    }
+                    _ => assert_eq!(unmarked.map(RoomError::NotNavigable), Some(error), "{context}"),
+                }
                 assert_eq!(routes.path(from, to), Err(error), "{context}");
                 continue;
             };

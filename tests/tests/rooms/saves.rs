@@ -59,9 +59,9 @@ fn damaged_and_foreign_bytes_are_refused_by_name() {
         assert!(load(&with_byte(bit / 8, GOLDEN[bit / 8] ^ 1 << (bit % 8))).is_err());
     }
     assert_eq!(load(b"type octile"), Err(BadTable::NotATable.into()));
-    assert_eq!(load(&with_byte(8, 2)), Err(BadTable::Newer { version: 2 }.into()));
-    assert_eq!(load(&with_byte(16, 0)), Err(BadTable::Corrupt.into()));
-    assert_eq!(load(&[&GOLDEN[..], &[0]].concat()), Err(BadTable::Corrupt.into()));
+    assert!(matches!(load(&with_byte(8, 2)), Err(RoomError::TableRefused(BadTable::NewerFormat { version: 2, .. }))));
+    assert_eq!(load(&with_byte(16, 0)), Err(BadTable::Damaged.into()));
+    assert_eq!(load(&[&GOLDEN[..], &[0]].concat()), Err(BadTable::Damaged.into()));
 }
 
 #[test]

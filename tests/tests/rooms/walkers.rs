@@ -38,8 +38,8 @@ fn a_patrol_reports_an_unreachable_stop_and_can_skip_it() {
     let Corridor { mut router, rooms, onward, .. } = Corridor::new(3);
     router.remove_exit(onward[1]).unwrap();
     let mut guard = Walker::patrol([rooms[2], rooms[1]]).unwrap();
-    let blocked = Err(RoomError::NoRoute { from: rooms[0], to: rooms[2] });
-    assert_eq!(guard.step(&mut router.routes(), rooms[0]), blocked);
+    let step = guard.step(&mut router.routes(), rooms[0]);
+    assert!(matches!(step, Err(RoomError::NoRoute { from, to, .. }) if (from, to) == (rooms[0], rooms[2])));
     guard.skip_stop();
     assert_eq!(guard.destination(), rooms[1]);
     assert!(matches!(guard.step(&mut router.routes(), rooms[0]), Ok(Step::Take(hop)) if hop.exit == onward[0]));

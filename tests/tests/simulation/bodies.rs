@@ -1,6 +1,6 @@
 //! Bodies larger than a tile.
 
-use throng::{Agent, AgentId, Error, Goal, Order, Rect, Status, Tile};
+use throng::{Agent, AgentId, Goal, Order, Rect, Status, Tile};
 
 use crate::stage::{BOTH_MOVES, Stage, ascii, floor, sized};
 
@@ -33,7 +33,10 @@ fn a_body_covers_all_its_tiles() {
     let mut stage = Stage::new(&floor(6, 6), throng::Moves::Four);
     let agent = stage.spawn_as(&sized(3), Agent::at((1, 1)).order(Goal::tile((4, 4))));
     assert_eq!(stage.sim.agent_at((3, 3)), Ok(Some(agent)));
-    assert_eq!(stage.sim.spawn(Agent::at((3, 2))), Err(Error::Occupied { tile: (3, 2).into(), agent }));
+    assert_eq!(
+        stage.sim.spawn(Agent::at((3, 2))).unwrap_err().to_string(),
+        format!("tile (3, 2) is occupied by {agent}")
+    );
     stage.step();
     assert_eq!(stage.status(agent), Status::Unreachable, "it would stick out of the world");
 }

@@ -27,29 +27,29 @@ fn edits(edits: &[Edit]) -> Command {
 
 #[test]
 fn a_bad_command_is_refused_whole() {
-    let outside = Error::OutOfBounds { tile: (0, 0, 1).into(), last: (4, 1).into() };
-    let occupied = |x, agent| Error::Occupied { tile: (x, 0).into(), agent };
+    let outside = "tile (0, 0, 1) is outside the world, which ends at (4, 1)".to_owned();
+    let occupied = |x, agent| format!("tile ({x}, 0) is occupied by {agent}");
     let spawn = |agent| Command::Spawn(vec![Agent::at((2, 0)), agent]);
     let order = |agent, order| Command::Order(vec![(FIRST, Order::Hold), (agent, order)]);
     let cases = [
         (spawn(Agent::at((0, 0, 1))), outside.clone()),
-        (spawn(Agent::at((4, 0))), Error::Impassable((4, 0).into())),
+        (spawn(Agent::at((4, 0))), Error::Impassable((4, 0).into()).to_string()),
         (spawn(Agent::at((1, 0))), occupied(1, SECOND)),
         (spawn(Agent::at((2, 0))), occupied(2, NOBODY)),
-        (spawn(Agent::parked().class(ClassId::new(1))), Error::UnknownClass(ClassId::new(1))),
-        (Command::Spawn(vec![Agent::near((0, 0)); 8]), Error::NoRoom((0, 0).into())),
-        (Command::Despawn(vec![FIRST, FIRST]), Error::RepeatedAgent(FIRST)),
-        (Command::Despawn(vec![FIRST, NOBODY]), Error::UnknownAgent(NOBODY)),
-        (order(NOBODY, Order::Stop), Error::UnknownAgent(NOBODY)),
+        (spawn(Agent::parked().class(ClassId::new(1))), Error::UnknownClass(ClassId::new(1)).to_string()),
+        (Command::Spawn(vec![Agent::near((0, 0)); 8]), Error::NoRoom((0, 0).into()).to_string()),
+        (Command::Despawn(vec![FIRST, FIRST]), Error::RepeatedAgent(FIRST).to_string()),
+        (Command::Despawn(vec![FIRST, NOBODY]), Error::UnknownAgent(NOBODY).to_string()),
+        (order(NOBODY, Order::Stop), Error::UnknownAgent(NOBODY).to_string()),
         (order(SECOND, Goal::tile((0, 0, 1)).into()), outside.clone()),
-        (order(SECOND, Goal::agent(NOBODY).into()), Error::UnknownAgent(NOBODY)),
-        (order(SECOND, GoalId::new(1).into()), Error::UnknownGoal(GoalId::new(1))),
+        (order(SECOND, Goal::agent(NOBODY).into()), Error::UnknownAgent(NOBODY).to_string()),
+        (order(SECOND, GoalId::new(1).into()), Error::UnknownGoal(GoalId::new(1)).to_string()),
         (Command::SetGoal(GoalId::new(0), Goal::rect(Rect::new((0, 0), (0, 0, 1)))), outside.clone()),
         (Command::Teleport(FIRST, (1, 0).into(), Placement::Exact), occupied(1, SECOND)),
-        (Command::Teleport(PARKED, (2, 0).into(), Placement::Exact), Error::Parked(PARKED)),
+        (Command::Teleport(PARKED, (2, 0).into(), Placement::Exact), Error::Parked(PARKED).to_string()),
         (Command::Place(PARKED, (0, 0).into(), Placement::Exact), occupied(0, FIRST)),
-        (Command::Place(FIRST, (2, 0).into(), Placement::Exact), Error::NotParked(FIRST)),
-        (Command::Park(PARKED), Error::Parked(PARKED)),
+        (Command::Place(FIRST, (2, 0).into(), Placement::Exact), Error::NotParked(FIRST).to_string()),
+        (Command::Park(PARKED), Error::Parked(PARKED).to_string()),
         (edits(&[Edit::block((2, 0)), Edit::block((1, 0))]), occupied(1, SECOND)),
         (edits(&[Edit::block((2, 0)), Edit::link((0, 0), (0, 0, 1))]), outside.clone()),
         (Command::AddCongestion(vec![((0, 0).into(), 9), ((0, 0, 1).into(), 9)]), outside),
@@ -67,7 +67,7 @@ fn a_bad_command_is_refused_whole() {
     ];
     let (mut sim, hash) = (world(), world().state_hash());
     for (command, error) in cases {
-        assert_eq!(sim.apply(command), Err(error));
+        assert_eq!(sim.apply(command).unwrap_err().to_string(), error);
     }
     for command in invalid {
         assert!(matches!(sim.apply(command), Err(Error::Invalid { .. })));

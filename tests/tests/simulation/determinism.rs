@@ -62,7 +62,7 @@ fn nor_does_dealing_the_blocks_out_by_cost() {
         let (game, executor) = (Chaos::large(dice), Executor::threads(3).unwrap());
         game.again(&game.stage.script, |sim| {
             sim.set_executor(executor.clone());
-            sim.set_scheduling(throng::Scheduling::Dealt);
+            sim.set_scheduling(throng::tuning::Scheduling::Dealt);
         });
     });
 }
@@ -92,13 +92,13 @@ fn commands_survive_serialisation() {
 }
 
 #[test]
-fn next_steps_can_be_asked_of_any_agent_and_tile_and_change_nothing() {
+fn route_steps_can_be_asked_of_any_agent_and_tile_and_change_nothing() {
     for_seeds(3, |dice| {
         let (game, mut step_count) = (Chaos::small(dice), 0);
         game.again(&game.stage.script, |sim| {
             let agents: Vec<_> = sim.clusters().flat_map(|cluster| cluster.ids().to_vec()).collect();
             let Some(&agent) = agents.iter().cycle().nth(sim.tick() as usize) else { return };
-            for step in sim.bounds().tiles().flat_map(|tile| sim.next_steps(agent, tile).unwrap()) {
+            for step in sim.bounds().tiles().flat_map(|tile| sim.route_steps(agent, tile).unwrap()) {
                 assert!(sim.bounds().contains(step));
                 step_count += 1;
             }

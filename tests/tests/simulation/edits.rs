@@ -43,7 +43,7 @@ fn an_eviction_is_the_move_of_its_tick() {
     let mut stage = Stage::new(&ascii("#.......#"), Moves::Four);
     let agent = stage.spawn(Agent::at((1, 0)).order(Goal::tile((7, 0))));
     let refusal = stage.try_edit(&[(1, 0).into()], BLOCK, Occupied::Refuse);
-    assert_eq!(refusal, Err(Error::Occupied { tile: (1, 0).into(), agent }));
+    assert_eq!(refusal.unwrap_err().to_string(), format!("tile (1, 0) is occupied by {agent}"));
     stage.edit((1, 0), BLOCK);
     stage.step();
     assert!(matches!(stage.sim.events(), [Event::Evicted { from: Tile { x: 1, .. }, to: Tile { x: 2, .. }, .. }]));

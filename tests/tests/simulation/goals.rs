@@ -152,7 +152,7 @@ fn a_horde_within_32_tiles_steers_on_where_its_prey_was_at_most_two_ticks_ago() 
         let misled = |seen: Tile| {
             let gap = |at: Tile| (at.x.abs_diff(seen.x).saturating_sub(1), at.y.abs_diff(seen.y).saturating_sub(1));
             let is_nearer = |from, to| gap(to) != gap(from) && gap(to).0 <= gap(from).0 && gap(to).1 <= gap(from).1;
-            let steps = |from| (from, sim.next_steps(horde[2999], from).unwrap().collect::<Vec<_>>());
+            let steps = |from| (from, sim.route_steps(horde[2999], from).unwrap().collect::<Vec<_>>());
             let outside = around.tiles().filter(|&tile| distance(tile, seen) > 3.0);
             outside.map(steps).find(|(from, steps)| steps.is_empty() || !steps.iter().all(|&to| is_nearer(*from, to)))
         };

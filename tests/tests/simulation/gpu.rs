@@ -1,6 +1,7 @@
 //! The GPU can come, go and fail at any tick, and changes nothing.
 
-use throng::{Backend, BackendError, Error, GpuFault, GpuFaultKind, Pricing, Simulation, wgpu};
+use throng::gpu::{BackendError, Fault, FaultKind};
+use throng::{Backend, Error, Pricing, Simulation, wgpu};
 
 use crate::chaos::Chaos;
 use crate::determinism::{Tick, assert_same, replay};
@@ -47,9 +48,9 @@ fn the_backend_changes_nothing_even_when_it_is_switched() {
             }
         };
         assert_same(&on_cpu, &game.play_on(&mut switched, switch));
-        let done = on_gpu.dispatches();
+        let done = on_gpu.gpu_dispatches();
         assert!(done.congestion > 0 && done.labels > 0 && done.sort > 0 && done.distance > 0, "{done:?}");
-        assert!(switched.dispatches().labels > 0);
+        assert!(switched.gpu_dispatches().labels > 0);
         assert_eq!((on_gpu.take_gpu_fault(), switched.take_gpu_fault()), (None, None));
     });
 }
@@ -59,7 +60,7 @@ fn each_kind_of_fault_changes_nothing_and_is_reported_once() {
     for_seeds(1, |dice| {
         let game = Chaos::large(dice);
         let Some(mut sim) = game.on_gpu() else { return };
-        let faults: Vec<_> = (5..).step_by(7).zip(GpuFaultKind::ALL.iter().copied()).collect();
+        let faults: Vec<_> = (5..).step_by(7).zip(FaultKind::ALL.iter().copied()).collect();
         let mut reports = Vec::new();
         let ticks = game.play_on(&mut sim, |sim| {
             for &(tick, kind) in &faults {
@@ -90,7 +91,7 @@ fn a_lent_device_does_the_work_until_the_game_loses_it_and_lends_another() {
         let ticks = game.play_on(&mut sim, |sim| {
             reports.extend(sim.take_gpu_fault());
             if sim.tick() == 21 {
-                assert!(sim.dispatches().labels > 0);
+                assert!(sim.gpu_dispatches().labels > 0);
                 device.destroy();
             } else if sim.backend() == Backend::Cpu {
                 let (device, queue) = games_device(wgpu::Limits::default());
@@ -98,10 +99,10 @@ fn a_lent_device_does_the_work_until_the_game_loses_it_and_lends_another() {
             }
         });
         assert_same(&game.play_on(&mut game.on_cpu(), |_| {}), &ticks);
-        assert_eq!((reports, sim.backend()), (vec![GpuFault::DeviceLost], Backend::Gpu));
+        assert_eq!((reports, sim.backend()), (vec![Fault::DeviceLost], Backend::Gpu));
 
         let (device, queue) = games_device(wgpu::Limits::downlevel_webgl2_defaults());
         let refusal = game.setting.builder().backend(Backend::Gpu).gpu_device(device, queue).build().unwrap_err();
-        assert!(matches!(refusal, Error::Backend(BackendError::Unusable(GpuFault::SmallLimits { .. }))), "{refusal}");
+        assert!(matches!(refusal, Error::Backend(BackendError::Unusable(Fault::SmallLimits { .. }))), "{refusal}");
     });
 }

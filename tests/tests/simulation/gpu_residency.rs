@@ -1,6 +1,7 @@
 //! What crosses to the GPU in a tick, what stays there, and what a game can draw from it.
 
-use throng::{Agent, Backend, Goal, GpuPrices, KernelKind, Pricing, Rect, Simulation, Snapshot, Tile, wgpu};
+use throng::gpu::{GpuPrices, KernelKind};
+use throng::{Agent, Backend, Goal, Pricing, Rect, Simulation, Snapshot, Tile, wgpu};
 
 use crate::gpu::games_device;
 use crate::stage::{builder, floor, has_gpu};
@@ -111,13 +112,13 @@ impl Game {
 fn a_steady_tick_submits_once_and_neither_waits_nor_makes_buffers_nor_uploads_what_is_resident() {
     let Some(mut game) = Game::new(Pricing::Averaged) else { return };
     game.run(70);
-    let (warm, before) = (game.sim.gpu_transfers(), game.sim.dispatches());
+    let (warm, before) = (game.sim.gpu_transfers(), game.sim.gpu_dispatches());
     for _ in 0..16 {
         let submissions = game.sim.gpu_transfers().submissions;
         game.run(1);
         assert!(game.sim.gpu_transfers().submissions <= submissions + 1);
     }
-    let (now, after) = (game.sim.gpu_transfers(), game.sim.dispatches());
+    let (now, after) = (game.sim.gpu_transfers(), game.sim.gpu_dispatches());
     assert!(after.distance >= before.distance + 8 && after.congestion >= before.congestion + 4, "{after:?}");
     assert_eq!(
         (now.stalls, now.buffers_created, now.resident_bytes),

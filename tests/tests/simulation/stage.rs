@@ -49,7 +49,7 @@ pub fn ascii(rows: &str) -> Map {
 
 /// A builder that loads no driver and starts no thread.
 pub fn builder(map: &Map) -> Builder<'_> {
-    Simulation::from_map(map).backend(Backend::Cpu).executor(Executor::serial())
+    Simulation::builder_for(map).backend(Backend::Cpu).executor(Executor::serial())
 }
 
 /// Whether the tests that need a GPU can run. With `THRONG_REQUIRE_GPU` set, they must.

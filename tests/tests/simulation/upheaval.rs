@@ -2,7 +2,8 @@
 //!
 //! `THRONG_SECONDS=1800` keeps it going through new seeds for half an hour.
 
-use throng::{Backend, Error, Event, Executor, GpuFaultKind, Outcome, Simulation, Snapshot, Tile};
+use throng::gpu::FaultKind;
+use throng::{Backend, Error, Event, Executor, Outcome, Simulation, Snapshot, Tile};
 use throng_tests::tape::Tape;
 
 use crate::chaos::{Act, Chaos, perform_all};
@@ -61,7 +62,7 @@ impl Upheaval<'_> {
             6..8 => self.save_and_load(dice),
             8 => self.sim.set_executor(dice.pick(&self.executors)),
             9 if has_gpu() => self.sim.set_backend(dice.pick(&[Backend::Cpu, Backend::Gpu, Backend::Gpu])).unwrap(),
-            10 if dice.percent(20) => drop(self.sim.inject_gpu_fault(dice.pick(GpuFaultKind::ALL))),
+            10 if dice.percent(20) => drop(self.sim.inject_gpu_fault(dice.pick(FaultKind::ALL))),
             _ => drop(ask(&self.sim, self.done + 1)),
         }
     }

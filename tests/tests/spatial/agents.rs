@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use throng::spatial::{AgentUpkeep, Entity, Fixed, Point, Query};
+use throng::spatial::{Entity, Fixed, Point, Query};
+use throng::tuning::AgentUpkeep;
 use throng::{Agent, AgentId, Backend, Class, Edit, Executor, Goal, Occupied, Placement, Rect, Simulation, Team};
 
 use crate::oracle::Oracle;

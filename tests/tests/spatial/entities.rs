@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use throng::glam::{DMat4, DVec3};
-use throng::spatial::{Aabb, CellGrid, Entity, Fixed, Frustum, Point, Store, Upkeep};
+use throng::spatial::{Aabb, CellGrid, Entity, Fixed, Frustum, Point, Store};
+use throng::tuning::Upkeep;
 use throng::{Backend, EntityId, Error, Executor, Team};
 
 use crate::oracle::{Oracle, bits, point, up_to};
@@ -174,7 +175,7 @@ fn a_re_sort_on_the_gpu_gives_the_same_clusters() {
         let mut store = Store::new(CellGrid::flat((0, 0), (512, 512), 64).unwrap());
         store.set_backend(backend).ok()?;
         store.spawn_all((0..5000).map(|index| Entity::at((index * 37 % 512, index * 101 % 509)))).unwrap();
-        assert_eq!(store.counters().resorts, 1);
+        assert_eq!(store.upkeep_counters().resorts, 1);
         Some(store.entities().clusters().map(|cluster| cluster.ids().to_vec()).collect::<Vec<_>>())
     };
     match clusters(Backend::Gpu) {
@@ -243,7 +244,7 @@ fn a_camera_sees_what_projects_into_its_picture() {
     };
     let seen: Vec<_> = ids.into_iter().filter(is_seen).collect();
     assert!((100..2000).contains(&seen.len()));
-    assert_eq!(store.entities().in_view(&Frustum::from_camera(camera)), seen);
+    assert_eq!(store.entities().in_view(&Frustum::from_camera(&camera.to_cols_array())), seen);
 }
 
 #[test]

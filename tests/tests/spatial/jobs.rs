@@ -1,6 +1,7 @@
 //! A game's jobs.
 
-use throng::spatial::{Aabb, AgentUpkeep, Column, Entity, Filter, Job, Query, Tier};
+use throng::spatial::{Aabb, Column, Entity, Filter, Job, Query, Tier};
+use throng::tuning::AgentUpkeep;
 use throng::{Agent, AgentId, EntityId, Error, Executor, Goal, Rect, Simulation, StatePart, Team};
 
 use crate::columns::field;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use throng::spatial::{Aabb, CellGrid, Entity, Point, Store, Upkeep};
+use throng::spatial::{Aabb, CellGrid, Entity, Point, Store};
+use throng::tuning::Upkeep;
 use throng::{EntityId, Executor};
 
 /// What repairing one entity costs.
@@ -61,7 +62,7 @@ fn repairs_after_a_tick(upkeep: Upkeep, count: i32, side: i32) -> u64 {
     let mut store = store(upkeep);
     scatter(&mut store, 0, count, side);
     store.maintain();
-    store.counters().repairs
+    store.upkeep_counters().repairs
 }
 
 #[test]
@@ -77,7 +78,7 @@ fn an_entity_changes_cell_only_past_the_dead_zone() {
                     store.move_to(id, (x, 50)).unwrap()
                 }
             }
-            (store.counters().migrations, store.counters().absorbed_moves)
+            (store.upkeep_counters().migrations, store.upkeep_counters().absorbed_moves)
         };
         assert_eq!(walk(still(), &[104, 104, 96, 104, 99]), (0, 2));
         assert_eq!(walk(still(), &[106, 96, 94]), (2, 1));
@@ -92,7 +93,7 @@ fn a_stretched_cluster_has_its_strays_moved_whatever_the_budget() {
         let ids = heap(&mut store, (0, 50), 3);
         store.move_all([(ids[0], (x, 50).into()), (ids[1], (101, 50).into())]).unwrap();
         store.maintain();
-        store.counters().migrations
+        store.upkeep_counters().migrations
     };
     assert_eq!(
         [migrations(still(), 121), migrations(still(), 119), migrations(still().stray_extent(0.0), 121)],
@@ -123,7 +124,7 @@ fn a_target_of_one_means_no_upkeep() {
         let mut store = store(repairs());
         store.spawn_all(scattered(0, count, 100).map(|at| Entity::at(at).half_extents((8, 8)))).unwrap();
         store.maintain();
-        store.counters().repairs
+        store.upkeep_counters().repairs
     };
     assert_eq!([144, 145].map(repairs_of), [0, 1]);
 }
@@ -136,7 +137,7 @@ fn a_deep_grid_takes_the_cube_root() {
         store.set_upkeep(repairs().repair_extent(0.01)).unwrap();
         scatter(&mut store, 0, 512, 70);
         store.maintain();
-        store.counters().repairs
+        store.upkeep_counters().repairs
     };
     assert_eq!([100, 200].map(repairs_at), [1, 0]);
 }
@@ -149,8 +150,8 @@ fn only_drifters_past_the_margin_leave_and_only_from_clusters_beyond_the_target(
         let (west, east) = (heap(&mut store, (40, 50), 64), heap(&mut store, (75, 50), 10));
         store.move_all([(west[0], (x, 50).into()), (west[1], (anchor_x, 50).into())]).unwrap();
         store.maintain();
-        assert_eq!(store.counters().relocations, u64::from(are_together(&store, west[0], east[0])));
-        store.counters().relocations == 1
+        assert_eq!(store.upkeep_counters().relocations, u64::from(are_together(&store, west[0], east[0])));
+        store.upkeep_counters().relocations == 1
     };
     let drifting = still().drift_margin(0.05);
     assert!(is_moved(drifting, 67, 20));
@@ -187,7 +188,7 @@ fn a_repair_starts_only_if_all_of_it_fits_what_is_left() {
         (0..3).for_each(|cell| drop(scatter(&mut store, cell, 512, 100)));
         let before: Vec<_> = (0..3).map(|cell| extents(&store, cell)).collect();
         store.maintain();
-        let counters = store.counters();
+        let counters = store.upkeep_counters();
         assert_eq!(
             (counters.repairs, counters.queued, counters.budget_used),
             (expected, 3 - expected as usize, COST * 512 * expected as u32)
@@ -245,7 +246,7 @@ fn a_full_queue_evicts_the_lowest() {
         let mut store = store(upkeep.budget(Duration::MAX));
         [(0, 92), (1, 85), (2, 100)].into_iter().for_each(|(cell, side)| drop(scatter(&mut store, cell, 512, side)));
         store.maintain();
-        (store.counters().evictions, [0, 1, 2].map(|cell| is_tidy(&store, cell)))
+        (store.upkeep_counters().evictions, [0, 1, 2].map(|cell| is_tidy(&store, cell)))
     };
     assert_eq!(run(repairs().queue_limit(2)), (1, [true, false, true]));
     assert_eq!(run(repairs().queue_limit(0)), (0, [true; 3]));
@@ -257,9 +258,9 @@ fn a_repaired_cell_cools_down() {
         let mut store = store(upkeep);
         let ids = scatter(&mut store, 0, 512, 100);
         let repairs_now = |_: &u32| {
-            let before = store.counters().repairs;
+            let before = store.upkeep_counters().repairs;
             stir_and_maintain(&mut store, &ids, 0);
-            store.counters().repairs > before
+            store.upkeep_counters().repairs > before
         };
         (0..tick_count).filter(repairs_now).collect::<Vec<_>>()
     };
@@ -278,7 +279,7 @@ fn one_critical_cell_a_tick_is_repaired_whatever_the_budget() {
         }
         [(); 3].map(|()| {
             store.maintain();
-            store.counters().repairs
+            store.upkeep_counters().repairs
         })
     };
     assert_eq!(repairs_by_tick(repairs().critical_extent(1.0)), [1, 2, 2]);
@@ -302,7 +303,7 @@ impl Watched {
             assert_eq!(self.0.entities().inside(Aabb::new((0, 0), (20, 20))).len(), 40);
             self.0.maintain();
         }
-        (self.0.counters().budget_granted.as_micros() + 5) / 10
+        (self.0.upkeep_counters().budget_granted.as_micros() + 5) / 10
     }
 }
 
@@ -310,8 +311,8 @@ impl Watched {
 fn the_budget_follows_the_tests_for_each_hit() {
     let mut watched = Watched::new(still().tolerance(0.1).smoothing_ticks(0));
     assert_eq!([0, 2, 2, 20].map(|misses| watched.run(misses, 1)), [2, 50, 100, 100]);
-    assert_eq!(watched.0.counters().tests_per_hit, 1.6);
-    assert_eq!((watched.0.counters().tested, watched.0.counters().hits), (190, 160));
+    assert_eq!(watched.0.upkeep_counters().tests_per_hit, 1.6);
+    assert_eq!((watched.0.upkeep_counters().tested, watched.0.upkeep_counters().hits), (190, 160));
     assert_eq!(Watched::new(still()).run(0, 5), 100);
 }
 
@@ -339,7 +340,7 @@ fn repairs_get_only_what_the_controller_grants() {
         watched.run(0, 1);
         scatter(&mut watched.0, 5, 512, 100);
         watched.run(0, 3);
-        watched.0.counters().repairs
+        watched.0.upkeep_counters().repairs
     };
     assert_eq!([repairs_under(repairs().tolerance(0.1)), repairs_under(repairs())], [0, 1]);
 }
@@ -391,8 +392,8 @@ fn the_whole_grid_is_sorted_when_that_is_cheaper_than_the_moves() {
         scatter(&mut store, 0, 2000, 100);
         store.set_upkeep(upkeep).unwrap();
         store.update_all(|id, at| if id.get() < mover_count { at + (200, 0).into() } else { at });
-        assert_eq!(is_tidy(&store, 2), store.counters().resorts == 1);
-        store.counters().resorts
+        assert_eq!(is_tidy(&store, 2), store.upkeep_counters().resorts == 1);
+        store.upkeep_counters().resorts
     };
     assert_eq!(
         [resorts(still().resort(true), 1001), resorts(still().resort(true), 999), resorts(still(), 2000)],
@@ -407,7 +408,11 @@ fn the_whole_grid_is_sorted_when_that_is_cheaper_than_the_repairs() {
         (0..5).for_each(|cell| drop(scatter(&mut store, cell, 512, 100)));
         store.set_upkeep(repairs().resort(true).budget(COST * budget)).unwrap();
         store.maintain();
-        (store.counters().resorts, store.counters().repairs, (0..5).filter(|&cell| is_tidy(&store, cell)).count())
+        (
+            store.upkeep_counters().resorts,
+            store.upkeep_counters().repairs,
+            (0..5).filter(|&cell| is_tidy(&store, cell)).count(),
+        )
     };
     assert_eq!([run(1024), run(1536)], [(0, 2, 2), (1, 0, 5)]);
 }

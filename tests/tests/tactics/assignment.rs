@@ -44,11 +44,11 @@ proptest! {
     fn the_summary_agrees_with_the_rows(case in case(0..=6, 0..=6)) {
         for solve in SOLVERS {
             let assignment = solve(&mut Assigner::new(), &case, &mut case.scorer())?.clone();
-            let placements = assignment.rows().iter().filter_map(|row| row.placement);
-            let scores: Vec<i128> = placements.map(|placement| placement.score.into()).collect();
+            let pairings = assignment.rows().iter().filter_map(|row| row.pairing);
+            let scores: Vec<i128> = pairings.map(|pairing| pairing.score.into()).collect();
             prop_assert_eq!(assignment.assigned_count(), scores.len());
             prop_assert_eq!(assignment.total_score(), scores.iter().sum::<i128>());
-            prop_assert_eq!(assignment.status() == Coverage::Complete, scores.len() == case.requesters.len());
+            prop_assert_eq!(assignment.coverage() == Coverage::Complete, scores.len() == case.requesters.len());
         }
     }
 
@@ -90,8 +90,8 @@ fn duplicate_ids_are_refused_before_any_scoring() {
     for solve in SOLVERS {
         let mut assigner = Assigner::new();
         let mut refusal = |case| solve(&mut assigner, case, &mut |_, _| panic!("scored")).unwrap_err();
-        assert_eq!(refusal(&twin_agents), TacticsError::DuplicateAgent(AgentId::new(1)));
-        assert_eq!(refusal(&twin_candidates), TacticsError::DuplicateCandidate(CandidateId::new(1)));
-        assert_eq!(solve(&mut assigner, &good, &mut good.scorer()).unwrap().status(), Coverage::Complete);
+        assert_eq!(refusal(&twin_agents), TacticsError::RepeatedAgent(AgentId::new(1)));
+        assert_eq!(refusal(&twin_candidates), TacticsError::RepeatedCandidate(CandidateId::new(1)));
+        assert_eq!(solve(&mut assigner, &good, &mut good.scorer()).unwrap().coverage(), Coverage::Complete);
     }
 }

@@ -50,19 +50,19 @@ impl Case {
     }
 
     pub fn scorer(&self) -> impl Fn(&Requester, &Candidate) -> Option<i64> + Copy {
-        |requester, candidate| self.scores[requester.origin().x as usize][candidate.position().x as usize]
+        |requester, candidate| self.scores[requester.tile().x as usize][candidate.tile().x as usize]
     }
 
     /// Each requester's column, after checking that the rows are in input order, true to the input, and fit.
     pub fn columns(&self, assignment: &Assignment) -> Vec<Option<usize>> {
         assert!(assignment.rows().iter().map(|row| row.agent).eq(self.requesters.iter().map(Requester::agent)));
         let mut room: Vec<u32> = self.candidates.iter().map(Candidate::capacity).collect();
-        let placements = assignment.rows().iter().map(|row| row.placement);
-        let columns = placements.zip(&self.scores).map(|(placement, scores)| {
-            let placement = placement?;
-            let column = placement.position.x as usize;
-            assert_eq!(placement.candidate, self.candidates[column].id());
-            assert_eq!(Some(placement.score), scores[column]);
+        let pairings = assignment.rows().iter().map(|row| row.pairing);
+        let columns = pairings.zip(&self.scores).map(|(pairing, scores)| {
+            let pairing = pairing?;
+            let column = pairing.tile.x as usize;
+            assert_eq!(pairing.candidate, self.candidates[column].id());
+            assert_eq!(Some(pairing.score), scores[column]);
             room[column] = room[column].checked_sub(1).expect("a candidate is over its capacity");
             Some(column)
         });

@@ -129,8 +129,6 @@ fn too_many_pairs_are_refused_before_any_scoring() {
     let requesters: Vec<_> = (0..8192).map(|id| Requester::new(AgentId::new(id), (0, 0))).collect();
     let count = Assigner::MAX_EXACT_PAIRS / requesters.len() + 1;
     let candidates: Vec<_> = (0..count as u32).map(|id| Candidate::new(CandidateId::new(id), (0, 0))).collect();
-    assert_eq!(
-        Assigner::new().exact(&requesters, &candidates, |_, _| panic!("scored")),
-        Err(TacticsError::TooManyPairs { requesters: 8192, candidates: count })
-    );
+    assert!(matches!(        Assigner::new().exact(&requesters, &candidates, |_, _| panic!("scored")),
+Err(TacticsError::TooManyPairs { requesters: 8192, candidates, .. }) if candidates == count));
 }

@@ -111,13 +111,15 @@ fn bad_requests_are_refused_before_the_predicate_is_asked() {
         let requests: Vec<_> = requests.iter().map(|it| MoveRequest::new(id(it.0), (0, 0), it.1.clone())).collect();
         resolver.resolve(&requests, &[MoveOption::new((0, 0), 0); 6], |_, _| panic!("asked")).unwrap_err()
     };
-    assert_eq!(refusal(&[(4, 0..1), (2, 1..2), (4, 2..3)]), TacticsError::DuplicateAgent(id(4)));
+    assert_eq!(refusal(&[(4, 0..1), (2, 1..2), (4, 2..3)]), TacticsError::RepeatedAgent(id(4)));
     for outside in [5..7, 7..7, 0..usize::MAX, Range { start: 3, end: 2 }] {
         assert_eq!(refusal(&[(0, 0..1), (1, outside)]), TacticsError::OptionsOutOfRange(id(1)));
     }
     for overlapping in [2..5, 1..3, 3..4, 4..6, 1..6] {
-        let overlap = TacticsError::OverlappingOptions { first: id(7), second: id(3) };
-        assert_eq!(refusal(&[(0, 0..1), (7, 2..5), (3, overlapping)]), overlap);
+        let error = refusal(&[(0, 0..1), (7, 2..5), (3, overlapping)]);
+        assert!(
+            matches!(error, TacticsError::OverlappingOptions { first, second, .. } if (first, second) == (id(7), id(3)))
+        );
     }
     assert_follows_the_naive_rule(&mut resolver, &Crowd::square(3));
 }

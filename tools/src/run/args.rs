@@ -9,7 +9,7 @@ use throng::{Backend, Moves, Pricing};
 
 const ON_ARRIVAL: &[(&str, OnArrival)] =
     &[("stay", OnArrival::Stay), ("leave", OnArrival::Leave), ("retarget", OnArrival::Retarget)];
-const MOVES: &[(&str, Moves)] = &[("4", Moves::Four), ("8", Moves::Eight)];
+pub const MOVES: &[(&str, Moves)] = &[("4", Moves::Four), ("8", Moves::Eight)];
 const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 const PRICING: &[(&str, Pricing)] = &[("averaged", Pricing::Averaged), ("classic", Pricing::Classic)];
 pub const BACKENDS: &[(&str, Backend)] = &[("auto", Backend::Auto), ("cpu", Backend::Cpu), ("gpu", Backend::Gpu)];
@@ -91,18 +91,8 @@ pub struct Args {
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Output")]
     gif_every: Option<u64>,
 
-    /// The layer or group whose tiles are walls [default: any named walls, collision or obstacles]
-    #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
-    wall_layer: Option<String>,
-    /// The property that marks a wall [default: wall, solid, collides or blocked, or a false walkable]
-    #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
-    wall_property: Option<String>,
-    /// The only layer or group that gives costs; a tile without the property costs its id plus 1
-    #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
-    cost_layer: Option<String>,
-    /// The property that holds a cost from 1 to 255 [default: cost]
-    #[arg(long, value_name = "NAME", help_heading = "Tiled maps")]
-    cost_property: Option<String>,
+    #[command(flatten)]
+    tiled: crate::tiled::Args,
 }
 
 impl Args {
@@ -129,10 +119,7 @@ impl Args {
         options.gif = self.gif;
         options.gif_every = self.gif_every;
         (options.load, options.save, options.record) = (self.load, self.save, self.record);
-        options.tiled.wall_layer = self.wall_layer;
-        options.tiled.wall_property = self.wall_property;
-        options.tiled.cost_layer = self.cost_layer;
-        options.tiled.cost_property = self.cost_property;
+        options.tiled = self.tiled.into();
         Ok(self.scenario.as_deref().map(read_scenario).transpose()?.unwrap_or_default().with(options))
     }
 }

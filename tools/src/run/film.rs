@@ -31,7 +31,7 @@ impl Film {
         };
         let mut encoder = Encoder::new(file.begin()?, width, height, PALETTE.as_flattened())?;
         encoder.set_repeat(Repeat::Infinite)?;
-        let (across, down, _) = runner.simulation().size();
+        let (across, down) = (runner.simulation().width(), runner.simulation().height());
         let every_ticks = every_ticks.unwrap_or(across.max(down).div_ceil(FRAMES_ACROSS).into());
         Ok(Film { encoder, every_ticks, shown: None })
     }

@@ -15,10 +15,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use throng::Simulation;
+use throng::gpu::Fault;
 use throng::scenario::Ending;
-use throng::{GpuFault, Simulation};
 
-pub use self::args::{Args, BACKENDS, one_of};
+pub use self::args::{Args, BACKENDS, MOVES, one_of};
 pub use self::session::Session;
 pub use self::summary::counted;
 use crate::output;
@@ -36,7 +37,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// What to tell the user if the GPU has failed since the last call. Under `auto`, a machine without one is no news.
 pub fn gpu_warning(sim: &mut Simulation) -> Option<String> {
-    let fault = sim.take_gpu_fault().filter(|fault| *fault != GpuFault::NoAdapter)?;
+    let fault = sim.take_gpu_fault().filter(|fault| *fault != Fault::NoAdapter)?;
     Some(format!("{fault}; going on with the CPU, which gives the same results"))
 }
 
@@ -73,7 +74,8 @@ pub fn progress_bar(ticks: Option<u64>) -> Result<ProgressBar> {
 
 #[cfg(all(test, feature = "gpu"))]
 mod tests {
-    use throng::{Backend, GpuFaultKind};
+    use throng::Backend;
+    use throng::gpu::FaultKind;
 
     use super::*;
 
@@ -84,7 +86,7 @@ mod tests {
         if sim.set_backend(Backend::Gpu).is_err() {
             return assert!(std::env::var_os("THRONG_REQUIRE_GPU").is_none(), "a GPU is required");
         }
-        sim.inject_gpu_fault(GpuFaultKind::DeviceLost);
+        sim.inject_gpu_fault(FaultKind::DeviceLost);
         assert!(gpu_warning(&mut sim).unwrap().starts_with("the GPU device was lost; going on with the CPU"));
         assert_eq!(gpu_warning(&mut sim), None);
     }

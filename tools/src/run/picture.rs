@@ -57,7 +57,7 @@ struct Canvas {
 
 impl Canvas {
     fn size(sim: &Simulation) -> (usize, usize) {
-        let (width, height, layers) = sim.size();
+        let (width, height, layers) = (sim.width(), sim.height(), sim.layers());
         (width as usize, (height as usize + 1) * layers as usize - 1)
     }
 
@@ -113,7 +113,7 @@ fn paint(runner: &Runner) -> Result<Canvas> {
     let sim = runner.simulation();
     let (width, rows) = Canvas::size(sim);
     let cells = vec![Cell { ground: Ink::Gap, agent: None }; rows * width];
-    let mut canvas = Canvas { width, layer_height: sim.size().1 as usize, cells };
+    let mut canvas = Canvas { width, layer_height: sim.height() as usize, cells };
     for tile in sim.bounds().tiles() {
         canvas.cell(tile).ground = match sim.terrain(tile)? {
             Terrain::WALL => Ink::Wall,

@@ -46,15 +46,15 @@ impl Summary {
         let mut counts = [0; State::ALL.len()];
         state::present(runner).for_each(|(_, _, state)| counts[state as usize] += 1);
         counts[State::Gone as usize] = (agents - sim.agent_count()) as u64;
-        let dispatches = sim.dispatches();
+        let dispatches = sim.gpu_dispatches();
         Summary {
             agents: agents as u64,
             ticks: sim.tick(),
             moves: sim.counters().moves,
             arrivals: runner.arrival_count(),
             state_hash: format!("{:016x}", sim.state_hash()),
-            backend: if sim.adapter().is_some() { "gpu" } else { "cpu" },
-            adapter: sim.adapter().map(|adapter| adapter.name.clone()),
+            backend: if sim.gpu_adapter().is_some() { "gpu" } else { "cpu" },
+            adapter: sim.gpu_adapter().map(|adapter| adapter.name.clone()),
             gpu_dispatches: Named(vec![
                 ("congestion", dispatches.congestion),
                 ("labels", dispatches.labels),
@@ -64,7 +64,7 @@ impl Summary {
             setup_ms: clock.setup_ms(),
             tick_ms: clock.tick_ms(),
             job_ms: with_jobs.then(|| Named(clock.job_ms())),
-            size: sim.size().into(),
+            size: [sim.width(), sim.height(), sim.layers()],
             shared_goals: runner.shared_goals().count() as u64,
             ending: match runner.ending() {
                 Some(Ending::AtRest) => "rest",

@@ -95,6 +95,15 @@ fn walls_come_from_a_layer_a_group_or_a_property() {
 }
 
 #[test]
+fn path_reads_a_map_by_the_same_options() {
+    let workspace = Workspace::new();
+    workspace.write("a.tmx", tmx(&layer("houses", &csv(&WALLS))));
+    workspace.write("a.scen", "version 1\n0 a.tmx 6 4 1 1 4 1 5\n");
+    let length = |options: &str| workspace.output(&format!("path --map a.tmx --scen a.scen --moves 4 {options}")).0;
+    assert_eq!([length(""), length("--wall-layer houses")], ["3.00000000\n", "5.00000000\n"]);
+}
+
+#[test]
 fn costs_come_from_a_property_or_a_layer() {
     let mut gids = [0; 24];
     gids[..3].copy_from_slice(&[1, 3, 4]);

@@ -20,6 +20,8 @@
 //!
 //! With the feature `render`, the simulation's kernels run on the GPU device that Bevy renders with.
 
+#![warn(clippy::missing_errors_doc)]
+
 mod batch;
 mod components;
 mod drawing;

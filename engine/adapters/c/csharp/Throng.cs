@@ -1005,7 +1005,7 @@ namespace Throng
         /// <summary>
         ///  `throng_find_path` may give a way that is a few percent longer, and quicker to find.
         /// </summary>
-        public byte is_hasty;
+        public byte is_fast;
         public uint* keys;
         public uint key_count;
         public uint reserved;

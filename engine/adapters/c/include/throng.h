@@ -799,7 +799,7 @@ typedef struct ThrongWalker {
   // The published congestion prices count too.
   uint8_t is_priced;
   // `throng_find_path` may give a way that is a few percent longer, and quicker to find.
-  uint8_t is_hasty;
+  uint8_t is_fast;
   const uint32_t *keys;
   uint32_t key_count;
   uint32_t reserved;

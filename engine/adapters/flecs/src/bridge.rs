@@ -32,7 +32,7 @@ pub struct Bridge<'w, P = TilePosition> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the Flecs world is deferred: call this outside of iteration, or use the bridge's system")]
 #[non_exhaustive]
-pub struct Deferred;
+pub struct DeferredError;
 
 impl Throng {
     /// The events and refusals of the last step or write-back.
@@ -105,7 +105,7 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
     ///
     /// # Errors
     /// If the world is deferred.
-    pub fn step(&self) -> Result<(), Deferred> {
+    pub fn step(&self) -> Result<(), DeferredError> {
         self.exchange(|seam, sim, entities, _| {
             seam.submit(sim, entities);
             sim.step();
@@ -117,17 +117,17 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
     ///
     /// # Errors
     /// If the world is deferred.
-    pub fn write_back(&self) -> Result<(), Deferred> {
+    pub fn write_back(&self) -> Result<(), DeferredError> {
         self.exchange(|seam, sim, entities, report| *report = seam.write_back(sim, entities))
     }
 
     fn exchange(
         &self,
         work: impl FnOnce(&mut Seam<Entity>, &mut Simulation, &mut Entities<'_, P>, &mut Report<Entity>),
-    ) -> Result<(), Deferred> {
+    ) -> Result<(), DeferredError> {
         let Bridge { world, position } = *self;
         if world.is_deferred() || world.is_readonly() {
-            return Err(Deferred);
+            return Err(DeferredError);
         }
         world.defer(|| {
             world.try_get::<&mut Throng>(|Throng { sim, seam, changed, report }| {

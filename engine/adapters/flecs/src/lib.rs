@@ -17,9 +17,11 @@
 //!
 //! Observers notice the game's changes, so `set` a component, or call `modified` after writing to it in place.
 
+#![warn(clippy::missing_errors_doc)]
+
 mod bridge;
 mod components;
 mod host;
 
-pub use bridge::{Bridge, Deferred, Throng};
+pub use bridge::{Bridge, DeferredError, Throng};
 pub use components::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};

@@ -16,6 +16,8 @@
 //!
 //! Beside the components of this crate, an agent's entity has its [`Status`](throng::Status) and its position.
 
+#![warn(clippy::missing_errors_doc)]
+
 mod bridge;
 mod components;
 mod host;

@@ -26,11 +26,17 @@ const KEYS: &[&str] = &[
 
 impl Scenario {
     /// Reads a scenario file. Paths in it are relative to the file.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or as for [`parse`](Self::parse).
     pub fn read(path: impl AsRef<Path>) -> Result<Scenario, ScenarioError> {
         parse(&Source::read(path.as_ref())?)
     }
 
     /// Reads a scenario that came from no file. Paths in it are relative to the working directory.
+    ///
+    /// # Errors
+    /// If the text is no TOML, or has an unknown key or a bad value.
     pub fn parse(text: &str) -> Result<Scenario, ScenarioError> {
         parse(&Source::new(text, Origin::default()))
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A length or a coordinate, in steps of 1/65,536. In a [`Simulation`](crate::Simulation) the unit is a tile.
 ///
 /// The step is the same everywhere in the range, which is ±2⁴⁰. Conversions and arithmetic saturate at its ends.
+/// Division by zero panics.
 ///
 /// ```
 /// # use throng::spatial::Fixed;

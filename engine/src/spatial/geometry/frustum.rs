@@ -51,9 +51,11 @@ impl Frustum {
 
     /// What a camera sees, given its projection times its view, with depths from 0 to 1 in either direction.
     ///
+    /// The matrix is given column by column, as `to_cols_array` does in glam.
+    ///
     /// The planes are found as by Gribb and Hartmann. Peers stay in step only if they convert the same matrix.
-    pub fn from_camera(view_projection: DMat4) -> Frustum {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row));
+    pub fn from_camera(view_projection: &[f64; 16]) -> Frustum {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| DMat4::from_cols_array(view_projection).row(row));
         Frustum::new([w + x, w - x, w + y, w - y, z, w - z].map(Plane::from_row))
     }
 

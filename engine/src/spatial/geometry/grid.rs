@@ -47,6 +47,9 @@ impl CellGrid {
     }
 
     /// As [`new`](Self::new), but one cell deep from the `z` of `low`.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
     pub fn flat(low: impl Into<Point>, high: impl Into<Point>, cell_size: impl Into<Fixed>) -> Result<CellGrid, Error> {
         let (low, cell_size) = (low.into(), cell_size.into());
         CellGrid::new(low, Point { z: low.z + cell_size, ..high.into() }, cell_size)

@@ -73,6 +73,12 @@ impl From<Tile> for Point {
     }
 }
 
+impl From<&Tile> for Point {
+    fn from(tile: &Tile) -> Point {
+        Point::from(*tile)
+    }
+}
+
 impl From<Point> for glam::DVec3 {
     fn from(point: Point) -> glam::DVec3 {
         glam::DVec3::from_array(axes(|axis| Fixed(point.bits()[axis]).to_f64()))

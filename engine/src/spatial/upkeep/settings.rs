@@ -13,7 +13,7 @@ macro_rules! settings {
         ///
         /// ```
         /// # use std::time::Duration;
-        /// # use throng::spatial::Upkeep;
+        /// # use throng::tuning::Upkeep;
         /// let upkeep = Upkeep::new().budget(Duration::from_micros(250)).least_growth(true);
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@ mod greedy;
 mod matching;
 mod types;
 
-pub use types::{Assignment, AssignmentRow, Candidate, CandidateId, Coverage, Placement, Requester};
+pub use types::{Assignment, AssignmentRow, Candidate, CandidateId, Coverage, Pairing, Requester};
 
 use super::TacticsError;
 use super::buffer::reset;
@@ -25,14 +25,14 @@ use greedy::Greedy;
 ///
 /// let squad = [Requester::new(AgentId::new(0), (4, 0)), Requester::new(AgentId::new(1), (7, 0))];
 /// let cover = [Candidate::new(CandidateId::new(0), (6, 0)), Candidate::new(CandidateId::new(1), (0, 0))];
-/// let steps = |who: &Requester, to: &Candidate| Some(i64::from(who.origin().x.abs_diff(to.position().x)));
+/// let steps = |who: &Requester, to: &Candidate| Some(i64::from(who.tile().x.abs_diff(to.tile().x)));
 ///
 /// let mut assigner = Assigner::new();
 /// assert_eq!(assigner.greedy(&squad, &cover, steps)?.total_score(), 2 + 7);
 ///
 /// let best = assigner.exact(&squad, &cover, steps)?;
-/// assert_eq!((best.status(), best.total_score()), (Coverage::Complete, 4 + 1));
-/// assert_eq!(best.rows()[0].placement.map(|placement| placement.candidate), Some(CandidateId::new(1)));
+/// assert_eq!((best.coverage(), best.total_score()), (Coverage::Complete, 4 + 1));
+/// assert_eq!(best.rows()[0].pairing.map(|pairing| pairing.candidate), Some(CandidateId::new(1)));
 /// # Ok::<(), throng::tactics::TacticsError>(())
 /// ```
 #[derive(Debug, Default)]
@@ -115,10 +115,10 @@ impl Assigner {
     fn prepare(&mut self, requesters: &[Requester], candidates: &[Candidate]) -> Result<(), TacticsError> {
         self.requester_order
             .sort(requesters, |requester| requester.agent().get(), Requester::priority)
-            .map_err(|DuplicateId(id)| TacticsError::DuplicateAgent(AgentId::new(id)))?;
+            .map_err(|DuplicateId(id)| TacticsError::RepeatedAgent(AgentId::new(id)))?;
         self.candidate_order
             .sort(candidates, |candidate| candidate.id().get(), |_| 0)
-            .map_err(|DuplicateId(id)| TacticsError::DuplicateCandidate(CandidateId::new(id)))?;
+            .map_err(|DuplicateId(id)| TacticsError::RepeatedCandidate(CandidateId::new(id)))?;
         let by_id = self.candidate_order.entries().iter().map(|entry| candidates[entry.index]);
         reset(&mut self.candidates, candidates.len());
         self.candidates.extend(by_id.filter(|candidate| candidate.capacity() > 0));

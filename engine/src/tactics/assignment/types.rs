@@ -32,14 +32,14 @@ impl fmt::Display for CandidateId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Requester {
     agent: AgentId,
-    origin: Tile,
+    tile: Tile,
     priority: u32,
 }
 
 impl Requester {
-    /// A requester of priority 0 that stands on `origin`.
-    pub fn new(agent: AgentId, origin: impl Into<Tile>) -> Self {
-        Self { agent, origin: origin.into(), priority: 0 }
+    /// A requester of priority 0 that stands on `tile`.
+    pub fn new(agent: AgentId, tile: impl Into<Tile>) -> Self {
+        Self { agent, tile: tile.into(), priority: 0 }
     }
 
     /// Sets the priority. Higher is served first.
@@ -54,8 +54,8 @@ impl Requester {
     }
 
     /// Where it stands.
-    pub const fn origin(&self) -> Tile {
-        self.origin
+    pub const fn tile(&self) -> Tile {
+        self.tile
     }
 
     /// Its priority.
@@ -68,14 +68,14 @@ impl Requester {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Candidate {
     id: CandidateId,
-    position: Tile,
+    tile: Tile,
     capacity: u32,
 }
 
 impl Candidate {
-    /// A candidate at `position` with room for one requester.
-    pub fn new(id: CandidateId, position: impl Into<Tile>) -> Self {
-        Self { id, position: position.into(), capacity: 1 }
+    /// A candidate at `tile` with room for one requester.
+    pub fn new(id: CandidateId, tile: impl Into<Tile>) -> Self {
+        Self { id, tile: tile.into(), capacity: 1 }
     }
 
     /// Sets how many requesters it takes. With 0 it takes none, and is never scored.
@@ -90,8 +90,8 @@ impl Candidate {
     }
 
     /// Where it is.
-    pub const fn position(&self) -> Tile {
-        self.position
+    pub const fn tile(&self) -> Tile {
+        self.tile
     }
 
     /// How many requesters it takes.
@@ -103,11 +103,11 @@ impl Candidate {
 /// The candidate that a requester was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Placement {
+pub struct Pairing {
     /// The candidate's id.
     pub candidate: CandidateId,
-    /// The candidate's position.
-    pub position: Tile,
+    /// The candidate's tile.
+    pub tile: Tile,
     /// What the scorer said of the pair.
     pub score: i64,
 }
@@ -119,7 +119,7 @@ pub struct AssignmentRow {
     /// The requester.
     pub agent: AgentId,
     /// What it was given, or `None` if it is unassigned.
-    pub placement: Option<Placement>,
+    pub pairing: Option<Pairing>,
 }
 
 /// Whether an assignment serves everyone.
@@ -145,32 +145,32 @@ impl Assignment {
     }
 
     /// Whether every requester was given a candidate.
-    pub fn status(&self) -> Coverage {
+    pub fn coverage(&self) -> Coverage {
         if self.assigned_count() == self.rows.len() { Coverage::Complete } else { Coverage::Partial }
     }
 
     /// How many requesters were given a candidate.
     pub fn assigned_count(&self) -> usize {
-        self.placements().count()
+        self.pairings().count()
     }
 
     /// The sum of the assigned pairs' scores, in a type that cannot overflow.
     pub fn total_score(&self) -> i128 {
-        self.placements().map(|placement| i128::from(placement.score)).sum()
+        self.pairings().map(|pairing| i128::from(pairing.score)).sum()
     }
 
-    fn placements(&self) -> impl Iterator<Item = Placement> {
-        self.rows.iter().filter_map(|row| row.placement)
+    fn pairings(&self) -> impl Iterator<Item = Pairing> {
+        self.rows.iter().filter_map(|row| row.pairing)
     }
 
     /// Starts again with everyone unassigned.
     pub(super) fn reset(&mut self, requesters: &[Requester]) {
         self.rows.clear();
-        self.rows.extend(requesters.iter().map(|requester| AssignmentRow { agent: requester.agent, placement: None }));
+        self.rows.extend(requesters.iter().map(|requester| AssignmentRow { agent: requester.agent, pairing: None }));
     }
 
     pub(super) fn place(&mut self, requester_index: usize, candidate: &Candidate, score: i64) {
-        let placement = Placement { candidate: candidate.id, position: candidate.position, score };
-        self.rows[requester_index].placement = Some(placement);
+        let pairing = Pairing { candidate: candidate.id, tile: candidate.tile, score };
+        self.rows[requester_index].pairing = Some(pairing);
     }
 }

@@ -81,7 +81,7 @@ impl MoveResolver {
     ) -> Result<&Resolution, TacticsError> {
         self.claim_order
             .sort(requests, |request| request.agent().get(), MoveRequest::priority)
-            .map_err(|DuplicateId(id)| TacticsError::DuplicateAgent(AgentId::new(id)))?;
+            .map_err(|DuplicateId(id)| TacticsError::RepeatedAgent(AgentId::new(id)))?;
         self.check_ranges(requests, options.len())?;
         self.wishes.reset(options.len());
         for request in requests {

@@ -18,15 +18,15 @@ mod report;
 mod world;
 
 use super::fixed::Load;
-use super::{Cost, CostBalanced, Note, Plan, Ratio, Reason, Snapshot};
+use super::{Cost, CostBalanced, Note, Plan, Ratio, Reason, Situation};
 use layout::Layout;
 use world::World;
 
-pub(super) fn plan(policy: &CostBalanced, snapshot: &Snapshot<'_>) -> Plan {
-    if snapshot.containers().is_empty() {
+pub(super) fn plan(policy: &CostBalanced, situation: &Situation<'_>) -> Plan {
+    if situation.containers().is_empty() {
         return Plan::default();
     }
-    let world = World::new(policy, snapshot);
+    let world = World::new(policy, situation);
     let mut layout = Layout::new(&world);
     let mut notes = Vec::from_iter(layout.dedicate_workers().err());
     layout.place_homeless();

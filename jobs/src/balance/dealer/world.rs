@@ -1,10 +1,10 @@
-//! The snapshot, priced, ordered and indexed. Workers, items and bundles go by index from here on.
+//! The situation, priced, ordered and indexed. Workers, items and bundles go by index from here on.
 
 use super::bundles::{Bundle, bundle};
 use super::forecast::{Heat, apportion_heat};
 use super::neighbours::Neighbours;
 use crate::balance::fixed::Load;
-use crate::balance::{Container, ContainerId, CostBalanced, Snapshot, Worker};
+use crate::balance::{Container, ContainerId, CostBalanced, Situation, Worker};
 
 /// A container, with what is worked out about it.
 pub(super) struct Item<'a> {
@@ -32,14 +32,14 @@ pub(super) struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    pub fn new(policy: &'a CostBalanced, snapshot: &'a Snapshot<'a>) -> Self {
-        let mut containers = snapshot.containers().to_vec();
+    pub fn new(policy: &'a CostBalanced, situation: &'a Situation<'a>) -> Self {
+        let mut containers = situation.containers().to_vec();
         // The sort is stable, so equal keys stay in order of id.
         containers.sort_by_cached_key(|container| policy.costs.order_key(container));
         let neighbours = Neighbours::new(containers.iter().map(|container| container.bounds()));
         let mut items = Vec::from_iter(containers.into_iter().map(|container| {
-            let owner = snapshot.owner_index(container.id());
-            let is_held = owner.is_some() && snapshot.tick() < container.held_until();
+            let owner = situation.owner_index(container.id());
+            let is_held = owner.is_some() && situation.tick() < container.held_until();
             Item {
                 container,
                 cost: policy.costs.cost(container).load(),
@@ -50,10 +50,10 @@ impl<'a> World<'a> {
                 bundle: 0,
             }
         }));
-        apportion_heat(&mut items, snapshot.workers());
+        apportion_heat(&mut items, situation.workers());
         let bundles = bundle(&mut items);
         let borders_near_players = borders_near_players(&items, &neighbours, policy.border_grace);
-        Self { policy, workers: snapshot.workers(), items, bundles, borders_near_players, neighbours }
+        Self { policy, workers: situation.workers(), items, bundles, borders_near_players, neighbours }
     }
 
     pub fn members(&self, bundle: usize) -> impl Iterator<Item = &Item<'a>> {

@@ -71,7 +71,7 @@ pub struct Drag {
 
 impl Viewer {
     pub fn new(stage: Stage, is_paused: bool, stop_at: Option<u64>) -> Viewer {
-        let (width, height, _) = stage.sim().size();
+        let (width, height) = (stage.sim().width(), stage.sim().height());
         let stop_at = stop_at.map(|ticks| stage.sim().tick().saturating_add(ticks));
         Viewer {
             camera: Camera::new(stage.sim().bounds(), Vec2::ONE),

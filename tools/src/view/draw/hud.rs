@@ -78,7 +78,7 @@ fn status_items(viewer: &Viewer) -> Vec<Line> {
     let figure = |value: String, unit: &str| vec![(value, colour::TEXT), (format!(" {unit}"), colour::FAINT_TEXT)];
     let count = |count: usize, unit| figure(HumanCount(count as u64).to_string(), unit);
     let named = |name: &str, value: String| vec![(format!("{name} "), colour::FAINT_TEXT), (value, colour::TEXT)];
-    let (layers, selected) = (sim.size().2, viewer.selection.agents().len());
+    let (layers, selected) = (sim.layers(), viewer.selection.agents().len());
     let items = [
         Some(vec![("throng".into(), colour::ACCENT)]),
         Some(count(sim.agent_count(), if sim.agent_count() == 1 { "agent" } else { "agents" })),
@@ -86,7 +86,7 @@ fn status_items(viewer: &Viewer) -> Vec<Line> {
         (layers > 1).then(|| named("layer", format!("{} of 0..{}", viewer.camera.layer(), layers - 1))),
         Some(named("speed", format!("{}/s", viewer.pace.ticks_per_second()))),
         Some(figure(format!("{:5.2}", meters.tick.ms), "ms a tick")),
-        Some(named("on", sim.adapter().map_or("the CPU".into(), |adapter| adapter.name.clone()))),
+        Some(named("on", sim.gpu_adapter().map_or("the CPU".into(), |adapter| adapter.name.clone()))),
         Some(match viewer.pace.is_paused {
             true => vec![("paused".into(), colour::GOAL)],
             false => figure(format!("{:3.0}", 1e3 / meters.frame.ms.max(1.0)), "fps"),

@@ -83,7 +83,7 @@ fn draw_directions(viewer: &Viewer, shapes: &mut Vec<Shape>) {
     let (low, high) = (camera.visible().low(), camera.visible().high());
     let cells = Rect::new((low.x / stride, low.y / stride), (high.x / stride, high.y / stride));
     for tile in cells.tiles().map(|cell| Tile::new(cell.x * stride + stride / 2, cell.y * stride + stride / 2, low.z)) {
-        let steps = sim.next_steps(guide, tile).into_iter().flatten();
+        let steps = sim.route_steps(guide, tile).into_iter().flatten();
         let mut ways = steps.map(|step| (corner(step) - corner(tile)).normalize_or_zero());
         // Equally good steps may be opposite, and then only the first counts.
         let Some(first) = ways.next() else { continue };

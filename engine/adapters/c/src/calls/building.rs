@@ -4,12 +4,12 @@ use std::ffi::c_char;
 
 use bytemuck::AnyBitPattern;
 use throng::spatial::{CellGrid, Fixed};
-use throng::{Builder, Map, Moves, Rect, Rules, Simulation, Swaps, WhenBlocked};
+use throng::{Builder, Map, Moves, Rect, Rules, Simulation, Swaps, Terrain, WhenBlocked};
 
 use super::entities::ThrongPoint;
 use super::machine::{ThrongBackend, executor};
 use super::tick::events_but;
-use super::world::{ThrongPricing, terrain};
+use super::world::ThrongPricing;
 use crate::failure::{Failure, Result, ThrongResult, guard};
 use crate::handles;
 use crate::raw::{Choice, In, Out, Room};
@@ -86,7 +86,7 @@ pub extern "C" fn throng_create_from_ascii(
 ) -> ThrongResult {
     guard(|| {
         let (options, sim) = (options.growable("options")?, sim.slot("sim")?);
-        options.build(Simulation::from_map(&Map::from_ascii(&text.text("text")?)?), sim)
+        options.build(Simulation::builder_for(&Map::from_ascii(&text.text("text")?)?), sim)
     })
 }
 
@@ -113,10 +113,10 @@ pub extern "C" fn throng_create_from_tiles(
         let mut map = Map::new(size[0], size[1], size[2])?;
         let tiles = Rect::new((0, 0, 0), size.map(|side| side as i32 - 1)).tiles();
         for (tile, kind) in tiles.clone().zip(terrains.items(terrain_count, "terrains")?) {
-            map.set_terrain(tile, terrain(kind))?;
+            map.set_terrain(tile, Terrain::new(kind))?;
         }
         tiles.zip(costs.items(cost_count, "costs")?).try_for_each(|(tile, cost)| map.set_cost(tile, cost))?;
-        options.build(Simulation::from_map(&map), sim)
+        options.build(Simulation::builder_for(&map), sim)
     })
 }
 
@@ -133,7 +133,7 @@ impl ThrongOptions {
             ThrongSwaps::InDeadlock => Swaps::InDeadlock,
             ThrongSwaps::Always => Swaps::Always,
         };
-        let mut builder = builder.fill(terrain(self.fill)).seed(self.seed).moves(moves).swaps(swaps);
+        let mut builder = builder.fill(Terrain::new(self.fill)).seed(self.seed).moves(moves).swaps(swaps);
         builder = builder.pricing(self.pricing.get()?.into()).events(events_but(self.muted_events));
         if self.rules != 0 {
             let newer = || Failure::new(ThrongResult::Newer, format_args!("this release lacks rules {}", self.rules));

@@ -3,7 +3,8 @@
 use std::ffi::c_char;
 
 use bytemuck::NoUninit;
-use throng::{Backend, Executor, GpuFaultKind};
+use throng::gpu::FaultKind;
+use throng::{Backend, Executor};
 
 use crate::failure::{Failure, Result, ThrongResult, guard};
 use crate::handles::{adjust, query};
@@ -83,8 +84,8 @@ pub extern "C" fn throng_get_machine(sim: ThrongSim, machine: Out<ThrongMachine>
                 struct_size: 0,
                 backend: if sim.backend() == Backend::Gpu { ThrongBackend::Gpu } else { ThrongBackend::Cpu },
                 threads: sim.executor().thread_count() as u32,
-                is_software: sim.adapter().is_some_and(|adapter| adapter.is_software).into(),
-                adapter: inline_text(sim.adapter().map_or("", |adapter| &adapter.name)),
+                is_software: sim.gpu_adapter().is_some_and(|adapter| adapter.is_software).into(),
+                adapter: inline_text(sim.gpu_adapter().map_or("", |adapter| &adapter.name)),
             })
         });
         machine.set_growable(read?, "machine")
@@ -120,15 +121,15 @@ pub extern "C" fn throng_inject_gpu_fault(sim: ThrongSim, kind: Choice<ThrongFau
     })
 }
 
-const FAULTS: [(ThrongFaultKind, GpuFaultKind); 8] = [
-    (ThrongFaultKind::NoAdapter, GpuFaultKind::NoAdapter),
-    (ThrongFaultKind::SmallLimits, GpuFaultKind::SmallLimits),
-    (ThrongFaultKind::WrongAnswer, GpuFaultKind::WrongAnswer),
-    (ThrongFaultKind::Validation, GpuFaultKind::Validation),
-    (ThrongFaultKind::OutOfMemory, GpuFaultKind::OutOfMemory),
-    (ThrongFaultKind::DeviceLost, GpuFaultKind::DeviceLost),
-    (ThrongFaultKind::Timeout, GpuFaultKind::Timeout),
-    (ThrongFaultKind::Driver, GpuFaultKind::Driver),
+const FAULTS: [(ThrongFaultKind, FaultKind); 8] = [
+    (ThrongFaultKind::NoAdapter, FaultKind::NoAdapter),
+    (ThrongFaultKind::SmallLimits, FaultKind::SmallLimits),
+    (ThrongFaultKind::WrongAnswer, FaultKind::WrongAnswer),
+    (ThrongFaultKind::Validation, FaultKind::Validation),
+    (ThrongFaultKind::OutOfMemory, FaultKind::OutOfMemory),
+    (ThrongFaultKind::DeviceLost, FaultKind::DeviceLost),
+    (ThrongFaultKind::Timeout, FaultKind::Timeout),
+    (ThrongFaultKind::Driver, FaultKind::Driver),
 ];
 
 pub(super) fn executor(threads: u32) -> Result<Executor> {

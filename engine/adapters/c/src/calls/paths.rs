@@ -18,7 +18,7 @@ pub struct ThrongWalker {
     /// The published congestion prices count too.
     pub is_priced: u8,
     /// `throng_find_path` may give a way that is a few percent longer, and quicker to find.
-    pub is_hasty: u8,
+    pub is_fast: u8,
     pub keys: In<u32>,
     pub key_count: u32,
     pub reserved: u32,
@@ -37,7 +37,7 @@ pub extern "C" fn throng_find_path(
 ) -> ThrongResult {
     guard(|| {
         let (walker, tiles) = (walker.growable("walker")?, tiles.list(capacity, count, "tiles")?);
-        let find = |paths: Paths<'_>| if walker.is_hasty != 0 { paths.fast(from, to) } else { paths.optimal(from, to) };
+        let find = |paths: Paths<'_>| if walker.is_fast != 0 { paths.fast(from, to) } else { paths.optimal(from, to) };
         let path = walker.ask(sim, |paths| Ok(find(paths)?))?;
         tiles.fill(path.map_or(Vec::new(), |path| path.into_tiles()).into_iter().map(ThrongTile::from))
     })

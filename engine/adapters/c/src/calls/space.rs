@@ -2,7 +2,6 @@
 
 use bytemuck::{AnyBitPattern, cast};
 use throng::Team;
-use throng::glam::DMat4;
 use throng::spatial::{Aabb, Answers, Filter, Fixed, Frustum, Member, Query, Space};
 
 use super::entities::{ThrongAmong, ThrongPoint};
@@ -107,7 +106,8 @@ pub extern "C" fn throng_find_in_view(
 ) -> ThrongResult {
     guard(|| {
         let (filter, ids) = (filter.get("filter")?, ids.list(capacity, count, "ids")?);
-        let frustum = Frustum::from_camera(DMat4::from_cols_slice(&matrix.items(16, "matrix")?.collect::<Vec<_>>()));
+        let matrix: Vec<f64> = matrix.items(16, "matrix")?.collect();
+        let frustum = Frustum::from_camera(&std::array::from_fn(|index| matrix[index]));
         query(sim, |sim| in_space!(sim, filter, |space| ids.fill(space.in_view(&frustum).into_iter().map(cast))))
     })
 }

@@ -272,7 +272,7 @@ fn items(delta: &Delta) -> impl Iterator<Item = ThrongChange> {
 
 impl From<&Simulation> for ThrongInfo {
     fn from(sim: &Simulation) -> ThrongInfo {
-        let (width, height, layers) = sim.size();
+        let (width, height, layers) = (sim.width(), sim.height(), sim.layers());
         ThrongInfo {
             struct_size: 0,
             width,

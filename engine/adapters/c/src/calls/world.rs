@@ -212,9 +212,9 @@ pub extern "C" fn throng_add_class(
         for footing in footings.items(footing_count, "footings")? {
             check_reserved(footing.reserved)?;
             class = match footing.kind.get()? {
-                ThrongFootingKind::Cost => class.cost(terrain(footing.terrain), footing.cost),
-                ThrongFootingKind::Impassable => class.impassable(terrain(footing.terrain)),
-                ThrongFootingKind::Breach => class.breach(terrain(footing.terrain), footing.cost),
+                ThrongFootingKind::Cost => class.cost(Terrain::new(footing.terrain), footing.cost),
+                ThrongFootingKind::Impassable => class.impassable(Terrain::new(footing.terrain)),
+                ThrongFootingKind::Breach => class.breach(Terrain::new(footing.terrain), footing.cost),
             };
         }
         if let Outcome::Class(made) = command(target, Command::AddClass(class))? {
@@ -222,10 +222,6 @@ pub extern "C" fn throng_add_class(
         }
         Ok(())
     })
-}
-
-pub(super) fn terrain(byte: u8) -> Terrain {
-    if (THRONG_FLOOR..THRONG_WALL).contains(&byte) { Terrain::floor(byte) } else { Terrain::wall(byte) }
 }
 
 impl ThrongEdit {
@@ -237,7 +233,7 @@ impl ThrongEdit {
         Ok(match kind.get()? {
             ThrongEditKind::Block => Edit::block(tile),
             ThrongEditKind::Open => Edit::open(tile),
-            ThrongEditKind::Terrain => Edit::terrain(tile, terrain(byte()?)),
+            ThrongEditKind::Terrain => Edit::terrain(tile, Terrain::new(byte()?)),
             ThrongEditKind::Cost => Edit::cost(tile, byte()?),
             ThrongEditKind::Door => Edit::door(tile, Key::new(key)),
             ThrongEditKind::RemoveDoor => Edit::remove_door(tile),

@@ -37,34 +37,34 @@ impl Worker {
     }
 }
 
-/// Why [`Snapshot::new`] refused its input.
+/// Why [`Situation::new`] refused its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum SnapshotError {
+pub enum SituationError {
     /// There are containers, and nobody to give them to.
     #[error("there are containers but no workers")]
     NoWorkers,
     /// Two workers have this id.
     #[error("worker {0} is listed twice")]
-    DuplicateWorker(WorkerId),
+    RepeatedWorker(WorkerId),
     /// Two containers have this id.
     #[error("container {0} is listed twice")]
-    DuplicateContainer(ContainerId),
+    RepeatedContainer(ContainerId),
     /// This container's box holds no space.
-    #[error("container {0} is empty: its max must exceed its min on all three axes")]
+    #[error("container {0} is empty: its high corner must exceed its low one on all three axes")]
     EmptyBounds(ContainerId),
 }
 
 /// The containers, the live workers and who has what, at one tick.
 #[derive(Clone, Debug)]
-pub struct Snapshot<'a> {
+pub struct Situation<'a> {
     tick: u64,
     containers: Vec<&'a Container>,
     workers: Vec<Worker>,
     owners: &'a Owners,
 }
 
-impl<'a> Snapshot<'a> {
+impl<'a> Situation<'a> {
     /// Checks the input, and sorts it by id so that its order cannot matter.
     ///
     /// # Errors
@@ -74,21 +74,21 @@ impl<'a> Snapshot<'a> {
         containers: impl IntoIterator<Item = &'a Container>,
         workers: &[Worker],
         owners: &'a Owners,
-    ) -> Result<Self, SnapshotError> {
+    ) -> Result<Self, SituationError> {
         let (mut containers, mut workers) = (Vec::from_iter(containers), workers.to_vec());
         containers.sort_unstable_by_key(|container| container.id());
         workers.sort_unstable_by_key(Worker::id);
         if workers.is_empty() && !containers.is_empty() {
-            return Err(SnapshotError::NoWorkers);
+            return Err(SituationError::NoWorkers);
         }
         if let Some(pair) = workers.windows(2).find(|pair| pair[0].id == pair[1].id) {
-            return Err(SnapshotError::DuplicateWorker(pair[0].id));
+            return Err(SituationError::RepeatedWorker(pair[0].id));
         }
         if let Some(pair) = containers.windows(2).find(|pair| pair[0].id() == pair[1].id()) {
-            return Err(SnapshotError::DuplicateContainer(pair[0].id()));
+            return Err(SituationError::RepeatedContainer(pair[0].id()));
         }
         if let Some(empty) = containers.iter().find(|container| container.bounds().is_empty()) {
-            return Err(SnapshotError::EmptyBounds(empty.id()));
+            return Err(SituationError::EmptyBounds(empty.id()));
         }
         Ok(Self { tick, containers, workers, owners })
     }
