@@ -42,7 +42,9 @@ for archive in "$CARGO_TARGET_DIR"/package/*.crate; do
   done
   # Until they are published, the crates find each other here.
   name=$(basename "${crate%-*}")
-  case $name in throng | throng-jobs | throng-shaders) patches+=(--config "patch.crates-io.$name.path='$crate'") ;; esac
+  case $name in
+    throng | throng-jobs | throng-shaders | throng-yardstick) patches+=(--config "patch.crates-io.$name.path='$crate'") ;;
+  esac
 done
 
 cargo install "${install[@]}" --git "file://$scratch/repository" --root from-git throng-cli

@@ -7,48 +7,12 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use throng::{Edit, Error, Occupied, Path, Rect, Simulation, Tile};
+use throng::{Edit, Error, Occupied, Path, Simulation, Tile};
 use throng_benches::scenes::Scene;
+use throng_benches::searches::TileGraph;
 
 /// About this many tasks of a map are timed, spread evenly over its list.
 const TIMED_TASKS: usize = 64;
-
-/// The crate's A* at its best: integer nodes and costs, the octile heuristic, and each tile's steps worked out before.
-struct Baseline {
-    width: i32,
-    steps: Vec<u8>,
-}
-
-impl Baseline {
-    const OFFSETS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
-    const STRAIGHT: u32 = 2378;
-    const DIAGONAL: u32 = 3363;
-
-    fn new(scene: &Scene) -> Baseline {
-        let steps = |tile: Tile| {
-            let is_clear = |(dx, dy)| Rect::new(tile, tile.offset(dx, dy)).tiles().all(|tile| scene.is_floor(tile));
-            (0..8).fold(0, |steps, dir| steps | u8::from(is_clear(Self::OFFSETS[dir])) << dir)
-        };
-        Baseline { width: scene.map.width() as i32, steps: scene.tiles().map(steps).collect() }
-    }
-
-    fn length(&self, from: Tile, to: Tile) -> Option<f64> {
-        let [start, goal] = [from, to].map(|tile| tile.y * self.width + tile.x);
-        let successors = |&node: &i32| {
-            let steps = self.steps[node as usize];
-            (0..8).filter(move |dir| steps >> dir & 1 != 0).map(move |dir| {
-                let (dx, dy) = Self::OFFSETS[dir];
-                (node + dy * self.width + dx, if dir < 4 { Self::STRAIGHT } else { Self::DIAGONAL })
-            })
-        };
-        let octile = |&node: &i32| {
-            let (dx, dy) = (to.x.abs_diff(node % self.width), to.y.abs_diff(node / self.width));
-            dx.max(dy) * Self::STRAIGHT + dx.min(dy) * (Self::DIAGONAL - Self::STRAIGHT)
-        };
-        let (_, cost) = pathfinding::prelude::astar(&start, successors, octile, |&node| node == goal)?;
-        Some(f64::from(cost) / f64::from(Self::STRAIGHT))
-    }
-}
 
 fn length(path: Result<Option<Path>, Error>) -> Option<f64> {
     path.unwrap().map(|path| path.distance().steps())
@@ -76,14 +40,13 @@ fn describe(scene: &Scene, sim: &Simulation) {
 
 fn paths(criterion: &mut Criterion) {
     for scene in Scene::all() {
-        let (mut sim, baseline) = (scene.simulation(), Baseline::new(&scene));
+        let (mut sim, baseline) = (scene.simulation(), TileGraph::new(&scene));
         sim.paths().prepare();
         describe(&scene, &sim);
-        let spread = scene.tasks.iter().copied().step_by(scene.tasks.len().div_ceil(TIMED_TASKS));
-        let tasks: Vec<_> = spread.filter(|&(from, to)| sim.paths().reachable(from, to).unwrap()).collect();
+        let tasks = scene.spread_tasks(&sim, TIMED_TASKS);
 
         for &(from, to) in &tasks {
-            let (ours, theirs) = (length(sim.paths().optimal(from, to)).unwrap(), baseline.length(from, to).unwrap());
+            let (ours, theirs) = (length(sim.paths().optimal(from, to)).unwrap(), baseline.astar(from, to).unwrap());
             assert!((ours - theirs).abs() < 0.01, "{from} to {to}: {ours}, but the baseline finds {theirs}");
         }
 
@@ -102,7 +65,7 @@ fn paths(criterion: &mut Criterion) {
                 bencher.iter_custom(|count| (0..count).map(|_| processor_time(&mut all)).sum());
             });
         };
-        time("pathfinding A*", &mut |from, to| baseline.length(from, to));
+        time("pathfinding A*", &mut |from, to| baseline.astar(from, to));
         time("optimal", &mut |from, to| length(sim.paths().optimal(from, to)));
         time("fast", &mut |from, to| length(sim.paths().fast(from, to)));
         // The start's chunk is one that the query needs, so its tables are built anew each time.

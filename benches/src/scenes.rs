@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use throng::scenario::{TaskList, TiledRules, city, read_map};
 use throng::{Map, Rect, Simulation, Tile};
+use throng_yardstick::Random;
 
 /// A map, and pairs of a start and a goal.
 #[derive(Debug)]
@@ -53,6 +54,12 @@ impl Scene {
         Simulation::builder_for(&self.map).build().unwrap()
     }
 
+    /// About `count` tasks that have a way, spread evenly over the list.
+    pub fn spread_tasks(&self, sim: &Simulation, count: usize) -> Vec<(Tile, Tile)> {
+        let spread = self.tasks.iter().copied().step_by(self.tasks.len().div_ceil(count));
+        spread.filter(|&(from, to)| sim.paths().reachable(from, to).unwrap()).collect()
+    }
+
     /// The tiles of the first layer.
     pub fn tiles(&self) -> impl Iterator<Item = Tile> + use<> {
         Rect::new((0, 0), (self.map.width() as i32 - 1, self.map.height() as i32 - 1)).tiles()
@@ -65,11 +72,9 @@ impl Scene {
 
     /// Draws among the tiles that qualify, alike in every run. If none does, the result is empty.
     pub fn sample(&self, count: usize, qualifies: impl Fn(Tile) -> bool) -> Vec<Tile> {
-        let (tiles, mut state): (Vec<Tile>, u64) = (self.tiles().filter(|&tile| qualifies(tile)).collect(), 1);
-        let draw = |_| {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-            Some(tiles[((state >> 32) as usize).checked_rem(tiles.len())?])
-        };
+        let (tiles, mut random): (Vec<Tile>, _) =
+            (self.tiles().filter(|&tile| qualifies(tile)).collect(), Random::new(1));
+        let draw = |_| Some(tiles[(random.word() as usize).checked_rem(tiles.len())?]);
         (0..count).filter_map(draw).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The `throng` program.
 
+mod bench;
 mod output;
 mod path;
 mod replay;
@@ -8,7 +9,6 @@ mod tiled;
 #[cfg(feature = "view")]
 mod view;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -32,6 +32,8 @@ enum Command {
     /// Verifies a replay, or compares two
     #[command(subcommand)]
     Replay(replay::Command),
+    /// Measures this machine, and checks its GPU against its CPU
+    Bench(bench::Args),
     /// Shows a scenario or a replay in a window
     #[cfg(feature = "view")]
     View(Box<view::Args>),
@@ -44,11 +46,12 @@ fn main() -> ExitCode {
         Some(Command::Run(args)) => run::run(*args),
         Some(Command::Path(args)) => path::run(args),
         Some(Command::Replay(command)) => replay::run(command),
+        Some(Command::Bench(args)) => bench::run(args),
         #[cfg(feature = "view")]
         Some(Command::View(args)) => view::run(*args),
     };
     outcome.unwrap_or_else(|error| {
-        let _ = writeln!(std::io::stderr(), "error: {error:#}");
+        output::error(format!("{error:#}"));
         ExitCode::from(2)
     })
 }

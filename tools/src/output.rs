@@ -25,6 +25,11 @@ pub fn warn(text: impl Display) {
     let _ = writeln!(io::stderr(), "warning: {text}");
 }
 
+/// Prints an error on standard error. Losing it is no further failure.
+pub fn error(text: impl Display) {
+    let _ = writeln!(io::stderr(), "error: {text}");
+}
+
 /// A file that is known to be writable. Its old content stays until writing begins.
 #[derive(Debug)]
 pub struct OutputFile {

@@ -2,25 +2,17 @@
 //!
 //! An argument keeps only the rows whose names contain it.
 
-mod movers;
 mod rivals;
 
 use std::hint::black_box;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
-use movers::{Movers, Random, Spread};
 use throng::spatial::{Answers, CellGrid, Entity, Fixed, Point, Query, Store};
 use throng::tuning::Upkeep;
-use throng::{Agent, Backend, Executor, Goal, Rect, Simulation, Team, bytemuck};
-
-/// In radii.
-const CELL_SIZE: f32 = 5.0;
-
-/// By then everybody has crossed a cell, and no order is left from the spawn.
-const WARM_UP_TICKS: usize = 60;
+use throng::{Agent, Backend, Executor, Goal, Rect, Simulation, Team};
+use throng_yardstick::Random;
+use throng_yardstick::radius::{HashGrid, Movers, PairSum, Spread};
 
 const METHODS: [&str; 5] = ["throng", "rstar", "kiddo", "hash grid", "dense grid"];
 
@@ -40,41 +32,23 @@ fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
 struct Race {
     movers: Movers,
     store: Store,
-    hash_grid: rivals::HashGrid,
+    hash_grid: HashGrid,
     dense_grid: rivals::DenseGrid,
 }
 
 impl Race {
     fn new(count: usize, spread: Spread) -> Race {
-        let movers = Movers::new(count, spread);
-        let (store, (hash_grid, dense_grid)) = (movers.store(CELL_SIZE * movers.radius), Default::default());
+        let mut movers = Movers::new(count, spread);
+        let (store, (hash_grid, dense_grid)) = (movers.warm_store(), Default::default());
         let mut race = Race { movers, store, hash_grid, dense_grid };
-        race.store.set_executor(Executor::serial());
-        for _ in 0..WARM_UP_TICKS {
-            race.movers.step();
-            race.tick(0, &Executor::serial(), |_, _| {});
-        }
         race.check();
         race
-    }
-
-    fn radius(&self) -> Fixed {
-        Fixed::from_f64(self.movers.radius.into())
-    }
-
-    fn update(&mut self) {
-        assert!(self.store.update_all(|id, _| self.movers.point(id.get() as usize)).is_empty());
-        self.store.maintain();
     }
 
     /// Takes in the movers' positions, and hands each one's neighbours to `visit`.
     fn tick(&mut self, method: usize, executor: &Executor, visit: impl Fn(u32, &[u32]) + Sync) {
         match method {
-            0 => {
-                self.update();
-                let neighbours = self.store.entities().unordered().neighbours(self.radius());
-                neighbours.for_each(|id, hits| visit(id.get(), bytemuck::cast_slice(hits)));
-            }
+            0 => self.movers.tick(&mut self.store, visit),
             1 => rivals::rstar(&self.movers, executor, visit),
             2 => rivals::kiddo(&self.movers, executor, visit),
             3 => self.hash_grid.tick(&self.movers, executor, visit),
@@ -82,16 +56,13 @@ impl Race {
         }
     }
 
-    /// All find the same pairs, but for the rounding of the others' floats.
     fn check(&mut self) {
         let sums = [0, 1, 2, 3, 4].map(|method| {
-            let sum = AtomicU64::new(0);
-            self.tick(method, &Executor::serial(), |id, hits| {
-                sum.fetch_add(hits.iter().map(|&hit| u64::from(hit ^ id) + 1).sum(), Relaxed);
-            });
-            sum.into_inner() as f64
+            let sum = PairSum::default();
+            self.tick(method, &Executor::serial(), |id, hits| sum.add(id, hits));
+            sum
         });
-        assert!(sums.iter().all(|sum| (sum / sums[0] - 1.0).abs() < 1e-4), "{sums:?}");
+        assert!(sums.iter().all(|sum| sum.agrees_with(&sums[0])), "{sums:?}");
     }
 
     fn run(&mut self, name: &str, executor: &Executor) {
@@ -119,10 +90,10 @@ impl Race {
         };
         report("update_all and maintain", &mut || {
             self.movers.step();
-            time(&serial, || self.update())
+            time(&serial, || self.movers.update(&mut self.store))
         });
         let (space, radius, mut kept, mut batch) =
-            (self.store.entities(), self.radius(), Answers::new(), Answers::new());
+            (self.store.entities(), self.movers.fixed_radius(), Answers::new(), Answers::new());
         let queries: Vec<_> = (0..count).map(|id| Query::within(self.movers.point(id), radius)).collect();
         report("neighbours, unordered, for_each", &mut || {
             time(&serial, || space.unordered().neighbours(radius).for_each(|id, hits| _ = black_box((id, hits))))
@@ -146,7 +117,7 @@ impl Race {
 /// The entities are in one cell, so that their storage order can be wholly random.
 fn resort(executor: &Executor) {
     const COUNT: usize = 100_000;
-    let (mut random, mut store) = (Random(2), Store::new(CellGrid::flat((0, 0), (1024, 1024), 1024).unwrap()));
+    let (mut random, mut store) = (Random::new(2), Store::new(CellGrid::flat((0, 0), (1024, 1024), 1024).unwrap()));
     store.set_executor(executor.clone());
     store.set_upkeep(Upkeep::new().resort(false)).unwrap();
     store.spawn_all(vec![Entity::at((0, 0)).half_extents((1, 1, 1)); COUNT]).unwrap();
@@ -172,7 +143,7 @@ fn resort(executor: &Executor) {
 fn agents(executor: &Executor) {
     let mut sim = Simulation::builder(1024, 1024).backend(Backend::Cpu).executor(executor.clone()).build().unwrap();
     let goals = [0, 1000].map(|x| sim.add_goal(Goal::rect(Rect::new((x, 0), (x + 23, 1023)))).unwrap());
-    let mut random = Random(3);
+    let mut random = Random::new(3);
     let agent = |index: usize| {
         let tile = [0; 2].map(|_| (random.unit() * 1024.0) as i32);
         Agent::near(tile).team(Team::new(index as u8 % 2)).order(goals[index % 2])

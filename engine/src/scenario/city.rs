@@ -1,9 +1,14 @@
 //! The built-in city, generated in integers so that it is the same on every machine.
 
+use std::ops::RangeInclusive;
+
 use super::dice::{Dice, Purpose};
+use super::error::{Origin, ScenarioError};
 use crate::{Map, Rect, Terrain, Tile};
 
-const SIDE: i32 = 1024;
+const USUAL_SIDE: i32 = 1024;
+/// The least has room for one bridge.
+const SIDES: RangeInclusive<u32> = 128..=16_384;
 const WATER: Terrain = Terrain::wall(1);
 
 const RING_ROAD_WIDTH: i32 = 10;
@@ -11,9 +16,8 @@ const BOULEVARD_HALF_WIDTH: i32 = 14;
 /// A district is cut by streets until its sides are at most this.
 const LONGEST_BLOCK: i32 = 44;
 
-/// The row of the river's middle at every `BEND_LENGTH`th column.
+/// The row of the river's middle at every quarter of the width, in a city of the usual side.
 const BENDS: [i32; 5] = [690, 560, 640, 450, 520];
-const BEND_LENGTH: i32 = SIDE / 4;
 const RIVER_HALF_WIDTH: i32 = 20;
 const QUAY_WIDTH: i32 = 18;
 const BRIDGE_SPACING: i32 = 128;
@@ -23,9 +27,27 @@ const BRIDGE_WIDTH: i32 = 28;
 ///
 /// Houses are [`Terrain::WALL`], and the river is `Terrain::wall(1)`.
 pub fn city() -> Map {
-    let map = Map::new(SIDE as u32, SIDE as u32, 1).expect("the city is within the limits");
-    let mut builder = CityBuilder { map, dice: Dice::new(7, Purpose::City, 0, 0) };
-    builder.build_district(Rect::new((0, 0), (SIDE - 1, SIDE - 1)).widened(-RING_ROAD_WIDTH));
+    build(USUAL_SIDE)
+}
+
+/// A [`city`] of another size. Its streets and blocks are as large, and it has a bridge in every 128 tiles.
+///
+/// # Errors
+/// Unless the side is from 128 to 16,384.
+pub fn city_of(side: u32) -> Result<Map, ScenarioError> {
+    checked_city(side, &Origin::default())
+}
+
+pub(super) fn checked_city(side: u32, origin: &Origin) -> Result<Map, ScenarioError> {
+    let (least, most) = SIDES.into_inner();
+    let refusal = || origin.error(format!("the side of a `city` must be from {least} to {most}, not {side}"));
+    SIDES.contains(&side).then(|| build(side as i32)).ok_or_else(refusal)
+}
+
+fn build(side: i32) -> Map {
+    let map = Map::new(side as u32, side as u32, 1).expect("the city is within the limits");
+    let mut builder = CityBuilder { map, side, dice: Dice::new(7, Purpose::City, 0, 0) };
+    builder.build_district(builder.bounds().widened(-RING_ROAD_WIDTH));
     builder.clear_boulevards();
     builder.dig_river();
     builder.map
@@ -33,10 +55,15 @@ pub fn city() -> Map {
 
 struct CityBuilder {
     map: Map,
+    side: i32,
     dice: Dice,
 }
 
 impl CityBuilder {
+    fn bounds(&self) -> Rect {
+        Rect::new((0, 0), (self.side - 1, self.side - 1))
+    }
+
     fn build_district(&mut self, district: Rect) {
         let (width, height) = sides(district);
         let (shorter, longer) = (width.min(height), width.max(height));
@@ -79,16 +106,16 @@ impl CityBuilder {
     }
 
     fn clear_boulevards(&mut self) {
-        for y in 0..SIDE {
-            for x in [y, SIDE - 1 - y] {
+        for y in 0..self.side {
+            for x in [y, self.side - 1 - y] {
                 self.paint(Rect::new((x - BOULEVARD_HALF_WIDTH, y), (x + BOULEVARD_HALF_WIDTH, y)), Terrain::FLOOR);
             }
         }
     }
 
     fn dig_river(&mut self) {
-        for x in 0..SIDE {
-            let middle = Tile::new(x, river_middle(x), 0);
+        for x in 0..self.side {
+            let middle = Tile::new(x, river_middle(x, self.side), 0);
             let across = |reach: i32| Rect::new(middle.offset(0, -reach), middle.offset(0, reach));
             self.paint(across(RIVER_HALF_WIDTH + QUAY_WIDTH), Terrain::FLOOR);
             let is_bridge = (x + (BRIDGE_SPACING + BRIDGE_WIDTH) / 2) % BRIDGE_SPACING < BRIDGE_WIDTH;
@@ -99,7 +126,7 @@ impl CityBuilder {
     }
 
     fn paint(&mut self, area: Rect, terrain: Terrain) {
-        for tile in area.clamped(Rect::new((0, 0), (SIDE - 1, SIDE - 1))).tiles() {
+        for tile in area.clamped(self.bounds()).tiles() {
             self.map.set_terrain(tile, terrain).expect("the area was clamped to the city");
         }
     }
@@ -110,8 +137,9 @@ fn sides(area: Rect) -> (i32, i32) {
 }
 
 /// A smoothstep from bend to bend.
-fn river_middle(x: i32) -> i32 {
-    let (bend, along) = ((x / BEND_LENGTH) as usize, i64::from(x % BEND_LENGTH));
-    let (length, rise) = (i64::from(BEND_LENGTH), i64::from(BENDS[bend + 1] - BENDS[bend]));
-    BENDS[bend] + (rise * along * along * (3 * length - 2 * along) / length.pow(3)) as i32
+fn river_middle(x: i32, side: i32) -> i32 {
+    let (rows, length) = (BENDS.map(|row| row * side / USUAL_SIDE), (side + 3) / 4);
+    let (bend, along) = ((x / length) as usize, i64::from(x % length));
+    let (length, rise) = (i64::from(length), i64::from(rows[bend + 1] - rows[bend]));
+    rows[bend] + (rise * along * along * (3 * length - 2 * along) / length.pow(3)) as i32
 }

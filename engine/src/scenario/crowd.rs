@@ -34,7 +34,7 @@ pub(super) fn listed(scenario: &Scenario, tasks: Option<&TaskList>, map: &Map) -
 pub(super) fn scattered(scenario: &Scenario, region: &Region, map_origin: &Origin) -> Result<Vec<Tile>> {
     let count = match scenario.options.agents {
         Some(count) => count,
-        None if scenario.is_in_city() => DEFAULT_AGENTS,
+        None if scenario.is_in_default_city() => DEFAULT_AGENTS,
         None => (region.len() / DEFAULT_TILES_PER_AGENT).clamp(1, DEFAULT_AGENTS),
     };
     if count > region.len() {

@@ -23,8 +23,8 @@ impl Scenario {
     /// The scenario with each setting that `options` makes in place of its own.
     #[must_use]
     pub fn with(mut self, options: Options) -> Scenario {
-        if options.map_file.is_some() {
-            self.map = None;
+        if options.map_file.is_some() || options.city.is_some() {
+            (self.map, self.options.map_file, self.options.city) = (None, None, None);
         }
         if options.scen.is_some() {
             self.agents = None;
@@ -38,8 +38,9 @@ impl Scenario {
         &self.options
     }
 
-    pub(super) fn is_in_city(&self) -> bool {
-        self.map.is_none() && self.options.map_file.is_none() && self.options.scen.is_none()
+    pub(super) fn is_in_default_city(&self) -> bool {
+        let Options { map_file, city, scen, .. } = &self.options;
+        self.map.is_none() && map_file.is_none() && city.is_none() && scen.is_none()
     }
 
     pub(super) fn origin(&self, key: &str) -> Origin {

@@ -34,7 +34,7 @@ mod tasks;
 #[cfg(feature = "tiled")]
 mod tiled;
 
-pub use city::city;
+pub use city::{city, city_of};
 pub use description::Scenario;
 pub use error::{Cause, ScenarioError};
 pub use map_file::read_map;

@@ -52,6 +52,8 @@ pub struct TiledRules {
 pub struct Options {
     /// A map for [`read_map`](super::read_map). By default, the [`city`](super::city()).
     pub map_file: Option<PathBuf>,
+    /// Instead of a map: the side of a [generated city](super::city_of).
+    pub city: Option<u32>,
     /// How to read the map if it comes from Tiled.
     pub tiled: TiledRules,
     /// A [`TaskList`](super::TaskList) whose rows are the agents.
@@ -115,7 +117,7 @@ impl Options {
             )*};
         }
         take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
-        take!(self, other; map_file scen agents goals on_arrival moves speed congestion pricing ticks seed);
+        take!(self, other; map_file city scen agents goals on_arrival moves speed congestion pricing ticks seed);
         take!(self, other; threads backend json timings trace png gif gif_every load save record);
     }
 }

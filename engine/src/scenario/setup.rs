@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::btree_map::{BTreeMap, Entry};
 
+use super::city::{checked_city, city};
 use super::crowd::{self, check_inside};
 use super::description::{ListedAgent, Scenario};
 use super::error::{Origin, Result, ScenarioError};
 use super::options::{Goals, OnArrival, TiledRules};
+use super::read_map;
 use super::region::Region;
 use super::runner::{Plan, Runner};
 use super::targets::{Pool, Target, random_squares};
 use super::tasks::TaskList;
-use super::{city, read_map};
 use crate::{
     Agent, AgentId, Class, Edit, EventKinds, Executor, Map, Moves, Occupied, Order, Pricing, Rect, Simulation, Speed,
 };
@@ -100,7 +101,7 @@ impl Scenario {
     fn load_map(&self, tasks: Option<&TaskList>) -> Result<(Cow<'_, Map>, Origin)> {
         let path = match (&self.map, &self.options.map_file, tasks) {
             (None, Some(path), _) => path.clone(),
-            (None, None, Some(tasks)) => tasks.map_file().ok_or_else(|| {
+            (None, None, Some(tasks)) if self.options.city.is_none() => tasks.map_file().ok_or_else(|| {
                 tasks.origin.error("its map is not in the same folder: name one with --map or `map_file`")
             })?,
             _ if self.options.tiled != TiledRules::default() => {
@@ -110,7 +111,11 @@ impl Scenario {
                 let origin = self.origins.get("layers").cloned().unwrap_or_else(|| self.origin("map"));
                 return Ok((Cow::Borrowed(map), origin));
             }
-            (None, None, None) => return Ok((Cow::Owned(city()), Origin::default())),
+            (None, None, _) => {
+                let map =
+                    self.options.city.map_or_else(|| Ok(city()), |side| checked_city(side, &self.origin("city")))?;
+                return Ok((Cow::Owned(map), Origin::default()));
+            }
         };
         let map = read_map(&path, &self.options.tiled).map_err(|error| error.named_at(&self.origin("map_file")))?;
         Ok((Cow::Owned(map), Origin::file(&path)))

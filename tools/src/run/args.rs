@@ -24,6 +24,9 @@ pub struct Args {
     /// A Moving AI, plain ASCII or Tiled map [default: a generated city]
     #[arg(long, value_name = "FILE", help_heading = "Crowd")]
     map: Option<PathBuf>,
+    /// A generated city with this many tiles a side [default: 1024]
+    #[arg(long, value_name = "SIDE", conflicts_with = "map", help_heading = "Crowd")]
+    city: Option<u32>,
     /// A Moving AI .scen file: row i is agent i's start and goal
     #[arg(long, value_name = "FILE", help_heading = "Crowd")]
     scen: Option<PathBuf>,
@@ -100,6 +103,7 @@ impl Args {
     pub fn into_scenario(self) -> Result<Scenario> {
         let mut options = Options::default();
         options.map_file = self.map;
+        options.city = self.city;
         options.scen = self.scen;
         options.agents = self.agents;
         options.goals = self.goals;
@@ -125,7 +129,7 @@ impl Args {
 }
 
 /// Any lone word is taken for a scenario, so a refusal says what else it may have been meant as.
-fn read_scenario(path: &Path) -> Result<Scenario> {
+pub fn read_scenario(path: &Path) -> Result<Scenario> {
     Scenario::read(path).map_err(|error| {
         let hint = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("map" | "tmx") => "a map goes after --map",

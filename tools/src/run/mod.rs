@@ -19,9 +19,10 @@ use throng::Simulation;
 use throng::gpu::Fault;
 use throng::scenario::Ending;
 
-pub use self::args::{Args, BACKENDS, MOVES, one_of};
+pub use self::args::{Args, BACKENDS, MOVES, one_of, read_scenario};
+pub use self::clock::{Clock, TickMs, milliseconds};
 pub use self::session::Session;
-pub use self::summary::counted;
+pub use self::summary::{counted, rounded};
 use crate::output;
 
 pub fn run(args: Args) -> Result<ExitCode> {

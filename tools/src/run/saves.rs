@@ -73,6 +73,6 @@ fn check_replaceable(path: &Path) -> Result<()> {
 
 fn sets_the_world(options: &Options) -> bool {
     let Options { map_file, scen, agents, goals, on_arrival, moves, speed, congestion, pricing, seed, .. } = options;
-    (map_file, scen, agents, goals, on_arrival) != (&None, &None, &None, &None, &None)
+    (map_file, &options.city, scen, agents, goals, on_arrival) != (&None, &None, &None, &None, &None, &None)
         || (moves, speed, congestion, pricing, seed) != (&None, &None, &None, &None, &None)
 }

@@ -141,7 +141,7 @@ fn nonzero(Named(counts): &Named<u64>) -> String {
 }
 
 /// About three significant digits.
-fn rounded(ms: f64) -> String {
+pub fn rounded(ms: f64) -> String {
     match ms {
         100.0.. => HumanCount(ms.round() as u64).to_string(),
         10.0.. => format!("{ms:.1}"),

@@ -13,6 +13,19 @@ fn without_a_command_it_walks_the_city() {
 }
 
 #[test]
+fn a_city_of_any_size_is_connected() {
+    let workspace = Workspace::new();
+    for side in [128, 131, 333] {
+        let summary = workspace.summary(&format!("--city {side} --ticks 20"));
+        assert_eq!((&summary["size"][1], &summary["statuses"]["unreachable"]), (&side.into(), &0.into()));
+        assert!(summary["agents"].as_u64().unwrap() > side * side / 24, "a third or more is one region: {summary}");
+    }
+    assert_eq!(workspace.hash("--city 1024 --agents 9 --ticks 0"), workspace.hash("--agents 9 --ticks 0"));
+    workspace.write("tiny.toml", "moves = 4\ncity = 127").assert_refused("tiny.toml", &["tiny.toml:2", "from 128"]);
+    assert_eq!(workspace.summary("tiny.toml --map room.map --ticks 0")["size"][0], 6);
+}
+
+#[test]
 fn listed_agents_walk_to_their_goals_and_rest() {
     let workspace = Workspace::new();
     let (summary, rows) = workspace.trace("--map room.map --scen room.scen");

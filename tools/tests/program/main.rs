@@ -1,6 +1,7 @@
 //! The `throng` program, run as a user runs it.
 
 mod bad_input;
+mod bench;
 mod crowds;
 mod damage;
 mod formats;

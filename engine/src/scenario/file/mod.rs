@@ -18,7 +18,7 @@ use crate::{Backend, Key, Map, Moves, Pricing, Rect};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
-    "map", "map_file", "layers", "agent", "door", "link", "event",
+    "map", "map_file", "city", "layers", "agent", "door", "link", "event",
     "scen", "agents", "goals", "on_arrival", "moves", "speed", "congestion", "pricing", "ticks", "seed",
     "threads", "backend", "json", "timings", "trace", "png", "gif", "gif_every", "load", "save", "record",
     "wall_layer", "wall_property", "cost_layer", "cost_property",
@@ -49,7 +49,7 @@ fn parse(source: &Source) -> Result<Scenario> {
     if table.entries.is_empty() {
         return Err(source.origin.error("the scenario is empty"));
     }
-    table.at_most_one_of(&["map", "layers", "map_file"])?;
+    table.at_most_one_of(&["map", "layers", "map_file", "city"])?;
     table.at_most_one_of(&["agent", "scen"])?;
     let flat_map = table.optional("map", |node| inline_map(node, &[node]))?;
     let layered_map = table.optional("layers", |node| inline_map(node, &node.list(Ok)?))?;
@@ -78,6 +78,7 @@ fn options(table: &Table<'_>) -> Result<Options> {
     let backends = [("auto", Backend::Auto), ("cpu", Backend::Cpu), ("gpu", Backend::Gpu)];
     Ok(Options {
         map_file: table.optional("map_file", Node::path)?,
+        city: table.optional("city", |node| node.whole(0..=u32::MAX))?,
         tiled: TiledRules {
             wall_layer: name("wall_layer")?,
             wall_property: name("wall_property")?,

@@ -1,0 +1,111 @@
+//! An update of the averaged prices.
+
+use std::sync::Arc;
+use std::time::Duration;
+use std::{array, mem};
+
+use throng_jobs::{Executor, Work};
+use throng_shaders::congestion::{Averages, COUNTER_BITS, Input, Output, Prices, Traffic, Weights};
+use throng_shaders::{CHUNK_TILES, Compute};
+
+use super::{Workload, hash, time};
+use crate::Random;
+
+const WEIGHTS: Weights =
+    Weights { keep: 64_000, gain: 21, opposing: 192, crossing: 144, following: 160, stalled: 128, floor: 2, cap: 200 };
+
+/// An update in which every tile has seen traffic. Both versions write into the memory of their last result.
+#[derive(Debug)]
+pub struct Congestion {
+    traffic: Vec<Traffic>,
+    previous: Arc<Vec<Averages>>,
+    spare: Output,
+    plain_spare: (Vec<Averages>, Vec<Prices>),
+}
+
+impl Congestion {
+    /// Counts and averages at random.
+    pub fn new(chunk_count: usize) -> Congestion {
+        let mut random = Random::new(1);
+        let traffic = (0..chunk_count).map(|_| array::from_fn(|_| random.word() >> 2)).collect();
+        let averages = |_| array::from_fn(|_| array::from_fn(|_| random.below(1 << 14) as u16));
+        let previous = Arc::new((0..chunk_count).map(averages).collect());
+        Congestion { traffic, previous, spare: Output::default(), plain_spare: Default::default() }
+    }
+
+    fn kernel_input(&self) -> Input {
+        let (previous, sources) = (self.previous.clone(), (0..self.traffic.len() as u32).collect());
+        Input::Averaged { traffic: self.traffic.clone(), previous, sources, weights: WEIGHTS }
+    }
+
+    fn output(&self, compute: &Compute, executor: &Executor) -> Output {
+        compute.congestion(self.kernel_input(), Output::default()).finish(executor)
+    }
+
+    fn plain(&self, (mut averages, mut prices): (Vec<Averages>, Vec<Prices>)) -> (Vec<Averages>, Vec<Prices>) {
+        averages.resize(self.traffic.len(), [[0; CHUNK_TILES]; 5]);
+        prices.resize(self.traffic.len(), [[0; 4]; CHUNK_TILES]);
+        // A game's weights are not known when it is compiled.
+        let weights = std::hint::black_box(WEIGHTS);
+        for (chunk, traffic) in self.traffic.iter().enumerate() {
+            update(traffic, &self.previous[chunk], weights, &mut averages[chunk], &mut prices[chunk]);
+        }
+        (averages, prices)
+    }
+}
+
+impl Workload for Congestion {
+    fn input(&self) -> String {
+        format!("{} chunks", self.traffic.len())
+    }
+
+    fn plain_method(&self) -> &'static str {
+        "a loop over tiles"
+    }
+
+    fn bytes_moved(&self) -> usize {
+        self.traffic.len() * (size_of::<Traffic>() + 2 * size_of::<Averages>() + size_of::<Prices>())
+    }
+
+    fn time(&mut self, compute: &Compute, executor: &Executor) -> Duration {
+        let input = self.kernel_input();
+        time(|| self.spare = compute.congestion(input, mem::take(&mut self.spare)).finish(executor))
+    }
+
+    fn time_plain(&mut self) -> Duration {
+        let spare = mem::take(&mut self.plain_spare);
+        time(|| self.plain_spare = self.plain(spare))
+    }
+
+    fn hash(&self, compute: &Compute, executor: &Executor) -> u64 {
+        let output = self.output(compute, executor);
+        hash((output.averages, output.prices, output.live))
+    }
+
+    fn agrees_with_plain(&self, compute: &Compute, executor: &Executor) -> bool {
+        let (output, (averages, prices)) = (self.output(compute, executor), self.plain(Default::default()));
+        *output.averages == averages && *output.prices == prices
+    }
+}
+
+/// The formula of [`Weights`], tile by tile.
+fn update(traffic: &Traffic, previous: &Averages, weights: Weights, averages: &mut Averages, prices: &mut Prices) {
+    let scale = |value: u16, weight: u16| (u32::from(value) * u32::from(weight)) >> 16;
+    for tile in 0..CHUNK_TILES {
+        let mut here = [0; 5];
+        for counter in 0..5 {
+            let count = (traffic[tile] >> (counter as u32 * COUNTER_BITS)) % (1 << COUNTER_BITS);
+            let sum = scale(previous[counter][tile], weights.keep) + count * u32::from(weights.gain);
+            here[counter] = sum.min(u16::MAX.into()) as u16;
+            averages[counter][tile] = here[counter];
+        }
+        for heading in 0..4 {
+            let sum = scale(here[(heading + 2) % 4], weights.opposing)
+                + scale(here[(heading + 1) % 4], weights.crossing)
+                + scale(here[(heading + 3) % 4], weights.crossing)
+                + scale(here[heading], weights.following)
+                + scale(here[4], weights.stalled);
+            prices[tile][heading] = sum.saturating_sub(weights.floor.into()).min(weights.cap.into()) as u8;
+        }
+    }
+}
