@@ -128,7 +128,7 @@ pub enum MapError {
 /// assert_eq!(map.terrain((2, 0)), Some(Terrain::WALL));
 /// # Ok::<(), throng::MapError>(())
 /// ```
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Map {
     width: u32,
     height: u32,

@@ -8,10 +8,17 @@ pub mod packing;
 pub mod referee;
 pub mod tape;
 
-/// The examples of the README and the guide run as tests.
+/// The examples of the README and the manual run as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/saves.md")]
 #[doc = include_str!("../../docs/spatial.md")]
+#[doc = include_str!("../../docs/paths.md")]
+#[doc = include_str!("../../docs/areas.md")]
+#[doc = include_str!("../../docs/tactics.md")]
+#[doc = include_str!("../../docs/rooms.md")]
+#[doc = include_str!("../../docs/scenarios.md")]
+#[doc = include_str!("../../docs/jobs.md")]
+#[doc = include_str!("../../docs/balance.md")]
 struct Manual;

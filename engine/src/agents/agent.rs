@@ -12,7 +12,7 @@ use crate::{ClassId, Key, Team, Tile};
 /// let guard = Agent::at((3, 4)).team(Team::new(1)).keys([Key::new(7)]).speed(Speed::ratio(1, 8)?).order(Goal::tile((9, 9)));
 /// # Ok::<(), throng::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[must_use]
 pub struct Agent {
     pub(crate) at: Option<(Tile, Placement)>,

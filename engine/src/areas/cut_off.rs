@@ -17,7 +17,7 @@ use crate::{Rect, Tile};
 /// Tiles that would lose their way to or from a larger part of the world.
 ///
 /// They all reach one another, before the edits and after. Tiles that the edits open or close are not counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct CutOff {
     /// The first of the tiles, by layer, row and column.

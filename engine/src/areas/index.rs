@@ -17,7 +17,7 @@ id! {
 const NO_AREA: AreaId = AreaId(0);
 
 /// All regions with one key, whether they are connected or not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Area {
     /// Its id.
@@ -35,7 +35,7 @@ pub struct Area {
 }
 
 /// Where two areas meet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Border {
     /// The lower id is first.

@@ -20,7 +20,7 @@ use crate::{Error, Tile};
 const SHORT_WAY: usize = 48;
 
 /// A way from one tile to another.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
     tiles: Vec<Tile>,
     distance: Distance,
@@ -44,7 +44,7 @@ impl Path {
 }
 
 /// The answer of [`Paths::nearest`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Nearest {
     /// The goal's place in the list.

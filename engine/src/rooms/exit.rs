@@ -3,7 +3,7 @@
 use super::ids::{ExitId, RoomId};
 
 /// Where an exit leads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Destination {
     /// Always to this room.
@@ -30,7 +30,7 @@ impl From<RoomId> for Destination {
 }
 
 /// Whether an exit stops some actors, and whether the router may remember whom.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Lock {
     /// Anyone passes.
@@ -43,7 +43,7 @@ pub enum Lock {
 }
 
 /// A one-way passage out of a room. A two-way door is two exits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Exit {
     pub(super) from: RoomId,
     pub(super) destination: Destination,
@@ -91,7 +91,7 @@ impl Exit {
 }
 
 /// One exit of a route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Hop {
     /// The exit to take.

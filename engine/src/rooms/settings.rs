@@ -7,7 +7,7 @@
 ///
 /// let router = Router::with_settings(Settings::default().classes_per_zone(16).search_interval_ticks(10));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Settings {
     pub(super) classes_per_zone: usize,
     pub(super) class_lifetime_ticks: u64,

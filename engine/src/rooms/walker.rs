@@ -6,7 +6,7 @@ use super::ids::RoomId;
 use super::routes::Routes;
 
 /// What a walker should do now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step {
     /// Take this exit.

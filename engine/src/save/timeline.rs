@@ -9,7 +9,7 @@ use crate::codec::require;
 use crate::simulation::Hashes;
 
 /// How a replay's file ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ReplayEnd {
     /// The recording was finished.

@@ -21,7 +21,7 @@ pub enum Goals {
 }
 
 /// What an agent does when it reaches its goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum OnArrival {
     /// It stays there.

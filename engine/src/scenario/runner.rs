@@ -12,7 +12,7 @@ use super::targets::{Pool, Target};
 use crate::{AgentId, Edit, Event, Occupied, Order, Rect, Simulation, Tile};
 
 /// An agent that reached its goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Arrival {
     /// The agent.
@@ -22,7 +22,7 @@ pub struct Arrival {
 }
 
 /// Why a run is over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Ending {
     /// It has run the ticks that were asked for.

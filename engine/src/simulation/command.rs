@@ -13,7 +13,7 @@ use crate::{
 /// One change to a [`Simulation`], for a game that queues its changes or sends them over a network.
 ///
 /// Each method that changes the state [applies](Simulation::apply) one of these.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Command {
     /// [`Simulation::add_class`]
@@ -107,7 +107,7 @@ impl Command {
 }
 
 /// What a [`Command`] made.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Outcome {
     /// Nothing that has a name.

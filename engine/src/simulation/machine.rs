@@ -8,7 +8,7 @@ use crate::wgpu;
 use crate::{Backend, Error, Executor, Timings};
 
 /// Totals since a simulation was built.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Counters {
     /// Steps taken and evictions.

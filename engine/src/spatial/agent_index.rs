@@ -17,7 +17,7 @@ use crate::grid::SIDE;
 use crate::{AgentId, Executor, Tile};
 
 /// How agents are kept in order for the tick and for queries. No setting changes a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct AgentUpkeep {
     pub(super) resort_steps: u32,

@@ -49,6 +49,20 @@ impl<Id, T> Clone for Column<Id, T> {
 
 impl<Id, T> Copy for Column<Id, T> {}
 
+impl<Id, T> PartialEq for Column<Id, T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl<Id, T> Eq for Column<Id, T> {}
+
+impl<Id, T> std::hash::Hash for Column<Id, T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
 impl<Id, T> fmt::Debug for Column<Id, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Column").field(&self.id.0).finish()

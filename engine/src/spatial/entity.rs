@@ -12,7 +12,7 @@ use crate::{AgentId, EntityId, Error, Team};
 /// # use throng::{Team, spatial::{Entity, Fixed}};
 /// let shield = Entity::at((10, 4)).half_extents((Fixed::HALF, Fixed::ONE)).team(Team::new(2)).categories(0b10);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]
 pub struct Entity {

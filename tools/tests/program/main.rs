@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bench;
+mod compatibility;
 mod crowds;
 mod damage;
 mod formats;

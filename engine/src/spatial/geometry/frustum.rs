@@ -7,7 +7,7 @@ use glam::{DMat4, DVec4};
 use super::{Aabb, Bits, Fixed, Point};
 
 /// One side of a [`Frustum`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Plane {
     pub(in crate::spatial) normal: [i32; 3],
     /// The least product with the normal that a point on the inside has.
@@ -38,7 +38,7 @@ impl Plane {
 ///
 /// A box counts as in it unless it lies wholly outside one plane. That is exact for points. As is usual in culling, it
 /// also takes in some boxes just off an edge.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Frustum {
     pub(in crate::spatial) planes: Arc<[Plane]>,
 }

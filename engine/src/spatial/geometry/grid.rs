@@ -18,7 +18,7 @@ use crate::Error;
 /// assert_eq!(grid.cell_key((100, 0)), None);
 /// # Ok::<(), throng::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "(Point, Point, Fixed)", into = "(Point, Point, Fixed)")]
 pub struct CellGrid {
     /// The points that are in it, so its high corner is a step below the bound.

@@ -11,7 +11,7 @@ use crate::spatial::layout::{Cluster, Tag};
 /// const PICKUPS: u16 = 0b100;
 /// let loot = Filter::teams([Team::new(0), Team::new(3)]).categories(PICKUPS);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Filter {
     teams: [u32; 8],

@@ -29,7 +29,7 @@ impl fmt::Display for CandidateId {
 }
 
 /// An agent that wants a candidate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Requester {
     agent: AgentId,
     tile: Tile,
@@ -65,7 +65,7 @@ impl Requester {
 }
 
 /// Something to be assigned to: a target, a piece of cover, a job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Candidate {
     id: CandidateId,
     tile: Tile,
@@ -101,7 +101,7 @@ impl Candidate {
 }
 
 /// The candidate that a requester was given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Pairing {
     /// The candidate's id.
@@ -113,7 +113,7 @@ pub struct Pairing {
 }
 
 /// The outcome for one requester.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct AssignmentRow {
     /// The requester.
@@ -123,7 +123,7 @@ pub struct AssignmentRow {
 }
 
 /// Whether an assignment serves everyone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Coverage {
     /// No requester is unassigned.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{AgentId, Tile};
 
 /// An agent's wish to step this tick.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MoveRequest {
     agent: AgentId,
     tile: Tile,
@@ -48,7 +48,7 @@ impl MoveRequest {
 }
 
 /// A tile that an agent would step to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MoveOption {
     tile: Tile,
     rank: u32,
@@ -72,7 +72,7 @@ impl MoveOption {
 }
 
 /// What an agent is to do this tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Decision {
     /// It may take this option. No other request has the tile.
@@ -82,7 +82,7 @@ pub enum Decision {
 }
 
 /// The outcome for one request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct MoveRow {
     /// Who asked.
@@ -92,7 +92,7 @@ pub struct MoveRow {
 }
 
 /// How much one tile was wanted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct TileDemand {
     /// The tile.

@@ -28,6 +28,12 @@ fn the_c_example_runs() {
 }
 
 #[test]
+fn a_program_of_the_first_release_keeps_its_compatibility() {
+    let Some(workshop) = c() else { return };
+    workshop.run("tests/programs/compatibility.c", &[]);
+}
+
+#[test]
 fn no_struct_has_hidden_padding() {
     let Some(workshop) = c() else { return };
     output(workshop.command("cc").args(["-fsyntax-only", "-Wpadded", "-Werror"]).arg(here("include/throng.h")));
