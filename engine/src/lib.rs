@@ -55,7 +55,6 @@ mod movement;
 mod nav;
 mod orders;
 mod paths;
-mod prefetch;
 mod prices;
 mod routing;
 mod rules;
@@ -66,6 +65,8 @@ mod shelf;
 mod simulation;
 mod terrain;
 mod tile;
+
+use throng_shaders::prefetch;
 
 pub use agents::{Agent, Destination, GroupSpeed, Occupied, Order, Placement, Speed, Status, WhenBlocked};
 pub use bytemuck;

@@ -166,7 +166,8 @@ impl Executor {
     }
 
     /// Runs `work` on a thread of the pool, which costs nothing if the caller is one.
-    pub(crate) fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+    #[doc(hidden)]
+    pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         match &self.mode {
             Mode::Serial | Mode::Shuffled(_) => work(),
             Mode::Pool(pool) => pool.install(work),

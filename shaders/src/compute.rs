@@ -21,12 +21,13 @@ pub struct Compute {
     pub(crate) link: Link,
     pub(crate) choice: Backend,
     ledger: Arc<Ledger>,
+    sort_spare: sort::Spare,
 }
 
 impl Compute {
     /// Starts on the CPU, which cannot fail.
     pub fn cpu() -> Self {
-        Self { link: Link::default(), choice: Backend::Cpu, ledger: Arc::default() }
+        Self { link: Link::default(), choice: Backend::Cpu, ledger: Arc::default(), sort_spare: sort::Spare::default() }
     }
 
     /// Starts on `backend`.
@@ -128,7 +129,7 @@ impl Compute {
     ///
     /// If there are more than 2³¹ keys.
     pub fn sort(&self, keys: Vec<u32>) -> sort::Task {
-        self.start(sort::Radix::new(keys))
+        self.start(sort::Radix::new(keys, self.sort_spare.clone()))
     }
 
     /// Starts a congestion update. `spare` is an old output, or the default one, whose memory is used again.

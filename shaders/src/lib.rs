@@ -25,6 +25,8 @@ pub mod distance;
 #[doc(hidden)]
 pub mod labels;
 #[doc(hidden)]
+pub mod prefetch;
+#[doc(hidden)]
 pub mod sort;
 
 mod backend;

@@ -13,8 +13,8 @@ use crate::congestion::{COUNTER_BITS, Input, NO_SOURCE, Output, Update, Weights}
 use crate::distance::{self, Flood, Link, Patch};
 use crate::labels::{Joins, Labelling};
 use crate::ledger::Cost;
-use crate::sort::Radix;
 use crate::sort::dispatch::BLOCK_KEYS;
+use crate::sort::{Radix, Spare};
 use crate::{CHUNK_SIDE, Fault};
 
 /// Any fault retires the device, and so ends the test.
@@ -27,7 +27,7 @@ pub(super) fn run(device: &Arc<Device>) {
     compare(device, || Labelling::new(&chunks));
     // Two digits, and few enough values that an unstable sort shows.
     let keys: Vec<u32> = (0..BLOCK_KEYS + 333).map(|_| noise.word() & 0x3ff).collect();
-    compare(device, || Radix::new(keys.clone()));
+    compare(device, || Radix::new(keys.clone(), Spare::default()));
     for has_diagonals in [false, true] {
         let input = flood_input(&mut noise, has_diagonals);
         compare(device, || Flood::new(input.clone()));

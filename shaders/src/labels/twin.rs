@@ -3,9 +3,12 @@
 //! A run is a stretch of joined tiles in one row, named by its first tile. A few word operations find all the runs of
 //! a row, and one place for each stretch along which two runs touch, so the work follows runs and not tiles. The
 //! higher root always goes under the lower, which makes a root its region's label.
+//!
+//! In a built world most rows only continue the row above. They take no part, and get a copy of its labels.
 
 use std::iter;
 
+use multiversion::multiversion;
 use throng_jobs::{Executor, Work};
 
 use super::{Joins, Labels, NONE};
@@ -38,7 +41,7 @@ impl Work for Labelling<'_> {
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
         let share = self.progress.take_share(ticks_left);
         let chunks = &self.chunks[share.clone()];
-        executor.for_each(&mut self.labels[share], |index, labels| *labels = label_chunk(&chunks[index]));
+        executor.for_each(&mut self.labels[share], |index, labels| label(&chunks[index], labels));
     }
 
     fn finish(mut self, executor: &Executor) -> Vec<Labels> {
@@ -49,33 +52,78 @@ impl Work for Labelling<'_> {
 
 /// Labels one chunk at once, on this thread.
 pub fn label_chunk(joins: &Joins) -> Labels {
-    let rows: [Row; CHUNK_SIDE] = std::array::from_fn(|y| Row::new(joins, y));
-    let mut forest = Forest([0; CHUNK_TILES]);
-    for row in &rows {
+    let mut labels = [NONE; CHUNK_TILES];
+    label(joins, &mut labels);
+    labels
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt"))]
+fn label(joins: &Joins, labels: &mut Labels) {
+    let (mut forest, new_rows) = (Forest([0; CHUNK_TILES]), new_rows(joins));
+    let mut above = Row::default();
+    for y in set_bits(new_rows).map(usize::from) {
+        let row = Row::new(joins, y);
         for x in set_bits(row.starts) {
             forest.plant(row.first_tile + x);
         }
-    }
-    for ([above, below], south) in rows.array_windows().zip(joins.south) {
-        let touching = south & above.open & below.open;
-        let same_runs_as_west = (touching & above.east & below.east) << 1;
-        for x in set_bits(touching & !same_runs_as_west) {
-            forest.unite(above.run_at(x), below.run_at(x));
+        // Above the first row nothing is open, so any joins will do.
+        let touching = joins.south[y.saturating_sub(1)] & above.open & row.open;
+        let same_runs_as_west = (touching & above.east & row.east) << 1;
+        // A carry from the start of each run stops where the run first touches one above. That needs no search.
+        let first_touches = (row.east & !touching).wrapping_add(row.starts) & touching;
+        for x in set_bits(first_touches) {
+            *forest.parent(row.run_at(x)) = *forest.parent(above.run_at(x));
         }
+        for x in set_bits(touching & !same_runs_as_west & !first_touches) {
+            forest.unite(above.run_at(x), row.run_at(x));
+        }
+        above = row;
     }
 
-    // Fills of a fixed width are a few vector stores with no branch. Each overshoots, and the next one repairs that.
-    let mut padded = [NONE; CHUNK_TILES + CHUNK_SIDE];
-    for row in &rows {
-        for (start, last) in set_bits(row.starts).zip(set_bits(row.open & !row.east)) {
-            let label = forest.settle(row.first_tile + start);
-            padded[usize::from(row.first_tile + start)..][..CHUNK_SIDE].fill(label);
-            padded[usize::from(row.first_tile + last + 1)..][..CHUNK_SIDE].fill(NONE);
+    let mut painted = [NONE; CHUNK_SIDE];
+    for (y, labels) in labels.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().enumerate() {
+        if new_rows >> y & 1 != 0 {
+            let row = Row::new(joins, y);
+            for start in set_bits(row.starts) {
+                paint_from(&mut painted, start, forest.settle(row.first_tile + start));
+            }
+            paint_closed(&mut painted, row.open);
         }
+        *labels = painted;
     }
-    *padded.first_chunk().expect("padding only adds tiles")
 }
 
+/// A bit for each row but those that have the runs of the row above, and are joined to it at every tile.
+#[inline(always)]
+fn new_rows(joins: &Joins) -> u32 {
+    let mut rows = 1;
+    for y in 1..CHUNK_SIDE {
+        let (above, row) = (Row::new(joins, y - 1), Row::new(joins, y));
+        let changes = (above.open ^ row.open) | (above.east ^ row.east) | (row.open & !joins.south[y - 1]);
+        rows |= u32::from(changes != 0) << y;
+    }
+    rows
+}
+
+// A row is two vectors of AVX2, or four of NEON. Writing all of it takes no branch, and it stays in registers.
+
+#[inline(always)]
+fn paint_from(row: &mut [u16; CHUNK_SIDE], start: u16, label: u16) {
+    for (x, tile) in (0_i16..).zip(row) {
+        *tile = if x >= start.cast_signed() { label } else { *tile };
+    }
+}
+
+#[inline(always)]
+fn paint_closed(row: &mut [u16; CHUNK_SIDE], open: u32) {
+    for (half, open) in row.as_chunks_mut::<16>().0.iter_mut().zip([open as u16, (open >> 16) as u16]) {
+        for (x, tile) in half.iter_mut().enumerate() {
+            *tile |= if open & 1 << x == 0 { NONE } else { 0 };
+        }
+    }
+}
+
+#[derive(Default)]
 struct Row {
     first_tile: u16,
     open: u32,
@@ -86,6 +134,7 @@ struct Row {
 }
 
 impl Row {
+    #[inline(always)]
     fn new(joins: &Joins, y: usize) -> Self {
         let open = joins.open[y];
         let east = joins.east[y] & open & (open >> 1);
@@ -93,6 +142,7 @@ impl Row {
     }
 
     /// The run that holds the open tile at `x`.
+    #[inline(always)]
     fn run_at(&self, x: u16) -> u16 {
         self.first_tile + x - (self.starts << (31 - x)).leading_zeros() as u16
     }
@@ -119,6 +169,7 @@ impl Forest {
         grandparent
     }
 
+    #[inline(always)]
     fn root(&mut self, mut run: u16) -> u16 {
         while *self.parent(run) != run {
             run = self.settle(run);
@@ -126,6 +177,7 @@ impl Forest {
         run
     }
 
+    #[inline(always)]
     fn unite(&mut self, one: u16, other: u16) {
         let (one, other) = (self.root(one), self.root(other));
         *self.parent(one.max(other)) = one.min(other);

@@ -1,5 +1,7 @@
 //! Plans the passes of a radix sort, leaving out the bits in which all keys agree.
 
+use multiversion::multiversion;
+
 /// The bits of a key that one pass sorts by. The default is the digit that is always zero.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Digit {
@@ -8,6 +10,7 @@ pub(super) struct Digit {
 }
 
 impl Digit {
+    #[inline(always)]
     pub fn of(self, key: u32) -> u32 {
         (key >> self.shift) & self.mask
     }
@@ -17,9 +20,8 @@ impl Digit {
     }
 }
 
-/// Equally wide digits, lowest first, that cover the bits in which some two keys differ. There is one at least.
-pub(super) fn plan(keys: &[u32], max_digit_bits: u32) -> Vec<Digit> {
-    let mut varying = keys.first().map_or(0, |first| keys.iter().fold(0, |varying, key| varying | (key ^ first)));
+/// Equally wide digits, lowest first, that cover the `varying` bits. There is one at least.
+pub(super) fn plan(mut varying: u32, max_digit_bits: u32) -> Vec<Digit> {
     if varying == 0 {
         return vec![Digit::default()];
     }
@@ -32,4 +34,14 @@ pub(super) fn plan(keys: &[u32], max_digit_bits: u32) -> Vec<Digit> {
         varying &= !(mask << shift);
     }
     digits
+}
+
+/// The bits in which some two keys differ.
+#[multiversion(targets("x86_64+avx2"))]
+pub(super) fn varying_bits(keys: &[u32]) -> u32 {
+    let (first, mut varying) = (keys.first().copied().unwrap_or_default(), 0);
+    for key in keys {
+        varying |= key ^ first;
+    }
+    varying
 }

@@ -4,7 +4,6 @@
 
 use std::mem;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -41,7 +40,7 @@ impl Kernel for Radix {
         let keys = recorder.upload(&self.keys);
         let (mut order, mut scattered) = (recorder.scratch::<u32>(key_count), recorder.scratch::<u32>(key_count));
         let (counts, totals) = (recorder.scratch::<Counts>(block_count), recorder.zeroed::<Counts>(1));
-        for (index, digit) in digits::plan(&self.keys, DIGIT_BITS).into_iter().enumerate() {
+        for (index, digit) in digits::plan(digits::varying_bits(&self.keys), DIGIT_BITS).into_iter().enumerate() {
             let pass = recorder.upload(&[SortPass {
                 key_count: key_count as u32,
                 block_count: block_count as u32,
@@ -58,7 +57,7 @@ impl Kernel for Radix {
     }
 
     fn accept(&mut self, (): &(), answer: &[&[u8]]) -> Verdict {
-        self.words = words(answer[0]).map(AtomicU32::new).collect();
+        self.words = words(answer[0]).collect();
         self.progress.complete();
         Verdict::Done
     }

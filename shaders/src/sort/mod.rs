@@ -5,9 +5,10 @@
 mod digits;
 #[cfg(feature = "gpu")]
 pub(crate) mod dispatch;
+mod pass;
 mod twin;
 
-pub(crate) use twin::Radix;
+pub(crate) use twin::{Radix, Spare};
 
 /// A sort in progress, from [`Compute::sort`](crate::Compute::sort).
 pub type Task = crate::Task<Radix>;

@@ -3,125 +3,169 @@
 //! Each pass counts the digits in every block, turns the counts into places, and scatters every block. Blocks are the
 //! unit of both threading and slicing, and cost the same however the keys are skewed.
 //!
-//! What moves is one word a key: its index, with the *next* pass's digit in the bits above. That is half the traffic
-//! of key and index pairs, and a sort of two passes, the usual kind, reads the keys only in order. The last pass has
-//! no next digit, so it leaves the bare indices.
-//!
-//! Blocks scatter to interleaved places that never coincide. Relaxed atomic stores say so in safe code, and compile
-//! to plain ones.
+//! Keys that are too many for a core's cache are *split*: their one pass in blocks is by the highest digit, and leaves
+//! buckets that fit. Each bucket then goes through the other digits by itself.
 
+use std::mem;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{iter, mem};
 
-use throng_jobs::{Executor, Work};
+use throng_jobs::{Executor, Scratch, Work};
 
 use super::Sorted;
 use super::digits::{self, Digit};
+use super::pass::{Counters, MAX_DIGIT_BITS, MAX_DIGIT_VALUES, Pass, counts_to_places, index_bits};
 use crate::KernelKind;
 use crate::task::{Load, Progress, Twin};
 
-/// Keeps a block's counters, and the cache lines that it scatters to, close to the core.
-const MAX_DIGIT_BITS: u32 = 11;
-const MAX_DIGIT_VALUES: usize = 1 << MAX_DIGIT_BITS;
 /// Keeps a block's work well above the cost of its counters.
-const MIN_BLOCK_KEYS: usize = 16_384;
+const MIN_BLOCK_KEYS: usize = 12_000;
 /// Bounds the serial step between counting and scattering.
-const MAX_BLOCKS: usize = 64;
+const MAX_BLOCKS: usize = 32;
+/// More keys than this are split, by so many bits or up to two more.
+const MAX_UNSPLIT_KEYS: usize = 1 << 19;
+const SPLIT_BITS: u32 = 8;
 
-/// For each value of a digit: first how many of a block's keys have it, then where the next of them goes.
-type Counters = [u32; MAX_DIGIT_VALUES];
+/// The working memory of the last sort, for the next. Fresh pages from the system take as long as the sort itself.
+pub(crate) type Spare = Arc<Scratch<(Vec<u32>, Vec<Counters>)>>;
 
 /// A resumable sort.
 #[derive(Debug)]
 pub struct Radix {
     pub(super) keys: Vec<u32>,
     /// The words that the latest whole pass wrote.
-    pub(super) words: Vec<AtomicU32>,
+    pub(super) words: Vec<u32>,
     pub(super) progress: Progress,
     scattered: Vec<AtomicU32>,
     counters: Vec<Counters>,
+    spare: Spare,
+    /// In the order of their passes.
     digits: Vec<Digit>,
-    index_bits: u32,
-    block_keys: usize,
+    /// How many passes go over all keys: all of them, or the one that splits.
+    whole_passes: usize,
+    /// Where each bucket starts, and the last one ends.
+    bucket_edges: Vec<usize>,
+    block_count: usize,
 }
 
 impl Radix {
-    pub(crate) fn new(keys: Vec<u32>) -> Self {
+    pub(crate) fn new(keys: Vec<u32>, spare: Spare) -> Self {
         assert!(keys.len() <= 1 << 31, "a sort takes at most 2^31 keys, not {}", keys.len());
-        let index_bits = keys.len().next_power_of_two().ilog2();
-        let digits = digits::plan(&keys, MAX_DIGIT_BITS.min(u32::BITS - index_bits));
-        let block_keys = keys.len().div_ceil(MAX_BLOCKS).max(MIN_BLOCK_KEYS);
-        let progress = Progress::new(digits.len() * 2 * keys.len().div_ceil(block_keys));
+        let (digits, whole_passes) = plan(&keys);
+        // A power of two of equal blocks shares out evenly.
+        let block_count = 1 << (keys.len() / MIN_BLOCK_KEYS).clamp(1, MAX_BLOCKS).ilog2();
+        let progress = Progress::new((2 * whole_passes + usize::from(whole_passes < digits.len())) * block_count);
         // The buffers come with the first step, which a sort on the GPU never takes.
-        let (words, scattered, counters) = Default::default();
-        Self { keys, words, progress, scattered, counters, digits, index_bits, block_keys }
+        let (words, scattered, counters, bucket_edges) = Default::default();
+        Self { keys, words, progress, scattered, counters, spare, digits, whole_passes, bucket_edges, block_count }
     }
 
-    /// Runs steps, each of which counts or scatters one block.
+    /// Runs steps. Each counts a block, scatters one, or sorts the buckets that start in one.
     fn run(&mut self, executor: &Executor, mut steps: Range<usize>) {
-        let block_count = self.keys.len().div_ceil(self.block_keys);
-        let mut counters = mem::take(&mut self.counters);
         while !steps.is_empty() {
-            let (phase, first) = (steps.start / block_count, steps.start % block_count);
-            let (pass, end) = (phase / 2, block_count.min(first + steps.len()));
-            steps.start += end - first;
-            if phase % 2 == 0 {
-                counters.resize(block_count, [0; MAX_DIGIT_VALUES]);
-                executor.for_each(&mut counters[first..end], |offset, counts| self.count(pass, first + offset, counts));
-                if end == block_count {
-                    counts_to_places(&mut counters, self.digits[pass]);
+            if steps.start == 0 {
+                self.take_spare();
+            }
+            let (phase, first) = (steps.start / self.block_count, steps.start % self.block_count);
+            let blocks = first..self.block_count.min(first + steps.len());
+            steps.start += blocks.len();
+            match (phase / 2, phase % 2) {
+                (pass, _) if pass == self.whole_passes => self.sort_buckets(executor, blocks),
+                (pass, 0) => self.count(executor, pass, blocks),
+                (pass, _) => self.scatter(executor, pass, blocks),
+            }
+        }
+    }
+
+    fn count(&mut self, executor: &Executor, number: usize, blocks: Range<usize>) {
+        let pass = Pass::new(&self.keys, (number > 0).then_some(&self.words), &self.digits[number..]);
+        let block = self.block_after(blocks.start);
+        executor.for_each(&mut self.counters[blocks.clone()], |offset, counts| pass.count(block(offset), counts));
+        if blocks.end == self.block_count {
+            counts_to_places(&mut self.counters, pass.digit);
+            if self.is_split() {
+                let starts = self.counters[0][..pass.digit.value_count()].iter().map(|&start| start as usize);
+                self.bucket_edges = starts.chain([self.keys.len()]).collect();
+            }
+        }
+    }
+
+    fn scatter(&mut self, executor: &Executor, number: usize, blocks: Range<usize>) {
+        self.scattered.resize_with(self.keys.len(), AtomicU32::default);
+        let pass = Pass::new(&self.keys, (number > 0).then_some(&self.words), &self.digits[number..]);
+        let (block, target) = (self.block_after(blocks.start), self.scattered.as_slice());
+        executor
+            .for_each(&mut self.counters[blocks.clone()], |offset, places| pass.scatter(block(offset), places, target));
+        if blocks.end == self.block_count && !self.is_split() {
+            self.swap_buffers();
+        }
+    }
+
+    fn sort_buckets(&mut self, executor: &Executor, blocks: Range<usize>) {
+        let block = self.block_after(blocks.start);
+        executor.for_each(&mut self.counters[blocks.clone()], |offset, counters| {
+            let (block, mut words) = (block(offset), Vec::new());
+            let is_ours = |[start, end]: &&[usize; 2]| start < end && block.contains(start);
+            for &[start, end] in self.bucket_edges.array_windows().filter(is_ours) {
+                let bucket = &self.scattered[start..end];
+                for number in 1..self.digits.len() {
+                    words.clear();
+                    words.extend(bucket.iter().map(|word| word.load(Relaxed)));
+                    let pass = Pass::new(&self.keys, Some(&words), &self.digits[number..]);
+                    pass.count(0..words.len(), counters);
+                    counts_to_places(std::slice::from_mut(counters), pass.digit);
+                    pass.scatter(0..words.len(), counters, bucket);
                 }
-            } else {
-                self.scattered.resize_with(self.keys.len(), AtomicU32::default);
-                executor
-                    .for_each(&mut counters[first..end], |offset, places| self.scatter(pass, first + offset, places));
-                if end == block_count {
-                    mem::swap(&mut self.words, &mut self.scattered);
-                }
             }
-        }
-        self.counters = counters;
-    }
-
-    fn count(&self, pass: usize, block: usize, counts: &mut Counters) {
-        counts.fill(0);
-        self.visit(pass, block, |value, _| counts[value] += 1);
-    }
-
-    fn scatter(&self, pass: usize, block: usize, places: &mut Counters) {
-        let (keys, scattered, index_bits) = (self.keys.as_slice(), self.scattered.as_slice(), self.index_bits);
-        let mut put = |value: usize, word: u32| {
-            let place = places[value];
-            places[value] = place + 1;
-            scattered[place as usize].store(word, Relaxed);
-        };
-        match self.digits.get(pass + 1) {
-            Some(&next) => {
-                self.visit(pass, block, |value, index| put(value, next.of(keys[index as usize]) << index_bits | index));
-            }
-            None => self.visit(pass, block, put),
+        });
+        if blocks.end == self.block_count {
+            self.swap_buffers();
         }
     }
 
-    /// Visits the digit's value and the index of each key of a block, in the order that the pass before left.
-    #[inline(always)]
-    fn visit(&self, pass: usize, block: usize, mut visit: impl FnMut(usize, u32)) {
-        let range = block * self.block_keys..self.keys.len().min((block + 1) * self.block_keys);
-        let (digit, index_bits) = (self.digits[pass], self.index_bits);
-        // The remainder changes nothing, and spares a bounds check.
-        let mut visit = |value: u32, index| visit(value as usize % MAX_DIGIT_VALUES, index);
-        if pass == 0 {
-            for (index, &key) in iter::zip(range.clone(), &self.keys[range]) {
-                visit(digit.of(key), index as u32);
-            }
-        } else {
-            for word in self.words[range].iter().map(|word| word.load(Relaxed)) {
-                visit(word >> index_bits, word & ((1 << index_bits) - 1));
-            }
+    fn is_split(&self) -> bool {
+        self.whole_passes < self.digits.len()
+    }
+
+    /// The places of the block that comes so many after the `first`.
+    fn block_after(&self, first: usize) -> impl Fn(usize) -> Range<usize> + use<> {
+        let (key_count, block_keys) = (self.keys.len(), self.keys.len().div_ceil(self.block_count));
+        move |offset| (first + offset) * block_keys..key_count.min((first + offset + 1) * block_keys)
+    }
+
+    fn take_spare(&mut self) {
+        (self.words, self.counters) = self.spare.with(mem::take);
+        self.counters.resize(self.block_count, [0; MAX_DIGIT_VALUES]);
+        // Each pass swaps the buffers. The one that ends as the result must be the new one, which has the right size.
+        if self.whole_passes.is_multiple_of(2) {
+            self.swap_buffers();
         }
     }
+
+    /// Both conversions compile to nothing.
+    fn swap_buffers(&mut self) {
+        let scattered = mem::take(&mut self.scattered).into_iter().map(AtomicU32::into_inner).collect();
+        self.scattered = mem::replace(&mut self.words, scattered).into_iter().map(AtomicU32::new).collect();
+    }
+}
+
+/// The digits, and how many of their passes go over all keys.
+fn plan(keys: &[u32]) -> (Vec<Digit>, usize) {
+    let (varying, index_bits) = (digits::varying_bits(keys), index_bits(keys));
+    // A digit must fit beside an index, and should have no more values than there are keys.
+    let digit_bits = MAX_DIGIT_BITS.min(u32::BITS - index_bits).min(index_bits.max(6));
+    let unsplit = digits::plan(varying, digit_bits);
+    let split_by = |bits: u32| {
+        let shift = (u32::BITS - varying.leading_zeros()).checked_sub(bits)?;
+        let highest = Digit { shift, mask: (1 << bits) - 1 };
+        Some([vec![highest], digits::plan(varying % (1 << shift), digit_bits)].concat())
+    };
+    let pass_count = unsplit.len();
+    let is_large = keys.len() > MAX_UNSPLIT_KEYS && pass_count > 1;
+    let split = (SPLIT_BITS..=SPLIT_BITS + 2).filter(|_| is_large).filter_map(split_by).min_by_key(Vec::len);
+    split.map_or((unsplit, pass_count), |digits| (digits, 1))
 }
 
 impl Twin for Radix {
@@ -135,26 +179,21 @@ impl Work for Radix {
 
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
         let share = self.progress.take_share(ticks_left);
-        self.run(executor, share);
+        if self.block_count > 1 && share.len() > 1 {
+            // The pool is woken once for all phases.
+            executor.install(|| self.run(executor, share));
+        } else {
+            self.run(executor, share);
+        }
     }
 
     fn finish(mut self, executor: &Executor) -> Sorted {
         self.advance(executor, 1);
-        Sorted { order: self.words.into_iter().map(AtomicU32::into_inner).collect(), keys: self.keys }
-    }
-}
-
-/// Gives out places by digit value and then by block, which keeps the sort stable.
-fn counts_to_places(blocks: &mut [Counters], digit: Digit) {
-    let next_places = &mut [0; MAX_DIGIT_VALUES][..digit.value_count()];
-    for counts in blocks.iter() {
-        iter::zip(&mut *next_places, counts).for_each(|(total, count)| *total += count);
-    }
-    let mut lower_keys = 0;
-    for total in next_places.iter_mut() {
-        lower_keys += mem::replace(total, lower_keys);
-    }
-    for counts in blocks {
-        iter::zip(&mut *next_places, counts).for_each(|(place, count)| *place += mem::replace(count, *place));
+        let order = mem::take(&mut self.words);
+        if !self.counters.is_empty() {
+            self.swap_buffers();
+            self.spare.with(|spare| *spare = (self.words, self.counters));
+        }
+        Sorted { order, keys: self.keys }
     }
 }

@@ -49,7 +49,7 @@ proptest! {
 
 #[test]
 fn counts_at_the_edges_of_blocks() {
-    for count in [2, 256, 4096, 16_384, 32_768] {
+    for count in [2, 256, 4096, 24_000, 32_768, 48_000] {
         for count in count - 1..=count + 1 {
             check(&random(7, count, 0x3f_ffff));
         }
@@ -63,6 +63,18 @@ fn equal_sorted_reversed_and_nearly_sorted_keys() {
     check(&indices.clone().collect::<Vec<_>>());
     check(&indices.clone().rev().collect::<Vec<_>>());
     check(&indices.map(|index| index * 10 + noise(3, index as usize) % 500).collect::<Vec<_>>());
+}
+
+#[test]
+fn enough_keys_to_be_split_into_buckets() {
+    let count = (1 << 19) + 1;
+    let mut outlier = random(3, count, 0x3fff);
+    outlier[7] = 1 << 31;
+    for keys in [random(1, count, 0xf_ffff), random(2, count, u32::MAX), random(4, count, 0x8100_0000), outlier] {
+        let (expected, [_, shuffled, threads]) = (naive(&keys), &*EXECUTORS);
+        assert!(sliced(CPU.sort(keys.clone()), shuffled, 23, 20) == expected, "the twin is wrong in slices");
+        assert!(CPU.sort(keys).finish(threads) == expected, "the twin is wrong");
+    }
 }
 
 /// So many keys leave the twin's words room for narrow digits only, and give each lane of the scan many blocks.

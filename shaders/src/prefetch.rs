@@ -7,21 +7,29 @@ const LINE_BYTES: usize = 64;
 
 /// Starts loading the first cache line of `value`.
 #[inline(always)]
-pub(crate) fn prefetch<T>(value: &T) {
+pub fn prefetch<T>(value: &T) {
     fetch(std::ptr::from_ref(value).cast());
 }
 
 /// Starts loading all of `value`.
 #[inline(always)]
-pub(crate) fn prefetch_all<T>(value: &T) {
+pub fn prefetch_all<T>(value: &T) {
     prefetch_part(value, 0..size_of::<T>());
 }
 
 /// Starts loading these bytes of `value`.
 #[inline(always)]
-pub(crate) fn prefetch_part<T>(value: &T, bytes: std::ops::Range<usize>) {
+pub fn prefetch_part<T>(value: &T, bytes: std::ops::Range<usize>) {
     let start: *const u8 = std::ptr::from_ref(value).cast();
-    bytes.step_by(LINE_BYTES).for_each(|offset| fetch(start.wrapping_add(offset)));
+    for line in 0..bytes.len().div_ceil(LINE_BYTES) {
+        fetch(start.wrapping_add(bytes.start + line * LINE_BYTES));
+    }
+}
+
+/// Starts loading the place of `items[index]`, which may lie past the end.
+#[inline(always)]
+pub(crate) fn prefetch_at<T>(items: &[T], index: usize) {
+    fetch(items.as_ptr().wrapping_add(index).cast());
 }
 
 /// Loads into the second-level cache, which can have more loads under way than the first.
