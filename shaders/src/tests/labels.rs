@@ -105,7 +105,8 @@ proptest! {
 fn rows_that_repeat_the_row_above_or_nearly_do() {
     let world = World::new(1024, 256);
     let stretched = |(seed, joins): (u64, Joins)| {
-        let (height, flaw) = (2 + seed as usize % 6, |y| u32::from(noise(seed, y) % 8 == 0) << (noise(!seed, y) % 32));
+        let (height, flaw) =
+            (2 + seed as usize % 6, |y| u32::from(noise(seed, y).is_multiple_of(8)) << (noise(!seed, y) % 32));
         let stretch = |rows: [u32; 32], shift| std::array::from_fn(|y| rows[y / height] ^ flaw(y + shift));
         Joins { open: stretch(joins.open, 0), east: stretch(joins.east, 32), south: stretch([u32::MAX; 32], 64) }
     };

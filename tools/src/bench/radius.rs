@@ -16,14 +16,14 @@ pub(super) fn run(bench: &mut Bench) {
     let count = if bench.scale == Scale::Full { 100_000 } else { 10_000 };
     let input = format!("{} moving points with 16 neighbours each", HumanCount(count as u64));
     let (mut movers, mut grid, serial) = (Movers::new(count, Spread::Uniform), HashGrid::default(), Executor::serial());
-    let (mut store, visit) = (movers.warm_store(), |id: u32, hits: &[u32]| _ = black_box((id, hits)));
+    let visit = |id: u32, hits: &[u32]| _ = black_box((id, hits));
 
     let ms = bench.median_ms(|| {
         movers.step();
-        movers.update(&mut store);
         timed(|| grid.tick(&movers, &serial, visit)).1
     });
     let baseline = Baseline { method: "a hash grid".to_owned(), ms };
+    let mut store = movers.warm_store();
     for executor in bench.executors.clone() {
         store.set_executor(executor.clone());
         let ms = bench.median_ms(|| {
