@@ -13,7 +13,7 @@ const MAX_TILES: u64 = 1 << 30;
 const CHUNK_SIDE: u32 = crate::grid::CHUNK_SIDE as u32;
 
 /// A kind of terrain: one of 128 floors or 128 walls. A game gives the numbers their meaning.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Terrain(pub(crate) u8);
 
 impl Terrain {
@@ -55,6 +55,12 @@ impl Terrain {
             '#' | '@' | 'O' | 'T' | 'W' => Some(Terrain::WALL),
             _ => None,
         }
+    }
+}
+
+impl fmt::Debug for Terrain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Terrain::{}({})", if self.is_wall() { "wall" } else { "floor" }, self.0 & !Self::WALL_BIT)
     }
 }
 

@@ -26,6 +26,7 @@ impl Tile {
     }
 
     /// The tile `dx` columns and `dy` rows away, on the same layer.
+    #[must_use]
     pub const fn offset(self, dx: i32, dy: i32) -> Tile {
         Tile::new(self.x.saturating_add(dx), self.y.saturating_add(dy), self.z)
     }

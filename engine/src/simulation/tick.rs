@@ -21,6 +21,9 @@ use crate::{Event, EventKinds, Obstacle, WhenBlocked};
 
 impl Simulation {
     /// Runs one tick. Each agent takes at most one step.
+    ///
+    /// # Panics
+    /// If one of the game's [jobs](Self::add_job) does. The tick is then half done, so drop the simulation.
     pub fn step(&mut self) {
         self.state.tick += 1;
         self.agent_index.forget();
