@@ -13,6 +13,7 @@ pub mod tape;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/saves.md")]
+#[doc = include_str!("../../docs/compatibility.md")]
 #[doc = include_str!("../../docs/spatial.md")]
 #[doc = include_str!("../../docs/paths.md")]
 #[doc = include_str!("../../docs/areas.md")]
