@@ -1,7 +1,8 @@
 //! Why a call was refused.
 
-use crate::gpu::BackendError;
-use crate::spatial::Point;
+use throng_shaders::BackendError;
+
+use crate::geometry::Point;
 use crate::{AgentId, ClassId, ColumnId, EntityId, GoalId, MapError, Tile};
 
 /// Why a call was refused. A refused call changes nothing.

@@ -30,64 +30,82 @@
 
 #![warn(clippy::missing_errors_doc, unnameable_types)]
 
+// The modules stand in layers. None uses one in a later layer, and no two use each other.
+
+// Plain values, and the ways to refuse them.
+mod direction;
+mod error;
+mod geometry;
+mod ids;
+mod map;
+mod rules;
+
+// Tools.
+mod codec;
+mod grid;
+mod hash;
+mod search;
+mod sharing;
+
+// The world, and the ways through it.
+mod agents;
+mod nav;
+mod prices;
+mod routing;
+mod terrain;
+
+// The crowd, and the work of a tick.
+mod congestion;
+mod delta;
+mod events;
+mod movement;
+mod orders;
+pub mod spatial;
+
+// All of that as one value, and as bytes.
+mod save;
+mod state;
+
+// Questions, which no tick asks.
 pub mod areas;
+mod paths;
+
+// The public face, and the tick.
+mod simulation;
+
+// What is built on it, or stands beside it.
 pub mod ecs;
 pub mod gpu;
+mod replay;
 pub mod rooms;
 #[cfg(feature = "scenario")]
 pub mod scenario;
-pub mod spatial;
 pub mod tactics;
 pub mod tuning;
 
-mod agents;
-mod codec;
-mod congestion;
-mod delta;
-mod direction;
-mod error;
-mod events;
-mod grid;
-mod hash;
-mod ids;
-mod map;
-mod movement;
-mod nav;
-mod orders;
-mod paths;
-mod prices;
-mod routing;
-mod rules;
-mod save;
-mod search;
-mod sharing;
-mod shelf;
-mod simulation;
-mod terrain;
-mod tile;
-
 use throng_shaders::prefetch;
 
-pub use agents::{Agent, Destination, GroupSpeed, Occupied, Order, Placement, Speed, Status, WhenBlocked};
+pub use agents::{Agent, Destination, Goal, GroupSpeed, Occupied, Order, Place, Placement, Speed, Status, WhenBlocked};
 pub use bytemuck;
 pub use congestion::Pricing;
 pub use delta::{Delta, Relocation};
 pub use direction::Moves;
 pub use error::Error;
 pub use events::{Event, EventKinds, Obstacle};
+pub use geometry::{Rect, Tile};
 pub use glam;
 pub use ids::{AgentId, ClassId, ColumnId, EntityId, GoalId, Key, Team};
 pub use map::{Map, MapError, Terrain};
 pub use movement::Swaps;
 pub use paths::{Distance, Nearest, Path, Paths};
 pub use prices::TilePrices;
-pub use routing::{Goal, Place};
+pub use replay::{Desync, Replay, ReplayEnd, ReplayError};
 pub use rules::Rules;
-pub use save::{Desync, Recorder, Replay, ReplayEnd, ReplayError, SaveError, Snapshot};
-pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation, StatePart};
+pub use save::{Recorder, SaveError, Snapshot};
+pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation};
+pub use state::StatePart;
 pub use terrain::{Class, Edit};
 pub use throng_jobs::{Executor, PoolError, Timings, rayon};
 pub use throng_shaders::Backend;
 #[cfg(feature = "gpu")]
 pub use throng_shaders::wgpu;
-pub use tile::{Rect, Tile};

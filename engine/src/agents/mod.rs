@@ -1,6 +1,7 @@
-//! Agents as a game describes and sees them.
+//! Agents and their goals, as a game describes and sees them.
 
 mod agent;
+mod goal;
 mod order;
 mod policies;
 mod speed;
@@ -8,6 +9,7 @@ mod status;
 mod teams;
 
 pub use agent::Agent;
+pub use goal::{Goal, Place};
 pub use order::{Destination, Order};
 pub use policies::{GroupSpeed, Occupied, Placement, WhenBlocked};
 pub use speed::Speed;

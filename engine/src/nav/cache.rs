@@ -5,8 +5,8 @@ use std::sync::Arc;
 use throng_jobs::Executor;
 use throng_shaders::Compute;
 
+use super::shelf::Shelf;
 use super::{Barred, Builders, Nav, Update};
-use crate::shelf::Shelf;
 use crate::terrain::{Abilities, Changes, World};
 
 #[derive(Debug, Default)]

@@ -9,6 +9,7 @@ mod chunk;
 mod regions;
 mod registry;
 mod saved;
+mod shelf;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub(crate) use cache::{NavCache, update_alone};
 pub(crate) use chunk::{NavChunk, Stance};
 pub(crate) use regions::{Component, Forest, Regions};
 pub(crate) use registry::{NavId, Navs, Profile};
+pub(crate) use shelf::Shelf;
 pub(crate) use throng_shaders::distance::STEP_COST;
 
 use crate::direction::Dirs;

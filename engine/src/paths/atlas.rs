@@ -11,8 +11,7 @@ use super::lanes::Lanes;
 use super::surroundings::{Surface, have_equal_rims};
 use crate::direction::Moves;
 use crate::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
-use crate::nav::{Nav, NavChunk};
-use crate::shelf::Shelf;
+use crate::nav::{Nav, NavChunk, Shelf};
 use crate::terrain::{Abilities, Link, Links};
 
 /// What path queries keep between calls. It needs no word of edits, since it sees what changed in the nav.

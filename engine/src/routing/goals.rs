@@ -5,12 +5,11 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::Goal;
 use super::route::{Route, RouteKey, RouteTag};
 use super::target::Target;
 use crate::nav::{Nav, NavId, Navs, Update};
 use crate::sharing::{Key, Shared, SharedMap, Slab, key};
-use crate::{AgentId, Destination, Error, GoalId, Rect, hash};
+use crate::{AgentId, Destination, Error, Goal, GoalId, Rect, hash};
 
 key!(pub(crate) GoalKey, GoalTag);
 

@@ -15,7 +15,6 @@ mod camp;
 mod court;
 mod directory;
 mod field;
-mod goal;
 mod goals;
 mod guide;
 mod hint;
@@ -28,7 +27,6 @@ mod table;
 mod target;
 mod window;
 
-pub use goal::{Goal, Place};
 pub(crate) use goals::{GoalKey, Goals};
 pub(crate) use guide::{Glimpse, Lead, Leg};
 pub(crate) use hint::{Hint, HintCell};

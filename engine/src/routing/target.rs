@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::goal::{Goal, Place};
 use crate::direction::Dirs;
 use crate::grid::{CHUNK_TILES, Grid, Spot};
 use crate::nav::Nav;
-use crate::{Rect, Tile};
+use crate::{Goal, Place, Rect, Tile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Target {

@@ -13,7 +13,7 @@ const HEADER_BYTES: u64 = 1 + 8 + 8 + CHECKSUM_BYTES;
 const CHECKSUM_BYTES: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// A snapshot.
     Key,
     /// The commands before a tick, and the hashes after it.
@@ -23,7 +23,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Debug)]
-pub(super) struct Frame {
+pub(crate) struct Frame {
     pub kind: Kind,
     /// The offset in the file of the frame that it follows. Only a key frame can have none.
     pub parent: Option<u64>,
@@ -32,7 +32,7 @@ pub(super) struct Frame {
 
 /// Why there is no frame at an offset.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Flaw {
+pub(crate) enum Flaw {
     CutShort,
     /// Something is wrong within so many bytes.
     Damaged(u64),

@@ -1,19 +1,13 @@
-//! Snapshots and replays. `docs/formats.md` gives their bytes.
+//! Snapshots and recordings. `docs/formats.md` gives their bytes.
 
-mod desync;
 mod error;
 mod file;
-mod frame;
-mod package;
+pub(crate) mod frame;
+pub(crate) mod package;
 mod recorder;
-mod replay;
 mod snapshot;
-mod timeline;
 
-pub use desync::Desync;
-pub use error::{ReplayError, SaveError};
+pub use error::SaveError;
 pub use recorder::Recorder;
 pub(crate) use recorder::{Mark, Recording};
-pub use replay::Replay;
 pub use snapshot::Snapshot;
-pub use timeline::ReplayEnd;

@@ -13,12 +13,12 @@ const BLOCK_BYTES: usize = 1 << 20;
 const BEST_RATIO: u64 = 255;
 
 const HEADER_BYTES: usize = SIGNATURE_BYTES + 4 + 8 + 8 + CHECKSUM_BYTES;
-pub(super) const SIGNATURE_BYTES: usize = 12;
+pub(crate) const SIGNATURE_BYTES: usize = 12;
 const CHECKSUM_BYTES: usize = 4;
 
 /// A kind of file.
 #[derive(Clone, Copy)]
-pub(super) struct Format {
+pub(crate) struct Format {
     magic: [u8; 8],
     version: u32,
     name: &'static str,
@@ -97,7 +97,7 @@ pub(super) fn unpack(mut source: impl Read) -> Result<(Rules, Vec<u8>), SaveErro
 }
 
 /// Memory grows with what arrives, whatever `limit` is.
-pub(super) fn read_up_to(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+pub(crate) fn read_up_to(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(limit).read_to_end(&mut bytes).map(|_| bytes)
 }

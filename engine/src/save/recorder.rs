@@ -8,9 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use super::frame::{Frame, Kind};
 use super::package::Format;
 use super::{SaveError, file, snapshot};
-use crate::Command;
 use crate::codec::Writer;
-use crate::simulation::{Hashes, State};
+use crate::state::{Hashes, State};
 use crate::terrain::Stamp;
 
 const KEY_FRAME_TICKS: u64 = 1_000;
@@ -46,7 +45,7 @@ impl Recorder {
         Recorder { key_frame_ticks: ticks, ..self }
     }
 
-    /// Stores bytes of the game's, which [`Replay::payload`](super::Replay::payload) gives back.
+    /// Stores bytes of the game's, which [`Replay::payload`](crate::Replay::payload) gives back.
     pub fn payload(self, payload: impl Into<Vec<u8>>) -> Recorder {
         Recorder { payload: payload.into(), ..self }
     }
@@ -106,10 +105,10 @@ impl Recording {
         Ok(Recording { mark, error: None, sink, stamp, written_bytes: start.0.len() as u64, key_frame_ticks, payload })
     }
 
-    /// Notes a command, and returns what [`forget`](Self::forget) needs should it be refused.
-    pub fn note(&mut self, command: &Command) -> usize {
+    /// Has a command appended, and returns what [`forget`](Self::forget) needs should it be refused.
+    pub fn note(&mut self, encode: impl FnOnce(&mut Vec<u8>)) -> usize {
         let len = self.mark.commands.len();
-        command.encode(&mut self.mark.commands);
+        encode(&mut self.mark.commands);
         len
     }
 

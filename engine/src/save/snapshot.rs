@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::{Mark, SaveError, file, package};
 use crate::codec::{Reader, Writer};
-use crate::simulation::State;
+use crate::state::State;
 use crate::{Executor, Rules};
 
 /// The whole state of a [`Simulation`](crate::Simulation) at one moment: a checkpoint for rollback, or a save.

@@ -145,7 +145,7 @@ impl Simulation {
     /// # Errors
     /// As for the method that the command stands for. Nothing changes then.
     pub fn apply(&mut self, command: Command) -> Result<Outcome, Error> {
-        let noted = self.recording.as_mut().map(|recording| recording.note(&command));
+        let noted = self.recording.as_mut().map(|recording| recording.note(|bytes| command.encode(bytes)));
         self.carry_out(command).inspect_err(|_| {
             if let Some((recording, noted)) = self.recording.as_mut().zip(noted) {
                 recording.forget(noted);

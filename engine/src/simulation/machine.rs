@@ -1,8 +1,9 @@
 //! Where a simulation runs, and how that goes. None of it is state.
 
+use throng_shaders::{AdapterInfo, Dispatches, Fault, FaultKind, KernelKind, KernelTimes, Transfers};
+
 use super::Simulation;
-use crate::gpu::{AdapterInfo, Dispatches, Fault, FaultKind, KernelKind, KernelTimes, Transfers};
-use crate::tuning::Scheduling;
+use crate::movement::Scheduling;
 #[cfg(feature = "gpu")]
 use crate::wgpu;
 use crate::{Backend, Error, Executor, Timings};

@@ -9,12 +9,11 @@ mod command;
 mod delta;
 #[cfg(feature = "gpu")]
 mod gpu_prices;
+mod hashes;
 mod machine;
 mod paths;
 mod saves;
 mod space;
-mod state;
-mod state_hash;
 mod tick;
 mod world;
 
@@ -29,18 +28,14 @@ pub use command::{Command, Outcome};
 #[cfg(feature = "gpu")]
 pub use gpu_prices::GpuPrices;
 pub use machine::Counters;
-use state::Settings;
-pub(crate) use state::State;
-pub(crate) use state_hash::Hashes;
-pub use state_hash::StatePart;
 
 use crate::areas::Census;
 use crate::movement::{Movement, Report};
-use crate::nav::NavCache;
+use crate::nav::{NavCache, Shelf};
 use crate::paths::PathCache;
 use crate::save::Recording;
-use crate::shelf::Shelf;
 use crate::spatial::{AgentIndex, Job, Keeper, Resort};
+use crate::state::{Settings, State};
 
 /// A world of tiles and the agents in it.
 ///

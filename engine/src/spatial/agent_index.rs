@@ -9,10 +9,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use throng_shaders::Compute;
 
-use super::geometry::{Aabb, Bits, CellGrid, Fixed, Point, axes};
+use super::cells::CellGrid;
 use super::layout::{Arrival, Cluster, Item, Layout, Sorter, Tag};
 use super::query::{Meter, Source, Space};
 use super::{Arena, Columns, Entity, LANES, Workers};
+use crate::geometry::{Aabb, Bits, Fixed, Point, axes};
 use crate::grid::SIDE;
 use crate::{AgentId, Executor, Tile};
 

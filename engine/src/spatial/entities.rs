@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::geometry::{CellGrid, Point};
+use super::cells::CellGrid;
 use super::layout::Layout;
 use super::query::{Source, Space};
 use super::upkeep::Keeper;
 use super::{Entity, Slot, Workers};
+use crate::geometry::Point;
 use crate::{EntityId, Error, Executor, hash};
 
 #[derive(Debug)]

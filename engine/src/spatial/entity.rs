@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::geometry::{CellGrid, Point};
+use super::cells::CellGrid;
 use super::layout::{Arrival, Item, Tag};
+use crate::geometry::Point;
 use crate::{AgentId, EntityId, Error, Team};
 
 /// A point or a box that queries can find, such as a projectile or a pickup. It takes no part in movement.

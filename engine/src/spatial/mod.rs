@@ -36,12 +36,12 @@ mod additions;
 pub(crate) mod agent_index;
 mod arena;
 mod board;
+mod cells;
 mod cluster;
 mod columns;
 mod eights;
 mod entities;
 mod entity;
-mod geometry;
 mod id_map;
 mod job;
 mod layout;
@@ -52,13 +52,15 @@ mod store;
 mod tiers;
 pub(crate) mod upkeep;
 
+pub use cells::CellGrid;
 pub use columns::Column;
 pub use entity::{Entity, Kind, Member};
-pub use geometry::{Aabb, CellGrid, Fixed, Frustum, Plane, Point};
 pub use job::{Job, Members, Surroundings};
 pub use query::{Answers, ClusterView, Filter, Neighbours, Query, Space};
 pub use store::Store;
 pub use tiers::Tier;
+
+pub use crate::geometry::{Aabb, Fixed, Frustum, Plane, Point};
 
 pub(crate) use additions::Additions;
 pub(crate) use agent_index::AgentIndex;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::geometry::{Aabb, CellGrid, Point};
+use super::cells::CellGrid;
+use crate::geometry::{Aabb, Point};
 use crate::{Error, hash};
 
 /// A cell's level of detail. It means nothing but what the game's [jobs](super::Job) make of it, and never changes

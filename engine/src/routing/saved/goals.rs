@@ -6,9 +6,9 @@ use crate::nav::Navs;
 use crate::routing::directory::Directory;
 use crate::routing::goals::Entry;
 use crate::routing::route::{Published, Route};
-use crate::routing::{Goal, GoalKey, Goals};
+use crate::routing::{GoalKey, Goals};
 use crate::sharing::Slab;
-use crate::{GoalId, Rect};
+use crate::{Goal, GoalId, Rect};
 
 impl Goals {
     pub(super) fn write(&self, out: &mut Writer) {

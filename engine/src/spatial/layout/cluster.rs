@@ -6,9 +6,9 @@ use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
 
 use super::{Item, Row, Tag};
+use crate::geometry::{Aabb, Bits, Point, axes};
 use crate::prefetch::prefetch_part;
 use crate::spatial::eights::{EIGHT, eight, load, transpose, vectorised};
-use crate::spatial::geometry::{Aabb, Bits, Point, axes};
 use crate::spatial::{Entity, LANES};
 
 /// The end of a cell's chain of clusters.

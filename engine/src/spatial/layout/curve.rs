@@ -1,6 +1,6 @@
 //! The Morton curve through a cell, and sort keys made from it.
 
-use crate::spatial::geometry::CellGrid;
+use crate::spatial::cells::CellGrid;
 
 /// The kernel sorts keys of this length in two passes.
 const QUICK_KEY_BITS: u32 = 22;

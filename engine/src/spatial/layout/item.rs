@@ -1,7 +1,7 @@
 //! One agent or entity, as a layout holds it.
 
 use crate::Team;
-use crate::spatial::geometry::axes;
+use crate::geometry::axes;
 
 /// A team and a category mask, in one word.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]

@@ -19,7 +19,7 @@ pub(super) use item::{Arrival, Item, Tag};
 pub(super) use sorter::{FILL, Sorter};
 
 use super::Slot;
-use super::geometry::CellGrid;
+use super::cells::CellGrid;
 use super::id_map::IdMap;
 
 #[derive(Debug)]

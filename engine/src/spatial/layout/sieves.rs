@@ -3,8 +3,8 @@
 use multiversion::multiversion;
 
 use super::Cluster;
+use crate::geometry::{Aabb, Bits, Plane, axes};
 use crate::spatial::LANES;
-use crate::spatial::geometry::{Aabb, Bits, Plane, axes};
 use crate::spatial::lanes::{lanes_where, select};
 
 impl Cluster {

@@ -10,8 +10,8 @@ use super::probes::Errand;
 use super::region::Region;
 use super::search::Search;
 use super::{Answers, Filter, Query, Space};
+use crate::geometry::axes;
 use crate::spatial::Member;
-use crate::spatial::geometry::axes;
 use crate::spatial::layout::Keying;
 
 /// Queries that one thread takes at a time.

@@ -16,8 +16,8 @@ use super::probes::{Errand, Probe, Spread};
 use super::region::Region;
 use super::search::Search;
 use super::{Filter, Query};
+use crate::geometry::{Aabb, Bits, axes};
 use crate::spatial::eights::vectorised;
-use crate::spatial::geometry::{Aabb, Bits, axes};
 use crate::spatial::layout::Cluster;
 
 /// Fewer queries than this are quicker alone.

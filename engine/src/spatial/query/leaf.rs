@@ -10,8 +10,8 @@ use fearless_simd::{i16x16, i32x8, i64x4, mask32x8, u32x8};
 use super::answers::Sheet;
 use super::pool::{List, Window, axis_count};
 use super::probes::{Errand, Probe};
+use crate::geometry::axes;
 use crate::spatial::eights::{EIGHT, compress};
-use crate::spatial::geometry::axes;
 
 /// An `x` that is beyond every radius, for lanes that hold nobody.
 const NOBODY: i32 = 0x8000;

@@ -10,7 +10,7 @@ use super::probes::Errand;
 use super::{Answers, Filter, Query, Space};
 use crate::Team;
 use crate::direction::set_bits;
-use crate::spatial::geometry::axes;
+use crate::geometry::axes;
 use crate::spatial::{Fixed, Member, Point};
 
 /// The centres of so many clusters of one cell share a join.

@@ -9,8 +9,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, mask32x8};
 
 use super::Filter;
+use crate::geometry::{Bits, axes};
 use crate::spatial::eights::{EIGHT, compress, load};
-use crate::spatial::geometry::{Bits, axes};
 use crate::spatial::layout::{Cluster, Tag};
 
 /// The lowest `x` of a candidate that is none.

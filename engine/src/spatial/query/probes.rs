@@ -4,7 +4,8 @@ use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
 use super::pool::Window;
-use crate::spatial::geometry::{CellGrid, axes};
+use crate::geometry::axes;
+use crate::spatial::cells::CellGrid;
 
 /// Halving so few queries saves less than it costs.
 const LEAF_PROBES: usize = 32;

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::spatial::geometry::{Aabb, Bits, Cells, Frustum, Segment};
+use crate::geometry::{Aabb, Bits, Frustum, Segment};
+use crate::spatial::cells::Cells;
 use crate::spatial::layout::{Cluster, Layout};
 
 /// Up to so many cells are looked up without asking whether the shape touches them.

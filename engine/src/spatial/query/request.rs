@@ -2,7 +2,7 @@
 
 use super::Filter;
 use super::region::Region;
-use crate::spatial::geometry::{Aabb, Fixed, Frustum, Point, Segment};
+use crate::geometry::{Aabb, Fixed, Frustum, Point, Segment};
 
 /// What to look for, for [`Space::find`](super::Space::find) and for batches.
 ///

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::region::Region;
 use super::{Filter, Query, Tally};
 use crate::direction::set_bits;
-use crate::spatial::geometry::{Aabb, Bits};
+use crate::geometry::{Aabb, Bits};
 use crate::spatial::layout::{Cluster, Layout};
 
 pub(super) struct Search<'a> {

@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 
 use super::search::Search;
 use super::{Answers, Filter, Meter, Neighbours, Query, Tally, batch};
+use crate::geometry::{Aabb, Fixed, Frustum, Point, Segment, axes};
 use crate::spatial::agent_index::describe;
-use crate::spatial::geometry::{Aabb, Fixed, Frustum, Point, Segment, axes};
 use crate::spatial::layout::{Cluster, Layout};
 use crate::spatial::{AgentIndex, Arena, Entity, Member};
 use crate::{AgentId, Executor};

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::motion::last_first;
 use super::{Chore, Keeper, extent};
-use crate::spatial::geometry::axes;
+use crate::geometry::axes;
 use crate::spatial::layout::{Cluster, Layout};
 use crate::spatial::{LANES, Slot};
 

@@ -4,8 +4,9 @@ use std::mem::offset_of;
 
 use super::{Keeper, extent};
 use crate::direction::set_bits;
+use crate::geometry::{Bits, Point, axes};
 use crate::prefetch::prefetch_part;
-use crate::spatial::geometry::{Bits, CellGrid, Point, axes};
+use crate::spatial::cells::CellGrid;
 use crate::spatial::layout::{Arrival, Cluster, Item, Layout};
 use crate::spatial::{LANES, Slot, Workers};
 

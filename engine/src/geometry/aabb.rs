@@ -9,8 +9,8 @@ use crate::Rect;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "[Point; 2]", into = "[Point; 2]")]
 pub struct Aabb {
-    pub(in crate::spatial) low: Bits,
-    pub(in crate::spatial) high: Bits,
+    pub(crate) low: Bits,
+    pub(crate) high: Bits,
 }
 
 impl Aabb {
@@ -36,24 +36,24 @@ impl Aabb {
     }
 
     #[inline]
-    pub(in crate::spatial) fn between(a: Bits, b: Bits) -> Aabb {
+    pub(crate) fn between(a: Bits, b: Bits) -> Aabb {
         Aabb { low: axes(|axis| a[axis].min(b[axis])), high: axes(|axis| a[axis].max(b[axis])) }
     }
 
     /// The box around the ball of `radius`.
     #[inline]
-    pub(in crate::spatial) fn around(centre: Bits, radius: i64) -> Aabb {
+    pub(crate) fn around(centre: Bits, radius: i64) -> Aabb {
         Aabb { low: centre, high: centre }.widened(radius)
     }
 
     #[inline]
-    pub(in crate::spatial) fn widened(self, by: i64) -> Aabb {
+    pub(crate) fn widened(self, by: i64) -> Aabb {
         Aabb { low: self.low.map(|low| low - by), high: self.high.map(|high| high + by) }
     }
 
     /// From the box's nearest point.
     #[inline]
-    pub(in crate::spatial) fn distance_squared(&self, point: Bits) -> u128 {
+    pub(crate) fn distance_squared(&self, point: Bits) -> u128 {
         let gaps = axes(|axis| (self.low[axis] - point[axis]).max(point[axis] - self.high[axis]).max(0));
         gaps.into_iter().map(|gap| u128::from(gap as u64).pow(2)).sum()
     }

@@ -41,13 +41,13 @@ impl Point {
     }
 
     #[inline(always)]
-    pub(in crate::spatial) fn bits(self) -> Bits {
+    pub(crate) fn bits(self) -> Bits {
         [self.x.0, self.y.0, self.z.0]
     }
 
     /// The bits must be those of [`Fixed`] values.
     #[inline(always)]
-    pub(in crate::spatial) fn from_bits([x, y, z]: Bits) -> Point {
+    pub(crate) fn from_bits([x, y, z]: Bits) -> Point {
         Point::new(Fixed(x), Fixed(y), Fixed(z))
     }
 }

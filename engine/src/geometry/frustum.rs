@@ -9,7 +9,7 @@ use super::{Aabb, Bits, Fixed, Point};
 /// One side of a [`Frustum`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Plane {
-    pub(in crate::spatial) normal: [i32; 3],
+    pub(crate) normal: [i32; 3],
     /// The least product with the normal that a point on the inside has.
     offset: i128,
 }
@@ -21,7 +21,7 @@ impl Plane {
     }
 
     /// How far a point is inside, times the length of the normal.
-    pub(in crate::spatial) fn height(&self, point: Bits) -> i128 {
+    pub(crate) fn height(&self, point: Bits) -> i128 {
         (0..3).map(|axis| i128::from(self.normal[axis]) * i128::from(point[axis])).sum::<i128>() - self.offset
     }
 
@@ -40,7 +40,7 @@ impl Plane {
 /// also takes in some boxes just off an edge.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Frustum {
-    pub(in crate::spatial) planes: Arc<[Plane]>,
+    pub(crate) planes: Arc<[Plane]>,
 }
 
 impl Frustum {
@@ -59,7 +59,7 @@ impl Frustum {
         Frustum::new([w + x, w - x, w + y, w - y, z, w - z].map(Plane::from_row))
     }
 
-    pub(in crate::spatial) fn touches(&self, aabb: &Aabb) -> bool {
+    pub(crate) fn touches(&self, aabb: &Aabb) -> bool {
         self.planes.iter().all(|plane| {
             plane.height(super::axes(|axis| if plane.normal[axis] < 0 { aabb.low[axis] } else { aabb.high[axis] })) >= 0
         })

@@ -5,7 +5,7 @@ use std::fmt;
 use multiversion::multiversion;
 use throng_jobs::Executor;
 
-use super::{Settings, Simulation, State};
+use super::{Settings, State};
 use crate::sharing::Key;
 use crate::spatial::{Columns, Record};
 use crate::{AgentId, hash};
@@ -49,29 +49,6 @@ impl StatePart {
 impl fmt::Display for StatePart {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-/// # Staying in step
-impl Simulation {
-    /// A hash of the whole state. It is the same on every machine, backend and thread count.
-    ///
-    /// It takes a small part of the time of a tick, so peers can compare it in each.
-    pub fn state_hash(&self) -> u64 {
-        hash::words(self.hashes().parts)
-    }
-
-    /// The hash of one part of the state, for finding out why two simulations differ.
-    pub fn part_hash(&self, part: StatePart) -> u64 {
-        self.hashes().parts[part as usize]
-    }
-
-    pub(crate) fn hashes(&self) -> Hashes {
-        Hashes { jobs: self.jobs_hash(), ..self.state.hashes(&self.executor) }
-    }
-
-    pub(crate) fn jobs_hash(&self) -> u64 {
-        hash::words(self.jobs.iter().map(|job| hash::encoded(&job.name)))
     }
 }
 

@@ -1,8 +1,14 @@
 //! All that results depend on.
 //!
-//! A snapshot copies the agents, the board, the entities and the columns, which change in every tick, and shares the rest until that changes.
+//! A snapshot copies the agents, the board, the entities and the columns, which change in every tick, and shares the
+//! rest until that changes.
+
+mod hashes;
 
 use throng_jobs::Executor;
+
+pub(crate) use hashes::Hashes;
+pub use hashes::StatePart;
 
 use crate::codec::{Decoded, Reader, Writer};
 use crate::congestion::Congestion;
@@ -123,7 +129,7 @@ impl State {
         Ok(state)
     }
 
-    pub(super) fn roster(&mut self) -> Roster<'_> {
+    pub fn roster(&mut self) -> Roster<'_> {
         let State { world, navs, routing, crowd, journal, tick, .. } = self;
         Roster { world, navs, routing, crowd, journal, tick: *tick }
     }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "Raw")]
-pub struct Fixed(pub(in crate::spatial) i64);
+pub struct Fixed(pub(crate) i64);
 
 #[derive(Deserialize)]
 #[serde(rename = "Fixed")]

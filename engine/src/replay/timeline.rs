@@ -2,11 +2,11 @@
 
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 
-use super::SaveError;
-use super::frame::{Flaw, Frame, Kind};
-use super::package::{Format, SIGNATURE_BYTES, read_up_to};
+use crate::SaveError;
 use crate::codec::require;
-use crate::simulation::Hashes;
+use crate::save::frame::{Flaw, Frame, Kind};
+use crate::save::package::{Format, SIGNATURE_BYTES, read_up_to};
+use crate::state::Hashes;
 
 /// How a replay's file ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Aabb, Bits, Fixed, Point, axes};
 use crate::Error;
+use crate::geometry::{Aabb, Bits, Fixed, Point, axes};
 
 /// Half-open bounds, cut into cubic cells from the low corner on. A flat world is one cell deep.
 ///
@@ -22,8 +22,8 @@ use crate::Error;
 #[serde(try_from = "(Point, Point, Fixed)", into = "(Point, Point, Fixed)")]
 pub struct CellGrid {
     /// The points that are in it, so its high corner is a step below the bound.
-    pub(in crate::spatial) inside: Aabb,
-    pub(in crate::spatial) side: i64,
+    pub(super) inside: Aabb,
+    pub(super) side: i64,
     counts: [u64; 3],
 }
 
@@ -89,7 +89,7 @@ impl CellGrid {
 
     /// A point's cell, and its offset from that cell's corner.
     #[inline]
-    pub(in crate::spatial) fn locate(&self, point: Bits) -> Option<(u32, [i32; 3])> {
+    pub(super) fn locate(&self, point: Bits) -> Option<(u32, [i32; 3])> {
         self.inside.touches(&Aabb::around(point, 0)).then(|| {
             let cell = self.nearest_cell(point);
             let corner = self.corner(cell);
@@ -98,7 +98,7 @@ impl CellGrid {
     }
 
     #[inline]
-    pub(in crate::spatial) fn nearest_cell(&self, point: Bits) -> [u32; 3] {
+    pub(super) fn nearest_cell(&self, point: Bits) -> [u32; 3] {
         let Aabb { low, high } = self.inside;
         axes(|axis| match self.counts[axis] {
             1 => 0,
@@ -108,43 +108,43 @@ impl CellGrid {
 
     /// The cells that `area` touches, once it is pressed into the grid.
     #[inline]
-    pub(in crate::spatial) fn cells(&self, area: &Aabb) -> Cells {
+    pub(super) fn cells(&self, area: &Aabb) -> Cells {
         Cells { first: self.nearest_cell(area.low), last: self.nearest_cell(area.high) }
     }
 
     #[inline]
-    pub(in crate::spatial) fn key(&self, cell: [u32; 3]) -> u32 {
+    pub(super) fn key(&self, cell: [u32; 3]) -> u32 {
         let [x, y, z] = cell.map(u64::from);
         ((z * self.counts[1] + y) * self.counts[0] + x) as u32
     }
 
     #[inline]
-    pub(in crate::spatial) fn corner(&self, cell: [u32; 3]) -> Bits {
+    pub(super) fn corner(&self, cell: [u32; 3]) -> Bits {
         axes(|axis| self.inside.low[axis] + i64::from(cell[axis]) * self.side)
     }
 
     #[inline]
-    pub(in crate::spatial) fn corner_of_key(&self, key: u32) -> Bits {
+    pub(super) fn corner_of_key(&self, key: u32) -> Bits {
         let (key, [across, down, _]) = (u64::from(key), self.counts);
         self.corner([key % across, key / across % down, key / across / down].map(|index| index as u32))
     }
 
-    pub(in crate::spatial) fn cell_count(&self) -> u64 {
+    pub(super) fn cell_count(&self) -> u64 {
         self.counts.iter().product()
     }
 
-    pub(in crate::spatial) fn dimensions(&self) -> usize {
+    pub(super) fn dimensions(&self) -> usize {
         if self.counts[2] == 1 { 2 } else { 3 }
     }
 
-    pub(in crate::spatial) fn hash(&self) -> u64 {
+    pub(super) fn hash(&self) -> u64 {
         crate::hash::words(self.inside.low.into_iter().chain(self.inside.high).chain([self.side]).map(|it| it as u64))
     }
 }
 
 /// A box of cells, with both corners included.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::spatial) struct Cells {
+pub(super) struct Cells {
     pub first: [u32; 3],
     pub last: [u32; 3],
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::simulation::{Hashes, State};
+use crate::state::{Hashes, State};
 use crate::{AgentId, StatePart};
 
 /// The first difference between two runs.

@@ -1,18 +1,25 @@
 //! Plays a recording, and checks it against its hashes.
 
+mod desync;
+mod error;
+mod timeline;
+
 use std::fmt;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::desync::{first_agent, lone_agent};
-use super::frame::Frame;
-use super::timeline::{Entry, Timeline, split_hashes};
-use super::{Desync, ReplayEnd, ReplayError, SaveError, Snapshot};
+pub use desync::Desync;
+use desync::{first_agent, lone_agent};
+pub use error::ReplayError;
+pub use timeline::ReplayEnd;
+use timeline::{Entry, Timeline, split_hashes};
+
 use crate::codec::require;
-use crate::simulation::Hashes;
+use crate::save::frame::Frame;
 use crate::spatial::Job;
-use crate::{Command, Error, Simulation, StatePart};
+use crate::state::Hashes;
+use crate::{Command, Error, SaveError, Simulation, Snapshot, StatePart};
 
 trait Source: Read + Seek + Send + Sync {}
 
@@ -98,7 +105,7 @@ impl Replay {
         self.timeline.end
     }
 
-    /// What the game gave to [`Recorder::payload`](super::Recorder::payload).
+    /// What the game gave to [`Recorder::payload`](crate::Recorder::payload).
     pub fn payload(&self) -> &[u8] {
         &self.payload
     }

@@ -6,14 +6,14 @@ use super::{Aabb, Bits, axes};
 
 /// A ray of finite length, with both ends included.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::spatial) struct Segment {
+pub(crate) struct Segment {
     pub from: Bits,
     pub to: Bits,
 }
 
 /// A share of the way along a segment.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::spatial) struct Share {
+pub(crate) struct Share {
     part: i64,
     /// Above zero.
     whole: i64,

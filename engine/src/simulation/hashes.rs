@@ -1,0 +1,28 @@
+//! The hashes that peers compare.
+
+use super::Simulation;
+use crate::state::Hashes;
+use crate::{StatePart, hash};
+
+/// # Staying in step
+impl Simulation {
+    /// A hash of the whole state. It is the same on every machine, backend and thread count.
+    ///
+    /// It takes a small part of the time of a tick, so peers can compare it in each.
+    pub fn state_hash(&self) -> u64 {
+        hash::words(self.hashes().parts)
+    }
+
+    /// The hash of one part of the state, for finding out why two simulations differ.
+    pub fn part_hash(&self, part: StatePart) -> u64 {
+        self.hashes().parts[part as usize]
+    }
+
+    pub(crate) fn hashes(&self) -> Hashes {
+        Hashes { jobs: self.jobs_hash(), ..self.state.hashes(&self.executor) }
+    }
+
+    pub(crate) fn jobs_hash(&self) -> u64 {
+        hash::words(self.jobs.iter().map(|job| hash::encoded(&job.name)))
+    }
+}
