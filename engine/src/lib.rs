@@ -30,7 +30,7 @@
 
 #![warn(clippy::missing_errors_doc, unnameable_types)]
 
-// The modules stand in layers. None uses one in a later layer, and no two use each other.
+// The modules stand in layers. A test sees to it that none uses a later layer, and that there is no cycle.
 
 // Plain values, and the ways to refuse them.
 mod direction;
