@@ -15,7 +15,7 @@ impl Simulation {
 
     /// The hash of one part of the state, for finding out why two simulations differ.
     pub fn part_hash(&self, part: StatePart) -> u64 {
-        self.hashes().parts[part as usize]
+        self.state.part_hash(part, &self.executor)
     }
 
     pub(crate) fn hashes(&self) -> Hashes {

@@ -66,26 +66,38 @@ pub(crate) struct Hashes {
 
 impl State {
     pub fn hashes(&self, executor: &Executor) -> Hashes {
-        let Settings { rules, seed, swaps, when_blocked } = self.settings;
-        let (crowd, grid) = (&self.crowd, &self.world.grid);
-        let on_board = executor.map(crowd.arena.clusters.len(), |index| cluster_sums(&crowd.arena.clusters[index]));
-        let parked = crowd.parked.unordered().map(|(&id, record)| Sums::of(id, !record.hash()));
-        let waypoints = crowd.itineraries.unordered().map(|(&id, itinerary)| Sums::of(id, itinerary.hash(id)));
-        let agents = on_board.into_iter().chain(parked).chain(waypoints).fold(Sums::default(), Sums::plus);
-        let part = |part: StatePart| match part {
+        let agents = self.agent_sums(executor);
+        let parts = std::array::from_fn(|index| match StatePart::ALL[index] {
+            StatePart::Agents => agents.plain,
+            part => self.part_hash(part, executor),
+        });
+        Hashes { parts, agents_by_id: agents.by_id, jobs: 0 }
+    }
+
+    pub fn part_hash(&self, part: StatePart, executor: &Executor) -> u64 {
+        match part {
             StatePart::Settings => {
+                let (Settings { rules, seed, swaps, when_blocked }, grid) = (self.settings, &self.world.grid);
                 let fixed = (rules.number(), seed, swaps, when_blocked, grid.bounds, grid.moves);
-                hash::encoded(&(fixed, self.tick, &*crowd.teams, self.navs.hash()))
+                hash::encoded(&(fixed, self.tick, &*self.crowd.teams, self.navs.hash()))
             }
             StatePart::World => self.world.hash(),
             StatePart::Goals => self.routing.goals.hash(),
             StatePart::Prices => hash::encoded(&(self.congestion.pricing(), self.congestion.prices().hash())),
             StatePart::Routes => self.routing.hash(&self.routing_jobs),
-            StatePart::Agents => agents.plain.wrapping_add(hash::mix(crowd.next_id.into())),
+            StatePart::Agents => self.agent_sums(executor).plain,
             StatePart::Entities => hash::words([self.additions.entities.hash(executor), self.additions.tiers.hash()]),
             StatePart::Columns => self.additions.table.hash(),
-        };
-        Hashes { parts: std::array::from_fn(|index| part(StatePart::ALL[index])), agents_by_id: agents.by_id, jobs: 0 }
+        }
+    }
+
+    fn agent_sums(&self, executor: &Executor) -> Sums {
+        let crowd = &self.crowd;
+        let on_board = executor.map(crowd.arena.clusters.len(), |index| cluster_sums(&crowd.arena.clusters[index]));
+        let parked = crowd.parked.unordered().map(|(&id, record)| Sums::of(id, !record.hash()));
+        let waypoints = crowd.itineraries.unordered().map(|(&id, itinerary)| Sums::of(id, itinerary.hash(id)));
+        let count = Sums { plain: hash::mix(crowd.next_id.into()), by_id: 0 };
+        on_board.into_iter().chain(parked).chain(waypoints).fold(count, Sums::plus)
     }
 
     /// The hash of all that belongs to one agent, if it exists.
