@@ -11,8 +11,6 @@ pub(crate) struct Journal {
     pub kinds: EventKinds,
     /// All arrivals so far, whether or not they were reported.
     pub arrival_count: u64,
-    /// The evictions of the command under way, which count as moves.
-    pub eviction_count: u64,
     /// There only if the game wants deltas.
     pub tracker: Option<Tracker>,
     gathered: Vec<Event>,
@@ -25,7 +23,6 @@ impl Journal {
         Journal {
             kinds,
             arrival_count: 0,
-            eviction_count: 0,
             tracker: None,
             gathered: Vec::new(),
             published: Vec::new(),

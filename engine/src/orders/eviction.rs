@@ -48,8 +48,7 @@ impl Roster<'_> {
 
     pub fn evict(&mut self, evictions: &[(AgentId, Spot)]) {
         let records: Vec<_> = evictions.iter().map(|&(id, _)| self.lift(id)).collect();
-        self.journal.eviction_count += evictions.len() as u64;
-        let next_tick = self.tick as u32 + 1;
+        let next_tick = (self.tick + 1) as u32;
         for (record, &(agent, spot)) in records.into_iter().zip(evictions) {
             self.put(record, spot);
             self.change(agent, |record| record.moved_at = next_tick);
@@ -58,14 +57,16 @@ impl Roster<'_> {
         }
     }
 
-    /// Changes an agent's keys, its team, or both. One that loses the key of the door that it stands in is evicted.
-    pub fn set_profile(&mut self, id: AgentId, keys: Option<Vec<Key>>, team: Option<Team>) -> Result<(), Error> {
+    /// Changes an agent's keys, its team, or both. One that loses the key of the door that it stands in is evicted,
+    /// and this says whether it was.
+    pub fn set_profile(&mut self, id: AgentId, keys: Option<Vec<Key>>, team: Option<Team>) -> Result<bool, Error> {
         let record = self.crowd.get(id)?;
         let (old, team) = (self.navs.profile(record.nav), team.unwrap_or(record.team));
         let profile = Profile::new(old.class, keys.unwrap_or_else(|| old.keys().to_vec()), Some(team));
         self.navs.check_room([&profile])?;
         let abilities = self.navs.abilities(profile.class, profile.keys())?;
-        if self.crowd.arena.slot(id).is_some() && !abilities.fits(self.world, record.spot) {
+        let is_evicted = self.crowd.arena.slot(id).is_some() && !abilities.fits(self.world, record.spot);
+        if is_evicted {
             let mut seeker = Seeker::new(self.world, &self.navs[record.nav].abilities, record.tile);
             let spot = Seating::new(self.world, &self.crowd.arena, [id]).seat(
                 id,
@@ -83,6 +84,6 @@ impl Roster<'_> {
             (record.nav, record.team) = (nav, team);
         });
         self.navs.release(nav);
-        Ok(())
+        Ok(is_evicted)
     }
 }

@@ -180,8 +180,8 @@ impl Simulation {
             Command::Place(agent, tile, placement) => {
                 self.state.roster().place(agent, tile, placement).map(Outcome::Tile)
             }
-            Command::SetKeys(agent, keys) => self.state.roster().set_profile(agent, Some(keys), None).map(done),
-            Command::SetTeam(agent, team) => self.state.roster().set_profile(agent, None, Some(team)).map(done),
+            Command::SetKeys(agent, keys) => self.set_profile(agent, Some(keys), None).map(done),
+            Command::SetTeam(agent, team) => self.set_profile(agent, None, Some(team)).map(done),
             Command::SetSpeed(agent, speed) => self.state.roster().set_speed(agent, speed).map(done),
             Command::SetPriority(agent, priority) => self.state.roster().set_priority(agent, priority).map(done),
             Command::SetPushing(pusher, pushed, may_push) => {
@@ -210,7 +210,6 @@ impl Simulation {
         }?;
         self.state.roster().report_obstacles();
         self.agent_index.catch_up(&self.state.crowd.arena);
-        self.state.move_count += std::mem::take(&mut self.state.journal.eviction_count);
         self.state.is_lively = true;
         Ok(outcome)
     }
@@ -223,6 +222,13 @@ impl Simulation {
         self.state.navs.touch(&changes, |_| true);
         self.query_navs.touch(&changes);
         self.state.roster().evict(&evictions);
+        self.state.move_count += evictions.len() as u64;
+        Ok(())
+    }
+
+    fn set_profile(&mut self, agent: AgentId, keys: Option<Vec<Key>>, team: Option<Team>) -> Result<(), Error> {
+        let is_evicted = self.state.roster().set_profile(agent, keys, team)?;
+        self.state.move_count += u64::from(is_evicted);
         Ok(())
     }
 

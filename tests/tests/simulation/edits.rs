@@ -1,8 +1,8 @@
 //! A world that changes under the agents' feet.
 
-use throng::{Agent, Error, Event, EventKinds, Goal, Moves, Occupied, Order, Rect, Status, Tile};
+use throng::{Agent, Edit, Error, Event, EventKinds, Goal, Key, Moves, Occupied, Order, Rect, Status, Tile};
 
-use crate::stage::{BLOCK, BOTH_MOVES, OPEN, Stage, Work, ascii, floor, sized};
+use crate::stage::{BLOCK, BOTH_MOVES, OPEN, Stage, Work, ascii, builder, floor, sized};
 
 #[test]
 fn a_walker_goes_round_a_new_wall_and_takes_a_new_short_cut() {
@@ -102,4 +102,17 @@ fn an_agent_whose_goal_is_built_over_returns_when_it_is_cleared() {
     stage.edit((2, 2), OPEN);
     stage.finish(&[agent], 10);
     assert_eq!(stage.at(agent), (2, 2).into());
+}
+
+#[test]
+fn an_eviction_counts_as_a_move_whatever_its_cause() {
+    let (mut sim, key) = (builder(&floor(5, 1)).build().unwrap(), Key::new(1));
+    sim.edit([Edit::door((4, 0), key)], Occupied::Evict).unwrap();
+    let [_, porter] = [Agent::at((0, 0)), Agent::at((4, 0)).keys([key])].map(|agent| sim.spawn(agent).unwrap());
+    sim.block((0, 0)).unwrap();
+    assert_eq!(sim.counters().moves, 1);
+    for _ in 0..2 {
+        sim.set_keys(porter, []).unwrap();
+        assert_eq!(sim.counters().moves, 2);
+    }
 }
