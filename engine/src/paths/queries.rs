@@ -87,8 +87,7 @@ impl<'a> Paths<'a> {
     /// While any price is above zero, searches go tile by tile, and [`fast`](Self::fast) is [`optimal`](Self::optimal).
     #[must_use]
     pub fn priced(self) -> Paths<'a> {
-        let is_priced = (0..self.nav.grid.chunk_count()).any(|chunk| self.published.page(chunk).is_some());
-        Paths { is_priced, ..self }
+        Paths { is_priced: !self.published.is_free(), ..self }
     }
 
     /// Whether any way leads from one tile to the other.

@@ -6,6 +6,7 @@ use super::layout::Layout;
 use super::router::Router;
 use super::rows::{Choices, Entry, Rows, Run, cover};
 use super::table::Table;
+use crate::codec::Reader;
 
 const MAGIC: [u8; 8] = *b"THRROOMS";
 const VERSION: u32 = 1;
@@ -90,14 +91,14 @@ fn decode(bytes: &[u8], layout: &Layout) -> Result<Table, BadTable> {
         return Err(BadTable::NotATable);
     }
     let mut header = Reader(bytes.get(MAGIC.len()..).unwrap_or_default());
-    match header.u32().ok_or(BadTable::Truncated)? {
+    match header.raw::<u32>().or(Err(BadTable::Truncated))? {
         VERSION => {}
         version if version > VERSION => return Err(BadTable::NewerFormat { version }),
         _ => return Err(BadTable::Damaged),
     }
-    let room_count = header.u32().ok_or(BadTable::Truncated)?;
-    let saved_fingerprint = header.u64().ok_or(BadTable::Truncated)?;
-    let total_bytes = header.u64().ok_or(BadTable::Truncated)?;
+    let room_count = header.raw::<u32>().or(Err(BadTable::Truncated))?;
+    let saved_fingerprint = header.raw::<u64>().or(Err(BadTable::Truncated))?;
+    let total_bytes = header.raw::<u64>().or(Err(BadTable::Truncated))?;
     if (bytes.len() as u64) < total_bytes {
         return Err(BadTable::Truncated);
     }
@@ -113,7 +114,7 @@ fn decode(bytes: &[u8], layout: &Layout) -> Result<Table, BadTable> {
 }
 
 fn decode_body(mut body: Reader<'_>, layout: &Layout) -> Option<Table> {
-    let columns: Box<[u16]> = layout.ranks().map(|_| body.u16()).collect::<Option<_>>()?;
+    let columns: Box<[u16]> = layout.ranks().map(|_| body.raw::<u16>().ok()).collect::<Option<_>>()?;
     let mut sorted = columns.clone();
     sorted.sort_unstable();
     if !sorted.iter().copied().eq(layout.ranks()) {
@@ -123,8 +124,8 @@ fn decode_body(mut body: Reader<'_>, layout: &Layout) -> Option<Table> {
     let mut runs: Vec<Run> = Vec::new();
     for row in layout.ranks() {
         runs.clear();
-        for _ in 0..body.u16().filter(|&count| count > 0)? {
-            let run = Run { start: body.u16()?, entry: Entry(body.u16()?) };
+        for _ in 0..body.raw::<u16>().ok().filter(|&count| count > 0)? {
+            let run = Run { start: body.raw::<u16>().ok()?, entry: Entry(body.raw::<u16>().ok()?) };
             let in_order = runs.last().map_or(run.start == 0, |last| last.start < run.start);
             let exit_exists = run.entry.slot().is_none() || layout.edge(row, row, run.entry).is_some();
             (in_order && layout.ranks().contains(&run.start) && exit_exists).then(|| runs.push(run))?;
@@ -132,26 +133,4 @@ fn decode_body(mut body: Reader<'_>, layout: &Layout) -> Option<Table> {
         rows.push(&runs);
     }
     body.0.is_empty().then(|| Table::new(columns, rows))
-}
-
-struct Reader<'a>(&'a [u8]);
-
-impl Reader<'_> {
-    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
-        let (&taken, rest) = self.0.split_first_chunk()?;
-        self.0 = rest;
-        Some(taken)
-    }
-
-    fn u16(&mut self) -> Option<u16> {
-        self.take().map(u16::from_le_bytes)
-    }
-
-    fn u32(&mut self) -> Option<u32> {
-        self.take().map(u32::from_le_bytes)
-    }
-
-    fn u64(&mut self) -> Option<u64> {
-        self.take().map(u64::from_le_bytes)
-    }
 }

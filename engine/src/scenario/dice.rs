@@ -1,5 +1,7 @@
 //! Random numbers that are a pure function of a seed, a subject and a tick.
 
+use crate::hash;
+
 /// What numbers are drawn for. Each purpose has a stream of its own.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Purpose {
@@ -30,9 +32,8 @@ impl Dice {
     }
 
     fn roll(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
+        let rolled = hash::mix(self.0);
+        self.0 = self.0.wrapping_add(hash::GOLDEN_GAMMA);
+        rolled
     }
 }

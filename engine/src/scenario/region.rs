@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::description::{Door, Link};
 use super::dice::{Dice, Purpose};
+use crate::nav::Forest;
 use crate::{Map, Rect, Tile};
 
 /// Open tiles side by side in a row.
@@ -33,12 +34,12 @@ impl Region {
     /// pairs that lead both ways.
     pub fn largest(map: &Map, doors: &[Door], links: &[Link]) -> Region {
         let runs = open_runs(map, doors);
-        let mut sets = DisjointSets((0..runs.len() as u32).collect());
+        let mut sets = Forest::new(runs.len());
         join_rows(&runs, &mut sets);
         let ways: FxHashSet<_> = links.iter().map(|link| (link.from, link.to)).collect();
         for link in links.iter().filter(|link| ways.contains(&(link.to, link.from))) {
             if let (Some(from), Some(to)) = (run_of(&runs, link.from), run_of(&runs, link.to)) {
-                sets.join(from, to);
+                sets.unite(from, to);
             }
         }
 
@@ -104,14 +105,14 @@ fn open_runs(map: &Map, doors: &[Door]) -> Vec<Run> {
 }
 
 /// Joins each run to those that it touches in the row above.
-fn join_rows(runs: &[Run], sets: &mut DisjointSets) {
+fn join_rows(runs: &[Run], sets: &mut Forest) {
     let mut first_above = 0;
     for (index, run) in runs.iter().enumerate() {
         while runs[first_above].end() <= run.start.offset(0, -1) {
             first_above += 1;
         }
         for above in (first_above..).take_while(|&above| runs[above].start < run.end().offset(0, -1)) {
-            sets.join(above, index);
+            sets.unite(above, index);
         }
     }
 }
@@ -119,24 +120,6 @@ fn join_rows(runs: &[Run], sets: &mut DisjointSets) {
 fn run_of(runs: &[Run], tile: Tile) -> Option<usize> {
     let index = runs.partition_point(|run| run.end() <= tile);
     runs.get(index).is_some_and(|run| run.start <= tile).then_some(index)
-}
-
-/// Union-find with path halving. A set's root is its lowest member.
-struct DisjointSets(Vec<u32>);
-
-impl DisjointSets {
-    fn root(&mut self, mut member: usize) -> usize {
-        while self.0[member] as usize != member {
-            self.0[member] = self.0[self.0[member] as usize];
-            member = self.0[member] as usize;
-        }
-        member
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b) as u32;
-    }
 }
 
 #[cfg(test)]

@@ -159,7 +159,7 @@ impl Runner {
         let edits = due
             .iter()
             .flat_map(|change| change.block.iter().map(Edit::block).chain(change.open.iter().map(Edit::open)));
-        self.sim.edit(edits, Occupied::Evict).map(drop).map_err(|error| first.origin.error(error))
+        self.sim.edit(edits, Occupied::Evict).map_err(|error| first.origin.error(error))
     }
 
     fn note_arrivals(&mut self) {

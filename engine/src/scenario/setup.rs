@@ -20,7 +20,6 @@ use crate::{
 
 const DEFAULT_SQUARES: u32 = 16;
 const MAX_SHARED_GOALS: u32 = 4_096;
-const MAX_THREADS: usize = 1_024;
 
 /// Agents to spawn, and the target of each.
 type Roster = (Vec<Agent>, Vec<Option<Target>>);
@@ -31,12 +30,8 @@ impl Scenario {
     /// # Errors
     /// If a file cannot be read, or the scenario asks for the impossible.
     pub fn start(&self) -> Result<Runner, ScenarioError> {
-        let origin = self.origin("threads");
-        self.start_on(match self.options.threads {
-            None => Executor::global(),
-            Some(count @ 1..=MAX_THREADS) => Executor::threads(count).map_err(|it| origin.error(it.to_string()))?,
-            Some(count) => return Err(origin.error(format!("`threads` must be from 1 to {MAX_THREADS}, not {count}"))),
-        })
+        let executor = self.options.threads.map_or(Ok(Executor::global()), Executor::threads);
+        self.start_on(executor.map_err(|error| self.origin("threads").error(format!("`threads`: {error}")))?)
     }
 
     /// Like [`Scenario::start`], on this executor whatever `threads` says.

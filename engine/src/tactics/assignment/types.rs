@@ -2,30 +2,12 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
+use crate::ids::id;
 use crate::{AgentId, Tile};
 
-/// Names a candidate. The game chooses the numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct CandidateId(u32);
-
-impl CandidateId {
-    /// The id with this number.
-    pub const fn new(number: u32) -> Self {
-        Self(number)
-    }
-
-    /// The id's number, for a game's own tables and messages.
-    pub const fn get(self) -> u32 {
-        self.0
-    }
-}
-
-impl fmt::Display for CandidateId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "candidate {}", self.0)
-    }
+id! {
+    /// Names a candidate. The game chooses the numbers.
+    CandidateId(u32), "candidate"
 }
 
 /// An agent that wants a candidate.
