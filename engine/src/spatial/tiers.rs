@@ -58,14 +58,17 @@ impl Tiers {
             return Ok(());
         }
         let cells = grid.cells(area);
-        Error::unless_within(cells.count().try_into().unwrap_or(usize::MAX), Tiers::MAX_CELLS, WHAT)?;
-        if tier == self.usual {
-            cells.for_each_key(grid, |key| _ = self.others.remove(&key));
-        } else {
+        if tier != self.usual {
+            Error::unless_within(cells.count().try_into().unwrap_or(usize::MAX), Tiers::MAX_CELLS, WHAT)?;
             let mut count = self.others.len();
             cells.for_each_key(grid, |key| count += usize::from(!self.others.contains_key(&key)));
             Error::unless_within(count, Tiers::MAX_CELLS, WHAT)?;
             cells.for_each_key(grid, |key| _ = self.others.insert(key, tier));
+        } else if cells.count() <= self.others.len() as u64 {
+            cells.for_each_key(grid, |key| _ = self.others.remove(&key));
+        } else {
+            let bounds = cells.bounds(grid);
+            self.others.retain(|&key, _| !bounds.touches(&Aabb::around(grid.corner_of_key(key), 0)));
         }
         Ok(())
     }

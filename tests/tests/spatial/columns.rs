@@ -156,6 +156,9 @@ fn tiers_go_by_cell() {
     let vast = CellGrid::flat((0, 0), (65_536, 65_536), 1).unwrap();
     let mut sim = Simulation::builder(8, 8).backend(Backend::Cpu).cell_grid(vast).build().unwrap();
     assert!(matches!(sim.set_tier(Aabb::new(vast.low(), vast.high()), Tier::Coarse), Err(Error::TooMany { .. })));
+    sim.set_tier(Aabb::new((4, 7), (5, 7)), Tier::Dormant).unwrap();
+    sim.set_tier(Aabb::new((5, 0), vast.high()), Tier::Full).unwrap();
+    assert_eq!([sim.tier((4, 7)), sim.tier((5, 7))], [Tier::Dormant, Tier::Full]);
     sim.set_all_tiers(Tier::Coarse);
     assert_eq!(sim.tier((60_000, 5)), Tier::Coarse);
 }
