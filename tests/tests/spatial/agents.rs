@@ -137,3 +137,16 @@ fn the_periodic_re_sort_follows_its_setting() {
     };
     assert_eq!([0, 32].map(first_cluster), [64, 32]);
 }
+
+#[test]
+fn a_re_sort_from_long_after_a_restored_tick_holds_up_no_other() {
+    let mut sim = Simulation::builder(256, 64).backend(Backend::Cpu).build().unwrap();
+    let (start, scattered) = (sim.snapshot(), (0..64).map(|y| Agent::at((y % 2 * 200, y))));
+    (0..100).for_each(|_| sim.step());
+    sim.spawn_all(scattered.clone()).unwrap();
+    sim.step();
+    sim.restore(&start);
+    sim.spawn_all(scattered).unwrap();
+    (0..10).for_each(|_| sim.step());
+    assert_eq!(sim.clusters().next().unwrap().ids().len(), 32);
+}
