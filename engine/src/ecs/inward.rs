@@ -67,7 +67,8 @@ impl<E: Copy + Eq + Hash> Seam<E> {
             host.link(entity, agent);
         }
 
-        adopters.sort_by_key(|&(agent, ..)| agent);
+        // Of rivals for one agent, the wishes decide, so that the order of reading cannot reach the state.
+        adopters.sort_by(|a, b| (a.0, &a.2).cmp(&(b.0, &b.2)));
         for (agent, entity, wishes) in adopters {
             match sim.status(agent).map(|_| self.entity(agent)) {
                 Ok(None) => {

@@ -23,6 +23,7 @@ mod presence;
 mod pricing;
 mod random_worlds;
 mod replays;
+mod seam;
 mod settling;
 mod snapshots;
 mod speed;
