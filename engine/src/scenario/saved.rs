@@ -62,7 +62,7 @@ fn read_plan(mut input: Reader<'_>, sim: &Simulation, origin: &Origin) -> Decode
         tiles_per_tick: input.take_if("the speed", |&speed| Speed::from_tiles_per_tick(speed).is_ok())?,
         pool: input.take_if("the goals' region", |pool| match pool {
             Pool::Tiles(region) => region.is_sound(sim.bounds()),
-            Pool::Shared(_) => true,
+            Pool::Shared(_) => pool.areas().all(|area| area.clamped(sim.bounds()) == area),
         })?,
         targets: input.take_if("the number of agents", |targets: &Vec<_>| targets.len() >= sim.agent_count())?,
         changes: input.list(|input| {

@@ -1,5 +1,6 @@
 //! Snapshots in memory, as bytes and as files.
 
+use throng::scenario::{Options, Scenario};
 use throng::{Agent, AgentId, Event, EventKinds, Executor, Goal, Rect, Rules, SaveError, Simulation, Snapshot};
 use throng_tests::allocations::measure;
 use throng_tests::packing::{HEADER_BYTES, header, pack, sealed, unpack};
@@ -151,4 +152,18 @@ fn a_save_replaces_the_file_whole_and_a_failed_one_leaves_it() {
 
     assert!(snapshot.save(folder.path().join("missing/game.save")).is_err() && snapshot.save(folder.path()).is_err());
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn a_run_saved_with_goals_outside_its_world_is_refused() {
+    let start = |side: usize| {
+        let (row, last) = (".".repeat(side), side - 1);
+        let text = format!("backend = 'cpu'\nmap = '{row}'\nagents = 1\ngoals = [[{last}, 0, {last}, 0]]");
+        Scenario::parse(&text).unwrap().start_on(Executor::serial()).unwrap().snapshot()
+    };
+    let (folder, mut small, mut options) = (tempfile::tempdir().unwrap(), start(4), Options::default());
+    *small.payload_mut() = start(9).payload().to_vec();
+    small.save(options.load.insert(folder.path().join("mixed.snap"))).unwrap();
+    let refusal = Scenario::default().with(options).start_on(Executor::serial()).unwrap_err();
+    assert!(refusal.to_string().contains("the goals' region"), "{refusal}");
 }
