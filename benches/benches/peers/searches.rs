@@ -1,6 +1,7 @@
 //! Optimal paths with eight moves, one query after another on one thread. All tables are built beforehand.
 //!
-//! `grid_pathfinding` lets a diagonal cut corners, so its paths may be shorter than the others'.
+//! `grid_pathfinding` lets a diagonal cut corners, and some of its paths are longer than the optimal ones that cut none.
+//! So its lengths are reported, and not checked.
 
 use grid_pathfinding::PathingGrid;
 use grid_util::grid::ValueGrid;
@@ -27,12 +28,13 @@ pub fn run(races: &mut Races, scene: &Scene) {
     for &(from, to) in &tasks {
         let length = ours(from, to).unwrap();
         assert!([graph.astar(from, to), graph.dijkstra(from, to)].iter().all(|it| (it.unwrap() - length).abs() < 0.01));
-        assert!(jump(from, to).unwrap() < length * 1.001, "{from} to {to}");
     }
 
     let all = |query: &dyn Fn(Tile, Tile) -> Option<f64>| {
         tasks.iter().map(|&(from, to)| query(from, to)).sum::<Option<f64>>()
     };
+    let length_ratio = all(&jump).unwrap() / all(&ours).unwrap();
+    println!("{}: the paths of grid_pathfinding are {length_ratio:.4} times as long as throng's", scene.name);
     let mut race = races.start(format!("{} optimal paths, {}", tasks.len(), scene.name));
     race.peer("pathfinding, Dijkstra", || all(&|from, to| graph.dijkstra(from, to)));
     race.peer("pathfinding, A*", || all(&|from, to| graph.astar(from, to)));
