@@ -1,3 +1,5 @@
+//! What containers cost, and their order along the curve.
+
 use std::num::NonZeroU32;
 
 use throng_jobs::balance::*;

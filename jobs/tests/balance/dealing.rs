@@ -1,3 +1,5 @@
+//! Which worker gets which container.
+
 use throng_jobs::balance::*;
 
 use crate::scene::Scene;

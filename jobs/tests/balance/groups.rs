@@ -1,3 +1,5 @@
+//! Containers that must stay together.
+
 use throng_jobs::balance::*;
 
 use crate::scene::{Scene, ids};

@@ -1,3 +1,5 @@
+//! Bad, empty and extreme input, and a game's own policy.
+
 use throng_jobs::balance::*;
 
 use crate::scene::{Scene, square};

@@ -1,3 +1,5 @@
+//! Containers that are held, or ask for a worker of their own.
+
 use throng_jobs::balance::*;
 
 use crate::scene::{NOW, Scene};

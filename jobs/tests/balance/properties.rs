@@ -1,3 +1,5 @@
+//! What holds for every plan, on random worlds.
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 

@@ -1,3 +1,5 @@
+//! What a plan says about its moves and its hot workers.
+
 use throng_jobs::balance::*;
 
 use crate::scene::{Scene, ids};

@@ -1,3 +1,5 @@
+//! Work that is published at a later tick.
+
 use std::ops::Range;
 
 use proptest::prelude::*;

@@ -1,3 +1,5 @@
+//! Jobs give the result of their declared order, however they run.
+
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::Duration;

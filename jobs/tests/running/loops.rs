@@ -1,3 +1,5 @@
+//! Parallel loops on every executor.
+
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::thread;

@@ -1,3 +1,5 @@
+//! A value that arrives from another thread.
+
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;

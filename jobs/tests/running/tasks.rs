@@ -1,3 +1,5 @@
+//! Tasks that wait for their predecessors.
+
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 

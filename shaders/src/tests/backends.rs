@@ -1,3 +1,5 @@
+//! Choosing a backend, and tasks that outlive the choice.
+
 use throng_jobs::{Executor, Work};
 
 use super::{open_gpu, sort};

@@ -1,3 +1,5 @@
+//! The congestion kernel and its twin, against a naive version.
+
 use std::array;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! The distance kernel and its twin, against a naive version.
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;

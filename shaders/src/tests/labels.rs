@@ -1,3 +1,5 @@
+//! The labelling kernel and its twin, against a naive version.
+
 use proptest::prelude::*;
 use throng_jobs::Executor;
 

@@ -1,3 +1,5 @@
+//! The sort kernel and its twin, against a naive version.
+
 use proptest::prelude::*;
 use throng_jobs::{Executor, Work};
 
