@@ -15,9 +15,8 @@ fn scale(value: u16, weight: u16) -> u16 {
 }
 
 #[inline(always)]
-fn average(previous: u16, count: u16, weights: Weights) -> u16 {
-    // A saturating product would widen the lanes. This quotient is worked out once, outside the loops.
-    let largest_count = u16::MAX / weights.gain.max(1);
+fn average(previous: u16, count: u16, largest_count: u16, weights: Weights) -> u16 {
+    // A saturating product would widen the lanes.
     let gained = if count > largest_count { u16::MAX } else { count.wrapping_mul(weights.gain) };
     scale(previous, weights.keep).saturating_add(gained)
 }
@@ -42,11 +41,13 @@ pub(super) fn update_chunk(
     averages: &mut Averages,
     prices: &mut Prices,
 ) -> bool {
+    // If the compiler sees the quotient, it compares by a product that overflows, for which there is no vector form.
+    let largest_count = std::hint::black_box(u16::MAX / weights.gain.max(1));
     let mut any_average = 0;
     for (counter, (averages, previous)) in (0..).zip(averages.iter_mut().zip(previous)) {
         for tile in 0..CHUNK_TILES {
             let count = (traffic[tile] >> (counter * COUNTER_BITS)) % (1 << COUNTER_BITS);
-            averages[tile] = average(previous[tile], count as u16, weights);
+            averages[tile] = average(previous[tile], count as u16, largest_count, weights);
             any_average |= averages[tile];
         }
     }

@@ -29,7 +29,9 @@ impl Dir {
     /// What a step adds to x and y.
     #[inline]
     pub const fn offset(self) -> (i32, i32) {
-        [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)][self.index()]
+        // A reference, or the table would be built on the stack at each call.
+        let offsets = &[(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+        offsets[self.index()]
     }
 
     /// The way back.

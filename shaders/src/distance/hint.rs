@@ -73,16 +73,16 @@ impl Pages {
     }
 
     /// A tile's hint.
+    #[inline]
     pub fn get(&self, node: Node) -> u16 {
-        let (bytes, mask) = self.locate(node.page(), node.local());
-        u16::from_le_bytes(*bytes) & mask
+        let bytes = self.bytes[self.offset(node.page(), node.local())..].first_chunk().expect("the page exists");
+        u16::from_le_bytes(*bytes) & if self.is_wide { u16::MAX } else { u8::MAX.into() }
     }
 
-    /// Two bytes, low first, and which of their bits are a tile's hint. They are not read yet.
+    /// [`as_bytes`](Self::as_bytes) and the spare byte.
     #[inline]
-    pub fn locate(&self, page: usize, local: usize) -> (&[u8; 2], u16) {
-        let bytes = self.bytes[self.offset(page, local)..].first_chunk().expect("the page exists");
-        (bytes, if self.is_wide { u16::MAX } else { u8::MAX.into() })
+    pub fn padded_bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     pub(super) fn set(&mut self, node: Node, hint: u16) {

@@ -83,33 +83,32 @@ fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [u16; CHUNK_TILES] {
     for (y, (hints, ways)) in
         hints.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(all.ways.as_chunks::<CHUNK_SIDE>().0).enumerate()
     {
-        let here = &all.distances[y + 1][1..=CHUNK_SIDE];
-        let [mut best, mut nearer, mut spare] = [[0; CHUNK_SIDE]; 3];
-        let mut least_waste = [i32::MAX; CHUNK_SIDE];
-        for dir in (0..DIRS).map(Dir::new) {
-            let (row, left) = ((y as i32 + 1 + dir.offset().1) as usize, (1 + dir.offset().0) as usize);
-            let (there, weights, prices) = (
-                &all.distances[row][left..][..CHUNK_SIDE],
-                &all.weights[row][left..][..CHUNK_SIDE],
-                &all.prices[row][left..][..CHUNK_SIDE],
-            );
-            let bit = 1 << dir.index();
-            for x in 0..CHUNK_SIDE {
-                let is_way = (u32::from(ways[x]) & bit != 0) & (there[x] != UNREACHED);
-                let change = there[x].wrapping_sub(here[x]).cast_signed();
-                let waste = change.wrapping_add(packed_step_cost(weights[x], prices[x], dir).cast_signed());
-                let is_nearer = is_way & (change < 0) & (waste <= FAIR_WASTE);
-                best[x] |= if is_nearer & (waste <= TIE_WASTE) { bit } else { 0 };
-                nearer[x] |= if is_nearer { bit } else { 0 };
-                let is_least = is_way & !is_nearer & (waste <= least_waste[x]);
-                let kept = if is_least & (waste < least_waste[x]) { 0 } else { spare[x] };
-                spare[x] = kept | if is_least { bit } else { 0 };
-                least_waste[x] = if is_least { waste } else { least_waste[x] };
-            }
-        }
         for x in 0..CHUNK_SIDE {
-            let is_reached = (here[x] != UNREACHED) & (best[x] != 0);
-            hints[x] = if is_reached { hint::pack(best[x] | spare[x], nearer[x]) } else { hint::NONE };
+            let (here, mut best, mut nearer, mut wastes) = (all.distances[y + 1][x + 1], 0, 0, [i32::MAX; 8]);
+            macro_rules! look {
+                ($($index:literal)*) => {$(if $index < DIRS {
+                    const DIR: Dir = Dir::new($index);
+                    let (row, column) = (y + (1 + DIR.offset().1) as usize, x + (1 + DIR.offset().0) as usize);
+                    let there = all.distances[row][column];
+                    let is_way = (u32::from(ways[x]) & 1 << $index != 0) & (there != UNREACHED);
+                    let change = there.wrapping_sub(here).cast_signed();
+                    let cost = packed_step_cost(all.weights[row][column], all.prices[row][column], DIR);
+                    let waste = change.wrapping_add(cost.cast_signed());
+                    let is_nearer = is_way & (change < 0) & (waste <= FAIR_WASTE);
+                    best |= if is_nearer & (waste <= TIE_WASTE) { 1 << $index } else { 0 };
+                    nearer |= if is_nearer { 1 << $index } else { 0 };
+                    wastes[$index] = if is_way & !is_nearer { waste } else { i32::MAX };
+                })*};
+            }
+            look!(0 1 2 3 4 5 6 7);
+            let (mut least_waste, mut spare) = (i32::MAX - 1, 0);
+            for &waste in &wastes[..DIRS.into()] {
+                least_waste = least_waste.min(waste);
+            }
+            for (index, &waste) in wastes[..DIRS.into()].iter().enumerate() {
+                spare |= if waste == least_waste { 1 << index } else { 0 };
+            }
+            hints[x] = if (here != UNREACHED) & (best != 0) { hint::pack(best | spare, nearer) } else { hint::NONE };
         }
     }
     hints

@@ -7,12 +7,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 use std::ops::Add;
 
 use multiversion::multiversion;
 
 use super::cost::packed_step_cost;
-use super::{Basin, Dir, FAR, Ground, Node, set_bits};
+use super::{Basin, Dir, FAR, Ground, Node};
 use crate::congestion::Prices;
 use crate::{CHUNK_SIDE, CHUNK_TILES};
 
@@ -60,7 +61,7 @@ impl<D: Distance> Sweep<D> {
         self.pages.clear();
         self.pages.resize(basin.page_count(), Page { sheet: None, rows: 0, lowest: D::FAR, lowest_row: 0 });
         self.queue.clear();
-        ends.iter().for_each(|&end| self.offer(end, 0.into()));
+        ends.iter().for_each(|&end| self.offer_one(end, 0.into()));
     }
 
     pub fn reached_pages(&self) -> usize {
@@ -83,55 +84,77 @@ impl<D: Distance> Sweep<D> {
         (self.pages[page].rows, self.pages[page].lowest) = (0, D::FAR);
         let (sheet, ground) = (sheet.expect("a queued page was reached") as usize, basin.ground(page));
         let settle = if basin.has_diagonals() { settle::<D, 8> } else { settle::<D, 4> };
-        let done =
-            settle(&mut self.sheets[sheet], ground.ways(), ground.weights(), basin.prices(page), rows, lowest_row);
+        settle(&mut self.sheets[sheet], ground.ways(), ground.weights(), basin.prices(page), rows, lowest_row);
         if basin.page_count() > 1 {
-            self.hand_on(basin, page, sheet, done);
+            self.hand_on(basin, page, sheet);
         }
         for link in basin.links_into(page) {
-            self.offer(link.start, self.distance(link.end) + u32::from(link.cost).into());
+            self.offer_one(link.start, self.distance(link.end) + u32::from(link.cost).into());
         }
         Some(lowest)
     }
 
-    /// Passes the offers in a sheet's ring to the pages around, as far as they can come from these rows.
-    fn hand_on(&mut self, basin: &impl Basin, page: usize, sheet: usize, rows: u32) {
+    /// Passes the offers in a sheet's ring to the pages around.
+    fn hand_on(&mut self, basin: &impl Basin, page: usize, sheet: usize) {
         const LAST: usize = CHUNK_SIDE - 1;
-        let ring_rows = (0..3).fold(0, |ring, shift| ring | u64::from(rows) << shift);
         for dir in (0..if basin.has_diagonals() { 8 } else { 4 }).map(Dir::new) {
             let (dx, dy) = dir.offset();
-            let lines = |delta: i32| [1, u64::from(u32::MAX) << 1, 1 << (SPAN - 1)][(delta + 1) as usize];
-            let (xs, ys) = (lines(dx), lines(dy) & ring_rows);
-            let Some(other) = basin.beside(page, (dx, dy)).filter(|_| ys != 0) else { continue };
-            for y in set_bits(ys) {
-                for x in set_bits(xs) {
-                    let local = (y + LAST) % CHUNK_SIDE * CHUNK_SIDE + (x + LAST) % CHUNK_SIDE;
-                    self.offer(Node::new(other, local), self.sheets[sheet][y][x]);
-                }
+            // Where the ring's side starts, and the tile that this is in the page beyond.
+            let start = |delta: i32| [(0, LAST), (1, 0), (SPAN - 1, 0)][(delta + 1) as usize];
+            let ((x, its_x), (y, its_y), ring) = (start(dx), start(dy), &self.sheets[sheet]);
+            let mut offers = [D::FAR; CHUNK_SIDE];
+            match (dx, dy) {
+                (0, _) => offers.copy_from_slice(&ring[y][1..=CHUNK_SIDE]),
+                (_, 0) => offers.iter_mut().zip(&ring[1..]).for_each(|(offer, row)| *offer = row[x]),
+                _ => offers[0] = ring[y][x],
+            }
+            let is_reached = offers.iter().fold(false, |any, &offer| any | (offer != D::FAR));
+            let Some(other) = is_reached.then(|| basin.beside(page, (dx, dy))).flatten() else { continue };
+            match (dx, dy) {
+                (0, _) => self.offer(other, &offers, |along| (along, its_y)),
+                (_, 0) => self.offer(other, &offers, |along| (its_x, along)),
+                _ => self.offer(other, &[offers[0]], |_| (its_x, its_y)),
             }
         }
     }
 
-    #[inline(always)]
-    fn offer(&mut self, node: Node, distance: D) {
-        if distance >= self.distance(node) {
-            return;
+    fn offer_one(&mut self, node: Node, distance: D) {
+        if distance < self.distance(node) {
+            self.offer(node.page(), &[distance], |_| (node.x(), node.y()));
         }
-        let page = &mut self.pages[node.page()];
+    }
+
+    /// Lowers the distances of a page's tiles, whose x and y `place` gives.
+    #[inline(always)]
+    fn offer<const COUNT: usize>(
+        &mut self,
+        index: usize,
+        offers: &[D; COUNT],
+        place: impl Fn(usize) -> (usize, usize),
+    ) {
+        let page = &mut self.pages[index];
         let sheet = *page.sheet.get_or_insert_with(|| {
             self.sheets.push([[D::FAR; SPAN]; SPAN]);
             self.sheets.len() as u32 - 1
         });
-        self.sheets[sheet as usize][node.y() + 1][node.x() + 1] = distance;
-        page.rows |= 1 << node.y();
-        if distance < page.lowest {
-            (page.lowest, page.lowest_row) = (distance, node.y() as u32);
-            self.queue.push(Reverse((distance, node.page())));
+        let (sheet, mut lowest, mut rows) = (&mut self.sheets[sheet as usize], D::FAR, 0);
+        for (along, &offer) in offers.iter().enumerate() {
+            let (x, y) = place(along);
+            let distance = &mut sheet[y % CHUNK_SIDE + 1][x % CHUNK_SIDE + 1];
+            let improves = offer < *distance;
+            (*distance, lowest) = (offer.min(*distance), lowest.min(select_unpredictable(improves, offer, D::FAR)));
+            rows |= u32::from(improves) << y;
+        }
+        page.rows |= rows;
+        if lowest < page.lowest {
+            let along = offers.iter().position(|&offer| offer == lowest).expect("it is one of them");
+            (page.lowest, page.lowest_row) = (lowest, place(along).1 as u32);
+            self.queue.push(Reverse((lowest, index)));
         }
     }
 }
 
-/// Spreads from these rows until nothing in the chunk improves, and returns all the rows that it did.
+/// Spreads from these rows until nothing in the chunk improves.
 #[multiversion(targets("x86_64+avx2"))]
 fn settle<D: Distance, const DIRS: u8>(
     sheet: &mut Sheet<D>,
@@ -140,17 +163,15 @@ fn settle<D: Distance, const DIRS: u8>(
     prices: &Prices,
     mut rows: u32,
     first: u32,
-) -> u32 {
-    let (mut y, mut is_going_down, mut done) = (first, first < CHUNK_SIDE as u32 / 2, 0);
+) {
+    let (mut y, mut is_going_down) = (first, first < CHUNK_SIDE as u32 / 2);
     while rows != 0 {
         let (below, above) = (rows >> y << y, rows << (31 - y) >> (31 - y));
         is_going_down = if is_going_down { below != 0 } else { above == 0 };
         y = if is_going_down { below.trailing_zeros() } else { 31 - above.leading_zeros() };
-        done |= 1 << y;
         let improved = spread_row::<D, DIRS>(sheet, ways, weights, prices, y as usize % CHUNK_SIDE);
         rows = rows & !(1 << y) | (improved << y >> 1) as u32;
     }
-    done
 }
 
 /// Returns bit 0 if the row above has improved, and bit 2 if the one below has.

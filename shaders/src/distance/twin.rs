@@ -10,9 +10,6 @@ use super::{Basin, Field, Input, Link, Node, UNREACHED, hint};
 use crate::task::{Load, Twin};
 use crate::{CHUNK_TILES, KernelKind};
 
-/// Reaching a page takes about this many times as long as ranking it.
-const REACH_WORK: usize = 3;
-
 /// Beyond this, the next chunk's distances might not fit 32 bits. Only a vast maze of costly ground gets so far.
 pub(crate) const NARROW_LIMIT: u32 = u32::FAR / 2;
 
@@ -113,8 +110,9 @@ fn work<D: Distance>(
     ticks_left: u32,
     limit: D,
 ) -> bool {
-    let progress = |sweep: &Sweep<D>, hints: &hint::Pages| sweep.reached_pages() * REACH_WORK + hints.page_count();
-    let (total, done) = (basin.page_count() * (REACH_WORK + 1), progress(sweep, hints));
+    // Reaching a page takes about as long as ranking it.
+    let progress = |sweep: &Sweep<D>, hints: &hint::Pages| sweep.reached_pages() + hints.page_count();
+    let (total, done) = (basin.page_count() * 2, progress(sweep, hints));
     let aim = done + (total - done).div_ceil(ticks_left as usize);
     while hints.page_count() < basin.page_count() && progress(sweep, hints) < aim {
         match sweep.advance(basin) {
