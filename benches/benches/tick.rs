@@ -3,21 +3,8 @@
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
-use throng::scenario::{Runner, Scenario};
 use throng::tuning::Scheduling;
-use throng::{AgentId, Order};
-
-const AGENTS: u32 = 100_000;
-
-/// By then the routes are made and the streams have formed.
-const WARM_UP_TICKS: usize = 300;
-
-fn warm(settings: &str) -> Runner {
-    let mut runner =
-        Scenario::parse(&format!("backend = 'cpu'\nagents = {AGENTS}\n{settings}")).unwrap().start().unwrap();
-    (0..WARM_UP_TICKS).for_each(|_| runner.step().unwrap());
-    runner
-}
+use throng_benches::crowds::{self, AGENTS, warm};
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).warm_up_time(Duration::from_secs(1)).configure_from_args();
@@ -45,11 +32,7 @@ fn main() {
     });
     let mut idle = None;
     group.bench_function("idle", |bencher| {
-        let runner = idle.get_or_insert_with(|| {
-            let mut runner = warm("moves = 4");
-            runner.simulation_mut().order_all((0..AGENTS).map(|id| (AgentId::new(id), Order::Stop))).unwrap();
-            runner
-        });
+        let runner = idle.get_or_insert_with(|| crowds::idle("moves = 4"));
         bencher.iter(|| runner.step().unwrap());
     });
     group.finish();

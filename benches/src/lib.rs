@@ -1,4 +1,5 @@
 //! Workloads that the benchmarks share.
 
+pub mod crowds;
 pub mod scenes;
 pub mod searches;

@@ -59,6 +59,16 @@ impl Default for Speed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Pace(pub u32);
 
+impl Pace {
+    /// The time of a step.
+    #[inline(always)]
+    pub fn of_step(self, slowness: u8, is_diagonal: bool) -> u64 {
+        let straight = u64::from(self.0) * u64::from(slowness);
+        let factor = if is_diagonal { DIAGONAL } else { ONE.into() };
+        (straight * factor + u64::from(ONE - 1)) / u64::from(ONE)
+    }
+}
+
 /// A moment, in 65,536ths of a tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Time(pub u64);
@@ -81,26 +91,25 @@ impl Time {
         self.0.wrapping_sub(earlier.0).cast_signed() as f32 / ONE as f32
     }
 
-    /// When a step that begins now ends. The fraction of a tick that it leaves is carried into the next step.
-    #[inline]
-    pub fn after_step(self, pace: Pace, slowness: u8, is_diagonal: bool) -> Time {
-        let straight = u64::from(pace.0) * u64::from(slowness);
-        Time(self.0 + if is_diagonal { (straight * DIAGONAL).div_ceil(ONE.into()) } else { straight })
+    /// How long after `now` this is, or else 0. The result must fit. A step that begins then carries it along.
+    #[inline(always)]
+    pub fn lag_behind(self, now: Time) -> u32 {
+        self.0.wrapping_sub(now.0).cast_signed().max(0) as u32
     }
 }
 
 /// A step is taken in a whole tick, and begins only when the one before it ends. This is what was left of that one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(transparent)]
 pub(crate) struct Handover(u16);
 
 impl Handover {
     pub const NONE: Handover = Handover(Heading::LINK.0 as u16);
 
-    /// `end` is less than two ticks after the start of `tick`. What is left is kept in 128ths of a tick.
-    #[inline]
-    pub fn new(heading: Heading, end: Time, tick: u64) -> Handover {
-        let left = end.0.wrapping_sub(Time::of_tick(tick).0) / u64::from(ONE / 128);
-        Handover((left as u16) << 8 | u16::from(heading.0))
+    /// The [lag](Time::lag_behind) is less than two ticks, and is kept in 128ths of one.
+    #[inline(always)]
+    pub fn new(heading: Heading, lag: u32) -> Handover {
+        Handover(((lag / (ONE / 128)) as u16) << 8 | u16::from(heading.0))
     }
 
     #[inline]

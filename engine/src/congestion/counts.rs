@@ -1,14 +1,36 @@
-//! What pricing reads of the board.
+//! What pricing reads of the crowd.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use throng_jobs::Executor;
 
+use crate::Speed;
+use crate::direction::set_bits;
+use crate::spatial::lanes::lanes_where;
 use crate::spatial::{Arena, Board, Traits};
 
-/// Counts each agent that rests as having waited for this many ticks, so that routes avoid a crowd at rest.
-pub(super) fn count_resting(arena: &Arena, ticks: u32, executor: &Executor) {
+/// Which ticks movement counts traffic in. A long average needs no more than samples. Both are powers of two.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sampling {
+    /// An agent's steps are counted in one tick out of so many, and that many times.
+    pub stride: u32,
+    /// A step takes so many ticks, so waits are counted that much less often.
+    pub step_ticks: u32,
+}
+
+/// Counts each agent that rests as having waited for this many steps, so that routes avoid a crowd at rest. Returns the
+/// walkers' mean of the binary logarithm of the ticks that a step takes.
+pub(super) fn take_census(arena: &Arena, steps: u32, executor: &Executor) -> u32 {
+    let (walker_count, logarithms) = (AtomicU64::new(0), AtomicU64::new(0));
     executor.for_each_index(arena.clusters.len(), |index| {
         let agents = &arena.clusters[index];
-        let resting = (0..agents.len).filter(|&lane| !agents.traits[lane].intersects(Traits::WALKS | Traits::FLIES));
-        resting.for_each(|lane| arena.board.count(agents.spot[lane], Board::STALLS, ticks));
+        let resting =
+            lanes_where(|lane| (lane < agents.len) & !agents.traits[lane].intersects(Traits::WALKS | Traits::FLIES));
+        set_bits(resting).for_each(|lane| arena.board.count(agents.spot[lane], Board::STALLS, steps));
+        let sum: u32 = set_bits(agents.walkers).map(|lane| (agents.pace[lane].0 / Speed::FULL.0.0).ilog2()).sum();
+        walker_count.fetch_add(agents.walkers.count_ones().into(), Relaxed);
+        logarithms.fetch_add(sum.into(), Relaxed);
     });
+    (logarithms.into_inner() / walker_count.into_inner().max(1)) as u32
 }

@@ -9,5 +9,6 @@ mod repricing;
 mod saved;
 mod update;
 
+pub(crate) use counts::Sampling;
 pub use policy::Pricing;
 pub(crate) use update::Congestion;

@@ -36,8 +36,9 @@ const SMALL_SIDE: u32 = 256;
 const LARGE_SIDE: u32 = 512;
 
 impl Pricing {
-    /// The ticks between updates. An update takes time for each chunk, and a large world changes slowly.
-    pub(super) fn period_ticks(self, grid: &Grid) -> u64 {
+    /// The time between updates, which only `Averaged` stretches for a slow crowd.
+    /// An update takes time for each chunk, and a large world changes slowly.
+    pub(super) fn period_steps(self, grid: &Grid) -> u64 {
         match self {
             Pricing::Off | Pricing::Classic => 4,
             Pricing::Averaged => (side(grid) / 64).clamp(2, 16).into(),
@@ -49,13 +50,13 @@ fn side(grid: &Grid) -> u32 {
     grid.bounds.high().x.max(grid.bounds.high().y) as u32 + 1
 }
 
-/// The weights of an update, when traffic has been averaged for `age_ticks`.
-pub(super) fn weights(grid: &Grid, age_ticks: u32) -> Weights {
+/// The weights of an update, when traffic has been averaged for `age_steps`.
+pub(super) fn weights(grid: &Grid, age_steps: u32) -> Weights {
     // Were traffic forgotten long before a walk across the world ends, routes would flip to and fro. At first there is
     // less to remember, so the first jams are priced sooner.
     let longest = (side(grid) * 3 / 4).clamp(16, 1024);
-    let memory = age_ticks.saturating_add(longest / 4).min(longest);
-    let period = Pricing::Averaged.period_ticks(grid) as u32;
+    let memory = age_steps.saturating_add(longest / 4).min(longest);
+    let period = Pricing::Averaged.period_steps(grid) as u32;
     let large = side(grid).clamp(SMALL_SIDE, LARGE_SIDE);
     let [opposing, crossing, following, stalled] = std::array::from_fn(|kind| {
         let blend = SMALL_WORLD_PRICES[kind] * (LARGE_SIDE - large) + LARGE_WORLD_PRICES[kind] * (large - SMALL_SIDE);

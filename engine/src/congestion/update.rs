@@ -8,7 +8,7 @@ use throng_shaders::Compute;
 use throng_shaders::congestion::{Averages, Input, NO_SOURCE, Occupancy, Traffic};
 
 use super::Pricing;
-use super::counts::count_resting;
+use super::counts::{Sampling, take_census};
 use super::policy::{STEP_PRICE, weights};
 use super::repricing::{Repriced, Repricing, Spare};
 use crate::direction::{Dir, Dirs};
@@ -16,10 +16,13 @@ use crate::grid::{BitRows, CHUNK_SIDE, Grid};
 use crate::prices::Prices;
 use crate::spatial::Arena;
 
+/// However slow a crowd is, prices keep time in at most 16 ticks.
+pub(super) const MAX_STEP_SHIFT: u32 = 4;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Congestion {
-    /// It is due when the period ends.
     pub(super) pending: Option<SharedWork<Repricing>>,
+    pub(super) due_tick: u64,
     grid: Grid,
     pricing: Pricing,
     pub(super) prices: Arc<Prices>,
@@ -28,15 +31,31 @@ pub(crate) struct Congestion {
     pub(super) averages: Arc<Vec<Averages>>,
     spare: Spare,
     /// For how long traffic has been averaged.
-    pub(super) age_ticks: u32,
+    pub(super) age_steps: u32,
+    /// The binary logarithm of [`step_ticks`](Self::step_ticks).
+    pub(super) step_shift: u32,
     /// Whether anybody has wanted to move since the last update. While nobody does, prices stand.
     pub is_stirred: bool,
 }
 
 impl Congestion {
     pub fn new(grid: &Grid, pricing: Pricing) -> Congestion {
-        let (pending, prices, chunks, averages, spare, age_ticks, is_stirred) = Default::default();
-        Congestion { pending, grid: grid.clone(), pricing, prices, chunks, averages, spare, age_ticks, is_stirred }
+        let (pending, due_tick, prices, chunks, averages, spare, age_steps, step_shift, is_stirred) =
+            Default::default();
+        let grid = grid.clone();
+        Congestion {
+            pending,
+            due_tick,
+            grid,
+            pricing,
+            prices,
+            chunks,
+            averages,
+            spare,
+            age_steps,
+            step_shift,
+            is_stirred,
+        }
     }
 
     pub fn prices(&self) -> &Arc<Prices> {
@@ -47,10 +66,16 @@ impl Congestion {
         self.pricing
     }
 
-    /// If traffic is to be counted, in one tick out of how many. A long average needs no more than samples.
-    pub fn traffic_stride(&self) -> Option<u32> {
-        (self.pricing == Pricing::Averaged)
-            .then(|| 1 << self.pricing.period_ticks(&self.grid).ilog2().saturating_sub(2))
+    /// About how many ticks a walker's step takes, as of the last update. Traffic changes with steps, so averaged prices
+    /// and the routes that follow them keep time in these.
+    pub fn step_ticks(&self) -> u32 {
+        1 << self.step_shift
+    }
+
+    /// How traffic is to be counted, if it is.
+    pub fn sampling(&self) -> Option<Sampling> {
+        let stride = 1 << self.pricing.period_steps(&self.grid).ilog2().saturating_sub(2);
+        (self.pricing == Pricing::Averaged).then_some(Sampling { stride, step_ticks: self.step_ticks() })
     }
 
     /// Changes the policy, and starts again from no prices and no traffic.
@@ -68,15 +93,14 @@ impl Congestion {
 
     /// Does this tick's share of the pending update.
     pub fn advance(&mut self, tick: u64, executor: &Executor) {
-        let period = self.pricing.period_ticks(&self.grid);
         if let Some(pending) = &mut self.pending {
-            pending.advance(executor, (period - tick % period) as u32);
+            pending.advance(executor, (self.due_tick - tick) as u32);
         }
     }
 
     /// Publishes the prices that are due.
     pub fn publish(&mut self, tick: u64, executor: &Executor) {
-        let Some(due) = self.pending.take_if(|_| tick.is_multiple_of(self.pricing.period_ticks(&self.grid))) else {
+        let Some(due) = self.pending.take_if(|_| tick >= self.due_tick) else {
             return;
         };
         let Repriced { averages, prices } = due.finish(executor);
@@ -89,8 +113,9 @@ impl Congestion {
 
     /// Requests an update if one is on the schedule.
     pub fn request(&mut self, tick: u64, arena: &Arena, compute: &Compute, executor: &Executor) {
-        let period = self.pricing.period_ticks(&self.grid);
-        if self.pricing == Pricing::Off || !tick.is_multiple_of(period) || !std::mem::take(&mut self.is_stirred) {
+        let period = self.pricing.period_steps(&self.grid);
+        let is_on_schedule = self.pricing != Pricing::Off && self.pending.is_none() && tick.is_multiple_of(period);
+        if !is_on_schedule || !std::mem::take(&mut self.is_stirred) {
             return;
         }
         let input = if self.pricing == Pricing::Classic {
@@ -98,6 +123,7 @@ impl Congestion {
         } else {
             self.averaged(arena, period, executor)
         };
+        self.due_tick = tick + (period << self.step_shift);
         self.pending = Some(SharedWork::new(Repricing {
             task: compute.congestion(input, self.spare.take()),
             chunks: self.chunks.clone(),
@@ -107,7 +133,7 @@ impl Congestion {
     }
 
     fn averaged(&mut self, arena: &Arena, period: u64, executor: &Executor) -> Input {
-        count_resting(arena, period as u32, executor);
+        self.step_shift = take_census(arena, period as u32, executor).min(MAX_STEP_SHIFT);
         let before = std::mem::replace(&mut self.chunks, arena.board.entered().collect());
         let sources = self
             .chunks
@@ -116,12 +142,12 @@ impl Congestion {
             .collect();
         let mut traffic: Vec<Traffic> = bytemuck::zeroed_vec(self.chunks.len());
         executor.for_each(&mut traffic, |index, traffic| arena.board.take_traffic(self.chunks[index], traffic));
-        self.age_ticks = self.age_ticks.saturating_add(period as u32);
+        self.age_steps = self.age_steps.saturating_add(period as u32);
         Input::Averaged {
             traffic,
             previous: self.averages.clone(),
             sources,
-            weights: weights(&self.grid, self.age_ticks),
+            weights: weights(&self.grid, self.age_steps),
         }
     }
 

@@ -1,133 +1,125 @@
-//! Cuts the world into blocks that are arbitrated in parallel.
-//!
-//! A block spans all layers and has one of four colours, as on a doubled chessboard. Its chains stay within a margin of
-//! just under half a block, so two blocks of one colour never touch the same tile, and neighbours run in the order of
-//! their colours. The cut shifts by half a block each tick, so that no place is always at a border.
+//! Sorts a tick's movers into the blocks of its [`Tiling`], and runs each block when its neighbours allow.
 
 use throng_jobs::{Executor, Tasks};
 
-use super::plan::Plan;
+use super::plan::Plans;
 use super::scheduling::{Scheduling, deal};
-use crate::grid::Grid;
+use super::surge::Bid;
+use super::tiling::{MARGIN, Tiling};
+use crate::grid::{SIDE, Spot};
 use crate::prefetch::prefetch_all;
-use crate::spatial::Arena;
+use crate::spatial::{Arena, Plot};
 use crate::{Rect, Tile};
-
-const SIDE: i32 = 64;
-
-/// How far outside its block an agent can be pushed from. It looks and steps one tile further.
-const MARGIN: i32 = SIDE / 2 - 2;
 
 /// A block with so many movers holds a jam.
 const JAM_MOVERS: u32 = 1024;
 
-/// The cut of one tick. It never divides a chunk.
+/// One block of one tick.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tiling {
-    shift: i32,
-    columns: i32,
-    rows: i32,
+pub(super) struct Block<'a> {
+    /// Clusters, and lanes in them.
+    pub movers: &'a [(usize, u64)],
+    pub mover_count: usize,
+    /// By [`Tiling::quarter`], as far as they are in the world.
+    pub chunks: [Option<usize>; 4],
+    /// With the margin.
+    pub bounds: Rect,
 }
 
-impl Tiling {
-    pub fn new(grid: &Grid, tick: u64) -> Tiling {
-        let (shift, last) = (if tick.is_multiple_of(2) { 0 } else { SIDE / 2 }, grid.bounds.high());
-        Tiling { shift, columns: (last.x + shift) / SIDE + 1, rows: (last.y + shift) / SIDE + 1 }
+impl Block<'_> {
+    /// The tile of one of its movers' bids.
+    #[inline(always)]
+    pub fn spot(&self, bid: Bid) -> Spot {
+        Spot::new(self.chunks[bid.place().chunk()].expect("a mover is in the world"), bid.place().local())
     }
+}
 
-    #[inline]
-    pub fn block(self, tile: Tile) -> u32 {
-        let along = |coordinate: i32| (coordinate + self.shift).cast_unsigned() / SIDE as u32;
-        along(tile.y) * self.columns as u32 + along(tile.x)
-    }
-
-    fn place(self, block: usize) -> (i32, i32) {
-        (block as i32 % self.columns, block as i32 / self.columns)
-    }
-
-    fn colour(self, block: usize) -> i32 {
-        let (column, row) = self.place(block);
-        row % 2 * 2 + column % 2
-    }
-
-    fn neighbours(self, block: usize) -> impl Iterator<Item = usize> {
-        let around = Rect::new(self.place(block), self.place(block)).widened(1);
-        let around = around.clamped(Rect::new((0, 0), (self.columns - 1, self.rows - 1)));
-        around.tiles().map(move |at| (at.y * self.columns + at.x) as usize)
-    }
-
-    fn bounds(self, block: usize, grid: &Grid) -> Rect {
-        let (column, row) = self.place(block);
-        let low = Tile::new(column * SIDE - self.shift, row * SIDE - self.shift, 0);
-        Rect::new(low, (low.x + SIDE - 1, low.y + SIDE - 1, grid.bounds.high().z)).widened(MARGIN)
-    }
+#[derive(Debug, Default)]
+struct Bin {
+    movers: Vec<(usize, u64)>,
+    mover_count: u32,
+    task: usize,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Blocks {
     pub scheduling: Scheduling,
-    /// By block: clusters and lanes, and the block's task.
-    movers: Vec<Vec<(usize, u64)>>,
-    task_of: Vec<usize>,
-    /// The blocks that have movers, in the order of their tasks.
-    busy: Vec<usize>,
+    /// By block.
+    bins: Vec<Bin>,
+    /// The blocks that have movers, and their places, in the order of their tasks.
+    busy: Vec<(usize, Tile)>,
     tasks: Tasks,
 }
 
 impl Blocks {
-    /// Calls `settle` with the bounds and the movers of each block.
+    pub fn clear(&mut self) {
+        self.tasks.clear();
+        for (block, _) in self.busy.drain(..) {
+            self.bins[block].movers.clear();
+            self.bins[block].mover_count = 0;
+        }
+    }
+
+    /// Lists the movers of each block. It must be clear.
+    pub fn fill(&mut self, plans: Plans<'_>, tiling: Tiling) {
+        self.bins.resize_with(self.bins.len().max(tiling.block_count()), Bin::default);
+        for (cluster, roll) in plans.rolls.iter().enumerate() {
+            for &(block, lanes) in roll.blocks.iter().filter(|&&(_, lanes)| lanes != 0) {
+                let (block, bin) = (block as usize, &mut self.bins[block as usize]);
+                if bin.movers.is_empty() {
+                    self.busy.push((block, tiling.place(block)));
+                }
+                bin.movers.push((cluster, lanes));
+                bin.mover_count += lanes.count_ones();
+            }
+        }
+        self.busy.sort_unstable_by_key(|&(_, place)| Tiling::sweep_order(place));
+        for &(block, place) in &self.busy {
+            // Jams start first, and the rest keep their order.
+            let task = self.tasks.add(self.bins[block].mover_count / JAM_MOVERS);
+            self.bins[block].task = task;
+            let earlier = tiling.earlier_neighbours(place).map(|other| &self.bins[other]);
+            earlier.filter(|other| other.mover_count > 0).for_each(|other| self.tasks.order(other.task, task));
+        }
+    }
+
+    /// Calls `settle` with each block that has movers.
     pub fn run(
         &mut self,
         arena: &Arena,
-        plans: &[Plan],
-        tick: u64,
+        plans: Plans<'_>,
+        tiling: Tiling,
         executor: &Executor,
-        settle: impl Fn(Rect, &[(usize, u64)]) + Sync,
+        settle: impl Fn(Block<'_>) + Sync,
     ) {
-        let (grid, tiling) = (&arena.grid, Tiling::new(&arena.grid, tick));
-        let count = self.movers.len().max((tiling.columns * tiling.rows) as usize);
-        self.movers.resize_with(count, Vec::new);
-        self.task_of.resize(count, 0);
-        self.busy.drain(..).for_each(|block| self.movers[block].clear());
-        for (cluster, plan) in plans.iter().enumerate() {
-            for &(block, lanes) in &plan.blocks {
-                let movers = &mut self.movers[block as usize];
-                self.busy.extend(movers.is_empty().then_some(block as usize));
-                movers.push((cluster, lanes));
-            }
-        }
-        self.busy.sort_unstable_by_key(|&block| (tiling.colour(block), block));
-        let run_block = |block: usize| {
-            let bounds = tiling.bounds(block, grid);
+        let (grid, bins) = (&arena.grid, &self.bins);
+        let run_task = |task: usize| {
+            let (index, place) = self.busy[task];
+            let (area, Bin { movers, mover_count, .. }) = (tiling.area(place), &bins[index]);
+            let corners = [(0, 0), (SIDE, 0), (0, SIDE), (SIDE, SIDE)];
+            let chunks = corners.map(|(dx, dy)| grid.spot(area.low().offset(dx, dy)).map(Spot::chunk));
+            let block = Block { movers, mover_count: *mover_count as usize, chunks, bounds: area.widened(MARGIN) };
+            chunks.into_iter().flatten().filter_map(|chunk| arena.board.plot(chunk)).for_each(Plot::prefetch_rows);
+            movers.iter().for_each(|&(cluster, _)| plans.prefetch_turns(cluster));
+            movers.iter().for_each(|&(cluster, _)| plans.prefetch_intents(cluster));
             // In a jam, chains wander all over the margin.
-            if count_lanes(&self.movers[block]) >= JAM_MOVERS {
-                grid.chunks_in(bounds).for_each(|chunk| arena.board.prefetch_chunk(chunk));
-                for &(cluster, _) in
-                    tiling.neighbours(block).filter(|&other| other != block).flat_map(|other| &self.movers[other])
-                {
-                    prefetch_all(&plans[cluster].intents);
-                    prefetch_all(&plans[cluster].decisions);
-                }
+            if *mover_count >= JAM_MOVERS {
+                let around = tiling.neighbours(place).flat_map(|other| &bins[other].movers);
+                around.for_each(|&(cluster, _)| plans.prefetch_intents(cluster));
+                grid.chunks_in(block.bounds).filter_map(|chunk| arena.board.plot(chunk)).for_each(prefetch_all);
             }
-            settle(bounds, &self.movers[block]);
+            settle(block);
         };
-        if self.scheduling == Scheduling::Dealt {
-            let describe = |block: usize| (tiling.bounds(block, grid), count_lanes(&self.movers[block]));
-            let colours = self.busy.chunk_by(|&a, &b| tiling.colour(a) == tiling.colour(b));
-            return colours.for_each(|blocks| deal(blocks, executor, describe, run_block));
+        if self.scheduling != Scheduling::Dealt {
+            return executor.run_tasks(&mut self.tasks, run_task);
         }
-        self.tasks.clear();
-        for &block in &self.busy {
-            let task = self.tasks.add(count_lanes(&self.movers[block]));
-            self.task_of[block] = task;
-            let goes_first =
-                |&other: &usize| !self.movers[other].is_empty() && tiling.colour(other) < tiling.colour(block);
-            tiling.neighbours(block).filter(goes_first).for_each(|other| self.tasks.order(self.task_of[other], task));
+        for colour in 0..4 {
+            let tasks: Vec<_> =
+                (0..self.busy.len()).filter(|&task| Tiling::colour(self.busy[task].1) == colour).collect();
+            let describe = |task: usize| (tiling.area(self.busy[task].1), bins[self.busy[task].0].mover_count);
+            if !tasks.is_empty() {
+                deal(&tasks, executor, describe, run_task);
+            }
         }
-        executor.run_tasks(&mut self.tasks, |task| run_block(self.busy[task]));
     }
-}
-
-fn count_lanes(movers: &[(usize, u64)]) -> u32 {
-    movers.iter().map(|(_, lanes)| lanes.count_ones()).sum()
 }

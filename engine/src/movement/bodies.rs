@@ -31,14 +31,15 @@ impl Arbiter<'_> {
     /// Takes the turn of a large body or a flyer, and says whether it moved. For any other, prepares its frame.
     #[inline(never)]
     pub(super) fn reach_far(&mut self, frame: &mut Frame) -> Option<bool> {
-        let Frame { slot, spot, intent, .. } = *frame;
+        let (Frame { slot, spot, .. }, intent) = (*frame, frame.intent.unpack());
         let grid = &self.scene.arena.grid;
-        frame.link = intent.is(Mood::WANTS_LINK).then(|| self.link_for(frame)).flatten();
-        if let Some(landing) = frame.link.filter(|_| self.scene.has(slot, Traits::FLIES)) {
+        let link = intent.is(Mood::WANTS_LINK).then(|| self.link_for(frame)).flatten();
+        frame.intent = frame.intent.with(Mood::MAY_LINK, link.is_some());
+        if let Some(landing) = link.filter(|_| self.scene.has(slot, Traits::FLIES)) {
             self.note_move(slot, None, landing);
             return Some(true);
         } else if intent.is(Mood::LARGE) {
-            if self.lets_pass(slot, frame.link.unwrap_or(grid.step(spot, intent.first))) {
+            if self.lets_pass(slot, link.unwrap_or(grid.step(spot, intent.first))) {
                 return Some(false);
             }
             let detour = match self.dodge(slot, spot, intent) {
@@ -53,7 +54,7 @@ impl Arbiter<'_> {
                 intent.nearer & !intent.best,
             ];
             let steps = tiers.into_iter().flat_map(Dirs::iter).map(|dir| (Some(dir), grid.step(spot, dir)));
-            let attempts = frame.link.map(|landing| (None, landing)).into_iter().chain(steps);
+            let attempts = link.map(|landing| (None, landing)).into_iter().chain(steps);
             let progress = attempts
                 .map(|(step, target)| self.move_body(slot, intent, step, target, 0))
                 .find(|&it| it != Progress::Failed);
@@ -125,7 +126,7 @@ impl Arbiter<'_> {
             }
         }
         grid.body(spot, size).for_each(|spot| board.set(spot, None));
-        grid.body(target, size).for_each(|spot| board.set(spot, Some(slot)));
+        grid.body(target, size).for_each(|spot| self.put(slot, spot, Decision::moved(step)));
         self.note_move(slot, step, target);
         Progress::Moved
     }

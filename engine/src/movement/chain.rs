@@ -1,23 +1,24 @@
 //! Priority inheritance: an agent pushes whoever is in its way, who pushes the next, until one finds room.
 //!
-//! A chain changes the board only once it has succeeded. Until then its members stand where they stood, marked as
-//! pushing, so no tile needs a claim of its own: it is taken if its occupant is decided.
+//! Each member of a chain takes its tile at once, and the one whom it displaces is next. So a chain that succeeds has
+//! nothing left to do, and one look at the tiles around tells a member all that it can still try.
 
-use std::hint::select_unpredictable;
-
-use super::intent::{Intent, Mood};
+use super::intent::{Intent, Mood, PackedIntent};
 use super::options::Options;
 use super::plan::{Decision, Plans, Step};
-use super::turns::{Turn, Turns};
+use super::surge::Surge;
+use super::turns::Turns;
 use super::{Scene, Swaps};
 use crate::direction::Dir;
 use crate::grid::Spot;
-use crate::spatial::Slot;
+use crate::spatial::{Arena, Slot};
 use crate::{AgentId, Rect, Team};
 
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
-    turns: Turns,
+    pub turns: Turns,
+    pub surge: Surge,
+    /// The members of the chain, but for the last.
     pub stack: Vec<Frame>,
     /// While a large body clears its way: the tiles to keep clear, and the moves to undo if it fails.
     pub keep_clear: Option<Rect>,
@@ -31,20 +32,22 @@ pub(super) struct Workspace {
 pub(super) struct Frame {
     pub slot: Slot,
     pub spot: Spot,
-    pub intent: Intent,
+    pub intent: PackedIntent,
     pub options: Options,
-    /// Where a link that is still to be tried comes out.
-    pub link: Option<Spot>,
-    /// The step being tried, and where it ends.
-    pub step: Step,
-    pub target: Spot,
 }
 
 impl Frame {
     #[inline(always)]
     pub fn new(slot: Slot, spot: Spot, intent: Intent, options: Options) -> Frame {
-        Frame { slot, spot, intent, options, link: None, step: None, target: spot }
+        Frame { slot, spot, intent: intent.pack(), options }
     }
+}
+
+/// A step that a member of a chain tries.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Attempt {
+    pub step: Step,
+    pub target: Spot,
 }
 
 pub(super) struct Arbiter<'a> {
@@ -56,40 +59,30 @@ pub(super) struct Arbiter<'a> {
 }
 
 impl Arbiter<'_> {
-    /// Gives a turn to each of these lanes of these clusters, the most urgent first.
+    /// Gives the turns that the workspace lists, the most urgent first.
     #[inline(always)]
-    pub fn settle(&mut self, movers: &[(usize, u64)]) {
-        let mut turns = std::mem::take(&mut self.workspace.turns);
-        turns.gather(&self.scene, self.plans, movers);
-        for turn in turns.in_order() {
-            if self.plans.decision(turn.slot) == Decision::OPEN {
-                self.take_turn(turn);
-            } else if self.scene.has_foes && self.plans.decision(turn.slot) == Decision::STAYS {
-                self.meet_foes(turn.slot, turn.spot, Intent::unpack(turn.intent));
+    pub fn take_turns(&mut self, spot_of: impl Fn(Slot) -> Spot) {
+        let (mut turns, plans) = (std::mem::take(&mut self.workspace.turns), self.plans);
+        let stopped = if self.scene.has_foes { Decision::STAYS } else { Decision::OPEN };
+        let is_left = move |slot| {
+            let decision = plans.decision(slot);
+            (decision == Decision::OPEN) | (decision == stopped)
+        };
+        while let Some(next) = turns.next_few(self.scene.arena, is_left) {
+            for slot in next.iter().map(|turn| turn.slot()) {
+                if plans.decision(slot) == Decision::OPEN {
+                    self.take_turn(slot, spot_of(slot), plans.intent(slot));
+                } else if plans.decision(slot) == stopped {
+                    self.meet_foes(slot, spot_of(slot), plans.intent(slot).unpack());
+                }
             }
         }
         self.workspace.turns = turns;
     }
 
     #[inline(always)]
-    fn take_turn(&mut self, turn: &Turn) {
-        let (slot, spot, intent, board) = (turn.slot, turn.spot, Intent::unpack(turn.intent), &self.scene.arena.board);
-        let (step, target) = (Some(intent.first), self.scene.arena.grid.step(spot, intent.first));
-        let is_plain = !intent.is(Mood::TIGHT | Mood::LARGE | Mood::WANTS_LINK);
-        if is_plain && board.get(target).is_none() && !(intent.first.is_diagonal() && self.crosses(spot, intent.first))
-        {
-            board.set(spot, None);
-            board.set(target, Some(slot));
-            self.plans.decide(slot, Decision::moved(step));
-        } else {
-            self.contend(turn);
-        }
-    }
-
-    #[inline(always)]
-    fn contend(&mut self, &Turn { slot, spot, intent }: &Turn) {
-        let intent = Intent::unpack(intent);
-        let mut frame = Frame::new(slot, spot, intent, Options::new([intent.best, intent.nearer]));
+    fn take_turn(&mut self, slot: Slot, spot: Spot, intent: PackedIntent) {
+        let mut frame = Frame { slot, spot, intent, options: Options::advancing(intent) };
         let has_moved = if self.bounds.is_none()
             && let Some(has_moved) = self.reach_far(&mut frame)
         {
@@ -103,52 +96,103 @@ impl Arbiter<'_> {
         };
         if !has_moved {
             if self.scene.has_foes {
-                self.meet_foes(slot, spot, intent);
+                self.meet_foes(slot, spot, intent.unpack());
             }
             // One who is not going anywhere must not shut out those who could.
             if intent.is(Mood::GENTLE | Mood::HOPELESS) && self.plans.decision(slot) == Decision::STAYS {
-                self.plans.reopen(slot);
+                self.reopen(slot, spot);
             }
         }
     }
 
     /// Tries a frame's options until one succeeds. With `may_rotate`, the last of a chain can take the first's tile.
     #[inline(always)]
-    pub fn push(&mut self, mut frame: Frame, may_rotate: bool) -> bool {
-        let (board, first) = (&self.scene.arena.board, frame);
-        loop {
-            if !self.next_option(&mut frame) {
-                self.plans.decide(frame.slot, Decision::STAYS);
-                let Some(pusher) = self.workspace.stack.pop() else { return false };
-                frame = pusher;
-                continue;
-            }
-            let Some(other) = board.get(frame.target) else { break };
-            if other == first.slot {
-                if may_rotate && (self.workspace.stack.len() > 1 || self.may_swap(first.intent)) {
-                    break;
-                }
-            } else if let Some(pushed) = self.pushed(&frame, other, first.intent) {
-                self.plans.decide(frame.slot, Decision::pushing(frame.step));
-                self.workspace.stack.push(std::mem::replace(&mut frame, pushed));
-            }
+    pub fn push(&mut self, head: Frame, may_rotate: bool) -> bool {
+        let start = self.scene.arena.board.enter(head.spot.chunk());
+        if may_rotate {
+            start.vacate(head.spot)
+        } else {
+            start.take(head.spot, head.slot)
         }
-        board.set(first.spot, None);
-        self.enter(&frame);
-        while let Some(frame) = self.workspace.stack.pop() {
-            self.enter(&frame);
+        let is_ordinary = self.scene.swaps == Swaps::Never && !head.intent.is(Mood::GENTLE);
+        let mut frame = head;
+        let has_moved = loop {
+            if is_ordinary && let Some(has_moved) = self.run(&mut frame) {
+                break has_moved;
+            }
+            if let Some(has_moved) = self.try_next(&mut frame, head) {
+                break has_moved;
+            }
+        };
+        if has_moved && !may_rotate {
+            start.vacate(head.spot);
         }
-        true
+        self.workspace.stack.clear();
+        has_moved
     }
 
-    /// Puts a frame's agent on its target.
-    #[inline(always)]
-    pub fn enter(&mut self, frame: &Frame) {
-        self.scene.arena.board.set(frame.target, Some(frame.slot));
-        self.note_move(frame.slot, frame.step, frame.target);
+    /// Tries one option of a chain's `last` member. If that ends the chain, it says whether the chain has moved.
+    #[inline(never)]
+    fn try_next(&mut self, last: &mut Frame, head: Frame) -> Option<bool> {
+        let Some(attempt) = self.next_attempt(last) else {
+            self.put(last.slot, last.spot, Decision::STAYS);
+            let Some(pusher) = self.workspace.stack.pop() else { return Some(false) };
+            *last = pusher;
+            return None;
+        };
+        let (arena, length) = (self.scene.arena, self.workspace.stack.len() + 1);
+        let is_kept_clear = |area: Rect| length > 1 && area.contains(arena.grid.tile(attempt.target));
+        if arena.board.plot(attempt.target.chunk()).is_some_and(|plot| plot.is_taken(attempt.target))
+            || (attempt.target == head.spot && length == 2 && !self.may_swap(head.intent))
+            || attempt.step.is_some_and(|dir| dir.is_diagonal() && crosses(arena, &self.plans, last.spot, dir))
+            || self.workspace.keep_clear.is_some_and(is_kept_clear)
+        {
+            return None;
+        }
+        let Some(other) = arena.board.get(attempt.target) else {
+            self.put(last.slot, attempt.target, Decision::moved(attempt.step));
+            if self.bounds.is_none() {
+                self.note_chain(*last, attempt.target);
+            }
+            return Some(true);
+        };
+        let pushed = self.pushed(last, attempt, other, head.intent.unpack())?;
+        self.put(last.slot, attempt.target, Decision::moved(attempt.step));
+        self.workspace.stack.push(std::mem::replace(last, pushed));
+        None
     }
 
-    #[inline(always)]
+    /// Takes the next option from a frame.
+    fn next_attempt(&self, frame: &mut Frame) -> Option<Attempt> {
+        let (arena, intent) = (self.scene.arena, frame.intent.unpack());
+        let outlook = arena.board.outlook(&arena.grid, arena.board.enter(frame.spot.chunk()), frame.spot, intent.steps);
+        let pick = frame.options.pick(outlook, intent.first);
+        if intent.is(Mood::MAY_LINK) && (intent.is(Mood::WANTS_LINK) || pick.is_none()) {
+            frame.intent = frame.intent.with(Mood::MAY_LINK, false);
+            if let Some(landing) = self.link_for(frame) {
+                return Some(Attempt { step: None, target: landing });
+            }
+        }
+        let (dir, _) = pick?;
+        frame.options.remove(dir);
+        Some(Attempt { step: Some(dir), target: arena.grid.step(frame.spot, dir) })
+    }
+
+    /// Gives an agent a tile for this tick.
+    pub fn put(&self, slot: Slot, spot: Spot, decision: Decision) {
+        self.scene.arena.board.enter(spot.chunk()).take(spot, slot);
+        self.plans.decide(slot, decision);
+    }
+
+    /// Notes the moves of a chain whose `last` member has ended on `target`.
+    fn note_chain(&mut self, last: Frame, mut target: Spot) {
+        let mut member = Some(last);
+        while let Some(Frame { slot, spot, .. }) = member {
+            self.note_move(slot, self.plans.decision(slot).heading().dir(), target);
+            (member, target) = (self.workspace.stack.pop(), spot);
+        }
+    }
+
     pub fn note_move(&mut self, slot: Slot, step: Step, target: Spot) {
         self.plans.decide(slot, Decision::moved(step));
         if step.is_none() {
@@ -159,54 +203,18 @@ impl Arbiter<'_> {
         }
     }
 
-    /// Aims a frame at its next option. Of equally good tiles, a vacant one goes first.
-    #[inline(always)]
-    fn next_option(&self, frame: &mut Frame) -> bool {
-        let (grid, Frame { spot, intent, .. }) = (&self.scene.arena.grid, *frame);
-        loop {
-            (frame.step, frame.target) =
-                match frame.link.take_if(|_| intent.is(Mood::WANTS_LINK) || frame.options.is_empty()) {
-                    Some(landing) => (None, landing),
-                    None => match self.pick(frame) {
-                        Some(dir) if dir.is_diagonal() && self.crosses(spot, dir) => continue,
-                        Some(dir) => (Some(dir), grid.step(spot, dir)),
-                        None => return false,
-                    },
-                };
-            match self.workspace.keep_clear {
-                Some(area) if !self.workspace.stack.is_empty() && area.contains(grid.tile(frame.target)) => {}
-                _ => return true,
-            }
+    /// Takes back the decision that an agent stays on `spot`.
+    pub fn reopen(&self, slot: Slot, spot: Spot) {
+        self.plans.reopen(slot);
+        if self.scene.arena.board.get(spot) == Some(slot) {
+            self.scene.arena.board.set(spot, Some(slot));
         }
     }
 
-    /// Takes a step from a frame's best options.
-    #[inline(always)]
-    fn pick(&self, frame: &mut Frame) -> Option<Dir> {
-        let (arena, tier) = (self.scene.arena, frame.options.best()?);
-        let vacant = if tier.has_several() { arena.board.vacant_beside(&arena.grid, frame.spot, tier) } else { tier };
-        let dir = select_unpredictable(vacant.is_empty(), tier, vacant).next_from(frame.intent.first);
-        frame.options.remove(dir);
-        Some(dir)
-    }
-
-    /// Whether somebody has taken, or is about to take, the other diagonal of the same square.
-    #[inline]
-    fn crosses(&self, spot: Spot, dir: Dir) -> bool {
-        let ([left, right], arena) = (dir.parts(), self.scene.arena);
-        [(left, dir.turned()), (right, dir.turned().opposite())].into_iter().any(|(side, across)| {
-            let decision = arena.board.get(arena.grid.step(spot, side)).map(|other| self.plans.decision(other));
-            decision.is_some_and(|it| {
-                it == Decision::pushing(Some(across)) || it == Decision::moved(Some(across.opposite()))
-            })
-        })
-    }
-
     /// The intent of an undecided agent that makes way for `team`.
-    #[inline(always)]
     pub fn yielding(&self, slot: Slot, team: Team) -> Option<Intent> {
         let intent = match self.plans.decision(slot) {
-            Decision::OPEN => self.plans.intent(slot),
+            Decision::OPEN | Decision::DROWSY => self.plans.intent(slot).unpack(),
             Decision::ASLEEP => self.scene.roused_intent(slot).inspect(|_| self.plans.rouse(slot))?,
             _ => return None,
         };
@@ -215,17 +223,25 @@ impl Arbiter<'_> {
 
     #[inline]
     pub fn is_within_bounds(&self, spot: Spot) -> bool {
-        let tile = self.scene.arena.grid.tile(spot);
-        let is_between = |at: i32, low: i32, high: i32| (at - low).cast_unsigned() <= (high - low).cast_unsigned();
-        self.bounds
-            .is_none_or(|it| is_between(tile.x, it.low().x, it.high().x) & is_between(tile.y, it.low().y, it.high().y))
+        self.bounds.is_none_or(|bounds| bounds.contains(self.scene.arena.grid.tile(spot)))
     }
 
-    fn may_swap(&self, leader: Intent) -> bool {
+    #[inline(always)]
+    fn may_swap(&self, leader: PackedIntent) -> bool {
         match self.scene.swaps {
             Swaps::Never => false,
             Swaps::InDeadlock => leader.is(Mood::IMPATIENT),
             Swaps::Always => true,
         }
     }
+}
+
+/// Whether somebody has taken the other diagonal of the same square.
+#[inline]
+pub(super) fn crosses(arena: &Arena, plans: &Plans<'_>, spot: Spot, dir: Dir) -> bool {
+    let [left, right] = dir.parts();
+    [(left, dir.turned().opposite()), (right, dir.turned())].into_iter().any(|(side, across)| {
+        let other = arena.board.get(arena.grid.step(spot, side));
+        other.is_some_and(|other| plans.decision(other) == Decision::moved(Some(across)))
+    })
 }

@@ -1,19 +1,24 @@
 //! Writes the arbitrated steps into the agents' columns. Whatever changes more than one agent's place is reported.
 
 use multiversion::multiversion;
+use smallvec::SmallVec;
 use throng_jobs::Executor;
 
-use super::intent::Mood;
-use super::plan::{Decision, Plan};
+use super::intent::{Intent, Mood};
+use super::plan::{BATCH_CLUSTERS, Batch, Decision, Plan};
 use super::{Movement, Scene};
 use crate::agents::{Handover, Time};
-use crate::direction::{Heading, set_bits};
+use crate::congestion::Sampling;
+use crate::direction::{Dir, Heading, set_bits};
 use crate::grid::{Grid, Spot};
 use crate::nav::Navs;
-use crate::routing::{Goals, Leg, RouteKey};
-use crate::spatial::lanes::{each_lane, lanes_where, select};
+use crate::routing::{Goals, Leg, RouteKey, Routing};
+use crate::spatial::lanes::{blend, each_lane, lanes_where, select};
 use crate::spatial::{Arena, Board, Columns, LANES, Slot, Traits, Way};
 use crate::{AgentId, Status};
+
+/// From so many movers a chunk, freeing all tiles is quicker than freeing theirs.
+const MOVERS_PER_SWEPT_CHUNK: usize = 8;
 
 /// What has happened to an agent that its orders must hear of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,8 +38,8 @@ pub(crate) enum Notice {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Recording {
     pub tick: u64,
-    /// If traffic is counted: each agent in one tick out of so many, a power of two.
-    pub traffic_stride: Option<u32>,
+    /// Unless traffic is not counted.
+    pub sampling: Option<Sampling>,
     pub moves: bool,
     pub give_up_ticks: Option<u16>,
 }
@@ -72,6 +77,9 @@ struct Commit<'a> {
     goals: &'a Goals,
     landings: &'a [(Slot, Spot)],
     has_slow_ground: bool,
+    has_large_bodies: bool,
+    /// Whether all taken tiles have been freed already.
+    is_released: bool,
     recording: Recording,
 }
 
@@ -87,6 +95,10 @@ impl Movement {
         report: &mut Report,
     ) {
         let has_slow_ground = navs.iter().any(|(_, nav)| nav.has_slow_ground);
+        let is_released = self.mover_count as usize >= arena.grid.chunk_count() * MOVERS_PER_SWEPT_CHUNK;
+        if is_released {
+            arena.board.release_all(executor);
+        }
         let commit = Commit {
             grid: &arena.grid,
             board: &arena.board,
@@ -94,12 +106,16 @@ impl Movement {
             goals,
             landings: &self.landings,
             has_slow_ground,
+            has_large_bodies: arena.has_large_bodies(),
+            is_released,
             recording,
         };
-        executor.for_each_zip(&mut arena.clusters, &mut self.plans, |cluster, agents, plan| {
-            commit_cluster(&commit, cluster, agents, plan)
+        let mut batches: Vec<_> = arena.clusters.chunks_mut(BATCH_CLUSTERS).zip(self.ledger.batches()).collect();
+        self.reports.resize_with(batches.len(), Report::default);
+        executor.for_each_zip(&mut batches, &mut self.reports, |_, (clusters, batch), report| {
+            commit_batch(&commit, clusters, batch, report);
         });
-        self.plans.iter_mut().for_each(|plan| report.absorb(&mut plan.report));
+        self.reports.iter_mut().for_each(|part| report.absorb(part));
         report.contacts.append(self.contacts.get_mut().expect("a panic ends the tick"));
         arena.disorder += report.move_count;
     }
@@ -114,46 +130,63 @@ impl Scene<'_> {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn commit_cluster(commit: &Commit<'_>, cluster: usize, agents: &mut Columns, plan: &mut Plan) {
-    let involved = plan.proposers | std::mem::take(plan.roused.get_mut());
-    plan.report.is_lively = agents.walkers & !plan.proposers != 0;
-    if involved == 0 {
-        return;
-    }
-    agents.prefetch_for_commit();
-    let decisions = plan.take_decisions();
-    let (moved, unusual) = (lanes_where(|lane| decisions[lane].has_moved()), !plan.usual);
-    let landed =
-        if commit.landings.is_empty() { 0 } else { lanes_where(|lane| decisions[lane] == Decision::moved(None)) };
-    let counted = commit.to_count(agents, moved | plan.proposers);
-    for lane in set_bits(plan.proposers & unusual) {
-        agents.leg[lane] = plan.legs[lane];
-        if plan.intent(lane).is(Mood::LOST) {
-            agents.leg[lane] = Leg::NONE;
-            plan.report.needs.extend(agents.route[lane].map(|route| (route, agents.spot[lane])));
+fn commit_batch(commit: &Commit<'_>, clusters: &mut [Columns], batch: &mut Batch<'_>, report: &mut Report) {
+    let mut traffic = TrafficQueue::default();
+    for index in 0..clusters.len() {
+        if batch.rolls.get(index + 1).is_some_and(|next| next.proposers != 0) {
+            clusters[index + 1].prefetch_for_commit();
+        }
+        let roll = &mut batch.rolls[index];
+        report.is_lively |= roll.walkers & !roll.proposers != 0;
+        if std::mem::take(roll.is_roused.get_mut()) || roll.proposers | roll.drowsy != 0 {
+            commit.cluster(&mut clusters[index], batch.plan(index), &mut traffic, report);
         }
     }
-    commit.advance(cluster, agents, &decisions, moved);
-    commit.count(agents, counted & moved, counted & !moved);
-    set_bits(moved & unusual | landed).for_each(|lane| commit.report_step(agents, lane, &mut plan.report));
-    set_bits(plan.proposers & !moved & unusual)
-        .for_each(|lane| commit.report_wait(Slot::new(cluster, lane), agents, plan));
-    if commit.recording.moves {
-        plan.report.movers.extend(set_bits(moved).map(|lane| Slot::new(cluster, lane)));
-    }
-    plan.report.move_count = moved.count_ones().into();
-    plan.report.is_lively |= moved | plan.usual != 0;
+    commit.count(&mut traffic);
+    Routing::thin_needs(&mut report.needs);
 }
 
+/// Tiles, and the counters to add to. They wait for the next cluster, so that their memory has time to come.
+type TrafficQueue = SmallVec<[(Spot, u8); LANES]>;
+
 impl Commit<'_> {
+    #[inline(always)]
+    fn cluster(&self, agents: &mut Columns, mut plan: Plan<'_>, traffic: &mut TrafficQueue, report: &mut Report) {
+        let (cluster, decisions) = (plan.cluster, plan.take_decisions());
+        let (moved, unusual) = (lanes_where(|lane| decisions[lane].has_moved()), !plan.roll.usual);
+        let landed =
+            if self.landings.is_empty() { 0 } else { lanes_where(|lane| decisions[lane] == Decision::moved(None)) };
+        for lane in set_bits(plan.roll.proposers & unusual) {
+            agents.leg[lane] = plan.legs[lane];
+            if plan.intents[lane].unpack().is(Mood::LOST) {
+                agents.leg[lane] = Leg::NONE;
+                report.needs.extend(agents.route[lane].map(|route| (route, agents.spot[lane])));
+            }
+        }
+        self.count(traffic);
+        self.observe(agents, &decisions, moved | plan.roll.proposers, traffic);
+        self.advance(cluster, agents, &decisions, moved);
+        if !self.is_released {
+            self.release(agents, lanes_where(|lane| decisions[lane].is_involved()));
+        }
+        set_bits(moved & unusual | landed).for_each(|lane| self.report_step(agents, lane, report));
+        for lane in set_bits(plan.roll.proposers & !moved & unusual) {
+            self.report_wait(Slot::new(cluster, lane), agents, plan.intents[lane].unpack(), report);
+        }
+        if self.recording.moves {
+            report.movers.extend(set_bits(moved).map(|lane| Slot::new(cluster, lane)));
+        }
+        report.move_count += u64::from(moved.count_ones());
+        report.is_lively |= moved | plan.roll.usual != 0;
+    }
+
     /// Writes the steps of the lanes that have `moved`, and counts a wait for the others that proposed.
     #[inline(always)]
     fn advance(&self, cluster: usize, agents: &mut Columns, decisions: &[Decision; LANES], moved: u64) {
-        let (grid, tick) = (self.grid, self.recording.tick);
-        let (before, offset) = (agents.spot, |lane: usize| {
-            select(decisions[lane].has_moved(), decisions[lane].heading(), Heading::LINK).offset()
-        });
-        let (across, down) = (each_lane(|lane| offset(lane).0), each_lane(|lane| offset(lane).1));
+        let (grid, tick, before) = (self.grid, self.recording.tick, agents.spot);
+        let has_moved = each_lane(|lane| decisions[lane].has_moved());
+        let headings = each_lane(|lane| select(has_moved[lane], decisions[lane].heading(), Heading::LINK));
+        let (across, down) = (each_lane(|lane| headings[lane].offset().0), each_lane(|lane| headings[lane].offset().1));
         agents.spot = each_lane(|lane| grid.offset(before[lane], (across[lane], down[lane])));
         for (lane, tile) in agents.tile.iter_mut().enumerate() {
             (tile.x, tile.y) = (tile.x + across[lane], tile.y + down[lane]);
@@ -161,25 +194,34 @@ impl Commit<'_> {
         let mut slowness = [1; LANES];
         if self.has_slow_ground || !self.landings.is_empty() {
             for lane in set_bits(moved) {
-                slowness[lane] = self.finish_step(Slot::new(cluster, lane), agents, decisions[lane].heading());
+                slowness[lane] = self.finish_step(Slot::new(cluster, lane), agents, headings[lane]);
             }
         }
+        let Columns { handover, due, heading, pace, previous, moved_at, stalled, traits, leg, spot, .. } = agents;
+        let (now, is_diagonal) = (Time::of_tick(tick), each_lane(|lane| headings[lane].is_diagonal()));
+        let lags = each_lane(|lane| due[lane].lag_behind(now));
+        blend(handover, &has_moved, |lane| Handover::new(heading[lane], lags[lane]));
+        let durations = each_lane(|lane| pace[lane].of_step(slowness[lane], is_diagonal[lane]));
+        blend(due, &has_moved, |lane| Time(now.0 + u64::from(lags[lane]) + durations[lane]));
+        blend(previous, &has_moved, |lane| before[lane]);
+        blend(heading, &has_moved, |lane| headings[lane]);
+        blend(moved_at, &has_moved, |_| tick as u32);
+        blend(leg, &each_lane(|lane| spot[lane].chunk() != before[lane].chunk()), |_| Leg::NONE);
         for lane in 0..LANES {
-            let (has_moved, heading) = (decisions[lane].has_moved(), decisions[lane].heading());
-            let start = agents.due[lane].max(Time::of_tick(tick));
-            let due = start.after_step(agents.pace[lane], slowness[lane], heading.is_diagonal());
-            agents.handover[lane] =
-                select(has_moved, Handover::new(agents.heading[lane], start, tick), agents.handover[lane]);
-            agents.due[lane] = select(has_moved, due, agents.due[lane]);
+            let has_waited = decisions[lane].is_involved() & traits[lane].contains(Traits::WALKS);
+            stalled[lane] = select(has_moved[lane], 0, stalled[lane].saturating_add(has_waited.into()));
         }
-        for lane in 0..LANES {
-            let (has_moved, heading) = (decisions[lane].has_moved(), decisions[lane].heading());
-            let has_waited = (decisions[lane] != Decision::ASLEEP) & agents.traits[lane].contains(Traits::WALKS);
-            agents.previous[lane] = select(has_moved, before[lane], agents.previous[lane]);
-            agents.heading[lane] = select(has_moved, heading, agents.heading[lane]);
-            agents.moved_at[lane] = select(has_moved, tick as u32, agents.moved_at[lane]);
-            agents.stalled[lane] = select(has_moved, 0, agents.stalled[lane].saturating_add(has_waited.into()));
-            agents.leg[lane] = select(agents.spot[lane].chunk() == before[lane].chunk(), agents.leg[lane], Leg::NONE);
+    }
+
+    /// Frees for the next tick the tiles that these lanes have taken.
+    #[inline(always)]
+    fn release(&self, agents: &Columns, lanes: u64) {
+        let release = |spot: Spot| self.board.plot(spot.chunk()).into_iter().for_each(|plot| plot.release_row(spot));
+        set_bits(lanes).for_each(|lane| release(agents.spot[lane]));
+        if self.has_large_bodies {
+            let bodies = set_bits(lanes & lanes_where(|lane| agents.size[lane] > 1))
+                .flat_map(|lane| self.grid.body(agents.spot[lane], agents.size[lane]));
+            bodies.for_each(release);
         }
     }
 
@@ -195,27 +237,32 @@ impl Commit<'_> {
         nav.links.cost(spot, landing).expect("the link was checked")
     }
 
-    /// Those of these lanes whose traffic is counted in this tick.
+    /// Queues the traffic of those of these lanes that are counted in this tick. A step counts on the tile that it
+    /// leaves, where it bars those who come the other way. A diagonal's parts take turns.
     #[inline(always)]
-    fn to_count(&self, agents: &Columns, lanes: u64) -> u64 {
-        let Some(stride) = self.recording.traffic_stride else { return 0 };
-        let is_due = |lane: usize| agents.id[lane].0.wrapping_add(self.recording.tick as u32) & (stride - 1) == 0;
-        let counted = lanes & lanes_where(|lane| is_due(lane) & !agents.traits[lane].contains(Traits::FLIES));
-        set_bits(counted).for_each(|lane| self.board.prefetch_traffic(agents.spot[lane]));
-        counted
+    fn observe(&self, agents: &Columns, decisions: &[Decision; LANES], lanes: u64, traffic: &mut TrafficQueue) {
+        let Some(Sampling { stride, step_ticks }) = self.recording.sampling else { return };
+        let is_due = |lane: usize| {
+            let stride = select(decisions[lane].has_moved(), stride, stride * step_ticks);
+            agents.id[lane].0.wrapping_add(self.recording.tick as u32) & (stride - 1) == 0
+        };
+        let is_on_foot =
+            |lane: usize| !agents.traits[lane].contains(Traits::FLIES) & (decisions[lane] != Decision::moved(None));
+        let part = (self.recording.tick >> stride.trailing_zeros()) as usize % 2;
+        for lane in set_bits(lanes & lanes_where(is_due) & lanes_where(is_on_foot)) {
+            let heading = Dir::new(decisions[lane].heading().0).parts()[part].index();
+            traffic.push((agents.spot[lane], select(decisions[lane].has_moved(), heading, Board::STALLS) as u8));
+            self.board.prefetch_traffic(agents.spot[lane]);
+        }
     }
 
-    /// Counts a step on the tile that it left, where it bars those who come the other way. A diagonal's parts take turns.
     #[inline(always)]
-    fn count(&self, agents: &Columns, moved: u64, stalled: u64) {
-        let stride = self.recording.traffic_stride.unwrap_or(1);
-        let part = (self.recording.tick >> stride.trailing_zeros()) as usize % 2;
-        for lane in set_bits(moved) {
-            agents.heading[lane]
-                .dir()
-                .inspect(|dir| self.board.count(agents.previous[lane], dir.parts()[part].index(), stride));
+    fn count(&self, traffic: &mut TrafficQueue) {
+        let stride = self.recording.sampling.map_or(1, |sampling| sampling.stride);
+        for &(spot, counter) in traffic.iter() {
+            self.board.count(spot, counter.into(), stride);
         }
-        set_bits(stalled).for_each(|lane| self.board.count(agents.spot[lane], Board::STALLS, stride));
+        traffic.clear();
     }
 
     fn report_step(&self, agents: &Columns, lane: usize, report: &mut Report) {
@@ -234,8 +281,8 @@ impl Commit<'_> {
         }
     }
 
-    fn report_wait(&self, slot: Slot, agents: &Columns, plan: &mut Plan) {
-        let (lane, intent, report) = (slot.lane(), plan.intent(slot.lane()), &mut plan.report);
+    fn report_wait(&self, slot: Slot, agents: &Columns, intent: Intent, report: &mut Report) {
+        let lane = slot.lane();
         let (id, is_stuck) = (agents.id[lane], agents.traits[lane].contains(Traits::STUCK));
         report.is_lively |=
             !is_stuck || (self.recording.give_up_ticks.is_some() && agents.status[lane] == Status::Blocked);

@@ -7,6 +7,7 @@ use super::Swaps;
 use super::chain::{Arbiter, Frame};
 use super::intent::{Intent, Mood};
 use super::options::Options;
+use super::plan::Step;
 use crate::direction::{Dir, Dirs};
 use crate::grid::Spot;
 use crate::routing::Hint;
@@ -29,22 +30,21 @@ impl Arbiter<'_> {
     /// If the agent that heads a chain must let another out, it tries to, and this says whether it moved.
     #[inline(never)]
     pub(super) fn back_off(&mut self, frame: Frame) -> Option<bool> {
-        let Frame { slot, spot, intent, .. } = frame;
+        let (Frame { slot, spot, .. }, intent) = (frame, frame.intent.unpack());
         let (grid, board, ahead) = (&self.scene.arena.grid, &self.scene.arena.board, intent.first);
         if self.scene.swaps == Swaps::Always || ahead.is_diagonal() || intent.is(Mood::GENTLE | Mood::WANTS_LINK) {
             return None;
         }
-        let neighbour =
-            |dir: Dir| board.get(grid.step(spot, dir)).filter(|&other| !self.scene.share_a_goal(slot, other));
-        let cornered = neighbour(ahead)
-            .filter(|&other| self.yielding(other, intent.team).is_some() && self.must_pass(slot, other, spot, ahead));
+        let neighbour = |dir: Dir| board.get(grid.step(spot, dir));
+        let is_stranger = |&other: &Slot| !self.scene.share_a_goal(slot, other);
+        let is_cornered =
+            |&other: &Slot| self.yielding(other, intent.team).is_some() && self.must_pass(slot, other, spot, ahead);
+        let cornered = neighbour(ahead).filter(is_cornered).filter(is_stranger);
         // Going in ahead of one who has further to go is the same conflict, a tick later.
-        let follows = |other: Slot| self.scene.has(other, Traits::WALKS) && self.must_pass(other, slot, spot, ahead);
+        let follows = |&other: &Slot| self.must_pass(other, slot, spot, ahead) && self.scene.has(other, Traits::WALKS);
         let behind = || {
-            (intent.steps & Dirs::STRAIGHT)
-                .without(ahead)
-                .iter()
-                .find_map(|dir| neighbour(dir).filter(|&other| follows(other)).map(|other| (other, dir)))
+            let mut sides = (intent.steps & Dirs::STRAIGHT).without(ahead).iter();
+            sides.find_map(|dir| neighbour(dir).filter(follows).filter(is_stranger).map(|other| (other, dir)))
         };
         let (other, side) = cornered.map(|other| (other, ahead)).or_else(behind)?;
         if !self.has_room_behind(slot, spot, ahead) {
@@ -62,14 +62,14 @@ impl Arbiter<'_> {
 
     /// Whether a pushed agent, by going its own way, would get in front of a pusher who must then pass it.
     #[inline(never)]
-    pub(super) fn is_leading_astray(&self, slot: Slot, spot: Spot, intent: Intent, pusher: &Frame) -> bool {
+    pub(super) fn is_leading_astray(&self, slot: Slot, spot: Spot, intent: Intent, pusher: Slot, step: Step) -> bool {
         let ahead = intent.first;
         !intent.best.is_empty()
             && !ahead.is_diagonal()
-            && pusher.step != Some(ahead.opposite())
+            && step != Some(ahead.opposite())
             && self.scene.swaps != Swaps::Always
-            && !self.scene.share_a_goal(slot, pusher.slot)
-            && self.must_pass(pusher.slot, slot, spot, ahead)
+            && self.must_pass(pusher, slot, spot, ahead)
+            && !self.scene.share_a_goal(slot, pusher)
             && self.has_room_behind(slot, spot, ahead)
     }
 
@@ -80,7 +80,12 @@ impl Arbiter<'_> {
         let walker = if self.scene.size(pushed) == 1 { pushed } else { pusher };
         let mut corridor = self.corridor(walker, start, dir).enumerate();
         let stops = |(_, at): &(usize, Stretch)| !wants(pusher, at.from, at.dir) || at.exits.is_empty();
-        let Some((index, last)) = corridor.find(stops) else { return false };
+        let first = corridor.next().expect("a corridor has its first tile");
+        // Nearly always a junction is next, and the hints need not come from memory.
+        if first.1.exits.has_several() && !self.scene.may_end_on(pusher, start) {
+            return false;
+        }
+        let Some((index, last)) = Some(first).filter(stops).or_else(|| corridor.find(stops)) else { return false };
         let goes_on = wants(pusher, last.from, last.dir);
         if !goes_on && self.scene.hint_on(pusher, last.from) != Hint::END {
             return false;

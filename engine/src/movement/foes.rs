@@ -13,14 +13,19 @@ impl Arbiter<'_> {
     #[inline(never)]
     pub fn meet_foes(&mut self, slot: Slot, spot: Spot, intent: Intent) {
         let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
+        let (size, pace) = (scene.size(slot), |(agents, lane): (&Columns, usize)| agents.pace[lane]);
+        let (mut foe, mut slower) = (None, None);
+        let mut meet = |spot: Spot| {
+            let Some(other) = board.get(spot).filter(|&other| other != slot) else { return };
+            foe = foe.or(scene.is_foe(other, intent.team).then_some(other));
+            slower = slower.or((pace(scene.agent(other)) > pace(scene.agent(slot))).then_some(other));
+        };
         let link = intent.is(Mood::WANTS_LINK).then(|| scene.wanted_link(slot)).flatten();
-        let ahead = link.into_iter().chain(intent.nearer.iter().map(|dir| grid.step(spot, dir)));
-        let occupants = ahead.flat_map(|ahead| grid.body(ahead, scene.size(slot))).filter_map(|spot| board.get(spot));
-        let foe = occupants.clone().find(|&other| other != slot && scene.is_foe(other, intent.team));
+        for ahead in link.into_iter().chain(intent.nearer.iter().map(|dir| grid.step(spot, dir))) {
+            if size == 1 { meet(ahead) } else { grid.body(ahead, size).for_each(&mut meet) }
+        }
         self.workspace.contacts.extend(foe.map(|foe| (scene.arena.id(slot), scene.arena.id(foe))));
-        let pace = |(agents, lane): (&Columns, usize)| agents.pace[lane];
-        let is_slower = |&other: &Slot| pace(scene.agent(other)) > pace(scene.agent(slot));
-        let Some(foe) = foe.or_else(|| occupants.clone().find(is_slower)) else { return };
+        let Some(foe) = foe.or(slower) else { return };
         let is_standing = !self.plans.decision(foe).has_moved();
         if is_standing && scene.has(foe, Traits::WALKS) && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK) {
             let leads_round = |&side: &Dir| {

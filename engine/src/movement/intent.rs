@@ -1,13 +1,14 @@
 //! What one agent wants in this tick, from its route's hint and the terrain as it is now.
 
 use super::Scene;
-use super::steering::Steering;
+use super::steering::{Bearing, Steering};
 use crate::agents::Time;
 use crate::direction::{Dir, Dirs};
 use crate::grid::Spot;
 use crate::nav::NavChunk;
 use crate::routing::{Hint, Lead, Leg};
-use crate::spatial::{Slot, Traits, Way};
+use crate::spatial::lanes::select;
+use crate::spatial::{Columns, Slot, Traits, Way};
 use crate::{Speed, Status, Team, hash};
 
 /// After this many ticks of waiting, an agent does what it would rather not.
@@ -37,6 +38,8 @@ bitflags::bitflags! {
         const BREACHES = 1 << 9;
         /// Whoever is in its way is not going to move.
         const HOPELESS = 1 << 10;
+        /// In a frame: it has yet to try a link.
+        const MAY_LINK = 1 << 11;
     }
 }
 
@@ -53,29 +56,54 @@ pub(super) struct Intent {
     pub mood: Mood,
 }
 
-impl Intent {
-    /// The intent in one word, which vector lanes can store.
+/// An intent in one word, which a register holds and vector lanes can store.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct PackedIntent(u64);
+
+impl PackedIntent {
     #[inline(always)]
-    pub fn pack(self) -> u64 {
-        let Intent { best, nearer, spare, steps, first, team, mood } = self;
-        let low = u32::from(best.0) | u32::from(nearer.0) << 8 | u32::from(spare.0) << 16 | u32::from(steps.0) << 24;
-        let high = first.index() as u32 | u32::from(team.0) << 8 | u32::from(mood.bits()) << 16;
-        u64::from(high) << 32 | u64::from(low)
+    pub fn from_quarters([a, b, c, d]: [u16; 4]) -> PackedIntent {
+        PackedIntent(u64::from(a) | u64::from(b) << 16 | u64::from(c) << 32 | u64::from(d) << 48)
+    }
+
+    /// From the lowest byte up: the best steps, the nearer ones, the spare ones, and all.
+    #[inline(always)]
+    pub fn ranks(self) -> u32 {
+        self.0 as u32
     }
 
     #[inline(always)]
-    pub fn unpack(word: u64) -> Intent {
-        let byte = |index: u32| (word >> (8 * index)) as u8;
+    pub fn is(self, mood: Mood) -> bool {
+        self.0 & u64::from(mood.bits()) << 48 != 0
+    }
+
+    #[inline(always)]
+    pub fn with(self, mood: Mood, holds: bool) -> PackedIntent {
+        let bits = u64::from(mood.bits()) << 48;
+        PackedIntent(if holds { self.0 | bits } else { self.0 & !bits })
+    }
+
+    #[inline(always)]
+    pub fn unpack(self) -> Intent {
+        let byte = |index: u32| (self.0 >> (8 * index)) as u8;
         let (best, nearer, spare, steps) = (Dirs(byte(0)), Dirs(byte(1)), Dirs(byte(2)), Dirs(byte(3)));
-        Intent {
-            best,
-            nearer,
-            spare,
-            steps,
-            first: Dir::new(byte(4)),
-            team: Team(byte(5)),
-            mood: Mood::from_bits_retain((word >> 48) as u16),
-        }
+        let (first, team, mood) = (Dir::new(byte(4)), Team(byte(5)), Mood::from_bits_retain((self.0 >> 48) as u16));
+        Intent { best, nearer, spare, steps, first, team, mood }
+    }
+}
+
+impl Intent {
+    #[inline(always)]
+    pub fn pack(self) -> PackedIntent {
+        PackedIntent::from_quarters(self.quarters())
+    }
+
+    /// The packed intent, from its low end.
+    #[inline(always)]
+    pub fn quarters(self) -> [u16; 4] {
+        let Intent { best, nearer, spare, steps, first, team, mood } = self;
+        let pair = |low: u8, high: u8| u16::from(low) | u16::from(high) << 8;
+        [pair(best.0, nearer.0), pair(spare.0, steps.0), pair(first.index() as u8, team.0), mood.bits()]
     }
 
     #[inline]
@@ -91,7 +119,7 @@ impl Intent {
 impl Scene<'_> {
     #[inline]
     pub(super) fn steering(&self) -> Steering {
-        Steering { moves: self.arena.grid.moves, salt: hash::words([self.seed, self.tick]) as u32 }
+        Steering { moves: self.arena.grid.moves, salt: hash::words([self.seed, self.tick]) as u16 }
     }
 
     /// The intent of any walker, and the leg that it is on.
@@ -102,7 +130,7 @@ impl Scene<'_> {
         let (ways, stance) = (Dirs(chunk.ways[local]), chunk.stances[local]);
         let mut intent = Steering::intent(agents, lane, lead.hint, stance, ways & stance.steps());
         self.mind_the_unusual(slot, &lead, ways, &mut intent);
-        intent.first = self.steering().choose(agents, lane, intent.best, lead.aim);
+        intent.first = self.steering().choose(intent.best, Bearing::of(agents, lane, lead.aim));
         if intent.is(Mood::BREACHES) || agents.way[lane] == Way::Barred {
             intent.mood |= Mood::GENTLE;
         }
@@ -112,13 +140,19 @@ impl Scene<'_> {
         (intent, lead.leg)
     }
 
+    /// Whether an agent can take a step in this tick, if it is pushed.
+    #[inline(always)]
+    pub(super) fn can_step(&self, agents: &Columns, lane: usize) -> bool {
+        // At full speed a diagonal leaves a fraction of a tick to wait, which must not make a wall of the agent.
+        let limit =
+            select(agents.pace[lane] == Speed::FULL.0, Time::of_tick(self.tick + 2), Time::of_tick(self.tick + 1));
+        (agents.due[lane] < limit) & (agents.moved_at[lane] != self.tick as u32)
+    }
+
     /// The intent of an agent that did not propose and is in somebody's way, if it can move at all.
     pub(super) fn roused_intent(&self, slot: Slot) -> Option<Intent> {
         let (agents, lane) = self.agent(slot);
-        // At full speed a diagonal leaves a fraction of a tick to wait, which must not make a wall of the agent.
-        let grace_ticks = if agents.pace[lane] == Speed::FULL.0 { 2 } else { 1 };
-        let is_busy =
-            agents.due[lane] >= Time::of_tick(self.tick + grace_ticks) || agents.moved_at[lane] == self.tick as u32;
+        let is_busy = !self.can_step(agents, lane);
         if is_busy || agents.status[lane] == Status::Holding {
             return None;
         }
@@ -129,7 +163,7 @@ impl Scene<'_> {
         }
         let mut intent = Steering::intent(agents, lane, Hint::NONE, chunk.stances[spot.local()], Dirs::NONE);
         intent.mood |= Mood::RESTS;
-        intent.first = self.steering().choose(agents, lane, Dirs::NONE, (0, 0));
+        intent.first = self.steering().choose(Dirs::NONE, Bearing::of(agents, lane, (0, 0)));
         if let Some(route) = agents.route[lane].filter(|_| self.has(slot, Traits::SETTLED)) {
             let target = &self.routing.goals[route].target;
             intent.spare =

@@ -3,8 +3,8 @@
 //! Arbitration is priority inheritance with backtracking (PIBT; Okumura, Machida, Défago and Tamura, 2022). The most
 //! urgent agent takes its best tile. Whoever stands there inherits the urgency and must find another, and so on down a
 //! [`chain`]. A chain is bounded by space, not by depth, which lets distant [`blocks`] of the world run at once with
-//! one result for any number of threads. What reaches further, links and large [`bodies`], is settled first, in a
-//! pass of its own.
+//! one result for any number of threads. Each block begins with a [`surge`] of those who need no chain. What reaches
+//! further than a block, links and large [`bodies`], is settled first, in a pass of its own.
 
 mod blocks;
 mod bodies;
@@ -17,27 +17,33 @@ mod intent;
 mod options;
 mod plan;
 mod propose;
+mod run;
 mod scene;
 mod scheduling;
+mod sights;
 mod steering;
+mod surge;
 mod swaps;
+mod tiling;
 mod turns;
 mod yielding;
 
-use multiversion::multiversion;
 use throng_jobs::{Executor, Scratch};
 
 use blocks::Blocks;
 use chain::{Arbiter, Workspace};
 pub(crate) use commit::{Notice, Recording, Report};
-use plan::{Plan, Plans};
+use plan::Ledger;
 pub(crate) use scene::Scene;
 pub use scheduling::Scheduling;
 pub use swaps::Swaps;
+use tiling::Tiling;
+use turns::Turn;
 
+use crate::AgentId;
+use crate::direction::set_bits;
 use crate::grid::Spot;
 use crate::spatial::Slot;
-use crate::{AgentId, Rect};
 
 /// Up to this many agents are arbitrated in one pass. That is quicker than waking threads, and bounds no chain.
 const FEW_MOVERS: u32 = 2048;
@@ -45,11 +51,11 @@ const FEW_MOVERS: u32 = 2048;
 /// Working memory. Nothing in it affects a later tick.
 #[derive(Debug, Default)]
 pub(crate) struct Movement {
-    /// By cluster.
-    plans: Vec<Plan>,
-    /// The clusters and lanes that are arbitrated before the blocks.
-    first_pass: Vec<(usize, u64)>,
+    ledger: Ledger,
+    mover_count: u32,
     blocks: Blocks,
+    /// By batch of clusters.
+    reports: Vec<Report>,
     workspaces: Scratch<Workspace>,
     /// Where those who took a link came out, sorted.
     landings: Vec<(Slot, Spot)>,
@@ -62,33 +68,40 @@ impl Movement {
         self.blocks.scheduling = scheduling;
     }
 
-    /// Decides every contest, and moves the winners on the board.
+    /// Settles the contests that reach far, or all if they are few, and sorts the others into blocks.
+    pub fn first_pass(&mut self, scene: Scene<'_>) {
+        let plans = self.ledger.plans();
+        self.mover_count = plans.rolls.iter().map(|roll| roll.movers.count_ones()).sum();
+        let are_few = self.mover_count <= FEW_MOVERS;
+        let movers = plans.rolls.iter().enumerate().flat_map(|(cluster, roll)| {
+            set_bits(if are_few { roll.movers } else { roll.far_reaching }).map(move |lane| Slot::new(cluster, lane))
+        });
+        self.landings = self.workspaces.with(|workspace| {
+            workspace.turns.list(movers.map(|slot| Turn::new(plans.rank(slot), slot)));
+            let spot_of = |slot: Slot| scene.arena.clusters[slot.cluster()].spot[slot.lane()];
+            Arbiter { scene, plans, bounds: None, workspace }.take_turns(spot_of);
+            self.contacts.get_mut().expect("a panic ends the tick").append(&mut workspace.contacts);
+            std::mem::take(&mut workspace.landings)
+        });
+        self.landings.sort_unstable();
+        self.blocks.clear();
+        if !are_few {
+            self.blocks.fill(plans, Tiling::new(&scene.arena.grid, scene.tick));
+        }
+    }
+
+    /// Decides the contests in the blocks, and moves the winners on the board.
     pub fn arbitrate(&mut self, scene: Scene<'_>, executor: &Executor) {
-        let plans = Plans(&self.plans);
-        let settle = |bounds: Option<Rect>, movers: &[(usize, u64)]| {
+        let (plans, tiling) = (self.ledger.plans(), Tiling::new(&scene.arena.grid, scene.tick));
+        self.blocks.run(scene.arena, plans, tiling, executor, |block| {
             self.workspaces.with(|workspace| {
-                take_turns(Arbiter { scene, plans, bounds, workspace }, movers);
+                surge::surge(&scene, plans, block, &mut workspace.surge, &mut workspace.turns);
+                let spot_of = |slot| block.spot(plans.bid(slot));
+                Arbiter { scene, plans, bounds: Some(block.bounds), workspace }.take_turns(spot_of);
                 if !workspace.contacts.is_empty() {
                     self.contacts.lock().expect("a panic ends the tick").append(&mut workspace.contacts);
                 }
-                std::mem::take(&mut workspace.landings)
-            })
-        };
-        let are_few = self.plans.iter().map(|plan| plan.movers.count_ones()).sum::<u32>() <= FEW_MOVERS;
-        let first = self.plans.iter().map(|plan| if are_few { plan.movers } else { plan.far_reaching });
-        self.first_pass.clear();
-        self.first_pass.extend(first.enumerate().filter(|&(_, lanes)| lanes != 0));
-        self.landings = settle(None, &self.first_pass);
-        self.landings.sort_unstable();
-        if !are_few {
-            self.blocks.run(scene.arena, &self.plans, scene.tick, executor, |bounds, movers| {
-                settle(Some(bounds), movers);
             });
-        }
+        });
     }
-}
-
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn take_turns(mut arbiter: Arbiter<'_>, movers: &[(usize, u64)]) {
-    arbiter.settle(movers);
 }

@@ -1,13 +1,21 @@
 //! What a tick knows of each agent between its proposal and its commit.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU8, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8};
 
-use super::commit::Report;
-use super::intent::Intent;
+use smallvec::SmallVec;
+
+use super::intent::PackedIntent;
+use super::surge::Bid;
+use super::turns::Rank;
 use crate::direction::{Dir, Heading};
+use crate::prefetch::prefetch_all;
 use crate::routing::Leg;
+use crate::spatial::lanes::each_bit;
 use crate::spatial::{LANES, Slot};
+
+/// So many clusters are one thread's at a time.
+pub(super) const BATCH_CLUSTERS: usize = 32;
 
 /// A step to a neighbour, or by a link if it has no direction.
 pub(super) type Step = Option<Dir>;
@@ -21,20 +29,27 @@ impl Decision {
     pub const ASLEEP: Decision = Decision(0);
     /// It has proposed.
     pub const OPEN: Decision = Decision(0x10);
+    /// It has not, but it has an intent in case it is pushed.
+    pub const DROWSY: Decision = Decision(0x11);
     pub const STAYS: Decision = Decision(0x20);
-    const PUSHING: u8 = 0x40;
     const MOVED: u8 = 0x80;
 
-    /// It takes this step if whoever is in the way can move.
-    #[inline]
-    pub fn pushing(step: Step) -> Decision {
-        Decision(Decision::PUSHING | Heading::new(step).0)
-    }
-
-    /// It has taken this step on the board.
+    /// It has taken this step on the board. While its chain is unfinished, that can be taken back.
     #[inline]
     pub fn moved(step: Step) -> Decision {
         Decision(Decision::MOVED | Heading::new(step).0)
+    }
+
+    /// Whether it is undecided, and the plan holds its intent.
+    #[inline(always)]
+    pub fn has_intent(self) -> bool {
+        self.0 | 1 == Decision::DROWSY.0
+    }
+
+    /// Whether it has proposed or was pushed.
+    #[inline(always)]
+    pub fn is_involved(self) -> bool {
+        (self != Decision::ASLEEP) & (self != Decision::DROWSY)
     }
 
     #[inline]
@@ -48,55 +63,112 @@ impl Decision {
     }
 }
 
-/// One cluster's share. The atomics are relaxed for the same reason as the board's.
-#[derive(Debug)]
-#[repr(C, align(64))]
-pub(super) struct Plan {
-    /// Packed.
-    pub intents: [u64; LANES],
-    /// The lower, the sooner its turn.
-    pub slacks: [u32; LANES],
-    pub decisions: [AtomicU8; LANES],
-    /// The lanes that proposed. Only these have an intent.
+/// Who of one cluster does what in this tick, by lane.
+#[derive(Debug, Default)]
+pub(super) struct Roll {
+    pub walkers: u64,
+    /// Those that proposed, and the walkers that did not, but have an intent too.
     pub proposers: u64,
-    /// Those of them with an ordinary step ahead, far from their goals. The others have a new leg.
+    pub drowsy: u64,
+    /// The walkers in the middle of a step, whom nobody can push.
+    pub busy: u64,
+    /// Those of both with an ordinary step ahead, far from their goals. The other proposers have a new leg.
     pub usual: u64,
     /// The proposers that want a step, and those of these that the first pass settles.
     pub movers: u64,
     pub far_reaching: u64,
-    /// The other lanes that arbitration has looked at.
-    pub roused: AtomicU64,
-    /// Each block that holds movers of this cluster, and their lanes.
-    pub blocks: Vec<(u32, u64)>,
-    pub report: Report,
-    pub legs: [Leg; LANES],
+    /// Whether arbitration has looked at any other lane.
+    pub is_roused: AtomicBool,
+    /// Each block that may hold movers of this cluster, and their lanes.
+    pub blocks: SmallVec<[(u32, u64); 4]>,
 }
 
-impl Default for Plan {
-    fn default() -> Plan {
-        let (proposers, usual, movers, far_reaching, roused, blocks, report) = Default::default();
-        let (intents, slacks, legs, decisions) =
-            ([0; LANES], [0; LANES], [Leg::NONE; LANES], [const { AtomicU8::new(0) }; LANES]);
-        Plan { proposers, usual, movers, far_reaching, roused, intents, slacks, legs, decisions, blocks, report }
+/// The memory of all plans, by cluster. The decisions are relaxed atomics for the same reason as the board's cells.
+#[derive(Debug, Default)]
+pub(super) struct Ledger {
+    rolls: Vec<Roll>,
+    intents: Vec<[PackedIntent; LANES]>,
+    ranks: Vec<[Rank; LANES]>,
+    bids: Vec<[Bid; LANES]>,
+    decisions: Vec<[AtomicU8; LANES]>,
+    legs: Vec<[Leg; LANES]>,
+}
+
+impl Ledger {
+    pub fn resize(&mut self, clusters: usize) {
+        self.rolls.resize_with(clusters, Roll::default);
+        self.intents.resize(clusters, [PackedIntent::default(); _]);
+        self.ranks.resize(clusters, [Rank::default(); _]);
+        self.bids.resize(clusters, [Bid::default(); _]);
+        self.decisions.resize_with(clusters, || [const { AtomicU8::new(Decision::ASLEEP.0) }; _]);
+        self.legs.resize(clusters, [Leg::NONE; _]);
+    }
+
+    pub fn plans(&self) -> Plans<'_> {
+        let (rolls, intents, decisions) = (&self.rolls, self.intents.as_flattened(), self.decisions.as_flattened());
+        Plans { rolls, intents, decisions, ranks: self.ranks.as_flattened(), bids: self.bids.as_flattened() }
+    }
+
+    pub fn batches(&mut self) -> impl Iterator<Item = Batch<'_>> {
+        const SIZE: usize = BATCH_CLUSTERS;
+        let lists = (self.rolls.chunks_mut(SIZE).zip(self.intents.chunks_mut(SIZE)).zip(self.ranks.chunks_mut(SIZE)))
+            .zip(self.bids.chunks_mut(SIZE).zip(self.decisions.chunks_mut(SIZE)).zip(self.legs.chunks_mut(SIZE)));
+        (0..).step_by(SIZE).zip(lists).map(|(first, (((rolls, intents), ranks), ((bids, decisions), legs)))| Batch {
+            first,
+            rolls,
+            intents,
+            ranks,
+            bids,
+            decisions,
+            legs,
+        })
     }
 }
 
-impl Plan {
-    #[inline]
-    pub fn decision(&self, lane: usize) -> Decision {
-        Decision(self.decisions[lane].load(Relaxed))
-    }
+/// The plans of the clusters from `first` on, for one thread to change.
+pub(super) struct Batch<'a> {
+    pub first: usize,
+    pub rolls: &'a mut [Roll],
+    intents: &'a mut [[PackedIntent; LANES]],
+    ranks: &'a mut [[Rank; LANES]],
+    bids: &'a mut [[Bid; LANES]],
+    decisions: &'a mut [[AtomicU8; LANES]],
+    legs: &'a mut [[Leg; LANES]],
+}
 
-    #[inline]
-    pub fn intent(&self, lane: usize) -> Intent {
-        Intent::unpack(self.intents[lane])
-    }
-
-    /// Opens the decisions of the lanes that `propose`. The others are asleep.
+impl Batch<'_> {
     #[inline(always)]
-    pub fn open(&mut self, proposes: &[bool; LANES]) {
-        for (decision, &proposes) in self.decisions.iter_mut().zip(proposes) {
-            *decision.get_mut() = u8::from(proposes) * Decision::OPEN.0;
+    pub fn plan(&mut self, index: usize) -> Plan<'_> {
+        Plan {
+            cluster: self.first + index,
+            roll: &mut self.rolls[index],
+            intents: &mut self.intents[index],
+            ranks: &mut self.ranks[index],
+            bids: &mut self.bids[index],
+            decisions: &mut self.decisions[index],
+            legs: &mut self.legs[index],
+        }
+    }
+}
+
+/// One cluster's plan.
+pub(super) struct Plan<'a> {
+    pub cluster: usize,
+    pub roll: &'a mut Roll,
+    pub intents: &'a mut [PackedIntent; LANES],
+    pub ranks: &'a mut [Rank; LANES],
+    pub bids: &'a mut [Bid; LANES],
+    decisions: &'a mut [AtomicU8; LANES],
+    pub legs: &'a mut [Leg; LANES],
+}
+
+impl Plan<'_> {
+    /// Opens the decisions of the lanes that have an intent.
+    #[inline(always)]
+    pub fn open(&mut self) {
+        let (proposes, is_drowsy) = (each_bit(self.roll.proposers), each_bit(self.roll.drowsy));
+        for (lane, decision) in self.decisions.iter_mut().enumerate() {
+            *decision.get_mut() = (proposes[lane] * Decision::OPEN.0) | (is_drowsy[lane] * Decision::DROWSY.0);
         }
     }
 
@@ -104,47 +176,83 @@ impl Plan {
     #[inline(always)]
     pub fn take_decisions(&mut self) -> [Decision; LANES] {
         let mut all = [Decision::ASLEEP; LANES];
-        for (taken, decision) in all.iter_mut().zip(&mut self.decisions) {
+        for (taken, decision) in all.iter_mut().zip(&mut *self.decisions) {
             std::mem::swap(&mut taken.0, decision.get_mut());
         }
         all
     }
 
     #[inline]
-    pub fn decide(&self, lane: usize, decision: Decision) {
-        self.decisions[lane].store(decision.0, Relaxed);
+    pub fn decide(&mut self, lane: usize, decision: Decision) {
+        *self.decisions[lane].get_mut() = decision.0;
     }
 }
 
-/// Every cluster's plan, by slot.
+/// Every agent's plan, by slot.
 #[derive(Clone, Copy)]
-pub(super) struct Plans<'a>(pub &'a [Plan]);
+pub(super) struct Plans<'a> {
+    /// By cluster.
+    pub rolls: &'a [Roll],
+    intents: &'a [PackedIntent],
+    ranks: &'a [Rank],
+    bids: &'a [Bid],
+    decisions: &'a [AtomicU8],
+}
 
 impl Plans<'_> {
-    #[inline]
-    pub fn decision(self, slot: Slot) -> Decision {
-        self.0[slot.cluster()].decision(slot.lane())
+    #[inline(always)]
+    pub fn decision(&self, slot: Slot) -> Decision {
+        Decision(self.decisions[slot.0 as usize].load(Relaxed))
     }
 
-    #[inline]
-    pub fn decide(self, slot: Slot, decision: Decision) {
-        self.0[slot.cluster()].decide(slot.lane(), decision);
+    #[inline(always)]
+    pub fn decide(&self, slot: Slot, decision: Decision) {
+        self.decisions[slot.0 as usize].store(decision.0, Relaxed);
     }
 
-    /// The intent of an agent that proposed.
-    #[inline]
-    pub fn intent(self, slot: Slot) -> Intent {
-        self.0[slot.cluster()].intent(slot.lane())
+    /// The intent of an agent whose decision [has one](Decision::has_intent), or had.
+    #[inline(always)]
+    pub fn intent(&self, slot: Slot) -> PackedIntent {
+        self.intents[slot.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn rank(&self, slot: Slot) -> Rank {
+        self.ranks[slot.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn bid(&self, slot: Slot) -> Bid {
+        self.bids[slot.0 as usize]
+    }
+
+    /// Starts loading what puts a cluster's movers in order.
+    #[inline(always)]
+    pub fn prefetch_turns(&self, cluster: usize) {
+        prefetch_all(&self.bids.as_chunks::<LANES>().0[cluster]);
+        prefetch_all(&self.ranks.as_chunks::<LANES>().0[cluster]);
+    }
+
+    /// Starts loading what a chain needs of a cluster.
+    #[inline(always)]
+    pub fn prefetch_intents(&self, cluster: usize) {
+        prefetch_all(&self.decisions.as_chunks::<LANES>().0[cluster]);
+        prefetch_all(&self.intents.as_chunks::<LANES>().0[cluster]);
+    }
+
+    #[inline(always)]
+    pub fn is_busy(&self, slot: Slot) -> bool {
+        self.rolls[slot.cluster()].busy >> slot.lane() & 1 != 0
     }
 
     /// Has the commit look at an agent that did not propose.
-    pub fn rouse(self, slot: Slot) {
-        self.0[slot.cluster()].roused.fetch_or(1 << slot.lane(), Relaxed);
+    pub fn rouse(&self, slot: Slot) {
+        self.rolls[slot.cluster()].is_roused.store(true, Relaxed);
     }
 
     /// Takes back whatever was decided about an agent.
-    pub fn reopen(self, slot: Slot) {
-        let has_proposed = self.0[slot.cluster()].proposers >> slot.lane() & 1 != 0;
+    pub fn reopen(&self, slot: Slot) {
+        let has_proposed = self.rolls[slot.cluster()].proposers >> slot.lane() & 1 != 0;
         self.decide(slot, if has_proposed { Decision::OPEN } else { Decision::ASLEEP });
     }
 }

@@ -3,151 +3,133 @@
 use multiversion::multiversion;
 use throng_jobs::Executor;
 
-use super::blocks::Tiling;
-use super::intent::{HOPE_TICKS, Intent, Mood};
-use super::plan::{Decision, Plan};
-use super::steering::Steering;
-use super::{Movement, Scene, turns};
+use super::intent::{HOPE_TICKS, Intent, Mood, PackedIntent};
+use super::plan::{Batch, Decision, Plan, Roll};
+use super::sights::{Beacons, Sights};
+use super::steering::{Bearing, Steering};
+use super::surge::Bid;
+use super::tiling::Tiling;
+use super::turns::Rank;
+use super::{Movement, Scene};
 use crate::agents::Time;
 use crate::direction::set_bits;
-use crate::nav::Stance;
-use crate::prefetch::{prefetch, prefetch_all};
-use crate::routing::{Glimpse, HintCell, Leg};
+use crate::grid::CHUNK_SIDE;
+use crate::prefetch::prefetch;
+use crate::routing::Leg;
 use crate::spatial::lanes::{each_lane, lanes_where};
 use crate::spatial::{Columns, LANES, Slot, Traits, Way};
 
 impl Movement {
     pub fn propose(&mut self, scene: Scene<'_>, executor: &Executor) {
-        self.plans.resize_with(scene.arena.clusters.len(), Plan::default);
-        let tiling = Tiling::new(&scene.arena.grid, scene.tick);
-        executor.for_each(&mut self.plans, |cluster, plan| propose(&scene, cluster, plan, tiling));
+        self.ledger.resize(scene.arena.clusters.len());
+        let (tiling, mut batches) =
+            (Tiling::new(&scene.arena.grid, scene.tick), self.ledger.batches().collect::<Vec<_>>());
+        executor.for_each(&mut batches, |_, batch| propose(&scene, batch, tiling));
     }
 }
 
+/// Each cluster is steered one turn after its hints were located, and two after its columns were asked for.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn propose(scene: &Scene<'_>, cluster: usize, plan: &mut Plan, tiling: Tiling) {
-    let agents = &scene.arena.clusters[cluster];
-    (plan.proposers, plan.usual, plan.movers, plan.far_reaching) = (0, 0, 0, 0);
-    plan.blocks.clear();
-    if agents.walkers == 0 {
-        return;
+fn propose(scene: &Scene<'_>, batch: &mut Batch<'_>, tiling: Tiling) {
+    let clusters = &scene.arena.clusters[batch.first..][..batch.rolls.len()];
+    let (mut beacons, mut sights) = (Beacons::new(), [Sights::new(), Sights::new()]);
+    for turn in 0..=clusters.len() {
+        if let Some((agents, roll)) = clusters.get(turn).zip(batch.rolls.get_mut(turn)) {
+            scene.arena.clusters.get(batch.first + turn + 2).inspect(|later| prefetch(&later.walkers));
+            call_the_roll(scene, agents, roll);
+            if roll.proposers | roll.drowsy != 0 {
+                sights[turn % 2].look(scene, &mut beacons, agents, tiling, roll);
+            }
+        }
+        if let Some(next) = clusters.get(turn + 1).filter(|next| next.walkers != 0) {
+            next.prefetch_for_proposal();
+        }
+        if let Some(turn) =
+            turn.checked_sub(1).filter(|&turn| batch.rolls[turn].proposers | batch.rolls[turn].drowsy != 0)
+        {
+            steer(scene, &sights[turn % 2], tiling, batch.plan(turn));
+        }
     }
-    scene.arena.clusters.get(cluster + 1).inspect(|next| next.prefetch_for_proposal());
-    let (next_tick, tick) = (Time::of_tick(scene.tick + 1), scene.tick as u32);
-    let is_ready = each_lane(|lane| {
-        (lane < agents.len)
-            & agents.traits[lane].contains(Traits::WALKS)
-            & (agents.due[lane] < next_tick)
-            & (agents.moved_at[lane] != tick)
-    });
-    let ready = lanes_where(|lane| is_ready[lane]);
-    if ready == 0 {
-        return;
-    }
-    prefetch_all(&plan.intents);
-    prefetch_all(&plan.slacks);
-    let sights = Sights::new(scene, agents, ready, tiling, &mut plan.blocks);
-    plan.open(&is_ready);
+}
 
-    let (hints, steering) = (each_lane(|lane| sights.cells[lane].read()), scene.steering());
-    let stances = each_lane(|lane| *sights.stances[lane]);
-    let mut is_usual = [false; LANES];
+/// Finds the walkers that are ready for a step, and those that could be pushed into one.
+#[inline(always)]
+fn call_the_roll(scene: &Scene<'_>, agents: &Columns, roll: &mut Roll) {
+    (roll.proposers, roll.drowsy, roll.busy, roll.usual, roll.movers, roll.far_reaching) = (0, 0, 0, 0, 0, 0);
+    roll.walkers = agents.walkers;
+    roll.blocks.clear();
+    if agents.walkers != 0 {
+        let next_tick = Time::of_tick(scene.tick + 1);
+        let has_not_moved = lanes_where(|lane| agents.moved_at[lane] != scene.tick as u32);
+        roll.proposers = agents.walkers & has_not_moved & lanes_where(|lane| agents.due[lane] < next_tick);
+    }
+    if roll.proposers != agents.walkers {
+        let (others, can_step) = (agents.walkers & !roll.proposers, lanes_where(|lane| scene.can_step(agents, lane)));
+        (roll.drowsy, roll.busy) = (others & can_step, others & !can_step);
+    }
+}
+
+#[inline(always)]
+fn steer(scene: &Scene<'_>, sights: &Sights<'_>, tiling: Tiling, mut plan: Plan<'_>) {
+    let (agents, steering, side) = (&scene.arena.clusters[plan.cluster], scene.steering(), CHUNK_SIDE as u16);
+    let (hints, stances) = sights.read();
+    let (ids, locals) =
+        (each_lane(|lane| agents.id[lane].0 as u16), each_lane(|lane| agents.spot[lane].local() as u16));
+    let half = |pairs: &[u32; LANES], axis: usize| each_lane(|lane| (pairs[lane] >> (16 * axis)) as u16);
+    let (lefts, tops) = (half(&sights.origins, 0), half(&sights.origins, 1));
+    let (lows, highs) =
+        ([half(&sights.lows, 0), half(&sights.lows, 1)], [half(&sights.highs, 0), half(&sights.highs, 1)]);
+    let is_on_leg = each_lane(|lane| agents.leg[lane] != Leg::NONE);
+    let (mut quarters, mut bonuses, mut bids, mut is_usual) =
+        ([[0; LANES]; 4], [0; LANES], [Bid::default(); LANES], [false; LANES]);
     for lane in 0..LANES {
-        let (stance, aim) = (stances[lane], (sights.across[lane], sights.down[lane]));
-        let intent = Steering::intent(agents, lane, hints[lane], stance, stance.steps());
-        plan.intents[lane] = Intent { first: steering.choose(agents, lane, intent.best, aim), ..intent }.pack();
-        is_usual[lane] = !intent.best.is_empty() & stance.is_plain() & (agents.stalled[lane] < HOPE_TICKS);
+        let toward =
+            |axis: usize, at: u16| at.max(lows[axis][lane]).min(highs[axis][lane]).wrapping_sub(at).cast_signed();
+        let (stance, aim) = (
+            stances[lane],
+            [toward(0, lefts[lane] + locals[lane] % side), toward(1, tops[lane] + locals[lane] / side)],
+        );
+        let mut intent = Steering::intent(agents, lane, hints[lane].among(steering.moves), stance, stance.steps());
+        intent.first = steering.choose(intent.best, Bearing { id: ids[lane], local: locals[lane], aim });
+        [quarters[0][lane], quarters[1][lane], quarters[2][lane], quarters[3][lane]] = intent.quarters();
+        bonuses[lane] = Rank::passing_ticks(agents, lane, intent);
+        bids[lane] = Bid::new(tiling.quarter(lefts[lane], tops[lane]), locals[lane], intent, agents.priority[lane]);
+        let is_far = is_on_leg[lane] | (aim[0].unsigned_abs() | aim[1].unsigned_abs() > 1);
+        let is_free = (agents.way[lane] == Way::Open) & (agents.stalled[lane] < HOPE_TICKS);
+        is_usual[lane] = is_far & is_free & !intent.best.is_empty() & stance.is_plain();
     }
-    let usual = ready & lanes_where(|lane| is_usual[lane] & (agents.way[lane] == Way::Open));
-    (plan.proposers, plan.usual, plan.movers) = (ready, usual, usual);
-    for lane in set_bits(ready & !usual) {
-        let (intent, leg) = scene.walker_intent(Slot::new(cluster, lane));
-        (plan.intents[lane], plan.legs[lane]) = (intent.pack(), leg);
-        plan.movers |= u64::from(intent.wants_a_step()) << lane;
-    }
-    if scene.arena.has_flyers() || scene.arena.has_large_bodies() || scene.has_links {
-        scene.set_apart(cluster, plan);
-    }
-    plan.slacks = each_lane(|lane| turns::slack(agents, lane, plan.intent(lane), tick));
-    plan.blocks.retain_mut(|(_, lanes)| {
-        *lanes &= plan.movers & !plan.far_reaching;
-        *lanes != 0
+    *plan.intents = each_lane(|lane| {
+        PackedIntent::from_quarters([quarters[0][lane], quarters[1][lane], quarters[2][lane], quarters[3][lane]])
     });
-}
-
-/// What a cluster's walkers see, by lane. The hints are only located, so that all can be on their way at once.
-struct Sights<'a> {
-    cells: [HintCell<'a>; LANES],
-    across: [i32; LANES],
-    down: [i32; LANES],
-    stances: [&'a Stance; LANES],
-}
-
-impl<'a> Sights<'a> {
-    /// Also lists the blocks that the `ready` lanes are in.
-    #[inline(always)]
-    fn new(
-        scene: &Scene<'a>,
-        agents: &Columns,
-        ready: u64,
-        tiling: Tiling,
-        blocks: &mut Vec<(u32, u64)>,
-    ) -> Sights<'a> {
-        let mut sights = Sights {
-            cells: [HintCell::NONE; LANES],
-            across: [0; LANES],
-            down: [0; LANES],
-            stances: [&Stance::NONE; LANES],
-        };
-        let (goals, on_legs) = (&scene.routing.goals, ready & lanes_where(|lane| agents.leg[lane] != Leg::NONE));
-        if on_legs != 0 {
-            set_bits(ready & !on_legs)
-                .filter_map(|lane| agents.route[lane])
-                .for_each(|route| prefetch_all(&goals[route]));
-        }
-        // Few chunks and navs are in one cluster, so what they share is looked up once.
-        let mut left = ready;
-        while let Some(first) = set_bits(left).next() {
-            let (chunk, nav) = (agents.spot[first].chunk(), agents.nav[first]);
-            let lanes = left & lanes_where(|lane| (agents.spot[lane].chunk() == chunk) & (agents.nav[lane] == nav));
-            let (stances, origin) = (&scene.navs[nav].chunk(chunk).stances, scene.arena.grid.origin(chunk));
-            let mut see = |lane: usize, glimpse: Option<Glimpse<'a>>| {
-                if let Some(Glimpse { cell, aim, .. }) = glimpse {
-                    (sights.cells[lane], sights.across[lane], sights.down[lane]) = (cell, aim.0, aim.1);
-                    sights.stances[lane] = &stances[agents.spot[lane].local()];
-                    prefetch(sights.stances[lane]);
-                }
-            };
-            if let Some(yard) = (lanes & on_legs != 0).then(|| scene.routing.yard(nav, chunk)).flatten() {
-                for lane in set_bits(lanes & on_legs) {
-                    see(lane, yard.follow(agents.leg[lane], agents.spot[lane]));
-                }
-            }
-            for lane in set_bits(lanes & !on_legs) {
-                let (spot, Some(route)) = (agents.spot[lane], agents.route[lane]) else { continue };
-                let tile = crate::Tile::new(origin.x + spot.x() as i32, origin.y + spot.y() as i32, origin.z);
-                see(lane, goals[route].glimpse(spot, tile));
-            }
-            match blocks.iter_mut().find(|(block, _)| *block == tiling.block(origin)) {
-                Some((_, others)) => *others |= lanes,
-                None => blocks.push((tiling.block(origin), lanes)),
-            }
-            left &= !lanes;
-        }
-        sights
+    let roll = &mut *plan.roll;
+    roll.usual = (roll.proposers | roll.drowsy) & lanes_where(|lane| is_usual[lane]);
+    (roll.movers, roll.drowsy) = (roll.proposers & roll.usual, roll.drowsy & roll.usual);
+    for lane in set_bits(roll.proposers & !roll.usual) {
+        let (intent, leg) = scene.walker_intent(Slot::new(plan.cluster, lane));
+        (plan.intents[lane], plan.legs[lane], bonuses[lane]) =
+            (intent.pack(), leg, Rank::passing_ticks(agents, lane, intent));
+        bids[lane] = Bid::new(tiling.quarter(lefts[lane], tops[lane]), locals[lane], intent, agents.priority[lane]);
+        roll.movers |= u64::from(intent.wants_a_step()) << lane;
     }
+    (*plan.bids, *plan.ranks) = (bids, each_lane(|lane| Rank::new(agents, lane, bonuses[lane], scene.tick as u32)));
+    plan.open();
+    if scene.arena.has_flyers() || scene.arena.has_large_bodies() || scene.has_links {
+        scene.set_apart(&mut plan);
+    }
+    let in_blocks = plan.roll.movers & !plan.roll.far_reaching;
+    plan.roll.blocks.iter_mut().for_each(|(_, lanes)| *lanes &= in_blocks);
 }
 
 impl Scene<'_> {
     /// Moves the flyers, who contest nothing, and finds those who reach too far for a block.
-    fn set_apart(&self, cluster: usize, plan: &mut Plan) {
-        for lane in set_bits(plan.movers) {
-            let (slot, intent) = (Slot::new(cluster, lane), plan.intent(lane));
+    fn set_apart(&self, plan: &mut Plan<'_>) {
+        for lane in set_bits(plan.roll.movers) {
+            let (slot, intent) = (Slot::new(plan.cluster, lane), plan.intents[lane].unpack());
             if self.has(slot, Traits::FLIES) && !intent.is(Mood::WANTS_LINK) {
                 plan.decide(lane, Decision::moved(Some(intent.first)));
-                plan.movers &= !(1 << lane);
+                plan.roll.movers &= !(1 << lane);
             } else if intent.is(Mood::LARGE | Mood::NEAR_LINK) || self.large_blocker(slot, intent).is_some() {
-                plan.far_reaching |= 1 << lane;
+                plan.roll.far_reaching |= 1 << lane;
             }
         }
     }

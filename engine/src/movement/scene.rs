@@ -56,6 +56,12 @@ impl<'a> Scene<'a> {
         on_leg.unwrap_or_else(|| self.routing.lead(route, spot, self.arena.grid.tile(spot), agents.heading[lane])).hint
     }
 
+    /// False only if an agent's hint on `spot` is not [`Hint::END`].
+    pub(super) fn may_end_on(&self, slot: Slot, spot: Spot) -> bool {
+        let (agents, lane) = self.agent(slot);
+        agents.route[lane].is_some_and(|route| self.routing.goals[route].may_end_on(self.arena.grid.tile(spot)))
+    }
+
     pub(super) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
         let goal = |(agents, lane): (&Columns, usize)| {
             agents.goal[lane].filter(|_| agents.traits[lane].intersects(Traits::WALKS | Traits::SETTLED))

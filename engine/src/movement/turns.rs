@@ -1,87 +1,129 @@
 //! The order in which agents get their turns: by priority and time on the way, then by id.
+//!
+//! In a jam the first few chains move nearly everybody. So only the most urgent are sorted, and after their turns those
+//! who have been decided are dropped.
 
-use super::Scene;
-use super::intent::{Intent, Mood};
-use super::plan::Plans;
-use crate::direction::set_bits;
-use crate::grid::Spot;
-use crate::prefetch::prefetch_all;
-use crate::spatial::{Columns, Slot, Traits};
+use super::intent::Intent;
+use crate::spatial::lanes::select;
+use crate::spatial::{Arena, Columns, Slot, Traits};
 
 /// A level of priority is worth this many ticks on the way.
 const TICKS_PER_PRIORITY: u32 = 256;
 
-/// Large bodies that have yet to arrive go before small ones, which would otherwise step back into the way that is being cleared.
-const LARGE_LEVELS: u32 = 1024;
-
 /// Being on the way through a door or a corridor is worth this many. It then serves one direction for a while, and does
 /// not lose its time on pushing agents back out.
-const PASSING_TICKS: u32 = 192;
+const PASSING_TICKS: u16 = 192;
 
-/// A key holds an urgency, an id and an index. Where the index needs more than its bits, urgency gets coarser.
-const URGENCY_BITS: u32 = 20;
-const INDEX_BITS: u32 = 12;
+/// A rank holds so many bits of the ticks on the way, of the id, and one for a large body.
+const TICK_BITS: u32 = 17;
+const ID_BITS: u32 = 14;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Turn {
-    pub slot: Slot,
-    pub spot: Spot,
-    /// Packed.
-    pub intent: u64,
+/// Up to so many turns are sorted in one go.
+const FEW_TURNS: usize = 48;
+
+/// The lower it is, the sooner an agent has its turn. Of equal ones, the lower id goes first.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Rank(u32);
+
+impl Rank {
+    /// What an agent gains by passing through a door.
+    #[inline(always)]
+    pub fn passing_ticks(agents: &Columns, lane: usize, Intent { first, steps, .. }: Intent) -> u16 {
+        let (first, steps) = (first.index() as u8, steps.0);
+        let is_in_door = (first < 4) & (steps == select(first % 2 == 0, 0b0101, 0b1010));
+        select(is_in_door & (agents.stalled[lane] == 0) & (agents.heading[lane].0 == first), PASSING_TICKS, 0)
+    }
+
+    #[inline(always)]
+    pub fn new(agents: &Columns, lane: usize, bonus_ticks: u16, tick: u32) -> Rank {
+        const MOST: u32 = (1 << TICK_BITS) - 1;
+        // Small bodies would step back into the way that a large one is clearing.
+        let goes_first = (agents.size[lane] > 1) & !agents.traits[lane].contains(Traits::RETURNS);
+        let age = tick.wrapping_sub(agents.since[lane]).min(MOST / 2);
+        let ticks = age + u32::from(agents.priority[lane]) * TICKS_PER_PRIORITY + u32::from(bonus_ticks);
+        Rank(!(u32::from(goes_first) << TICK_BITS | ticks) << ID_BITS | (agents.id[lane].0 % (1 << ID_BITS)))
+    }
 }
 
-/// The lower this is, the sooner an agent has its turn.
-#[inline(always)]
-pub(super) fn slack(agents: &Columns, lane: usize, intent: Intent, tick: u32) -> u32 {
-    const MOST: u32 = (1 << URGENCY_BITS) - 1;
-    let goes_first = intent.is(Mood::LARGE) & !agents.traits[lane].contains(Traits::RETURNS);
-    let levels = u32::from(agents.priority[lane]) + u32::from(goes_first) * LARGE_LEVELS;
-    let (first, steps) = (intent.first.index() as u32, u32::from(intent.steps.0));
-    let is_in_door = steps == 1 << first | 1 << (first ^ 2);
-    let is_passing = is_in_door & (agents.stalled[lane] == 0) & (u32::from(agents.heading[lane].0) == first);
-    let age = tick.wrapping_sub(agents.since[lane]).min(MOST);
-    MOST - (age + levels * TICKS_PER_PRIORITY + u32::from(is_passing) * PASSING_TICKS).min(MOST)
+/// A rank above a slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Turn(u64);
+
+impl Turn {
+    #[inline(always)]
+    pub fn new(rank: Rank, slot: Slot) -> Turn {
+        Turn(u64::from(rank.0) << u32::BITS | u64::from(slot.0))
+    }
+
+    #[inline(always)]
+    pub fn slot(self) -> Slot {
+        Slot(self.0 as u32)
+    }
+
+    #[inline(always)]
+    fn rank(self) -> u64 {
+        self.0 >> u32::BITS
+    }
 }
 
+/// The lists are all as long as the most turns so far.
 #[derive(Debug, Default)]
 pub(super) struct Turns {
-    turns: Vec<Turn>,
-    keys: Vec<u64>,
-    index_bits: u32,
+    /// The first `count` are still to come.
+    waiting: Vec<Turn>,
+    count: usize,
+    next: Vec<Turn>,
+    later: Vec<Turn>,
 }
 
 impl Turns {
-    /// Lists these lanes of these clusters.
-    #[inline(always)]
-    pub fn gather(&mut self, scene: &Scene<'_>, plans: Plans<'_>, movers: &[(usize, u64)]) {
-        let (arena, mut count) = (scene.arena, 0);
-        for &(cluster, lanes) in movers {
-            let (agents, plan) = (&arena.clusters[cluster], &plans.0[cluster]);
-            prefetch_all(&agents.id);
-            prefetch_all(&agents.spot);
-            prefetch_all(&plan.slacks);
-            prefetch_all(&plan.intents);
-            prefetch_all(&plan.decisions);
-            count += lanes.count_ones();
-        }
-        let index_bits = (u32::BITS - count.leading_zeros()).max(INDEX_BITS);
-        self.index_bits = index_bits;
-        self.turns.resize(self.turns.len().max(count as usize), Turn { slot: Slot(0), spot: Spot::FIRST, intent: 0 });
-        self.keys.resize(count as usize, 0);
-        let mut entries = (0..).zip(self.keys.iter_mut().zip(&mut self.turns));
-        for &(cluster, lanes) in movers {
-            let (agents, plan) = (&arena.clusters[cluster], &plans.0[cluster]);
-            for (lane, (index, (key, turn))) in set_bits(lanes).zip(&mut entries) {
-                let slack = plan.slacks[lane] >> (index_bits - INDEX_BITS);
-                *key = (u64::from(slack) << u32::BITS | u64::from(agents.id[lane].0)) << index_bits | index;
-                *turn = Turn { slot: Slot::new(cluster, lane), spot: agents.spot[lane], intent: plan.intents[lane] };
-                arena.board.prefetch(turn.spot);
-            }
-        }
-        self.keys.sort_unstable();
+    pub fn list(&mut self, turns: impl Iterator<Item = Turn>) {
+        self.waiting.clear();
+        self.waiting.extend(turns);
+        self.count = self.waiting.len();
+        self.room(self.count);
     }
 
-    pub fn in_order(&self) -> impl Iterator<Item = &Turn> {
-        self.keys.iter().map(|key| &self.turns[(key & ((1 << self.index_bits) - 1)) as usize])
+    /// Where to list so many turns, before calling [`keep`](Self::keep).
+    pub fn room(&mut self, count: usize) -> &mut [Turn] {
+        for list in [&mut self.waiting, &mut self.next, &mut self.later] {
+            list.resize(list.len().max(count), Turn::default());
+        }
+        &mut self.waiting[..count]
     }
+
+    pub fn keep(&mut self, count: usize) {
+        self.count = count;
+    }
+
+    /// About the most urgent quarter of the turns to come, in order. Those for which `is_left` fails are dropped.
+    #[inline(never)]
+    pub fn next_few(&mut self, arena: &Arena, is_left: impl Fn(Slot) -> bool) -> Option<&[Turn]> {
+        let waiting = Some(&self.waiting[..self.count]).filter(|waiting| !waiting.is_empty())?;
+        let last = if waiting.len() <= FEW_TURNS { Turn(u64::MAX) } else { quartile(waiting) };
+        let (next, later) = (&mut self.next[..waiting.len()], &mut self.later[..waiting.len()]);
+        let (mut next_count, mut later_count) = (0, 0);
+        for &turn in waiting {
+            let (is_left, is_next) = (is_left(turn.slot()), turn <= last);
+            (next[next_count], later[later_count]) = (turn, turn);
+            next_count += usize::from(is_left & is_next);
+            later_count += usize::from(is_left & !is_next);
+        }
+        std::mem::swap(&mut self.waiting, &mut self.later);
+        self.count = later_count;
+        let next = &mut next[..next_count];
+        next.sort_unstable();
+        if next.windows(2).fold(false, |any, pair| any | (pair[0].rank() == pair[1].rank())) {
+            let ties = next.chunk_by_mut(|a, b| a.rank() == b.rank()).filter(|tie| tie.len() > 1);
+            ties.for_each(|tie| tie.sort_unstable_by_key(|turn| arena.id(turn.slot())));
+        }
+        Some(next)
+    }
+}
+
+/// The last turn with a rank that about a quarter of `turns` have or beat.
+fn quartile(turns: &[Turn]) -> Turn {
+    let lowest_two = |[lowest, second]: [Turn; 2], &turn: &Turn| [lowest.min(turn), second.min(lowest.max(turn))];
+    let [_, second] = turns.iter().step_by(turns.len() / 7).fold([Turn(u64::MAX); 2], lowest_two);
+    Turn(second.0 | u64::from(u32::MAX))
 }

@@ -1,7 +1,7 @@
 //! How an agent that is pushed makes way.
 
 use super::Swaps;
-use super::chain::{Arbiter, Frame};
+use super::chain::{Arbiter, Attempt, Frame};
 use super::intent::{Intent, Mood};
 use super::options::Options;
 use super::plan::Step;
@@ -11,36 +11,20 @@ use crate::routing::Hint;
 use crate::spatial::{Slot, Traits};
 
 impl Arbiter<'_> {
-    /// The frame of the agent on `pusher`'s target, if it can be pushed. `leader` heads the chain.
-    #[inline(always)]
-    pub fn pushed(&self, pusher: &Frame, slot: Slot, leader: Intent) -> Option<Frame> {
-        let (spot, intent) = (pusher.target, self.yielding(slot, pusher.intent.team)?);
-        if !self.is_within_bounds(spot) {
-            None
-        } else if intent.is(!(Mood::IMPATIENT | Mood::HOPELESS)) || leader.is(Mood::GENTLE) {
-            self.pushed_with_care(*pusher, slot, intent, leader)
-        } else {
-            Some(Frame::new(slot, spot, intent, self.giving_way(intent, pusher.step, pusher.intent.nearer)))
-        }
-    }
-
-    /// The options of one who is pushed by `step`: its own way, or else out of the pusher's, which leads `onward`.
-    #[inline(always)]
-    fn giving_way(&self, Intent { best, nearer, spare, steps, .. }: Intent, step: Step, onward: Dirs) -> Options {
-        let forth = if self.scene.swaps == Swaps::Always { steps } else { steps & !back(step) };
-        let aside = forth & !onward;
-        Options::new([best & aside, best & forth, nearer & forth, spare & aside, aside, spare & forth, forth, steps])
-    }
-
-    /// Finds the options of a pushed agent that rests, attacks, or is in a camp, a corridor or near a link.
-    #[inline(never)]
-    fn pushed_with_care(&self, pusher: Frame, slot: Slot, intent: Intent, leader: Intent) -> Option<Frame> {
-        if intent.is(Mood::LARGE) {
-            return None;
-        }
-        let (pusher, spot, back) = (&pusher, pusher.target, back(pusher.step));
+    /// The frame of `slot`, which is in the way of `pusher`'s attempt, if it can be pushed. `leader` heads the chain.
+    pub fn pushed(
+        &self,
+        pusher: &Frame,
+        Attempt { step, target: spot }: Attempt,
+        slot: Slot,
+        leader: Intent,
+    ) -> Option<Frame> {
+        let (pusher_intent, back) = (pusher.intent.unpack(), back(step));
+        let intent = self.is_within_bounds(spot).then(|| self.yielding(slot, pusher_intent.team))??;
         let is_in_queue = !intent.is(Mood::RESTS | Mood::ENDS | Mood::LOST) && (intent.best & back).is_empty();
-        if leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue) {
+        if intent.is(Mood::LARGE)
+            || (leader.is(Mood::GENTLE) && (leader.is(Mood::BREACHES) || !intent.is(Mood::GENTLE) || !is_in_queue))
+        {
             return None;
         }
         // One that settles in this tick would otherwise vie for its tile for ever. A stranger in a camp must get out.
@@ -55,7 +39,7 @@ impl Arbiter<'_> {
         let onward = if intent.is(Mood::TIGHT | Mood::RESTS) {
             self.scene.hint_on(pusher.slot, spot).best()
         } else {
-            pusher.intent.nearer
+            pusher_intent.nearer
         };
         let Intent { best, nearer, spare, steps, .. } = intent;
         let aside = if self.scene.swaps == Swaps::Always { !onward } else { !onward & !back };
@@ -63,16 +47,15 @@ impl Arbiter<'_> {
             Options::new([best, spare & aside])
         } else if leader.is(Mood::GENTLE) {
             Options::new([best, nearer])
-        } else if intent.is(Mood::TIGHT) && self.is_leading_astray(slot, spot, intent, pusher) {
+        } else if intent.is(Mood::TIGHT) && self.is_leading_astray(slot, spot, intent, pusher.slot, step) {
             Options::new([steps & !nearer & aside, steps & !nearer, steps])
+        } else if self.scene.swaps == Swaps::InDeadlock {
+            Options::giving_way(intent.pack(), onward).putting_last(back & steps)
         } else {
-            self.giving_way(intent, pusher.step, onward)
+            Options::giving_way(intent.pack(), onward)
         };
-        let mut frame = Frame::new(slot, spot, intent, options);
-        if intent.is(Mood::NEAR_LINK) && self.bounds.is_none() {
-            frame.link = self.link_for(&frame);
-        }
-        Some(frame)
+        let may_link = intent.is(Mood::NEAR_LINK) && self.bounds.is_none();
+        Some(Frame { slot, spot, intent: intent.pack().with(Mood::MAY_LINK, may_link), options })
     }
 
     /// The steps by which one who has settled makes room for its own crowd: deeper into the camp, or else towards a vacancy.

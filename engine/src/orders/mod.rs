@@ -22,7 +22,7 @@ use throng_jobs::Executor;
 use itinerary::Itinerary;
 pub(crate) use roster::Roster;
 
-use crate::agents::Teams;
+use crate::agents::{Pace, Teams};
 use crate::delta::Presence;
 use crate::grid::{BitRows, Grid, body_bounds};
 use crate::sharing::{Shared, SharedMap};
@@ -34,8 +34,10 @@ use crate::{AgentId, Error, Rect, Status, Team};
 pub(crate) struct Crowd {
     pub arena: Arena,
     pub teams: Shared<Teams>,
-    /// False only if everybody may push everybody, and nobody is slow.
+    /// False only if everybody may push everybody, and all keep one pace.
     pub has_foes: bool,
+    /// That of the first agent ever.
+    first_pace: Option<Pace>,
     pub next_id: u32,
     /// Each with the status that it will have when it is placed.
     pub parked: SharedMap<AgentId, Record>,
@@ -62,6 +64,7 @@ impl Crowd {
             obstacles,
             pending,
             has_approaches,
+            first_pace: None,
             has_marchers: false,
         }
     }
@@ -78,7 +81,9 @@ impl Crowd {
             pending,
             has_approaches,
             has_marchers,
+            first_pace,
         } = other;
+        self.first_pace = *first_pace;
         self.arena.copy_from(arena, executor);
         self.pending.clone_from(pending);
         (self.teams, self.parked) = (teams.clone(), parked.clone());

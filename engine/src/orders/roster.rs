@@ -7,7 +7,7 @@ use crate::nav::Navs;
 use crate::routing::{Leg, RouteKey, Routing};
 use crate::spatial::{Record, Standing, Traits, Way};
 use crate::terrain::World;
-use crate::{AgentId, Event, Speed, Status, Team};
+use crate::{AgentId, Event, Status, Team};
 
 pub(crate) struct Roster<'a> {
     pub world: &'a World,
@@ -83,8 +83,8 @@ impl Roster<'_> {
             }
         }
         if let Some(record) = after {
-            self.crowd.has_foes |=
-                record.status == Status::Holding || record.team != Team::default() || record.speed != Speed::FULL;
+            let is_out_of_step = record.pace != *self.crowd.first_pace.get_or_insert(record.pace);
+            self.crowd.has_foes |= record.status == Status::Holding || record.team != Team::default() || is_out_of_step;
             self.crowd.has_marchers |= self.marches(record);
             self.crowd.pending.extend((record.follows_goal() && record.way == Way::None).then_some(record.id));
         }

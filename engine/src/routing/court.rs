@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use throng_shaders::distance::{FAR, Node, PageFlood, step_cost};
 
 use super::basin::{Basin, Tolls};
-use super::hint::{Hint, HintCell, HintPages};
+use super::hint::{Hint, HintPages};
 use crate::direction::{Dir, Dirs, set_bits};
 use crate::grid::{CHUNK_SIDE, Grid, Spot};
 use crate::nav::{NavChunk, STEP_COST};
@@ -163,12 +163,7 @@ impl Court {
 
     #[inline]
     pub fn hint(&self, gate: usize, local: usize) -> Hint {
-        self.cell(gate, local).read()
-    }
-
-    #[inline]
-    pub fn cell(&self, gate: usize, local: usize) -> HintCell<'_> {
-        self.hints.cell(gate, local)
+        self.hints.get(gate, local)
     }
 
     /// Each gate from which `exit` can be reached within the chunk, itself included, and the cost of that walk.

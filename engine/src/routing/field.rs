@@ -1,7 +1,7 @@
 //! A direction field: a hint for each tile of a window.
 
 use super::basin::NO_PAGE;
-use super::hint::{HintCell, HintPages};
+use super::hint::{Hint, HintPages};
 use super::window::Window;
 use crate::Tile;
 use crate::grid::Spot;
@@ -20,9 +20,15 @@ pub(crate) struct Field {
 impl Field {
     /// `spot` and `tile` are the same place.
     #[inline(always)]
-    pub fn cell(&self, spot: Spot, tile: Tile) -> Option<HintCell<'_>> {
+    pub fn hint(&self, spot: Spot, tile: Tile) -> Hint {
+        self.page(spot, tile).map_or(Hint::NONE, |page| self.hints.get(page, spot.local()))
+    }
+
+    /// `tile` is any in the chunk of `spot`.
+    #[inline(always)]
+    pub(super) fn page(&self, spot: Spot, tile: Tile) -> Option<usize> {
         let page = self.page_of[if self.is_whole { spot.chunk() } else { self.window.index(tile)? }];
-        (page != NO_PAGE).then(|| self.hints.cell(page as usize, spot.local()))
+        (page != NO_PAGE).then_some(page as usize)
     }
 }
 

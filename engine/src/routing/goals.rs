@@ -54,6 +54,12 @@ impl Goals {
         self.entries.get(key).is_some()
     }
 
+    /// Starts loading a route, without waiting for any of it.
+    #[inline(always)]
+    pub fn prefetch(&self, key: RouteKey) {
+        self.routes.prefetch(key);
+    }
+
     /// The route with a key that was read from a file.
     pub fn get(&self, key: RouteKey) -> Option<&Route> {
         self.routes.get(key)

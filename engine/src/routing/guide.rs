@@ -3,30 +3,42 @@
 use serde::{Deserialize, Serialize};
 
 use super::atlas::Atlas;
-use super::court::Court;
+use super::basin::NO_PAGE;
+use super::court::{Court, Gate};
 use super::field::LinkChoices;
-use super::hint::HintCell;
+use super::hint::{HintBytes, HintCell};
 use super::route::Route;
 use super::table::Advice;
 use super::{Hint, Routing};
-use crate::Tile;
-use crate::direction::Heading;
+use crate::direction::{Heading, Moves};
 use crate::grid::{SIDE, Spot, body_bounds};
 use crate::nav::NavId;
+use crate::{Rect, Tile};
 
 /// The gate by which an agent means to leave its chunk. While that holds, a step needs no look at the route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Leg {
-    gate: u16,
-    /// The chunk's stamp in the atlas.
-    stamp: u16,
-}
+pub(crate) struct Leg(u32);
 
 impl Leg {
-    pub const NONE: Leg = Leg { gate: u16::MAX, stamp: 0 };
+    pub const NONE: Leg = Leg::new(u16::MAX, 0);
+
+    /// `stamp` is the chunk's in the atlas.
+    const fn new(gate: u16, stamp: u16) -> Leg {
+        Leg((stamp as u32) << 16 | gate as u32)
+    }
+
+    #[inline(always)]
+    fn gate(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+
+    #[inline(always)]
+    fn stamp(self) -> u16 {
+        (self.0 >> 16) as u16
+    }
 
     pub fn bits(self) -> u32 {
-        u32::from(self.gate) << 16 | u32::from(self.stamp)
+        self.0
     }
 }
 
@@ -52,39 +64,76 @@ impl Lead<'_> {
     }
 }
 
-/// Where the lead of an agent far from its goal will be found. The hints of many are fetched at once this way.
+/// Where the hint of an agent far from its goal will be found. The hints of many are fetched at once this way.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Glimpse<'a> {
     pub cell: HintCell<'a>,
-    pub aim: (i32, i32),
-    leg: Leg,
+    /// The lowest and the highest tile of where the hint leads, [paired](pair).
+    pub ends: [u32; 2],
 }
 
-impl Glimpse<'_> {
-    /// The lead, if it is an ordinary step.
-    #[inline]
-    pub fn lead(self) -> Option<Lead<'static>> {
-        let Glimpse { cell, aim, leg } = self;
-        let hint = cell.read();
-        (!hint.nearer().is_empty()).then_some(Lead { hint, aim, leg, is_stale: false, links: None })
+/// A tile's y above its x.
+#[inline(always)]
+pub(crate) fn pair(tile: Tile) -> u32 {
+    (tile.y as u32) << 16 | tile.x as u32
+}
+
+/// All that a walker needs of a route with one field for the whole world. That of any other shows nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Beacon<'a> {
+    page_of: &'a [u32],
+    hints: HintBytes<'a>,
+    ends: [u32; 2],
+}
+
+impl<'a> Beacon<'a> {
+    #[inline(always)]
+    pub fn glimpse(&self, chunk: usize, local: usize, moves: Moves) -> Option<Glimpse<'a>> {
+        let page = *self.page_of.get(chunk).filter(|&&page| page != NO_PAGE)?;
+        Some(Glimpse { cell: self.hints.cell(page as usize, local, moves)?, ends: self.ends })
     }
 }
 
 impl Route {
-    /// Finds `tile` in the field, unless the target is within a step or a near field goes first.
-    #[inline(always)]
-    pub fn glimpse(&self, spot: Spot, tile: Tile) -> Option<Glimpse<'_>> {
-        let (made, aim) = (self.field.as_ref()?, self.aim(tile));
-        let is_far = aim.0.unsigned_abs() | aim.1.unsigned_abs() > 1 && !self.target.flees;
-        if !is_far || self.near.as_ref().is_some_and(|near| near.field.window.index(tile).is_some()) {
+    #[inline]
+    pub fn beacon(&self) -> Beacon<'_> {
+        let is_simple = !self.target.flees && self.near.is_none();
+        let field = self.field.as_ref().filter(|made| is_simple && made.field.is_whole).map(|made| &made.field);
+        field.map_or_else(Beacon::default, |field| Beacon {
+            page_of: &field.page_of,
+            hints: field.hints.bytes(),
+            ends: self.ends(),
+        })
+    }
+
+    /// Finds `spot` in the field, unless a near field goes first. `tile` is any in its chunk. Within a step of the
+    /// ends, the field's word is not the route's last.
+    #[inline]
+    pub fn glimpse(&self, spot: Spot, tile: Tile, moves: Moves) -> Option<Glimpse<'_>> {
+        let field = &self.field.as_ref()?.field;
+        if self.target.flees || self.near.as_ref().is_some_and(|near| near.field.window.index(tile).is_some()) {
             return None;
         }
-        Some(Glimpse { cell: made.field.cell(spot, tile)?, aim, leg: Leg::NONE })
+        Some(Glimpse {
+            cell: field.hints.bytes().cell(field.page(spot, tile)?, spot.local(), moves)?,
+            ends: self.ends(),
+        })
+    }
+
+    #[inline(always)]
+    fn ends(&self) -> [u32; 2] {
+        [pair(self.target.bounds.low()), pair(self.target.bounds.high())]
+    }
+
+    /// False only if the lead on `tile` is not [`Hint::END`].
+    #[inline]
+    pub fn may_end_on(&self, tile: Tile) -> bool {
+        self.near.is_some() || self.target.may_lie_in(Rect::new(tile, tile))
     }
 
     /// The way from `tile` to the nearest vacant place in the goal's camp.
     pub fn toward_vacancy(&self, spot: Spot, tile: Tile) -> Hint {
-        self.near.as_ref().and_then(|near| near.field.cell(spot, tile)).map_or(Hint::NONE, HintCell::read)
+        self.near.as_ref().map_or(Hint::NONE, |near| near.field.hint(spot, tile))
     }
 
     #[inline]
@@ -102,11 +151,17 @@ pub(crate) struct Yard<'a> {
 }
 
 impl<'a> Yard<'a> {
-    /// Finds `spot` on a leg that was planned in this chunk, if that still holds.
+    /// Finds a tile on a leg that was planned in this chunk, if that still holds. `origin` is the chunk's, [paired](pair).
     #[inline(always)]
-    pub fn follow(self, leg: Leg, spot: Spot) -> Option<Glimpse<'a>> {
-        let gate = self.court.gates.all.get(usize::from(leg.gate)).filter(|_| leg.stamp == self.stamp)?;
-        Some(Glimpse { cell: self.court.cell(leg.gate.into(), spot.local()), aim: gate.offset_from(spot.local()), leg })
+    pub fn glimpse(self, leg: Leg, local: usize, origin: u32, moves: Moves) -> Option<Glimpse<'a>> {
+        let Gate { low, high, .. } = self.gate(leg)?;
+        let end = |[x, y]: [u8; 2]| origin + (u32::from(y) << 16 | u32::from(x));
+        Some(Glimpse { cell: self.court.hints.bytes().cell(leg.gate(), local, moves)?, ends: [end(low), end(high)] })
+    }
+
+    #[inline(always)]
+    fn gate(self, leg: Leg) -> Option<Gate> {
+        self.court.gates.all.get(leg.gate()).filter(|_| leg.stamp() == self.stamp).copied()
     }
 }
 
@@ -119,7 +174,10 @@ impl Routing {
     /// The lead of a leg that was planned in `spot`'s chunk, if that still holds.
     #[inline]
     pub fn follow(&self, nav: NavId, leg: Leg, spot: Spot) -> Option<Lead<'static>> {
-        if leg == Leg::NONE { None } else { self.yard(nav, spot.chunk())?.follow(leg, spot)?.lead() }
+        let yard = if leg == Leg::NONE { None } else { self.yard(nav, spot.chunk()) }?;
+        let aim = yard.gate(leg)?.offset_from(spot.local());
+        let hint = yard.court.hint(leg.gate(), spot.local());
+        (!hint.nearer().is_empty()).then_some(Lead { hint, aim, leg, is_stale: false, links: None })
     }
 
     /// The lead for an agent on `spot`, which is `tile`, whose last step had `heading`, or was by a link.
@@ -131,7 +189,7 @@ impl Routing {
             return lead(Hint::END, None);
         }
         for made in [&route.near, &route.field].into_iter().flatten() {
-            match made.field.cell(spot, tile).map_or(Hint::NONE, HintCell::read) {
+            match made.field.hint(spot, tile) {
                 Hint::NONE => {}
                 Hint::END if made.vintage.target != route.target_version => {}
                 hint => return lead(hint, Some(&made.field.links)),
@@ -154,7 +212,7 @@ impl Routing {
             let leg = if route.target.may_lie_in(chunk) {
                 Leg::NONE
             } else {
-                Leg { gate: gate as u16, stamp: atlas.stamps[spot.chunk()] }
+                Leg::new(gate as u16, atlas.stamps[spot.chunk()])
             };
             let (hint, aim) = (court.hint(gate, spot.local()), court.gates.all[gate].offset_from(spot.local()));
             return Some(Lead { hint, aim, leg, is_stale, links: Some(&table.links) });

@@ -3,10 +3,11 @@
 //! Distances would make an agent read three rows to choose a step. Ranks take one byte with four moves and two with
 //! eight, and are all that arbitration needs.
 
-use throng_shaders::distance::hint;
+use throng_shaders::distance::{Node, hint};
 
 use crate::codec::{Decoded, Reader, Writer};
 use crate::direction::{Dir, Dirs, Moves};
+use crate::grid::CHUNK_TILES;
 use crate::prefetch::prefetch;
 
 /// Its bits are as the distance kernel's [`hint`] describes them.
@@ -31,6 +32,12 @@ impl Hint {
         Hint::new(Dirs::only(dir).0 as u32, (Dirs::only(dir).0 | also.0) as u32)
     }
 
+    /// Without what it says of other directions than these moves'.
+    #[inline(always)]
+    pub fn among(self, moves: Moves) -> Hint {
+        Hint(self.0 & if moves == Moves::Eight { u16::MAX } else { u8::MAX.into() })
+    }
+
     /// The directions that lie on a cheapest way, or all but.
     #[inline]
     pub fn best(self) -> Dirs {
@@ -46,7 +53,7 @@ impl Hint {
     /// Of the other directions, those that lose least.
     #[inline]
     pub fn spare(self) -> Dirs {
-        if self.nearer().is_empty() { Dirs::NONE } else { self.cheapest() & !self.nearer() }
+        std::hint::select_unpredictable(self.nearer().is_empty(), Dirs::NONE, self.cheapest() & !self.nearer())
     }
 
     #[inline]
@@ -59,19 +66,32 @@ impl Hint {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct HintPages(pub(super) hint::Pages);
 
-/// A hint that has been located and is on its way from memory.
+/// A hint that has been located and is on its way from memory. With four moves, only the first byte is its own.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct HintCell<'a> {
-    bytes: &'a [u8; 2],
-    mask: u16,
-}
+pub(crate) struct HintCell<'a>(&'a [u8; 2]);
 
 impl HintCell<'_> {
-    pub const NONE: HintCell<'static> = HintCell { bytes: &[0; 2], mask: 0 };
+    pub const NONE: HintCell<'static> = HintCell(&[0; 2]);
 
-    #[inline]
+    /// The hint is what [`Hint::among`] leaves of this.
+    #[inline(always)]
     pub fn read(self) -> Hint {
-        Hint(u16::from_le_bytes(*self.bytes) & self.mask)
+        Hint(u16::from_le_bytes(*self.0))
+    }
+}
+
+/// The bytes of some [`HintPages`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct HintBytes<'a>(&'a [u8]);
+
+impl<'a> HintBytes<'a> {
+    /// `moves` are those of the pages.
+    #[inline(always)]
+    pub fn cell(self, page: usize, local: usize, moves: Moves) -> Option<HintCell<'a>> {
+        let offset = (page * CHUNK_TILES + local) << u8::from(moves == Moves::Eight);
+        let bytes = self.0.get(offset..offset + 2)?.try_into().ok()?;
+        prefetch(bytes);
+        Some(HintCell(bytes))
     }
 }
 
@@ -84,11 +104,14 @@ impl HintPages {
         hint::Pages::page_bytes(moves == Moves::Eight)
     }
 
-    #[inline]
-    pub fn cell(&self, page: usize, local: usize) -> HintCell<'_> {
-        let (bytes, mask) = self.0.locate(page, local);
-        prefetch(bytes);
-        HintCell { bytes, mask }
+    #[inline(always)]
+    pub fn get(&self, page: usize, local: usize) -> Hint {
+        Hint(self.0.get(Node::new(page, local)))
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self) -> HintBytes<'_> {
+        HintBytes(self.0.padded_bytes())
     }
 
     pub fn write(&self, out: &mut Writer) {

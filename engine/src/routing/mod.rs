@@ -28,7 +28,7 @@ mod target;
 mod window;
 
 pub(crate) use goals::{GoalKey, Goals};
-pub(crate) use guide::{Glimpse, Lead, Leg};
+pub(crate) use guide::{Beacon, Glimpse, Lead, Leg, pair};
 pub(crate) use hint::{Hint, HintCell};
 pub(crate) use job::Jobs;
 pub(crate) use planner::Inputs;
@@ -63,6 +63,12 @@ impl Routing {
     /// Asks for whatever an agent on `spot` lacks to follow `route`.
     pub fn need(&mut self, route: RouteKey, spot: Spot) {
         self.needs.push((route, spot));
+    }
+
+    /// Sorts needs, and keeps the first for each route in each chunk.
+    pub fn thin_needs(needs: &mut Vec<(RouteKey, Spot)>) {
+        needs.sort_unstable();
+        needs.dedup_by_key(|(route, spot)| (*route, spot.chunk()));
     }
 
     /// Hashes the schedule. What is published shows in the steps that agents take.

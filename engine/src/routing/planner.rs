@@ -47,6 +47,8 @@ pub(super) const FINE_TABLE_TURNS: u8 = 5;
 #[derive(Clone, Copy)]
 pub(crate) struct Inputs<'a> {
     pub tick: u64,
+    /// About how many ticks the crowd takes for a step.
+    pub step_ticks: u32,
     pub executor: &'a Executor,
     pub compute: &'a Compute,
     pub prices: &'a Arc<Prices>,
@@ -67,13 +69,16 @@ impl Routing {
     pub fn plan(&mut self, jobs: &mut Jobs, navs: &mut Navs, inputs: Inputs<'_>) {
         self.sweep(jobs, navs, inputs.tick);
         self.queues.boost = if inputs.tick == 1 { SET_UP_BOOST } else { 1 };
+        self.queues.step_ticks = inputs.step_ticks;
         let mut planner = Planner { routing: self, jobs, navs, inputs };
         planner.publish();
         let mut travellers = planner.hear_needs();
         travellers.extend(planner.follow_goals());
         planner.revise_atlases();
         planner.publish();
-        travellers.into_iter().for_each(|(route, from)| planner.list_tables(route, from));
+        for group in travellers.chunk_by(|a, b| a.0 == b.0) {
+            planner.list_tables(group[0].0, group.iter().map(|&(_, from)| from));
+        }
         Need::ALL.into_iter().for_each(|need| planner.serve(need));
         planner.publish();
     }
@@ -137,8 +142,8 @@ impl Planner<'_> {
     /// Queues the fields that agents lack, and returns the routes that need the hierarchy too.
     fn hear_needs(&mut self) -> Vec<(RouteKey, Spot)> {
         let mut needs = std::mem::take(&mut self.routing.needs);
-        needs.sort_unstable();
-        needs.dedup_by_key(|(route, spot)| (*route, spot.chunk()));
+        Routing::thin_needs(&mut needs);
+        let mut last_window = None;
         let mut backlog_units = self.routing.queues.waiting[Need::First as usize].len();
         needs.retain(|&(key, spot)| {
             let Some(route) = self.routing.goals.routes.get_mut(key).filter(|route| route.has_movers()) else {
@@ -146,7 +151,9 @@ impl Planner<'_> {
             };
             let nav = &self.navs[route.nav];
             route.refocus(nav, spot);
-            let window = self.window(&self.routing.goals[key]);
+            let aim = (key, route.focus);
+            last_window.take_if(|(other, _)| *other != aim);
+            let (_, window) = *last_window.get_or_insert_with(|| (aim, self.window(&self.routing.goals[key])));
             let Routing { goals, queues, .. } = &mut *self.routing;
             let route = &mut goals.routes[key];
             let is_covered = window.index(nav.grid.tile(spot)).is_some();
@@ -244,7 +251,7 @@ impl Planner<'_> {
     }
 
     /// Lists the tables that lead to a route's focus, and queues those that are missing or predate an edit.
-    fn list_tables(&mut self, key: RouteKey, from: Spot) {
+    fn list_tables(&mut self, key: RouteKey, mut starts: impl Iterator<Item = Spot>) {
         let Routing { goals, atlases, directory, queues, .. } = &mut *self.routing;
         let route = &mut goals.routes[key];
         let nav = &self.navs[route.nav];
@@ -264,15 +271,15 @@ impl Planner<'_> {
             (is_current, next) = (is_current && need.is_none(), listing.parent);
         }
 
-        let (route, tile) = (&self.routing.goals[key], nav.grid.tile(from));
+        let route = &self.routing.goals[key];
         let expects_field = route.field_turn.is_pending || route.field_turn.queued.is_some();
-        // While edits keep coming the tables are never current, but the regions always are.
-        let is_cut_off = route.focus.is_some_and(|focus| !nav.connects(from, focus));
-        if (is_current || is_cut_off)
-            && !expects_field
-            && route.is_reachable(self.navs, from)
-            && self.routing.lead(route, from, tile, Heading::LINK).hint == Hint::NONE
-        {
+        let is_let_down = |from: Spot| {
+            // While edits keep coming the tables are never current, but the regions always are.
+            (is_current || route.focus.is_some_and(|focus| !nav.connects(from, focus)))
+                && route.is_reachable(self.navs, from)
+                && self.routing.lead(route, from, nav.grid.tile(from), Heading::LINK).hint == Hint::NONE
+        };
+        if !expects_field && starts.any(is_let_down) {
             self.routing.goals.routes[key].needs_whole_world = true;
         }
     }

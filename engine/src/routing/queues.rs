@@ -70,22 +70,24 @@ pub(super) struct Queues {
     pub waiting: [VecDeque<Item>; 5],
     /// The first tick sets a world up, and may take this many times the usual budget.
     pub boost: u32,
+    /// The budgets for refreshing are for so many ticks: a slow crowd has that much longer to hear of a jam.
+    pub step_ticks: u32,
 }
 
 impl Queues {
     pub fn new(limits: Limits) -> Queues {
-        Queues { limits, waiting: Default::default(), boost: 1 }
+        Queues { limits, waiting: Default::default(), boost: 1, step_ticks: 1 }
     }
 
     /// Work units a tick.
     pub fn budget(&self, need: Need) -> u32 {
-        let multiple = match need {
-            Need::First => 8 * self.boost,
-            Need::Near | Need::Repair => 2,
-            Need::Refresh => 1,
-            Need::RefreshTable => return self.limits.budget_units - self.limits.budget_units / 4,
-        };
-        self.limits.budget_units.saturating_mul(multiple)
+        let units = self.limits.budget_units;
+        match need {
+            Need::First => units.saturating_mul(8 * self.boost),
+            Need::Near | Need::Repair => units.saturating_mul(2),
+            Need::Refresh => units.div_ceil(self.step_ticks),
+            Need::RefreshTable => (units - units / 4).div_ceil(self.step_ticks),
+        }
     }
 
     /// The most that one job does in a tick. It is a part of the budget, so that several threads have work.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Shared;
 use crate::codec::{Decoded, Reader, Writer, require};
+use crate::prefetch::prefetch_all;
 
 const PAGE_SLOTS: usize = 16;
 
@@ -69,6 +70,11 @@ impl<Tag: Copy, V: Clone> Slab<Tag, V> {
     pub fn get(&self, key: Key<Tag>) -> Option<&V> {
         let slot = &self.pages.get(key.index as usize / PAGE_SLOTS)?[key.index as usize % PAGE_SLOTS];
         slot.value.as_ref().filter(|_| slot.generation == key.generation)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key<Tag>) {
+        prefetch_all(&self.pages[key.index as usize / PAGE_SLOTS][key.index as usize % PAGE_SLOTS]);
     }
 
     #[inline]

@@ -128,7 +128,7 @@ impl<'a> Cluster<'a> {
     fn velocity_before(self, lane: usize, dir: Dir) -> Vec2 {
         let (agents, sim) = (self.agents, self.sim);
         let slowness = sim.state.navs[agents.nav[lane]].abilities.slowness(&sim.state.world, agents.previous[lane]);
-        vector(dir) / Time(0).after_step(agents.pace[lane], slowness, dir.is_diagonal()).ticks_since(Time(0))
+        vector(dir) / Time(agents.pace[lane].of_step(slowness, dir.is_diagonal())).ticks_since(Time(0))
     }
 }
 

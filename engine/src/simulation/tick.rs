@@ -1,10 +1,10 @@
 //! The whole tick, as one job graph.
 //!
 //! ```text
-//! re-sort -> topology -> publish fields -> propose -> arbitrate -> commit -> events
-//! publish prices ------/               \-> submit -> field refresh        \-> request prices
-//!                      \-> congestion                                     \-> the game's jobs, in turn
-//! entity upkeep ----------------------------------------------------------/
+//! re-sort -> topology -> publish fields -> propose -> first pass -> arbitrate -> commit -> events
+//! publish prices ------/               \-> submit -> field refresh                      \-> request prices
+//!                      \-> congestion                                                   \-> the game's jobs, in turn
+//! entity upkeep ------------------------------------------------------------------------/
 //! ```
 
 use throng_jobs::{Graph, Resource};
@@ -31,7 +31,7 @@ impl Simulation {
             (self.state.tick, self.state.settings, &*self.state.world, &self.executor, &self.compute);
         let recording = Recording {
             tick,
-            traffic_stride: self.state.congestion.traffic_stride(),
+            sampling: self.state.congestion.sampling(),
             moves: self.state.journal.kinds.contains(EventKinds::MOVED) || self.state.journal.tracker.is_some(),
             give_up_ticks: if let WhenBlocked::GiveUp { after_ticks } = settings.when_blocked {
                 Some(after_ticks)
@@ -39,6 +39,7 @@ impl Simulation {
                 None
             },
         };
+        let step_ticks = self.state.congestion.step_ticks();
         let mut published_prices = None;
         let prices = Resource::new(&mut published_prices);
         let (navs, routing, jobs) = (
@@ -83,7 +84,7 @@ impl Simulation {
             let is_taken = &|spot| {
                 crowd.arena.board.get(spot).is_some_and(|slot| crowd.arena.get(slot).traits.contains(Traits::SETTLED))
             };
-            routing.plan(jobs, navs, Inputs { tick, executor, compute, prices, is_taken });
+            routing.plan(jobs, navs, Inputs { tick, step_ticks, executor, compute, prices, is_taken });
         });
         // The GPU then works beside the moves. The prices that the last tick requested go with it.
         graph.job("submit", jobs.write(), |_| compute.submit());
@@ -94,6 +95,10 @@ impl Simulation {
                 movement.propose(settings.scene(world, crowd, navs, routing, tick), executor);
             },
         );
+        let access = (movement.write(), crowd.write(), navs.read(), routing.read());
+        graph.job("first pass", access, |(movement, crowd, navs, routing)| {
+            movement.first_pass(settings.scene(world, crowd, navs, routing, tick));
+        });
         graph.job(
             "arbitrate",
             (movement.write(), crowd.write(), navs.read(), routing.read()),

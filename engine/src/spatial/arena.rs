@@ -138,13 +138,29 @@ impl Arena {
     }
 
     /// Makes an agent's id and tiles lead to `slot`.
-    #[inline]
-    pub(super) fn point(&self, record: &Record, slot: Option<Slot>) {
+    fn point(&self, record: &Record, slot: Option<Slot>) {
         self.slots[record.id.0 as usize].store(slot.map_or(NOWHERE, |slot| slot.0), Relaxed);
         match record.size {
             _ if record.traits.contains(Traits::FLIES) => {}
             1 => self.board.set(record.spot, slot),
             size => self.grid.body(record.spot, size).for_each(|spot| self.board.set(spot, slot)),
+        }
+    }
+
+    /// Makes ids and tiles lead to the lanes of the cluster with this index. Many threads may do so at once.
+    pub(super) fn repoint(&self, index: usize, agents: &Columns) {
+        let (board, on_foot) =
+            (&self.board, (0..agents.len).filter(|&lane| !agents.traits[lane].contains(Traits::FLIES)));
+        on_foot.clone().for_each(|lane| board.enter(agents.spot[lane].chunk()).prefetch_occupant(agents.spot[lane]));
+        for lane in 0..agents.len {
+            self.slots[agents.id[lane].0 as usize].store(Slot::new(index, lane).0, Relaxed);
+        }
+        for lane in on_foot {
+            let point = |spot: Spot| board.enter(spot.chunk()).set_occupant(spot, Slot::new(index, lane));
+            match agents.size[lane] {
+                1 => point(agents.spot[lane]),
+                size => self.grid.body(agents.spot[lane], size).for_each(point),
+            }
         }
     }
 

@@ -10,17 +10,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use throng_jobs::Executor;
 use throng_shaders::congestion::{COUNTER_BITS, Traffic};
 
-use super::Slot;
+use super::{Outlook, Plot, Slot};
 use crate::codec::{Decoded, Reader, Writer};
-use crate::direction::{Dir, Dirs, Moves};
-use crate::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot};
-use crate::prefetch::{prefetch, prefetch_all};
-
-const VACANT: u32 = u32::MAX;
+use crate::direction::Dirs;
+use crate::grid::{BitRows, CHUNK_TILES, Grid, Spot};
+use crate::prefetch::prefetch;
 
 #[derive(Debug)]
+#[repr(C, align(64))]
 struct Page {
-    occupants: [AtomicU32; CHUNK_TILES],
+    plot: Plot,
     traffic: [AtomicU32; CHUNK_TILES],
 }
 
@@ -38,43 +37,57 @@ impl Board {
         Board { pages: (0..chunk_count).map(|_| OnceLock::new()).collect() }
     }
 
-    #[inline]
-    pub fn get(&self, spot: Spot) -> Option<Slot> {
-        let occupant = self.pages[spot.chunk()].get()?.occupants[spot.local()].load(Relaxed);
-        (occupant != VACANT).then_some(Slot(occupant))
-    }
-
-    #[inline]
-    pub fn set(&self, spot: Spot, occupant: Option<Slot>) {
-        self.page(spot).occupants[spot.local()].store(occupant.map_or(VACANT, |slot| slot.0), Relaxed);
-    }
-
-    /// Those of `dirs` in which the tile beside `spot` is vacant. They must lead to tiles of the world.
     #[inline(always)]
-    pub fn vacant_beside(&self, grid: &Grid, spot: Spot, dirs: Dirs) -> Dirs {
-        let Some(page) = self.pages[spot.chunk()].get().filter(|_| spot.edges() == 0) else {
-            return dirs.iter().filter(|&dir| self.get(grid.step(spot, dir)).is_none()).collect();
-        };
-        let mut vacant = 0;
-        for first in [0, 4] {
-            if first == 0 || grid.moves == Moves::Eight {
-                for index in first..first + 4 {
-                    let (dx, dy) = Dir::new(index).offset();
-                    let local = spot.local().wrapping_add_signed((dy * SIDE + dx) as isize) % CHUNK_TILES;
-                    vacant |= u8::from(page.occupants[local].load(Relaxed) == VACANT) << index;
-                }
-            }
+    pub fn get(&self, spot: Spot) -> Option<Slot> {
+        self.plot(spot.chunk()).filter(|plot| plot.is_occupied(spot)).map(|plot| plot.occupant(spot))
+    }
+
+    #[inline(always)]
+    pub fn set(&self, spot: Spot, occupant: Option<Slot>) {
+        match occupant {
+            Some(slot) => self.enter(spot.chunk()).occupy(spot, slot),
+            None => self.enter(spot.chunk()).vacate(spot),
         }
-        dirs & Dirs(vacant)
     }
 
-    pub fn prefetch_chunk(&self, chunk: usize) {
-        self.pages[chunk].get().inspect(|page| prefetch_all(&page.occupants));
+    /// A chunk's plot, if anybody has entered it.
+    #[inline(always)]
+    pub fn plot(&self, chunk: usize) -> Option<&Plot> {
+        self.pages[chunk].get().map(|page| &page.plot)
     }
 
-    #[inline]
-    pub fn prefetch(&self, spot: Spot) {
-        self.pages.get(spot.chunk()).and_then(OnceLock::get).inspect(|page| prefetch(&page.occupants[spot.local()]));
+    #[inline(always)]
+    pub fn enter(&self, chunk: usize) -> &Plot {
+        &self.page(chunk).plot
+    }
+
+    /// What lies around `spot`, which is on `plot`. It holds for `steps`, which must lead to tiles of the world.
+    #[inline(always)]
+    pub fn outlook(&self, grid: &Grid, plot: &Plot, spot: Spot, steps: Dirs) -> Outlook {
+        /// By [`Spot::edges`], the directions that leave the chunk.
+        const OUTWARD: [Dirs; 16] = {
+            let (mut table, mut edges) = ([Dirs::NONE; 16], 0);
+            while edges < 16 {
+                table[edges as usize] = Dirs(edges | (edges | edges >> 1 | edges << 3) << 4);
+                edges += 1;
+            }
+            table
+        };
+        let (mut outlook, outward) = (plot.outlook(spot), steps & const { &OUTWARD }[spot.edges()]);
+        for dir in outward.iter() {
+            let next = grid.step(spot, dir);
+            let (is_occupied, is_taken) =
+                self.plot(next.chunk()).map_or((false, false), |it| (it.is_occupied(next), it.is_taken(next)));
+            outlook.occupied = outlook.occupied.without(dir) | Dirs(u8::from(is_occupied) << dir.index());
+            outlook.taken = outlook.taken.without(dir) | Dirs(u8::from(is_taken) << dir.index());
+        }
+        outlook
+    }
+
+    /// Leaves no tile taken.
+    pub fn release_all(&mut self, executor: &Executor) {
+        executor
+            .for_each(&mut self.pages, |_, page| page.get_mut().into_iter().for_each(|page| page.plot.release_all()));
     }
 
     #[inline]
@@ -86,7 +99,7 @@ impl Board {
     #[inline]
     pub fn count(&self, spot: Spot, counter: usize, amount: u32) {
         let (cell, shift, full) =
-            (&self.page(spot).traffic[spot.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
+            (&self.page(spot.chunk()).traffic[spot.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
         let counters = cell.load(Relaxed);
         cell.store(counters + (amount.min(full - (counters >> shift & full)) << shift), Relaxed);
     }
@@ -106,9 +119,7 @@ impl Board {
     }
 
     pub fn occupied(&self, chunk: usize) -> BitRows {
-        let Some(page) = self.pages[chunk].get() else { return BitRows::default() };
-        let is_occupied = |local: usize| u32::from(page.occupants[local].load(Relaxed) != VACANT);
-        std::array::from_fn(|y| (0..CHUNK_SIDE).fold(0, |row, x| row | is_occupied(y * CHUNK_SIDE + x) << x))
+        self.plot(chunk).map_or(BitRows::default(), |plot| plot.rows().map(|row| row.occupied))
     }
 
     /// Allocates only for chunks that this board has not entered.
@@ -117,7 +128,7 @@ impl Board {
         executor.for_each(&mut self.pages, |chunk, page| {
             let Some(source) = other.pages[chunk].get() else { return drop(page.take()) };
             let page = page.get_or_init(Page::new);
-            copy_cells(&source.occupants, &page.occupants);
+            page.plot.copy_from(&source.plot);
             copy_cells(&source.traffic, &page.traffic);
         });
     }
@@ -134,7 +145,7 @@ impl Board {
         let board = Board::new(grid.chunk_count());
         for chunk in input.chunks(grid)? {
             let traffic: Traffic = input.raw()?;
-            copy_cells(&traffic.map(AtomicU32::new), &board.page(Spot::new(chunk, 0)).traffic);
+            copy_cells(&traffic.map(AtomicU32::new), &board.page(chunk).traffic);
         }
         Ok(board)
     }
@@ -143,18 +154,15 @@ impl Board {
         self.pages[chunk].get().is_some()
     }
 
-    #[inline]
-    fn page(&self, spot: Spot) -> &Page {
-        self.pages[spot.chunk()].get_or_init(Page::new)
+    #[inline(always)]
+    fn page(&self, chunk: usize) -> &Page {
+        self.pages[chunk].get_or_init(Page::new)
     }
 }
 
 impl Page {
     fn new() -> Box<Page> {
-        Box::new(Page {
-            occupants: [const { AtomicU32::new(VACANT) }; CHUNK_TILES],
-            traffic: [const { AtomicU32::new(0) }; CHUNK_TILES],
-        })
+        Box::new(Page { plot: Plot::vacant(), traffic: [const { AtomicU32::new(0) }; _] })
     }
 }
 

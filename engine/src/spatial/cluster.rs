@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use serde::{Deserialize, Serialize};
 
+use super::lanes::lanes_where;
 use crate::agents::{Handover, Pace, Time};
 use crate::direction::Heading;
 use crate::grid::Spot;
@@ -107,6 +108,19 @@ macro_rules! columns {
             #[inline]
             pub fn get(&self, lane: usize) -> Record {
                 Record { $($name: self.$name[lane],)* }
+            }
+
+            /// Replaces all lanes with copies of these agents, a column at a time.
+            pub fn gather(&mut self, clusters: &[Columns], members: impl ExactSizeIterator<Item = Slot>) {
+                self.len = members.len();
+                let mut sources = [(&clusters[0], 0); LANES];
+                for (source, slot) in sources.iter_mut().zip(members) {
+                    *source = (&clusters[slot.cluster()], slot.lane());
+                }
+                $(for (value, (from, lane)) in self.$name.iter_mut().zip(&sources) {
+                    *value = from.$name[lane % LANES];
+                })*
+                self.walkers = lanes_where(|lane| (lane < self.len) & self.traits[lane].contains(Traits::WALKS));
             }
 
             #[inline]

@@ -1,10 +1,14 @@
 //! Restores the storage order as agents wander: by cell, and along a Morton curve within each.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use throng_jobs::{Deferred, Executor};
 use throng_shaders::sort::{Sorted, Task};
 
 use super::agent_index::AgentUpkeep;
 use super::{Arena, Columns, LANES, Slot, Workers};
+use crate::direction::set_bits;
 use crate::{AgentId, Tile};
 
 /// A cell is 64 tiles a side.
@@ -15,17 +19,19 @@ const CURVE_BITS: u32 = 10;
 
 const DELAY_TICKS: u64 = 4;
 
+/// So many agents are looked up by one thread at a time.
+const LOOK_UP_AGENTS: usize = 4096;
+
 #[derive(Debug, Default)]
 pub(crate) struct Resort {
     pub pending: Deferred<Task>,
     /// Who each key of the pending sort stands for.
     ids: Vec<AgentId>,
     keys: Vec<u32>,
-    /// The new order, where each new cluster starts in it, and those clusters.
-    order: Vec<Slot>,
+    /// The new order with each agent's cell, where each new cluster starts in it, and those clusters.
+    order: Vec<(Slot, u32)>,
     starts: Vec<usize>,
     spare: Vec<Columns>,
-    is_listed: Vec<u64>,
 }
 
 impl Resort {
@@ -35,62 +41,76 @@ impl Resort {
         let mut due = None;
         self.pending.publish(executor, tick, |sorted| due = Some(sorted));
         if let Some(sorted) = due {
-            self.list(arena, &sorted);
+            self.list(arena, &sorted, executor);
             self.keys = sorted.keys;
+            self.cut();
             self.rearrange(arena, executor);
         } else if self.pending.is_empty() && steps > 0 && arena.disorder > steps * arena.len() as u64 {
             arena.disorder = 0;
-            let cells = [arena.grid.chunks_x, arena.grid.chunks_y].map(|chunks| chunks.div_ceil(2) as u32);
-            self.ids.clear();
-            self.keys.clear();
-            for cluster in &arena.clusters {
-                self.ids.extend(&cluster.id[..cluster.len]);
-                self.keys.extend(cluster.tile[..cluster.len].iter().map(|&tile| key(tile, cells)));
-            }
+            self.take_keys(arena, executor);
             self.pending.request(compute.sort(std::mem::take(&mut self.keys)), tick + DELAY_TICKS);
         }
     }
 
+    fn take_keys(&mut self, arena: &Arena, executor: &Executor) {
+        let cells = [arena.grid.chunks_x, arena.grid.chunks_y].map(|chunks| chunks.div_ceil(2) as u32);
+        self.ids.resize(arena.len(), AgentId(0));
+        self.keys.resize(arena.len(), 0);
+        let (mut ids, mut keys) = (&mut self.ids[..], &mut self.keys[..]);
+        let share = |cluster: &Columns| ids.split_off_mut(..cluster.len).zip(keys.split_off_mut(..cluster.len));
+        let mut shares: Vec<_> = arena.clusters.iter().map_while(share).collect();
+        executor.for_each(&mut shares, |index, (ids, keys)| {
+            let cluster = &arena.clusters[index];
+            ids.copy_from_slice(&cluster.id[..cluster.len]);
+            keys.iter_mut().zip(&cluster.tile).for_each(|(own, &tile)| *own = key(tile, cells));
+        });
+    }
+
     /// Lists the sorted agents that are still there, and then the newcomers.
-    fn list(&mut self, arena: &Arena, sorted: &Sorted) {
-        self.order.clear();
+    fn list(&mut self, arena: &Arena, sorted: &Sorted, executor: &Executor) {
+        const GONE: Slot = Slot(u32::MAX);
+        let any_is_gone = AtomicBool::new(false);
+        self.order.resize(sorted.order.len(), (GONE, 0));
+        executor.for_each_chunk(&mut self.order, LOOK_UP_AGENTS, |part, order| {
+            for (entry, &index) in order.iter_mut().zip(&sorted.order[part * LOOK_UP_AGENTS..]) {
+                let slot = arena.slot(self.ids[index as usize]).unwrap_or_else(|| {
+                    any_is_gone.store(true, Relaxed);
+                    GONE
+                });
+                *entry = (slot, sorted.keys[index as usize] >> CURVE_BITS);
+            }
+        });
+        if any_is_gone.into_inner() {
+            self.order.retain(|&(slot, _)| slot != GONE);
+        }
+        if self.order.len() < arena.len() {
+            let mut listed = vec![0_u64; arena.clusters.len()];
+            self.order.iter().for_each(|(slot, _)| listed[slot.cluster()] |= 1 << slot.lane());
+            for (index, (cluster, listed)) in arena.clusters.iter().zip(listed).enumerate() {
+                let newcomers = set_bits(!listed).take_while(|&lane| lane < cluster.len);
+                self.order.extend(newcomers.map(|lane| (Slot::new(index, lane), u32::MAX)));
+            }
+        }
+    }
+
+    /// Starts a cluster with each cell, and wherever one is full.
+    fn cut(&mut self) {
         self.starts.clear();
-        self.is_listed.clear();
-        self.is_listed.resize(arena.clusters.len(), 0);
-        let mut cell = None;
-        let mut add = |slot: Slot, own_cell: u32| {
-            let is_full = self.starts.last().is_some_and(|start| self.order.len() - start == LANES);
-            if cell.replace(own_cell) != Some(own_cell) || is_full {
-                self.starts.push(self.order.len());
-            }
-            self.order.push(slot);
-        };
-        for &index in &sorted.order {
-            if let Some(slot) = arena.slot(self.ids[index as usize]) {
-                add(slot, sorted.keys[index as usize] >> CURVE_BITS);
-                self.is_listed[slot.cluster()] |= 1 << slot.lane();
-            }
+        let mut start = 0;
+        while let Some(&(_, cell)) = self.order.get(start) {
+            let end = start + self.order[start..].partition_point(|&(_, other)| other == cell);
+            self.starts.extend((start..end).step_by(LANES));
+            start = end;
         }
-        for (index, (cluster, listed)) in arena.clusters.iter().zip(&self.is_listed).enumerate() {
-            if listed.count_ones() as usize != cluster.len {
-                (0..cluster.len)
-                    .filter(|lane| listed >> lane & 1 == 0)
-                    .for_each(|lane| add(Slot::new(index, lane), u32::MAX));
-            }
-        }
-        self.starts.push(self.order.len());
+        self.starts.push(start);
     }
 
     fn rearrange(&mut self, arena: &mut Arena, executor: &Executor) {
         self.spare.resize_with(self.starts.len() - 1, Columns::new);
         executor.for_each(&mut self.spare, |index, cluster| {
             let members = &self.order[self.starts[index]..self.starts[index + 1]];
-            (cluster.len, cluster.walkers) = (members.len(), 0);
-            for (lane, &slot) in members.iter().enumerate() {
-                let record = arena.get(slot);
-                cluster.set(lane, &record);
-                arena.point(&record, Some(Slot::new(index, lane)));
-            }
+            cluster.gather(&arena.clusters, members.iter().map(|&(slot, _)| slot));
+            arena.repoint(index, cluster);
         });
         std::mem::swap(&mut arena.clusters, &mut self.spare);
     }

@@ -122,3 +122,24 @@ fn a_flyer_goes_straight_over_a_crowd() {
     let flyer = stage.spawn_as(&profile, Agent::at((0, 20)).order(Goal::tile((59, 20))));
     assert!(stage.walk(flyer, 59).iter().all(|tile| tile.y == 20));
 }
+
+#[test]
+fn a_slow_stream_gets_the_same_prices_as_many_times_more_slowly() {
+    let stream = |ticks_per_step: u32| {
+        let mut stage = priced(&floor(250, 1), Moves::Four, Pricing::Averaged);
+        let walker = Profile { speed: 1.0 / f64::from(ticks_per_step), ..Default::default() };
+        for x in 0..100 {
+            stage.spawn_as(&walker, Agent::at((x, 0)).order(Goal::rect(Rect::new((150, 0), (249, 0)))));
+        }
+        let mut prices = Vec::new();
+        for _ in 0..48 * ticks_per_step {
+            stage.step();
+            prices.push(stage.sim.prices((100, 0)).unwrap().west);
+        }
+        prices.dedup();
+        (prices.len(), prices[prices.len() - 1])
+    };
+    let ((changes, price), (slow_changes, slow_price)) = (stream(1), stream(8));
+    assert!(price > 20 && price.abs_diff(slow_price) <= price / 8, "{price} and {slow_price}");
+    assert!(changes.abs_diff(slow_changes) <= 3, "{changes} and {slow_changes}");
+}

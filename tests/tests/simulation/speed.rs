@@ -3,7 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use throng::glam::{Vec2, Vec3};
-use throng::{Agent, AgentId, Command, Goal, Moves, Rect, Speed, Status};
+use throng::{Agent, AgentId, Command, Goal, Moves, Rect, Speed, Status, Tile};
 use throng_tests::referee::Profile;
 
 use crate::stage::{Stage, Work, ascii, floor, sized};
@@ -107,5 +107,28 @@ fn clusters_show_what_single_queries_do() {
             assert_eq!((sim.team(id), cluster.sizes()[lane]), (Ok(cluster.teams()[lane]), 1));
             assert_eq!([f32::NAN, -1.0, 9.0].map(|it| sim.pose(id, it)), [0.0, 0.0, 1.0].map(|it| sim.pose(id, it)));
         }
+    }
+}
+
+#[test]
+fn priority_wins_a_tile_in_a_crowd_that_is_cut_into_blocks() {
+    let mut stage = Stage::new(&floor(200, 200), Moves::Four);
+    let mut duels = Vec::new();
+    for (index, cell) in Rect::new((0, 0), (39, 39)).tiles().enumerate() {
+        let middle = Tile::new(cell.x * 5 + 2, cell.y * 5 + 2, 0);
+        let (dx, dy) = [(1, 0), (0, 1), (-1, 0), (0, -1)][index % 4];
+        let passer = |(dx, dy): (i32, i32)| {
+            let ends = |delta: i32| [(0, 0), (0, 199), (199, 199)][(delta + 1) as usize];
+            let edge = Rect::new((ends(dx).0, ends(dy).0), (ends(dx).1, ends(dy).1));
+            Agent::at((middle.x - dx, middle.y - dy)).order(Goal::rect(edge))
+        };
+        stage.spawn(passer((dy, dx)));
+        duels.push((stage.spawn(passer((dx, dy)).priority(1)), middle));
+    }
+    stage.step();
+    // Across a border between blocks, their colours decide.
+    let is_inside = |at: i32| (1..31).contains(&(at % 32));
+    for (favourite, middle) in duels.into_iter().filter(|(_, at)| is_inside(at.x) && is_inside(at.y)) {
+        assert_eq!(stage.at(favourite), middle);
     }
 }

@@ -34,7 +34,7 @@ impl Routing {
         self.goals.write(out);
         // They came in storage order, which is no part of the state.
         let mut needs = self.needs.clone();
-        needs.sort_unstable();
+        Routing::thin_needs(&mut needs);
         out.put(&needs);
         out.list(jobs.iter(), |(due_tick, job), out| {
             out.put(&(due_tick, job.charge));

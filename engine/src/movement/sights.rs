@@ -1,0 +1,148 @@
+//! Locates the hints and stances of a cluster's walkers, so that they come from memory while another cluster is steered.
+
+use multiversion::multiversion;
+
+use super::Scene;
+use super::plan::Roll;
+use super::tiling::Tiling;
+use crate::direction::set_bits;
+use crate::grid::CHUNK_TILES;
+use crate::nav::Stance;
+use crate::prefetch::prefetch;
+use crate::routing::{Beacon, Glimpse, Hint, HintCell, Leg, RouteKey, pair};
+use crate::spatial::lanes::{each_lane, lanes_where};
+use crate::spatial::{Columns, LANES};
+
+const BEACONS: usize = 64;
+
+/// The beacons that were looked up last, by the low bits of their routes' numbers.
+pub(super) struct Beacons<'a>([(u32, Beacon<'a>); BEACONS]);
+
+impl Beacons<'_> {
+    pub fn new() -> Self {
+        Beacons([Default::default(); _])
+    }
+
+    #[inline(always)]
+    fn knows(&self, route: Option<RouteKey>) -> bool {
+        self.0[RouteKey::number(route) as usize % BEACONS].0 == RouteKey::number(route)
+    }
+}
+
+/// By lane. What the other lanes hold is left over, and means nothing.
+pub(super) struct Sights<'a> {
+    cells: [HintCell<'a>; LANES],
+    stances: [&'a Stance; LANES],
+    /// The first tile of the agent's chunk, and the ends of its [`Glimpse`].
+    pub origins: [u32; LANES],
+    pub lows: [u32; LANES],
+    pub highs: [u32; LANES],
+}
+
+/// Lanes of one cluster that share a chunk and a nav.
+#[derive(Clone, Copy)]
+struct Group<'a> {
+    lanes: u64,
+    chunk: usize,
+    origin: u32,
+    stances: &'a [Stance; CHUNK_TILES],
+}
+
+impl<'a> Sights<'a> {
+    pub fn new() -> Sights<'a> {
+        let (cells, stances) = ([HintCell::NONE; LANES], [&Stance::NONE; LANES]);
+        Sights { cells, stances, origins: [0; LANES], lows: [0; LANES], highs: [0; LANES] }
+    }
+
+    /// Looks for the lanes that get an intent, and lists the blocks that they are in.
+    #[inline(always)]
+    pub fn look(
+        &mut self,
+        scene: &Scene<'a>,
+        beacons: &mut Beacons<'a>,
+        agents: &Columns,
+        tiling: Tiling,
+        roll: &mut Roll,
+    ) {
+        let (mut left, on_legs) = (roll.proposers | roll.drowsy, lanes_where(|lane| agents.leg[lane] != Leg::NONE));
+        let navs_differ = left & lanes_where(|lane| agents.nav[lane] != agents.nav[0]) != 0;
+        let chunks = each_lane(|lane| agents.spot[lane].chunk() as u32);
+        if left & on_legs != 0 {
+            let routes = set_bits(left & !on_legs)
+                .map(|lane| agents.route[lane])
+                .filter(|&route| !beacons.knows(route))
+                .flatten();
+            routes.for_each(|route| scene.routing.goals.prefetch(route));
+        }
+        // Few chunks and navs are in one cluster, so what they share is looked up once.
+        while let Some(first) = set_bits(left).next() {
+            let (chunk, nav) = (chunks[first] as usize, agents.nav[first]);
+            let mut lanes = left & lanes_where(|lane| chunks[lane] == chunks[first]);
+            if navs_differ {
+                lanes &= lanes_where(|lane| agents.nav[lane] == nav);
+            }
+            let (stances, origin) = (&scene.navs[nav].chunk(chunk).stances, scene.arena.grid.origin(chunk));
+            let group = Group { lanes, chunk, origin: pair(origin), stances };
+            if lanes & on_legs != 0 {
+                let (yard, moves) = (scene.routing.yard(nav, chunk), scene.arena.grid.moves);
+                for lane in set_bits(lanes & on_legs) {
+                    let local = agents.spot[lane].local();
+                    let glimpse = yard.and_then(|yard| yard.glimpse(agents.leg[lane], local, group.origin, moves));
+                    self.see(lane, local, group, glimpse);
+                }
+            }
+            if lanes & !on_legs != 0 {
+                follow_fields(self, scene, beacons, agents, Group { lanes: lanes & !on_legs, ..group });
+            }
+            let block = tiling.block(origin);
+            match roll.blocks.iter_mut().find(|(other, _)| *other == block) {
+                Some((_, others)) => *others |= lanes,
+                None => roll.blocks.push((block, lanes)),
+            }
+            left &= !lanes;
+        }
+    }
+
+    #[inline(always)]
+    pub fn read(&self) -> ([Hint; LANES], [Stance; LANES]) {
+        (each_lane(|lane| self.cells[lane].read()), each_lane(|lane| *self.stances[lane]))
+    }
+
+    #[inline(always)]
+    fn see(&mut self, lane: usize, local: usize, group: Group<'a>, glimpse: Option<Glimpse<'a>>) {
+        (self.stances[lane], self.origins[lane]) = (&group.stances[local], group.origin);
+        prefetch(&group.stances[local]);
+        match glimpse {
+            Some(Glimpse { cell, ends }) => (self.cells[lane], [self.lows[lane], self.highs[lane]]) = (cell, ends),
+            None => self.cells[lane] = HintCell::NONE,
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+#[inline(never)]
+fn follow_fields<'a>(
+    sights: &mut Sights<'a>,
+    scene: &Scene<'a>,
+    beacons: &mut Beacons<'a>,
+    agents: &Columns,
+    group: Group<'a>,
+) {
+    let (moves, mut missed) = (scene.arena.grid.moves, 0);
+    for lane in set_bits(group.lanes) {
+        let (route, local) = (RouteKey::number(agents.route[lane]), agents.spot[lane].local());
+        let (known, beacon) = &beacons.0[route as usize % BEACONS];
+        match (*known == route).then(|| beacon.glimpse(group.chunk, local, moves)).flatten() {
+            None => missed |= 1 << lane,
+            glimpse => sights.see(lane, local, group, glimpse),
+        }
+    }
+    for lane in set_bits(missed) {
+        let (key, spot) = (agents.route[lane], agents.spot[lane]);
+        let (number, route) = (RouteKey::number(key), &scene.routing.goals[key.expect("a walker has a route")]);
+        if !beacons.knows(key) {
+            beacons.0[number as usize % BEACONS] = (number, route.beacon());
+        }
+        sights.see(lane, spot.local(), group, route.glimpse(spot, scene.arena.grid.origin(group.chunk), moves));
+    }
+}

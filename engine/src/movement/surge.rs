@@ -1,0 +1,178 @@
+//! Before a block's contests, all who can simply walk on do so at once, as bits in rows.
+//!
+//! Much of a crowd has a quiet, vacant tile ahead, or follows somebody who has. They need no order of turns and no chain.
+//! The directions take turns instead, beginning with another in each tick.
+
+use multiversion::multiversion;
+
+use super::Scene;
+use super::blocks::Block;
+use super::intent::{Intent, Mood};
+use super::plan::{Decision, Plans};
+use super::turns::{Turn, Turns};
+use crate::direction::{Dir, Moves, set_bits};
+use crate::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, Spot};
+use crate::spatial::lanes::select;
+use crate::spatial::{Row, Slot};
+
+/// Each round moves at least the next in every file of followers.
+const ROUNDS: usize = 3;
+
+/// The rows of a block's chunks, one chunk below another.
+const ROWS: usize = 4 * CHUNK_SIDE;
+
+/// A bit for each tile of a block.
+type Plane = [u32; ROWS];
+
+/// The same with an empty row at either end.
+type Padded = [u32; ROWS + 2];
+
+/// A mover's kind above its place in the block. The kind is the direction that it takes if the tile is vacant.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Bid(u16);
+
+impl Bid {
+    /// The kind of one that needs a turn. The tiles beside it are kept for that.
+    const CONTESTS: usize = 8;
+    const KINDS: usize = 16;
+
+    /// The mover stands on the tile `local` of this one of the [`Block::chunks`].
+    #[inline(always)]
+    pub fn new(quarter: u16, local: u16, intent: Intent, priority: u8) -> Bid {
+        let contests = intent.is(!Mood::IMPATIENT) | (priority != 0);
+        let kind = select(contests, Bid::CONTESTS as u16, intent.first.index() as u16);
+        Bid((kind * 4 + quarter) * CHUNK_TILES as u16 + local)
+    }
+
+    /// As if the block were a world of four chunks.
+    #[inline(always)]
+    pub fn place(self) -> Spot {
+        Spot(u32::from(self.0) % (4 * CHUNK_TILES as u32))
+    }
+
+    #[inline(always)]
+    fn dir(self) -> Dir {
+        Dir::new((usize::from(self.0) / (4 * CHUNK_TILES)) as u8)
+    }
+
+    #[inline(always)]
+    fn bit_in(self, plane: &Plane) -> usize {
+        (plane[usize::from(self.0) / CHUNK_SIDE % ROWS] >> self.place().x() & 1) as usize
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Surge {
+    /// By kind.
+    bids: Vec<Plane>,
+    movers: Vec<(Slot, Bid)>,
+    winners: Vec<(Slot, Bid)>,
+}
+
+/// Moves whom it can of a block's movers, and lists the others in `turns`.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+pub(super) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memory: &mut Surge, turns: &mut Turns) {
+    let (board, count) = (&scene.arena.board, block.mover_count);
+    for list in [&mut memory.movers, &mut memory.winners] {
+        list.resize(list.len().max(count), (Slot(0), Bid::default()));
+    }
+    let (movers, winners) = (&mut memory.movers[..count], &mut memory.winners[..count]);
+    let entered = block.chunks.map(|chunk| board.plot(chunk?));
+    let any = entered.into_iter().flatten().next().expect("a mover stands in one");
+    let plots = entered.map(|plot| plot.unwrap_or(any));
+
+    memory.bids.resize(Bid::KINDS, [0; ROWS]);
+    let bids: &mut [Plane; Bid::KINDS] = (&mut memory.bids[..]).try_into().expect("there is one for each kind");
+    bids[..=Bid::CONTESTS].fill([0; ROWS]);
+    let mut listed = movers.iter_mut();
+    for &(cluster, lanes) in block.movers {
+        for (lane, mover) in set_bits(lanes).zip(&mut listed) {
+            let (slot, bid) = (Slot::new(cluster, lane), plans.bid(Slot::new(cluster, lane)));
+            bids.as_flattened_mut()[usize::from(bid.0) / CHUNK_SIDE] |= 1 << bid.place().x();
+            plots[bid.place().chunk()].prefetch_occupant(bid.place());
+            *mover = (slot, bid);
+        }
+    }
+
+    let (mut vacant, mut taken) = ([0; ROWS + 2], [0; ROWS + 2]);
+    for (top, plot) in (1..).step_by(CHUNK_SIDE).zip(entered) {
+        let Some(plot) = plot else { continue };
+        for (y, row) in plot.rows().into_iter().enumerate() {
+            (vacant[top + y], taken[top + y]) = (!row.occupied, row.taken);
+        }
+    }
+    let (moved, left) = advance(scene, bids, &mut vacant, &mut taken);
+    for (top, plot) in (1..).step_by(CHUNK_SIDE).zip(entered) {
+        let Some(plot) = plot else { continue };
+        plot.set_rows(&std::array::from_fn(|y| Row { occupied: !vacant[top + y], taken: taken[top + y] }));
+    }
+
+    let (losers, mut winner_count, mut loser_count) = (turns.room(count), 0, 0);
+    for &(slot, bid) in &*movers {
+        (winners[winner_count], losers[loser_count]) = ((slot, bid), Turn::new(plans.rank(slot), slot));
+        (winner_count, loser_count) = (winner_count + bid.bit_in(&moved), loser_count + bid.bit_in(&left));
+    }
+    turns.keep(loser_count);
+    for &(slot, bid) in &winners[..winner_count] {
+        let (dx, dy) = bid.dir().offset();
+        plots[bid.place().chunk()].set_occupant(Spot(bid.place().0.wrapping_add_signed(dy * SIDE + dx)), slot);
+        plans.decide(slot, Decision::moved(Some(bid.dir())));
+    }
+}
+
+/// Runs the rounds. Returns the tiles whose movers have stepped, and those whose movers may need a turn.
+#[inline(always)]
+fn advance(scene: &Scene<'_>, bids: &[Plane; Bid::KINDS], vacant: &mut Padded, taken: &mut Padded) -> (Plane, Plane) {
+    /// By the change in y, the rows from which a step stays in its chunk. One that leaves it is left to a chain.
+    static STAYS_INSIDE: [Plane; 3] = {
+        let (mut planes, mut top) = ([[u32::MAX; ROWS]; 3], 0);
+        while top < ROWS {
+            (planes[0][top], planes[2][top + CHUNK_SIDE - 1]) = (0, 0);
+            top += CHUNK_SIDE;
+        }
+        planes
+    };
+    let (mut contests, mut unkept, mut undecided) = ([0; ROWS + 2], [0; ROWS + 2], [0; ROWS]);
+    contests[1..=ROWS].copy_from_slice(&bids[Bid::CONTESTS]);
+    for y in 0..ROWS {
+        let (above, below) = (STAYS_INSIDE[0][y], STAYS_INSIDE[2][y]);
+        let column = contests[y] & above | contests[y + 1] | contests[y + 2] & below;
+        // The chains of a jam need the gaps in it: those with three neighbours or more.
+        let [north, south, east, west] =
+            [!vacant[y] & above, !vacant[y + 2] & below, !vacant[y + 1] >> 1, !vacant[y + 1] << 1];
+        let is_crowded = north & south & (east | west) | east & west & (north | south);
+        unkept[y + 1] = !(column | column << 1 | column >> 1 | is_crowded);
+        undecided[y] = !(vacant[y + 1] | taken[y + 1]);
+    }
+    let (kinds, mut waiting) = (if scene.arena.grid.moves == Moves::Eight { 8 } else { 4 }, undecided);
+    for turn in 0..ROUNDS * kinds {
+        // The cut of the blocks alternates, so the order changes at half that rate.
+        let dir = Dir::new(((turn + (scene.tick / 2 % 8) as usize) & (kinds - 1)) as u8);
+        let ((dx, dy), bids) = (dir.offset(), &bids[dir.index()]);
+        let (left, right, ahead) = (u32::from(dx < 0), u32::from(dx > 0), ((1 + dy) as usize).min(2));
+        let mut steps = [0; ROWS];
+        for y in 0..ROWS {
+            steps[y] = bids[y]
+                & waiting[y]
+                & STAYS_INSIDE[ahead][y]
+                & (vacant[y + ahead] & unkept[y + ahead]) << left >> right;
+        }
+        if dir.is_diagonal() {
+            // Whoever has crossed this diagonal stands beside it.
+            for y in 0..ROWS {
+                steps[y] &= !(taken[y + ahead] | taken[y + 1] << left >> right);
+            }
+        }
+        for y in 0..ROWS {
+            waiting[y] &= !steps[y];
+            vacant[y + 1] |= steps[y];
+        }
+        for y in 0..ROWS {
+            vacant[y + ahead] &= !(steps[y] << right >> left);
+            taken[y + ahead] |= steps[y] << right >> left;
+        }
+    }
+    // One that an earlier block has stopped has yet to meet its foes.
+    let moved: Plane = std::array::from_fn(|y| undecided[y] & !waiting[y]);
+    (moved, if scene.has_foes { moved.map(|row| !row) } else { waiting })
+}
