@@ -17,7 +17,7 @@ pub trait Ground: Send + Sync + 'static {
 }
 
 /// The frozen part of a world that a flood covers. Its chunks are *pages*, numbered from 0.
-pub trait Basin: Debug + Send {
+pub trait Basin: Debug + Send + Sync {
     /// The terrain of a page.
     type Ground: Ground;
 

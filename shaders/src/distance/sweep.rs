@@ -23,7 +23,7 @@ pub(super) const SPAN: usize = CHUNK_SIDE + 2;
 /// A chunk's distances. The ring holds its offers to the chunks around.
 pub(super) type Sheet<D> = [[D; SPAN]; SPAN];
 
-pub(super) trait Distance: Copy + Ord + Add<Output = Self> + From<u32> + Into<u64> {
+pub(super) trait Distance: Copy + Ord + Add<Output = Self> + From<u32> + Into<u64> + Sync {
     /// Both "not reached" and the cost of a step that cannot be taken, so it can be added to itself.
     const FAR: Self;
 }

@@ -13,6 +13,9 @@ use crate::{CHUNK_TILES, KernelKind};
 /// Beyond this, the next chunk's distances might not fit 32 bits. Only a vast maze of costly ground gets so far.
 pub(crate) const NARROW_LIMIT: u32 = u32::FAR / 2;
 
+/// So many pages are worth ranking on all threads, and their hints fit the cache.
+const RANKED_AT_ONCE: usize = 128;
+
 /// A resumable flood.
 #[derive(Debug)]
 pub struct Flood<B> {
@@ -48,18 +51,18 @@ impl<B: Basin> Twin for Flood<B> {
 impl<B: Basin> Work for Flood<B> {
     type Output = Field<B>;
 
-    fn advance(&mut self, _: &Executor, ticks_left: u32) {
+    fn advance(&mut self, executor: &Executor, ticks_left: u32) {
         let Self { input: Input { basin, ends, .. }, stage, hints, .. } = self;
         if let Stage::New = stage {
             *stage = Stage::Narrow(started(basin, ends));
         }
         if let Stage::Narrow(sweep) = stage
-            && !work(sweep, basin, hints, ticks_left, NARROW_LIMIT)
+            && !work(sweep, basin, hints, (executor, ticks_left), NARROW_LIMIT)
         {
             *stage = Stage::Wide(started(basin, ends));
         }
         if let Stage::Wide(sweep) = stage {
-            work(sweep, basin, hints, ticks_left, u64::FAR);
+            work(sweep, basin, hints, (executor, ticks_left), u64::FAR);
         }
     }
 
@@ -107,18 +110,28 @@ fn work<D: Distance>(
     sweep: &mut Sweep<D>,
     basin: &impl Basin,
     hints: &mut hint::Pages,
-    ticks_left: u32,
+    (executor, ticks_left): (&Executor, u32),
     limit: D,
 ) -> bool {
     // Reaching a page takes about as long as ranking it.
     let progress = |sweep: &Sweep<D>, hints: &hint::Pages| sweep.reached_pages() + hints.page_count();
     let (total, done) = (basin.page_count() * 2, progress(sweep, hints));
     let aim = done + (total - done).div_ceil(ticks_left as usize);
-    while hints.page_count() < basin.page_count() && progress(sweep, hints) < aim {
+    while progress(sweep, hints) < aim {
         match sweep.advance(basin) {
             Some(distance) if distance > limit => return false,
             Some(_) => {}
-            None => hints.push(&Surroundings::rank(basin, sweep, hints.page_count())),
+            None => break,
+        }
+    }
+    let last = aim.saturating_sub(sweep.reached_pages()).min(basin.page_count());
+    for first in (hints.page_count()..last).step_by(RANKED_AT_ONCE) {
+        let (count, rank) =
+            (RANKED_AT_ONCE.min(last - first), |offset| Surroundings::rank(basin, sweep, first + offset));
+        if count < RANKED_AT_ONCE {
+            (0..count).for_each(|offset| hints.push(&rank(offset)));
+        } else {
+            executor.map(count, rank).iter().for_each(|page| hints.push(page));
         }
     }
     true
