@@ -241,7 +241,12 @@ impl Arbiter<'_> {
 pub(super) fn crosses(arena: &Arena, plans: &Plans<'_>, spot: Spot, dir: Dir) -> bool {
     let [left, right] = dir.parts();
     [(left, dir.turned().opposite()), (right, dir.turned())].into_iter().any(|(side, across)| {
-        let other = arena.board.get(arena.grid.step(spot, side));
-        other.is_some_and(|other| plans.decision(other) == Decision::moved(Some(across)))
+        let side = arena.grid.step(spot, side);
+        // The head of a chain that may not rotate holds on to the tile that it left.
+        let has_come = |other: Slot| arena.clusters[other.cluster()].spot[other.lane()] != side;
+        arena
+            .board
+            .get(side)
+            .is_some_and(|other| plans.decision(other) == Decision::moved(Some(across)) && has_come(other))
     })
 }

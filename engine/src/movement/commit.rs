@@ -180,7 +180,7 @@ impl Commit<'_> {
         report.is_lively |= moved | plan.roll.usual != 0;
     }
 
-    /// Writes the steps of the lanes that have `moved`, and counts a wait for the others that proposed.
+    /// Writes the steps of the lanes that have `moved`, and counts a wait for the other walkers that proposed or were pushed.
     #[inline(always)]
     fn advance(&self, cluster: usize, agents: &mut Columns, decisions: &[Decision; LANES], moved: u64) {
         let (grid, tick, before) = (self.grid, self.recording.tick, agents.spot);

@@ -125,6 +125,16 @@ impl Scene<'_> {
     /// The intent of any walker, and the leg that it is on.
     #[inline(never)]
     pub(super) fn walker_intent(&self, slot: Slot) -> (Intent, Leg) {
+        let ((agents, lane), (mut intent, lead)) = (self.agent(slot), self.steered(slot));
+        if agents.stalled[lane] >= HOPE_TICKS && self.is_hopeless(slot, intent, &lead) {
+            intent.mood |= Mood::HOPELESS;
+        }
+        (intent, lead.leg)
+    }
+
+    /// A walker's intent as far as it does not depend on the board, which a block may read only within its margin.
+    #[inline(always)]
+    fn steered(&self, slot: Slot) -> (Intent, Lead<'_>) {
         let ((agents, lane), (lead, chunk)) = (self.agent(slot), self.lead(slot));
         let local = agents.spot[lane].local();
         let (ways, stance) = (Dirs(chunk.ways[local]), chunk.stances[local]);
@@ -134,10 +144,7 @@ impl Scene<'_> {
         if intent.is(Mood::BREACHES) || agents.way[lane] == Way::Barred {
             intent.mood |= Mood::GENTLE;
         }
-        if agents.stalled[lane] >= HOPE_TICKS && self.is_hopeless(slot, intent, &lead) {
-            intent.mood |= Mood::HOPELESS;
-        }
-        (intent, lead.leg)
+        (intent, lead)
     }
 
     /// Whether an agent can take a step in this tick, if it is pushed.
@@ -159,7 +166,7 @@ impl Scene<'_> {
         let (spot, grid) = (agents.spot[lane], &self.arena.grid);
         let chunk = self.nav(slot).chunk(spot.chunk());
         if self.has(slot, Traits::WALKS) {
-            return Some(self.walker_intent(slot).0);
+            return Some(self.steered(slot).0);
         }
         let mut intent = Steering::intent(agents, lane, Hint::NONE, chunk.stances[spot.local()], Dirs::NONE);
         intent.mood |= Mood::RESTS;

@@ -72,7 +72,7 @@ pub(super) struct Roll {
     pub drowsy: u64,
     /// The walkers in the middle of a step, whom nobody can push.
     pub busy: u64,
-    /// Those of both with an ordinary step ahead, far from their goals. The other proposers have a new leg.
+    /// The proposers and drowsy walkers with an ordinary step ahead, far from their goals. The other proposers have a new leg.
     pub usual: u64,
     /// The proposers that want a step, and those of these that the first pass settles.
     pub movers: u64,

@@ -14,7 +14,7 @@ pub(crate) struct Scene<'a> {
     pub navs: &'a Navs,
     pub routing: &'a Routing,
     pub teams: &'a Teams,
-    /// False only if everybody may push everybody.
+    /// False only if everybody may push everybody, and all keep one pace.
     pub has_foes: bool,
     pub has_links: bool,
     pub swaps: Swaps,

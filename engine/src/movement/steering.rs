@@ -2,6 +2,7 @@
 
 use super::intent::{Intent, Mood, PATIENCE_TICKS};
 use crate::direction::{Dir, Dirs, Moves};
+use crate::grid::CHUNK_SIDE;
 use crate::nav::Stance;
 use crate::routing::Hint;
 use crate::spatial::Columns;
@@ -59,7 +60,7 @@ impl Steering {
         /// 2¹⁶ over the golden ratio, whose multiples are spread as evenly as can be.
         const GOLDEN: u16 = 40_503;
         let bit = |index: u32| 1_u16 << index;
-        let (x, y, best) = (local % 32, local / 32, u16::from(best.0));
+        let (x, y, best) = (local % CHUNK_SIDE as u16, local / CHUNK_SIDE as u16, u16::from(best.0));
         let (across, down, is_four) = (dx.unsigned_abs(), dy.unsigned_abs(), self.moves == Moves::Four);
         let (sideways, upright) = (select(dx < 0, bit(2), bit(0)), select(dy < 0, bit(3), bit(1)));
         let diagonal = select(dy < 0, select(dx < 0, bit(6), bit(7)), select(dx < 0, bit(5), bit(4)));

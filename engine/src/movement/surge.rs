@@ -34,6 +34,7 @@ pub(super) struct Bid(u16);
 impl Bid {
     /// The kind of one that needs a turn. The tiles beside it are kept for that.
     const CONTESTS: usize = 8;
+    /// As many as its bits can name, so that any bid has a plane.
     const KINDS: usize = 16;
 
     /// The mover stands on the tile `local` of this one of the [`Block::chunks`].
@@ -132,16 +133,14 @@ fn advance(scene: &Scene<'_>, bids: &[Plane; Bid::KINDS], vacant: &mut Padded, t
         }
         planes
     };
-    let (mut contests, mut unkept, mut undecided) = ([0; ROWS + 2], [0; ROWS + 2], [0; ROWS]);
-    contests[1..=ROWS].copy_from_slice(&bids[Bid::CONTESTS]);
+    let (kept, mut unkept, mut undecided) = (widened(&bids[Bid::CONTESTS]), [0; ROWS + 2], [0; ROWS]);
     for y in 0..ROWS {
         let (above, below) = (STAYS_INSIDE[0][y], STAYS_INSIDE[2][y]);
-        let column = contests[y] & above | contests[y + 1] | contests[y + 2] & below;
         // The chains of a jam need the gaps in it: those with three neighbours or more.
         let [north, south, east, west] =
             [!vacant[y] & above, !vacant[y + 2] & below, !vacant[y + 1] >> 1, !vacant[y + 1] << 1];
         let is_crowded = north & south & (east | west) | east & west & (north | south);
-        unkept[y + 1] = !(column | column << 1 | column >> 1 | is_crowded);
+        unkept[y + 1] = !(kept[y] | is_crowded);
         undecided[y] = !(vacant[y + 1] | taken[y + 1]);
     }
     let (kinds, mut waiting) = (if scene.arena.grid.moves == Moves::Eight { 8 } else { 4 }, undecided);
@@ -175,4 +174,21 @@ fn advance(scene: &Scene<'_>, bids: &[Plane; Bid::KINDS], vacant: &mut Padded, t
     // One that an earlier block has stopped has yet to meet its foes.
     let moved: Plane = std::array::from_fn(|y| undecided[y] & !waiting[y]);
     (moved, if scene.has_foes { moved.map(|row| !row) } else { waiting })
+}
+
+/// The tiles of a plane, and those around them.
+#[inline(always)]
+fn widened(plane: &Plane) -> Plane {
+    // Where the left half of each of the block's rows is. The right half is a chunk further on.
+    let left = |y: usize| y + y / CHUNK_SIDE * CHUNK_SIDE;
+    let (mut rows, mut wide) = ([0; 2 * CHUNK_SIDE + 2], [0; ROWS]);
+    for y in 0..2 * CHUNK_SIDE {
+        rows[y + 1] = u64::from(plane[left(y)]) | u64::from(plane[left(y) + CHUNK_SIDE]) << CHUNK_SIDE;
+    }
+    for y in 0..2 * CHUNK_SIDE {
+        let column = rows[y] | rows[y + 1] | rows[y + 2];
+        let row = column | column << 1 | column >> 1;
+        (wide[left(y)], wide[left(y) + CHUNK_SIDE]) = (row as u32, (row >> CHUNK_SIDE) as u32);
+    }
+    wide
 }

@@ -21,7 +21,7 @@ const ID_BITS: u32 = 14;
 /// Up to so many turns are sorted in one go.
 const FEW_TURNS: usize = 48;
 
-/// The lower it is, the sooner an agent has its turn. Of equal ones, the lower id goes first.
+/// The lower it is, the sooner an agent has its turn. It ends in the low bits of the id, and the rest of that breaks a tie.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Rank(u32);
 
@@ -66,7 +66,6 @@ impl Turn {
     }
 }
 
-/// The lists are all as long as the most turns so far.
 #[derive(Debug, Default)]
 pub(super) struct Turns {
     /// The first `count` are still to come.

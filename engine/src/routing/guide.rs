@@ -106,8 +106,8 @@ impl Route {
         })
     }
 
-    /// Finds `spot` in the field, unless a near field goes first. `tile` is any in its chunk. Within a step of the
-    /// ends, the field's word is not the route's last.
+    /// Finds `spot` in the field, unless a near field goes first. `tile` is any in its chunk. The hint is not
+    /// to be used within a step of the ends, where the target may have moved since the field was made.
     #[inline]
     pub fn glimpse(&self, spot: Spot, tile: Tile, moves: Moves) -> Option<Glimpse<'_>> {
         let field = &self.field.as_ref()?.field;

@@ -74,7 +74,8 @@ impl Routing {
     /// Hashes the schedule. What is published shows in the steps that agents take.
     pub fn hash(&self, jobs: &Jobs) -> u64 {
         let waiting = self.queues.waiting.each_ref().map(|queue| (queue.len(), queue.front()));
-        let counts = (self.goals.routes.len(), self.directory.listings.len(), self.queues.limits, waiting);
+        let counts =
+            (self.goals.routes.len(), self.directory.listings.len(), self.queues.limits, self.queues.debts, waiting);
         hash::words(jobs.iter().map(|(due, job)| hash::encoded(&(due, job.charge))).chain([hash::encoded(&counts)]))
     }
 

@@ -12,7 +12,7 @@ use super::atlas::AtlasUpkeep;
 use super::basin::{Basin, Tolls};
 use super::hint::HintPages;
 use super::job::{Job, Jobs, Made, Output, Task};
-use super::queues::{Item, Need, Turn};
+use super::queues::{Item, Need, Repricing, Turn};
 use super::route::{Route, RouteKey, Vintage};
 use super::table::Piece;
 use super::window::Window;
@@ -69,7 +69,7 @@ impl Routing {
     pub fn plan(&mut self, jobs: &mut Jobs, navs: &mut Navs, inputs: Inputs<'_>) {
         self.sweep(jobs, navs, inputs.tick);
         self.queues.boost = if inputs.tick == 1 { SET_UP_BOOST } else { 1 };
-        self.queues.step_ticks = inputs.step_ticks;
+        self.queues.rest();
         let mut planner = Planner { routing: self, jobs, navs, inputs };
         planner.publish();
         let mut travellers = planner.hear_needs();
@@ -234,6 +234,7 @@ impl Planner<'_> {
                 {
                     continue;
                 }
+                Some(_) if upkeep.dirty.is_empty() && queues.is_resting(Repricing::Gates) => continue,
                 Some(_) if upkeep.dirty.is_empty() => Need::RefreshTable,
                 Some(_) => Need::Repair,
             };
@@ -242,6 +243,9 @@ impl Planner<'_> {
                 continue;
             };
             upkeep.is_pending = true;
+            if need == Need::RefreshTable {
+                queues.owe(Repricing::Gates, revision.units, self.inputs.step_ticks);
+            }
             // An atlas has a budget to itself, and all threads work on it.
             let ticks =
                 revision.units.div_ceil(queues.budget(need)) - u32::from(need == Need::First && revision.units > 0);
@@ -296,6 +300,10 @@ impl Planner<'_> {
             }
             let item = self.routing.queues.waiting[need as usize].pop_front().expect("the queue was measured");
             let Some(turn) = self.turn(item) else { continue };
+            let repricing = need.is_round().then(|| self.repricing(item)).flatten();
+            if repricing.is_some_and(|kind| self.routing.queues.is_resting(kind)) {
+                return self.routing.queues.waiting[need as usize].push_front(item);
+            }
             let is_due = if need.is_round() {
                 let is_free = !turn.is_pending && turn.queued.is_none();
                 self.routing.queues.waiting[need as usize].push_back(item);
@@ -311,6 +319,7 @@ impl Planner<'_> {
                 let units = units.max(1);
                 let ticks = units.div_ceil(slice);
                 spent += units.div_ceil(ticks);
+                repricing.inspect(|&kind| self.routing.queues.owe(kind, units, self.inputs.step_ticks));
                 let delay = if is_at_once(units) { 0 } else { ticks };
                 self.jobs.request(
                     Job { charge: Some((need, units.div_ceil(ticks))), atlas_of: None, task: SharedWork::new(task) },
@@ -345,6 +354,20 @@ impl Planner<'_> {
         let listing = &mut self.routing.directory.listings[key];
         listing.turns_passed = if listing.parent.is_some() { (listing.turns_passed + 1) % FINE_TABLE_TURNS } else { 0 };
         listing.turns_passed != 0
+    }
+
+    /// What kind of repricing it is to make an item again, unless the terrain or its target has changed.
+    fn repricing(&self, item: Item) -> Option<Repricing> {
+        match item {
+            Item::Field(key) | Item::Near(key) => {
+                let route = &self.routing.goals[key];
+                route.is_field_current(&self.navs[route.nav]).then_some(Repricing::Fields)
+            }
+            Item::Table(key) => {
+                let listing = &self.routing.directory.listings[key];
+                (listing.table.as_ref()?.nav_version == self.navs[listing.nav].version).then_some(Repricing::Tables)
+            }
+        }
     }
 
     fn is_stale(&self, item: Item) -> bool {

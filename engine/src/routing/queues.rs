@@ -47,6 +47,21 @@ impl Need {
     }
 }
 
+/// Work that is wanted only because prices have changed. A slow crowd has longer to hear of a jam, so there each piece
+/// of it is followed by a rest. The work itself is as quick as ever, since a repair has to wait for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Repricing {
+    Fields,
+    Tables,
+    Gates,
+}
+
+impl Repricing {
+    fn need(self) -> Need {
+        if self == Repricing::Fields { Need::Refresh } else { Need::RefreshTable }
+    }
+}
+
 /// What can be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Item {
@@ -70,13 +85,13 @@ pub(super) struct Queues {
     pub waiting: [VecDeque<Item>; 5],
     /// The first tick sets a world up, and may take this many times the usual budget.
     pub boost: u32,
-    /// The budgets for refreshing are for so many ticks: a slow crowd has that much longer to hear of a jam.
-    pub step_ticks: u32,
+    /// By [`Repricing`], the work units that it has yet to sit out.
+    pub debts: [u32; 3],
 }
 
 impl Queues {
     pub fn new(limits: Limits) -> Queues {
-        Queues { limits, waiting: Default::default(), boost: 1, step_ticks: 1 }
+        Queues { limits, waiting: Default::default(), boost: 1, debts: [0; 3] }
     }
 
     /// Work units a tick.
@@ -85,8 +100,26 @@ impl Queues {
         match need {
             Need::First => units.saturating_mul(8 * self.boost),
             Need::Near | Need::Repair => units.saturating_mul(2),
-            Need::Refresh => units.div_ceil(self.step_ticks),
-            Need::RefreshTable => (units - units / 4).div_ceil(self.step_ticks),
+            Need::Refresh => units,
+            Need::RefreshTable => units - units / 4,
+        }
+    }
+
+    /// Lets a tick's budgets pay off the debts.
+    pub fn rest(&mut self) {
+        for kind in [Repricing::Fields, Repricing::Tables, Repricing::Gates] {
+            self.debts[kind as usize] = self.debts[kind as usize].saturating_sub(self.budget(kind.need()));
+        }
+    }
+
+    pub fn is_resting(&self, kind: Repricing) -> bool {
+        self.debts[kind as usize] >= self.budget(kind.need())
+    }
+
+    /// Notes so many units of repricing, for a crowd whose steps take `step_ticks`.
+    pub fn owe(&mut self, kind: Repricing, units: u32, step_ticks: u32) {
+        if step_ticks > 1 {
+            self.debts[kind as usize] = self.debts[kind as usize].saturating_add(units.saturating_mul(step_ticks));
         }
     }
 

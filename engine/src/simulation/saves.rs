@@ -6,9 +6,6 @@ use super::{Simulation, State};
 use crate::save::Recording;
 use crate::{Executor, Recorder, Rules, SaveError, Snapshot};
 
-/// No re-sort begins while one is pending, so a restore drops one that would then be due further ahead than this.
-const SORT_PATIENCE_TICKS: u64 = 16;
-
 /// # Saves and rollback
 impl Simulation {
     /// The version of the rules that it runs under.
@@ -49,7 +46,7 @@ impl Simulation {
         } else if !old.is_shared_with(new) {
             self.query_navs.touch(&new.differences(old));
         }
-        self.resort.pending.retain(|due_tick, _| due_tick <= snapshot.tick() + SORT_PATIENCE_TICKS);
+        self.resort.rewind();
         self.state.copy_from(&snapshot.state, &self.executor);
         self.agent_index.forget();
         if let Some(recording) = &mut self.recording {

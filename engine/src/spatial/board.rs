@@ -1,6 +1,6 @@
 //! Who stands on each tile, and the traffic that it has seen.
 //!
-//! Many threads read and write the board in one tick, never the same tile at once: movement arranges that. The cells
+//! Many threads read and write the board in one tick, never the same chunk at once: movement arranges that. The cells
 //! are relaxed atomics only so that this needs no `unsafe`; they compile to plain loads and stores.
 
 use std::sync::OnceLock;

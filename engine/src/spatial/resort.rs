@@ -25,6 +25,8 @@ const LOOK_UP_AGENTS: usize = 4096;
 #[derive(Debug, Default)]
 pub(crate) struct Resort {
     pub pending: Deferred<Task>,
+    /// Whether the state has just been restored.
+    is_rewound: bool,
     /// Who each key of the pending sort stands for.
     ids: Vec<AgentId>,
     keys: Vec<u32>,
@@ -35,20 +37,28 @@ pub(crate) struct Resort {
 }
 
 impl Resort {
-    /// Applies the sort that is due, and requests the next when the order has decayed.
+    /// Drops the pending sort. A game that keeps rolling back would never keep one that lands ticks later, so if the next
+    /// tick wants one, it lands at once.
+    pub fn rewind(&mut self) {
+        self.pending.clear();
+        self.is_rewound = true;
+    }
+
+    /// Requests a sort when the order has decayed, and applies the one that is due.
     pub fn update(&mut self, arena: &mut Arena, upkeep: AgentUpkeep, tick: u64, workers: Workers<'_>) {
         let (Workers { executor, compute }, steps) = (workers, u64::from(upkeep.resort_steps));
+        let delay = if std::mem::take(&mut self.is_rewound) { 0 } else { DELAY_TICKS };
+        if self.pending.is_empty() && steps > 0 && arena.disorder > steps * arena.len() as u64 {
+            self.take_keys(arena, executor);
+            self.pending.request(compute.sort(std::mem::take(&mut self.keys)), tick + delay);
+        }
         let mut due = None;
         self.pending.publish(executor, tick, |sorted| due = Some(sorted));
         if let Some(sorted) = due {
             self.list(arena, &sorted, executor);
-            self.keys = sorted.keys;
+            (self.keys, arena.disorder) = (sorted.keys, 0);
             self.cut();
             self.rearrange(arena, executor);
-        } else if self.pending.is_empty() && steps > 0 && arena.disorder > steps * arena.len() as u64 {
-            arena.disorder = 0;
-            self.take_keys(arena, executor);
-            self.pending.request(compute.sort(std::mem::take(&mut self.keys)), tick + DELAY_TICKS);
         }
     }
 

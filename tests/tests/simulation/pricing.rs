@@ -143,3 +143,28 @@ fn a_slow_stream_gets_the_same_prices_as_many_times_more_slowly() {
     assert!(price > 20 && price.abs_diff(slow_price) <= price / 8, "{price} and {slow_price}");
     assert!(changes.abs_diff(slow_changes) <= 3, "{changes} and {slow_changes}");
 }
+
+#[test]
+fn a_slow_crowd_hears_of_a_new_wall_as_soon_as_a_quick_one() {
+    let ticks_to_turn = |speed: f64, wall_tick: u64| {
+        let mut stage = priced(&floor(512, 512), Moves::Four, Pricing::Averaged);
+        let (walker, goal) = (Profile { speed, ..Default::default() }, Goal::tile((500, 256)));
+        let agents = [0, 2, 4, 6].map(|y| stage.spawn_as(&walker, Agent::at((0, 250 + y)).order(goal.clone())));
+        stage.run(wall_tick);
+        let wall = Rect::new((400, 1), (400, 511)).tiles().map(Edit::block);
+        stage.sim.edit(wall, Occupied::Refuse).unwrap();
+        let mut has_turned = |_: &u32| {
+            stage.sim.step();
+            stage.sim.route_steps(agents[0], (390, 256)).unwrap().any(|step| step == Tile::new(390, 255, 0))
+        };
+        (1..200).find(&mut has_turned)
+    };
+    for wall_tick in [150, 170] {
+        for speed in [1.0, 0.05] {
+            assert!(
+                ticks_to_turn(speed, wall_tick).is_some_and(|ticks| ticks <= 12),
+                "speed {speed}, tick {wall_tick}"
+            );
+        }
+    }
+}

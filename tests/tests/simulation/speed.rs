@@ -126,8 +126,8 @@ fn priority_wins_a_tile_in_a_crowd_that_is_cut_into_blocks() {
         duels.push((stage.spawn(passer((dx, dy)).priority(1)), middle));
     }
     stage.step();
-    // Across a border between blocks, their colours decide.
-    let is_inside = |at: i32| (1..31).contains(&(at % 32));
+    // Across a border between blocks, which in this tick lie 32 tiles off the origin, their colours decide.
+    let is_inside = |at: i32| !(31..=32).contains(&(at % 64));
     for (favourite, middle) in duels.into_iter().filter(|(_, at)| is_inside(at.x) && is_inside(at.y)) {
         assert_eq!(stage.at(favourite), middle);
     }

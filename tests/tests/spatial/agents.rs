@@ -150,3 +150,18 @@ fn a_re_sort_from_long_after_a_restored_tick_holds_up_no_other() {
     (0..10).for_each(|_| sim.step());
     assert_eq!(sim.clusters().next().unwrap().ids().len(), 32);
 }
+
+#[test]
+fn a_game_that_rolls_back_in_every_frame_keeps_its_re_sorts() {
+    let mut sim = Simulation::builder(256, 64).backend(Backend::Cpu).build().unwrap();
+    sim.spawn_all((0..64).map(|y| Agent::at((y % 2 * 200, y)))).unwrap();
+    let mut confirmed = sim.snapshot();
+    for _ in 0..3 {
+        sim.restore(&confirmed);
+        sim.step();
+        sim.snapshot_into(&mut confirmed);
+        (0..7).for_each(|_| sim.step());
+    }
+    sim.restore(&confirmed);
+    assert_eq!(sim.clusters().map(|cluster| cluster.ids().len()).collect::<Vec<_>>(), [32, 32]);
+}

@@ -165,8 +165,8 @@ impl fmt::Display for Report {
         }
         let count = self.check_count;
         match (self.failures.len(), self.rows.iter().any(|row| row.backend == "gpu")) {
-            (0, true) => write!(f, "\nAll {count} checks passed. The GPU's hashes equal the CPU's."),
-            (0, false) => write!(f, "\nAll {count} checks passed. No GPU was checked."),
+            (0, true) => write!(f, "\nChecks passed: {count} of {count}. The GPU's hashes equal the CPU's."),
+            (0, false) => write!(f, "\nChecks passed: {count} of {count}. No GPU was checked."),
             (failed, _) => write!(f, "\n{failed} of {count} checks FAILED."),
         }
     }

@@ -44,7 +44,7 @@ fn the_table_has_the_hardware_the_chosen_rows_and_the_verdict() {
     let rows = text.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next().filter(|it| !it.is_empty()));
     assert_eq!(rows.collect::<Vec<_>>(), ["labels", "sort"], "{text}");
     assert!(text.starts_with("CPU ") && text.contains("GB/s") && text.contains("none: the backend is cpu"), "{text}");
-    assert!(text.ends_with("All 4 checks passed. No GPU was checked.\n"), "{text}");
+    assert!(text.ends_with("Checks passed: 4 of 4. No GPU was checked.\n"), "{text}");
     assert!(errors.lines().all(|line| line.contains("debug build")), "no progress goes to a pipe: {errors}");
 }
 

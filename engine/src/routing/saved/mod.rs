@@ -28,7 +28,7 @@ use crate::nav::{NavId, Navs};
 impl Routing {
     pub fn write(&self, jobs: &Jobs, out: &mut Writer) {
         let mut courts = CourtWriter::default();
-        out.put(&(self.queues.limits, &self.queues.waiting));
+        out.put(&(self.queues.limits, &self.queues.waiting, self.queues.debts));
         out.list(&self.atlases, |upkeep, out| upkeep.write(&mut courts, out));
         self.directory.write(out);
         self.goals.write(out);
@@ -46,7 +46,7 @@ impl Routing {
     pub fn read(input: &mut Reader<'_>, grid: &Grid, navs: &mut Navs) -> Decoded<(Routing, Jobs)> {
         let mut courts = CourtReader::default();
         let mut routing = Routing::new(input.take_if("the route budget", |limits: &Limits| limits.budget_units > 0)?);
-        routing.queues.waiting = input.take()?;
+        (routing.queues.waiting, routing.queues.debts) = input.take()?;
         routing.atlases = input.list(|input| super::AtlasUpkeep::read(input, grid, &mut courts))?;
         let is_built = |index: usize| navs.iter().any(|(id, nav)| id.index() == index && nav.is_built());
         let mut in_use = routing.atlases.iter().enumerate().filter(|(_, it)| it.is_wanted || it.atlas.is_some());
