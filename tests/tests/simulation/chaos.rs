@@ -25,7 +25,7 @@ pub struct Setting {
     seed: u64,
     when_blocked: WhenBlocked,
     route_budget: u32,
-    route_memory: u64,
+    pub route_memory: u64,
 }
 
 impl Setting {

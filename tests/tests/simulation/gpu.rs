@@ -36,7 +36,9 @@ pub fn games_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue
 #[test]
 fn the_backend_changes_nothing_even_when_it_is_switched() {
     for_seeds(1, |dice| {
-        let game = Chaos::large(dice);
+        let mut game = Chaos::large(dice);
+        // Without memory, hardly a field is large enough for the kernel.
+        game.setting.route_memory = 1 << 27;
         let Some(mut on_gpu) = game.on_gpu() else { return };
         let mut switched = game.on_cpu();
         let on_cpu = game.play_on(&mut game.on_cpu(), |_| {});

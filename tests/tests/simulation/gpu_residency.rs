@@ -111,7 +111,9 @@ impl Game {
 #[test]
 fn a_steady_tick_submits_once_and_neither_waits_nor_makes_buffers_nor_uploads_what_is_resident() {
     let Some(mut game) = Game::new(Pricing::Averaged) else { return };
-    game.run(70);
+    // By then a re-sort has shared a submission with the other kernels, which takes buffers of its own.
+    game.run(90);
+    assert!(game.sim.gpu_dispatches().sort >= 2);
     let (warm, before) = (game.sim.gpu_transfers(), game.sim.gpu_dispatches());
     for _ in 0..16 {
         let submissions = game.sim.gpu_transfers().submissions;
