@@ -55,7 +55,6 @@ fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Fram
         }
         let target = arena.grid.step(frame.spot, dir);
         if target.chunk() != frame.spot.chunk() {
-            std::hint::cold_path();
             plot = board.enter(target.chunk());
         }
         if is_vacant {
