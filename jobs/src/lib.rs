@@ -11,18 +11,26 @@
 
 #![warn(clippy::missing_errors_doc)]
 
-pub mod balance;
+// The modules stand in layers. A test sees to it that none uses a later layer, and that there is no cycle.
 
-mod deferred;
-mod executor;
-mod graph;
+// Tools.
 mod promise;
 mod resource;
 mod scratch;
-mod shared_work;
 mod shuffler;
-mod tasks;
 mod timings;
+
+// The threads, and the loops and tasks that run on them.
+mod executor;
+mod tasks;
+
+// The work of one tick, and of several.
+mod deferred;
+mod graph;
+mod shared_work;
+
+// What stands beside them.
+pub mod balance;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use throng_jobs::{Executor, Work};
 
-use crate::gpu::{Kernel, Link};
+use crate::gpu::Kernel;
 use crate::ledger::Ledger;
+use crate::link::Link;
 use crate::policy::Side;
 use crate::{
     AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, KernelKind, KernelTimes, Task, Transfers,

@@ -1,47 +1,11 @@
 //! What kernel calls have cost on each side.
 
-use std::fmt;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use crate::load::{KernelKind, Load};
 use crate::lock;
 use crate::policy::{Policy, Side};
-use crate::task::Load;
-
-/// The kernels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum KernelKind {
-    /// Prices from traffic. Its size is in chunks.
-    Congestion,
-    /// Regions within chunks. Its size is in chunks.
-    Labels,
-    /// The stable sort. Its size is in keys.
-    Sort,
-    /// Distance and direction fields. Its size is in chunks.
-    Distance,
-}
-
-impl KernelKind {
-    /// Every kind.
-    pub const ALL: &[KernelKind] = &[Self::Congestion, Self::Labels, Self::Sort, Self::Distance];
-
-    /// Its name, in lower case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Congestion => "congestion",
-            Self::Labels => "labels",
-            Self::Sort => "sort",
-            Self::Distance => "distance",
-        }
-    }
-}
-
-impl fmt::Display for KernelKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
 
 /// Totals over some finished calls of one kernel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -18,6 +18,26 @@
 //!
 //! The default feature `gpu` brings in wgpu. Without it only the twins are built.
 
+// The modules stand in layers. A test sees to it that none uses a later layer, and that there is no cycle.
+
+// Plain values, and tools.
+mod backend;
+mod fault;
+mod load;
+#[doc(hidden)]
+pub mod prefetch;
+
+// What calls have cost, and the side that the next should take.
+mod ledger;
+mod policy;
+
+// How a call runs, whatever its kernel.
+#[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
+mod gpu;
+mod task;
+mod twin;
+
+// The kernels.
 #[doc(hidden)]
 pub mod congestion;
 #[doc(hidden)]
@@ -25,18 +45,13 @@ pub mod distance;
 #[doc(hidden)]
 pub mod labels;
 #[doc(hidden)]
-pub mod prefetch;
-#[doc(hidden)]
 pub mod sort;
 
-mod backend;
+// The entry point, and its way to a device that has been tried on every kernel.
 mod compute;
-mod fault;
-#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
-mod gpu;
-mod ledger;
-mod policy;
-mod task;
+#[cfg_attr(not(feature = "gpu"), path = "link/absent.rs")]
+mod link;
+
 #[cfg(test)]
 mod tests;
 
@@ -49,7 +64,8 @@ pub use fault::{Fault, FaultKind};
 #[cfg(feature = "gpu")]
 #[doc(hidden)]
 pub use gpu::SharedBuffer;
-pub use ledger::{KernelKind, KernelTimes, Tally};
+pub use ledger::{KernelTimes, Tally};
+pub use load::KernelKind;
 #[doc(hidden)]
 pub use task::Task;
 #[cfg(feature = "gpu")]

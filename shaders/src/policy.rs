@@ -7,8 +7,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::KernelKind;
-use crate::task::Load;
+use crate::load::{KernelKind, Load};
 
 /// The first calls on a GPU make buffers and upload what then stays, so the best of this many is believed.
 const FIRST_CALLS: u32 = 3;

@@ -1,29 +1,12 @@
 //! A kernel call in progress.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use throng_jobs::{Executor, Work, timed};
 
-use crate::KernelKind;
 use crate::gpu::{Flight, Kernel};
 use crate::ledger::{Cost, Ledger};
 use crate::policy::Side;
-
-/// A kernel's call on the CPU.
-pub trait Twin: Work {
-    /// What kind of call it is.
-    fn load(&self) -> Load;
-}
-
-/// All that the choice of a side goes by.
-#[derive(Clone, Copy, Debug)]
-pub struct Load {
-    pub(crate) kind: KernelKind,
-    pub(crate) size: usize,
-    /// The result is wanted in the tick of the call, so the GPU's latency is not hidden.
-    pub(crate) is_awaited: bool,
-}
 
 /// A kernel call in progress, driven as [`Work`].
 ///
@@ -82,30 +65,5 @@ impl<K: Kernel> Work for Task<K> {
         cost.host_time += time;
         ledger.enter(load, side, &cost);
         output
-    }
-}
-
-/// How far a twin has come through its equal steps.
-#[derive(Debug)]
-pub(crate) struct Progress {
-    remaining: Range<usize>,
-}
-
-impl Progress {
-    pub fn new(step_count: usize) -> Self {
-        Self { remaining: 0..step_count }
-    }
-
-    /// Takes this tick's share of the steps.
-    pub fn take_share(&mut self, ticks_left: u32) -> Range<usize> {
-        let start = self.remaining.start;
-        self.remaining.start += self.remaining.len().div_ceil(ticks_left.max(1) as usize);
-        start..self.remaining.start
-    }
-
-    /// Drops the steps that are left, because the GPU has done them.
-    #[cfg(feature = "gpu")]
-    pub fn complete(&mut self) {
-        self.remaining.start = self.remaining.end;
     }
 }

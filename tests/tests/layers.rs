@@ -1,12 +1,8 @@
-//! The engine's modules depend one way, in the layers that its `lib.rs` lists.
+//! Each crate's modules depend one way, in the layers that its root file lists.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
-
-fn sources() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../engine/src")
-}
+use std::path::Path;
 
 /// A file or a whole folder, without comments or tests.
 fn code(path: &Path) -> String {
@@ -30,9 +26,11 @@ fn imports(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-#[test]
-fn no_module_uses_a_later_layer_and_there_is_no_cycle() {
-    let root = code(&sources().join("lib.rs"));
+/// Asserts that no module uses a later layer, and that there is no cycle. One module is known to use another of an
+/// earlier layer, which shows that the files were understood.
+fn assert_layered(root_file: &str, (known_user, known_used): (&str, &str)) {
+    let root_path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(root_file);
+    let root = code(&root_path);
     let (mut layers, mut owners) = (BTreeMap::new(), BTreeMap::new());
     for (layer, paragraph) in root.split("\n\n").enumerate() {
         for item in paragraph.split(';') {
@@ -41,8 +39,14 @@ fn no_module_uses_a_later_layer_and_there_is_no_cycle() {
                     layers.insert(module, layer);
                     owners.insert(module, module);
                 }
-                ["use", module, ref names @ ..] if layers.contains_key(module) => {
-                    owners.extend(names.iter().map(|&name| (name, module)));
+                ["use", mut module, ref names @ ..] if layers.contains_key(module) => {
+                    for &name in names {
+                        // One list may take from several modules.
+                        if layers.contains_key(name) {
+                            module = name;
+                        }
+                        owners.insert(name, module);
+                    }
                 }
                 _ => {}
             }
@@ -50,17 +54,40 @@ fn no_module_uses_a_later_layer_and_there_is_no_cycle() {
     }
     let mut uses = BTreeMap::new();
     for (&module, layer) in &layers {
-        let folder = sources().join(module);
+        let folder = root_path.with_file_name(module);
         let code = code(&if folder.is_dir() { folder } else { folder.with_extension("rs") });
         let used = imports(&code).filter_map(|name| owners.get(name).copied());
         let used: BTreeSet<_> = used.filter(|&other| other != module).collect();
         used.iter().for_each(|other| assert!(layers[other] <= *layer, "{module} uses {other}, of a later layer"));
         uses.insert(module, used);
     }
-    assert!(layers["state"] < layers["simulation"] && uses["simulation"].contains("state"), "lib.rs was misread");
+    assert!(
+        layers[known_used] < layers[known_user] && uses[known_user].contains(known_used),
+        "{root_file} was misread"
+    );
 
     while let Some((&leaf, _)) = uses.iter().find(|(_, used)| used.iter().all(|other| !uses.contains_key(other))) {
         uses.remove(leaf);
     }
     assert!(uses.is_empty(), "there is a cycle among {:?}", uses.keys());
+}
+
+#[test]
+fn the_engine_is_layered() {
+    assert_layered("engine/src/lib.rs", ("simulation", "state"));
+}
+
+#[test]
+fn the_shaders_are_layered() {
+    assert_layered("shaders/src/lib.rs", ("sort", "task"));
+}
+
+#[test]
+fn the_jobs_are_layered() {
+    assert_layered("jobs/src/lib.rs", ("graph", "tasks"));
+}
+
+#[test]
+fn the_program_is_layered() {
+    assert_layered("tools/src/main.rs", ("replay", "run"));
 }

@@ -1,11 +1,18 @@
 //! The `throng` program.
 
-mod bench;
+// The modules stand in layers. A test sees to it that none uses a later layer, and that there is no cycle.
+
+// What the commands read and write with.
 mod output;
+mod tiled;
+
+// The default command, whose parts the others use.
+mod run;
+
+// The other commands.
+mod bench;
 mod path;
 mod replay;
-mod run;
-mod tiled;
 #[cfg(feature = "view")]
 mod view;
 

@@ -9,7 +9,8 @@ use throng_jobs::{Executor, Work};
 
 use super::{Averages, Input, NO_SOURCE, Output, Prices, averaged, classic, previous_averages};
 use crate::KernelKind;
-use crate::task::{Load, Progress, Twin};
+use crate::load::Load;
+use crate::twin::{Progress, Twin};
 
 /// A resumable congestion update.
 #[derive(Debug)]

@@ -7,7 +7,8 @@ use throng_jobs::{Executor, Work};
 use super::ranks::Surroundings;
 use super::sweep::{Distance, Sweep};
 use super::{Basin, Field, Input, Link, Node, UNREACHED, hint};
-use crate::task::{Load, Twin};
+use crate::load::Load;
+use crate::twin::Twin;
 use crate::{CHUNK_TILES, KernelKind};
 
 /// Beyond this, the next chunk's distances might not fit 32 bits. Only a vast maze of costly ground gets so far.

@@ -7,7 +7,7 @@ use crate::{AdapterInfo, Fault};
 
 /// A device and its queue, with nothing built on them.
 #[derive(Clone, Debug)]
-pub(super) struct Handles {
+pub(crate) struct Handles {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     /// It is the game's, which must find it as it left it.
@@ -16,13 +16,13 @@ pub(super) struct Handles {
 
 /// Linux reaches a GPU through a device file. Without one, loading the drivers only costs time and memory, and on a
 /// server makes Mesa complain on stderr.
-pub(super) fn may_have_hardware() -> bool {
+pub(crate) fn may_have_hardware() -> bool {
     let device_files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
     !cfg!(target_os = "linux") || device_files.iter().any(|file| Path::new(file).exists())
 }
 
 /// The best adapter of those `backends` that the environment allows too.
-pub(super) fn best(backends: wgpu::Backends) -> Result<wgpu::Adapter, Fault> {
+pub(crate) fn best(backends: wgpu::Backends) -> Result<wgpu::Adapter, Fault> {
     if wgpu::Instance::enabled_backend_features().is_empty() {
         return Err(Fault::NoAdapter);
     }
@@ -40,7 +40,7 @@ pub(super) fn best(backends: wgpu::Backends) -> Result<wgpu::Adapter, Fault> {
 }
 
 /// Opens a device with `limits`, or with the adapter's own where those are lower.
-pub(super) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Handles, Fault> {
+pub(crate) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Handles, Fault> {
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("throng"),
         required_limits: limits.or_worse_values_from(&adapter.limits()),
@@ -53,7 +53,7 @@ pub(super) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Hand
     Ok(Handles { device, queue, is_lent: false })
 }
 
-pub(super) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
+pub(crate) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
     AdapterInfo { name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu }
 }
 

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use super::Shader;
 use super::adapter::{self, Handles};
 use super::workshop::Workshop;
-use super::{Shader, self_test};
 use crate::{AdapterInfo, Dispatches, Fault, Transfers, lock};
 
 /// Longer than the two seconds after which Windows resets a busy GPU by itself.
@@ -19,7 +19,7 @@ const SOFTWARE_PATIENCE: Duration = Duration::from_secs(120);
 
 /// What all the devices of one [`Compute`](crate::Compute) have to tell.
 #[derive(Debug, Default)]
-pub(super) struct Reports {
+pub(crate) struct Reports {
     dispatches: Mutex<Dispatches>,
     transfers: Mutex<Transfers>,
     fault: Mutex<Option<Fault>>,
@@ -41,28 +41,29 @@ impl Reports {
 
 /// A wgpu device with every pipeline built and tested. After its first fault it is never used again.
 #[derive(Debug)]
-pub(super) struct Device {
+pub(crate) struct Device {
     pub handles: Handles,
     pub adapter: AdapterInfo,
     pub limits: wgpu::Limits,
     /// How long to wait for a result.
     pub patience: Duration,
     pub reports: Arc<Reports>,
-    pub workshop: Mutex<Workshop>,
+    pub(super) workshop: Mutex<Workshop>,
     pipelines: [wgpu::ComputePipeline; Shader::ALL.len()],
     has_failed: AtomicBool,
 }
 
 impl Device {
-    /// Builds the pipelines, and refuses a device that is too small for them or fails the self-test.
-    pub fn new(handles: Handles, reports: Arc<Reports>) -> Result<Arc<Self>, Fault> {
-        Self::with_sources(handles, reports, |shader| shader.source().into())
+    /// Builds the pipelines, and refuses a device that is too small for them or that `self_test` retires.
+    pub fn new(handles: Handles, reports: Arc<Reports>, self_test: fn(&Arc<Self>)) -> Result<Arc<Self>, Fault> {
+        Self::with_sources(handles, reports, self_test, |shader| shader.source().into())
     }
 
     /// The same from other WGSL, which is how a driver that computes wrongly is played.
     pub fn with_sources(
         handles: Handles,
         reports: Arc<Reports>,
+        self_test: fn(&Arc<Self>),
         source: impl Fn(Shader) -> Cow<'static, str>,
     ) -> Result<Arc<Self>, Fault> {
         let raw = &handles.device;
@@ -75,7 +76,7 @@ impl Device {
         let (trial, workshop, has_failed) = Default::default();
         let mut device =
             Arc::new(Self { handles, adapter, limits, patience, reports: trial, workshop, pipelines, has_failed });
-        self_test::run(&device);
+        self_test(&device);
         let trial = mem::replace(&mut Arc::get_mut(&mut device).expect("every flight has landed").reports, reports);
         trial.fault().take().map_or(Ok(device), Err)
     }

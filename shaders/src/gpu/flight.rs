@@ -17,7 +17,7 @@ pub(crate) struct Flight<K: Kernel> {
 
 impl<K: Kernel> Flight<K> {
     /// Adds the call to the next submission. There is no flight if the kernel leaves it to the twin, or on a fault.
-    pub(super) fn launch(device: &Arc<Device>, kernel: &K) -> Option<Self> {
+    pub fn launch(device: &Arc<Device>, kernel: &K) -> Option<Self> {
         let (trip, held) = device.record(|recorder| kernel.record(recorder))??;
         Some(Self { trip, held, device: device.clone() })
     }

@@ -6,21 +6,12 @@
 //! handed its answer only when all of it has arrived and the device has never failed. Otherwise its twin, still
 //! untouched, does the work: nothing is ever on the GPU alone.
 
-mod adapter;
+pub(crate) mod adapter;
 mod device;
-#[cfg(test)]
-mod fault_tests;
 mod flight;
-mod injection;
-#[cfg(test)]
-mod layout_tests;
-mod link;
 mod pool;
 mod recorder;
-#[cfg(test)]
-mod residency_tests;
 mod residents;
-mod self_test;
 mod shader;
 mod stopwatch;
 mod trip;
@@ -29,10 +20,8 @@ mod workshop;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-#[cfg(doc)]
-use device::Device;
+pub(crate) use device::{Device, Reports};
 pub(crate) use flight::Flight;
-pub(crate) use link::Link;
 pub(crate) use pool::Block;
 pub(crate) use recorder::Recorder;
 pub(crate) use residents::Identity;
@@ -40,7 +29,7 @@ pub use residents::SharedBuffer;
 pub(crate) use shader::Shader;
 pub(crate) use trip::Trip;
 
-use crate::task::Twin;
+use crate::twin::Twin;
 
 /// A CPU twin whose work the GPU can do instead.
 pub trait Kernel: Twin {

@@ -1,5 +1,6 @@
 //! The few words in which kernels describe their work to the GPU.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,7 +15,6 @@ use super::trip::Cargo;
 use super::workshop::Workshop;
 use super::{Block, Identity, Shader, Trip};
 use crate::Fault;
-use crate::distance::gpu::Floods;
 
 /// Adds to a device's next submission. Uploads and copies run as they are recorded, and dispatches when they are
 /// [sealed](Self::seal).
@@ -49,8 +49,18 @@ impl<'a> Recorder<'a> {
         recorder.fault.map_or(Ok(result), Err)
     }
 
-    pub(crate) fn floods(&mut self) -> &mut Floods {
-        &mut self.workshop.floods
+    /// The device's one `T`, in which a kernel keeps what its calls share.
+    pub(crate) fn store<T: Any + Default + Send>(&mut self) -> &mut T {
+        let stores = &mut self.workshop.stores;
+        if !stores.iter().any(|store| store.is::<T>()) {
+            stores.push(Box::new(T::default()));
+        }
+        stores.iter_mut().find_map(|store| store.downcast_mut()).expect("there is one by now")
+    }
+
+    /// Calls `record` once, just before the next submission, so that the calls until then can share dispatches.
+    pub(crate) fn postpone(&mut self, record: fn(&mut Recorder<'_>)) {
+        self.workshop.postponed.push(record);
     }
 
     /// The most items of one buffer.

@@ -1,5 +1,6 @@
 //! What a device keeps between calls, and the one submission that carries all that has been recorded.
 
+use std::any::Any;
 use std::sync::{Arc, MutexGuard};
 
 use bytemuck::Pod;
@@ -10,7 +11,6 @@ use super::pool::Pool;
 use super::residents::Residents;
 use super::stopwatch::Stopwatch;
 use super::{Recorder, SharedBuffer, Trip};
-use crate::distance::gpu::Floods;
 use crate::lock;
 
 #[derive(Debug, Default)]
@@ -18,10 +18,13 @@ pub(super) struct Workshop {
     /// The commands of the next submission, and the trips among them.
     pub encoder: Option<wgpu::CommandEncoder>,
     pub trips: Vec<Arc<Trip>>,
+    /// What kernels have put off recording until that submission.
+    pub postponed: Vec<fn(&mut Recorder<'_>)>,
     pub submissions: u64,
     pub pool: Pool,
     pub residents: Residents,
-    pub floods: Floods,
+    /// What kernels keep here, one value of each type.
+    pub stores: Vec<Box<dyn Any + Send>>,
     pub stopwatch: Option<Stopwatch>,
 }
 
@@ -36,13 +39,15 @@ impl Device {
     /// Sends all that has been recorded, if anything has. Does not wait.
     pub fn submit(&self) {
         let mut workshop = self.workshop();
-        if workshop.encoder.is_none() && !workshop.floods.has_drafts() {
+        if workshop.encoder.is_none() && workshop.postponed.is_empty() {
             return;
         }
         // Submitting gets a guard of its own, since it may panic on what failed before it.
         let (submission, time) = timed(|| {
             let commands = self.guard(|| {
-                Recorder::run(self, &mut workshop, Floods::close_drafts)?;
+                while let Some(record) = workshop.postponed.pop() {
+                    Recorder::run(self, &mut workshop, record)?;
+                }
                 Ok(workshop.encoder.take().map(wgpu::CommandEncoder::finish))
             })?;
             self.guard(|| Ok(self.handles.queue.submit(commands)))
@@ -65,6 +70,11 @@ impl Device {
             self.submit();
         }
         (!self.has_failed()).then_some(SharedBuffer(block))
+    }
+
+    #[cfg(test)]
+    pub fn unsent_trip_count(&self) -> usize {
+        self.workshop().trips.len()
     }
 
     /// A device that has failed gives its memory back.

@@ -12,7 +12,8 @@ use multiversion::multiversion;
 use throng_jobs::{Executor, Work};
 
 use super::{Joins, Labels, NONE};
-use crate::task::{Load, Progress, Twin};
+use crate::load::Load;
+use crate::twin::{Progress, Twin};
 use crate::{CHUNK_SIDE, CHUNK_TILES, KernelKind};
 
 /// A labelling of many chunks.

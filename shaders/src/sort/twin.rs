@@ -18,7 +18,8 @@ use super::Sorted;
 use super::digits::{self, Digit};
 use super::pass::{Counters, MAX_DIGIT_BITS, MAX_DIGIT_VALUES, Pass, counts_to_places, index_bits};
 use crate::KernelKind;
-use crate::task::{Load, Progress, Twin};
+use crate::load::Load;
+use crate::twin::{Progress, Twin};
 
 /// Keeps a block's work well above the cost of its counters.
 const MIN_BLOCK_KEYS: usize = 12_000;

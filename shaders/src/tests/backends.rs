@@ -3,7 +3,7 @@
 use throng_jobs::{Executor, Work};
 
 use super::{open_gpu, sort};
-use crate::task::Progress;
+use crate::twin::Progress;
 use crate::{Backend, Compute, Dispatches};
 
 #[test]

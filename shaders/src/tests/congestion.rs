@@ -9,11 +9,11 @@ use throng_jobs::{Executor, Work};
 use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, World, check_twin, noise, on_gpu, seeded, sliced};
 use crate::congestion::{Averages, Input, NO_SOURCE, Output, Prices, Traffic, Weights};
 
-pub(crate) const WEIGHTS: Weights =
+pub(super) const WEIGHTS: Weights =
     Weights { keep: 60_000, gain: 300, opposing: 200, crossing: 70, following: 10, stalled: 120, floor: 9, cap: 200 };
 
 /// An input, and the output that a naive version gives for it.
-pub(crate) struct Case {
+pub(super) struct Case {
     pub input: Input,
     pub expected: Output,
 }

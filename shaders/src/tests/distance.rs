@@ -18,7 +18,7 @@ const OFFSETS: [(isize, isize); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), 
 
 /// A world as the oracle sees it: whole, and not in pages.
 #[derive(Clone)]
-pub(crate) struct Case {
+pub(super) struct Case {
     world: World,
     has_diagonals: bool,
     weights: Vec<Option<u16>>,

@@ -7,7 +7,7 @@ use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, World, noise, on_gpu, see
 use crate::labels::{Joins, Labels, NONE};
 
 /// A flood fill from each unlabelled tile in turn.
-pub(crate) fn naive(joins: &Joins) -> Labels {
+pub(super) fn naive(joins: &Joins) -> Labels {
     let bit = |rows: &[u32; 32], tile: usize| rows[tile / 32] >> (tile % 32) & 1 == 1;
     let mut labels = [NONE; 1024];
     let mut stack = Vec::new();
@@ -31,7 +31,7 @@ fn rows(is_set: impl Fn(usize, usize) -> bool) -> [u32; 32] {
 }
 
 /// Joins are set without regard to walls and edges, where they must not count.
-pub(crate) fn random(world: World, seed: u64, open_percent: u32, joined_percent: u32) -> Vec<Joins> {
+pub(super) fn random(world: World, seed: u64, open_percent: u32, joined_percent: u32) -> Vec<Joins> {
     let chunk = |(left, top)| {
         let word = |x, y| noise(seed, ((top + y) << 16) + left + x);
         Joins {

@@ -1,10 +1,16 @@
 //! Every kernel against a naive version: on the twin, whole and in slices, on any threads, and on the GPU.
 
 mod backends;
-pub(crate) mod congestion;
-pub(crate) mod distance;
-pub(crate) mod labels;
-pub(crate) mod sort;
+mod congestion;
+mod distance;
+#[cfg(feature = "gpu")]
+mod faults;
+mod labels;
+#[cfg(feature = "gpu")]
+mod layouts;
+#[cfg(feature = "gpu")]
+mod residency;
+mod sort;
 
 use std::io::Write;
 use std::sync::LazyLock;
@@ -23,7 +29,7 @@ static EXECUTORS: LazyLock<[Executor; 3]> =
     LazyLock::new(|| [Executor::serial(), Executor::shuffled(1), Executor::threads(3).unwrap()]);
 
 /// A `Compute` of the caller's own on the GPU. Without one the test is skipped, unless a GPU is required.
-pub(crate) fn open_gpu() -> Option<Compute> {
+fn open_gpu() -> Option<Compute> {
     match Compute::new(Backend::Gpu) {
         Ok(compute) => Some(compute),
         Err(BackendError::NotBuilt) => None,
@@ -46,7 +52,7 @@ fn on_gpu(has_work: bool, count: fn(Dispatches) -> u64, check: impl FnOnce(&Comp
 }
 
 /// Advances `work` for `advanced_ticks` of the `due_ticks` that it has, then finishes it.
-pub(crate) fn sliced<W: Work>(mut work: W, executor: &Executor, due_ticks: u32, advanced_ticks: u32) -> W::Output {
+fn sliced<W: Work>(mut work: W, executor: &Executor, due_ticks: u32, advanced_ticks: u32) -> W::Output {
     for tick in 0..advanced_ticks {
         work.advance(executor, due_ticks - tick);
     }
@@ -68,14 +74,14 @@ fn seeded(cases: u32) -> Config {
 }
 
 /// A stateless random word for each pair of numbers.
-pub(crate) fn noise(seed: u64, index: usize) -> u32 {
+fn noise(seed: u64, index: usize) -> u32 {
     let mixed = (seed ^ (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     ((mixed ^ (mixed >> 29)).wrapping_mul(0x94d0_49bb_1331_11eb) >> 32) as u32
 }
 
 /// A rectangle of tiles, cut into chunks that may stick out of it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct World {
+struct World {
     width: usize,
     height: usize,
 }

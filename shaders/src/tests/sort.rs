@@ -6,13 +6,13 @@ use throng_jobs::{Executor, Work};
 use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, check_twin, noise, on_gpu, seeded, sliced};
 use crate::sort::Sorted;
 
-pub(crate) fn naive(keys: &[u32]) -> Sorted {
+pub(super) fn naive(keys: &[u32]) -> Sorted {
     let mut order: Vec<u32> = (0..keys.len() as u32).collect();
     order.sort_by_key(|&index| keys[index as usize]);
     Sorted { order, keys: keys.to_vec() }
 }
 
-pub(crate) fn random(seed: u64, count: usize, mask: u32) -> Vec<u32> {
+pub(super) fn random(seed: u64, count: usize, mask: u32) -> Vec<u32> {
     (0..count).map(|index| noise(seed, index) & mask).collect()
 }
 

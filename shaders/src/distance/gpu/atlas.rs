@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::Floods;
 use crate::CHUNK_TILES;
 use crate::distance::Ground;
 use crate::gpu::{Block, Identity, Recorder};
@@ -28,10 +29,10 @@ impl Atlas {
         recorder: &mut Recorder<'_>,
         grounds: impl Iterator<Item = &'a Arc<G>> + Clone,
     ) -> Option<Vec<u32>> {
-        let mut atlas = std::mem::take(&mut recorder.floods().atlas);
+        let mut atlas = std::mem::take(&mut recorder.store::<Floods>().atlas);
         let slots = atlas.upload_missing(recorder, grounds.clone());
         let slots = slots.map(|()| grounds.map(|ground| atlas.slots[&Identity::address(ground)].1).collect());
-        recorder.floods().atlas = atlas;
+        recorder.store::<Floods>().atlas = atlas;
         slots
     }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Floods;
 use crate::CHUNK_TILES;
 use crate::distance::{Basin, Input, Link, Node, hint};
 use crate::gpu::{Block, Recorder, Shader, Trip};
@@ -174,7 +175,7 @@ impl Batch {
     /// Reads back each page's doubts, the hints, the links, and the distances if they are kept.
     fn record(&self, blocks: &Blocks, attempt: usize, trip: &Arc<Trip>, recorder: &mut Recorder<'_>) {
         let Blocks { page_count, first_rounds, ref pages, ref links, ref nearness, due: [ref even, ref odd] } = *blocks;
-        let (grounds, prices) = (&recorder.floods().atlas.block(), &self.prices);
+        let (grounds, prices) = (&recorder.store::<Floods>().atlas.block(), &self.prices);
         let rounds = [(even, odd), (odd, even)].map(|(due, next)| {
             recorder.bind(Shader::DistanceRelax, &[nearness, due, pages, grounds, prices, links, next], page_count)
         });

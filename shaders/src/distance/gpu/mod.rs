@@ -35,13 +35,9 @@ pub(crate) struct Floods {
 }
 
 impl Floods {
-    pub fn has_drafts(&self) -> bool {
-        !self.drafts.is_empty()
-    }
-
     /// Records the open batches, just before a submission.
     pub fn close_drafts(recorder: &mut Recorder<'_>) {
-        for draft in std::mem::take(&mut recorder.floods().drafts) {
+        for draft in std::mem::take(&mut recorder.store::<Floods>().drafts) {
             draft.record(recorder);
         }
     }
@@ -76,7 +72,10 @@ impl<B: Basin> Kernel for Flood<B> {
         let prices = recorder.resident(basin.price_list()).filter(|prices| recorder.can_bind(prices))?;
         let slots = Atlas::admit(recorder, (0..size.pages).map(|page| basin.ground(page)))?;
 
-        let mut drafts = std::mem::take(&mut recorder.floods().drafts);
+        let mut drafts = std::mem::take(&mut recorder.store::<Floods>().drafts);
+        if drafts.is_empty() {
+            recorder.postpone(Floods::close_drafts);
+        }
         let style = batch::Style { has_diagonals: basin.has_diagonals(), keeps_distances: self.input.keeps_distances };
         let open = drafts.iter().position(|draft| draft.accepts(&prices, style, size, recorder));
         let index = open.unwrap_or_else(|| {
@@ -84,7 +83,7 @@ impl<B: Basin> Kernel for Flood<B> {
             drafts.len() - 1
         });
         let (batch, before) = drafts[index].add(&self.input, &slots, &links, &link_counts);
-        recorder.floods().drafts = drafts;
+        recorder.store::<Floods>().drafts = drafts;
         let pages = before.pages..before.pages + size.pages;
         Some((batch.first_trip(), Berth { batch, attempt: 0, pages, first_link: before.links, links }))
     }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::device::Device;
-use super::{Recorder, Shader, adapter};
+use super::self_test;
+use crate::gpu::{Device, Recorder, Shader, adapter};
 use crate::{Fault, FaultKind};
 
 /// Leaves `device` retired, with a fault of that kind.
@@ -15,10 +15,13 @@ pub(super) fn inject(device: &Arc<Device>, kind: FaultKind) {
         FaultKind::SmallLimits => {
             let limits = wgpu::Limits { max_compute_invocations_per_workgroup: 64, ..wgpu::Limits::default() };
             let handles = adapter::best(wgpu::Backends::all()).and_then(|adapter| adapter::open(&adapter, limits));
-            handles.and_then(|handles| Device::new(handles, Arc::default())).expect_err("the kernels need more lanes")
+            let refusal = handles.and_then(|handles| Device::new(handles, Arc::default(), self_test::run));
+            refusal.expect_err("the kernels need more lanes")
         }
-        FaultKind::WrongAnswer => Device::with_sources(device.handles.clone(), Arc::default(), miscompiled)
-            .expect_err("the self-test finds the mistake"),
+        FaultKind::WrongAnswer => {
+            Device::with_sources(device.handles.clone(), Arc::default(), self_test::run, miscompiled)
+                .expect_err("the self-test finds the mistake")
+        }
         FaultKind::Validation => {
             device.record(bad_dispatch);
             return;
@@ -44,7 +47,7 @@ pub(super) fn inject(device: &Arc<Device>, kind: FaultKind) {
 }
 
 /// Its buffers are too small.
-pub(super) fn bad_dispatch(recorder: &mut Recorder<'_>) {
+pub(crate) fn bad_dispatch(recorder: &mut Recorder<'_>) {
     let [joins, labels] = [(); 2].map(|()| recorder.zeroed::<u32>(1));
     recorder.dispatch(Shader::Labels, &[&joins, &labels], 1);
     recorder.seal(1, &[&labels]);
@@ -59,7 +62,7 @@ fn miscompiled(shader: Shader) -> Cow<'static, str> {
 }
 
 /// No buffer may be this large. Nothing is ever written to it, so it is harmless where it is granted.
-pub(super) fn vast_texture(device: &wgpu::Device) -> wgpu::Texture {
+pub(crate) fn vast_texture(device: &wgpu::Device) -> wgpu::Texture {
     let limits = device.limits();
     let (side, layers) = (limits.max_texture_dimension_2d, limits.max_texture_array_layers);
     device.create_texture(&wgpu::TextureDescriptor {

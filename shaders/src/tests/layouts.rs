@@ -5,13 +5,13 @@ use std::mem::offset_of;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{ArraySize, Expression, Literal, Module, TypeInner, front};
 
-use super::Shader;
 use crate::congestion::{Averages, COUNTER_BITS, Occupancy, Prices, Traffic, Weights};
 use crate::distance::gpu::atlas::GroundSlot;
 use crate::distance::gpu::batch::{LinkRecord, PageRecord, SEED_LANES};
 use crate::distance::gpu::{TOO_FAR, UNSETTLED};
 use crate::distance::ranks::{FAIR_WASTE, TIE_WASTE};
 use crate::distance::{FAR, twin::NARROW_LIMIT};
+use crate::gpu::Shader;
 use crate::labels::{Joins, Labels, NONE};
 use crate::sort::dispatch::{BLOCK_KEYS, Counts, SortPass};
 

@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use throng_jobs::Executor;
 
-use super::device::Device;
-use super::{Flight, Kernel};
 use crate::congestion::{COUNTER_BITS, Input, NO_SOURCE, Output, Update, Weights};
 use crate::distance::{self, Flood, Link, Patch};
+use crate::gpu::{Device, Flight, Kernel};
 use crate::labels::{Joins, Labelling};
 use crate::ledger::Cost;
 use crate::sort::dispatch::BLOCK_KEYS;
@@ -18,7 +17,7 @@ use crate::sort::{Radix, Spare};
 use crate::{CHUNK_SIDE, Fault};
 
 /// Any fault retires the device, and so ends the test.
-pub(super) fn run(device: &Arc<Device>) {
+pub(crate) fn run(device: &Arc<Device>) {
     let mut noise = Noise(0x9e37_79b9);
     for input in [classic_input(&mut noise, 12), classic_input(&mut noise, 100), averaged_input(&mut noise)] {
         compare(device, || Update::new(input.clone(), Output::default()));

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use throng_jobs::{Executor, Work};
 
+use super::congestion::{Case as Congestion, WEIGHTS};
+use super::distance::Case;
+use super::{World, labels, open_gpu, sort};
 use crate::congestion::{Input, Output, Prices};
 use crate::distance::Flood;
 use crate::distance::gpu::atlas::GroundSlot;
 use crate::ledger::Cost;
-use crate::tests::congestion::{Case as Congestion, WEIGHTS};
-use crate::tests::distance::Case;
-use crate::tests::{World, labels, open_gpu, sort};
 use crate::{Backend, Compute, Dispatches, KernelKind, Transfers};
 
 const WORLD: World = World::new(100, 90);
@@ -67,7 +67,7 @@ fn floods_with_the_same_prices_share_one_trip() {
     let floods: Vec<_> = (0..10).map(start).collect();
     let device = gpu.link.device.as_ref().unwrap();
     device.record(crate::distance::gpu::Floods::close_drafts);
-    assert_eq!(crate::lock(&device.workshop).trips.len(), 1);
+    assert_eq!(device.unsent_trip_count(), 1);
     // Those that are abandoned do not harm the others.
     floods.into_iter().step_by(2).for_each(|(task, expected)| assert!(finish(task) == expected));
     assert_eq!((gpu.dispatches().distance, gpu.transfers().submissions), (5, 1));

@@ -1,18 +1,20 @@
-//! Chooses a device, and keeps what must outlive one.
+//! Chooses a device, tries it on every kernel, and keeps what must outlive one.
+
+pub(crate) mod injection;
+pub(crate) mod self_test;
 
 use std::sync::Arc;
 
-use super::adapter::{self, Handles};
-use super::device::{Device, Reports};
-use super::{Flight, Kernel, SharedBuffer, injection};
+use crate::gpu::adapter::{self, Handles};
+use crate::gpu::{Device, Flight, Kernel, Reports, SharedBuffer};
 use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers};
 
 /// A [`Compute`](crate::Compute)'s way to the GPU.
 #[derive(Debug, Default)]
 pub(crate) struct Link {
     /// Kept while it is not selected, so that its pipelines are made once.
-    pub(super) device: Option<Arc<Device>>,
-    pub(super) reports: Arc<Reports>,
+    pub device: Option<Arc<Device>>,
+    reports: Arc<Reports>,
     /// While there is one, no other is opened.
     lent: Option<Handles>,
     is_selected: bool,
@@ -103,7 +105,7 @@ impl Link {
                 adapter::open(&best, wgpu::Limits { max_buffer_size: u64::MAX, ..wgpu::Limits::default() })?
             }
         };
-        self.device = Some(Device::new(handles, self.reports.clone())?);
+        self.device = Some(Device::new(handles, self.reports.clone(), self_test::run)?);
         Ok(())
     }
 }

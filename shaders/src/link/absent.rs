@@ -1,16 +1,7 @@
-//! Takes the place of the `gpu` module when its feature is off: a link that never has a device.
+//! Takes the place of this module when the `gpu` feature is off: a link that never has a device.
 
-use std::convert::Infallible;
-use std::marker::PhantomData;
-
-use crate::ledger::Cost;
-use crate::task::Twin;
+use crate::gpu::Flight;
 use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers};
-
-/// Without a GPU, a kernel is its twin alone.
-pub trait Kernel: Twin {}
-
-impl<K: Twin> Kernel for K {}
 
 #[derive(Debug, Default)]
 pub(crate) struct Link {}
@@ -45,17 +36,4 @@ impl Link {
     }
 
     pub fn submit(&self) {}
-}
-
-#[derive(Debug)]
-pub(crate) struct Flight<K>(Infallible, PhantomData<K>);
-
-impl<K> Flight<K> {
-    pub fn check(self, _: &mut K, _: &mut Cost) -> Option<Self> {
-        match self.0 {}
-    }
-
-    pub fn land(self, _: &mut K, _: &mut Cost) {
-        match self.0 {}
-    }
 }

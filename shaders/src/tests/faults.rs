@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use throng_jobs::{Executor, Work};
 
-use super::device::Device;
-use super::{Recorder, Shader, adapter, injection};
+use super::congestion::{Case, WEIGHTS};
+use super::{World, distance, labels, open_gpu, sliced, sort};
 use crate::congestion::Output;
-use crate::tests::congestion::{Case, WEIGHTS};
-use crate::tests::{World, distance, labels, open_gpu, sliced, sort};
+use crate::gpu::{Device, Recorder, Shader, adapter};
+use crate::link::{injection, self_test};
 use crate::{Backend, BackendError, Compute, Dispatches, Fault, FaultKind};
 
 const WORLD: World = World::new(333, 129);
@@ -187,7 +187,8 @@ fn the_self_test_finds_a_mistake_in_any_shader() {
             source if shader == faulty => source.replace(right, wrong).into(),
             source => source.into(),
         };
-        let refusal = Device::with_sources(device(&compute).handles.clone(), Arc::default(), source).err();
+        let handles = device(&compute).handles.clone();
+        let refusal = Device::with_sources(handles, Arc::default(), self_test::run, source).err();
         assert_eq!(refusal, Some(Fault::WrongAnswer(kernel)), "{faulty:?}");
     }
     assert_eq!((compute.take_fault(), compute.dispatches()), (None, Dispatches::default()));
