@@ -24,6 +24,11 @@ pub(crate) fn bytes(bytes: &[u8]) -> u64 {
     words(whole.iter().copied().map(u64::from_le_bytes).chain(rest.iter().copied().map(u64::from)))
 }
 
+/// Hashes a chunk's worth of bytes as fast as memory gives them. Its CRC tells any two apart that differ in a few bits.
+pub(crate) fn page(chunk: usize, bytes: &[u8]) -> u64 {
+    words([chunk as u64, crc32fast::hash(bytes).into()])
+}
+
 /// Hashes a value as it is saved.
 pub(crate) fn encoded(value: &impl serde::Serialize) -> u64 {
     struct Hasher(u64);

@@ -82,7 +82,7 @@ impl Prices {
 
     pub fn hash(&self) -> u64 {
         *self.hash.get_or_init(|| {
-            let page_hash = |chunk| Some(hash::words([chunk as u64, hash::bytes(self.page(chunk)?.as_flattened())]));
+            let page_hash = |chunk| Some(hash::page(chunk, self.page(chunk)?.as_flattened()));
             hash::unordered((0..self.page_of.len()).filter_map(page_hash))
         })
     }

@@ -13,6 +13,7 @@ use super::policy::{STEP_PRICE, weights};
 use super::repricing::{Repriced, Repricing, Spare};
 use crate::direction::{Dir, Dirs};
 use crate::grid::{BitRows, CHUNK_SIDE, Grid};
+use crate::hash;
 use crate::prices::Prices;
 use crate::spatial::Arena;
 
@@ -89,6 +90,12 @@ impl Congestion {
 
     pub fn is_pending(&self) -> bool {
         self.pending.is_some()
+    }
+
+    /// Traffic and its averages are too large to hash in each tick. A difference in them shows in the next prices.
+    pub fn hash(&self) -> u64 {
+        let schedule = (self.is_pending().then_some(self.due_tick), self.age_steps, self.step_shift, self.is_stirred);
+        hash::encoded(&(self.pricing, schedule, self.prices.hash()))
     }
 
     /// Does this tick's share of the pending update.

@@ -63,7 +63,7 @@ impl Arbiter<'_> {
     #[inline(always)]
     pub fn take_turns(&mut self, spot_of: impl Fn(Slot) -> Spot) {
         let (mut turns, plans) = (std::mem::take(&mut self.workspace.turns), self.plans);
-        let stopped = if self.scene.has_foes { Decision::STAYS } else { Decision::OPEN };
+        let stopped = if self.scene.is_mixed { Decision::STAYS } else { Decision::OPEN };
         let is_left = move |slot| {
             let decision = plans.decision(slot);
             (decision == Decision::OPEN) | (decision == stopped)
@@ -73,7 +73,7 @@ impl Arbiter<'_> {
                 if plans.decision(slot) == Decision::OPEN {
                     self.take_turn(slot, spot_of(slot), plans.intent(slot));
                 } else if plans.decision(slot) == stopped {
-                    self.meet_foes(slot, spot_of(slot), plans.intent(slot).unpack());
+                    self.meet_blockers(slot, spot_of(slot), plans.intent(slot).unpack());
                 }
             }
         }
@@ -95,8 +95,8 @@ impl Arbiter<'_> {
             self.push(frame, true)
         };
         if !has_moved {
-            if self.scene.has_foes {
-                self.meet_foes(slot, spot, intent.unpack());
+            if self.scene.is_mixed {
+                self.meet_blockers(slot, spot, intent.unpack());
             }
             // One who is not going anywhere must not shut out those who could.
             if intent.is(Mood::GENTLE | Mood::HOPELESS) && self.plans.decision(slot) == Decision::STAYS {
@@ -218,7 +218,7 @@ impl Arbiter<'_> {
             Decision::ASLEEP => self.scene.roused_intent(slot).inspect(|_| self.plans.rouse(slot))?,
             _ => return None,
         };
-        (!self.scene.has_foes || self.scene.teams.may_push(team, intent.team)).then_some(intent)
+        (!self.scene.is_mixed || self.scene.teams.may_push(team, intent.team)).then_some(intent)
     }
 
     #[inline]

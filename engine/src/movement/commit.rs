@@ -26,7 +26,7 @@ pub(crate) enum Notice {
     /// One that rested or was stuck has moved.
     Shifted,
     /// Its way may have opened or closed: it took a link, or may have slipped diagonally past what bars its routes.
-    Landed,
+    WayInDoubt,
     /// It is at the end of its route.
     Reached,
     Stuck,
@@ -268,7 +268,7 @@ impl Commit<'_> {
     fn report_step(&self, agents: &Columns, lane: usize, report: &mut Report) {
         let (id, traits) = (agents.id[lane], agents.traits[lane]);
         if agents.way[lane] == Way::Barred || agents.heading[lane] == Heading::LINK {
-            report.notices.push((id, Notice::Landed));
+            report.notices.push((id, Notice::WayInDoubt));
         }
         if traits & (Traits::WALKS | Traits::STUCK) != Traits::WALKS {
             report.notices.push((id, Notice::Shifted));
@@ -290,7 +290,7 @@ impl Commit<'_> {
             return report.notices.push((id, Notice::Reached));
         }
         if intent.is(Mood::LOST) && agents.stalled[lane] == 1 {
-            report.notices.push((id, Notice::Landed));
+            report.notices.push((id, Notice::WayInDoubt));
         }
         if intent.is(Mood::BREACHES) {
             report.breachers.push(slot);

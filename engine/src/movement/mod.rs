@@ -6,13 +6,13 @@
 //! one result for any number of threads. Each block begins with a [`surge`] of those who need no chain. What reaches
 //! further than a block, links and large [`bodies`], is settled first, in a pass of its own.
 
+mod blockers;
 mod blocks;
 mod bodies;
 mod chain;
 mod commit;
 mod corridor;
 mod detour;
-mod foes;
 mod intent;
 mod options;
 mod plan;

@@ -59,6 +59,6 @@ impl Options {
 
     #[inline(always)]
     pub fn remove(&mut self, dir: Dir) {
-        self.0 &= !(EVERY_TIER << dir.index());
+        *self = self.without(Dirs::only(dir));
     }
 }

@@ -11,8 +11,8 @@ use super::intent::{Intent, Mood};
 use super::options::Options;
 use super::plan::{Decision, Plans};
 use super::tiling::MARGIN;
+use super::yielding::back;
 use crate::Rect;
-use crate::direction::Dirs;
 
 impl Arbiter<'_> {
     /// Takes a chain on from its `last` member, until it ends or that member's next option needs care. If it ends, this
@@ -32,9 +32,7 @@ fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Fram
     let mut plot = board.enter(frame.spot.chunk());
     // Only the head's tile can be a way back, since the others are taken.
     if let [head] = stack[..] {
-        frame.options = frame
-            .options
-            .without(plans.decision(head.slot).heading().dir().map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite())));
+        frame.options = frame.options.without(back(plans.decision(head.slot).heading().dir()));
     }
     loop {
         let Intent { nearer, steps, first, team, .. } = frame.intent.unpack();
@@ -71,7 +69,7 @@ fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Fram
         }
         if !plans.decision(slot).has_intent()
             || intent.is(!(Mood::IMPATIENT | Mood::HOPELESS))
-            || (scene.has_foes && !scene.teams.may_push(team, intent.unpack().team))
+            || (scene.is_mixed && !scene.teams.may_push(team, intent.unpack().team))
             // A chain starts in its block or beside it.
             || (stack.len() + 2 > MARGIN as usize && !bounds.contains(arena.grid.tile(target)))
         {

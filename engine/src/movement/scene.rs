@@ -15,7 +15,7 @@ pub(crate) struct Scene<'a> {
     pub routing: &'a Routing,
     pub teams: &'a Teams,
     /// False only if everybody may push everybody, and all keep one pace.
-    pub has_foes: bool,
+    pub is_mixed: bool,
     pub has_links: bool,
     pub swaps: Swaps,
     pub seed: u64,
@@ -72,6 +72,6 @@ impl<'a> Scene<'a> {
     /// Whether an agent never makes way for `team`.
     pub(super) fn is_foe(&self, slot: Slot, team: Team) -> bool {
         let (agents, lane) = self.agent(slot);
-        self.has_foes && (agents.status[lane] == Status::Holding || !self.teams.may_push(team, agents.team[lane]))
+        self.is_mixed && (agents.status[lane] == Status::Holding || !self.teams.may_push(team, agents.team[lane]))
     }
 }

@@ -18,14 +18,20 @@ const BEACONS: usize = 64;
 /// The beacons that were looked up last, by the low bits of their routes' numbers.
 pub(super) struct Beacons<'a>([(u32, Beacon<'a>); BEACONS]);
 
-impl Beacons<'_> {
+impl<'a> Beacons<'a> {
     pub fn new() -> Self {
         Beacons([Default::default(); _])
     }
 
     #[inline(always)]
-    fn knows(&self, route: Option<RouteKey>) -> bool {
-        self.0[RouteKey::number(route) as usize % BEACONS].0 == RouteKey::number(route)
+    fn get(&self, route: Option<RouteKey>) -> Option<&Beacon<'a>> {
+        let (known, beacon) = &self.0[RouteKey::number(route) as usize % BEACONS];
+        (*known == RouteKey::number(route)).then_some(beacon)
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, route: Option<RouteKey>, beacon: Beacon<'a>) {
+        self.0[RouteKey::number(route) as usize % BEACONS] = (RouteKey::number(route), beacon);
     }
 }
 
@@ -70,7 +76,7 @@ impl<'a> Sights<'a> {
         if left & on_legs != 0 {
             let routes = set_bits(left & !on_legs)
                 .map(|lane| agents.route[lane])
-                .filter(|&route| !beacons.knows(route))
+                .filter(|&route| beacons.get(route).is_none())
                 .flatten();
             routes.for_each(|route| scene.routing.goals.prefetch(route));
         }
@@ -130,18 +136,17 @@ fn follow_fields<'a>(
 ) {
     let (moves, mut missed) = (scene.arena.grid.moves, 0);
     for lane in set_bits(group.lanes) {
-        let (route, local) = (RouteKey::number(agents.route[lane]), agents.spot[lane].local());
-        let (known, beacon) = &beacons.0[route as usize % BEACONS];
-        match (*known == route).then(|| beacon.glimpse(group.chunk, local, moves)).flatten() {
+        let local = agents.spot[lane].local();
+        match beacons.get(agents.route[lane]).and_then(|beacon| beacon.glimpse(group.chunk, local, moves)) {
             None => missed |= 1 << lane,
             glimpse => sights.see(lane, local, group, glimpse),
         }
     }
     for lane in set_bits(missed) {
         let (key, spot) = (agents.route[lane], agents.spot[lane]);
-        let (number, route) = (RouteKey::number(key), &scene.routing.goals[key.expect("a walker has a route")]);
-        if !beacons.knows(key) {
-            beacons.0[number as usize % BEACONS] = (number, route.beacon());
+        let route = &scene.routing.goals[key.expect("a walker has a route")];
+        if beacons.get(key).is_none() {
+            beacons.insert(key, route.beacon());
         }
         sights.see(lane, spot.local(), group, route.glimpse(spot, scene.arena.grid.origin(group.chunk), moves));
     }

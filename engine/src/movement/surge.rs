@@ -173,7 +173,7 @@ fn advance(scene: &Scene<'_>, bids: &[Plane; Bid::KINDS], vacant: &mut Padded, t
     }
     // One that an earlier block has stopped has yet to meet its foes.
     let moved: Plane = std::array::from_fn(|y| undecided[y] & !waiting[y]);
-    (moved, if scene.has_foes { moved.map(|row| !row) } else { waiting })
+    (moved, if scene.is_mixed { moved.map(|row| !row) } else { waiting })
 }
 
 /// The tiles of a plane, and those around them.

@@ -87,6 +87,6 @@ impl Arbiter<'_> {
 
 /// The direction that undoes `step`, if one does.
 #[inline(always)]
-fn back(step: Step) -> Dirs {
+pub(super) fn back(step: Step) -> Dirs {
     step.map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite()))
 }

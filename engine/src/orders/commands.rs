@@ -40,7 +40,7 @@ impl Roster<'_> {
 
     pub fn set_pushing(&mut self, pusher: Team, pushed: Team, may_push: bool) {
         if self.crowd.teams.set(pusher, pushed, may_push) {
-            self.crowd.has_foes = true;
+            self.crowd.is_mixed = true;
             let changes = self.crowd.obstacles.all(&self.world.grid, Standing::Rests(pushed));
             self.navs.touch(&changes, |nav| nav.team == Some(pusher));
         }

@@ -35,7 +35,7 @@ pub(crate) struct Crowd {
     pub arena: Arena,
     pub teams: Shared<Teams>,
     /// False only if everybody may push everybody, and all keep one pace.
-    pub has_foes: bool,
+    pub is_mixed: bool,
     /// That of the first agent ever.
     first_pace: Option<Pace>,
     pub next_id: u32,
@@ -53,11 +53,11 @@ pub(crate) struct Crowd {
 
 impl Crowd {
     pub fn new(grid: &Grid) -> Crowd {
-        let (teams, has_foes, next_id, parked, itineraries, obstacles, pending, has_approaches) = Default::default();
+        let (teams, is_mixed, next_id, parked, itineraries, obstacles, pending, has_approaches) = Default::default();
         Crowd {
             arena: Arena::new(grid),
             teams,
-            has_foes,
+            is_mixed,
             next_id,
             parked,
             itineraries,
@@ -73,7 +73,7 @@ impl Crowd {
         let Crowd {
             arena,
             teams,
-            has_foes,
+            is_mixed,
             next_id,
             parked,
             itineraries,
@@ -88,8 +88,8 @@ impl Crowd {
         self.pending.clone_from(pending);
         (self.teams, self.parked) = (teams.clone(), parked.clone());
         (self.itineraries, self.obstacles) = (itineraries.clone(), obstacles.clone());
-        (self.next_id, self.has_foes, self.has_approaches, self.has_marchers) =
-            (*next_id, *has_foes, *has_approaches, *has_marchers);
+        (self.next_id, self.is_mixed, self.has_approaches, self.has_marchers) =
+            (*next_id, *is_mixed, *has_approaches, *has_marchers);
     }
 
     /// An agent on the board or off it.

@@ -13,7 +13,7 @@ impl Roster<'_> {
             let record = self.crowd.get(id).expect("nobody leaves during a tick");
             match notice {
                 Notice::Shifted => self.shift(&record),
-                Notice::Landed => self.crowd.pending.extend(record.traits.contains(Traits::WALKS).then_some(id)),
+                Notice::WayInDoubt => self.crowd.pending.extend(record.traits.contains(Traits::WALKS).then_some(id)),
                 Notice::Reached => self.settle(&record),
                 Notice::Stuck if self.is_at_rim(&record) => self.settle(&record),
                 Notice::Stuck => self.change(id, |record| {

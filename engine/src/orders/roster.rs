@@ -84,7 +84,7 @@ impl Roster<'_> {
         }
         if let Some(record) = after {
             let is_out_of_step = record.pace != *self.crowd.first_pace.get_or_insert(record.pace);
-            self.crowd.has_foes |= record.status == Status::Holding || record.team != Team::default() || is_out_of_step;
+            self.crowd.is_mixed |= record.status == Status::Holding || record.team != Team::default() || is_out_of_step;
             self.crowd.has_marchers |= self.marches(record);
             self.crowd.pending.extend((record.follows_goal() && record.way == Way::None).then_some(record.id));
         }

@@ -26,7 +26,7 @@ enum Presence {
 
 impl Crowd {
     pub fn write(&self, out: &mut Writer) {
-        out.put(&(&*self.teams, self.has_foes, self.first_pace, self.has_approaches, self.has_marchers, &self.pending));
+        out.put(&(&*self.teams, self.is_mixed, self.first_pace, self.has_approaches, self.has_marchers, &self.pending));
         self.arena.board.write(out);
         out.list((0..self.next_id).map(AgentId), |id, out| {
             let Ok(record) = self.get(id) else { return out.put(&Presence::Gone) };
@@ -40,7 +40,7 @@ impl Crowd {
     pub fn read(input: &mut Reader<'_>, world: &World, navs: &Navs, tick: u64) -> Decoded<Crowd> {
         let mut crowd = Crowd::new(&world.grid);
         crowd.teams = Shared::new(input.take()?);
-        (crowd.has_foes, crowd.first_pace, crowd.has_approaches, crowd.has_marchers, crowd.pending) = input.take()?;
+        (crowd.is_mixed, crowd.first_pace, crowd.has_approaches, crowd.has_marchers, crowd.pending) = input.take()?;
         crowd.arena.board = Board::read(input, &world.grid)?;
         input.each(|input| {
             let (id, presence) = (AgentId(crowd.next_id), input.take()?);

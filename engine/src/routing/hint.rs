@@ -7,7 +7,6 @@ use throng_shaders::distance::{Node, hint};
 
 use crate::codec::{Decoded, Reader, Writer};
 use crate::direction::{Dir, Dirs, Moves};
-use crate::grid::CHUNK_TILES;
 use crate::prefetch::prefetch;
 
 /// Its bits are as the distance kernel's [`hint`] describes them.
@@ -35,7 +34,7 @@ impl Hint {
     /// Without what it says of other directions than these moves'.
     #[inline(always)]
     pub fn among(self, moves: Moves) -> Hint {
-        Hint(self.0 & if moves == Moves::Eight { u16::MAX } else { u8::MAX.into() })
+        Hint(self.0 & hint::mask(moves == Moves::Eight))
     }
 
     /// The directions that lie on a cheapest way, or all but.
@@ -88,7 +87,7 @@ impl<'a> HintBytes<'a> {
     /// `moves` are those of the pages.
     #[inline(always)]
     pub fn cell(self, page: usize, local: usize, moves: Moves) -> Option<HintCell<'a>> {
-        let offset = (page * CHUNK_TILES + local) << u8::from(moves == Moves::Eight);
+        let offset = hint::offset(moves == Moves::Eight, page, local);
         let bytes = self.0.get(offset..offset + 2)?.try_into().ok()?;
         prefetch(bytes);
         Some(HintCell(bytes))

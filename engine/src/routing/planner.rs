@@ -12,7 +12,7 @@ use super::atlas::AtlasUpkeep;
 use super::basin::{Basin, Tolls};
 use super::hint::HintPages;
 use super::job::{Job, Jobs, Made, Output, Task};
-use super::queues::{Item, Need, Repricing, Turn};
+use super::queues::{Chore, Item, Need, Turn};
 use super::route::{Route, RouteKey, Vintage};
 use super::table::Piece;
 use super::window::Window;
@@ -234,7 +234,7 @@ impl Planner<'_> {
                 {
                     continue;
                 }
-                Some(_) if upkeep.dirty.is_empty() && queues.is_resting(Repricing::Gates) => continue,
+                Some(_) if upkeep.dirty.is_empty() && queues.is_resting(Chore::Gates) => continue,
                 Some(_) if upkeep.dirty.is_empty() => Need::RefreshTable,
                 Some(_) => Need::Repair,
             };
@@ -244,7 +244,7 @@ impl Planner<'_> {
             };
             upkeep.is_pending = true;
             if need == Need::RefreshTable {
-                queues.owe(Repricing::Gates, revision.units, self.inputs.step_ticks);
+                queues.owe(Chore::Gates, revision.units, self.inputs.step_ticks);
             }
             // An atlas has a budget to itself, and all threads work on it.
             let ticks =
@@ -300,8 +300,8 @@ impl Planner<'_> {
             }
             let item = self.routing.queues.waiting[need as usize].pop_front().expect("the queue was measured");
             let Some(turn) = self.turn(item) else { continue };
-            let repricing = need.is_round().then(|| self.repricing(item)).flatten();
-            if repricing.is_some_and(|kind| self.routing.queues.is_resting(kind)) {
+            let chore = need.is_round().then(|| self.chore(item)).flatten();
+            if chore.is_some_and(|kind| self.routing.queues.is_resting(kind)) {
                 return self.routing.queues.waiting[need as usize].push_front(item);
             }
             let is_due = if need.is_round() {
@@ -319,7 +319,7 @@ impl Planner<'_> {
                 let units = units.max(1);
                 let ticks = units.div_ceil(slice);
                 spent += units.div_ceil(ticks);
-                repricing.inspect(|&kind| self.routing.queues.owe(kind, units, self.inputs.step_ticks));
+                chore.inspect(|&kind| self.routing.queues.owe(kind, units, self.inputs.step_ticks));
                 let delay = if is_at_once(units) { 0 } else { ticks };
                 self.jobs.request(
                     Job { charge: Some((need, units.div_ceil(ticks))), atlas_of: None, task: SharedWork::new(task) },
@@ -356,16 +356,16 @@ impl Planner<'_> {
         listing.turns_passed != 0
     }
 
-    /// What kind of repricing it is to make an item again, unless the terrain or its target has changed.
-    fn repricing(&self, item: Item) -> Option<Repricing> {
+    /// What chore it is to make an item again, unless the terrain or its target has changed.
+    fn chore(&self, item: Item) -> Option<Chore> {
         match item {
             Item::Field(key) | Item::Near(key) => {
                 let route = &self.routing.goals[key];
-                route.is_field_current(&self.navs[route.nav]).then_some(Repricing::Fields)
+                route.is_field_current(&self.navs[route.nav]).then_some(Chore::Fields)
             }
             Item::Table(key) => {
                 let listing = &self.routing.directory.listings[key];
-                (listing.table.as_ref()?.nav_version == self.navs[listing.nav].version).then_some(Repricing::Tables)
+                (listing.table.as_ref()?.nav_version == self.navs[listing.nav].version).then_some(Chore::Tables)
             }
         }
     }

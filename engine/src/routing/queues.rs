@@ -47,18 +47,18 @@ impl Need {
     }
 }
 
-/// Work that is wanted only because prices have changed. A slow crowd has longer to hear of a jam, so there each piece
+/// Repricing: work that is wanted only because prices have changed. A slow crowd has longer to hear of a jam, so there each piece
 /// of it is followed by a rest. The work itself is as quick as ever, since a repair has to wait for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Repricing {
+pub(super) enum Chore {
     Fields,
     Tables,
     Gates,
 }
 
-impl Repricing {
+impl Chore {
     fn need(self) -> Need {
-        if self == Repricing::Fields { Need::Refresh } else { Need::RefreshTable }
+        if self == Chore::Fields { Need::Refresh } else { Need::RefreshTable }
     }
 }
 
@@ -85,7 +85,7 @@ pub(super) struct Queues {
     pub waiting: [VecDeque<Item>; 5],
     /// The first tick sets a world up, and may take this many times the usual budget.
     pub boost: u32,
-    /// By [`Repricing`], the work units that it has yet to sit out.
+    /// By [`Chore`], the work units that it has yet to sit out.
     pub debts: [u32; 3],
 }
 
@@ -107,17 +107,17 @@ impl Queues {
 
     /// Lets a tick's budgets pay off the debts.
     pub fn rest(&mut self) {
-        for kind in [Repricing::Fields, Repricing::Tables, Repricing::Gates] {
+        for kind in [Chore::Fields, Chore::Tables, Chore::Gates] {
             self.debts[kind as usize] = self.debts[kind as usize].saturating_sub(self.budget(kind.need()));
         }
     }
 
-    pub fn is_resting(&self, kind: Repricing) -> bool {
+    pub fn is_resting(&self, kind: Chore) -> bool {
         self.debts[kind as usize] >= self.budget(kind.need())
     }
 
     /// Notes so many units of repricing, for a crowd whose steps take `step_ticks`.
-    pub fn owe(&mut self, kind: Repricing, units: u32, step_ticks: u32) {
+    pub fn owe(&mut self, kind: Chore, units: u32, step_ticks: u32) {
         if step_ticks > 1 {
             self.debts[kind as usize] = self.debts[kind as usize].saturating_add(units.saturating_mul(step_ticks));
         }

@@ -33,6 +33,9 @@ pub enum SaveError {
     /// A later release wrote it, under [`Rules`] with this number.
     #[error("this needs rules version {0}, from a newer release of throng: this one has up to {latest}", latest = Rules::LATEST)]
     NewerRules(u32),
+    /// No command of this release begins with this byte.
+    #[error("command {0} is unknown: it is from a newer release of throng, or the data is damaged")]
+    UnknownCommand(u8),
     /// The bytes end early.
     #[error("the data is cut short")]
     Truncated,

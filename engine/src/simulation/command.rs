@@ -95,14 +95,20 @@ impl Command {
     /// Takes one command off the front of `bytes`. They may come from anyone: [`Simulation::apply`] checks the rest.
     ///
     /// # Errors
-    /// If they begin with no whole command. They are then left as they were.
+    /// If they begin with no whole command that this release has. They are then left as they were.
     pub fn decode(bytes: &mut &[u8]) -> Result<Command, SaveError> {
         let (command, rest) = postcard::take_from_bytes(bytes).map_err(|error| match error {
             postcard::Error::DeserializeUnexpectedEnd => SaveError::Truncated,
+            _ if !Command::can_begin_with(bytes[0]) => SaveError::UnknownCommand(bytes[0]),
             _ => SaveError::Damaged("a command"),
         })?;
         *bytes = rest;
         Ok(command)
+    }
+
+    fn can_begin_with(byte: u8) -> bool {
+        let alone = postcard::from_bytes::<Command>(&[byte]);
+        byte < 0x80 && matches!(alone, Ok(_) | Err(postcard::Error::DeserializeUnexpectedEnd))
     }
 }
 

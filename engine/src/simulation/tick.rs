@@ -191,13 +191,13 @@ impl Simulation {
 
 impl Settings {
     fn scene<'a>(self, world: &World, crowd: &'a Crowd, navs: &'a Navs, routing: &'a Routing, tick: u64) -> Scene<'a> {
-        let Crowd { arena, teams, has_foes, .. } = crowd;
+        let Crowd { arena, teams, is_mixed, .. } = crowd;
         Scene {
             arena,
             navs,
             routing,
             teams,
-            has_foes: *has_foes,
+            is_mixed: *is_mixed,
             has_links: !world.links.is_empty(),
             swaps: self.swaps,
             seed: self.seed,

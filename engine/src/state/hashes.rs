@@ -20,7 +20,7 @@ pub enum StatePart {
     World,
     /// Goals and their handles.
     Goals,
-    /// The published prices.
+    /// The published prices, and the schedule of the next.
     Prices,
     /// The queues and the pending jobs of routing.
     Routes,
@@ -83,7 +83,7 @@ impl State {
             }
             StatePart::World => self.world.hash(),
             StatePart::Goals => self.routing.goals.hash(),
-            StatePart::Prices => hash::encoded(&(self.congestion.pricing(), self.congestion.prices().hash())),
+            StatePart::Prices => self.congestion.hash(),
             StatePart::Routes => self.routing.hash(&self.routing_jobs),
             StatePart::Agents => self.agent_sums(executor).plain,
             StatePart::Entities => hash::words([self.additions.entities.hash(executor), self.additions.tiers.hash()]),
@@ -96,8 +96,8 @@ impl State {
         let on_board = executor.map(crowd.arena.clusters.len(), |index| cluster_sums(&crowd.arena.clusters[index]));
         let parked = crowd.parked.unordered().map(|(&id, record)| Sums::of(id, !record.hash()));
         let waypoints = crowd.itineraries.unordered().map(|(&id, itinerary)| Sums::of(id, itinerary.hash(id)));
-        let count = Sums { plain: hash::mix(crowd.next_id.into()), by_id: 0 };
-        on_board.into_iter().chain(parked).chain(waypoints).fold(count, Sums::plus)
+        let whole = Sums { plain: hash::encoded(&(crowd.next_id, crowd.is_mixed)), by_id: 0 };
+        on_board.into_iter().chain(parked).chain(waypoints).fold(whole, Sums::plus)
     }
 
     /// The hash of all that belongs to one agent, if it exists.

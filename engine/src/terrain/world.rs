@@ -218,7 +218,7 @@ impl World {
         let doors = hash::words(self.doors.iter().flat_map(|(spot, key)| [spot.0, key.0].map(u64::from)));
         let links = self.links.iter().flat_map(|link| [link.from.0, link.to.0, link.cost.into()].map(u64::from));
         let dangers = self.dangers.iter().flat_map(|(&(team, chunk), tiles)| {
-            [team.0.into(), chunk as u64, hash::bytes(bytemuck::cast_slice(tiles.as_slice()))]
+            [team.0.into(), hash::page(chunk, bytemuck::cast_slice(tiles.as_slice()))]
         });
         hash::words([chunks, doors, hash::words(links), hash::words(dangers)])
     }

@@ -23,6 +23,18 @@ pub const fn pack(cheapest: u32, nearer: u32) -> u16 {
     (cheapest & 0xF | (nearer & 0xF) << 4 | (cheapest & 0xF0) << 4 | (nearer & 0xF0) << 8) as u16
 }
 
+/// Where a tile's hint starts among the bytes of [`Pages`].
+#[inline(always)]
+pub const fn offset(has_diagonals: bool, page: usize, local: usize) -> usize {
+    (page * CHUNK_TILES + local) << has_diagonals as u8
+}
+
+/// Which bits of the two bytes there are its own.
+#[inline(always)]
+pub const fn mask(has_diagonals: bool) -> u16 {
+    if has_diagonals { u16::MAX } else { u8::MAX as u16 }
+}
+
 /// Hints for whole chunks, as tightly as the moves allow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pages {
@@ -51,7 +63,7 @@ impl Pages {
 
     /// The size of one page.
     pub const fn page_bytes(has_diagonals: bool) -> usize {
-        CHUNK_TILES << has_diagonals as u8
+        offset(has_diagonals, 1, 0)
     }
 
     /// How many pages there are.
@@ -75,8 +87,8 @@ impl Pages {
     /// A tile's hint.
     #[inline]
     pub fn get(&self, node: Node) -> u16 {
-        let bytes = self.bytes[self.offset(node.page(), node.local())..].first_chunk().expect("the page exists");
-        u16::from_le_bytes(*bytes) & if self.is_wide { u16::MAX } else { u8::MAX.into() }
+        let bytes = self.bytes[self.offset(node)..].first_chunk().expect("the page exists");
+        u16::from_le_bytes(*bytes) & mask(self.is_wide)
     }
 
     /// [`as_bytes`](Self::as_bytes) and the spare byte.
@@ -86,12 +98,12 @@ impl Pages {
     }
 
     pub(super) fn set(&mut self, node: Node, hint: u16) {
-        let (offset, width) = (self.offset(node.page(), node.local()), self.offset(0, 1));
+        let (offset, width) = (self.offset(node), offset(self.is_wide, 0, 1));
         self.bytes[offset..][..width].copy_from_slice(&hint.to_le_bytes()[..width]);
     }
 
     #[inline]
-    fn offset(&self, page: usize, local: usize) -> usize {
-        (page * CHUNK_TILES + local) << u8::from(self.is_wide)
+    fn offset(&self, node: Node) -> usize {
+        offset(self.is_wide, node.page(), node.local())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use throng::{Backend, Executor, Recorder, Simulation};
+use throng::{Backend, Command, Executor, Recorder, SaveError, Simulation};
 use throng_tests::golden::{REPLAYS, SNAPSHOTS, TICKS_AFTER_SNAPSHOT, verify_all};
 use throng_tests::packing::frames;
 
@@ -24,26 +24,25 @@ fn they_play_on_the_gpu() {
 
 #[test]
 fn they_hold_every_command() {
-    let is_variant =
-        |tag: u8| throng::Command::decode(&mut &[tag][..]).is_err_and(|it| it.to_string().contains("short"));
+    let is_variant = |tag: u8| !matches!(Command::decode(&mut &[tag][..]), Err(SaveError::UnknownCommand(_)));
     let mut missing: Vec<u8> = (0..128).take_while(|&tag| is_variant(tag)).collect();
-    assert!(missing.len() >= 27);
+    assert!((27..128).contains(&missing.len()));
     for frame in REPLAYS.iter().flat_map(|golden| frames(golden.bytes)) {
         let mut commands = frame.commands();
         while let Some(&tag) = commands.first() {
             missing.retain(|&other| other != tag);
-            throng::Command::decode(&mut commands).unwrap();
+            Command::decode(&mut commands).unwrap();
         }
     }
     assert!(missing.is_empty(), "commands {missing:?} are in no golden replay");
 }
 
-/// `cargo test -p throng-tests --test simulation -- --ignored golden` writes the files of rules that are not released.
+/// `cargo test -p throng-tests --test simulation -- --ignored golden` fills the files that are empty, and no others.
 #[test]
-#[ignore = "it replaces the golden files"]
+#[ignore = "it writes golden files"]
 fn write_them() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("golden");
-    for (seed, golden) in (0..).zip(REPLAYS) {
+    for (seed, golden) in (0..).zip(REPLAYS).filter(|(_, golden)| golden.bytes.is_empty()) {
         let (dice, path) = (&mut Dice::new(seed), folder.join(golden.name));
         let game = if golden.name.contains("large") { Chaos::large(dice) } else { Chaos::small(dice) };
         let (acts, mut sim) = (game.acts(), game.setting.builder().build().unwrap());
@@ -61,8 +60,9 @@ fn write_them() {
         let mut onward = Simulation::from_snapshot(snapshot.clone());
         (0..TICKS_AFTER_SNAPSHOT).for_each(|_| onward.step());
         snapshot.payload_mut().extend(onward.state_hash().to_le_bytes());
-        if SNAPSHOTS.iter().any(|golden| folder.join(golden.name) == path.with_extension("snapshot")) {
-            snapshot.save(path.with_extension("snapshot")).unwrap();
+        let path = path.with_extension("snapshot");
+        if SNAPSHOTS.iter().any(|golden| folder.join(golden.name) == path && golden.bytes.is_empty()) {
+            snapshot.save(path).unwrap();
         }
     }
 }

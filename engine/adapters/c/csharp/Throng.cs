@@ -37,7 +37,7 @@ namespace Throng
         public static extern uint throng_abi_version();
 
         /// <summary>
-        ///  The library's release, such as "0.1.0".
+        ///  The library's release, such as "1.0.0".
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern byte* throng_version();

@@ -964,7 +964,7 @@ extern "C" {
 // The version of the library's interface, which must be at least `THRONG_ABI_VERSION`.
 uint32_t throng_abi_version(void);
 
-// The library's release, such as "0.1.0".
+// The library's release, such as "1.0.0".
 const char *throng_version(void);
 
 // The message of this thread's last failure, in UTF-8. It is never null, and lasts until the thread's next failure.

@@ -14,7 +14,7 @@ pub extern "C" fn throng_abi_version() -> u32 {
     THRONG_ABI_VERSION
 }
 
-/// The library's release, such as "0.1.0".
+/// The library's release, such as "1.0.0".
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

@@ -1,4 +1,4 @@
-//! Meeting an agent that cannot be pushed.
+//! Meeting an agent that cannot be pushed: a foe, or a slower walker in mid-step.
 
 use super::chain::{Arbiter, Frame};
 use super::intent::{Intent, Mood};
@@ -11,7 +11,7 @@ impl Arbiter<'_> {
     /// Reports the foe that has stopped an agent, and steps round a foe or a slower agent that walks: routes know only
     /// those that stand.
     #[inline(never)]
-    pub fn meet_foes(&mut self, slot: Slot, spot: Spot, intent: Intent) {
+    pub fn meet_blockers(&mut self, slot: Slot, spot: Spot, intent: Intent) {
         let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
         let (size, pace) = (scene.size(slot), |(agents, lane): (&Columns, usize)| agents.pace[lane]);
         let (mut foe, mut slower) = (None, None);
