@@ -24,7 +24,8 @@ pub(crate) struct Search<Label = ()> {
     costs: Vec<u64>,
     labels: Vec<Label>,
     reached: Vec<u32>,
-    queue: BinaryHeap<Reverse<(u64, u32)>>,
+    /// A cost above a node. One number compares without a branch, and a pair does not.
+    queue: BinaryHeap<Reverse<u128>>,
 }
 
 impl<Label: Copy + Default> Search<Label> {
@@ -41,7 +42,8 @@ impl<Label: Copy + Default> Search<Label> {
         for seed in seeds {
             self.offer(seed.node, seed.cost, seed.label);
         }
-        while let Some(Reverse((cost, node))) = self.queue.pop() {
+        while let Some(Reverse(entry)) = self.queue.pop() {
+            let (cost, node) = ((entry >> u64::BITS) as u64, entry as u32);
             let superseded = cost > self.costs[node as usize];
             if !superseded && expand(&mut Settled { search: self, node, cost }).is_break() {
                 return Some(node);
@@ -82,7 +84,7 @@ impl<Label: Copy + Default> Search<Label> {
             }
             *best = cost;
             self.labels[node as usize] = label;
-            self.queue.push(Reverse((cost, node)));
+            self.queue.push(Reverse(u128::from(cost) << u64::BITS | u128::from(node)));
         }
     }
 }

@@ -26,6 +26,13 @@ pub fn prefetch_part<T>(value: &T, bytes: std::ops::Range<usize>) {
     }
 }
 
+/// Starts loading the first and the last of a few `items`.
+#[inline(always)]
+pub fn prefetch_ends<T>(items: &[T]) {
+    prefetch_at(items, 0);
+    prefetch_at(items, items.len().saturating_sub(1));
+}
+
 /// Starts loading the place of `items[index]`, which may lie past the end.
 #[inline(always)]
 pub(crate) fn prefetch_at<T>(items: &[T], index: usize) {

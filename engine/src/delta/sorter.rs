@@ -1,43 +1,42 @@
 //! Puts a tick's steps in the order of their agents. The ids are distinct, so a bit set gives each its place.
 
 use crate::AgentId;
-use crate::grid::Spot;
-
-/// Who moved, from where, and to where. It is kept small, since sorting scatters it.
-pub(super) type Step = (AgentId, Spot, Spot);
+use crate::spatial::Stride;
 
 #[derive(Debug, Default)]
 pub(super) struct Sorter {
     /// For each 64 ids: which of them are there, and how many lower ones.
     words: Vec<(u64, u32)>,
-    sorted: Vec<Step>,
+    order: Vec<u32>,
 }
 
 impl Sorter {
     /// With more words than this to a step, comparing is quicker.
     const SPARSEST: usize = 4;
 
-    pub fn sort(&mut self, steps: &mut Vec<Step>) {
-        let place = |id: AgentId| (id.0 as usize / 64, 1 << (id.0 % 64));
-        let Some(&highest) = steps.iter().max_by_key(|step| step.0) else { return };
-        let word_count = place(highest.0).0 + 1;
-        if word_count > steps.len() * Sorter::SPARSEST {
-            return steps.sort_unstable_by_key(|step| step.0);
+    /// The indices of the strides, by agent.
+    pub fn order(&mut self, strides: &[Stride], id_count: u32) -> &[u32] {
+        let (place, word_count) =
+            (|id: AgentId| (id.0 as usize / 64, 1 << (id.0 % 64)), id_count.div_ceil(64) as usize);
+        if word_count > strides.len() * Sorter::SPARSEST {
+            self.order.clear();
+            self.order.extend(0..strides.len() as u32);
+            self.order.sort_unstable_by_key(|&index| strides[index as usize].agent);
+            return &self.order;
         }
         self.words.clear();
         self.words.resize(word_count, (0, 0));
-        steps.iter().map(|step| place(step.0)).for_each(|(word, bit)| self.words[word].0 |= bit);
+        strides.iter().map(|stride| place(stride.agent)).for_each(|(word, bit)| self.words[word].0 |= bit);
         let mut total = 0;
         for (bits, lower) in &mut self.words {
             *lower = total;
             total += bits.count_ones();
         }
-        self.sorted.resize(steps.len(), highest);
-        for &step in &*steps {
-            let (word, bit) = place(step.0);
+        self.order.resize(strides.len(), 0);
+        for (index, (word, bit)) in (0..).zip(strides.iter().map(|stride| place(stride.agent))) {
             let (bits, lower) = self.words[word];
-            self.sorted[(lower + (bits & (bit - 1)).count_ones()) as usize] = step;
+            self.order[(lower + (bits & (bit - 1)).count_ones()) as usize] = index;
         }
-        std::mem::swap(steps, &mut self.sorted);
+        &self.order
     }
 }

@@ -1,10 +1,16 @@
 //! Gathers changes as they are made, and turns them into a delta at the end of each tick.
 
-use super::sorter::{Sorter, Step};
+use throng_jobs::Executor;
+
+use super::sorter::Sorter;
 use super::{Delta, Relocation};
-use crate::spatial::{Arena, Slot};
+use crate::grid::Grid;
+use crate::spatial::Stride;
 use crate::terrain::Stamp;
 use crate::{AgentId, Status, Tile};
+
+/// So many steps are written out by one thread at a time.
+const PART_STEPS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
@@ -26,15 +32,14 @@ pub(crate) struct Tracker {
     pub were_touched: Vec<AgentId>,
     shifts: Vec<(AgentId, Presence, Presence)>,
     tiles: Vec<Tile>,
-    steps: Vec<Step>,
     sorter: Sorter,
 }
 
 impl Tracker {
     pub fn new() -> Tracker {
-        let (touched, were_touched, shifts, tiles, steps, sorter) = Default::default();
+        let (touched, were_touched, shifts, tiles, sorter) = Default::default();
         let delta = Delta { is_reset: true, ..Delta::default() };
-        Tracker { series: Stamp::unique(), count: 0, delta, touched, were_touched, shifts, tiles, steps, sorter }
+        Tracker { series: Stamp::unique(), count: 0, delta, touched, were_touched, shifts, tiles, sorter }
     }
 
     /// Begins a new series, and keeps the memory.
@@ -58,21 +63,16 @@ impl Tracker {
         self.tiles.push(tile);
     }
 
-    /// Notes all the steps of a tick.
-    pub fn step(&mut self, movers: &[Slot], arena: &Arena) {
-        self.steps.clear();
-        self.steps.extend(movers.iter().map(|slot| {
-            let (agents, lane) = (&arena.clusters[slot.cluster()], slot.lane());
-            (agents.id[lane], agents.previous[lane], agents.spot[lane])
-        }));
-        self.sorter.sort(&mut self.steps);
-        let tile = |spot| arena.grid.tile(spot);
-        self.delta.moved.clear();
-        self.delta.moved.extend(self.steps.iter().map(|&(agent, from, to)| Relocation {
-            agent,
-            from: tile(from),
-            to: tile(to),
-        }));
+    /// Notes all the steps of a tick, by agents whose ids are below `id_count`.
+    pub fn step(&mut self, strides: &[Stride], id_count: u32, grid: &Grid, executor: &Executor) {
+        let (order, nowhere) = (self.sorter.order(strides, id_count), Tile::new(0, 0, 0));
+        self.delta.moved.resize(strides.len(), Relocation { agent: AgentId(0), from: nowhere, to: nowhere });
+        executor.for_each_chunk(&mut self.delta.moved, PART_STEPS, |part, moved| {
+            for (relocation, &index) in moved.iter_mut().zip(&order[part * PART_STEPS..]) {
+                let Stride { agent, from, to } = strides[index as usize];
+                *relocation = Relocation { agent, from: grid.tile(from), to: grid.tile(to) };
+            }
+        });
     }
 
     /// Ends a tick. `status` has none for an agent that does not exist.

@@ -14,7 +14,7 @@ use crate::grid::{Grid, Spot};
 use crate::nav::Navs;
 use crate::routing::{Goals, Leg, RouteKey, Routing};
 use crate::spatial::lanes::{blend, each_lane, lanes_where, select};
-use crate::spatial::{Arena, Board, Columns, LANES, Slot, Traits, Way};
+use crate::spatial::{Arena, Board, Columns, LANES, Slot, Stride, Traits, Way};
 use crate::{AgentId, Status};
 
 /// From so many movers a chunk, freeing all tiles is quicker than freeing theirs.
@@ -49,8 +49,8 @@ pub(crate) struct Recording {
 pub(crate) struct Report {
     pub notices: Vec<(AgentId, Notice)>,
     pub needs: Vec<(RouteKey, Spot)>,
-    /// Those who moved, if that was asked for.
-    pub movers: Vec<Slot>,
+    /// Empty unless the moves were asked for.
+    pub strides: Vec<Stride>,
     /// Those who stand before a wall or mark that their route leads through.
     pub breachers: Vec<Slot>,
     pub contacts: Vec<(AgentId, AgentId)>,
@@ -63,7 +63,7 @@ impl Report {
     fn absorb(&mut self, other: &mut Report) {
         self.notices.append(&mut other.notices);
         self.needs.append(&mut other.needs);
-        self.movers.append(&mut other.movers);
+        self.strides.append(&mut other.strides);
         self.breachers.append(&mut other.breachers);
         self.move_count += std::mem::take(&mut other.move_count);
         self.is_lively |= std::mem::take(&mut other.is_lively);
@@ -174,7 +174,9 @@ impl Commit<'_> {
             self.report_wait(Slot::new(cluster, lane), agents, plan.intents[lane].unpack(), report);
         }
         if self.recording.moves {
-            report.movers.extend(set_bits(moved).map(|lane| Slot::new(cluster, lane)));
+            let stride =
+                |lane: usize| Stride { agent: agents.id[lane], from: agents.previous[lane], to: agents.spot[lane] };
+            report.strides.extend(set_bits(moved).map(stride));
         }
         report.move_count += u64::from(moved.count_ones());
         report.is_lively |= moved | plan.roll.usual != 0;

@@ -1,6 +1,7 @@
 //! Finds the intent of each agent that is ready for a step, and the pass that will arbitrate it.
 
 use multiversion::multiversion;
+use smallvec::SmallVec;
 use throng_jobs::Executor;
 
 use super::intent::{HOPE_TICKS, Intent, Mood, PackedIntent};
@@ -15,9 +16,12 @@ use crate::agents::Time;
 use crate::direction::set_bits;
 use crate::grid::CHUNK_SIDE;
 use crate::prefetch::prefetch;
-use crate::routing::Leg;
+use crate::routing::{Asker, Leg, SCOUTS};
 use crate::spatial::lanes::{each_lane, lanes_where};
 use crate::spatial::{Columns, LANES, Slot, Traits, Way};
+
+/// Proposers that need more than a hint: at a new chunk, near the goal, lost or long stalled.
+type Unusual = SmallVec<[Slot; SCOUTS]>;
 
 impl Movement {
     pub fn propose(&mut self, scene: Scene<'_>, executor: &Executor) {
@@ -33,6 +37,7 @@ impl Movement {
 fn propose(scene: &Scene<'_>, batch: &mut Batch<'_>, tiling: Tiling) {
     let clusters = &scene.arena.clusters[batch.first..][..batch.rolls.len()];
     let (mut beacons, mut sights) = (Beacons::new(), [Sights::new(), Sights::new()]);
+    let mut unusual = Unusual::new();
     for turn in 0..=clusters.len() {
         if let Some((agents, roll)) = clusters.get(turn).zip(batch.rolls.get_mut(turn)) {
             scene.arena.clusters.get(batch.first + turn + 2).inspect(|later| prefetch(&later.walkers));
@@ -48,7 +53,24 @@ fn propose(scene: &Scene<'_>, batch: &mut Batch<'_>, tiling: Tiling) {
             turn.checked_sub(1).filter(|&turn| batch.rolls[turn].proposers | batch.rolls[turn].drowsy != 0)
         {
             steer(scene, &sights[turn % 2], tiling, batch.plan(turn));
+            let roll = &batch.rolls[turn];
+            for lane in set_bits(roll.proposers & !roll.usual) {
+                unusual.push(Slot::new(batch.first + turn, lane));
+                if unusual.len() == SCOUTS {
+                    steer_singly(scene, &mut unusual, tiling, batch);
+                }
+            }
         }
+    }
+    steer_singly(scene, &mut unusual, tiling, batch);
+    let may_reach_far = scene.arena.has_flyers() || scene.arena.has_large_bodies() || scene.has_links;
+    for index in 0..clusters.len() {
+        let mut plan = batch.plan(index);
+        if may_reach_far {
+            scene.set_apart(&mut plan);
+        }
+        let in_blocks = plan.roll.movers & !plan.roll.far_reaching;
+        plan.roll.blocks.iter_mut().for_each(|(_, lanes)| *lanes &= in_blocks);
     }
 }
 
@@ -104,20 +126,28 @@ fn steer(scene: &Scene<'_>, sights: &Sights<'_>, tiling: Tiling, mut plan: Plan<
     let roll = &mut *plan.roll;
     roll.usual = (roll.proposers | roll.drowsy) & lanes_where(|lane| is_usual[lane]);
     (roll.movers, roll.drowsy) = (roll.proposers & roll.usual, roll.drowsy & roll.usual);
-    for lane in set_bits(roll.proposers & !roll.usual) {
-        let (intent, leg) = scene.walker_intent(Slot::new(plan.cluster, lane));
-        (plan.intents[lane], plan.legs[lane], bonuses[lane]) =
-            (intent.pack(), leg, Rank::passing_ticks(agents, lane, intent));
-        bids[lane] = Bid::new(tiling.quarter(lefts[lane], tops[lane]), locals[lane], intent, agents.priority[lane]);
-        roll.movers |= u64::from(intent.wants_a_step()) << lane;
-    }
     (*plan.bids, *plan.ranks) = (bids, each_lane(|lane| Rank::new(agents, lane, bonuses[lane], scene.tick as u32)));
     plan.open();
-    if scene.arena.has_flyers() || scene.arena.has_large_bodies() || scene.has_links {
-        scene.set_apart(&mut plan);
+}
+
+/// Finds the intents that vector lanes could not, and empties their list.
+#[inline(never)]
+fn steer_singly(scene: &Scene<'_>, unusual: &mut Unusual, tiling: Tiling, batch: &mut Batch<'_>) {
+    let without_leg = unusual.iter().map(|&slot| scene.agent(slot)).filter(|&(it, lane)| it.leg[lane] == Leg::NONE);
+    scene.routing.scout(without_leg.filter_map(|(agents, lane)| {
+        let (route, spot, heading) = (agents.route[lane]?, agents.spot[lane], agents.heading[lane]);
+        Some(Asker { route, spot, tile: scene.arena.grid.tile(spot), heading })
+    }));
+    for slot in unusual.drain(..) {
+        let ((agents, lane), (intent, leg)) = (scene.agent(slot), scene.walker_intent(slot));
+        let (plan, spot) = (batch.plan(slot.cluster() - batch.first), agents.spot[lane]);
+        let origin = scene.arena.grid.origin(spot.chunk());
+        let quarter = tiling.quarter(origin.x as u16, origin.y as u16);
+        (plan.intents[lane], plan.legs[lane]) = (intent.pack(), leg);
+        plan.bids[lane] = Bid::new(quarter, spot.local() as u16, intent, agents.priority[lane]);
+        plan.ranks[lane] = Rank::new(agents, lane, Rank::passing_ticks(agents, lane, intent), scene.tick as u32);
+        plan.roll.movers |= u64::from(intent.wants_a_step()) << lane;
     }
-    let in_blocks = plan.roll.movers & !plan.roll.far_reaching;
-    plan.roll.blocks.iter_mut().for_each(|(_, lanes)| *lanes &= in_blocks);
 }
 
 impl Scene<'_> {

@@ -50,10 +50,11 @@ impl<'a> Scene<'a> {
         let Some(route) = agents.route[lane].filter(|_| self.has(slot, Traits::WALKS | Traits::SETTLED)) else {
             return Hint::NONE;
         };
-        let route = &self.routing.goals[route];
         let is_in_chunk = spot.chunk() == agents.spot[lane].chunk();
-        let on_leg = is_in_chunk.then(|| self.routing.follow(route.nav, agents.leg[lane], spot)).flatten();
-        on_leg.unwrap_or_else(|| self.routing.lead(route, spot, self.arena.grid.tile(spot), agents.heading[lane])).hint
+        let on_leg = is_in_chunk.then(|| self.routing.follow(agents.nav[lane], agents.leg[lane], spot)).flatten();
+        let by_route =
+            || self.routing.lead(&self.routing.goals[route], spot, self.arena.grid.tile(spot), agents.heading[lane]);
+        on_leg.unwrap_or_else(by_route).hint
     }
 
     /// False only if an agent's hint on `spot` is not [`Hint::END`].

@@ -142,6 +142,7 @@ fn follow_fields<'a>(
             glimpse => sights.see(lane, local, group, glimpse),
         }
     }
+    set_bits(missed).filter_map(|lane| agents.route[lane]).for_each(|key| scene.routing.goals[key].prefetch_field());
     for lane in set_bits(missed) {
         let (key, spot) = (agents.route[lane], agents.spot[lane]);
         let route = &scene.routing.goals[key.expect("a walker has a route")];

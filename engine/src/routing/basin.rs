@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use throng_shaders::congestion::Prices as PricePage;
 use throng_shaders::distance::{self, Input, Node};
 
@@ -16,6 +17,9 @@ use crate::prices::Prices;
 use crate::terrain::{Link, Links};
 
 pub(super) const NO_PAGE: u32 = u32::MAX;
+
+/// Most fields are of a chunk or two, and a separate list would cost each look-up a cache miss.
+pub(super) type PageOf = SmallVec<[u32; 4]>;
 
 /// What a flood pays beyond the terrain.
 #[derive(Clone, Debug)]
@@ -34,7 +38,7 @@ pub(super) struct Basin {
     grid: Grid,
     window: Window,
     /// By [`Window::index`].
-    page_of: Vec<u32>,
+    page_of: PageOf,
     pages: Vec<(usize, Arc<NavChunk>)>,
     tolls: Tolls,
     links: Option<Arc<Links>>,
@@ -58,7 +62,7 @@ impl Basin {
     /// The chunk with this index, without its links.
     pub fn of_chunk(grid: &Grid, index: usize, chunk: Arc<NavChunk>, tolls: Tolls) -> Basin {
         let window = Window::around(grid, grid.chunk_bounds(index), 0);
-        Basin { grid: grid.clone(), window, page_of: vec![0], pages: vec![(index, chunk)], tolls, links: None }
+        Basin { grid: grid.clone(), window, page_of: smallvec![0], pages: vec![(index, chunk)], tolls, links: None }
     }
 
     /// A flood from those of `ends` that are open and in the basin.

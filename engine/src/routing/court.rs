@@ -182,10 +182,18 @@ impl Court {
     /// Of the gates that the tile `local` reaches within the chunk, the one with the lowest score.
     #[inline]
     pub fn best_gate(&self, local: usize, score: impl Fn(Gate) -> u32) -> Option<usize> {
-        let scored = self.gates.all.iter().enumerate().map(|(index, &gate)| (score(gate), index));
-        let reaches = |&(_, index): &(u32, usize)| self.hint(index, local) != Hint::NONE;
+        let reaches = |&index: &usize| self.hint(index, local) != Hint::NONE;
+        let among_reached =
+            || (0..self.gates.all.len()).filter(reaches).min_by_key(|&index| score(self.gates.all[index]));
         // Asking a gate is a cache miss, and the first choice nearly always does.
-        scored.clone().min().filter(reaches).or_else(|| scored.filter(reaches).min()).map(|(_, index)| index)
+        self.lowest_gate(&score).filter(reaches).or_else(among_reached)
+    }
+
+    /// The first gate with the lowest score.
+    #[inline]
+    pub fn lowest_gate(&self, score: impl Fn(Gate) -> u32) -> Option<usize> {
+        let scored = (0..).zip(&self.gates.all).map(|(index, &gate)| u64::from(score(gate)) << u32::BITS | index);
+        scored.min().map(|lowest| lowest as u32 as usize)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A direction field: a hint for each tile of a window.
 
-use super::basin::NO_PAGE;
+use super::basin::{NO_PAGE, PageOf};
 use super::hint::{Hint, HintPages};
 use super::window::Window;
 use crate::Tile;
@@ -12,7 +12,7 @@ pub(crate) struct Field {
     /// Whether the window is the whole world.
     pub is_whole: bool,
     /// By [`Window::index`]. A chunk with no open tile has [`NO_PAGE`].
-    pub(super) page_of: Vec<u32>,
+    pub(super) page_of: PageOf,
     pub(super) hints: HintPages,
     pub(super) links: LinkChoices,
 }

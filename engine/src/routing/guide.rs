@@ -13,6 +13,7 @@ use super::{Hint, Routing};
 use crate::direction::{Heading, Moves};
 use crate::grid::{SIDE, Spot, body_bounds};
 use crate::nav::NavId;
+use crate::prefetch::prefetch_all;
 use crate::{Rect, Tile};
 
 /// The gate by which an agent means to leave its chunk. While that holds, a step needs no look at the route.
@@ -104,6 +105,11 @@ impl Route {
             hints: field.hints.bytes(),
             ends: self.ends(),
         })
+    }
+
+    #[inline]
+    pub fn prefetch_field(&self) {
+        self.field.as_deref().inspect(|made| prefetch_all(&made.field));
     }
 
     /// Finds `spot` in the field, unless a near field goes first. `tile` is any in its chunk. The hint is not

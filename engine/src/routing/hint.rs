@@ -109,6 +109,11 @@ impl HintPages {
     }
 
     #[inline(always)]
+    pub fn prefetch(&self, page: usize, local: usize) {
+        self.0.prefetch(Node::new(page, local));
+    }
+
+    #[inline(always)]
     pub fn bytes(&self) -> HintBytes<'_> {
         HintBytes(self.0.padded_bytes())
     }

@@ -23,6 +23,7 @@ mod planner;
 mod queues;
 mod route;
 mod saved;
+mod scout;
 mod table;
 mod target;
 mod window;
@@ -34,6 +35,7 @@ pub(crate) use job::Jobs;
 pub(crate) use planner::Inputs;
 pub(crate) use queues::Limits;
 pub(crate) use route::RouteKey;
+pub(crate) use scout::{Asker, SCOUTS};
 pub(crate) use target::Target;
 
 use crate::grid::Spot;

@@ -13,11 +13,11 @@ use throng_shaders::distance::FAR;
 use super::atlas::{Atlas, GateId};
 use super::basin::link_cost;
 use super::court::{Court, Gate};
-
 use super::field::LinkChoices;
 use super::window::Window;
 use crate::direction::Dir;
 use crate::grid::{Grid, SIDE, Spot};
+use crate::prefetch::prefetch_ends;
 use crate::search::{Search, Seed};
 use crate::{Rect, Tile, hash};
 
@@ -187,17 +187,24 @@ impl Table {
         Table { window, chunks, exits, costs, gates, links: LinkChoices::new(links), atlas_version, nav_version }
     }
 
+    /// Starts loading what [`advise`](Self::advise) is likely to read in the chunk with this index in the window.
+    #[inline]
+    pub fn prefetch_advice(&self, court: &Court, index: usize, local: usize, heading: Option<Dir>) {
+        let entries = self.chunks[index].0 as usize..self.chunks[index + 1].0 as usize;
+        prefetch_ends(&self.exits[entries.clone()]);
+        prefetch_ends(&self.costs[entries]);
+        if let Some(entry) = court.lowest_gate(nearness(local, heading)) {
+            court.hints.prefetch(entry, local);
+            prefetch_ends(court.walks_from(entry));
+        }
+    }
+
     /// Where an agent on `spot` should leave its chunk. Its `heading` tells which gate it came in by.
     pub fn advise(&self, atlas: &Atlas, spot: Spot, tile: Tile, heading: Option<Dir>) -> Advice {
         let Some(index) = self.window.index(tile) else { return Advice::None };
         let ((first, stamp), (end, _)) = (self.chunks[index], self.chunks[index + 1]);
         let (court, local, entries) = (&atlas.courts[spot.chunk()], spot.local(), first as usize..end as usize);
-        let came_by = |gate: Gate| match (gate.side, heading) {
-            (Some(side), Some(heading)) => heading.parts().contains(&side.opposite()),
-            (side, heading) => side == heading,
-        };
-        let nearness = |gate: Gate| 2 * gate.manhattan_from(local) + u32::from(!came_by(gate));
-        let Some(mut entry) = court.best_gate(local, nearness) else { return Advice::None };
+        let Some(mut entry) = court.best_gate(local, nearness(local, heading)) else { return Advice::None };
         let is_stale = stamp != atlas.stamps[spot.chunk()] || entries.len() != court.gates.all.len();
         let (old_gates, exits) = (&self.gates[entries.clone()], &self.exits[entries.clone()]);
         if is_stale {
@@ -219,6 +226,16 @@ impl Table {
             }
         }
     }
+}
+
+/// Scores the gates by which an agent may have come to the tile `local`. The lowest is the likeliest.
+#[inline(always)]
+fn nearness(local: usize, heading: Option<Dir>) -> impl Fn(Gate) -> u32 {
+    let came_by = move |gate: Gate| match (gate.side, heading) {
+        (Some(side), Some(heading)) => heading.parts().contains(&side.opposite()),
+        (side, heading) => side == heading,
+    };
+    move |gate| 2 * gate.manhattan_from(local) + u32::from(!came_by(gate))
 }
 
 /// One of the exits that get nearer and are about as good as the best. Which one depends on the tile, so that a stream

@@ -15,7 +15,7 @@ use crate::movement::{Recording, Report, Scene};
 use crate::nav::Navs;
 use crate::orders::{Crowd, Roster};
 use crate::routing::{Inputs, Routing};
-use crate::spatial::{Additions, Surroundings, Traits, Workers};
+use crate::spatial::{Additions, Stride, Surroundings, Traits, Workers};
 use crate::terrain::World;
 use crate::{Event, EventKinds, Obstacle, WhenBlocked};
 
@@ -112,6 +112,9 @@ impl Simulation {
         });
         let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("events", access, |(report, navs, routing, crowd, journal)| {
+            if let Some(tracker) = &mut journal.tracker {
+                tracker.step(&report.strides, crowd.next_id, &world.grid, executor);
+            }
             record_movement(report, settings.scene(world, crowd, navs, routing, tick), world, journal);
             report.needs.drain(..).for_each(|(route, spot)| routing.need(route, spot));
             Roster { world, navs, routing, crowd, journal, tick }.heed(&mut report.notices);
@@ -206,16 +209,13 @@ impl Settings {
     }
 }
 
-/// Turns a report's moves and contacts into events, and its moves into the delta's.
+/// Turns a report's moves and contacts into events.
 fn record_movement(report: &mut Report, scene: Scene<'_>, world: &World, journal: &mut Journal) {
-    if let Some(tracker) = &mut journal.tracker {
-        tracker.step(&report.movers, scene.arena);
-    }
     if !journal.kinds.contains(EventKinds::MOVED) {
-        report.movers.clear();
+        report.strides.clear();
     }
-    for mover in report.movers.drain(..).map(|slot| scene.arena.get(slot)) {
-        journal.add(Event::Moved { agent: mover.id, from: world.grid.tile(mover.previous), to: mover.tile });
+    for Stride { agent, from, to } in report.strides.drain(..) {
+        journal.add(Event::Moved { agent, from: world.grid.tile(from), to: world.grid.tile(to) });
     }
     for slot in report.breachers.drain(..) {
         let agent = scene.arena.get(slot);

@@ -37,6 +37,14 @@ impl Slot {
     }
 }
 
+/// A step that was taken. It is kept small, since a tick has one for nearly every agent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stride {
+    pub agent: AgentId,
+    pub from: Spot,
+    pub to: Spot,
+}
+
 /// How an agent stands to its goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Way {

@@ -67,7 +67,7 @@ pub(crate) use additions::Additions;
 pub(crate) use agent_index::AgentIndex;
 pub(crate) use arena::Arena;
 pub(crate) use board::Board;
-pub(crate) use cluster::{Columns, LANES, Record, Slot, Traits, Way};
+pub(crate) use cluster::{Columns, LANES, Record, Slot, Stride, Traits, Way};
 use columns::Table;
 use entities::Entities;
 pub(crate) use obstacles::{Obstacles, Standing};

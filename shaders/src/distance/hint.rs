@@ -9,6 +9,7 @@
 
 use super::Node;
 use crate::CHUNK_TILES;
+use crate::prefetch::prefetch_at;
 
 /// The field does not reach this tile.
 pub const NONE: u16 = 0;
@@ -89,6 +90,12 @@ impl Pages {
     pub fn get(&self, node: Node) -> u16 {
         let bytes = self.bytes[self.offset(node)..].first_chunk().expect("the page exists");
         u16::from_le_bytes(*bytes) & mask(self.is_wide)
+    }
+
+    /// Starts loading a tile's hint.
+    #[inline]
+    pub fn prefetch(&self, node: Node) {
+        prefetch_at(&self.bytes, self.offset(node));
     }
 
     /// [`as_bytes`](Self::as_bytes) and the spare byte.

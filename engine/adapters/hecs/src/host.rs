@@ -9,6 +9,9 @@ use throng::{AgentId, Destination, Status, Tile};
 use crate::watch::Watch;
 use crate::{AgentGoal, AgentLink, NewAgent, Parked, Rank};
 
+/// So many positions are written at a time.
+const BATCH: usize = 128;
+
 pub(crate) struct Entities<'a, P> {
     pub world: &'a mut World,
     pub watch: &'a mut Watch,
@@ -58,12 +61,20 @@ impl<P: Position + Component> Host for Entities<'_, P> {
     }
 
     fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
-        let mut missing = Vec::new();
+        let (mut positions, mut missing) = (positions.peekable(), Vec::new());
         let mut present = self.world.view_mut::<&mut P>();
-        positions.for_each(|(entity, tile)| match present.get_mut(entity) {
-            Some(position) => position.set_tile(tile),
-            None => missing.push((entity, tile)),
-        });
+        while let Some(&first) = positions.peek() {
+            let mut batch = [first; BATCH];
+            let len = batch.iter_mut().zip(&mut positions).map(|(place, next)| *place = next).count();
+            // Finding an entity misses the cache, and so does its component. Short loops let those waits overlap.
+            let are_present = batch[..len].iter().fold(true, |all, &(entity, _)| all & present.contains(entity));
+            if !are_present {
+                missing.extend(batch[..len].iter().filter(|&&(entity, _)| !present.contains(entity)));
+            }
+            for &(entity, tile) in &batch[..len] {
+                present.get_mut(entity).into_iter().for_each(|position| position.set_tile(tile));
+            }
+        }
         drop(present);
         for (entity, tile) in missing {
             self.world.insert_one(entity, P::from_tile(tile)).ok();
