@@ -71,6 +71,8 @@ impl Goal {
     }
 
     /// Turns the goal round: it is reached anywhere beyond `range` tiles, measured as for [`within`](Self::within).
+    ///
+    /// Routes lead to the rim of that range on its own layer. Where the walls allow no way there, it is unreachable.
     pub fn flee(self, range: u8) -> Goal {
         Goal { range, flees: true, ..self }
     }

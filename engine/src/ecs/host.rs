@@ -50,8 +50,9 @@ pub trait Host {
 pub struct Components<'a> {
     /// Asks for an agent.
     pub new_agent: Option<&'a Agent>,
-    /// New agents get their ids in the order of their ranks, and then of their tiles, properties and goals. Only between
-    /// two that are equal in all of these does it matter which was read first, and then not to the simulation's state.
+    /// New agents get their ids in the order of their ranks, then of their placements (parked, exact, nearest), and then
+    /// of their tiles, properties and goals. Only between two that are equal in all of these does it matter which was
+    /// read first, and then not to the simulation's state.
     pub rank: u64,
     /// The entity's agent. Removing it despawns the agent, and adding it adopts one that has no entity.
     pub link: Option<AgentId>,

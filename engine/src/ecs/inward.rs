@@ -149,6 +149,8 @@ impl<E: Copy + Eq + Hash> Seam<E> {
     fn redirect(&mut self, sim: &mut Simulation) {
         for agent in take(&mut self.redirected) {
             let outcome = match self.links[&self.owner(agent)].goal.clone() {
+                // An entity that a game has loaded shows its agent's goal, and must not end a patrol or a pause.
+                Some(goal) if sim.open_goal(agent).is_ok_and(|open| open.as_ref() == Some(&goal)) => Ok(()),
                 Some(goal) => sim.order(agent, goal),
                 // An agent that has arrived meanwhile, or was told to hold, stays as it is.
                 None if sim.open_goal(agent) == Ok(None) => Ok(()),

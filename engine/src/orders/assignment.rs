@@ -1,5 +1,7 @@
 //! Catches up with edits and goals at the start of a tick, and finds each agent whose way is in doubt its route.
 
+use std::ops::RangeInclusive;
+
 use rustc_hash::FxHashMap;
 use throng_jobs::Executor;
 
@@ -13,6 +15,9 @@ use crate::{AgentId, Goal, Rect, Status};
 /// The goal that stands in for an unreachable route's, as seen from one component.
 type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;
 
+/// An agent with either is done with its goal, and sets out anew if that changes.
+const DONE: Traits = Traits::REPORTED.union(Traits::GAVE_UP);
+
 impl Roster<'_> {
     pub fn catch_up(&mut self, workers: Workers<'_>) {
         let updates = self.update_navs(workers);
@@ -21,11 +26,7 @@ impl Roster<'_> {
             self.routing.touch(*id, &update.chunks);
             is_in_doubt |= self.routing.goals.survey(*id, &self.navs[*id], update) | update.regrouped;
         }
-        // Through a handle a leader can come to follow itself, and must not run after its own goal for ever.
-        self.routing.goals.follow_leaders(|leader, goal| {
-            let leader = self.crowd.on_board(leader).ok().filter(|leader| leader.goal != Some(goal))?;
-            Some(body_bounds(leader.tile, leader.size))
-        });
+        self.follow_leaders(AgentId(0)..=AgentId(u32::MAX));
         let aimed = self.routing.goals.aim(self.navs);
         if is_in_doubt || !aimed.is_empty() {
             self.review(&aimed, workers.executor);
@@ -40,6 +41,15 @@ impl Roster<'_> {
         self.crowd.pending = pending;
     }
 
+    /// Moves the goals that follow these agents to where they stand.
+    pub(super) fn follow_leaders(&mut self, leaders: RangeInclusive<AgentId>) {
+        self.routing.goals.follow_leaders(leaders, self.navs, |leader, goal| {
+            // Through a handle a leader can come to follow itself, and must not run after its own goal for ever.
+            let leader = self.crowd.on_board(leader).ok().filter(|leader| leader.goal != Some(goal))?;
+            Some(body_bounds(leader.tile, leader.size))
+        });
+    }
+
     fn update_navs(&mut self, Workers { executor, compute }: Workers<'_>) -> Vec<(NavId, Update)> {
         let crowd = &*self.crowd;
         self.navs.update(|nav| {
@@ -48,40 +58,50 @@ impl Roster<'_> {
         })
     }
 
-    /// Finds the agents whose way is not what it was. `aimed` are the routes whose goals have changed, sorted.
-    fn review(&mut self, aimed: &[RouteKey], executor: &Executor) {
+    /// Finds the agents whose way is not what it was. `aimed` are the goals that have changed, sorted.
+    fn review(&mut self, aimed: &[GoalKey], executor: &Executor) {
         let clusters = &self.crowd.arena.clusters;
-        let is_aimed =
-            |agents: &Columns, lane: usize| agents.wish[lane].is_some_and(|wish| aimed.binary_search(&wish).is_ok());
+        let is_aimed = |goal: Option<GoalKey>| goal.is_some_and(|goal| aimed.binary_search(&goal).is_ok());
         let is_in_doubt = |agents: &Columns, lane: usize| {
-            let (Some(wish), Some(route)) = (agents.wish[lane], agents.route[lane]) else { return false };
+            let (traits, goal) = (agents.traits[lane], agents.goal[lane]);
+            let is_done = || traits.intersects(DONE) && is_aimed(goal);
+            let (Some(wish), Some(route)) = (agents.wish[lane], agents.route[lane]) else { return is_done() };
             let reaches = |route| self.routing.goals[route].is_reachable(self.navs, agents.spot[lane]);
+            let outdates_leg = || self.routing.goals[wish].outdates_leg(&self.world.grid, agents.spot[lane]);
             match agents.way[lane] {
                 Way::Approach => true,
-                _ if agents.traits[lane].intersects(Traits::SETTLED | Traits::GAVE_UP) => {
-                    is_aimed(agents, lane) && !self.routing.goals[wish].target.contains(agents.tile[lane])
+                _ if traits.contains(Traits::SETTLED) => {
+                    is_aimed(goal) && !self.routing.goals[wish].target.contains(agents.tile[lane])
                 }
+                _ if is_done() => true,
+                _ if traits.contains(Traits::GAVE_UP) => false,
                 Way::None => false,
-                Way::Open => !reaches(wish),
+                Way::Open => !reaches(wish) || (agents.leg[lane] != Leg::NONE && is_aimed(goal) && outdates_leg()),
                 Way::Barred => reaches(wish) || !reaches(route),
-                Way::Sealed => reaches(route) || is_aimed(agents, lane),
+                Way::Sealed => reaches(route) || is_aimed(goal),
             }
         };
         let doubts = executor.map(clusters.len(), |index| {
             let agents = &clusters[index];
-            (0..agents.len)
-                .filter(|&lane| is_in_doubt(agents, lane))
-                .map(|lane| (agents.id[lane], is_aimed(agents, lane)))
-                .collect::<Vec<_>>()
+            (0..agents.len).filter(|&lane| is_in_doubt(agents, lane)).map(|lane| agents.id[lane]).collect::<Vec<_>>()
         });
         let mut doubts = doubts.concat();
+        if !aimed.is_empty() {
+            let parked =
+                self.crowd.parked.unordered().filter(|(_, it)| it.traits.intersects(DONE) && is_aimed(it.goal));
+            doubts.extend(parked.map(|(&id, _)| id));
+        }
         doubts.sort_unstable();
         let tick = self.tick;
         self.crowd.has_approaches = false;
-        for (id, is_aimed) in doubts {
+        for id in doubts {
             self.crowd.pending.push(id);
             self.change(id, |record| {
-                if is_aimed && (record.status == Status::Arrived || record.traits.contains(Traits::GAVE_UP)) {
+                if !is_aimed(record.goal) {
+                    return;
+                }
+                record.leg = Leg::NONE;
+                if record.traits.intersects(DONE) {
                     record.lose_way();
                     (record.traits, record.since) = (record.traits - Traits::HISTORY, tick as u32);
                 }
@@ -114,7 +134,7 @@ impl Roster<'_> {
             record.status = match way {
                 Way::Barred => Status::Blocked,
                 Way::Sealed => Status::Unreachable,
-                Way::Approach if record.status == Status::Unreachable => Status::Unreachable,
+                Way::Approach if record.is_halted() => Status::Unreachable,
                 _ => Status::Moving,
             };
         });

@@ -2,7 +2,7 @@
 
 use super::Roster;
 use crate::routing::GoalKey;
-use crate::spatial::{Standing, Traits};
+use crate::spatial::Traits;
 use crate::{AgentId, Destination, Error, Goal, GoalId, Order, Rect, Speed, Status, Team};
 
 impl Roster<'_> {
@@ -13,7 +13,7 @@ impl Roster<'_> {
 
     pub fn set_goal(&mut self, id: GoalId, goal: Goal) -> Result<(), Error> {
         let (key, leader) = (self.routing.goals.handle(id)?, self.check_goal(&goal)?);
-        self.routing.goals.replace(key, goal, leader);
+        self.routing.goals.replace(key, goal, leader, self.navs);
         Ok(())
     }
 
@@ -41,7 +41,7 @@ impl Roster<'_> {
     pub fn set_pushing(&mut self, pusher: Team, pushed: Team, may_push: bool) {
         if self.crowd.teams.set(pusher, pushed, may_push) {
             self.crowd.is_mixed = true;
-            let changes = self.crowd.obstacles.all(&self.world.grid, Standing::Rests(pushed));
+            let changes = self.crowd.obstacles.all(&self.world.grid, pushed);
             self.navs.touch(&changes, |nav| nav.team == Some(pusher));
         }
     }
@@ -71,7 +71,16 @@ impl Roster<'_> {
         let is_under_way = record.goal.is_some() && !record.traits.contains(Traits::REPORTED);
         match order {
             Order::Queue(_) if is_under_way => self.add_stops(id, &goals, false),
-            Order::Go(_) | Order::Queue(_) | Order::Patrol(_) => {
+            Order::Queue(_) => {
+                // The next tick would send it on to a goal that was just edited, so that comes first.
+                let edited = record.goal.filter(|&goal| self.routing.goals.has_changed(goal));
+                self.set_out(id, edited.unwrap_or(goals[0]));
+                self.add_stops(id, &goals[..edited.is_some().into()], false);
+                if record.status == Status::Paused {
+                    self.obey(id, &Order::Pause);
+                }
+            }
+            Order::Go(_) | Order::Patrol(_) => {
                 self.forget_stops(id);
                 self.add_stops(id, &goals[1..], true);
                 // A game that repeats an order in every tick must not keep the agent young.
@@ -108,7 +117,7 @@ impl Roster<'_> {
         self.change(id, |record| {
             record.halt(Status::Moving);
             record.traits -= Traits::HISTORY;
-            (record.goal, record.since) = (Some(goal), tick as u32);
+            (record.goal, record.since, record.pace) = (Some(goal), tick as u32, record.speed.0);
         });
     }
 }

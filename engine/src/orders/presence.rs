@@ -110,6 +110,7 @@ impl Roster<'_> {
     pub fn despawn(&mut self, ids: &[AgentId]) -> Result<(), Error> {
         self.crowd.check_distinct(ids)?;
         for &id in ids {
+            self.follow_leaders(id..=id);
             self.journal.shift(id, self.crowd.presence(id), Presence::Absent);
             let record = self.crowd.parked.remove(&id).unwrap_or_else(|| self.lift(id));
             self.let_go(&record);
@@ -120,6 +121,7 @@ impl Roster<'_> {
 
     pub fn park(&mut self, id: AgentId) -> Result<(), Error> {
         self.crowd.on_board(id)?;
+        self.follow_leaders(id..=id);
         let record = self.lift(id);
         self.crowd.parked.insert(id, record);
         self.journal.shift(id, Presence::At(record.tile), Presence::Parked);

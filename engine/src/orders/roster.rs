@@ -91,7 +91,7 @@ impl Roster<'_> {
     }
 
     fn report_status(&mut self, before: &Record, after: &Record) {
-        let (agent, was_halted) = (after.id, matches!(before.status, Status::Blocked | Status::Unreachable));
+        let (agent, was_halted) = (after.id, before.is_halted());
         match after.status {
             status if status == before.status => {}
             Status::Blocked => self.journal.add(Event::Blocked { agent }),
@@ -106,6 +106,10 @@ impl Record {
     /// Whether it has a goal, and nothing keeps it from going there.
     pub(super) fn follows_goal(&self) -> bool {
         self.goal.is_some() && self.status != Status::Paused && !self.traits.contains(Traits::GAVE_UP)
+    }
+
+    pub(super) fn is_halted(&self) -> bool {
+        matches!(self.status, Status::Blocked | Status::Unreachable)
     }
 
     /// Drops its way and its routes.
@@ -139,7 +143,8 @@ impl Record {
         match self.status {
             _ if self.traits.contains(Traits::FLIES) => None,
             Status::Holding => Some(Standing::Holds),
-            _ => (rests || self.traits.contains(Traits::STUCK)).then_some(Standing::Rests(self.team)),
+            _ if rests => Some(Standing::Rests(self.team)),
+            _ => self.traits.contains(Traits::STUCK).then_some(Standing::IsStuck(self.team)),
         }
     }
 }

@@ -20,6 +20,9 @@ pub(super) struct Seeker<'a> {
     world: &'a World,
     abilities: &'a Abilities,
     pub origin: Tile,
+    /// The side of the body that the search moves. One that has no room at the origin would start within a wall and leave
+    /// it on either side, so then a single tile is moved.
+    size: u8,
     queue: BinaryHeap<Reverse<(u32, Tile)>>,
     /// Tiles that have left the queue, and have not been offered yet.
     found: BinaryHeap<Reverse<(u32, Tile)>>,
@@ -30,7 +33,8 @@ impl<'a> Seeker<'a> {
     /// `origin` must be in the world. `world` and `abilities` say what a wall is.
     pub fn new(world: &'a World, abilities: &'a Abilities, origin: Tile) -> Seeker<'a> {
         let (queue, seen) = ([Reverse((0, origin))].into(), [origin].into_iter().collect());
-        Seeker { world, abilities, origin, queue, found: BinaryHeap::new(), seen }
+        let size = if is_walkable(world, abilities, origin, abilities.size) { abilities.size } else { 1 };
+        Seeker { world, abilities, origin, size, queue, found: BinaryHeap::new(), seen }
     }
 
     /// The next anchor that `is_free`.
@@ -56,11 +60,8 @@ impl<'a> Seeker<'a> {
 
     /// Finds one more tile, if there is any.
     fn spread(&mut self) -> Option<()> {
-        let (world, abilities) = (self.world, self.abilities);
-        let is_walkable = |anchor: Tile| {
-            let mut body = body_bounds(anchor, abilities.size).tiles();
-            body.all(|tile| world.grid.spot(tile).is_some_and(|spot| abilities.walks(world, spot)))
-        };
+        let Seeker { world, abilities, size, .. } = *self;
+        let is_walkable = |anchor: Tile| is_walkable(world, abilities, anchor, size);
         let nearest @ Reverse((_, tile)) = self.queue.pop()?;
         let is_in_wall = !is_walkable(tile);
         for next in Dirs::STRAIGHT.iter().map(|dir| dir.offset()).map(|(dx, dy)| tile.offset(dx, dy)) {
@@ -71,4 +72,8 @@ impl<'a> Seeker<'a> {
         self.found.push(nearest);
         Some(())
     }
+}
+
+fn is_walkable(world: &World, abilities: &Abilities, anchor: Tile, size: u8) -> bool {
+    body_bounds(anchor, size).tiles().all(|tile| world.grid.spot(tile).is_some_and(|spot| abilities.walks(world, spot)))
 }

@@ -13,7 +13,7 @@ use super::Roster;
 use crate::grid::Spot;
 use crate::routing::{GoalKey, RouteKey};
 use crate::spatial::{Record, Traits, Way};
-use crate::{AgentId, Status, Tile};
+use crate::{AgentId, Event, Status, Tile};
 
 impl Roster<'_> {
     pub(super) fn trade_places(&mut self, executor: &Executor) {
@@ -118,6 +118,9 @@ impl Roster<'_> {
 
     /// Gives an agent another place. Its arrival is still reported once.
     fn redirect(&mut self, id: AgentId, goal: Option<GoalKey>) {
+        if self.crowd.get(id).is_ok_and(|record| record.is_halted()) {
+            self.journal.add(Event::Resumed { agent: id });
+        }
         self.change(id, |record| {
             record.halt(Status::Moving);
             record.goal = goal;

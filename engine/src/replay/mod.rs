@@ -118,7 +118,7 @@ impl Replay {
         self.sim.add_waiting_job(job)
     }
 
-    /// Whether a tick has been played without the game's jobs that it was recorded with.
+    /// Whether a tick has been played without the game's jobs that it was recorded with, since the last seek to a key frame.
     ///
     /// The columns are then no longer checked. All else is, since jobs write nothing else. To check them too,
     /// [add](Self::add_job) jobs of the same names in the same order.
@@ -242,7 +242,7 @@ impl Replay {
         if !self.played.is_some_and(|now| (played..=wanted).contains(&now)) {
             let key = self.read_key(played, offset)?;
             self.sim.restore(&key);
-            self.played = Some(played);
+            (self.played, self.skipped) = (Some(played), None);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Every goal and route in use, shared by counting those who hold them.
 
 use std::collections::BTreeSet;
-use std::ops::Index;
+use std::ops::{Index, RangeInclusive};
 
 use smallvec::SmallVec;
 
@@ -34,7 +34,7 @@ pub(crate) struct Goals {
     pub(super) by_shape: SharedMap<Goal, GoalKey>,
     pub(super) handles: SharedMap<GoalId, GoalKey>,
     pub(super) next_handle: u32,
-    following: Shared<BTreeSet<GoalKey>>,
+    following: Shared<BTreeSet<(AgentId, GoalKey)>>,
     pub(super) routes: Slab<RouteTag, Route>,
     pub(super) walker_count: usize,
     /// Routes whose target changed in this tick, and routes whose crowd did, for the planner.
@@ -71,8 +71,12 @@ impl Goals {
 
     /// The goal as an order would name it.
     pub fn destination(&self, key: GoalKey) -> Destination {
-        let handle = self.entries[key].handle.filter(|&handle| self.handle(handle).is_ok());
-        handle.map_or_else(|| self.goal(key).clone().into(), Destination::Shared)
+        self.handle_of(key).map_or_else(|| self.goal(key).clone().into(), Destination::Shared)
+    }
+
+    /// Unless the game has removed it.
+    fn handle_of(&self, key: GoalKey) -> Option<GoalId> {
+        self.entries[key].handle.filter(|&handle| self.handle(handle).is_ok())
     }
 
     pub fn handle(&self, id: GoalId) -> Result<GoalKey, Error> {
@@ -98,11 +102,21 @@ impl Goals {
     }
 
     /// Changes the goal of a handle.
-    pub fn replace(&mut self, key: GoalKey, goal: Goal, leader: Rect) {
+    pub fn replace(&mut self, key: GoalKey, goal: Goal, leader: Rect, navs: &Navs) {
         if self.entries[key].goal != goal {
             self.edit(key, |entry| (entry.goal, entry.leader, entry.is_contested) = (goal, leader, false));
-            self.changed.insert(key);
+            self.retarget(key, navs);
         }
+    }
+
+    /// Targets follow their goal at once, since a load derives them from it. The rest waits for [`aim`](Self::aim).
+    fn retarget(&mut self, goal: GoalKey, navs: &Navs) {
+        let entry = &self.entries[goal];
+        for &key in &entry.routes {
+            let route = &mut self.routes[key];
+            route.target = entry.target(&navs[route.nav]);
+        }
+        self.changed.insert(goal);
     }
 
     fn edit(&mut self, key: GoalKey, change: impl FnOnce(&mut Entry)) {
@@ -114,15 +128,15 @@ impl Goals {
     /// Adds an entry to what is derived from its goal.
     pub(super) fn list(&mut self, key: GoalKey) {
         self.entry_hashes = self.entry_hashes.wrapping_add(self.entries[key].hash(key));
-        if self.entries[key].goal.leader().is_some() {
-            self.following.insert(key);
+        if let Some(leader) = self.entries[key].goal.leader() {
+            self.following.insert((leader, key));
         }
     }
 
     fn unlist(&mut self, key: GoalKey) {
         self.entry_hashes = self.entry_hashes.wrapping_sub(self.entries[key].hash(key));
-        if self.entries[key].goal.leader().is_some() {
-            self.following.remove(&key);
+        if let Some(leader) = self.entries[key].goal.leader() {
+            self.following.remove(&(leader, key));
         }
     }
 
@@ -214,33 +228,42 @@ impl Goals {
         entry.is_contested || entry.routes.iter().any(|&key| self.routes[key].settled > 0)
     }
 
-    /// Moves each goal that follows an agent to where `body` finds it.
-    pub fn follow_leaders(&mut self, body: impl Fn(AgentId, GoalKey) -> Option<Rect>) {
-        let sighting = |&key: &GoalKey| {
-            let entry = &self.entries[key];
-            Some((key, body(entry.goal.leader()?, key).filter(|&body| body != entry.leader)?))
+    /// Moves each goal that follows one of these agents to where `body` finds it.
+    pub fn follow_leaders(
+        &mut self,
+        leaders: RangeInclusive<AgentId>,
+        navs: &Navs,
+        body: impl Fn(AgentId, GoalKey) -> Option<Rect>,
+    ) {
+        let goals = self.following.range((*leaders.start(), Key::LOWEST)..).take_while(|it| leaders.contains(&it.0));
+        let sighting = |&(leader, key): &(AgentId, GoalKey)| {
+            Some((key, body(leader, key).filter(|&body| body != self.entries[key].leader)?))
         };
-        for (key, body) in self.following.iter().filter_map(sighting).collect::<Vec<_>>() {
+        for (key, body) in goals.filter_map(sighting).collect::<Vec<_>>() {
             self.edit(key, |entry| entry.leader = body);
-            self.changed.insert(key);
+            self.retarget(key, navs);
         }
     }
 
-    /// Aims the routes of the goals that changed, and returns them, sorted.
-    pub fn aim(&mut self, navs: &Navs) -> Vec<RouteKey> {
+    /// Whether a goal has changed since the last tick began.
+    pub fn has_changed(&self, key: GoalKey) -> bool {
+        self.changed.contains(&key)
+    }
+
+    /// Aims the routes of the goals that changed. Returns those of the goals that are held by more than a handle, sorted.
+    pub fn aim(&mut self, navs: &Navs) -> Vec<GoalKey> {
         let mut aimed = Vec::new();
-        for entry in std::mem::take(&mut self.changed).into_iter().filter_map(|key| self.entries.get(key)) {
+        for goal in std::mem::take(&mut self.changed) {
+            let Some(entry) = self.entries.get(goal) else { continue };
             for &key in &entry.routes {
                 let route = &mut self.routes[key];
-                route.target = entry.target(&navs[route.nav]);
                 route.target_version += 1;
                 route.needs_whole_world = false;
                 route.sources = route.survey(&navs[route.nav]);
-                aimed.push(key);
+                self.moved.push(key);
             }
+            aimed.extend((entry.holds > self.handle_of(goal).is_some().into()).then_some(goal));
         }
-        self.moved.extend(&aimed);
-        aimed.sort_unstable();
         aimed
     }
 

@@ -24,6 +24,8 @@ pub(crate) struct Key<Tag> {
 }
 
 impl<Tag> Key<Tag> {
+    pub const LOWEST: Key<Tag> = Key { index: 0, generation: NonZeroU32::MIN, tag: PhantomData };
+
     /// Tells it from the other keys in use, and from none, which is 0.
     #[inline(always)]
     pub fn number(key: Option<Key<Tag>>) -> u32 {

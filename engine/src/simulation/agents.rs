@@ -53,7 +53,8 @@ impl Simulation {
 
     /// Gives an agent an [`Order`], or sends it to a [`Goal`] or a [`GoalId`]. A parked one obeys once it is placed.
     ///
-    /// Sending an agent to where it is already going changes nothing but its waypoints.
+    /// Sending an agent to where it is already going changes nothing but its waypoints. Once it has arrived, the same
+    /// order is a new one, and its arrival is reported again.
     ///
     /// # Errors
     /// [`Error::UnknownAgent`] or [`Error::UnknownGoal`], [`Error::Invalid`] for an empty patrol or an agent that would

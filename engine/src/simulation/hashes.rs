@@ -22,7 +22,9 @@ impl Simulation {
         Hashes { jobs: self.jobs_hash(), ..self.state.hashes(&self.executor) }
     }
 
+    /// Of the jobs that run. One that waits for its column does not.
     pub(crate) fn jobs_hash(&self) -> u64 {
-        hash::words(self.jobs.iter().map(|job| hash::encoded(&job.name)))
+        let running = self.jobs.iter().filter(|job| self.state.additions.table.get(job.column()).is_ok());
+        hash::words(running.map(|job| hash::encoded(&job.name)))
     }
 }

@@ -140,7 +140,8 @@ impl Simulation {
         self.state.congestion.pricing()
     }
 
-    /// Changes how routes react to crowds. All prices start again from zero, and routes follow as they are refreshed.
+    /// Changes how routes react to crowds. Under another policy than before, all prices start again from zero, and routes
+    /// follow as they are refreshed.
     pub fn set_pricing(&mut self, pricing: Pricing) {
         self.apply(Command::SetPricing(pricing)).expect("every policy can be chosen");
     }

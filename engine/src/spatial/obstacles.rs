@@ -15,6 +15,8 @@ use crate::terrain::Changes;
 pub(crate) enum Standing {
     Holds,
     Rests(Team),
+    /// It would walk. It never bars its own team, in whose nav its own way must start.
+    IsStuck(Team),
 }
 
 impl Standing {
@@ -22,6 +24,7 @@ impl Standing {
         match self {
             Standing::Holds => true,
             Standing::Rests(own) => !teams.may_push(team, own),
+            Standing::IsStuck(own) => team != own && !teams.may_push(team, own),
         }
     }
 }
@@ -58,11 +61,12 @@ impl Obstacles {
         std::mem::take(&mut self.changes)
     }
 
-    /// Every chunk in which agents stand so.
-    pub fn all(&self, grid: &Grid, standing: Standing) -> Changes {
+    /// Every chunk in which agents of a team rest or are stuck.
+    pub fn all(&self, grid: &Grid, team: Team) -> Changes {
+        let standings = [Standing::Rests(team), Standing::IsStuck(team)];
         let mut changes = Changes::default();
         for (&chunk, layers) in self.by_chunk.unordered() {
-            if layers.iter().any(|&(other, rows)| other == standing && rows != BitRows::default()) {
+            if layers.iter().any(|(other, rows)| standings.contains(other) && *rows != BitRows::default()) {
                 changes.add_chunk(grid, chunk);
             }
         }

@@ -1,9 +1,10 @@
 //! The kinds of goal, and goals that change.
 
-use throng::{Agent, Command, Error, EventKinds, Goal, Moves, Rect, Status, Tile};
+use throng::{Agent, Command, Error, EventKinds, Goal, Moves, Order, Placement, Rect, Simulation, Snapshot};
+use throng::{Status, Swaps, Tile, WhenBlocked};
 use throng_tests::referee::Profile;
 
-use crate::stage::{BLOCK, BOTH_MOVES, Stage, ascii, floor, sized};
+use crate::stage::{BLOCK, BOTH_MOVES, Stage, ascii, builder, floor, sized};
 
 fn distance(a: Tile, b: Tile) -> f64 {
     f64::from(a.x - b.x).hypot(f64::from(a.y - b.y))
@@ -56,6 +57,74 @@ fn editing_a_shared_goal_redirects_even_those_who_have_arrived() {
         stage.sim.remove_goal(goal).unwrap();
         assert_eq!(stage.sim.order(agents[0], goal), Err(Error::UnknownGoal(goal)));
         assert_eq!(stage.sim.goal(agents[0]), Ok(Some(&Goal::tile((5, 10)))));
+    }
+}
+
+#[test]
+fn a_crowd_that_is_redirected_at_any_moment_reports_each_arrival_once() {
+    for (moves, ticks) in BOTH_MOVES.into_iter().flat_map(|moves| (8..40).step_by(2).map(move |ticks| (moves, ticks))) {
+        let mut stage = Stage::new(&floor(60, 20), moves);
+        let goal = stage.sim.add_goal(Goal::tile((15, 10))).unwrap();
+        let agents = stage.fill(Rect::new((0, 0), (7, 7)), |agent| agent.order(goal));
+        stage.run(ticks);
+        stage.sim.set_goal(goal, Goal::tile((50, 10))).unwrap();
+        stage.events.clear();
+        stage.finish(&agents, 200);
+    }
+}
+
+#[test]
+fn one_who_had_arrived_reports_an_edited_goal_whatever_came_between() {
+    for (interlude, wait_ticks) in (0..3).flat_map(|interlude| [(interlude, 0), (interlude, 2)]) {
+        let mut stage = Stage::new(&floor(20, 3), Moves::Four);
+        let goal = stage.sim.add_goal(Goal::tile((3, 1))).unwrap();
+        let agent = stage.spawn(Agent::at((0, 1)).order(goal));
+        stage.finish(&[agent], 10);
+        let order = |order| Command::Order(vec![(agent, order)]);
+        let [before, after] = match interlude {
+            0 => [Command::Park(agent), Command::Place(agent, (0, 0).into(), Placement::Exact)],
+            1 => [order(Order::Pause), order(Order::Resume)],
+            _ => [Command::Teleport(agent, (9, 0).into(), Placement::Exact), order(Order::Resume)],
+        };
+        stage.apply(before).unwrap();
+        stage.sim.set_goal(goal, Goal::tile((19, 1))).unwrap();
+        stage.run(wait_ticks);
+        stage.apply(after).unwrap();
+        stage.events.clear();
+        stage.finish(&[agent], 30);
+    }
+}
+
+#[test]
+fn one_who_gave_up_arrives_at_a_goal_that_comes_to_it() {
+    for is_parked in [false, true] {
+        let map = floor(9, 1);
+        let builder = builder(&map).when_blocked(WhenBlocked::GiveUp { after_ticks: 20 });
+        let mut stage = Stage::with(&map, Swaps::Never, builder);
+        let goal = stage.sim.add_goal(Goal::tile((8, 0))).unwrap();
+        stage.spawn(Agent::at((5, 0)).order(Order::Hold));
+        let agent = stage.spawn(Agent::at((0, 0)).order(goal));
+        stage.until(60, |stage| stage.count(agent, EventKinds::GAVE_UP) > 0);
+        stage.sim.set_goal(goal, Goal::tile((4, 0))).unwrap();
+        if is_parked {
+            stage.apply(Command::Park(agent)).unwrap();
+            stage.step();
+            stage.apply(Command::Place(agent, (0, 0).into(), Placement::Exact)).unwrap();
+        }
+        stage.finish(&[agent], 10);
+    }
+}
+
+#[test]
+fn a_route_to_a_goal_that_was_just_edited_reads_the_same_after_a_load() {
+    let mut stage = Stage::new(&floor(20, 3), Moves::Four);
+    let goal = stage.sim.add_goal(Goal::tile((19, 1))).unwrap();
+    let agent = stage.spawn(Agent::at((0, 1)).order(goal));
+    stage.step();
+    stage.sim.set_goal(goal, Goal::tile((9, 1))).unwrap();
+    let loaded = Simulation::from_snapshot(Snapshot::from_bytes(&stage.sim.snapshot().to_bytes()).unwrap());
+    for tile in loaded.bounds().tiles() {
+        assert!(stage.sim.route_steps(agent, tile).unwrap().eq(loaded.route_steps(agent, tile).unwrap()), "{tile}");
     }
 }
 
@@ -162,5 +231,32 @@ fn a_horde_within_32_tiles_steers_on_where_its_prey_was_at_most_two_ticks_ago() 
             "in tick {} the prey went from {old} to {now}: {misleadings:?}",
             sim.tick()
         );
+    }
+}
+
+#[test]
+fn a_lone_walker_in_a_large_world_turns_as_soon_as_its_goal_is_edited() {
+    for (moves, x) in BOTH_MOVES.into_iter().flat_map(|moves| [(moves, 140), (moves, 2)]) {
+        let mut stage = Stage::new(&floor(512, 512), moves);
+        let goal = stage.sim.add_goal(Goal::tile((500, 16))).unwrap();
+        let agent = stage.spawn(Agent::at((100, 16)).order(goal));
+        stage.until(60, |stage| stage.at(agent).x == 130);
+        stage.sim.set_goal(goal, Goal::tile((x, 16))).unwrap();
+        let furthest = stage.walk(agent, 250).into_iter().map(|tile| tile.x).max().unwrap();
+        assert!(furthest <= x.max(132), "it went on to {furthest}, bound for {x} with {moves:?} moves");
+    }
+}
+
+#[test]
+fn followers_go_to_where_their_leader_last_stood() {
+    for leave in [Command::Park, |leader| Command::Despawn(vec![leader])] {
+        let mut stage = Stage::new(&floor(40, 3), Moves::Four);
+        let leader = stage.spawn(Agent::at((9, 1)));
+        let follower = stage.spawn(Agent::at((0, 1)).order(Goal::agent(leader)));
+        stage.step();
+        stage.apply(Command::Teleport(leader, (30, 1).into(), Placement::Exact)).unwrap();
+        stage.apply(leave(leader)).unwrap();
+        stage.finish(&[follower], 40);
+        assert_eq!(stage.at(follower).x, 29);
     }
 }

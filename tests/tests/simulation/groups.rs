@@ -174,3 +174,14 @@ fn a_large_group_comes_to_rest_and_again_after_a_stranger_has_walked_through() {
     stage.finish(&all, 400);
     assert!(set(stage.tiles(&all[..1600])) == set(places));
 }
+
+#[test]
+fn a_matched_speed_ends_at_the_groups_destination() {
+    let mut stage = Stage::new(&floor(60, 5), Moves::Four);
+    let fast = stage.spawn(Agent::at((0, 1)));
+    let slow = stage.spawn_as(&Profile { speed: 0.25, ..sized(1) }, Agent::at((0, 3)));
+    stage.sim.move_group([fast, slow], (8, 2), GroupSpeed::Matched).unwrap();
+    stage.sim.order(fast, Order::Queue(Goal::tile((58, 2)).into())).unwrap();
+    stage.until(60, |stage| stage.at(fast).x == 12);
+    assert!(stage.until(200, |stage| stage.at(fast).x == 52) <= 42);
+}

@@ -2,7 +2,7 @@
 
 use throng::{Agent, AgentId, Event, EventKinds, Goal, Moves, Order, Status, Swaps, WhenBlocked};
 
-use crate::stage::{BOTH_MOVES, Stage, Work, ascii, builder, floor};
+use crate::stage::{BLOCK, BOTH_MOVES, OPEN, Stage, Work, ascii, builder, floor};
 
 fn column(x: i32) -> Goal {
     Goal::tile((x, 0))
@@ -164,4 +164,38 @@ fn swaps_decide_whether_two_pass_in_a_bare_corridor() {
     assert!(never.0.contains(&Status::Blocked));
     assert_eq!([in_deadlock.0, always.0], [[Status::Arrived; 2]; 2]);
     assert!(always.1 <= 9 && always.1 < in_deadlock.1);
+}
+
+#[test]
+fn a_waypoint_for_one_who_has_arrived_waits_for_an_edited_goal_and_for_a_pause() {
+    for is_paused in [false, true] {
+        let mut stage = Stage::new(&floor(10, 1), Moves::Four);
+        let goal = stage.sim.add_goal(column(2)).unwrap();
+        let agent = stage.spawn(Agent::at((0, 0)).order(goal));
+        stage.finish(&[agent], 10);
+        stage.sim.order_all(is_paused.then_some((agent, Order::Pause))).unwrap();
+        stage.sim.set_goal(goal, column(9)).unwrap();
+        stage.sim.order(agent, Order::Queue(column(5).into())).unwrap();
+        stage.run(3);
+        assert_eq!(stage.at(agent).x, if is_paused { 2 } else { 5 });
+        stage.sim.order(agent, Order::Resume).unwrap();
+        stage.settle(20);
+        assert_eq!(arrivals(&stage, agent), [2, 9, 5]);
+    }
+}
+
+#[test]
+fn one_who_is_blocked_and_approaches_reports_a_way_that_closes_and_opens() {
+    let mut stage = Stage::new(&floor(30, 1), Moves::Four);
+    let holder = stage.spawn(Agent::at((20, 0)).order(Order::Hold));
+    let agent = stage.spawn(Agent::at((0, 0)).order(column(29).approach()));
+    stage.step();
+    stage.sim.order(holder, Order::Stop).unwrap();
+    for (work, status) in [(BLOCK, Status::Unreachable), (OPEN, Status::Moving)] {
+        stage.edit((25, 0), work);
+        stage.step();
+        assert_eq!(stage.status(agent), status);
+    }
+    let kinds = [EventKinds::BLOCKED, EventKinds::UNREACHABLE, EventKinds::RESUMED];
+    assert_eq!(kinds.map(|kind| stage.count(agent, kind)), [1; 3]);
 }

@@ -45,3 +45,11 @@ fn a_crowd_spawns_on_the_nearest_free_tiles_of_its_own_room() {
     assert_eq!(sim.spawn(Agent::near((4, 2))), Err(Error::NoRoom((4, 2).into())));
     assert_eq!(sim.spawn(Agent::near((5, 2))).and_then(|id| sim.position(id)), Ok((6, 2).into()));
 }
+
+#[test]
+fn the_nearest_room_for_a_large_body_is_never_behind_a_wall() {
+    let mut sim = builder(&ascii(&[".....#....."; 6].join(" "))).build().unwrap();
+    let ogre = sim.add_class(throng::Class::new().size(2)).unwrap();
+    let ogres = sim.spawn_all(vec![Agent::near((4, 2)).class(ogre); 4]).unwrap();
+    assert!(ogres.into_iter().all(|agent| sim.position(agent).unwrap().x < 4));
+}

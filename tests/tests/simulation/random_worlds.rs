@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use throng::{Agent, AgentId, EventKinds, Goal, Order, Rect, Status, Swaps, Tile};
+use throng::{Agent, AgentId, EventKinds, Goal, Moves, Order, Rect, Status, Swaps, Tile};
 use throng_tests::referee::Profile;
 
 use crate::chaos::Chaos;
@@ -54,8 +54,14 @@ fn unreachable_and_blocked_agree_with_a_plain_flood() {
                 (agent, status.into_iter().find(|&(barred, _)| !reaches(barred)).map(|(_, status)| status))
             };
             let expected: Vec<_> = goals.iter().map(expect).collect();
+            let had_arrived: Vec<_> = goals.keys().copied().filter(|&it| stage.status(it) == Status::Arrived).collect();
             stage.step();
             for (agent, expected) in expected {
+                // One who has settled by its goal stays so, and a diagonal step may pass between two who hold.
+                let has_slipped = expected == Some(Status::Blocked) && stage.sim.moves() == Moves::Eight;
+                if stage.status(agent) == Status::Arrived && (had_arrived.contains(&agent) || has_slipped) {
+                    continue;
+                }
                 let status = Some(stage.status(agent)).filter(|it| !matches!(it, Status::Moving | Status::Arrived));
                 assert_eq!(status, expected, "{agent} to {} in tick {}\n{}", goals[&agent], tick + 1, stage.picture());
                 seen.extend(Some(status).filter(|status| !seen.contains(status)));

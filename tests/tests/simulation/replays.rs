@@ -157,12 +157,13 @@ fn columns_are_checked_with_the_games_jobs_and_all_else_without() {
         Job::new("ageing", age, move |_, _, ages| ages.iter_mut().for_each(|age| *age += step))
     };
     let (tape, hashes) = record(|sim| {
-        if sim.tick() == 0 {
+        if sim.tick() == 3 {
             sim.add_column::<AgentId, u32>("age", 0).and(sim.add_job(ageing(1))).unwrap();
         }
     });
     let play = |job: Option<Job>| {
         let mut replay = tape.replay();
+        assert!(replay.verify(|_| {}).is_ok() && replay.lacks_jobs());
         job.into_iter().for_each(|job| replay.add_job(job).unwrap());
         replay.verify(|_| {}).map(|()| (replay.lacks_jobs(), hashes.contains(&replay.simulation().state_hash())))
     };

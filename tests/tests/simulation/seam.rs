@@ -1,7 +1,7 @@
 //! The ECS seam under a host that reads in any order. The adapters' trials cover the rest of it.
 
 use throng::ecs::{Components, Host, Seam};
-use throng::{Agent, AgentId, Destination, Goal, Status, Tile};
+use throng::{Agent, AgentId, Destination, Goal, Order, Status, Tile};
 
 use crate::stage::{builder, floor};
 
@@ -41,4 +41,14 @@ fn rivals_for_an_agent_give_it_the_same_goal_in_either_order() {
         sim.goal(agent).unwrap().cloned()
     });
     assert!(goals[0].is_some() && goals[0] == goals[1], "{goals:?}");
+}
+
+#[test]
+fn an_entity_that_is_loaded_with_its_agents_goal_changes_nothing() {
+    let mut sim = builder(&floor(10, 10)).build().unwrap();
+    let stops = [(9, 0), (0, 9)].map(|tile| Destination::from(Goal::tile(tile)));
+    sim.spawn(Agent::at((0, 0)).order(Order::Patrol(stops.to_vec()))).unwrap();
+    let before = sim.state_hash();
+    Seam::new().submit(&mut sim, &mut Rivals(stops[..1].to_vec()));
+    assert_eq!(sim.state_hash(), before);
 }

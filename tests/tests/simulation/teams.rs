@@ -80,3 +80,17 @@ fn enemies_who_meet_in_the_open_walk_round_each_other() {
         }
     }
 }
+
+#[test]
+fn one_whose_team_may_not_push_itself_takes_a_way_that_opens_elsewhere() {
+    for moves in BOTH_MOVES {
+        let mut stage = Stage::new(&ascii("......... ....#.... ....#.... ....#.... ........."), moves);
+        stage.sim.set_pushing(OURS, OURS, false);
+        let holders = [0, 4].map(|y| stage.spawn(Agent::at((4, y)).order(throng::Order::Hold)));
+        let agent = stage.spawn(Agent::at((0, 0)).order(Goal::tile((8, 0))));
+        stage.run(60);
+        assert_eq!(stage.status(agent), Status::Blocked);
+        stage.apply(Command::Despawn(vec![holders[1]])).unwrap();
+        stage.finish(&[agent], 40);
+    }
+}

@@ -240,7 +240,7 @@ impl<Id: Member + Debug> Oracle<Id> {
         let asking = all_centres.all.iter().filter(|(_, entity)| askers.admits(entity));
         assert!(ordered.iter().map(|(id, _)| id).eq(asking.clone().map(|(&id, _)| id)));
         for (&id, entity) in asking {
-            let wanted = if is_hostile { Wanted(vec![entity.team.get()], true, None) } else { wanted.clone() };
+            let wanted = if is_hostile { Wanted(vec![entity.team.get()], true, wanted.2) } else { wanted.clone() };
             let expected = self.answer(&Shape::Ball(bits(entity.position), radius), &wanted);
             assert_eq!(ordered.get(id), expected, "{id:?} within {radius}");
             assert_eq!(visited[&id], expected);

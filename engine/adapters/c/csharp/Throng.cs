@@ -86,7 +86,7 @@ namespace Throng
         public static extern ThrongResult throng_get_ground(ulong sim, ThrongTile* tiles, uint count, ThrongGround* grounds);
 
         /// <summary>
-        ///  Changes how routes react to crowds. All prices start again from zero.
+        ///  Changes how routes react to crowds. Under another policy than before, all prices start again from zero.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_set_pricing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ThrongResult throng_set_pricing(ulong target, ThrongPricing pricing);
@@ -703,6 +703,7 @@ namespace Throng
         /// </summary>
         public uint key_count;
         public fixed uint keys[4];
+        public fixed uint reserved[2];
     }
 
     /// <summary>
@@ -827,7 +828,10 @@ namespace Throng
         public byte terrain;
         public byte cost;
         public byte has_door;
-        public byte reserved;
+        public byte is_opaque;
+        public byte is_marked;
+        public byte paint;
+        public ushort reserved;
         /// <summary>
         ///  The key of its door.
         /// </summary>
@@ -893,6 +897,8 @@ namespace Throng
         ///  The side of its body. Zero while it is parked.
         /// </summary>
         public byte size;
+        public byte priority;
+        public fixed byte reserved[7];
     }
 
     /// <summary>

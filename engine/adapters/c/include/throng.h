@@ -637,7 +637,10 @@ typedef struct ThrongGround {
   uint8_t terrain;
   uint8_t cost;
   uint8_t has_door;
-  uint8_t reserved;
+  uint8_t is_opaque;
+  uint8_t is_marked;
+  uint8_t paint;
+  uint16_t reserved;
   // The key of its door.
   uint32_t key;
   // The published prices, heading east, south, west and north.
@@ -698,6 +701,7 @@ typedef struct ThrongAgent {
   // Up to four. `throng_set_keys` gives more.
   uint32_t key_count;
   uint32_t keys[4];
+  uint32_t reserved[2];
 } ThrongAgent;
 
 // An agent as it is now.
@@ -712,6 +716,8 @@ typedef struct ThrongAgentState {
   uint8_t team;
   // The side of its body. Zero while it is parked.
   uint8_t size;
+  uint8_t priority;
+  uint8_t reserved[7];
 } ThrongAgentState;
 
 // An order for one agent.
@@ -997,7 +1003,7 @@ ThrongResult throng_get_ground(ThrongSim sim,
                                uint32_t count,
                                struct ThrongGround *grounds);
 
-// Changes how routes react to crowds. All prices start again from zero.
+// Changes how routes react to crowds. Under another policy than before, all prices start again from zero.
 ThrongResult throng_set_pricing(ThrongTarget target, ThrongPricing pricing);
 
 // Counts so many more agents as having waited a tick on each tile, for units that the game moves by itself.

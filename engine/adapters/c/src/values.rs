@@ -99,6 +99,7 @@ pub struct ThrongAgent {
     /// Up to four. `throng_set_keys` gives more.
     pub key_count: u32,
     pub keys: [u32; 4],
+    pub reserved: [u32; 2],
 }
 
 /// What an agent is doing.
@@ -273,6 +274,7 @@ impl ThrongSpeed {
 
 impl ThrongAgent {
     pub(crate) fn agent(self) -> Result<Agent> {
+        self.reserved.into_iter().try_for_each(check_reserved)?;
         let keys = self.keys.get(..self.key_count as usize);
         let keys = keys.ok_or_else(|| Failure::invalid("`key_count` must be at most 4"))?;
         let agent = match self.placement.get()? {

@@ -43,6 +43,7 @@ pub(super) struct Writer<'a> {
 impl<Key: Pod, Id: Pod> Answers<Key, Id> {
     /// No answers yet.
     pub const fn new() -> Self {
+        const { assert!(size_of::<Key>() == 4 && size_of::<Id>() == 4, "keys and hits are ids or `u32` indices") };
         Answers { sheets: Vec::new(), entries: Vec::new(), types: PhantomData }
     }
 

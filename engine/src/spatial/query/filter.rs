@@ -44,6 +44,10 @@ impl Filter {
         Filter { categories: Some(mask), ..self }
     }
 
+    pub(super) fn or_categories_of(self, other: Filter) -> Filter {
+        Filter { categories: self.categories.or(other.categories), ..self }
+    }
+
     #[inline]
     pub(super) fn admits(&self, tag: Tag) -> bool {
         let team = tag.team().0;

@@ -54,7 +54,7 @@ impl<'a, Centre: Member, Id: Member> Neighbours<'a, Centre, Id> {
         Neighbours { centres: self.centres, targets, radius: self.radius, filters: self.filters }
     }
 
-    /// Gives each centre the filter for its team, in place of the targets' own.
+    /// Gives each centre the filter for its team, in place of the targets' own. One that names no categories keeps theirs.
     pub fn by_team(self, filter: impl FnMut(Team) -> Filter) -> Self {
         Neighbours { filters: (0..=u8::MAX).map(Team).map(filter).collect(), ..self }
     }
@@ -73,23 +73,23 @@ impl<'a, Centre: Member, Id: Member> Neighbours<'a, Centre, Id> {
 
     /// As [`collect`](Self::collect), but uses the memory of earlier answers.
     pub fn collect_into(&self, answers: &mut Answers<Centre, Id>) {
-        let (groups, joins) = (self.groups(), Scratch::<Join>::new());
+        let (groups, filters, joins) = (self.groups(), self.filters(), Scratch::<Join>::new());
         let pieces: Vec<_> = groups.chunks(PIECE_GROUPS).collect();
         answers.reset(pieces.len());
         self.targets.executor.for_each(&mut answers.sheets, |piece, sheet| {
-            joins.with(|join| pieces[piece].iter().for_each(|&first| self.answer(first, join, sheet)));
+            joins.with(|join| pieces[piece].iter().for_each(|&first| self.answer(first, &filters, join, sheet)));
         });
         answers.index();
     }
 
     /// Calls `visit` with each centre and its hits, and keeps nothing. The calls are parallel, in no set order.
     pub fn for_each(&self, visit: impl Fn(Centre, &[Id]) + Sync) {
-        let (mut groups, desks) = (self.groups(), Scratch::<(Join, Sheet)>::new());
+        let (mut groups, filters, desks) = (self.groups(), self.filters(), Scratch::<(Join, Sheet)>::new());
         self.targets.executor.for_each_chunk(&mut groups, PIECE_GROUPS, |_, piece| {
             desks.with(|(join, sheet)| {
                 for &mut first in piece {
                     sheet.clear();
-                    self.answer(first, join, sheet);
+                    self.answer(first, &filters, join, sheet);
                     sheet.iter().for_each(|(key, hits)| visit(bytemuck::cast(key), bytemuck::cast_slice(hits)));
                 }
             });
@@ -103,10 +103,19 @@ impl<'a, Centre: Member, Id: Member> Neighbours<'a, Centre, Id> {
         chains.map(|(index, _)| index as u32).collect()
     }
 
-    fn answer(&self, first: u32, join: &mut Join, sheet: &mut Sheet) {
+    /// One for each team, or one for all.
+    fn filters(&self) -> Vec<Filter> {
+        let own = self.targets.filter;
+        if self.filters.is_empty() {
+            vec![own]
+        } else {
+            self.filters.iter().map(|it| it.or_categories_of(own)).collect()
+        }
+    }
+
+    fn answer(&self, first: u32, filters: &[Filter], join: &mut Join, sheet: &mut Sheet) {
         let (centres, targets) = (self.centres.source.for_batch(), self.targets.source.for_batch());
         let is_by_team = !self.filters.is_empty();
-        let filters = if is_by_team { &self.filters } else { std::slice::from_ref(&self.targets.filter) };
         self.targets.search(targets, |search| {
             for (_, cluster) in centres.chain(first).take(GROUP_CLUSTERS) {
                 let filter = |lane: usize| if is_by_team { cluster.tags[lane].team().0.into() } else { 0 };

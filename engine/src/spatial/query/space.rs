@@ -153,7 +153,7 @@ impl<'a, Id: Member> Space<'a, Id> {
         }
     }
 
-    /// Whether there are none.
+    /// Whether there are none, whatever the filter.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

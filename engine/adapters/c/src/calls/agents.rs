@@ -23,6 +23,8 @@ pub struct ThrongAgentState {
     pub team: u8,
     /// The side of its body. Zero while it is parked.
     pub size: u8,
+    pub priority: u8,
+    pub reserved: [u8; 7],
 }
 
 /// Adds all of these agents or none. Ids count from 0, and are never reused.
@@ -168,6 +170,8 @@ fn state(sim: &Simulation, agent: AgentId) -> Result<ThrongAgentState> {
         tiles_per_tick: sim.speed(agent)?.tiles_per_tick() as f32,
         class_id: sim.class(agent)?.get(),
         team: sim.team(agent)?.get(),
+        priority: sim.priority(agent)?,
+        reserved: [0; _],
         size: body.map_or(0, |body| (body.high().x - body.low().x + 1) as u8),
     })
 }

@@ -24,7 +24,7 @@ pub const THRONG_NO_ENTITY: u64 = 0xFFFF_FFFF_FFFF_FFFF;
 #[derive(Clone, Copy, AnyBitPattern)]
 pub struct ThrongComponents {
     pub entity: u64,
-    /// New agents get their ids in the order of their ranks, and then of their tiles, properties and goals.
+    /// New agents get their ids in the order of their ranks, and then of their placements, tiles, properties and goals.
     pub rank: u64,
     /// It asks for `new_agent`.
     pub has_new_agent: u8,

@@ -89,7 +89,10 @@ pub struct ThrongGround {
     pub terrain: u8,
     pub cost: u8,
     pub has_door: u8,
-    pub reserved: u8,
+    pub is_opaque: u8,
+    pub is_marked: u8,
+    pub paint: u8,
+    pub reserved: u16,
     /// The key of its door.
     pub key: u32,
     /// The published prices, heading east, south, west and north.
@@ -165,6 +168,9 @@ pub extern "C" fn throng_get_ground(
                     terrain: sim.terrain(tile)?.get(),
                     cost: sim.cost(tile)?,
                     has_door: door.is_some().into(),
+                    is_opaque: sim.is_opaque(tile)?.into(),
+                    is_marked: sim.is_marked(tile)?.into(),
+                    paint: sim.paint(tile)?,
                     reserved: 0,
                     key: door.map_or(0, Key::get),
                     prices: [prices.east, prices.south, prices.west, prices.north],
@@ -175,7 +181,7 @@ pub extern "C" fn throng_get_ground(
     })
 }
 
-/// Changes how routes react to crowds. All prices start again from zero.
+/// Changes how routes react to crowds. Under another policy than before, all prices start again from zero.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_set_pricing(target: ThrongTarget, pricing: Choice<ThrongPricing>) -> ThrongResult {
     guard(|| command(target, Command::SetPricing(pricing.get()?.into())).map(drop))

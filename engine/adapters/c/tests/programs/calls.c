@@ -46,6 +46,11 @@ static void building(ThrongSim sim) {
   OK(throng_create_from_tiles(&options, terrains, 6, costs, 6, &sim));
   OK(throng_get_ground(sim, (ThrongTile[]){{1, 0, 0}, {2, 0, 1}}, 2, grounds));
   EXPECT(grounds[0].terrain == 1 && grounds[0].cost == 7 && grounds[1].terrain == THRONG_WALL + 5);
+  edit(sim, EDIT(OPAQUE, 0, 0, .value = 1)), edit(sim, EDIT(MARK, 1, 0, .value = 1));
+  edit(sim, EDIT(PAINT, 1, 0, .value = 6));
+  OK(throng_get_ground(sim, (ThrongTile[]){{0, 0, 0}, {1, 0, 0}}, 2, grounds));
+  EXPECT(grounds[0].is_opaque && !grounds[0].is_marked && grounds[0].paint == 0);
+  EXPECT(!grounds[1].is_opaque && grounds[1].is_marked && grounds[1].paint == 6);
   EXPECT(info_of(sim).width == 3 && info_of(sim).layers == 2 && info_of(sim).moves == 4 && info_of(sim).rules == 1);
   OK(throng_destroy(sim));
   EXPECT(throng_abi_version() == THRONG_ABI_VERSION && strchr(throng_version(), '.'));
@@ -95,6 +100,7 @@ static void agents(ThrongSim sim) {
 
   OK(throng_set_keys(sim, slow, NULL, 0)), OK(throng_set_team(sim, slow, 1)), OK(throng_set_priority(sim, slow, 2));
   OK(throng_set_speed(sim, slow, (ThrongSpeed){0, 0})), OK(throng_set_pushing(sim, 1, 0, 1));
+  EXPECT(state.priority == 0 && look(sim, slow).priority == 2);
   OK(throng_teleport(sim, slow, AT(7, 0), THRONG_PLACEMENT_EXACT));
   OK(throng_place(sim, idle, AT(5, 5), THRONG_PLACEMENT_EXACT));
   OK(throng_get_occupants(sim, (ThrongTile[]){{5, 5, 0}, {6, 5, 0}}, 2, found));
