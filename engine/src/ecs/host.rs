@@ -28,8 +28,12 @@ pub trait Host {
     /// Gives an entity its [`link`](Components::link), and takes its [`new_agent`](Components::new_agent) away.
     fn link(&mut self, entity: Self::Entity, agent: AgentId);
 
-    /// Takes all of the adapter's components from an entity that has lost its agent, or was refused one.
+    /// Takes all of the adapter's components from an entity that has lost its agent.
     fn unlink(&mut self, entity: Self::Entity);
+
+    /// Takes the [`new_agent`](Components::new_agent) and the [`link`](Components::link) from an entity that was refused
+    /// an agent, and leaves it the rest.
+    fn refuse(&mut self, entity: Self::Entity);
 
     /// Sets or adds the position of each of these entities. There can be as many as there are agents.
     fn set_positions(&mut self, positions: impl Iterator<Item = (Self::Entity, Tile)>);

@@ -17,6 +17,8 @@ pub(super) struct Newcomer {
     wishes: Wishes,
     /// Counts up as newcomers are read.
     number: u64,
+    /// It still has the components of an agent that it gave up for this one.
+    is_heir: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,13 +54,23 @@ impl<E: Copy + Eq + Hash> Seam<E> {
     }
 
     pub(super) fn read(&mut self, sim: &Simulation, host: &mut impl Host<Entity = E>) {
+        let is_new_world = self.is_new_world(sim);
         let mut findings = Findings { released: Vec::new(), adopters: Vec::new(), greedy: Vec::new() };
-        host.read(|entity, components| self.compare(entity, components, &mut findings));
+        host.read(|entity, components| {
+            if is_new_world {
+                self.doubt(entity, components.link);
+            }
+            self.compare(entity, components, &mut findings);
+        });
         let Findings { mut released, mut adopters, mut greedy } = findings;
 
         released.sort_unstable_by_key(|&(agent, _)| agent);
-        let released = released.into_iter().map(|(_, entity)| entity);
-        released.filter(|entity| !self.newcomers.contains_key(entity)).for_each(|entity| host.unlink(entity));
+        for (_, entity) in released {
+            match self.newcomers.get_mut(&entity) {
+                Some(newcomer) => newcomer.is_heir = true,
+                None => host.unlink(entity),
+            }
+        }
 
         greedy.sort_unstable_by_key(|&(agent, _)| agent);
         greedy.dedup();
@@ -82,10 +94,20 @@ impl<E: Copy + Eq + Hash> Seam<E> {
         }
     }
 
+    /// A game that loads its entities may get old handles for them, so what is known of one can be of another.
+    fn doubt(&mut self, entity: E, named: Option<AgentId>) {
+        let Some((link, named)) = self.links.get_mut(&entity).zip(named) else { return };
+        link.status = None;
+        let agent = link.agent;
+        if agent != named {
+            self.unlink(entity, agent);
+        }
+    }
+
     fn compare(&mut self, entity: E, components: Components<'_>, findings: &mut Findings<E>) {
         let Components { new_agent, rank, link, goal, is_parked } = components;
         let wishes = || Wishes { goal: goal.cloned(), is_parked };
-        self.newcomers.remove(&entity);
+        let is_heir = self.newcomers.remove(&entity).is_some_and(|newcomer| newcomer.is_heir);
         match (self.agent(entity), link) {
             (Some(agent), Some(named)) => {
                 findings.greedy.extend((named != agent || new_agent.is_some()).then_some((agent, entity)));
@@ -100,7 +122,8 @@ impl<E: Copy + Eq + Hash> Seam<E> {
             (None, None) => {}
         }
         if let Some(agent) = new_agent {
-            let newcomer = Newcomer { rank, agent: agent.clone(), wishes: wishes(), number: self.newcomer_count };
+            let number = self.newcomer_count;
+            let newcomer = Newcomer { rank, agent: agent.clone(), wishes: wishes(), number, is_heir };
             self.newcomers.insert(entity, newcomer);
             self.newcomer_count += 1;
         }
@@ -127,7 +150,7 @@ impl<E: Copy + Eq + Hash> Seam<E> {
 
     fn turn_away(&mut self, entity: E, error: Error, host: &mut impl Host<Entity = E>) {
         self.report.refusals.push((entity, error));
-        host.unlink(entity);
+        host.refuse(entity);
     }
 
     fn park_and_place(&mut self, sim: &mut Simulation) {
@@ -186,7 +209,12 @@ impl<E: Copy + Eq + Hash> Seam<E> {
                 .into_iter()
                 .zip(newcomers)
                 .for_each(|(agent, (entity, it))| self.adopt(*entity, agent, &it.wishes)),
-            (Err(error), [(entity, _)]) => self.turn_away(*entity, error, host),
+            (Err(error), [(entity, newcomer)]) => {
+                self.turn_away(*entity, error, host);
+                if newcomer.is_heir {
+                    host.unlink(*entity);
+                }
+            }
             (Err(_), _) => newcomers.chunks(newcomers.len().div_ceil(2)).for_each(|half| self.spawn(half, sim, host)),
         }
     }

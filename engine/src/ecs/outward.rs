@@ -65,16 +65,21 @@ impl<E: Copy + Eq + Hash> Seam<E> {
         self.show(sim, host);
     }
 
+    /// Whether the simulation has been restored or replaced since it was last shown.
+    pub(super) fn is_new_world(&self, sim: &Simulation) -> bool {
+        self.shown.zip(sim.tracker()).is_some_and(|(shown, tracker)| shown.series != tracker.series)
+    }
+
     pub(super) fn show(&mut self, sim: &Simulation, host: &mut impl Host<Entity = E>) {
         let tracker = sim.tracker().expect("the seam turned deltas on");
         let now = Progress { series: tracker.series, deltas: tracker.count, touches: tracker.touched.len() };
-        let before = self.shown.replace(now);
-        if before.is_some_and(|before| before.series != now.series) {
+        if self.is_new_world(sim) {
+            self.shown = None;
             self.leavers.clear();
             self.redirected.clear();
             self.reparked.clear();
         }
-        let before = before.filter(|before| before.series == now.series);
+        let before = self.shown.replace(now);
         let mut agents = take(&mut self.doubtful);
         match before {
             Some(before) if before.deltas == now.deltas => agents.extend(&tracker.touched[before.touches..]),
@@ -121,7 +126,7 @@ impl<E: Copy + Eq + Hash> Seam<E> {
             entity
         });
         let link = self.links.get_mut(&entity).expect("the entity is linked");
-        if let Ok(tile) = sim.position(agent) {
+        if let Some(tile) = sim.shown_tile(agent) {
             host.set_positions(once((entity, tile)));
             self.may_glide = true;
         }

@@ -6,31 +6,31 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::spatial::Traits;
 use crate::{AgentId, Simulation, Status, Tile};
 
 const PATCH_SIDE: i32 = 8;
-/// Samples are this many steps of an agent apart. A prime, so that they do not keep time with a short cycle.
-const STEPS_PER_SAMPLE: f64 = 251.0;
+/// Samples are this many steps of the slowest walker apart. A prime, so that they do not keep time with a short cycle.
+const STEPS_PER_SAMPLE: u64 = 251;
 const PATIENCE_SAMPLES: u32 = 8;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Progress {
-    ticks_per_sample: u64,
+    next_tick: u64,
     sightings: FxHashSet<(AgentId, Tile, bool)>,
     agent_count: usize,
     barren_samples: u32,
 }
 
 impl Progress {
-    pub fn new(tiles_per_tick: f64) -> Progress {
-        let ticks_per_sample = (STEPS_PER_SAMPLE / tiles_per_tick) as u64;
-        Progress { ticks_per_sample, sightings: FxHashSet::default(), agent_count: 0, barren_samples: 0 }
-    }
-
     pub fn watch(&mut self, sim: &Simulation) {
-        if !sim.tick().is_multiple_of(self.ticks_per_sample) {
+        if sim.tick() < self.next_tick {
             return;
         }
+        let walkers = sim.state().crowd.arena.records().filter(|record| record.traits.contains(Traits::WALKS));
+        // One who was evicted has moved after its last step's end.
+        let step_ticks = walkers.map(|it| (it.due.tick() as u32).wrapping_sub(it.moved_at).cast_signed()).max();
+        self.next_tick = sim.tick() + STEPS_PER_SAMPLE * step_ticks.unwrap_or(0).max(1) as u64;
         let before = (self.sightings.len(), self.agent_count);
         for cluster in sim.clusters() {
             for ((&agent, tile), &status) in cluster.ids().iter().zip(cluster.tiles()).zip(cluster.statuses()) {
@@ -45,5 +45,21 @@ impl Progress {
 
     pub fn has_stalled(&self) -> bool {
         self.barren_samples >= PATIENCE_SAMPLES
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Agent, Goal};
+
+    #[test]
+    fn an_eviction_puts_off_no_sample() {
+        let (mut sim, mut progress) = (Simulation::from_ascii("....\n....").unwrap(), Progress::default());
+        sim.spawn(Agent::at((0, 0)).order(Goal::tile((3, 0)))).unwrap();
+        sim.block((0, 0)).unwrap();
+        sim.step();
+        progress.watch(&sim);
+        assert_eq!(progress.next_tick, 1 + STEPS_PER_SAMPLE);
     }
 }

@@ -40,7 +40,6 @@ pub(super) struct Plan {
     pub seed: u64,
     pub on_arrival: OnArrival,
     pub ticks: Option<u64>,
-    pub tiles_per_tick: f64,
     pub pool: Pool,
     /// By agent id.
     pub targets: Vec<Option<Target>>,
@@ -63,7 +62,7 @@ pub struct Runner {
 impl Runner {
     pub(super) fn new(sim: Simulation, mut plan: Plan) -> Result<Runner> {
         plan.changes.sort_by_key(|change| change.tick);
-        let (pending, progress) = (std::mem::take(&mut plan.changes).into(), Progress::new(plan.tiles_per_tick));
+        let (pending, progress) = (std::mem::take(&mut plan.changes).into(), Progress::default());
         let mut runner =
             Runner { sim, plan, pending, progress, arrivals: Vec::new(), arrival_count: 0, orders: Vec::new() };
         runner.apply_changes(0)?;
@@ -175,7 +174,7 @@ impl Runner {
                     continue;
                 }
                 if *on_arrival == OnArrival::Retarget {
-                    *slot = pool.next(*seed, agent, self.sim.tick(), at);
+                    *slot = pool.next(*seed, agent, self.sim.tick(), at, |tile| has_room(&self.sim, agent, tile));
                     self.orders.extend(slot.map(|target| (agent, target.order())));
                 }
             }
@@ -183,4 +182,11 @@ impl Runner {
         }
         self.arrival_count += self.arrivals.len() as u64;
     }
+}
+
+/// The region that tiles are drawn from is that of a single tile. A larger body cannot get to all of it.
+fn has_room(sim: &Simulation, agent: AgentId, tile: Tile) -> bool {
+    let (state, agent) = (sim.state(), sim.state().crowd.get(agent).expect("it has just arrived"));
+    let nav = &state.navs[agent.nav];
+    agent.size == 1 || nav.grid.spot(tile).is_some_and(|spot| nav.stands(spot) && nav.connects(agent.spot, spot))
 }

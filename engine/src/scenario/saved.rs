@@ -8,7 +8,7 @@ use super::options::OnArrival;
 use super::runner::{Plan, Runner};
 use super::targets::Pool;
 use crate::codec::{Decoded, Reader, Writer};
-use crate::{EventKinds, Executor, SaveError, Simulation, Snapshot, Speed};
+use crate::{EventKinds, Executor, SaveError, Simulation, Snapshot};
 
 /// Tells a runner's payload from a game's. Another layout would get another tag.
 const TAG: &[u8; 8] = b"THRRUN01";
@@ -16,11 +16,11 @@ const TAG: &[u8; 8] = b"THRRUN01";
 impl Runner {
     /// The run as it stands. [`Options::load`](super::Options::load) goes on from it once it is saved.
     pub fn snapshot(&self) -> Snapshot {
-        let Plan { seed, on_arrival, tiles_per_tick, pool, targets, .. } = &self.plan;
+        let Plan { seed, on_arrival, pool, targets, .. } = &self.plan;
         // A game may have spawned more agents through the runner.
         let (mut out, mut targets) = (Writer(TAG.to_vec()), targets.clone());
         targets.resize(targets.len().max(self.simulation().agent_count()), None);
-        out.put(&(self.arrival_count, seed, on_arrival, tiles_per_tick, pool, targets));
+        out.put(&(self.arrival_count, seed, on_arrival, pool, targets));
         out.list(&self.pending, |change, out| out.put(&(change.tick, &change.block, &change.open)));
         let mut snapshot = self.simulation().snapshot();
         *snapshot.payload_mut() = out.0;
@@ -59,7 +59,6 @@ fn read_plan(mut input: Reader<'_>, sim: &Simulation, origin: &Origin) -> Decode
         ticks: None,
         seed: input.take()?,
         on_arrival: input.take()?,
-        tiles_per_tick: input.take_if("the speed", |&speed| Speed::from_tiles_per_tick(speed).is_ok())?,
         pool: input.take_if("the goals' region", |pool| match pool {
             Pool::Tiles(region) => region.is_sound(sim.bounds()),
             Pool::Shared(_) => pool.areas().all(|area| area.clamped(sim.bounds()) == area),
@@ -76,5 +75,5 @@ fn read_plan(mut input: Reader<'_>, sim: &Simulation, origin: &Origin) -> Decode
 fn idle_plan(sim: &Simulation) -> Plan {
     let (map_file, seed, ticks, changes) = Default::default();
     let (on_arrival, pool, targets) = (OnArrival::Stay, Pool::Shared(Vec::new()), vec![None; sim.agent_count()]);
-    Plan { map_file, seed, on_arrival, ticks, tiles_per_tick: 1.0, pool, targets, changes }
+    Plan { map_file, seed, on_arrival, ticks, pool, targets, changes }
 }

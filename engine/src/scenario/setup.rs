@@ -81,7 +81,7 @@ impl Scenario {
 
         let ticks = options.run_ticks(on_arrival);
         let (map_file, changes) = (map_origin.file.filter(|_| self.map.is_none()), self.changes.clone());
-        Runner::new(sim, Plan { map_file, seed, on_arrival, ticks, tiles_per_tick, pool, targets, changes })
+        Runner::new(sim, Plan { map_file, seed, on_arrival, ticks, pool, targets, changes })
     }
 
     fn speed(&self, tiles_per_tick: f64) -> Result<Speed> {

@@ -13,6 +13,8 @@ const SQUARE_PROBES: i32 = 16;
 const SQUARE_NEIGHBOURS: usize = 64;
 /// Draws that may hit a goal under the agent's feet before the others are listed.
 const QUICK_DRAWS: usize = 4;
+/// An agent that none of so many tiles suits stays where it is.
+const MOST_DRAWS: usize = 4096;
 
 /// Where an agent has been sent.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -58,14 +60,14 @@ impl Pool {
 
     /// An agent's first target. It is one that the agent stands on only if there is no other.
     pub fn first(&self, seed: u64, agent: AgentId, at: Tile) -> Option<Target> {
-        self.next(seed, agent, 0, at).or_else(|| match self {
+        self.next(seed, agent, 0, at, |_| true).or_else(|| match self {
             Pool::Shared(shared) => shared.first().map(|&(area, goal)| Target::Shared(area, goal)),
             Pool::Tiles(_) => None,
         })
     }
 
-    /// A uniform choice among the targets that do not contain `at`.
-    pub fn next(&self, seed: u64, agent: AgentId, tick: u64, at: Tile) -> Option<Target> {
+    /// A uniform choice among the targets that do not contain `at`. A single tile must be one that `suits`.
+    pub fn next(&self, seed: u64, agent: AgentId, tick: u64, at: Tile, suits: impl Fn(Tile) -> bool) -> Option<Target> {
         let mut dice = Dice::new(seed, Purpose::Goal, agent.get(), tick);
         match self {
             Pool::Shared(shared) => {
@@ -76,7 +78,8 @@ impl Pool {
             }
             Pool::Tiles(region) if region.len() < 2 => None,
             Pool::Tiles(region) => std::iter::repeat_with(|| region.tile(dice.below(region.len())))
-                .find(|&tile| tile != at)
+                .take(MOST_DRAWS)
+                .find(|&tile| tile != at && suits(tile))
                 .map(|tile| Target::Own { tile, approaches: false }),
         }
     }

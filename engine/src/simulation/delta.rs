@@ -2,12 +2,14 @@
 
 use super::Simulation;
 use crate::delta::Tracker;
-use crate::spatial::Traits;
+use crate::spatial::{Record, Traits};
 use crate::{AgentId, Delta, Destination, Error, Tile};
 
 /// # Mirroring
 impl Simulation {
-    /// Chooses whether each tick yields a [`Delta`]. At first none does. The choice affects nothing else.
+    /// Chooses whether each tick yields a [`Delta`]. At first none does. The choice affects no result.
+    ///
+    /// A [`Seam`](crate::ecs::Seam) turns them on and needs them to stay so: it takes a gap for a restore.
     pub fn set_deltas(&mut self, are_wanted: bool) {
         let tracker = &mut self.state.journal.tracker;
         *tracker = are_wanted.then(|| tracker.take().unwrap_or_else(Tracker::new));
@@ -35,6 +37,13 @@ impl Simulation {
         let record = self.state.crowd.get(agent)?;
         let goal = record.goal.filter(|_| !record.traits.intersects(Traits::REPORTED | Traits::GAVE_UP));
         Ok(goal.map(|goal| self.state.routing.goals.destination(goal)))
+    }
+
+    /// The [last tile](Self::last_tile) of an agent, unless it is parked just as it was spawned.
+    pub(crate) fn shown_tile(&self, agent: AgentId) -> Option<Tile> {
+        let (record, blank) = (self.state.crowd.get(agent).ok()?, Record::blank());
+        let was_placed = (record.tile, record.due) != (blank.tile, blank.due);
+        (was_placed || self.state.crowd.arena.slot(agent).is_some()).then_some(record.tile)
     }
 
     /// An agent's tile, or the one from which it was parked.

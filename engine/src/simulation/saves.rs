@@ -65,12 +65,16 @@ impl Simulation {
 impl Simulation {
     /// Starts a [replay](crate::Replay): a snapshot now, and from now on every command and each tick's hashes.
     ///
+    /// It ends a recording that is under way. To use that one's stream again, [stop](Self::stop_recording) it first.
+    ///
     /// # Errors
-    /// If the snapshot cannot be written, or a recording that was under way cannot be finished.
+    /// If the snapshot cannot be written, and then a recording that was under way goes on. Or if that one cannot be
+    /// finished, and then the new one has begun all the same.
     pub fn record(&mut self, recorder: Recorder) -> Result<(), SaveError> {
-        self.stop_recording()?;
-        self.recording = Some(Recording::start(recorder, &self.state)?);
-        Ok(())
+        let recording = Recording::start(recorder, &self.state)?;
+        let finished = self.stop_recording();
+        self.recording = Some(recording);
+        finished
     }
 
     /// Finishes the recording, if there is one. Dropping the simulation does so too, and tells of no error.

@@ -47,6 +47,10 @@ impl Host for Units {
         self.0[entity] = Unit::default();
     }
 
+    fn refuse(&mut self, entity: usize) {
+        (self.0[entity].new_agent, self.0[entity].link) = (None, None);
+    }
+
     fn set_positions(&mut self, positions: impl Iterator<Item = (usize, Tile)>) {
         positions.for_each(|(entity, tile)| self.0[entity].tile = tile);
     }

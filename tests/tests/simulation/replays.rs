@@ -170,3 +170,12 @@ fn columns_are_checked_with_the_games_jobs_and_all_else_without() {
     assert_eq!((play(Some(ageing(1))).unwrap(), play(None).unwrap()), ((false, true), (true, false)));
     assert!(matches!(play(Some(ageing(2))), Err(ReplayError::Desync(desync)) if desync.parts == [StatePart::Columns]));
 }
+
+#[test]
+fn a_recording_outlasts_one_that_cannot_begin() {
+    let nowhere = std::env::temp_dir().join("throng-has-no-such-folder").join("game.replay");
+    let (tape, hashes) = record(|sim| assert!(sim.record(throng::Recorder::to_file(&nowhere)).is_err()));
+    let mut replay = tape.replay();
+    replay.verify(|_| {}).unwrap();
+    assert_eq!(Some(&replay.simulation().state_hash()), hashes.last());
+}

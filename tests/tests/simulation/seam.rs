@@ -26,6 +26,7 @@ impl Host for Rivals {
     fn destroy(&mut self, _: usize) {}
     fn link(&mut self, _: usize, _: AgentId) {}
     fn unlink(&mut self, _: usize) {}
+    fn refuse(&mut self, _: usize) {}
     fn set_positions(&mut self, _: impl Iterator<Item = (usize, Tile)>) {}
     fn set_status(&mut self, _: usize, _: Status) {}
     fn set_goal(&mut self, _: usize, _: Option<Destination>) {}

@@ -135,6 +135,15 @@ fn a_crowd_that_can_never_pass_ends_all_the_same() {
 }
 
 #[test]
+fn a_large_body_is_sent_on_only_to_where_it_fits() {
+    let workspace = Workspace::new();
+    let agent = "agent = [{ at = [0, 0], goal = [3, 1], size = 2 }]";
+    workspace.write_open_map("open.map", 6, 4).write("a.toml", format!("map_file = 'open.map'\n{agent}"));
+    let summary = workspace.summary("a.toml --on-arrival retarget --ticks 200");
+    assert!(summary["arrivals"].as_u64().unwrap() > 40, "{summary}");
+}
+
+#[test]
 fn links_join_layers_and_doors_need_keys() {
     let workspace = Workspace::new();
     workspace.write(

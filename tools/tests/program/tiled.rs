@@ -115,6 +115,29 @@ fn costs_come_from_a_property_or_a_layer() {
 }
 
 #[test]
+fn objects_count_for_nothing_whatever_their_templates() {
+    let workspace = Workspace::new();
+    workspace.write("circle.tx", r#"<template><object template="circle.tx"/></template>"#);
+    for template in ["circle.tx", "missing.tx"] {
+        let objects = format!(r#"<objectgroup><object id="1" template="{template}" x="0" y="0"/></objectgroup>"#);
+        workspace.write("a.tmx", tmx(&(objects + &layer("Walls", &csv(&WALLS)))));
+        assert_eq!(workspace.hash("--scen room.scen --map a.tmx"), workspace.hash("--scen room.scen"));
+    }
+}
+
+#[test]
+fn a_walk_over_costly_ground_is_no_stall() {
+    let workspace = Workspace::new();
+    let mut gids = [3; 24];
+    gids[6..11].fill(2);
+    workspace.write("a.tmx", tmx(&layer("ground", &csv(&gids))).replace(r#"value="7""#, r#"value="255""#));
+    let agents = "[{ at = [0, 0], goal = [0, 3] }]";
+    workspace.write("a.toml", format!("map_file = 'a.tmx'\nmoves = 4\nagent = {agents}"));
+    let summary = workspace.summary("a.toml");
+    assert_eq!((&summary["ending"], &summary["arrivals"]), (&"rest".into(), &1.into()));
+}
+
+#[test]
 fn an_infinite_map_spans_its_chunks() {
     let chunk =
         |x: i32, y: i32| format!(r#"<chunk x="{x}" y="{y}" width="16" height="16">0,1{}</chunk>"#, ",0".repeat(254));

@@ -74,6 +74,10 @@ impl Host for Entities<'_, '_> {
             .try_remove::<(NewAgent, AgentLink, AgentGoal, Parked, AgentStatus, TilePosition)>();
     }
 
+    fn refuse(&mut self, entity: Entity) {
+        self.commands.entity(entity).try_remove::<(NewAgent, AgentLink)>();
+    }
+
     fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
         let tiles = &mut *self.tiles;
         positions.for_each(|(entity, tile)| tiles.push(entity, tile));

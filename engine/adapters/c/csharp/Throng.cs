@@ -272,7 +272,7 @@ namespace Throng
         public static extern ThrongResult throng_list_sprites(ulong sim, float alpha, ThrongSprite* sprites, uint capacity, uint* count);
 
         /// <summary>
-        ///  Chooses whether each tick yields a delta. The choice affects nothing else.
+        ///  Chooses whether each tick yields a delta. The choice affects no result, but a seam needs them to stay on.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_set_deltas", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ThrongResult throng_set_deltas(ulong sim, byte are_wanted);
@@ -1190,7 +1190,7 @@ namespace Throng
     {
         public ulong entity;
         /// <summary>
-        ///  New agents get their ids in the order of their ranks, and then of their tiles, properties and goals.
+        ///  New agents get their ids in the order of their ranks, and then of their placements, tiles, properties and goals.
         /// </summary>
         public ulong rank;
         /// <summary>
@@ -1856,6 +1856,10 @@ namespace Throng
         /// </summary>
         Unlink = 6,
         Destroy = 7,
+        /// <summary>
+        ///  Remove its new agent and its link, and leave it the rest.
+        /// </summary>
+        Refuse = 8,
     }
 
 

@@ -553,6 +553,8 @@ enum ThrongWriteKind
   // Remove all of these components.
   THRONG_WRITE_UNLINK = 6,
   THRONG_WRITE_DESTROY = 7,
+  // Remove its new agent and its link, and leave it the rest.
+  THRONG_WRITE_REFUSE = 8,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -912,7 +914,7 @@ typedef uint64_t ThrongSeam;
 // Those components of an entity that the game may change. One that was destroyed has only zeros after its name.
 typedef struct ThrongComponents {
   uint64_t entity;
-  // New agents get their ids in the order of their ranks, and then of their tiles, properties and goals.
+  // New agents get their ids in the order of their ranks, and then of their placements, tiles, properties and goals.
   uint64_t rank;
   // It asks for `new_agent`.
   uint8_t has_new_agent;
@@ -1120,7 +1122,7 @@ ThrongResult throng_list_sprites(ThrongSim sim,
                                  uint32_t capacity,
                                  uint32_t *count);
 
-// Chooses whether each tick yields a delta. The choice affects nothing else.
+// Chooses whether each tick yields a delta. The choice affects no result, but a seam needs them to stay on.
 ThrongResult throng_set_deltas(ThrongSim sim, uint8_t are_wanted);
 
 // Lists all that the last tick and the commands before it changed. Deltas must be on.

@@ -241,6 +241,7 @@ private:
     case THRONG_WRITE_UNLINK:
       registry.template remove<NewAgent, AgentLink, AgentGoal, Parked, AgentStatus, Position>(entity);
       break;
+    case THRONG_WRITE_REFUSE: registry.template remove<NewAgent, AgentLink>(entity); break;
     case THRONG_WRITE_DESTROY: registry.destroy(entity); break;
     }
   }

@@ -197,6 +197,10 @@ impl Host for Trays {
         self.post(entity, ThrongWriteKind::Unlink, |_| {});
     }
 
+    fn refuse(&mut self, entity: Name) {
+        self.post(entity, ThrongWriteKind::Refuse, |_| {});
+    }
+
     fn set_positions(&mut self, positions: impl Iterator<Item = (Name, Tile)>) {
         positions.for_each(|(entity, tile)| self.post(entity, ThrongWriteKind::Position, |it| it.tile = tile.into()));
     }

@@ -94,6 +94,12 @@ impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for
         }
     }
 
+    fn refuse(&mut self, entity: Entity) {
+        if let Some(entity) = self.alive(entity) {
+            entity.remove(NewAgent::id()).remove(AgentLink::id());
+        }
+    }
+
     fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
         for (entity, tile) in positions.filter_map(|(entity, tile)| Some((self.alive(entity)?, tile))) {
             match entity.try_get::<&mut P>(|position| position.set_tile(tile)) {

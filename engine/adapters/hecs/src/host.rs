@@ -52,12 +52,16 @@ impl<P: Position + Component> Host for Entities<'_, P> {
     }
 
     fn unlink(&mut self, entity: Entity) {
-        self.world.remove_one::<NewAgent>(entity).ok();
+        self.refuse(entity);
         self.world.remove_one::<Status>(entity).ok();
         self.world.remove_one::<P>(entity).ok();
-        self.watch.set::<AgentLink>(self.world, entity, None);
         self.set_goal(entity, None);
         self.set_parked(entity, false);
+    }
+
+    fn refuse(&mut self, entity: Entity) {
+        self.world.remove_one::<NewAgent>(entity).ok();
+        self.watch.set::<AgentLink>(self.world, entity, None);
     }
 
     fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {

@@ -2,8 +2,8 @@
 
 use hecs::World;
 use throng::ecs::Position;
-use throng::{Agent, Backend, Goal, Simulation, Tile};
-use throng_hecs::{AgentGoal, Bridge, NewAgent};
+use throng::{Agent, Backend, Goal, Simulation, Status, Tile};
+use throng_hecs::{AgentGoal, AgentLink, Bridge, NewAgent};
 
 fn field() -> Simulation {
     Simulation::builder(16, 16).backend(Backend::Cpu).build().unwrap()
@@ -52,4 +52,22 @@ fn a_games_own_position_keeps_what_else_it_holds() {
     let scout = world.spawn((NewAgent(Agent::at((0, 0)).order(Goal::tile((3, 0)))),));
     (0..5).for_each(|_| drop(bridge.step(&mut sim, &mut world)));
     assert_eq!(world.get::<&Trail>(scout).unwrap().0, [0, 1, 2, 3]);
+}
+
+#[test]
+fn entities_that_are_loaded_under_old_handles_get_their_own_agents() {
+    let (mut sim, mut world, mut bridge) = (field(), World::new(), Bridge::<Tile>::new());
+    let old = [0, 1, 2].map(|x| world.spawn((NewAgent(Agent::at((x, 0))),)));
+    bridge.step(&mut sim, &mut world);
+
+    world.clear();
+    sim = field();
+    let agents = sim.spawn_all([0, 1, 2, 3].map(|x| Agent::at((x, 9)))).unwrap();
+    sim.despawn(agents[0]).unwrap();
+    let agents = [agents[3], agents[1], agents[2]];
+    let new = agents.map(|agent| world.spawn((AgentLink::new(agent),)));
+    assert_eq!(new, old);
+    assert_eq!(bridge.step(&mut sim, &mut world).refusals, []);
+    assert_eq!((agents.map(|agent| bridge.entity(agent).unwrap()), world.len()), (new, 3));
+    assert!(new.into_iter().all(|entity| world.satisfies::<(&Status, &Tile)>(entity)));
 }

@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 64;
 /// Keeps sums of coordinates and of pixel sizes from overflowing.
 const MAX_NUMBER: u32 = 1 << 24;
 
-/// The text of a map, tileset or template, safe for the crate to read.
+/// The text of a map or a tileset, safe for the crate to read.
 pub(super) fn vetted(source: &Source) -> Result<String> {
     let mut reader = quick_xml::Reader::from_str(&source.text);
     reader.expand_empty_elements(true);
@@ -29,6 +29,10 @@ pub(super) fn vetted(source: &Source) -> Result<String> {
             .map_err(|error| source.origin_of(reader.buffer_position()).error(format!("not valid XML: {error}")))?;
         let written = source.text.get(start..reader.buffer_position()).unwrap_or_default();
         let outcome = match event {
+            // Objects count for nothing here, and their templates can be missing or name each other in a circle.
+            Event::Start(tag) if tag.name().as_ref() == b"objectgroup" => {
+                reader.read_to_end(tag.name()).map(drop).map_err(|error| format!("not valid XML: {error}").into())
+            }
             Event::Start(tag) => pass.open(&tag, start),
             Event::End(tag) => pass.close(&String::from_utf8_lossy(tag.name().as_ref())),
             Event::Text(_) => pass.text(written),

@@ -58,6 +58,8 @@ pub enum ThrongWriteKind {
     /// Remove all of these components.
     Unlink = 6,
     Destroy = 7,
+    /// Remove its new agent and its link, and leave it the rest.
+    Refuse = 8,
 }
 
 /// A change that the seam asks of the ECS.

@@ -209,7 +209,7 @@ pub extern "C" fn throng_list_sprites(
     })
 }
 
-/// Chooses whether each tick yields a delta. The choice affects nothing else.
+/// Chooses whether each tick yields a delta. The choice affects no result, but a seam needs them to stay on.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_set_deltas(sim: ThrongSim, are_wanted: u8) -> ThrongResult {
     guard(|| {

@@ -19,6 +19,8 @@ crate::on_every_adapter! {
     entities_follow_another_simulation,
     a_rollback_plays_again_to_the_same_state,
     a_game_that_loads_its_own_entities_keeps_them,
+    a_refused_entity_keeps_its_goal_for_the_next_try,
+    a_parked_entity_goes_back_to_where_it_left,
 }
 
 fn to(x: i32, y: i32) -> Option<Destination> {
@@ -214,4 +216,35 @@ fn a_game_that_loads_its_own_entities_keeps_them<G: Game>() {
     assert_eq!(game.step().refusals, []);
     let look = game.look(new).unwrap();
     assert_eq!((game.linked(), look.tile, look.goal), (vec![new], Some(tile(2, 0)), to(9, 0)));
+}
+
+fn a_refused_entity_keeps_its_goal_for_the_next_try<G: Game>() {
+    let mut game = G::new(field());
+    let entity = game.spawn(Agent::at((99, 0)));
+    game.set_goal(entity, to(9, 0));
+    assert_eq!(game.step().refusals.len(), 1);
+    assert_eq!(game.look(entity), Some(Look { goal: to(9, 0), ..Look::default() }));
+    game.set_new_agent(entity, Agent::at((0, 0)), 0);
+    game.step();
+    assert_eq!(game.look(entity).unwrap().tile, Some(tile(1, 0)));
+
+    // One that gave its agent up for the refused one shows nothing of it.
+    game.set_link(entity, None);
+    game.set_new_agent(entity, Agent::at((99, 0)), 0);
+    assert_eq!((game.step().refusals.len(), game.look(entity)), (1, Some(Look::default())));
+}
+
+fn a_parked_entity_goes_back_to_where_it_left<G: Game>() {
+    let mut game = G::new(field());
+    let entity = game.spawn(Agent::at((0, 0)).order(Goal::tile((9, 0))));
+    game.step();
+    game.set_parked(entity, true);
+    game.step();
+    let snapshot = game.sim(|sim| sim.snapshot());
+    game.set_parked(entity, false);
+    (0..3).for_each(|_| drop(game.step()));
+    game.sim(|sim| sim.restore(&snapshot));
+    game.write_back();
+    let look = game.look(entity).unwrap();
+    assert_eq!((look.is_parked, look.tile), (true, Some(tile(1, 0))));
 }

@@ -41,6 +41,10 @@ impl Host for Ledger {
         self.written.push(entity);
     }
 
+    fn refuse(&mut self, entity: u64) {
+        self.written.push(entity);
+    }
+
     fn set_positions(&mut self, positions: impl Iterator<Item = (u64, Tile)>) {
         self.written.extend(positions.map(|(entity, _)| entity));
     }
