@@ -125,7 +125,8 @@ impl Scene<'_> {
     /// The anchor from which an agent's body would cover the wall or mark that it stands before.
     pub fn breached(&self, slot: Slot) -> Option<Spot> {
         let (agents, lane) = self.agent(slot);
-        self.breach(slot).map(|dir| self.arena.grid.step(agents.spot[lane], dir))
+        let beside = || self.breach(slot).map(|dir| self.arena.grid.step(agents.spot[lane], dir));
+        self.wanted_link(slot).or_else(beside)
     }
 }
 
@@ -275,10 +276,9 @@ impl Commit<'_> {
         if traits & (Traits::WALKS | Traits::STUCK) != Traits::WALKS {
             report.notices.push((id, Notice::Shifted));
         }
-        // No leg ends beside its target, and the route is a cache miss.
+        // No blind leg ends beside its target, and the route is a cache miss.
         let is_there = |route: RouteKey| self.goals[route].target.contains(agents.tile[lane]);
-        let is_on_leg = agents.leg[lane] != Leg::NONE;
-        if traits.contains(Traits::WALKS) && !is_on_leg && agents.route[lane].is_some_and(is_there) {
+        if traits.contains(Traits::WALKS) && !agents.leg[lane].is_blind() && agents.route[lane].is_some_and(is_there) {
             report.notices.push((id, Notice::Reached));
         }
     }

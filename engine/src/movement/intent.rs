@@ -34,7 +34,7 @@ bitflags::bitflags! {
         const ENDS = 1 << 7;
         /// Its route has no hint for it, or a stale one.
         const LOST = 1 << 8;
-        /// Its route leads through a wall or mark beside it.
+        /// Its route leads through a wall or mark beside it, or at the end of its link.
         const BREACHES = 1 << 9;
         /// Whoever is in its way is not going to move.
         const HOPELESS = 1 << 10;
@@ -182,7 +182,7 @@ impl Scene<'_> {
     /// Where the link that an agent wants comes out.
     pub(super) fn wanted_link(&self, slot: Slot) -> Option<Spot> {
         let (agents, lane) = self.agent(slot);
-        self.lead(slot).0.link(agents.spot[lane])
+        Some(self.lead(slot).0).filter(|lead| lead.hint == Hint::LINK)?.link(agents.spot[lane])
     }
 
     /// The wall or mark beside an agent that its route leads through.
@@ -207,9 +207,10 @@ impl Scene<'_> {
             return (lead, self.navs[nav].chunk(spot.chunk()));
         }
         let route = &self.routing.goals[agents.route[lane].expect("a walker has a route")];
-        let mut lead = self.routing.lead(route, spot, agents.tile[lane], agents.heading[lane]);
+        let mut lead = self.routing.lead_on(agents.leg[lane], route, spot, agents.tile[lane], agents.heading[lane]);
+        // Only an open way's route is sure to be on the agent's own nav.
         if agents.way[lane] != Way::Open {
-            lead.leg = Leg::NONE;
+            lead.leg = lead.leg.wary();
         }
         (lead, self.navs[route.nav].chunk(spot.chunk()))
     }
@@ -225,6 +226,7 @@ impl Scene<'_> {
             let nav = self.nav(slot);
             match lead.link(spot).filter(|&to| nav.links.cost(spot, to).is_some()) {
                 Some(to) if to.is_in(&nav.chunk(to.chunk()).stands) => intent.mood |= Mood::WANTS_LINK,
+                Some(to) if nav.is_open(to) => intent.mood |= Mood::BREACHES,
                 _ => intent.mood |= Mood::LOST,
             }
         } else if (lead.hint.best() & ways).is_empty() {

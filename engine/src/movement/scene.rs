@@ -4,7 +4,7 @@ use super::Swaps;
 use crate::agents::Teams;
 use crate::grid::Spot;
 use crate::nav::{Nav, Navs};
-use crate::routing::{Hint, Routing};
+use crate::routing::{Hint, Leg, Routing};
 use crate::spatial::{Arena, Columns, Slot, Traits};
 use crate::{Status, Team};
 
@@ -50,11 +50,12 @@ impl<'a> Scene<'a> {
         let Some(route) = agents.route[lane].filter(|_| self.has(slot, Traits::WALKS | Traits::SETTLED)) else {
             return Hint::NONE;
         };
-        let is_in_chunk = spot.chunk() == agents.spot[lane].chunk();
-        let on_leg = is_in_chunk.then(|| self.routing.follow(agents.nav[lane], agents.leg[lane], spot)).flatten();
-        let by_route =
-            || self.routing.lead(&self.routing.goals[route], spot, self.arena.grid.tile(spot), agents.heading[lane]);
-        on_leg.unwrap_or_else(by_route).hint
+        let leg = if spot.chunk() == agents.spot[lane].chunk() { agents.leg[lane] } else { Leg::NONE };
+        let by_route = || {
+            let (route, tile) = (&self.routing.goals[route], self.arena.grid.tile(spot));
+            self.routing.lead_on(leg, route, spot, tile, agents.heading[lane])
+        };
+        self.routing.follow(agents.nav[lane], leg, spot).unwrap_or_else(by_route).hint
     }
 
     /// False only if an agent's hint on `spot` is not [`Hint::END`].

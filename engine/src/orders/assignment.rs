@@ -62,12 +62,12 @@ impl Roster<'_> {
     fn review(&mut self, aimed: &[GoalKey], executor: &Executor) {
         let clusters = &self.crowd.arena.clusters;
         let is_aimed = |goal: Option<GoalKey>| goal.is_some_and(|goal| aimed.binary_search(&goal).is_ok());
+        let revised = |leg, route: RouteKey, spot| self.routing.goals[route].revise(leg, &self.world.grid, spot);
         let is_in_doubt = |agents: &Columns, lane: usize| {
-            let (traits, goal) = (agents.traits[lane], agents.goal[lane]);
+            let (traits, goal, leg) = (agents.traits[lane], agents.goal[lane], agents.leg[lane]);
             let is_done = || traits.intersects(DONE) && is_aimed(goal);
             let (Some(wish), Some(route)) = (agents.wish[lane], agents.route[lane]) else { return is_done() };
             let reaches = |route| self.routing.goals[route].is_reachable(self.navs, agents.spot[lane]);
-            let outdates_leg = || self.routing.goals[wish].outdates_leg(&self.world.grid, agents.spot[lane]);
             match agents.way[lane] {
                 Way::Approach => true,
                 _ if traits.contains(Traits::SETTLED) => {
@@ -75,8 +75,9 @@ impl Roster<'_> {
                 }
                 _ if is_done() => true,
                 _ if traits.contains(Traits::GAVE_UP) => false,
+                _ if leg != Leg::NONE && is_aimed(goal) && revised(leg, route, agents.spot[lane]) != leg => true,
                 Way::None => false,
-                Way::Open => !reaches(wish) || (agents.leg[lane] != Leg::NONE && is_aimed(goal) && outdates_leg()),
+                Way::Open => !reaches(wish),
                 Way::Barred => reaches(wish) || !reaches(route),
                 Way::Sealed => reaches(route) || is_aimed(goal),
             }
@@ -96,11 +97,11 @@ impl Roster<'_> {
         self.crowd.has_approaches = false;
         for id in doubts {
             self.crowd.pending.push(id);
+            let Some(record) = self.crowd.get(id).ok().filter(|record| is_aimed(record.goal)) else { continue };
+            let route = record.route.map(|route| &self.routing.goals[route]);
+            let leg = route.map_or(Leg::NONE, |route| route.revise(record.leg, &self.world.grid, record.spot));
             self.change(id, |record| {
-                if !is_aimed(record.goal) {
-                    return;
-                }
-                record.leg = Leg::NONE;
+                record.leg = leg;
                 if record.traits.intersects(DONE) {
                     record.lose_way();
                     (record.traits, record.since) = (record.traits - Traits::HISTORY, tick as u32);

@@ -72,8 +72,10 @@ impl Roster<'_> {
         match order {
             Order::Queue(_) if is_under_way => self.add_stops(id, &goals, false),
             Order::Queue(_) => {
+                let is_on = |wish| self.routing.goals[wish].target.contains(record.tile);
+                let is_there = || record.traits.contains(Traits::SETTLED) && record.wish.is_some_and(is_on);
                 // The next tick would send it on to a goal that was just edited, so that comes first.
-                let edited = record.goal.filter(|&goal| self.routing.goals.has_changed(goal));
+                let edited = record.goal.filter(|&goal| self.routing.goals.has_changed(goal) && !is_there());
                 self.set_out(id, edited.unwrap_or(goals[0]));
                 self.add_stops(id, &goals[..edited.is_some().into()], false);
                 if record.status == Status::Paused {

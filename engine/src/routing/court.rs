@@ -17,9 +17,9 @@ use crate::prices::Prices;
 const GATE_WIDTH: usize = 16;
 
 /// A court's slack is the sum of its prices over this, within these bounds.
-const PRICE_PER_SLACK: u32 = 8;
+const PRICE_PER_SLACK: u32 = 4;
 const LEAST_SLACK: u32 = STEP_COST as u32 / 2;
-pub(super) const MOST_SLACK: u32 = STEP_COST as u32 * 80;
+pub(super) const MOST_SLACK: u32 = STEP_COST as u32 * 160;
 
 /// A way in or out of a chunk: a stretch of its border, or the end of a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

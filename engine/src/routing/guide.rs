@@ -11,17 +11,22 @@ use super::route::Route;
 use super::table::Advice;
 use super::{Hint, Routing};
 use crate::direction::{Heading, Moves};
-use crate::grid::{SIDE, Spot, body_bounds};
+use crate::grid::{Grid, SIDE, Spot, body_bounds};
 use crate::nav::NavId;
 use crate::prefetch::prefetch_all;
 use crate::{Rect, Tile};
 
-/// The gate by which an agent means to leave its chunk. While that holds, a step needs no look at the route.
+/// The gate by which an agent means to leave its chunk. It is kept to, since the best gate can differ from tile to tile.
+///
+/// On a *blind* leg a step needs no look at the route. On a *wary* one the target and its fields come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Leg(u32);
 
 impl Leg {
     pub const NONE: Leg = Leg::new(u16::MAX, 0);
+
+    /// The top bit of the gate, which makes it one that no chunk has.
+    const WARY: u32 = 1 << 15;
 
     /// `stamp` is the chunk's in the atlas.
     const fn new(gate: u16, stamp: u16) -> Leg {
@@ -36,6 +41,15 @@ impl Leg {
     #[inline(always)]
     fn stamp(self) -> u16 {
         (self.0 >> 16) as u16
+    }
+
+    #[inline(always)]
+    pub fn is_blind(self) -> bool {
+        self.0 & Leg::WARY == 0
+    }
+
+    pub fn wary(self) -> Leg {
+        Leg(self.0 | Leg::WARY)
     }
 
     pub fn bits(self) -> u32 {
@@ -131,6 +145,20 @@ impl Route {
         [pair(self.target.bounds.low()), pair(self.target.bounds.high())]
     }
 
+    /// What is left of a leg in `spot`'s chunk, now that the target has moved.
+    pub fn revise(&self, leg: Leg, grid: &Grid, spot: Spot) -> Leg {
+        let has_stayed = self.focus.is_some_and(|focus| self.target.bounds.overlaps(grid.chunk_bounds(focus.chunk())));
+        // The near field of a target that moves reaches about a chunk.
+        if has_stayed { self.guard(leg, grid, spot, SIDE) } else { Leg::NONE }
+    }
+
+    /// Makes a leg wary if the target may lie within so many tiles of `spot`'s chunk. Its agent would walk over it.
+    #[inline]
+    fn guard(&self, leg: Leg, grid: &Grid, spot: Spot, tiles: i32) -> Leg {
+        let chunk = body_bounds(grid.origin(spot.chunk()), SIDE as u8);
+        if self.target.may_lie_in(chunk.widened(tiles)) { leg.wary() } else { leg }
+    }
+
     /// False only if the lead on `tile` is not [`Hint::END`].
     #[inline]
     pub fn may_end_on(&self, tile: Tile) -> bool {
@@ -177,10 +205,10 @@ impl Routing {
         self.atlas(nav).map(|atlas| Yard { court: &atlas.courts[chunk], stamp: atlas.stamps[chunk] })
     }
 
-    /// The lead of a leg that was planned in `spot`'s chunk, if that still holds.
+    /// The lead of a blind leg that was planned in `spot`'s chunk, if that still holds.
     #[inline]
     pub fn follow(&self, nav: NavId, leg: Leg, spot: Spot) -> Option<Lead<'static>> {
-        let yard = if leg == Leg::NONE { None } else { self.yard(nav, spot.chunk()) }?;
+        let yard = leg.is_blind().then(|| self.yard(nav, spot.chunk()))??;
         let aim = yard.gate(leg)?.offset_from(spot.local());
         let hint = yard.court.hint(leg.gate(), spot.local());
         (!hint.nearer().is_empty()).then_some(Lead { hint, aim, leg, is_stale: false, links: None })
@@ -189,6 +217,12 @@ impl Routing {
     /// The lead for an agent on `spot`, which is `tile`, whose last step had `heading`, or was by a link.
     #[inline]
     pub fn lead<'a>(&'a self, route: &'a Route, spot: Spot, tile: Tile, heading: Heading) -> Lead<'a> {
+        self.lead_on(Leg::NONE, route, spot, tile, heading)
+    }
+
+    /// The same for one who may be on a wary `leg` in that chunk.
+    #[inline]
+    pub fn lead_on<'a>(&'a self, leg: Leg, route: &'a Route, spot: Spot, tile: Tile, heading: Heading) -> Lead<'a> {
         let aim = route.aim(tile);
         let lead = |hint, links| Lead { hint, aim, leg: Leg::NONE, is_stale: false, links };
         if route.target.contains(tile) {
@@ -201,7 +235,9 @@ impl Routing {
                 hint => return lead(hint, Some(&made.field.links)),
             }
         }
-        self.lead_by_tables(route, spot, tile, heading).unwrap_or(Lead { aim, ..Lead::NONE })
+        let kept = (leg != Leg::NONE).then(|| self.follow(route.nav, Leg(leg.0 & !Leg::WARY), spot)).flatten();
+        let lead = kept.map(|lead| Lead { leg, ..lead }).or_else(|| self.lead_by_tables(route, spot, tile, heading));
+        lead.unwrap_or(Lead { aim, ..Lead::NONE })
     }
 
     fn lead_by_tables(&self, route: &Route, spot: Spot, tile: Tile, heading: Heading) -> Option<Lead<'_>> {
@@ -213,13 +249,7 @@ impl Routing {
                 Advice::Exit { gate, is_stale } => (gate, is_stale),
             };
             let court = &atlas.courts[spot.chunk()];
-            // On a leg an agent would walk over its target and not notice.
-            let chunk = body_bounds(atlas.grid.origin(spot.chunk()), SIDE as u8).widened(1);
-            let leg = if route.target.may_lie_in(chunk) {
-                Leg::NONE
-            } else {
-                Leg::new(gate as u16, atlas.stamps[spot.chunk()])
-            };
+            let leg = route.guard(Leg::new(gate as u16, atlas.stamps[spot.chunk()]), &atlas.grid, spot, 1);
             let (hint, aim) = (court.hint(gate, spot.local()), court.gates.all[gate].offset_from(spot.local()));
             return Some(Lead { hint, aim, leg, is_stale, links: Some(&table.links) });
         }

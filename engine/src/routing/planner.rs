@@ -13,7 +13,7 @@ use super::basin::{Basin, Tolls};
 use super::hint::HintPages;
 use super::job::{Job, Jobs, Made, Output, Task};
 use super::queues::{Chore, Item, Need, Turn};
-use super::route::{Route, RouteKey, Vintage};
+use super::route::{Published, Route, RouteKey, Vintage};
 use super::table::Piece;
 use super::window::Window;
 use super::{Hint, Routing, camp};
@@ -169,7 +169,9 @@ impl Planner<'_> {
             let waits_long =
                 route.field.is_none() && route.walkers == 1 && backlog_units > queues.budget(Need::First) as usize;
             let needs_tables = window != Window::whole(&nav.grid) || waits_long;
-            if needs_tables && (is_made || !is_covered || waits_long) {
+            // While edits keep coming no field is current, so an old one must tell that it does not lead there.
+            let falls_short = |made: &Arc<Published>| made.field.hint(spot, nav.grid.tile(spot)) == Hint::NONE;
+            if needs_tables && (is_made || !is_covered || waits_long || route.field.as_ref().is_some_and(falls_short)) {
                 let nav = route.nav;
                 self.upkeep(nav).is_wanted = true;
             }
@@ -184,14 +186,18 @@ impl Planner<'_> {
         let mut travellers = Vec::new();
         for key in goals.moved.drain(..) {
             let Some(route) = goals.routes.get_mut(key) else { continue };
-            let drift = |made: &super::route::Published| {
+            let drift = |made: &Published| {
                 made.ends
                     .low()
                     .manhattan(route.target.bounds.low())
                     .max(made.ends.high().manhattan(route.target.bounds.high()))
             };
-            if route.field.as_deref().is_some_and(|made| drift(made) > DRIFT_TILES || !route.target.is_round()) {
-                queues.want(Item::Field(key), &mut route.field_turn, Need::Repair);
+            if let Some(made) = route.field.as_deref() {
+                let has_left = !made.field.window.area().overlaps(route.target.bounds);
+                if has_left || drift(made) > DRIFT_TILES || !route.target.is_round() {
+                    queues.want(Item::Field(key), &mut route.field_turn, Need::Repair);
+                }
+                queues.enrol(Item::Field(key), &mut route.field_turn);
             }
             if let Some(focus) = route.focus {
                 route.refocus(&self.navs[route.nav], focus);
@@ -277,13 +283,17 @@ impl Planner<'_> {
 
         let route = &self.routing.goals[key];
         let expects_field = route.field_turn.is_pending || route.field_turn.queued.is_some();
+        let is_like_the_next =
+            |made: &Published| made.vintage.target == route.target_version && made.field.window == self.window(route);
+        let expects_only_repair = route.field.as_deref().is_some_and(is_like_the_next);
         let is_let_down = |from: Spot| {
-            // While edits keep coming the tables are never current, but the regions always are.
-            (is_current || route.focus.is_some_and(|focus| !nav.connects(from, focus)))
+            // While edits keep coming the tables and the field are never current, but the regions always are.
+            let lies_apart = || route.focus.is_some_and(|focus| !nav.connects(from, focus));
+            (is_current && !expects_field || (!expects_field || expects_only_repair) && lies_apart())
                 && route.is_reachable(self.navs, from)
                 && self.routing.lead(route, from, nav.grid.tile(from), Heading::LINK).hint == Hint::NONE
         };
-        if !expects_field && starts.any(is_let_down) {
+        if starts.any(is_let_down) {
             self.routing.goals.routes[key].needs_whole_world = true;
         }
     }

@@ -12,7 +12,7 @@ use super::queues::Turn;
 use super::target::Target;
 use super::window::Window;
 use crate::Rect;
-use crate::grid::{Grid, SIDE, Spot};
+use crate::grid::Spot;
 use crate::nav::{Component, Nav, NavId, Navs};
 use crate::sharing::key;
 
@@ -87,13 +87,6 @@ impl Route {
         let nav = &navs[self.nav];
         nav.component(spot).is_some_and(|component| self.sources.binary_search(&component).is_ok())
             || self.target.contains(nav.grid.tile(spot))
-    }
-
-    /// Whether a leg that was planned in `spot`'s chunk is of no more use, now that the target has moved: the target is
-    /// near, or has left the chunk that the tables lead to.
-    pub fn outdates_leg(&self, grid: &Grid, spot: Spot) -> bool {
-        let may_lie_by = |spot: Spot, tiles| self.target.may_lie_in(grid.chunk_bounds(spot.chunk()).widened(tiles));
-        self.target.flees || may_lie_by(spot, SIDE as _) || !self.focus.is_some_and(|focus| may_lie_by(focus, 0))
     }
 
     /// Finds out anew from where the target can be reached.

@@ -16,6 +16,7 @@ mod gpu;
 #[cfg(feature = "gpu")]
 mod gpu_residency;
 mod groups;
+mod hierarchy;
 mod limits;
 mod links;
 mod orders;

@@ -199,3 +199,15 @@ fn one_who_is_blocked_and_approaches_reports_a_way_that_closes_and_opens() {
     let kinds = [EventKinds::BLOCKED, EventKinds::UNREACHABLE, EventKinds::RESUMED];
     assert_eq!(kinds.map(|kind| stage.count(agent, kind)), [1; 3]);
 }
+
+#[test]
+fn a_waypoint_after_an_edit_that_keeps_an_agents_tile_repeats_no_arrival() {
+    let mut stage = Stage::new(&floor(10, 1), Moves::Four);
+    let goal = stage.sim.add_goal(column(2)).unwrap();
+    let agent = stage.spawn(Agent::at((0, 0)).order(goal));
+    stage.finish(&[agent], 10);
+    stage.sim.set_goal(goal, column(3).within(1)).unwrap();
+    stage.sim.order(agent, Order::Queue(column(9).into())).unwrap();
+    stage.settle(20);
+    assert_eq!(arrivals(&stage, agent), [2, 9]);
+}
