@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use throng::scenario::{Runner, Scenario};
-use throng::{Recorder, Snapshot};
+use throng::{AgentId, Event, EventKinds, Goal, GoalId, Order, Recorder, Snapshot};
 
 const WARM_UP_TICKS: usize = 300;
 const ROUNDS: u32 = 16;
 /// A round spans one update of the prices.
 const ROUND_TICKS: u32 = 16;
-const ROLLBACK_TICKS: usize = 8;
+const ROLLBACK_TICKS: u32 = 8;
 const KEY_FRAME_TICKS: f64 = 1_000.0;
 
 fn time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
@@ -26,19 +26,42 @@ fn step(runner: &mut Runner) {
     runner.step().unwrap();
 }
 
-/// Goes back, builds a wall that came late, and runs the same ticks again.
-fn rollback(runner: &mut Runner, snapshot: &mut Snapshot) -> Duration {
+/// The orders that the runner gave after the last tick.
+fn orders(runner: &Runner) -> Vec<(AgentId, Order)> {
+    let order = |agent| {
+        let goal = runner.simulation().goal(agent).unwrap().unwrap();
+        let handle = runner.shared_goals().position(|area| Goal::rect(area) == *goal);
+        (agent, handle.map_or_else(|| goal.clone().into(), |handle| GoalId::new(handle as u32).into()))
+    };
+    runner
+        .simulation()
+        .events()
+        .iter()
+        .filter(|it| it.kind() == EventKinds::ARRIVED)
+        .map(Event::agent)
+        .map(order)
+        .collect()
+}
+
+/// Runs a round. After its first ticks, which hold a request for prices, it goes back, builds a wall that came late, and
+/// runs those again with their orders.
+fn rollback(runner: &mut Runner, [earlier, now]: &mut [Snapshot; 2]) -> Duration {
+    runner.simulation().snapshot_into(earlier);
+    let wall = runner.simulation().clusters().next().unwrap().tiles()[0];
+    let inputs = [(); ROLLBACK_TICKS as usize].map(|()| (step(runner), orders(runner)).1);
     let sim = runner.simulation_mut();
-    sim.snapshot_into(snapshot);
-    let wall = sim.clusters().next().unwrap().tiles()[0];
-    (0..ROLLBACK_TICKS).for_each(|_| sim.step());
+    sim.snapshot_into(now);
     let again = time(|| {
-        sim.restore(snapshot);
+        sim.restore(earlier);
         sim.block(wall).unwrap();
-        (0..ROLLBACK_TICKS).for_each(|_| sim.step());
+        for orders in inputs {
+            sim.step();
+            sim.order_all(orders).unwrap();
+        }
     });
-    // The runner has seen none of those ticks.
-    sim.restore(snapshot);
+    // The twins must stay alike.
+    sim.restore(now);
+    (ROLLBACK_TICKS..ROUND_TICKS).for_each(|_| step(runner));
     again.1
 }
 
@@ -50,7 +73,7 @@ fn measure(name: &str, settings: &str) {
         (0..WARM_UP_TICKS).for_each(|_| step(&mut runner));
         runner
     });
-    let [mut snapshot, mut earlier] = [&copier, &traveller].map(|twin| twin.simulation().snapshot());
+    let [mut snapshot, mut moments @ ..] = [(); 3].map(|()| runner.simulation().snapshot());
     let file = std::env::temp_dir().join(format!("throng-bench-{}.replay", std::process::id()));
     recorder.simulation_mut().record(Recorder::to_file(&file).key_frame_ticks(0)).unwrap();
     let [mut plain, mut copying, mut calls, mut recording, mut going_back] = [Duration::ZERO; 5];
@@ -62,8 +85,7 @@ fn measure(name: &str, settings: &str) {
             step(copier);
         });
         recording += round(recorder, step);
-        going_back += rollback(traveller, &mut earlier) * ROUND_TICKS;
-        round(traveller, step);
+        going_back += rollback(traveller, &mut moments) * ROUND_TICKS;
     }
     recorder.simulation_mut().stop_recording().unwrap();
     std::fs::remove_file(file).unwrap();
