@@ -8,12 +8,12 @@ static void the_fixed_structs_keep_their_sizes(void) {
   EXPECT(sizeof(ThrongPoint) == 24);
   EXPECT(sizeof(ThrongTile) == 12);
   EXPECT(sizeof(ThrongEdit) == 36);
-  EXPECT(sizeof(ThrongGround) == 12);
+  EXPECT(sizeof(ThrongGround) == 16);
   EXPECT(sizeof(ThrongFooting) == 8);
   EXPECT(sizeof(ThrongGoal) == 36);
   EXPECT(sizeof(ThrongSpeed) == 8);
-  EXPECT(sizeof(ThrongAgent) == 84);
-  EXPECT(sizeof(ThrongAgentState) == 60);
+  EXPECT(sizeof(ThrongAgent) == 92);
+  EXPECT(sizeof(ThrongAgentState) == 68);
   EXPECT(sizeof(ThrongOrder) == 44);
   EXPECT(sizeof(ThrongEvent) == 40);
   EXPECT(sizeof(ThrongPosition) == 20);
@@ -27,7 +27,7 @@ static void the_fixed_structs_keep_their_sizes(void) {
   EXPECT(sizeof(ThrongApplied) == 12);
   EXPECT(sizeof(ThrongDesync) == 16);
   EXPECT(sizeof(ThrongFault) == 256);
-  EXPECT(sizeof(ThrongComponents) == 144);
+  EXPECT(sizeof(ThrongComponents) == 152);
   EXPECT(sizeof(ThrongPending) == 8);
   EXPECT(sizeof(ThrongWrite) == 32);
   EXPECT(sizeof(ThrongSeamEvent) == 48);
