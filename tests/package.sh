@@ -59,5 +59,5 @@ cargo new --quiet --vcs none game
 echo "throng = \"${library##*-}\"" >>game/Cargo.toml
 awk '/^```rust/ { inside = 1; next } inside && /^```/ { exit } inside' "$library/README.md" >game/src/main.rs
 cargo run "${build[@]}" "${patches[@]}" --manifest-path game/Cargo.toml >game.txt
-grep -q Arrived game.txt || fail "the README's example reported no arrival"
+grep -q arrive game.txt || fail "the README's example reported no arrival"
 echo "both programs end with $from_git, and the README's example runs"
