@@ -11,7 +11,7 @@ use super::route::Route;
 use super::table::Advice;
 use super::{Hint, Routing};
 use crate::direction::{Heading, Moves};
-use crate::grid::{Grid, SIDE, Spot, body_bounds};
+use crate::grid::{Grid, SIDE, Spot};
 use crate::nav::NavId;
 use crate::prefetch::prefetch_all;
 use crate::{Rect, Tile};
@@ -155,8 +155,7 @@ impl Route {
     /// Makes a leg wary if the target may lie within so many tiles of `spot`'s chunk. Its agent would walk over it.
     #[inline]
     fn guard(&self, leg: Leg, grid: &Grid, spot: Spot, tiles: i32) -> Leg {
-        let chunk = body_bounds(grid.origin(spot.chunk()), SIDE as u8);
-        if self.target.may_lie_in(chunk.widened(tiles)) { leg.wary() } else { leg }
+        if self.target.may_lie_in(grid.chunk_bounds(spot.chunk()).widened(tiles)) { leg.wary() } else { leg }
     }
 
     /// False only if the lead on `tile` is not [`Hint::END`].

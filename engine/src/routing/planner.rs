@@ -285,11 +285,13 @@ impl Planner<'_> {
         let expects_field = route.field_turn.is_pending || route.field_turn.queued.is_some();
         let is_like_the_next =
             |made: &Published| made.vintage.target == route.target_version && made.field.window == self.window(route);
-        let expects_only_repair = route.field.as_deref().is_some_and(is_like_the_next);
+        if expects_field && !route.field.as_deref().is_some_and(is_like_the_next) {
+            return;
+        }
+        let is_current = is_current && !expects_field;
         let is_let_down = |from: Spot| {
             // While edits keep coming the tables and the field are never current, but the regions always are.
-            let lies_apart = || route.focus.is_some_and(|focus| !nav.connects(from, focus));
-            (is_current && !expects_field || (!expects_field || expects_only_repair) && lies_apart())
+            (is_current || route.focus.is_some_and(|focus| !nav.connects(from, focus)))
                 && route.is_reachable(self.navs, from)
                 && self.routing.lead(route, from, nav.grid.tile(from), Heading::LINK).hint == Hint::NONE
         };

@@ -47,8 +47,8 @@ impl Need {
     }
 }
 
-/// Repricing: work that is wanted only because prices have changed. A slow crowd has longer to hear of a jam, so there each piece
-/// of it is followed by a rest. The work itself is as quick as ever, since a repair has to wait for it.
+/// Repricing: work that is wanted only because prices have changed. A slow crowd has longer to hear of a jam, so there
+/// each piece of it is followed by a rest. The work itself is as quick as ever, since a repair has to wait for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Chore {
     Fields,

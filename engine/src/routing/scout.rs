@@ -31,7 +31,7 @@ pub(crate) struct Asker {
 #[derive(Clone, Copy)]
 enum Stop<'a> {
     Route,
-    Field(&'a Route),
+    Listing(&'a Route),
     Table(&'a Atlas, &'a Table, Option<TableKey>),
     Chunk(&'a Atlas, &'a Table, usize),
 }
@@ -57,9 +57,9 @@ impl Routing {
             Stop::Route => {
                 let route = &self.goals[route];
                 self.directory.listings.prefetch(route.table?);
-                Some(Stop::Field(route))
+                Some(Stop::Listing(route))
             }
-            Stop::Field(route) => {
+            Stop::Listing(route) => {
                 let atlas = self.atlas(route.nav)?;
                 prefetch_all(&*atlas.courts[spot.chunk()]);
                 send_for_table(atlas, route.table)

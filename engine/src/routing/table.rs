@@ -4,7 +4,7 @@
 //! from a window around it that holds the next larger district. So a far agent follows a table that thousands share,
 //! and ever finer ones as it gets nearer.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -187,10 +187,16 @@ impl Table {
         Table { window, chunks, exits, costs, gates, links: LinkChoices::new(links), atlas_version, nav_version }
     }
 
+    /// Where the gates of the chunk with this index in the window are.
+    #[inline]
+    fn entries(&self, index: usize) -> Range<usize> {
+        self.chunks[index].0 as usize..self.chunks[index + 1].0 as usize
+    }
+
     /// Starts loading what [`advise`](Self::advise) is likely to read in the chunk with this index in the window.
     #[inline]
     pub fn prefetch_advice(&self, court: &Court, index: usize, local: usize, heading: Option<Dir>) {
-        let entries = self.chunks[index].0 as usize..self.chunks[index + 1].0 as usize;
+        let entries = self.entries(index);
         prefetch_ends(&self.exits[entries.clone()]);
         prefetch_ends(&self.costs[entries]);
         if let Some(entry) = court.lowest_gate(nearness(local, heading)) {
@@ -202,8 +208,8 @@ impl Table {
     /// Where an agent on `spot` should leave its chunk. Its `heading` tells which gate it came in by.
     pub fn advise(&self, atlas: &Atlas, spot: Spot, tile: Tile, heading: Option<Dir>) -> Advice {
         let Some(index) = self.window.index(tile) else { return Advice::None };
-        let ((first, stamp), (end, _)) = (self.chunks[index], self.chunks[index + 1]);
-        let (court, local, entries) = (&atlas.courts[spot.chunk()], spot.local(), first as usize..end as usize);
+        let (_, stamp) = self.chunks[index];
+        let (court, local, entries) = (&atlas.courts[spot.chunk()], spot.local(), self.entries(index));
         let Some(mut entry) = court.best_gate(local, nearness(local, heading)) else { return Advice::None };
         let is_stale = stamp != atlas.stamps[spot.chunk()] || entries.len() != court.gates.all.len();
         let (old_gates, exits) = (&self.gates[entries.clone()], &self.exits[entries.clone()]);
