@@ -5,6 +5,7 @@ pub mod case;
 pub mod dice;
 pub mod golden;
 pub mod packing;
+pub mod pins;
 pub mod referee;
 pub mod tape;
 
