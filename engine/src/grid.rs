@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use throng_shaders::{CHUNK_SIDE, CHUNK_TILES};
@@ -69,6 +70,44 @@ impl Spot {
             edges
         };
         EDGES[self.local()] as usize % 16
+    }
+}
+
+/// A set of tiles, as bits by chunk.
+#[derive(Debug, Default)]
+pub(crate) struct TileSet(FxHashMap<usize, BitRows>);
+
+impl TileSet {
+    /// Says whether the tile is new.
+    #[inline]
+    pub fn insert(&mut self, spot: Spot) -> bool {
+        let row = &mut self.0.entry(spot.chunk()).or_default()[spot.y()];
+        std::mem::replace(row, *row | 1 << spot.x()) >> spot.x() & 1 == 0
+    }
+
+    #[inline]
+    pub fn contains(&self, spot: Spot) -> bool {
+        self.0.get(&spot.chunk()).is_some_and(|rows| spot.is_in(rows))
+    }
+
+    pub fn rows(&self, chunk: usize) -> BitRows {
+        self.0.get(&chunk).copied().unwrap_or_default()
+    }
+
+    /// The chunks that have a tile in the set, in no particular order.
+    pub fn chunks(&self) -> impl Iterator<Item = usize> {
+        self.0.keys().copied()
+    }
+
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.0.capacity() * size_of::<(usize, BitRows)>()
+    }
+}
+
+impl Extend<Spot> for TileSet {
+    fn extend<I: IntoIterator<Item = Spot>>(&mut self, spots: I) {
+        spots.into_iter().for_each(|spot| _ = self.insert(spot));
     }
 }
 

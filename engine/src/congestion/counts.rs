@@ -21,7 +21,7 @@ pub(crate) struct Sampling {
 
 /// Counts each agent that rests as having waited for this many steps, so that routes avoid a crowd at rest. Returns the
 /// walkers' mean of the binary logarithm of the ticks that a step takes.
-pub(super) fn take_census(arena: &Arena, steps: u32, executor: &Executor) -> u32 {
+pub(super) fn take_census(arena: &mut Arena, steps: u32, executor: &Executor) -> u32 {
     let (walker_count, logarithms) = (AtomicU64::new(0), AtomicU64::new(0));
     executor.for_each_index(arena.clusters.len(), |index| {
         let agents = &arena.clusters[index];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use throng_jobs::{Executor, SharedWork, Work};
 use throng_shaders::Compute;
-use throng_shaders::congestion::{Averages, Input, NO_SOURCE, Occupancy, Traffic};
+use throng_shaders::congestion::{Averages, Input, NO_SOURCE, Occupancy};
 
 use super::Pricing;
 use super::counts::{Sampling, take_census};
@@ -80,11 +80,11 @@ impl Congestion {
     }
 
     /// Changes the policy, and starts again from no prices and no traffic.
-    pub fn set_pricing(&mut self, pricing: Pricing, arena: &Arena) {
+    pub fn set_pricing(&mut self, pricing: Pricing, arena: &mut Arena) {
         if pricing != self.pricing {
             let prices = Arc::new(Prices { version: self.prices.version + 1, ..Prices::default() });
             *self = Congestion { prices, ..Congestion::new(&self.grid, pricing) };
-            arena.board.entered().for_each(|chunk| arena.board.take_traffic(chunk, &mut [0; _]));
+            arena.board.clear_traffic();
         }
     }
 
@@ -119,7 +119,7 @@ impl Congestion {
     }
 
     /// Requests an update if one is on the schedule.
-    pub fn request(&mut self, tick: u64, arena: &Arena, compute: &Compute, executor: &Executor) {
+    pub fn request(&mut self, tick: u64, arena: &mut Arena, compute: &Compute, executor: &Executor) {
         let period = self.pricing.period_steps(&self.grid);
         let is_on_schedule = self.pricing != Pricing::Off && self.pending.is_none() && tick.is_multiple_of(period);
         if !is_on_schedule || !std::mem::take(&mut self.is_stirred) {
@@ -139,7 +139,7 @@ impl Congestion {
         }));
     }
 
-    fn averaged(&mut self, arena: &Arena, period: u64, executor: &Executor) -> Input {
+    fn averaged(&mut self, arena: &mut Arena, period: u64, executor: &Executor) -> Input {
         self.step_shift = take_census(arena, period as u32, executor).min(MAX_STEP_SHIFT);
         let before = std::mem::replace(&mut self.chunks, arena.board.entered().collect());
         let sources = self
@@ -147,8 +147,7 @@ impl Congestion {
             .iter()
             .map(|chunk| before.binary_search(chunk).map_or(NO_SOURCE, |index| index as u32))
             .collect();
-        let mut traffic: Vec<Traffic> = bytemuck::zeroed_vec(self.chunks.len());
-        executor.for_each(&mut traffic, |index, traffic| arena.board.take_traffic(self.chunks[index], traffic));
+        let traffic = arena.board.take_traffic(&self.chunks, executor);
         self.age_steps = self.age_steps.saturating_add(period as u32);
         Input::Averaged {
             traffic,

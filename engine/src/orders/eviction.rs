@@ -1,28 +1,20 @@
 //! Changes after which an agent may be unable to stand where it stands: edits, and other keys.
 
 use super::Roster;
-use super::presence::Seating;
-use super::seeker::Seeker;
+use super::seating::{Guest, Seating};
+use super::seeker::Vicinity;
 use crate::delta::Presence;
 use crate::grid::Spot;
 use crate::nav::Profile;
-use crate::spatial::Traits;
 use crate::terrain::World;
 use crate::{AgentId, Edit, Error, Event, Key, Occupied, Team};
 
 impl Roster<'_> {
     /// Where each agent goes that `edits` would leave unable to stand.
-    pub fn plan_evictions(&self, edits: &[Edit], occupied: Occupied) -> Result<Vec<(AgentId, Spot)>, Error> {
-        let (arena, grid) = (&self.crowd.arena, &self.world.grid);
-        let closing = edits.iter().filter(|edit| edit.may_close());
-        let mut suspects: Vec<_> = closing.clone().filter_map(|edit| arena.occupant(grid.spot(edit.tile)?)).collect();
-        if arena.has_flyers() {
-            let closed: rustc_hash::FxHashSet<_> = closing.filter_map(|edit| grid.spot(edit.tile)).collect();
-            let flyers = arena.records().filter(|record| record.traits.contains(Traits::FLIES));
-            suspects.extend(
-                flyers.filter(|it| grid.body(it.spot, it.size).any(|spot| closed.contains(&spot))).map(|it| it.id),
-            );
-        }
+    pub fn plan_evictions(&mut self, edits: &[Edit], occupied: Occupied) -> Result<Vec<(AgentId, Spot)>, Error> {
+        let closed = edits.iter().filter(|edit| edit.may_close()).filter_map(|edit| self.world.grid.spot(edit.tile));
+        let mut suspects: Vec<_> = closed.clone().filter_map(|spot| self.crowd.arena.occupant(spot)).collect();
+        suspects.extend(self.crowd.arena.flyers_over(closed));
         if suspects.is_empty() {
             return Ok(Vec::new());
         }
@@ -36,12 +28,11 @@ impl Roster<'_> {
         if let Some(victim) = victims.first().filter(|_| occupied == Occupied::Refuse) {
             return Err(Error::Occupied { tile: victim.tile, agent: victim.id });
         }
-        let mut seating = Seating::new(&edited, arena, victims.iter().map(|victim| victim.id));
+        let mut seating = Seating::new(&edited, &self.crowd.arena, &victims);
         (victims.iter())
             .map(|victim| {
-                let abilities = &self.navs[victim.nav].abilities;
-                let mut seeker = Seeker::new(self.world, abilities, victim.tile);
-                Ok((victim.id, seating.seat(victim.id, abilities, victim.tile, Some(&mut seeker))?))
+                let guest = self.guest(victim);
+                Ok((victim.id, seating.seat_near(guest, Vicinity::new(self.world, guest.abilities, victim.tile))?))
             })
             .collect()
     }
@@ -67,13 +58,9 @@ impl Roster<'_> {
         let abilities = self.navs.abilities(profile.class, profile.keys())?;
         let is_evicted = self.crowd.arena.slot(id).is_some() && !abilities.fits(self.world, record.spot);
         if is_evicted {
-            let mut seeker = Seeker::new(self.world, &self.navs[record.nav].abilities, record.tile);
-            let spot = Seating::new(self.world, &self.crowd.arena, [id]).seat(
-                id,
-                &abilities,
-                record.tile,
-                Some(&mut seeker),
-            )?;
+            let guest = Guest { id, profile: &profile, abilities: &abilities };
+            let vicinity = Vicinity::new(self.world, &self.navs[record.nav].abilities, record.tile);
+            let spot = Seating::new(self.world, &self.crowd.arena, &[record]).seat_near(guest, vicinity)?;
             self.evict(&[(id, spot)]);
         }
         let nav = self.navs.acquire(self.world, &profile);

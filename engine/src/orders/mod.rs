@@ -13,14 +13,17 @@ mod places;
 mod presence;
 mod roster;
 mod saved;
+mod seating;
 mod seeker;
 mod trades;
+mod vacancies;
 
 use rustc_hash::FxHashSet;
 use throng_jobs::Executor;
 
 use itinerary::Itinerary;
 pub(crate) use roster::Roster;
+use vacancies::Vacancies;
 
 use crate::agents::{Pace, Teams};
 use crate::delta::Presence;
@@ -49,6 +52,8 @@ pub(crate) struct Crowd {
     has_approaches: bool,
     /// False only if no member of a group is on its way.
     has_marchers: bool,
+    /// No part of the state: it speeds up one spawn after another.
+    vacancies: Vacancies,
 }
 
 impl Crowd {
@@ -66,6 +71,7 @@ impl Crowd {
             has_approaches,
             first_pace: None,
             has_marchers: false,
+            vacancies: Vacancies::default(),
         }
     }
 
@@ -82,7 +88,9 @@ impl Crowd {
             has_approaches,
             has_marchers,
             first_pace,
+            vacancies: _,
         } = other;
+        self.vacancies.forget();
         self.first_pace = *first_pace;
         self.arena.copy_from(arena, executor);
         self.pending.clone_from(pending);
@@ -90,6 +98,25 @@ impl Crowd {
         (self.itineraries, self.obstacles) = (itineraries.clone(), obstacles.clone());
         (self.next_id, self.is_mixed, self.has_approaches, self.has_marchers) =
             (*next_id, *is_mixed, *has_approaches, *has_marchers);
+    }
+
+    /// Must precede a tick.
+    pub fn forget_places(&mut self) {
+        self.vacancies.forget();
+        self.arena.flyers.forget_places();
+    }
+
+    /// Must follow an edit.
+    pub fn forget_terrain(&mut self) {
+        self.vacancies.forget();
+    }
+
+    /// Every agent on the board or off it, in order.
+    pub fn ids(&self) -> Vec<AgentId> {
+        let on_board = self.arena.records().map(|record| record.id);
+        let mut ids: Vec<_> = on_board.chain(self.parked.unordered().map(|(&id, _)| id)).collect();
+        ids.sort_unstable();
+        ids
     }
 
     /// An agent on the board or off it.

@@ -16,7 +16,7 @@ use crate::{AgentId, Speed, Status};
 /// No step takes longer: the slowest pace, on a diagonal over the costliest ground.
 const LONGEST_STEP_TICKS: u64 = 1 << 25;
 
-/// Written for every id that was ever given out, so that the file bounds the table that finds agents by id.
+/// Written for every id that was ever given out.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Presence {
     Gone,
@@ -28,11 +28,16 @@ impl Crowd {
     pub fn write(&self, out: &mut Writer) {
         out.put(&(&*self.teams, self.is_mixed, self.first_pace, self.has_approaches, self.has_marchers, &self.pending));
         self.arena.board.write(out);
-        out.list((0..self.next_id).map(AgentId), |id, out| {
-            let Ok(record) = self.get(id) else { return out.put(&Presence::Gone) };
+        out.put(&(self.next_id as usize));
+        // `Presence::Gone` is a zero byte.
+        let skip = |count: u32, out: &mut Writer| out.0.resize(out.0.len() + count as usize, 0);
+        let mut next = 0;
+        for id in self.ids() {
+            skip(id.0 - std::mem::replace(&mut next, id.0 + 1), out);
             out.put(&if self.arena.slot(id).is_some() { Presence::OnBoard } else { Presence::Parked });
-            record.write(out);
-        });
+            self.get(id).expect("the agent was listed").write(out);
+        }
+        skip(self.next_id - next, out);
         out.list(self.itineraries.sorted(), |(id, it), out| out.put(&(id, it.is_loop, &it.stops)));
     }
 
@@ -80,8 +85,8 @@ impl Roster<'_> {
     /// Counts the agents of a crowd that was read as holders of their navs, goals and routes.
     pub fn take_hold(&mut self) -> Decoded<()> {
         let stirred = std::mem::take(&mut self.routing.goals.stirred);
-        for id in (0..self.crowd.next_id).map(AgentId) {
-            let Ok(record) = self.crowd.get(id) else { continue };
+        for id in self.crowd.ids() {
+            let record = self.crowd.get(id).expect("the agent was listed");
             require(self.has_sound_orders(&record), "an agent's orders")?;
             self.hold(&record);
             if let Some((route, is_settled)) = record.follower().filter(|_| self.crowd.arena.slot(id).is_some()) {

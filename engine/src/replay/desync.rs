@@ -34,8 +34,9 @@ pub(super) fn lone_agent(ours: &Hashes, theirs: &Hashes, state: &State) -> Optio
 }
 
 pub(super) fn first_agent(ours: &State, theirs: &State) -> Option<AgentId> {
-    let mut ids = (0..ours.crowd.next_id.max(theirs.crowd.next_id)).map(AgentId);
-    ids.find(|&id| ours.agent_hash(id) != theirs.agent_hash(id))
+    let differing =
+        |state: &State| state.crowd.ids().into_iter().find(|&id| ours.agent_hash(id) != theirs.agent_hash(id));
+    [ours, theirs].into_iter().filter_map(differing).min()
 }
 
 impl fmt::Display for Desync {

@@ -196,7 +196,7 @@ impl Simulation {
             }
             Command::Edit(edits, occupied) => self.apply_edits(&edits, occupied).map(done),
             Command::SetPricing(pricing) => {
-                self.state.congestion.set_pricing(pricing, &self.state.crowd.arena);
+                self.state.congestion.set_pricing(pricing, &mut self.state.crowd.arena);
                 Ok(Outcome::Done)
             }
             Command::AddCongestion(waits) => self.count_waits(&waits).map(done),
@@ -227,6 +227,7 @@ impl Simulation {
         let changes = self.state.world.apply_noting(edits, |tile| tracker.iter_mut().for_each(|it| it.edit(tile)));
         self.state.navs.touch(&changes, |_| true);
         self.query_navs.touch(&changes);
+        self.state.crowd.forget_terrain();
         self.state.roster().evict(&evictions);
         self.state.move_count += evictions.len() as u64;
         Ok(())

@@ -27,6 +27,7 @@ impl Simulation {
     pub fn step(&mut self) {
         self.state.tick += 1;
         self.agent_index.forget();
+        self.state.crowd.forget_places();
         let (tick, settings, world, executor, compute) =
             (self.state.tick, self.state.settings, &*self.state.world, &self.executor, &self.compute);
         let recording = Recording {
@@ -128,10 +129,10 @@ impl Simulation {
         graph.job("sort", resort.write(), |resort| resort.pending.advance(executor, tick));
         graph.job(
             "request prices",
-            (congestion.write(), crowd.read(), report.read()),
+            (congestion.write(), crowd.write(), report.read()),
             |(congestion, crowd, report)| {
                 congestion.is_stirred |= report.is_lively;
-                congestion.request(tick, &crowd.arena, compute, executor);
+                congestion.request(tick, &mut crowd.arena, compute, executor);
             },
         );
         if has_entities {

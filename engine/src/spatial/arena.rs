@@ -1,26 +1,27 @@
 //! The clusters, the ids that find agents in them, and the board that finds them by tile.
 
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
+use std::collections::BTreeSet;
 
 use throng_jobs::Executor;
 
-use super::board::copy_cells;
+use super::flyers::Flyers;
+use super::id_map::IdMap;
 use super::{Board, Columns, LANES, Record, Slot, Traits};
-use crate::grid::{Grid, Spot};
-use crate::{AgentId, Tile};
-
-const NOWHERE: u32 = u32::MAX;
+use crate::grid::{Grid, Spot, TileSet};
+use crate::terrain::MAX_BODY_SIZE;
+use crate::{AgentId, Rect, Tile};
 
 #[derive(Debug)]
 pub(crate) struct Arena {
     pub grid: Grid,
     pub clusters: Vec<Columns>,
     pub board: Board,
-    /// By id. Atomic so that a re-sort can write it from many threads.
-    slots: Vec<AtomicU32>,
+    pub flyers: Flyers,
+    slots: IdMap,
+    /// The clusters that agents have left half empty since the last re-sort. Newcomers fill them, so that storage does
+    /// not grow with the number who ever came.
+    thinned: BTreeSet<usize>,
     len: usize,
-    flyer_count: usize,
     large_count: usize,
     /// How far storage order has decayed since the last re-sort, in steps taken.
     pub disorder: u64,
@@ -39,29 +40,29 @@ impl Arena {
     const NEWCOMER_DISORDER: u64 = 64;
 
     pub fn new(grid: &Grid) -> Arena {
-        let (clusters, slots, len, flyer_count, large_count, disorder) = Default::default();
         Arena {
             grid: grid.clone(),
             board: Board::new(grid.chunk_count()),
-            clusters,
-            slots,
-            len,
-            flyer_count,
-            large_count,
-            disorder,
+            clusters: Vec::new(),
+            flyers: Flyers::default(),
+            slots: IdMap::default(),
+            thinned: BTreeSet::new(),
+            len: 0,
+            large_count: 0,
+            disorder: 0,
             stirred: Vec::new(),
         }
     }
 
     /// Allocates only where this arena has less room than the other uses.
     pub fn copy_from(&mut self, other: &Arena, executor: &Executor) {
-        let Arena { grid, clusters, board, slots, len, flyer_count, large_count, disorder, stirred: _ } = other;
-        (self.grid, self.len, self.disorder) = (grid.clone(), *len, *disorder);
-        (self.flyer_count, self.large_count) = (*flyer_count, *large_count);
+        let Arena { grid, clusters, board, flyers, slots, thinned, len, large_count, disorder, stirred: _ } = other;
+        (self.grid, self.len, self.large_count, self.disorder) = (grid.clone(), *len, *large_count, *disorder);
         self.clusters.resize_with(clusters.len(), Columns::new);
         executor.for_each(&mut self.clusters, |index, cluster| cluster.clone_from(&clusters[index]));
-        self.slots.resize_with(slots.len(), AtomicU32::default);
-        copy_cells(slots, &self.slots);
+        self.flyers.copy_from(flyers);
+        self.slots.clone_from(slots);
+        self.thinned.clone_from(thinned);
         self.board.copy_from(board, executor);
     }
 
@@ -70,7 +71,7 @@ impl Arena {
     }
 
     pub fn has_flyers(&self) -> bool {
-        self.flyer_count > 0
+        !self.flyers.is_empty()
     }
 
     pub fn has_large_bodies(&self) -> bool {
@@ -79,7 +80,7 @@ impl Arena {
 
     #[inline]
     pub fn slot(&self, id: AgentId) -> Option<Slot> {
-        Some(self.slots.get(id.0 as usize)?.load(Relaxed)).filter(|&slot| slot != NOWHERE).map(Slot)
+        self.slots.get(id.0).map(Slot)
     }
 
     #[inline]
@@ -104,6 +105,34 @@ impl Arena {
         self.board.get(spot).map(|slot| self.id(slot))
     }
 
+    /// The agents that do not collide and cover any of these tiles, in no particular order.
+    pub fn flyers_over(&mut self, spots: impl Iterator<Item = Spot>) -> Vec<AgentId> {
+        let mut tiles = TileSet::default();
+        if self.has_flyers() {
+            tiles.extend(spots);
+        }
+        // A body reaches east and south from its anchor, perhaps into the next chunk.
+        let reach = i32::from(MAX_BODY_SIZE) - 1;
+        let anchors = |chunk| Rect::new(self.grid.origin(chunk).offset(-reach, -reach), self.grid.origin(chunk));
+        let mut chunks: Vec<_> = tiles.chunks().flat_map(|chunk| self.grid.chunks_in(anchors(chunk))).collect();
+        if chunks.is_empty() {
+            return Vec::new();
+        }
+        chunks.sort_unstable();
+        chunks.dedup();
+        let body = |id: AgentId| {
+            let slot = Slot(self.slots.get(id.0).expect("a flyer is stored"));
+            let agents = &self.clusters[slot.cluster()];
+            (agents.spot[slot.lane()], agents.size[slot.lane()])
+        };
+        let mut near = self.flyers.in_chunks(&chunks, |id| body(id).0);
+        near.retain(|&id| {
+            let (anchor, size) = body(id);
+            self.grid.body(anchor, size).any(|spot| tiles.contains(spot))
+        });
+        near
+    }
+
     /// Every agent, in storage order.
     pub fn records(&self) -> impl Iterator<Item = Record> {
         self.clusters.iter().flat_map(|cluster| (0..cluster.len).map(|lane| cluster.get(lane)))
@@ -111,16 +140,22 @@ impl Arena {
 
     /// Adds an agent whose tiles are free.
     pub fn insert(&mut self, record: &Record) {
-        if self.clusters.last().is_none_or(|last| last.len == LANES) {
+        if self.thinned.is_empty() && self.clusters.last().is_none_or(|last| last.len == LANES) {
             self.clusters.push(Columns::new());
         }
-        let index = self.clusters.len() - 1;
+        let index = self.thinned.first().copied().unwrap_or(self.clusters.len() - 1);
         let cluster = &mut self.clusters[index];
         let slot = Slot::new(index, cluster.len);
         cluster.set(slot.lane(), record);
         cluster.len += 1;
-        self.slots.resize_with(self.slots.len().max(record.id.0 as usize + 1), || AtomicU32::new(NOWHERE));
-        self.point(record, Some(slot));
+        if cluster.len == LANES {
+            self.thinned.remove(&index);
+        }
+        if record.traits.contains(Traits::FLIES) {
+            self.flyers.insert(record.id, record.spot);
+        }
+        self.slots.insert(record.id.0, slot.0);
+        self.cover(record, Some(slot));
         self.tally(record, 1);
         self.disorder += Arena::NEWCOMER_DISORDER;
     }
@@ -131,15 +166,31 @@ impl Arena {
         let (record, last) = (cluster.get(slot.lane()), cluster.get(cluster.len));
         cluster.set(slot.lane(), &last);
         cluster.walkers &= !(1 << cluster.len);
-        self.point(&last, Some(slot));
-        self.point(&record, None);
+        if cluster.len == LANES / 2 || cluster.len == 0 {
+            self.thinned.insert(slot.cluster());
+        }
+        while self.clusters.pop_if(|cluster| cluster.len == 0).is_some() {
+            self.thinned.remove(&self.clusters.len());
+        }
+        if record.traits.contains(Traits::FLIES) {
+            self.flyers.remove(record.id, record.spot);
+        }
+        self.slots.replace(last.id.0, slot.0);
+        self.slots.remove(record.id.0);
+        self.cover(&last, Some(slot));
+        self.cover(&record, None);
         self.tally(&record, -1);
         record
     }
 
-    /// Makes an agent's id and tiles lead to `slot`.
-    fn point(&self, record: &Record, slot: Option<Slot>) {
-        self.slots[record.id.0 as usize].store(slot.map_or(NOWHERE, |slot| slot.0), Relaxed);
+    /// Takes the clusters that a re-sort has made, and [repointed](Self::repoint) to, in exchange for the old ones.
+    pub(super) fn swap_clusters(&mut self, sorted: &mut Vec<Columns>) {
+        std::mem::swap(&mut self.clusters, sorted);
+        self.thinned.clear();
+    }
+
+    /// Makes an agent's tiles lead to `slot`.
+    fn cover(&self, record: &Record, slot: Option<Slot>) {
         match record.size {
             _ if record.traits.contains(Traits::FLIES) => {}
             1 => self.board.set(record.spot, slot),
@@ -153,7 +204,7 @@ impl Arena {
             (&self.board, (0..agents.len).filter(|&lane| !agents.traits[lane].contains(Traits::FLIES)));
         on_foot.clone().for_each(|lane| board.enter(agents.spot[lane].chunk()).prefetch_occupant(agents.spot[lane]));
         for lane in 0..agents.len {
-            self.slots[agents.id[lane].0 as usize].store(Slot::new(index, lane).0, Relaxed);
+            self.slots.replace(agents.id[lane].0, Slot::new(index, lane).0);
         }
         for lane in on_foot {
             let point = |spot: Spot| board.enter(spot.chunk()).set_occupant(spot, Slot::new(index, lane));
@@ -174,7 +225,6 @@ impl Arena {
         self.stir(record);
         let flies = record.traits.contains(Traits::FLIES);
         self.len = self.len.strict_add_signed(change);
-        self.flyer_count = self.flyer_count.strict_add_signed(change * isize::from(flies));
         self.large_count = self.large_count.strict_add_signed(change * isize::from(!flies && record.size > 1));
     }
 }

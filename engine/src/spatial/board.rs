@@ -109,13 +109,23 @@ impl Board {
         (0..self.pages.len()).filter(|&chunk| self.is_entered(chunk))
     }
 
-    /// Moves a chunk's counters into `traffic`, and starts them afresh.
-    pub fn take_traffic(&self, chunk: usize, traffic: &mut Traffic) {
-        let cells = self.pages[chunk].get().into_iter().flat_map(|page| &page.traffic);
-        for (counters, cell) in traffic.iter_mut().zip(cells) {
-            *counters = cell.load(Relaxed);
-            cell.store(0, Relaxed);
-        }
+    /// Takes the counters of these chunks, and starts them afresh. It borrows mutably so that a job that calls it must
+    /// declare a write.
+    pub fn take_traffic(&mut self, chunks: &[usize], executor: &Executor) -> Vec<Traffic> {
+        let mut taken: Vec<Traffic> = bytemuck::zeroed_vec(chunks.len());
+        executor.for_each(&mut taken, |index, traffic| {
+            let cells = self.pages[chunks[index]].get().into_iter().flat_map(|page| &page.traffic);
+            for (counters, cell) in traffic.iter_mut().zip(cells) {
+                *counters = cell.load(Relaxed);
+                cell.store(0, Relaxed);
+            }
+        });
+        taken
+    }
+
+    pub fn clear_traffic(&mut self) {
+        let pages = self.pages.iter_mut().filter_map(OnceLock::get_mut);
+        pages.flat_map(|page| &mut page.traffic).for_each(|cell| *cell.get_mut() = 0);
     }
 
     pub fn occupied(&self, chunk: usize) -> BitRows {

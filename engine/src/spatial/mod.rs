@@ -42,6 +42,7 @@ mod columns;
 mod eights;
 mod entities;
 mod entity;
+mod flyers;
 mod id_map;
 mod job;
 mod layout;

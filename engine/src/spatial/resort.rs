@@ -122,7 +122,7 @@ impl Resort {
             cluster.gather(&arena.clusters, members.iter().map(|&(slot, _)| slot));
             arena.repoint(index, cluster);
         });
-        std::mem::swap(&mut arena.clusters, &mut self.spare);
+        arena.swap_clusters(&mut self.spare);
     }
 }
 

@@ -16,10 +16,12 @@ mod gpu;
 #[cfg(feature = "gpu")]
 mod gpu_residency;
 mod groups;
+mod growth;
 mod hierarchy;
 mod limits;
 mod links;
 mod orders;
+mod placement;
 mod presence;
 mod pricing;
 mod random_worlds;
