@@ -1,6 +1,7 @@
 //! Streams a simulation's commands and hashes to a replay.
 
 use std::fmt;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -83,12 +84,27 @@ pub(crate) struct Recording {
     pub mark: Mark,
     /// The first failure. Nothing is written after it, so the file ends as after a crash.
     pub error: Option<SaveError>,
-    /// The lock is never contended. It makes a simulation `Sync` whatever the stream.
-    sink: Mutex<Box<dyn Write + Send>>,
+    sink: Sink,
     stamp: Stamp,
     written_bytes: u64,
     key_frame_ticks: u64,
     payload: Vec<u8>,
+}
+
+enum Sink {
+    File(File),
+    /// The lock is never contended. It makes a simulation `Sync` whatever the stream.
+    Stream(Mutex<Box<dyn Write + Send>>),
+}
+
+impl Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let writer: &mut dyn Write = match self {
+            Sink::File(file) => file,
+            Sink::Stream(stream) => stream.get_mut().unwrap_or_else(PoisonError::into_inner),
+        };
+        writer.write_all(bytes).and_then(|()| writer.flush())
+    }
 }
 
 impl Recording {
@@ -98,10 +114,13 @@ impl Recording {
         Format::REPLAY.write_signature(&mut start);
         let mark = Mark { frame: Some((stamp, start.0.len() as u64)), commands: Vec::new() };
         Frame::write(Kind::Key, None, &[&snapshot::encode(state, &payload)], &mut start);
-        let sink = Mutex::new(match target {
-            Target::File(path) => Box::new(file::replace(&path, &start.0)?),
-            Target::Stream(mut stream) => stream.write_all(&start.0).and_then(|()| stream.flush()).map(|()| stream)?,
-        });
+        let sink = match target {
+            Target::File(path) => Sink::File(file::replace(&path, &start.0)?),
+            Target::Stream(stream) => {
+                let mut sink = Sink::Stream(Mutex::new(stream));
+                sink.write(&start.0).map(|()| sink)?
+            }
+        };
         Ok(Recording { mark, error: None, sink, stamp, written_bytes: start.0.len() as u64, key_frame_ticks, payload })
     }
 
@@ -134,7 +153,9 @@ impl Recording {
 
     pub fn finish(mut self, hashes: &Hashes) -> Result<(), SaveError> {
         self.append_commands(Kind::End, hashes);
-        self.error.map_or(Ok(()), Err)
+        // After a failure too, for the ticks before it.
+        let synced = if let Sink::File(file) = &self.sink { file::sync(file) } else { Ok(()) };
+        self.error.map_or(synced.map_err(SaveError::Io), Err)
     }
 
     fn append_commands(&mut self, kind: Kind, hashes: &Hashes) {
@@ -150,8 +171,7 @@ impl Recording {
         }
         let (mut frame, parent) = (Writer::default(), self.mark.frame.replace((self.stamp, self.written_bytes)));
         Frame::write(kind, parent.map(|(_, offset)| offset), content, &mut frame);
-        let sink = self.sink.get_mut().unwrap_or_else(PoisonError::into_inner);
-        self.error = sink.write_all(&frame.0).and_then(|()| sink.flush()).err().map(SaveError::Io);
+        self.error = self.sink.write(&frame.0).err().map(SaveError::Io);
         self.written_bytes += frame.0.len() as u64;
     }
 }

@@ -77,6 +77,8 @@ impl Snapshot {
 
     /// Writes a file beside `path` and renames it, so that a crash never costs the save that was there.
     ///
+    /// It returns once the file is on the disk. It also removes the drafts that crashed saves left in that folder.
+    ///
     /// # Errors
     /// If the file cannot be written. The old one is then as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {

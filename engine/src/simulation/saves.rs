@@ -77,7 +77,9 @@ impl Simulation {
         finished
     }
 
-    /// Finishes the recording, if there is one. Dropping the simulation does so too, and tells of no error.
+    /// Finishes the recording, if there is one, and waits until its file is on the disk.
+    ///
+    /// Dropping the simulation does so too, and tells of no error.
     ///
     /// # Errors
     /// If any of it could not be written. The replay then holds the ticks before that.

@@ -139,7 +139,7 @@ fn a_save_replaces_the_file_whole_and_a_failed_one_leaves_it() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut snapshot) = (folder.path().join("game.save"), walker().snapshot());
     snapshot.save(&path).unwrap();
-    // The draft of a save that crashed is no obstacle.
+    // A file that only looks like a draft is kept.
     std::fs::write(folder.path().join("game.save.0.tmp"), "torn").unwrap();
     let mut old_file = std::fs::File::open(&path).unwrap();
     let old_bytes = snapshot.to_bytes();
@@ -152,6 +152,32 @@ fn a_save_replaces_the_file_whole_and_a_failed_one_leaves_it() {
 
     assert!(snapshot.save(folder.path().join("missing/game.save")).is_err() && snapshot.save(folder.path()).is_err());
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn saves_into_one_folder_at_once_all_succeed_and_leave_nothing_else() {
+    let (folder, snapshot) = (tempfile::tempdir().unwrap(), walker().snapshot());
+    // A name as long as can be leaves no room for a suffix.
+    let paths = ["game".to_owned(), "n".repeat(255)].map(|name| folder.path().join(name));
+    std::thread::scope(|scope| {
+        for path in paths.iter().chain(&paths) {
+            scope.spawn(|| (0..25).for_each(|_| snapshot.save(&*path).unwrap()));
+        }
+    });
+    assert!(paths.iter().all(|path| std::fs::read(path).unwrap() == snapshot.to_bytes()));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_leads_to_the_save_from_the_first_one_on() {
+    let (folder, snapshot) = (tempfile::tempdir().unwrap(), walker().snapshot());
+    let [link, target] = ["latest", "game"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink("game", &link).unwrap();
+    for _ in 0..2 {
+        snapshot.save(&link).unwrap();
+        assert!(link.is_symlink() && std::fs::read(&target).unwrap() == snapshot.to_bytes());
+    }
 }
 
 #[test]
