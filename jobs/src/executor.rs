@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuildError};
 
+use crate::pool::Pool;
 use crate::shuffler::Shuffler;
 
 /// More threads than this is a typing error, and starting them could exhaust the process.
@@ -47,7 +48,7 @@ pub struct Executor {
 pub(crate) enum Mode {
     Serial,
     Shuffled(Arc<Shuffler>),
-    Pool(Arc<ThreadPool>),
+    Pool(Arc<Pool>),
     #[default]
     Global,
 }
@@ -60,24 +61,35 @@ impl Executor {
 
     /// Runs on a new pool of `count` threads, while the caller sleeps. One thread is [`Executor::serial`].
     ///
+    /// Dropping the last clone ends the threads, and waits for that.
+    ///
     /// # Errors
     /// If `count` is not from 1 to 1,024, or the threads cannot be started.
     pub fn threads(count: usize) -> Result<Self, PoolError> {
         match count {
             1 => Ok(Self::serial()),
-            2..=MAX_THREADS => ThreadPoolBuilder::new()
-                .num_threads(count)
-                .thread_name(|index| format!("throng-{index}"))
-                .build()
-                .map(|pool| Self::pool(Arc::new(pool)))
-                .map_err(|error| PoolError::Spawn(error.to_string())),
+            2..=MAX_THREADS => Self::started(Pool::start(count)),
             _ => Err(PoolError::ThreadCount(count)),
         }
     }
 
+    /// Runs on a pool with a thread for each core, which all such executors in the process share.
+    ///
+    /// Unlike the global pool it ends, when the last of them is dropped. That suits a library that may be unloaded.
+    ///
+    /// # Errors
+    /// If the threads cannot be started.
+    pub fn shared() -> Result<Self, PoolError> {
+        Self::started(Pool::shared())
+    }
+
+    fn started(pool: Result<Arc<Pool>, ThreadPoolBuildError>) -> Result<Self, PoolError> {
+        pool.map(|pool| Self { mode: Mode::Pool(pool) }).map_err(|error| PoolError::Spawn(error.to_string()))
+    }
+
     /// Runs on a pool that the game owns.
     pub fn pool(pool: Arc<ThreadPool>) -> Self {
-        Self { mode: Mode::Pool(pool) }
+        Self { mode: Mode::Pool(Pool::borrow(pool)) }
     }
 
     /// Runs on the rayon pool that the caller is in, or else on the global one. This is the default.
@@ -96,7 +108,7 @@ impl Executor {
     pub fn thread_count(&self) -> usize {
         match &self.mode {
             Mode::Serial | Mode::Shuffled(_) => 1,
-            Mode::Pool(pool) => pool.current_num_threads(),
+            Mode::Pool(pool) => pool.rayon.current_num_threads(),
             Mode::Global => rayon::current_num_threads(),
         }
     }
@@ -170,7 +182,7 @@ impl Executor {
     pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         match &self.mode {
             Mode::Serial | Mode::Shuffled(_) => work(),
-            Mode::Pool(pool) => pool.install(work),
+            Mode::Pool(pool) => pool.rayon.install(work),
             Mode::Global => rayon::scope(|_| work()),
         }
     }

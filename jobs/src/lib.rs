@@ -22,6 +22,7 @@ mod timings;
 
 // The threads, and the loops and tasks that run on them.
 mod executor;
+mod pool;
 mod tasks;
 
 // The work of one tick, and of several.

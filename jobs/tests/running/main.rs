@@ -3,6 +3,7 @@
 mod deferred;
 mod graph;
 mod loops;
+mod pools;
 mod promise;
 mod tasks;
 

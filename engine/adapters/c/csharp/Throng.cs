@@ -49,7 +49,8 @@ namespace Throng
         public static extern byte* throng_last_error();
 
         /// <summary>
-        ///  Destroys a simulation, a snapshot, a replay, a packet or a seam. Its handle is never given out again.
+        ///  Destroys a simulation, a snapshot, a replay, a packet or a seam. Its handle is never given out again. Once all
+        ///  are destroyed, no thread of the library runs, and it may be unloaded.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ThrongResult throng_destroy(ulong handle);
@@ -486,7 +487,8 @@ namespace Throng
         public static extern ThrongResult throng_check_recording(ulong sim);
 
         /// <summary>
-        ///  Finishes the recording, if there is one. `throng_destroy` does so too, and tells of no error.
+        ///  Finishes the recording, if there is one, and waits until it is on the disk. `throng_destroy` does so too, and tells
+        ///  of no error.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_stop_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ThrongResult throng_stop_recording(ulong sim);

@@ -978,7 +978,8 @@ const char *throng_version(void);
 // The message of this thread's last failure, in UTF-8. It is never null, and lasts until the thread's next failure.
 const char *throng_last_error(void);
 
-// Destroys a simulation, a snapshot, a replay, a packet or a seam. Its handle is never given out again.
+// Destroys a simulation, a snapshot, a replay, a packet or a seam. Its handle is never given out again. Once all
+// are destroyed, no thread of the library runs, and it may be unloaded.
 ThrongResult throng_destroy(uint64_t handle);
 
 // Makes a world of the options' size, all of one terrain.
@@ -1305,7 +1306,8 @@ ThrongResult throng_record(ThrongSim sim,
 // Fails if the recording has broken off, as on a full disk. The simulation goes on regardless.
 ThrongResult throng_check_recording(ThrongSim sim);
 
-// Finishes the recording, if there is one. `throng_destroy` does so too, and tells of no error.
+// Finishes the recording, if there is one, and waits until it is on the disk. `throng_destroy` does so too, and tells
+// of no error.
 ThrongResult throng_stop_recording(ThrongSim sim);
 
 // Opens a file at its first tick.

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use bytemuck::NoUninit;
 use throng::gpu::FaultKind;
-use throng::{Backend, Executor};
+use throng::{Backend, Executor, Simulation};
 
 use crate::failure::{Failure, Result, ThrongResult, guard};
 use crate::handles::{adjust, query};
@@ -133,7 +133,12 @@ const FAULTS: [(ThrongFaultKind, FaultKind); 8] = [
 ];
 
 pub(super) fn executor(threads: u32) -> Result<Executor> {
-    Ok(if threads == 0 { Executor::global() } else { Executor::threads(threads as usize)? })
+    Ok(if threads == 0 { Executor::shared() } else { Executor::threads(threads as usize) }?)
+}
+
+/// Takes a simulation that was loaded off rayon's global pool, whose threads would outlive the library.
+pub(super) fn share_threads(sim: &mut Simulation) -> Result<()> {
+    executor(0).map(|executor| sim.set_executor(executor))
 }
 
 impl From<ThrongBackend> for Backend {

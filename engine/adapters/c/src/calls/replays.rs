@@ -6,6 +6,7 @@ use std::io::Cursor;
 use bytemuck::NoUninit;
 use throng::{AgentId, Recorder, Replay, ReplayEnd, Simulation};
 
+use super::machine::share_threads;
 use super::tick::PARTS;
 use crate::failure::{Failure, ThrongResult, guard};
 use crate::handles::{self, find, query};
@@ -71,7 +72,8 @@ pub extern "C" fn throng_check_recording(sim: ThrongSim) -> ThrongResult {
     guard(|| query(sim, |sim| sim.recording_error().map_or(Ok(()), |error| Err(error.into()))))
 }
 
-/// Finishes the recording, if there is one. `throng_destroy` does so too, and tells of no error.
+/// Finishes the recording, if there is one, and waits until it is on the disk. `throng_destroy` does so too, and tells
+/// of no error.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_stop_recording(sim: ThrongSim) -> ThrongResult {
     guard(|| find(sim)?.write(|sim: &mut Simulation| Ok(sim.stop_recording()?)))
@@ -82,8 +84,8 @@ pub extern "C" fn throng_stop_recording(sim: ThrongSim) -> ThrongResult {
 pub extern "C" fn throng_replay_open(path: In<c_char>, replay: Out<ThrongReplay>) -> ThrongResult {
     guard(|| {
         let (path, replay) = (path.text("path")?, replay.slot("replay")?);
-        replay.set(handles::insert(Replay::open(&path).map_err(|error| Failure::about(&path, error))?));
-        Ok(())
+        let mut opened = Replay::open(&path).map_err(|error| Failure::about(&path, error))?;
+        share_threads(opened.simulation_mut()).map(|()| replay.set(handles::insert(opened)))
     })
 }
 
@@ -92,8 +94,8 @@ pub extern "C" fn throng_replay_open(path: In<c_char>, replay: Out<ThrongReplay>
 pub extern "C" fn throng_replay_from_bytes(bytes: In<u8>, size: u32, replay: Out<ThrongReplay>) -> ThrongResult {
     guard(|| {
         let (bytes, replay) = (bytes.items(size, "bytes")?.collect::<Vec<_>>(), replay.slot("replay")?);
-        replay.set(handles::insert(Replay::from_reader(Cursor::new(bytes))?));
-        Ok(())
+        let mut opened = Replay::from_reader(Cursor::new(bytes))?;
+        share_threads(opened.simulation_mut()).map(|()| replay.set(handles::insert(opened)))
     })
 }
 

@@ -4,6 +4,7 @@ use std::ffi::c_char;
 
 use throng::{Simulation, Snapshot};
 
+use super::machine::share_threads;
 use crate::failure::{Failure, ThrongResult, guard};
 use crate::handles::{self, find, query};
 use crate::raw::{In, Out};
@@ -52,8 +53,8 @@ pub extern "C" fn throng_restore(sim: ThrongSim, snapshot: ThrongSnapshot) -> Th
 pub extern "C" fn throng_create_from_snapshot(snapshot: ThrongSnapshot, sim: Out<ThrongSim>) -> ThrongResult {
     guard(|| {
         let sim = sim.slot("sim")?;
-        let copy = find(snapshot)?.read(|snapshot: &Snapshot| Ok(snapshot.clone()));
-        copy.map(|copy| sim.set(handles::insert(Simulation::from_snapshot(copy))))
+        let mut made = Simulation::from_snapshot(find(snapshot)?.read(|snapshot: &Snapshot| Ok(snapshot.clone()))?);
+        share_threads(&mut made).map(|()| sim.set(handles::insert(made)))
     })
 }
 

@@ -64,6 +64,15 @@ fn the_script_ends_in_c_as_in_rust() {
 }
 
 #[test]
+fn no_thread_outlives_the_last_handle_so_the_library_can_be_unloaded() {
+    let Some(workshop) = c() else { return };
+    let mut compile = workshop.command("cc");
+    compile.args(["-Wall", "-Werror", "-rdynamic", "-o", "unload", "-I"]).arg(here("include"));
+    output(compile.arg(here("tests/programs/unload.c")).args(["-ldl", "-lpthread"]));
+    output(&mut workshop.command(workshop.path("unload")));
+}
+
+#[test]
 fn the_entt_example_runs() {
     let Some(workshop) = entt() else { return };
     assert_eq!(workshop.run("examples/entt_couriers.cpp", &[]).matches("goes home").count(), 5);
