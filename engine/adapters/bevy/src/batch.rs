@@ -1,15 +1,14 @@
-//! Writes one component of many entities.
+//! Writes a value to each of many entities.
 //!
 //! Looking an entity up misses the cache several times in a row. So when many have a new value, the query walks its
 //! own storage in order, and a small table leads it to the values.
 
-use bevy_ecs::component::Mutable;
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::IterQueryData;
 
 use crate::AgentLink;
 
-pub(crate) type Targets<'w, 's, C> = Query<'w, 's, (Entity, &'static mut C), (With<AgentLink>, Allow<Disabled>)>;
+pub(crate) type Targets<'w, 's, C> = Query<'w, 's, (Entity, C), With<AgentLink>>;
 
 #[derive(Debug, Default)]
 pub(crate) struct Batch<T> {
@@ -30,10 +29,10 @@ impl<T: Copy> Batch<T> {
     }
 
     /// Hands each value to `write`, or to `miss` if its entity is not among the targets.
-    pub fn flush<C: Component<Mutability = Mutable>>(
+    pub fn flush<C: IterQueryData>(
         &mut self,
         targets: &mut Targets<'_, '_, C>,
-        mut write: impl FnMut(Mut<'_, C>, T),
+        mut write: impl FnMut(C::Item<'_, '_>, T),
         mut miss: impl FnMut(Entity, T),
     ) {
         let lookups = self.values.len();
@@ -49,11 +48,7 @@ impl<T: Copy> Batch<T> {
     }
 
     /// Writes the values of all targets, and keeps the others.
-    fn walk<C: Component<Mutability = Mutable>>(
-        &mut self,
-        targets: &mut Targets<'_, '_, C>,
-        write: &mut impl FnMut(Mut<'_, C>, T),
-    ) {
+    fn walk<C: IterQueryData>(&mut self, targets: &mut Targets<'_, '_, C>, write: &mut impl FnMut(C::Item<'_, '_>, T)) {
         let Batch { values, places } = self;
         let index = |entity: Entity| entity.index_u32() as usize;
         for (place, &(entity, _)) in (0..).zip(&*values) {

@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use throng::{Agent, AgentId, Destination, Status, Tile};
 
+use crate::Depth;
 use crate::host::note_change;
 
 /// Asks for an agent. The next tick puts an [`AgentLink`] in its place, or sends a [`Refusal`](crate::Refusal).
@@ -23,7 +24,7 @@ pub struct Rank(pub u64);
 /// entity.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable, on_insert = note_change, on_remove = note_change)]
-#[require(Transform)]
+#[require(Transform, Depth)]
 pub struct AgentLink(pub AgentId);
 
 /// Where the agent is going. Insert it to send it there, and remove it to stop it. An arrival removes it.

@@ -21,8 +21,33 @@ pub struct TileLayout(pub Affine3A);
 #[derive(Resource, Clone, Copy, Debug, PartialEq)]
 pub struct TickFraction(pub f32);
 
+/// The two parts of an agent's z in a 2D layout, where z is the order of drawing. The plugin adds and keeps it.
+///
+/// The game sets the z of the `Transform` as it likes. If it saves and loads transforms, it should save this with them.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Depth {
+    /// What the game had chosen when the agent was last drawn.
+    pub own: f32,
+    /// What the layout added, for its origin and the agent's layer.
+    pub layout: f32,
+}
+
+impl Depth {
+    /// The z of a transform that is at `z` now, once the layout adds `layout` in place of what it did.
+    fn shift(&mut self, z: f32, layout: f32) -> f32 {
+        // Only if the game has set it, so that rounding errors do not add up.
+        if z != self.own + self.layout {
+            self.own = z - self.layout;
+        }
+        self.layout = layout;
+        self.own + layout
+    }
+}
+
 impl TileLayout {
     /// For 2D: columns run along X, rows down the screen, and each layer is 1 further along Z.
+    ///
+    /// The z that the game gives a transform is kept, and the layer's is [added to it](Depth).
     pub fn flat(tile_size: f32) -> TileLayout {
         TileLayout(Affine3A::from_scale(Vec3::new(tile_size, -tile_size, 1.0)))
     }
@@ -46,8 +71,22 @@ impl TileLayout {
     }
 
     /// The tile whose middle is nearest to a point. It may lie outside the world.
+    ///
+    /// If the layers all lie in one plane, as with a height of 0, it is the tile of layer 0 under the point.
     pub fn tile(&self, point: Vec3) -> Tile {
-        self.0.inverse().transform_point3(point).round().as_ivec3().into()
+        let mut layout = self.0;
+        let normal = layout.x_axis.cross(layout.y_axis);
+        let is_one_plane = normal.dot(layout.z_axis) == 0.0;
+        if is_one_plane {
+            layout.z_axis = normal;
+        }
+        let tile = layout.inverse().transform_point3(point).round().as_ivec3();
+        if is_one_plane { tile.with_z(0) } else { tile }.into()
+    }
+
+    /// Whether z is the same all over a layer.
+    fn is_2d(&self) -> bool {
+        self.0.x_axis.z == 0.0 && self.0.y_axis.z == 0.0
     }
 }
 
@@ -72,16 +111,22 @@ pub(crate) fn draw(
     throng: Res<Throng>,
     mut links: ResMut<Links>,
     (layout, fraction): (Res<TileLayout>, Res<TickFraction>),
-    mut transforms: Targets<Transform>,
+    mut transforms: Targets<(&mut Transform, &mut Depth)>,
     mut points: Local<Batch<Vec3>>,
 ) {
     if layout.is_changed() {
         links.0.redraw();
     }
-    let (layout, points) = (layout.0, &mut *points);
+    let (is_2d, layout, points) = (layout.is_2d(), layout.0, &mut *points);
     links.0.poses(&throng, fraction.0, |entity, pose| points.push(entity, pose.position));
-    let write = |transform: Mut<'_, Transform>, point| {
-        transform.map_unchanged(|it| &mut it.translation).set_if_neq(layout.transform_point3(point));
+    let write = |(transform, mut depth): (Mut<'_, Transform>, Mut<'_, Depth>), point| {
+        let (mut point, depth) = (layout.transform_point3(point), depth.bypass_change_detection());
+        if is_2d {
+            point.z = depth.shift(transform.translation.z, point.z);
+        } else {
+            *depth = Depth { own: 0.0, layout: point.z };
+        }
+        transform.map_unchanged(|it| &mut it.translation).set_if_neq(point);
     };
     points.flush(&mut transforms, write, |_, _| {});
 }

@@ -1,6 +1,5 @@
 //! A Bevy world as the seam uses it. Structural changes are commands, so observers of them may use any resource.
 
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
@@ -9,6 +8,7 @@ use throng::ecs::{Components, Host};
 use throng::{AgentId, Destination, Status, Tile};
 
 use crate::batch::{Batch, Targets};
+use crate::disabled::unfiltered;
 use crate::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};
 
 /// The entities that have changed since they were last read.
@@ -17,7 +17,7 @@ pub(crate) struct Unread(Vec<Entity>);
 
 impl FromWorld for Unread {
     fn from_world(world: &mut World) -> Unread {
-        let mut early = world.query_filtered::<Entity, (Or<(With<NewAgent>, With<AgentLink>)>, Allow<Disabled>)>();
+        let mut early = unfiltered(world, World::query_filtered::<Entity, Or<(With<NewAgent>, With<AgentLink>)>>);
         Unread(early.iter(world).collect())
     }
 }
@@ -30,14 +30,15 @@ pub(crate) fn note_change(mut world: DeferredWorld<'_>, context: HookContext) {
 
 type Inputs<'a> = (Option<&'a NewAgent>, Option<&'a Rank>, Option<&'a AgentLink>, Option<&'a AgentGoal>, Has<Parked>);
 
+/// A system with this must be [`unfiltered`]: an entity that it cannot see counts as destroyed.
 #[derive(SystemParam)]
 pub(crate) struct Entities<'w, 's> {
     commands: Commands<'w, 's>,
     unread: ResMut<'w, Unread>,
-    inputs: Query<'w, 's, Inputs<'static>, Allow<Disabled>>,
-    positions: Targets<'w, 's, TilePosition>,
+    inputs: Query<'w, 's, Inputs<'static>>,
+    positions: Targets<'w, 's, &'static mut TilePosition>,
     tiles: Local<'s, Batch<Tile>>,
-    statuses: Query<'w, 's, &'static mut AgentStatus, Allow<Disabled>>,
+    statuses: Query<'w, 's, &'static mut AgentStatus>,
 }
 
 impl Host for Entities<'_, '_> {

@@ -3,8 +3,10 @@
 use bevy_app::{App, FixedFirst, FixedLast, FixedPostUpdate, FixedPreUpdate, FixedUpdate, Plugin, PostUpdate};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::system::SystemId;
 use bevy_transform::TransformSystems;
 
+use crate::disabled::unfiltered_system;
 use crate::drawing::{draw, keep_fraction};
 use crate::host::{Entities, Unread};
 use crate::{AgentEvent, Links, Refusal, Throng, TickFraction, TileLayout};
@@ -32,6 +34,10 @@ pub enum ThrongSystems {
     /// In `PostUpdate`, before transforms propagate: sets the translations of agents that are on the move.
     Draw,
 }
+
+/// What [`write_back`] runs.
+#[derive(Resource)]
+struct WriteBackSystem(SystemId);
 
 impl ThrongPlugin {
     /// Ticks in another schedule, such as that of a rollback library.
@@ -62,7 +68,12 @@ impl Plugin for ThrongPlugin {
         use ThrongSystems::{Draw, Follow, Step, Submit, WriteBack};
         let tick = (Submit, Step, WriteBack).chain();
         let frame = (Follow, Draw).chain().after(WriteBack).before(TransformSystems::Propagate);
+        let world = app.world_mut();
+        let [write_tick, write_frame, write_now] = [write; 3].map(|write| unfiltered_system(world, write));
+        let (submit, draw_frame) = (unfiltered_system(world, submit), unfiltered_system(world, draw));
+        let write_now = WriteBackSystem(world.register_system(write_now));
         app.init_resource::<Links>()
+            .insert_resource(write_now)
             .init_resource::<Unread>()
             .init_resource::<TileLayout>()
             .insert_resource(TickFraction(1.0))
@@ -70,8 +81,8 @@ impl Plugin for ThrongPlugin {
             .add_message::<Refusal>()
             .configure_sets(self.schedule, tick.run_if(resource_exists::<Throng>))
             .configure_sets(PostUpdate, frame.run_if(resource_exists::<Throng>))
-            .add_systems(self.schedule, (submit.in_set(Submit), step.in_set(Step), write.in_set(WriteBack)))
-            .add_systems(PostUpdate, (write.in_set(Follow), draw.in_set(Draw)));
+            .add_systems(self.schedule, (submit.in_set(Submit), step.in_set(Step), write_tick.in_set(WriteBack)))
+            .add_systems(PostUpdate, (write_frame.in_set(Follow), draw_frame.in_set(Draw)));
         #[cfg(feature = "render")]
         app.add_systems(self.schedule, crate::render::lend_device.in_set(Step).before(step));
         if self.has_fixed_schedule() {
@@ -85,8 +96,10 @@ impl Plugin for ThrongPlugin {
 /// Run it between a restore and the inputs that are played again: changes to agents' entities that are made before the
 /// entities have followed a restore are dropped. Without the plugin or a [`Throng`], it does nothing.
 pub fn write_back(world: &mut World) {
-    if world.contains_resource::<Throng>() && world.contains_resource::<Links>() {
-        world.run_system_cached(write).expect("the plugin has added all that it needs");
+    if world.contains_resource::<Throng>()
+        && let Some(&WriteBackSystem(system)) = world.get_resource()
+    {
+        world.run_system(system).expect("the plugin has added all that it needs");
     }
 }
 

@@ -9,8 +9,10 @@ use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::TransformPlugin;
 use bevy_transform::components::{GlobalTransform, Transform};
 use throng::glam::Vec3;
-use throng::{Agent, Backend, Class, Goal, Placement, Simulation, Speed, Tile};
-use throng_bevy::{AgentGoal, AgentLink, NewAgent, Throng, ThrongPlugin, ThrongSystems, TileLayout, TilePosition};
+use throng::{Agent, Backend, Class, Goal, Placement, Simulation, Speed, Status, Tile};
+use throng_bevy::{
+    AgentGoal, AgentLink, AgentStatus, NewAgent, Throng, ThrongPlugin, ThrongSystems, TileLayout, TilePosition,
+};
 
 const FRAMES_A_TICK: u32 = 4;
 
@@ -176,4 +178,68 @@ fn entities_wait_for_the_plugin_and_the_simulation() {
     assert!(app.world().get::<AgentLink>(scout).is_none());
     app.insert_resource(field()).update();
     assert_eq!(app.world().get::<TilePosition>(scout).unwrap().tile().x, 1);
+}
+
+#[test]
+fn an_entity_that_the_game_disables_in_its_own_way_keeps_its_agent_and_follows_it() {
+    #[derive(Component)]
+    struct Dormant;
+
+    for is_registered_first in [true, false] {
+        let mut app = App::new();
+        let early = walker(&mut app, Agent::at((0, 0)), (9, 0));
+        app.world_mut().entity_mut(early).insert(Dormant);
+        if is_registered_first {
+            app.world_mut().register_disabling_component::<Dormant>();
+        }
+        app.add_plugins(ThrongPlugin::in_schedule(Update)).insert_resource(field());
+        app.world_mut().register_disabling_component::<Dormant>();
+        let late = walker(&mut app, Agent::at((0, 1)), (9, 1));
+        app.update();
+        app.world_mut().entity_mut(late).insert((Dormant, AgentGoal::new(Goal::tile((4, 1)))));
+        throng_bevy::write_back(app.world_mut());
+        (0..12).for_each(|_| app.update());
+
+        assert_eq!(throng(&mut app).agent_count(), 2);
+        for (entity, x) in [(early, 9), (late, 4)] {
+            let entity = app.world().entity(entity);
+            assert_eq!(entity.get::<TilePosition>().unwrap().tile().x, x);
+            assert_eq!(entity.get::<Transform>().unwrap().translation.x, x as f32);
+            assert_eq!(entity.get::<AgentStatus>().unwrap().get(), Status::Arrived);
+        }
+        let world = app.world_mut();
+        assert_eq!(world.query::<&AgentLink>().iter(world).count(), 0, "the game's own queries are still filtered");
+    }
+}
+
+#[test]
+fn a_sprite_keeps_its_own_z_above_that_of_its_layer() {
+    let mut app = app(ThrongPlugin::in_schedule(Update));
+    let tower = Simulation::builder(16, 16).layers(3).backend(Backend::Cpu).build().unwrap();
+    app.insert_resource(Throng::new(tower)).insert_resource(TileLayout::flat(1.0));
+    let (sprite, plain) = (walker(&mut app, Agent::at((0, 0)), (3, 0)), walker(&mut app, Agent::at((0, 1, 2)), (0, 1)));
+    app.world_mut().entity_mut(sprite).insert(Transform::from_xyz(0.0, 0.0, 0.3));
+    run(&mut app, 1);
+    assert_eq!([sprite, plain].map(|it| translation(&app, it)), [Vec3::new(3.0, 0.0, 0.3), Vec3::new(0.0, -1.0, 2.0)]);
+
+    let agent = app.world().get::<AgentLink>(sprite).unwrap().0;
+    let climb = |app: &mut App, layer| {
+        throng(app).teleport(agent, (5, 5, layer), Placement::Exact).unwrap();
+        throng(app).order(agent, Goal::tile((15, 5, layer))).unwrap();
+        run(app, 1);
+        translation(app, sprite).z
+    };
+    assert_eq!([2, 0, 1].map(|layer| climb(&mut app, layer)), [2.3, 0.3, 1.3]);
+    app.world_mut().get_mut::<Transform>(sprite).unwrap().translation.z = 1.5;
+    assert_eq!([1, 2].map(|layer| climb(&mut app, layer)), [1.5, 2.5]);
+    app.insert_resource(TileLayout::flat(1.0).at(Vec3::Z * 10.0));
+    assert_eq!(climb(&mut app, 0), 10.5);
+}
+
+#[test]
+fn a_layout_without_height_finds_the_tile_under_a_point() {
+    let layout = TileLayout::ground(2.0, 0.0).at(Vec3::new(1.0, 4.0, -7.0));
+    for offset in [Vec3::ZERO, Vec3::new(0.9, 30.0, -0.9)] {
+        assert_eq!(layout.tile(layout.point((3, 5, 2)) + offset), Tile::new(3, 5, 0));
+    }
 }
