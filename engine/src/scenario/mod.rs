@@ -21,6 +21,7 @@ mod description;
 mod dice;
 mod error;
 mod file;
+mod inputs;
 mod map_file;
 mod options;
 mod progress;

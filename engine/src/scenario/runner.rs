@@ -1,7 +1,7 @@
 //! Plays a scenario: its events before each tick, and what arrivals do after it.
 
 use std::collections::VecDeque;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::description::Change;
@@ -57,14 +57,23 @@ pub struct Runner {
     arrivals: Vec<Arrival>,
     pub(super) arrival_count: u64,
     orders: Vec<(AgentId, Order)>,
+    pub(super) files: Vec<PathBuf>,
 }
 
 impl Runner {
     pub(super) fn new(sim: Simulation, mut plan: Plan) -> Result<Runner> {
         plan.changes.sort_by_key(|change| change.tick);
         let (pending, progress) = (std::mem::take(&mut plan.changes).into(), Progress::default());
-        let mut runner =
-            Runner { sim, plan, pending, progress, arrivals: Vec::new(), arrival_count: 0, orders: Vec::new() };
+        let mut runner = Runner {
+            sim,
+            plan,
+            pending,
+            progress,
+            arrivals: Vec::new(),
+            arrival_count: 0,
+            orders: Vec::new(),
+            files: Vec::new(),
+        };
         runner.apply_changes(0)?;
         Ok(runner)
     }
@@ -119,6 +128,11 @@ impl Runner {
     /// The file that the map was read from, if any.
     pub fn map_file(&self) -> Option<&Path> {
         self.plan.map_file.as_deref()
+    }
+
+    /// The task list, the map and the files that the map uses, as far as they were read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path)
     }
 
     /// How many agents the scenario began with.

@@ -39,6 +39,13 @@ impl Scenario {
     /// # Errors
     /// As for [`start`](Self::start).
     pub fn start_on(&self, executor: Executor) -> Result<Runner, ScenarioError> {
+        let (runner, files) = super::inputs::collect(|| self.build(executor));
+        let mut runner = runner?;
+        runner.files = files;
+        Ok(runner)
+    }
+
+    fn build(&self, executor: Executor) -> Result<Runner> {
         let options = &self.options;
         if let Some(path) = &options.load {
             return self.resume(path, executor);

@@ -32,6 +32,7 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> Result<Source> {
+        super::inputs::note(path);
         let origin = Origin::file(path);
         match read_text(path) {
             Ok(text) => Ok(Source::new(&text, origin)),
