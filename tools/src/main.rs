@@ -4,6 +4,7 @@
 
 // What the commands read and write with.
 mod output;
+mod signals;
 mod tiled;
 
 // The default command, whose parts the others use.
@@ -58,7 +59,7 @@ fn main() -> ExitCode {
         Some(Command::View(args)) => view::run(*args),
     };
     outcome.unwrap_or_else(|error| {
-        output::error(format!("{error:#}"));
-        ExitCode::from(2)
+        output::error(error);
+        output::FAILED.into()
     })
 }

@@ -1,5 +1,6 @@
 //! A whole run as an animated GIF, written a frame at a time.
 
+use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::iter;
 
@@ -8,7 +9,6 @@ use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use throng::scenario::Runner;
 
 use super::picture::{PALETTE, Picture};
-use crate::output::OutputFile;
 
 const FRAME_CENTISECONDS: u16 = 6;
 /// By default, an agent at full speed takes about this many frames to cross a large map.
@@ -17,19 +17,25 @@ const FRAMES_ACROSS: u32 = 128;
 const UNCHANGED: u8 = PALETTE.len() as u8;
 
 pub struct Film {
-    encoder: Encoder<BufWriter<OutputFile>>,
+    encoder: Encoder<BufWriter<File>>,
     every_ticks: u64,
     /// The tick of the last frame, and its pixels.
     shown: Option<(u64, Vec<u8>)>,
 }
 
 impl Film {
-    pub fn new(runner: &Runner, every_ticks: Option<u64>, file: OutputFile) -> Result<Film> {
+    /// The width and height in pixels, unless the world is too large.
+    pub fn size(runner: &Runner) -> Result<(u16, u16)> {
         let (width, height) = Picture::size(runner.simulation());
         let (Ok(width), Ok(height)) = (u16::try_from(width), u16::try_from(height)) else {
             bail!("a GIF has at most 65,535 pixels a side, and this world needs {width} x {height}");
         };
-        let mut encoder = Encoder::new(file.begin()?, width, height, PALETTE.as_flattened())?;
+        Ok((width, height))
+    }
+
+    pub fn new(runner: &Runner, every_ticks: Option<u64>, out: BufWriter<File>) -> Result<Film> {
+        let (width, height) = Film::size(runner)?;
+        let mut encoder = Encoder::new(out, width, height, PALETTE.as_flattened())?;
         encoder.set_repeat(Repeat::Infinite)?;
         let (across, down) = (runner.simulation().width(), runner.simulation().height());
         let every_ticks = every_ticks.unwrap_or(across.max(down).div_ceil(FRAMES_ACROSS).into());
@@ -37,12 +43,12 @@ impl Film {
     }
 
     /// Adds the runner's last tick, if a frame is due.
-    pub fn record(&mut self, runner: &Runner) -> Result<()> {
+    pub fn add_tick(&mut self, runner: &Runner) -> Result<()> {
         self.add_frame_after(self.every_ticks, runner)
     }
 
     /// Ends on the runner's last tick.
-    pub fn finish(mut self, runner: &Runner) -> Result<()> {
+    pub fn end(mut self, runner: &Runner) -> Result<()> {
         self.add_frame_after(1, runner)?;
         Ok(self.encoder.into_inner()?.flush()?)
     }
@@ -66,6 +72,6 @@ impl Film {
         let smaller = changes.into_iter().chain([encode(&pixels)]).min_by_key(|frame| frame.buffer.len());
         self.encoder.write_lzw_pre_encoded_frame(&smaller.expect("there is the whole picture"))?;
         self.shown = Some((tick, pixels));
-        Ok(())
+        Ok(self.encoder.get_mut().flush()?)
     }
 }

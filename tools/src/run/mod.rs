@@ -2,9 +2,10 @@
 
 mod args;
 mod clock;
+mod files;
 mod film;
+mod outputs;
 mod picture;
-mod saves;
 mod session;
 mod state;
 mod summary;
@@ -23,17 +24,19 @@ pub use self::args::{Args, BACKENDS, MOVES, one_of, read_scenario};
 pub use self::clock::{Clock, TickMs, milliseconds};
 pub use self::session::Session;
 pub use self::summary::{counted, rounded};
-use crate::output;
+use crate::{output, signals};
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (began, scenario_file) = (Instant::now(), args.scenario.clone());
-    let mut session = Session::begin(&args.into_scenario()?, scenario_file.as_deref(), began)?;
-    if play(&mut session)? == Ending::Stalled {
+    let mut session = Session::new(&args.into_scenario()?, scenario_file.as_deref(), began)?;
+    session.begin()?;
+    // What was played is kept, even if the scenario then fails.
+    play(&mut session).inspect_err(|_| session.finish_files())?;
+    if session.runner.ending() == Some(Ending::Stalled) {
         let tick = HumanCount(session.runner.simulation().tick());
         output::note(format!("stopped at tick {tick}: the crowd is not at rest, but nobody gets any further"));
     }
-    session.finish()?;
-    Ok(ExitCode::SUCCESS)
+    Ok(session.finish().into())
 }
 
 /// What to tell the user if the GPU has failed since the last call. Under `auto`, a machine without one is no news.
@@ -42,14 +45,17 @@ pub fn gpu_warning(sim: &mut Simulation) -> Option<String> {
     Some(format!("{fault}; going on with the CPU, which gives the same results"))
 }
 
-fn play(session: &mut Session) -> Result<Ending> {
+fn play(session: &mut Session) -> Result<()> {
     let bar = progress_bar(session.runner.planned_ticks().map(|end| end - session.runner.simulation().tick()))?;
     loop {
         if let Some(warning) = gpu_warning(session.runner.simulation_mut()) {
             bar.suspend(|| output::warn(warning));
         }
-        if let Some(ending) = session.runner.ending() {
-            return Ok(ending);
+        for failure in session.failures() {
+            bar.suspend(|| output::error(failure));
+        }
+        if session.runner.ending().is_some() || session.is_in_vain() || signals::is_caught() {
+            return Ok(());
         }
         session.step()?;
         if !session.runner.arrivals().is_empty() && !bar.is_hidden() {

@@ -3,98 +3,108 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
+use indicatif::HumanCount;
 use throng::Terrain;
 use throng::scenario::{Options, Runner, Scenario};
 
 use super::clock::Clock;
+use super::files::Files;
 use super::film::Film;
-use super::picture;
-use super::saves::Saves;
+use super::outputs::Outputs;
 use super::summary::Summary;
-use super::trace::Trace;
-use crate::output::{self, OutputFile};
+use crate::{output, signals};
 
 pub struct Session {
     pub runner: Runner,
     options: Options,
     clock: Clock,
-    trace: Option<Trace>,
-    film: Option<Film>,
-    picture_file: Option<OutputFile>,
+    /// They become the outputs when the session begins.
+    files: Option<Files>,
+    outputs: Outputs,
 }
 
 impl Session {
-    /// Builds the world, and opens the outputs before the first tick, so that a wrong path does not cost a long run.
-    pub fn begin(scenario: &Scenario, scenario_file: Option<&Path>, began: Instant) -> Result<Session> {
+    /// Builds the world and checks the outputs, so that a wrong path does not cost a long run. No file is changed.
+    pub fn new(scenario: &Scenario, scenario_file: Option<&Path>, began: Instant) -> Result<Session> {
         let runner = scenario.start()?;
         let (clock, options) = (Clock::new(began.elapsed()), scenario.options());
-
-        let inputs = [scenario_file, runner.map_file(), options.map_file.as_deref(), options.scen.as_deref()];
-        let saves = Saves::check(options, &inputs)?;
-        let in_use = [&inputs[..], &saves.files()].concat();
-        let [trace_file, picture_file, film_file] =
-            claim_outputs([&options.trace, &options.png, &options.gif].map(Option::as_deref), &in_use)?;
+        // Beside `load`, the map and the tasks are named but not read.
+        let named = [scenario_file, options.map_file.as_deref(), options.scen.as_deref()];
+        let files = Files::claim(options, named.into_iter().flatten().chain(runner.files()))?;
+        if files.gif.is_some() {
+            Film::size(&runner)?;
+        }
+        if options.load.is_some() && sets_the_world(options) {
+            output::note("the snapshot holds the world and the crowd, so the settings for those are not used");
+        }
         note_missing_walls(&runner);
-        let mut session = Session {
-            film: film_file.map(|file| Film::new(&runner, options.gif_every, file)).transpose()?,
-            trace: trace_file.map(|file| Trace::new(file.begin()?)).transpose()?,
-            picture_file,
-            clock,
-            options: options.clone(),
-            runner,
-        };
-        saves.begin(&mut session.runner)?;
-        session.record()?;
-        Ok(session)
+        Ok(Session { runner, options: options.clone(), clock, files: Some(files), outputs: Outputs::default() })
     }
 
+    /// Begins the outputs. From now on a signal waits for [`finish`](Self::finish).
+    pub fn begin(&mut self) -> Result<()> {
+        signals::catch()?;
+        if let Some(files) = self.files.take() {
+            self.outputs = Outputs::begin(files, &mut self.runner, self.options.gif_every)?;
+        }
+        Ok(())
+    }
+
+    /// Runs a tick. It fails only if the scenario does: an output's failure waits in [`failures`](Self::failures).
     pub fn step(&mut self) -> Result<()> {
         self.clock.step(&mut self.runner)?;
-        self.record()
+        self.outputs.record(&mut self.runner);
+        Ok(())
     }
 
-    /// Completes the outputs, and prints the summary.
-    pub fn finish(self) -> Result<()> {
-        let Session { mut runner, options, clock, trace, film, picture_file } = self;
-        // A failure of one costs nothing of the others.
-        let outcomes: [Result<()>; 4] = [
-            Saves::of(&options).finish(&mut runner),
-            trace.map_or(Ok(()), |trace| Ok(trace.finish()?)),
-            film.map_or(Ok(()), |film| film.finish(&runner)),
-            picture_file.map_or(Ok(()), |file| picture::write_png(&runner, file.begin()?)),
-        ];
-        outcomes.into_iter().collect::<Result<()>>()?;
-        let summary = Summary::new(&runner, clock, options.timings == Some(true));
-        match options.json {
+    /// The outputs that have failed since the last call.
+    pub fn failures(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.outputs.failures)
+    }
+
+    /// Whether all that the run was asked to write has failed.
+    pub fn is_in_vain(&self) -> bool {
+        self.outputs.are_all_lost() && self.options.json != Some(true)
+    }
+
+    /// Completes the files, and tells of those that fail.
+    pub fn finish_files(&mut self) {
+        self.outputs.finish(&mut self.runner);
+        self.failures().iter().for_each(output::error);
+    }
+
+    /// Completes the files, prints the summary, and returns the exit status. If all went well but for a signal, that
+    /// ends the process now.
+    pub fn finish(&mut self) -> u8 {
+        if self.files.is_some() {
+            // It never began.
+            return 0;
+        }
+        self.finish_files();
+        if signals::is_caught() && self.runner.ending().is_none() {
+            output::note(format!("interrupted after tick {}", HumanCount(self.runner.simulation().tick())));
+        }
+        if self.print_summary().map_err(output::error).is_err() || self.outputs.has_failed {
+            return output::FAILED;
+        }
+        signals::pass_on();
+        0
+    }
+
+    fn print_summary(&self) -> Result<()> {
+        let summary = Summary::new(&self.runner, &self.clock, self.options.timings == Some(true));
+        match self.options.json {
             Some(true) => output::print_line(serde_json::to_string_pretty(&summary)?),
             _ => output::print_line(summary),
         }
     }
-
-    fn record(&mut self) -> Result<()> {
-        if let Some(trace) = &mut self.trace {
-            trace.record(&self.runner)?;
-        }
-        if let Some(film) = &mut self.film {
-            film.record(&self.runner)?;
-        }
-        Ok(())
-    }
 }
 
-/// None may be an input, or another of them.
-fn claim_outputs<const N: usize>(
-    paths: [Option<&Path>; N],
-    inputs: &[Option<&Path>],
-) -> Result<[Option<OutputFile>; N]> {
-    let mut in_use: Vec<&Path> = inputs.iter().flatten().copied().collect();
-    let mut files = [const { None }; N];
-    for (file, path) in files.iter_mut().zip(paths) {
-        *file = path.map(|path| OutputFile::claim(path, &in_use)).transpose()?;
-        in_use.extend(path);
-    }
-    Ok(files)
+fn sets_the_world(options: &Options) -> bool {
+    let Options { map_file, scen, agents, goals, on_arrival, moves, speed, congestion, pricing, seed, .. } = options;
+    (map_file, &options.city, scen, agents, goals, on_arrival) != (&None, &None, &None, &None, &None, &None)
+        || (moves, speed, congestion, pricing, seed) != (&None, &None, &None, &None, &None)
 }
 
 /// A Tiled map without walls is more often one whose walls were not recognised.

@@ -8,6 +8,7 @@ use throng::scenario::{Ending, Runner};
 
 use super::clock::{Clock, TickMs};
 use super::state::{self, State};
+use crate::signals;
 
 /// The fields are the keys of the JSON summary.
 #[derive(Debug, Serialize)]
@@ -41,7 +42,7 @@ impl<T: Serialize> Serialize for Named<T> {
 }
 
 impl Summary {
-    pub fn new(runner: &Runner, clock: Clock, with_jobs: bool) -> Summary {
+    pub fn new(runner: &Runner, clock: &Clock, with_jobs: bool) -> Summary {
         let (sim, agents) = (runner.simulation(), runner.starting_agents());
         let mut counts = [0; State::ALL.len()];
         state::present(runner).for_each(|(_, _, state)| counts[state as usize] += 1);
@@ -70,6 +71,7 @@ impl Summary {
                 Some(Ending::AtRest) => "rest",
                 Some(Ending::Stalled) => "stalled",
                 Some(_) => "ticks",
+                None if signals::is_caught() => "interrupted",
                 None => "closed",
             },
             statuses: Named(State::ALL.into_iter().map(State::name).zip(counts).collect()),

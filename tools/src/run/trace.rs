@@ -1,31 +1,31 @@
 //! The trace: a CSV row for each agent in each tick in which its tile or status changed.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
 use throng::Tile;
 use throng::scenario::Runner;
 
 use super::state::{self, State};
-use crate::output::OutputFile;
 
 #[derive(Debug)]
 pub struct Trace {
-    out: BufWriter<OutputFile>,
+    out: BufWriter<File>,
     /// Both by agent id.
     written: Vec<Option<(Tile, State)>>,
     current: Vec<Option<(Tile, State)>>,
 }
 
 impl Trace {
-    pub fn new(mut out: BufWriter<OutputFile>) -> io::Result<Trace> {
+    pub fn new(mut out: BufWriter<File>) -> io::Result<Trace> {
         writeln!(out, "tick,agent,x,y,z,status")?;
-        // A full disk shows now, and not after the first megabytes.
+        // A full disk shows before the run begins.
         out.flush()?;
         Ok(Trace { out, written: Vec::new(), current: Vec::new() })
     }
 
     /// Adds the rows of the runner's last tick, by agent id.
-    pub fn record(&mut self, runner: &Runner) -> io::Result<()> {
+    pub fn add_tick(&mut self, runner: &Runner) -> io::Result<()> {
         state::update(runner, &mut self.current);
         self.written.resize(self.current.len(), None);
         let tick = runner.simulation().tick();
@@ -35,10 +35,7 @@ impl Trace {
                 *written = current;
             }
         }
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> io::Result<()> {
+        // So a failure shows in the tick in which it happens, and a reader of the file sees whole ticks.
         self.out.flush()
     }
 }

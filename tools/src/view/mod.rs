@@ -5,6 +5,7 @@
 
 mod control;
 mod draw;
+mod ending;
 mod renderer;
 mod window;
 
@@ -42,24 +43,15 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     // Each starts on the CPU. The backend is chosen once the window has a device to lend, so that no other is opened.
     let replay = replay_file.map(|file| open_replay(&file, scenario.options())).transpose()?;
     let display = Display::connect()?;
-    renderer::check_driver()?;
     let stage = match replay {
         Some(replay) => Stage::Replay(Box::new(Playback::new(replay))),
         None => {
             let mut on_cpu = Options::default();
             on_cpu.backend = Some(Backend::Cpu);
-            Stage::Live(Box::new(Session::begin(&scenario.with(on_cpu), scenario_file.as_deref(), began)?))
+            Stage::Live(Box::new(Session::new(&scenario.with(on_cpu), scenario_file.as_deref(), began)?))
         }
     };
-
-    let first_tick = stage.sim().tick();
-    let mut viewer = Viewer::new(stage, args.paused, ticks);
-    let shown = display.show(&mut viewer, backend.unwrap_or_default());
-    match shown {
-        Err(error) if viewer.stage.sim().tick() == first_tick => Err(error),
-        // What was played is written out even if the window then failed.
-        shown => shown.and(viewer.stage.finish()),
-    }
+    display.show(Viewer::new(stage, args.paused, ticks), backend.unwrap_or_default())
 }
 
 /// By its name or its first bytes. A pipe is not looked into, which would empty it.

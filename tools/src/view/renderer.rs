@@ -16,15 +16,7 @@ const MOST_SHAPES_A_DRAW: usize = 1 << 22;
 const NO_DRIVER: &str = "no graphics driver can draw in the window: it takes Vulkan, Metal or Direct3D 12\n\
     hint: without a GPU, install a software driver such as Debian's mesa-vulkan-drivers";
 
-/// Fails before any output is opened, where [`Renderer::new`] would fail after.
-pub fn check_driver() -> Result<()> {
-    let instance = instance(wgpu::InstanceDescriptor::new_without_display_handle());
-    pollster::block_on(instance.request_adapter(&Default::default())).ok().map(drop).context(NO_DRIVER)
-}
-
-fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
-}
+pub const LOST: &str = "the window has lost its GPU";
 
 pub struct Renderer {
     pub device: wgpu::Device,
@@ -41,7 +33,10 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(window: Arc<Window>) -> Result<Renderer> {
-        let instance = instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone())));
+        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone()));
+        let instance = wgpu::Instance::new(
+            wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env(),
+        );
         let surface = instance.create_surface(window).ok().context(NO_DRIVER)?;
         let request = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
@@ -126,7 +121,7 @@ impl Renderer {
                 self.surface.configure(&self.device, &self.config);
                 Ok(None)
             }
-            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => bail!("the window has lost its GPU"),
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => bail!(LOST),
         }
     }
 

@@ -14,11 +14,15 @@ use winit::keyboard::Key;
 use winit::window::{Window, WindowId};
 
 use super::control::{Action, Button, Density, Input, Viewer};
-use super::renderer::Renderer;
+use super::ending::{SharedViewer, catch};
+use super::renderer::{self, Renderer};
+use crate::signals;
 
 const SIZE: LogicalSize<u32> = LogicalSize::new(1280, 860);
 /// Frames come no faster where the screen does not pace them, as when the window is hidden.
 const SHORTEST_FRAME: Duration = Duration::from_millis(4);
+/// While nothing moves, it looks this often whether a signal has come.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
 /// How far a touchpad scrolls for one notch of a wheel.
 const PIXELS_PER_NOTCH: f32 = 50.0;
 
@@ -37,19 +41,20 @@ impl Display {
         })
     }
 
-    /// Shows the viewer until the user quits. Its simulation borrows the window's device, and runs on `backend`.
-    pub fn show(self, viewer: &mut Viewer, backend: Backend) -> Result<()> {
-        let mut app = App { viewer, backend, screen: None, outcome: Ok(()) };
-        self.0.run_app(&mut app).context("the window failed")?;
-        app.outcome
+    /// Shows the viewer until the user quits, and [ends](SharedViewer::end) the process. Its simulation borrows the
+    /// window's device, and runs on `backend`.
+    pub fn show(self, viewer: Viewer, backend: Backend) -> ! {
+        const FAILED: &str = "the window failed";
+        let mut app = App { viewer: SharedViewer::new(viewer), backend, screen: None };
+        let outcome = catch(FAILED, || self.0.run_app(&mut app).context(FAILED));
+        app.viewer.end(outcome)
     }
 }
 
-struct App<'a> {
-    viewer: &'a mut Viewer,
+struct App {
+    viewer: SharedViewer,
     backend: Backend,
     screen: Option<Screen>,
-    outcome: Result<()>,
 }
 
 struct Screen {
@@ -60,29 +65,34 @@ struct Screen {
     last_frame: Option<Instant>,
 }
 
-impl App<'_> {
+impl App {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         let attributes = Window::default_attributes().with_title("throng").with_inner_size(SIZE);
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let renderer = Renderer::new(window.clone())?;
-        let sim = self.viewer.stage.machine();
-        sim.set_gpu_device(renderer.device.clone(), renderer.queue.clone())?;
-        sim.set_backend(self.backend)?;
-        self.viewer.handle(measure(&window));
+        let size = measure(&window);
         window.request_redraw();
-        self.screen = Some(Screen { renderer, window, title: String::new(), last_frame: None });
-        Ok(())
+        let screen = self.screen.insert(Screen { renderer, window, title: String::new(), last_frame: None });
+        let mut viewer = self.viewer.lock();
+        let sim = viewer.stage.machine();
+        sim.set_gpu_device(screen.renderer.device.clone(), screen.renderer.queue.clone())?;
+        sim.set_backend(self.backend)?;
+        viewer.handle(size);
+        // Last, so that a window that cannot be opened costs no file.
+        viewer.stage.begin()
     }
 
-    fn end_unless_well(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() || self.viewer.has_quit {
-            self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(outcome);
+    fn end_unless_well(&self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() {
+            self.viewer.end(outcome);
+        }
+        if self.viewer.lock().has_quit || signals::is_caught() {
             event_loop.exit();
         }
     }
 }
 
-impl ApplicationHandler for App<'_> {
+impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.screen.is_none() {
             let outcome = self.open(event_loop);
@@ -94,41 +104,43 @@ impl ApplicationHandler for App<'_> {
         let Some(screen) = self.screen.as_mut().filter(|_| !event_loop.exiting()) else { return };
         let mut outcome = Ok(());
         if event == WindowEvent::RedrawRequested {
-            outcome = screen.frame(self.viewer);
+            outcome = screen.frame(&self.viewer);
         } else if let Some(input) = input(event, &screen.window) {
-            self.viewer.handle(input);
+            self.viewer.lock().handle(input);
             screen.window.request_redraw();
         }
         self.end_unless_well(event_loop, outcome);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.end_unless_well(event_loop, Ok(()));
         let Some(screen) = &self.screen else { return };
         let next_frame = screen.last_frame.map(|last| last + SHORTEST_FRAME);
         if next_frame.is_some_and(|due| due <= Instant::now()) {
             screen.window.request_redraw();
         }
-        event_loop.set_control_flow(next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        event_loop.set_control_flow(ControlFlow::WaitUntil(next_frame.unwrap_or(Instant::now() + LONGEST_WAIT)));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface must go while its display is still connected.
-        self.screen = None;
+        // After Cmd+Q on macOS, this is the last that the program hears.
+        self.viewer.end(Ok(()));
     }
 }
 
 impl Screen {
-    fn frame(&mut self, viewer: &mut Viewer) -> Result<()> {
-        let now = Instant::now();
+    fn frame(&mut self, viewer: &SharedViewer) -> Result<()> {
+        let (now, mut viewer) = (Instant::now(), viewer.lock());
         if let Some(last) = self.last_frame {
             viewer.advance(now - last);
         }
-        let is_drawn = self.renderer.draw(viewer)?;
+        let is_drawn = catch(renderer::LOST, || self.renderer.draw(&viewer))?;
         self.last_frame = (viewer.is_animating() || !is_drawn).then_some(now);
         let title = match viewer.is_still() {
             true => format!("throng: paused at tick {}", viewer.stage.sim().tick()),
             false => "throng".to_owned(),
         };
+        drop(viewer);
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;

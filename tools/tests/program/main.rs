@@ -6,7 +6,11 @@ mod compatibility;
 mod crowds;
 mod damage;
 mod formats;
+#[cfg(target_os = "linux")]
+mod losses;
 mod outputs;
+#[cfg(target_os = "linux")]
+mod process;
 mod saves;
 #[cfg(feature = "tiled")]
 mod tiled;

@@ -1,29 +1,23 @@
 //! The viewer in a real window, on an X server of the test's own, under xdotool's hands.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, fs, io, thread};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Stdio};
+use std::{env, fs, io};
 
 use serde_json::Value;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::losses::{ALL_OUTPUTS, CROWD, OUTPUTS, assert_whole};
+use crate::process::{Process, build_fault, wait_for};
 use crate::workspace::{Workspace, last_row};
 
 /// The viewer's window fills it.
 const SCREEN: (usize, usize) = (1280, 860);
 const MIDDLE: (usize, usize) = (SCREEN.0 / 2, SCREEN.1 / 2);
 
-/// A process that does not outlive a failed test.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
 struct Desktop {
-    _server: Process,
+    server: Process,
     display: String,
     workspace: Workspace,
 }
@@ -60,27 +54,33 @@ impl Desktop {
         ]);
         let mut server = server.arg(workspace.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Some(Desktop { _server: Process(server), display: format!(":{number}"), workspace })
+        Some(Desktop { server: Process(server), display: format!(":{number}"), workspace })
+    }
+
+    fn command(&self, options: &str) -> Command {
+        let mut command = self.workspace.command(&format!("view {options}"));
+        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1");
+        command.env("XDG_RUNTIME_DIR", self.workspace.path(""));
+        command
     }
 
     /// Opens the viewer, and waits until it has paused at `tick`.
     fn view(&self, options: &str, tick: u64) -> Process {
-        let mut command = self.workspace.command(&format!("view {options}"));
-        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1");
-        let viewer =
-            Process(command.env("XDG_RUNTIME_DIR", self.workspace.path("")).stdout(Stdio::piped()).spawn().unwrap());
+        self.open(&mut self.command(options), tick)
+    }
+
+    fn open(&self, command: &mut Command, tick: u64) -> Process {
+        let viewer = Process::start(command);
         self.wait_for_tick(tick);
         self.xdotool("search --name throng windowfocus --sync");
         viewer
     }
 
     /// What the viewer printed.
-    fn quit(&self, mut viewer: Process) -> String {
+    fn quit(&self, viewer: Process) -> String {
         self.xdotool("key q");
-        wait_for("the viewer to end", || viewer.0.try_wait().unwrap().is_some());
-        assert!(viewer.0.wait().unwrap().success());
-        let mut text = String::new();
-        viewer.0.stdout.take().unwrap().read_to_string(&mut text).unwrap();
+        let (status, text, stderr) = viewer.end();
+        assert!(status.success(), "{stderr}");
         text
     }
 
@@ -117,14 +117,6 @@ fn is_wall([red, ..]: [u8; 3]) -> bool {
 
 fn is_floor([red, ..]: [u8; 3]) -> bool {
     red < 20
-}
-
-fn wait_for(what: &str, mut has_come: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !has_come() {
-        assert!(began.elapsed() < Duration::from_secs(120), "waited in vain for {what}");
-        thread::sleep(Duration::from_millis(50));
-    }
 }
 
 #[test]
@@ -219,5 +211,64 @@ fn bad_files_and_options_are_refused_before_a_display_is_needed() {
         let output = workspace.command(&format!("view {options}")).env_remove("DISPLAY").output().unwrap();
         let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.code() == Some(2) && stderr.contains(part), "`{options}`: {stderr}");
+    }
+}
+
+#[test]
+fn without_a_driver_it_says_so_and_touches_nothing() {
+    let Some(desktop) = Desktop::start() else { return };
+    let mut command = desktop.command(&format!("{CROWD} {ALL_OUTPUTS}"));
+    OUTPUTS.iter().for_each(|name| _ = desktop.workspace.write(name, "kept"));
+    let (status, _, stderr) =
+        Process::start(command.env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none")).end();
+    assert!(status.code() == Some(2) && stderr.contains("no graphics driver"), "{stderr}");
+    assert_eq!(OUTPUTS.map(|name| fs::read_to_string(desktop.workspace.path(name)).unwrap()), ["kept"; 5]);
+}
+
+#[test]
+fn a_signal_closes_a_paused_viewer_with_every_output_whole() {
+    let Some(desktop) = Desktop::start() else { return };
+    let viewer = desktop.view(&format!("{CROWD} {ALL_OUTPUTS} --json --ticks 2"), 2);
+    viewer.signal(SIGINT);
+    let (status, summary, stderr) = viewer.end();
+    assert_eq!(status.signal(), Some(SIGINT), "{stderr}");
+    assert_whole(&desktop.workspace, &OUTPUTS, &summary);
+}
+
+#[test]
+fn the_outputs_outlive_the_display() {
+    for ticks in ["--ticks 2", ""] {
+        let Some(desktop) = Desktop::start() else { return };
+        let viewer = Process::start(&mut desktop.command(&format!("{CROWD} {ALL_OUTPUTS} --json {ticks}")));
+        let has_tick_2 = |trace: String| trace.contains("\n2,");
+        wait_for("two ticks", || fs::read_to_string(desktop.workspace.path("trace")).is_ok_and(has_tick_2));
+        if !ticks.is_empty() {
+            desktop.wait_for_tick(2);
+        }
+        desktop.server.signal(SIGTERM);
+        let (status, summary, stderr) = viewer.end();
+        assert!(status.code() == Some(2) && stderr.contains("error: the window"), "{status}: {stderr}");
+        assert_whole(&desktop.workspace, &OUTPUTS, &summary);
+    }
+}
+
+#[test]
+fn the_outputs_outlive_the_device() {
+    let Some(desktop) = Desktop::start() else { return };
+    let loader = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().map(|output| output.stdout);
+    let loader = format!("-DREAL_LOADER={:?}", String::from_utf8(loader.unwrap_or_default()).unwrap().trim());
+    let Some(library) = build_fault(&desktop.workspace, "vulkan.c", "libvulkan.so.1", &[loader]) else { return };
+    for (backend, ticks) in [("cpu", 0), ("gpu", 2)] {
+        let mut command = desktop.command(&format!("{CROWD} {ALL_OUTPUTS} --json --backend {backend} --ticks {ticks}"));
+        command.env("LD_LIBRARY_PATH", library.parent().unwrap()).env("LOSE_DEVICE", backend);
+        let viewer = desktop.open(&mut command, ticks);
+        desktop.workspace.write(backend, "");
+        desktop.xdotool("key space");
+        let (status, summary, stderr) = viewer.end();
+        assert!(
+            status.code() == Some(2) && stderr.contains("error: the window has lost its GPU"),
+            "{status}: {stderr}"
+        );
+        assert_whole(&desktop.workspace, &OUTPUTS, &summary);
     }
 }

@@ -126,6 +126,11 @@ impl Viewer {
             output::warn(format!("{error:#}"));
             self.tell(format!("{error:#}"));
         }
+        for failure in self.stage.failures() {
+            self.pace.is_paused = true;
+            output::error(&failure);
+            self.tell(format!("{failure:#}"));
+        }
         if let Some(warning) = run::gpu_warning(self.stage.machine()) {
             output::warn(&warning);
             self.tell(warning);

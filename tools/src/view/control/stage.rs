@@ -1,8 +1,6 @@
 //! What is being watched.
 
-use std::process::ExitCode;
-
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail};
 use throng::scenario::Runner;
 use throng::{Rect, Simulation};
 
@@ -56,6 +54,16 @@ impl Stage {
         if let Stage::Live(session) = self { session.runner.shared_goals().collect() } else { Vec::new() }
     }
 
+    /// Begins the outputs.
+    pub fn begin(&mut self) -> Result<()> {
+        if let Stage::Live(session) = self { session.begin() } else { Ok(()) }
+    }
+
+    /// The outputs that have failed since the last call.
+    pub fn failures(&mut self) -> Vec<Error> {
+        if let Stage::Live(session) = self { session.failures() } else { Vec::new() }
+    }
+
     pub fn step(&mut self) -> Result<()> {
         match self {
             Stage::Live(session) => session.step(),
@@ -63,10 +71,12 @@ impl Stage {
         }
     }
 
-    pub fn finish(self) -> Result<ExitCode> {
+    /// Returns the exit status.
+    pub fn finish(&mut self) -> u8 {
         match self {
-            Stage::Live(session) => session.finish().map(|()| ExitCode::SUCCESS),
-            Stage::Replay(playback) => Ok(if playback.has_differed { DIFFERS.into() } else { ExitCode::SUCCESS }),
+            Stage::Live(session) => session.finish(),
+            Stage::Replay(playback) if playback.has_differed => DIFFERS,
+            Stage::Replay(_) => 0,
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The viewer under a user's hands, without a window.
 
 use std::io::Cursor;
-use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use throng::glam::Vec2;
@@ -15,7 +14,7 @@ use crate::run::Session;
 pub fn viewer(keys: &str) -> Viewer {
     let map = format!("{}\n", ".".repeat(40)).repeat(30);
     let scenario = Scenario::parse(&format!("backend = 'cpu'\nmap = '''\n{map}'''\n{keys}")).unwrap();
-    let session = Session::begin(&scenario, None, Instant::now()).unwrap();
+    let session = Session::new(&scenario, None, Instant::now()).unwrap();
     let mut viewer = Viewer::new(Stage::Live(Box::new(session)), true, scenario.options().ticks);
     viewer.handle(Input::Resize(Vec2::new(1280.0, 800.0), Density::Single));
     viewer
@@ -193,7 +192,7 @@ fn scrubbing_and_winding_reach_the_recorded_state_of_any_tick() {
     viewer.press("Space");
     (0..2).for_each(|_| viewer.advance(Duration::from_millis(250)));
     assert!((21..25).contains(&viewer.stage.sim().tick()) && viewer.notice().is_empty());
-    assert_eq!(viewer.stage.finish().unwrap(), ExitCode::SUCCESS);
+    assert_eq!(viewer.stage.finish(), 0);
 }
 
 #[test]
@@ -211,5 +210,5 @@ fn a_replay_cannot_be_changed_and_one_that_differs_says_so() {
     assert!(viewer.stage.playback_mut().unwrap().replay.restore(&foreign).is_err());
     viewer.step(1);
     assert_eq!(viewer.stage.sim().state_hash(), hashes[2]);
-    assert_eq!(viewer.stage.finish().unwrap(), ExitCode::from(1));
+    assert_eq!(viewer.stage.finish(), 1);
 }

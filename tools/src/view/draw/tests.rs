@@ -77,7 +77,7 @@ fn the_ground_follows_edits_and_overlays_and_nothing_else() {
 fn the_ground_of_a_long_world_covers_the_view_and_stays_small() {
     let row = ".".repeat(30_000);
     let text = format!("backend = 'cpu'\nagent = [{{ at = [0, 0] }}]\nmap = ['{row}', '{row}']");
-    let session = Session::begin(&Scenario::parse(&text).unwrap(), None, Instant::now()).unwrap();
+    let session = Session::new(&Scenario::parse(&text).unwrap(), None, Instant::now()).unwrap();
     let mut viewer = Viewer::new(Stage::Live(Box::new(session)), true, None);
     for viewport in [Vec2::ONE, Vec2::new(7680.0, 4320.0)] {
         viewer.handle(Input::Resize(viewport, Density::Double));
