@@ -3,6 +3,8 @@
 use std::hash::Hash;
 use std::mem::take;
 
+use rustc_hash::FxHashSet;
+
 use super::{Components, Host, Seam};
 use crate::{Agent, AgentId, Destination, Error, Order, Placement, Simulation, Status};
 
@@ -81,6 +83,9 @@ impl<E: Copy + Eq + Hash> Seam<E> {
 
         // Of rivals for one agent, the wishes decide, so that the order of reading cannot reach the state.
         adopters.sort_by(|a, b| (a.0, &a.2).cmp(&(b.0, &b.2)));
+        // An entity may have been read twice, and must be refused once.
+        let mut seen = FxHashSet::default();
+        adopters.retain(|&(_, entity, _)| seen.insert(entity));
         for (agent, entity, wishes) in adopters {
             match sim.status(agent).map(|_| self.entity(agent)) {
                 Ok(None) => {

@@ -11,6 +11,7 @@
 //!
 //! The game may also call the simulation itself, restore it or replace it. The entities follow at the next write-back.
 
+mod changes;
 mod directory;
 mod host;
 mod inward;
@@ -21,6 +22,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+pub use changes::ChangeTracker;
 use directory::Directory;
 pub use host::{Components, Host, Position};
 use inward::Newcomer;

@@ -9,8 +9,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "throng.h"
@@ -112,7 +114,8 @@ template <class Position> struct PositionTraits {
 
 /// Links the entities of one registry with the agents of a simulation. The registry must outlive it.
 ///
-/// Signals find the game's changes, so use `emplace`, `replace`, `patch` and the like, and never write in place.
+/// Signals find the game's changes, so use `emplace`, `replace`, `patch` and the like. A goal may also be written in
+/// place, or swapped.
 template <class Position = TilePosition, class Registry = entt::registry> class Bridge {
 public:
   using Entity = typename Registry::entity_type;
@@ -194,6 +197,21 @@ private:
 
   void note(Registry &, Entity entity) { changed.push_back(entity); }
 
+  // A write through a reference raises no signal, so each goal is compared with a copy from the last look.
+  void note_overwritten_goals() {
+    const auto &goals = registry.template storage<AgentGoal>();
+    goal_copies.resize(goals.size(), {entt::null, {}});
+    auto copy = goal_copies.begin();
+    // In the order of storage, where a new goal moves no other.
+    for (const auto [entity, it] : goals.reach()) {
+      if (copy->first != entity || std::memcmp(&copy->second, &it.goal, sizeof it.goal) != 0) {
+        *copy = {entity, it.goal};
+        changed.push_back(entity);
+      }
+      ++copy;
+    }
+  }
+
   ThrongComponents read(Entity entity) const {
     ThrongComponents components{};
     components.entity = entt::to_integral(entity);
@@ -208,6 +226,7 @@ private:
   }
 
   template <class Call> void exchange(Call call, ThrongSim sim) {
+    note_overwritten_goals();
     std::sort(changed.begin(), changed.end());
     changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
     changes.clear();
@@ -268,6 +287,7 @@ private:
   typename Registry::template storage_for_type<Position> &positions = registry.template storage<Position>();
   Handle seam;
   std::vector<Entity> changed;
+  std::vector<std::pair<Entity, ThrongGoal>> goal_copies;
   std::vector<entt::scoped_connection> connections;
 
   // Kept for their memory.

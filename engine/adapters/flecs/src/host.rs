@@ -4,14 +4,18 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flecs_ecs::prelude::*;
-use throng::ecs::{Components, Host, Position};
+use throng::ecs::{ChangeTracker, Components, Host, Position};
 use throng::{AgentId, Destination, Status, Tile};
 
 use crate::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank};
 
 /// The entities that have changed since they were last read.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Changed(Arc<Mutex<Vec<Entity>>>);
+#[derive(Debug, Default)]
+pub(crate) struct Changed {
+    observed: Arc<Mutex<Vec<Entity>>>,
+    /// No observer hears of a goal that a system writes in place.
+    goals: ChangeTracker<Entity, AgentGoal>,
+}
 
 impl Changed {
     pub fn observe(world: &World) -> Changed {
@@ -24,8 +28,21 @@ impl Changed {
         changed
     }
 
+    fn take(&mut self, world: &World) -> Vec<Entity> {
+        let mut changed = std::mem::take(&mut *self.observed.lock().unwrap_or_else(PoisonError::into_inner));
+        world.query::<&AgentGoal>().self_().query_flags(QueryFlags::MatchDisabled).build().run(|mut tables| {
+            while tables.next() {
+                let table = tables.table().map_or(0, |table| table.raw_table_ptr().addr() as u64);
+                let goals = tables.field::<AgentGoal>(0);
+                self.goals.compare(table, tables.entities().iter().copied().zip(goals.as_slice()), &mut changed);
+            }
+        });
+        self.goals.finish(&mut changed);
+        changed
+    }
+
     fn observe_one<Event: ComponentId, T: ComponentId>(&self, world: &World) {
-        let changed = self.0.clone();
+        let changed = self.observed.clone();
         world
             .observer::<Event, ()>()
             .add_event(flecs::OnRemove)
@@ -38,7 +55,7 @@ impl Changed {
 
 pub(crate) struct Entities<'a, P> {
     pub world: &'a World,
-    pub changed: &'a Changed,
+    pub changed: &'a mut Changed,
     pub position: PhantomData<P>,
 }
 
@@ -53,8 +70,7 @@ impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for
 
     fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {
         type Inputs<'a> = (Option<&'a NewAgent>, Option<&'a Rank>, Option<&'a AgentLink>, Option<&'a AgentGoal>);
-        let changed = std::mem::take(&mut *self.changed.0.lock().unwrap_or_else(PoisonError::into_inner));
-        for entity in changed {
+        for entity in self.changed.take(self.world) {
             let Some(view) = self.alive(entity) else {
                 visit(entity, Components::default());
                 continue;

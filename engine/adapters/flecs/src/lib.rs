@@ -15,7 +15,8 @@
 //! # Ok::<(), throng::Error>(())
 //! ```
 //!
-//! Observers notice the game's changes, so `set` a component, or call `modified` after writing to it in place.
+//! Observers notice the game's changes, so `set` a component, or call `modified` after writing to it in place. A goal
+//! needs neither.
 
 #![warn(clippy::missing_errors_doc)]
 

@@ -79,3 +79,19 @@ fn deleting_a_parent_or_a_disabled_entity_frees_its_tile() {
     bridge.step().unwrap();
     assert_eq!(agent_count(&world), 0);
 }
+
+#[test]
+fn goals_that_are_swapped_in_place_are_obeyed_even_while_disabled() {
+    let world = World::new();
+    let bridge = bridge(&world);
+    let [left, right] = [(0, 0), (15, 2)]
+        .map(|(x, y)| world.entity().set(NewAgent(Agent::at((8, y)))).set(AgentGoal::new(Goal::tile((x, y)))));
+    right.disable_self();
+    (0..2).for_each(|_| bridge.step().unwrap());
+    let mut goal = left.cloned::<&AgentGoal>();
+    for entity in [right, left] {
+        entity.get::<&mut AgentGoal>(|own| std::mem::swap(own, &mut goal));
+    }
+    (0..20).for_each(|_| bridge.step().unwrap());
+    assert_eq!([left, right].map(|entity| entity.cloned::<&TilePosition>().0.x), [15, 0]);
+}

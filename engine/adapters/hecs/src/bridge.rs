@@ -25,19 +25,20 @@ impl<P: Position + Component> Bridge<P> {
 
     /// Submits the changes to components, runs one tick, and writes it back.
     pub fn step(&mut self, sim: &mut Simulation, world: &mut World) -> Report<Entity> {
-        self.submit(sim, world);
+        let mut entities = Entities::<P>::new(world, &mut self.watch);
+        self.seam.submit(sim, &mut entities);
         sim.step();
-        self.write_back(sim, world)
+        self.seam.write_back(sim, &mut entities)
     }
 
     /// Turns the changes to components into commands, as [`Seam::submit`] does.
     pub fn submit(&mut self, sim: &mut Simulation, world: &mut World) {
-        self.seam.submit(sim, &mut Entities { world, watch: &mut self.watch, position: self.position });
+        self.seam.submit(sim, &mut Entities::<P>::new(world, &mut self.watch));
     }
 
     /// Brings the entities in line with the simulation, as [`Seam::write_back`] does. Call it after a restore.
     pub fn write_back(&mut self, sim: &mut Simulation, world: &mut World) -> Report<Entity> {
-        self.seam.write_back(sim, &mut Entities { world, watch: &mut self.watch, position: self.position })
+        self.seam.write_back(sim, &mut Entities::<P>::new(world, &mut self.watch))
     }
 
     /// Visits the entities that must be drawn anew, as [`Seam::poses`] does.

@@ -2,8 +2,6 @@
 
 use throng::{Agent, AgentId, Destination};
 
-use crate::watch::Tripwire;
-
 /// Asks for an agent. The next step puts an [`AgentLink`] in its place, or reports why not.
 #[derive(Clone, Debug)]
 pub struct NewAgent(pub Agent);
@@ -12,18 +10,16 @@ pub struct NewAgent(pub Agent);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rank(pub u64);
 
-/// The entity's agent. Removing it, or despawning the entity, despawns the agent.
-#[derive(Debug)]
+/// The entity's agent. Removing it, or taking the entity out of the world, despawns the agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AgentLink {
     agent: AgentId,
-    pub(crate) tripwire: Tripwire,
 }
 
 /// Where the agent is going. Insert or assign one to send it there, and remove it to stop it. An arrival removes it.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AgentGoal {
     destination: Destination,
-    pub(crate) tripwire: Tripwire,
 }
 
 /// The agent is off the board. Remove it to bring it back, as near as can be to where it left.
@@ -33,7 +29,7 @@ pub struct Parked;
 impl AgentLink {
     /// Adopts an agent that has no entity yet.
     pub fn new(agent: AgentId) -> AgentLink {
-        AgentLink { agent, tripwire: Tripwire::default() }
+        AgentLink { agent }
     }
 
     /// The agent's id.
@@ -45,17 +41,11 @@ impl AgentLink {
 impl AgentGoal {
     /// Takes a [`Goal`](throng::Goal), or the id of a shared one.
     pub fn new(destination: impl Into<Destination>) -> AgentGoal {
-        AgentGoal { destination: destination.into(), tripwire: Tripwire::default() }
+        AgentGoal { destination: destination.into() }
     }
 
     /// Where it leads.
     pub fn destination(&self) -> &Destination {
         &self.destination
-    }
-}
-
-impl Clone for AgentGoal {
-    fn clone(&self) -> AgentGoal {
-        AgentGoal::new(self.destination.clone())
     }
 }

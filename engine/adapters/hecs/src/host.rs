@@ -13,9 +13,17 @@ use crate::{AgentGoal, AgentLink, NewAgent, Parked, Rank};
 const BATCH: usize = 128;
 
 pub(crate) struct Entities<'a, P> {
-    pub world: &'a mut World,
-    pub watch: &'a mut Watch,
-    pub position: PhantomData<P>,
+    world: &'a mut World,
+    watch: &'a mut Watch,
+    /// The game cannot change the world while this borrows it, so one read is enough.
+    has_read: bool,
+    position: PhantomData<P>,
+}
+
+impl<'a, P> Entities<'a, P> {
+    pub fn new(world: &'a mut World, watch: &'a mut Watch) -> Entities<'a, P> {
+        Entities { world, watch, has_read: false, position: PhantomData }
+    }
 }
 
 impl<P: Position + Component> Host for Entities<'_, P> {
@@ -24,6 +32,9 @@ impl<P: Position + Component> Host for Entities<'_, P> {
     fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {
         type Inputs<'a> =
             (Option<&'a NewAgent>, Option<&'a Rank>, Option<&'a AgentLink>, Option<&'a AgentGoal>, Option<&'a Parked>);
+        if std::mem::replace(&mut self.has_read, true) {
+            return;
+        }
         let changed = self.watch.changed(self.world);
         let inputs = self.world.view_mut::<Inputs<'_>>();
         for entity in changed {

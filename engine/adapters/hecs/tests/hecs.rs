@@ -1,6 +1,6 @@
 //! What is special to hecs. The lifecycle that all adapters share is tested in `throng-trials`.
 
-use hecs::World;
+use hecs::{Entity, World};
 use throng::ecs::Position;
 use throng::{Agent, Backend, Goal, Simulation, Status, Tile};
 use throng_hecs::{AgentGoal, AgentLink, Bridge, NewAgent};
@@ -70,4 +70,99 @@ fn entities_that_are_loaded_under_old_handles_get_their_own_agents() {
     assert_eq!(bridge.step(&mut sim, &mut world).refusals, []);
     assert_eq!((agents.map(|agent| bridge.entity(agent).unwrap()), world.len()), (new, 3));
     assert!(new.into_iter().all(|entity| world.satisfies::<(&Status, &Tile)>(entity)));
+}
+
+struct Game {
+    sim: Simulation,
+    world: World,
+    bridge: Bridge,
+}
+
+impl Game {
+    /// Two agents that have set out from the middle, for the left and the right edge.
+    fn of_two() -> (Game, [Entity; 2]) {
+        let mut game = Game { sim: field(), world: World::new(), bridge: Bridge::new() };
+        let walker = |(x, y)| (NewAgent(Agent::at((8, y))), AgentGoal::new(Goal::tile((x, y))));
+        let entities = [(0, 0), (15, 2)].map(|goal| game.world.spawn(walker(goal)));
+        assert_eq!(game.run(2), 0);
+        (game, entities)
+    }
+
+    /// Returns the number of refusals.
+    fn run(&mut self, ticks: usize) -> usize {
+        (0..ticks).map(|_| self.bridge.step(&mut self.sim, &mut self.world).refusals.len()).sum()
+    }
+
+    fn swap<T: hecs::Component>(&mut self, entities: [Entity; 2]) {
+        let [one, other] = self.world.query_disjoint_mut::<&mut T, 2>(entities).map(Result::unwrap);
+        std::mem::swap(one, other);
+    }
+
+    fn x(&self, entity: Entity) -> i32 {
+        self.world.get::<&Tile>(entity).unwrap().x
+    }
+}
+
+#[test]
+fn swapped_goals_are_obeyed() {
+    let (mut game, entities) = Game::of_two();
+    game.swap::<AgentGoal>(entities);
+    game.run(20);
+    assert_eq!(entities.map(|entity| game.x(entity)), [15, 0]);
+}
+
+#[test]
+fn a_goal_that_is_put_aside_and_back_is_obeyed_each_time() {
+    let (mut game, [scout, _]) = Game::of_two();
+    let mut aside = AgentGoal::new(Goal::tile((15, 0)));
+    for x in [7, 6, 7, 6] {
+        std::mem::swap(&mut *game.world.get::<&mut AgentGoal>(scout).unwrap(), &mut aside);
+        game.run(1);
+        assert_eq!(game.x(scout), x);
+    }
+}
+
+#[test]
+fn a_goal_that_is_given_again_just_as_it_is_reached_is_a_new_order() {
+    let (mut game, [scout, _]) = Game::of_two();
+    let goal = (*game.world.get::<&AgentGoal>(scout).unwrap()).clone();
+    game.run(20);
+    for _ in 0..3 {
+        game.world.insert_one(scout, goal.clone()).unwrap();
+        game.run(1);
+        assert!(!game.world.satisfies::<&AgentGoal>(scout));
+    }
+}
+
+#[test]
+fn swapped_links_are_refused_and_put_back() {
+    let (mut game, entities) = Game::of_two();
+    game.swap::<AgentLink>(entities);
+    assert_eq!(game.run(2), 2);
+    assert_eq!(
+        entities.map(|it| game.bridge.entity(game.world.get::<&AgentLink>(it).unwrap().id()).unwrap()),
+        entities
+    );
+}
+
+#[test]
+fn an_entity_that_moves_to_another_world_leaves_no_agent_and_takes_none_over() {
+    let ((mut here, [leaver, _]), (mut there, [_, comer])) = (Game::of_two(), Game::of_two());
+    // Each world keeps its number of links.
+    let leaver = there.world.spawn(here.world.take(leaver).unwrap());
+    let comer = here.world.spawn(there.world.take(comer).unwrap());
+    for (game, stranger) in [(&mut here, comer), (&mut there, leaver)] {
+        assert_eq!((game.run(1), game.sim.agent_count()), (1, 1));
+        assert!(!game.world.satisfies::<&AgentLink>(stranger));
+    }
+    there.world.insert_one(leaver, NewAgent(Agent::at((9, 9)))).unwrap();
+    assert_eq!((there.run(20), there.x(leaver)), (0, 0));
+}
+
+#[test]
+fn an_entity_that_is_back_under_a_new_handle_keeps_its_agent() {
+    let ((mut game, [_, old]), mut limbo) = (Game::of_two(), World::new());
+    let away = limbo.spawn(game.world.take(old).unwrap());
+    let new = game.world.spawn(limbo.take(away).unwrap());
+    assert_eq!((game.run(20), game.sim.agent_count(), game.x(new)), (0, 2, 15));
 }

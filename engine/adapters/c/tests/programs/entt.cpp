@@ -183,6 +183,17 @@ void those_on_the_move_are_drawn(Game &game) {
   EXPECT(drawn.at(walker) == 3.5f);
 }
 
+void goals_that_are_swapped_or_written_in_place_are_obeyed(Game &game) {
+  const entity left = game.spawn(8, 0), right = game.spawn(8, 2);
+  game.send(left, 0, 0), game.send(right, 15, 2);
+  game.step(), game.step();
+  std::swap(game.world.get<AgentGoal>(left), game.world.get<AgentGoal>(right));
+  for (int tick = 0; tick < 4; tick++) game.step();
+  game.world.get<AgentGoal>(right).goal.tile = {3, 9, 0};
+  for (int tick = 0; tick < 20; tick++) game.step();
+  EXPECT(game.stands(left, 15, 2) && game.stands(right, 3, 9));
+}
+
 void play_script(const char *path, unsigned seed) {
   FILE *script = fopen(path, "r");
   EXPECT(script != nullptr);
@@ -243,7 +254,8 @@ int main(int count, char **arguments) {
         a_malformed_component_throws_and_loses_nothing, ranks_decide_between_equal_newcomers,
         direct_calls_show_and_do_not_echo, a_group_moves_as_it_would_without_entities,
         an_event_finds_an_entity_that_is_made_with_it, an_agent_is_adopted_by_one_entity,
-        a_rollback_plays_again_to_the_same_state, those_on_the_move_are_drawn}) {
+        a_rollback_plays_again_to_the_same_state, those_on_the_move_are_drawn,
+        goals_that_are_swapped_or_written_in_place_are_obeyed}) {
     Game game;
     test(game);
   }

@@ -16,6 +16,7 @@ crate::on_every_adapter! {
     ranks_decide_between_equal_newcomers,
     direct_calls_show_and_do_not_echo,
     an_agent_is_adopted_by_one_entity,
+    a_stranger_with_a_link_is_refused_once,
     entities_follow_another_simulation,
     a_rollback_plays_again_to_the_same_state,
     a_game_that_loads_its_own_entities_keeps_them,
@@ -161,6 +162,14 @@ fn an_agent_is_adopted_by_one_entity<G: Game>() {
     game.set_link(dreamer, Some(AgentId::new(9)));
     assert_eq!(game.step().refusals.iter().map(|refusal| refusal.0).collect::<Vec<_>>(), [rival, dreamer]);
     assert_eq!((game.linked(), game.look(owner).unwrap().tile), (vec![owner], Some(tile(2, 0))));
+}
+
+fn a_stranger_with_a_link_is_refused_once<G: Game>() {
+    let mut game = G::new(field());
+    let strangers = [game.create(), game.create()];
+    strangers.iter().for_each(|&stranger| game.set_link(stranger, Some(AgentId::new(7))));
+    strangers.iter().for_each(|&stranger| game.set_goal(stranger, to(3, 0)));
+    assert_eq!(game.step().refusals.len(), 2);
 }
 
 fn entities_follow_another_simulation<G: Game>() {

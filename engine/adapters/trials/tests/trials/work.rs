@@ -1,7 +1,10 @@
 //! How much the seam asks of a host, and in which order.
 
-use throng::ecs::{Components, Host, Seam};
+use std::collections::BTreeSet;
+
+use throng::ecs::{ChangeTracker, Components, Host, Seam};
 use throng::{Agent, AgentId, Destination, Goal, Status, Tile};
+use throng_trials::Dice;
 
 use crate::field;
 
@@ -88,4 +91,33 @@ fn idle_agents_cost_nothing_and_one_goal_costs_one_agent() {
         assert_eq!(tick(&mut seam, &mut host), (vec![entity], vec![entity]));
     }
     assert!(tick(&mut seam, &mut host).0.is_empty());
+}
+
+#[test]
+fn a_tracker_lists_every_change_and_few_others() {
+    let (mut tracker, mut dice) = (ChangeTracker::default(), Dice::new(0));
+    let mut tables: [Vec<(u32, usize)>; 3] = Default::default();
+    for fresh in 0..2000 {
+        let before: BTreeSet<_> = tables.concat().into_iter().collect();
+        let (from, to) = (dice.below(3), dice.below(3));
+        let row = dice.below(tables[from].len().max(1));
+        match dice.below(4) {
+            _ if tables[from].is_empty() => tables[to].push((fresh, 0)),
+            0 => tables[to].push((fresh, 0)),
+            1 => tables[from][row].1 = dice.below(3),
+            2 => drop(tables[from].swap_remove(row)),
+            _ => {
+                let moved = tables[from].swap_remove(row);
+                tables[to].push(moved);
+            }
+        }
+        let mut changed = Vec::new();
+        for (table, rows) in (0..).zip(&tables).filter(|(_, rows)| !rows.is_empty()) {
+            tracker.compare(table, rows.iter().map(|(entity, value)| (*entity, value)), &mut changed);
+        }
+        tracker.finish(&mut changed);
+        let after = tables.concat().into_iter().collect();
+        assert!(before.symmetric_difference(&after).all(|(entity, _)| changed.contains(entity)));
+        assert!(changed.len() <= 4, "{changed:?}");
+    }
 }
