@@ -26,7 +26,7 @@
 //! |---|---|
 //! | `gpu`, a default | Runs the kernels through wgpu. Results are the same without it. |
 //! | `scenario`, a default | Reads maps, task lists and scenario files |
-//! | `tiled` | Reads Tiled maps too |
+//! | `tiled`, a default | Reads the maps of Tiled and LDtk too |
 
 #![warn(clippy::missing_errors_doc, unnameable_types)]
 

@@ -252,6 +252,18 @@ impl Map {
         (&self.terrain[span.clone()], &self.costs[span])
     }
 
+    /// The terrain of all tiles, by [`index`](Self::index).
+    #[cfg(feature = "tiled")]
+    pub(crate) fn terrain_mut(&mut self) -> &mut [Terrain] {
+        &mut self.terrain
+    }
+
+    /// The costs of all tiles, none of which may be made 0.
+    #[cfg(feature = "tiled")]
+    pub(crate) fn costs_mut(&mut self) -> &mut [u8] {
+        &mut self.costs
+    }
+
     fn row_start(&self, y: u32, z: u32) -> usize {
         (z as usize * self.height as usize + y as usize) * self.width as usize
     }

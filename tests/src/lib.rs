@@ -20,6 +20,7 @@ pub mod tape;
 #[doc = include_str!("../../docs/areas.md")]
 #[doc = include_str!("../../docs/tactics.md")]
 #[doc = include_str!("../../docs/rooms.md")]
+#[doc = include_str!("../../docs/maps.md")]
 #[doc = include_str!("../../docs/scenarios.md")]
 #[doc = include_str!("../../docs/jobs.md")]
 #[doc = include_str!("../../docs/balance.md")]

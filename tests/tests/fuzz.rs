@@ -236,7 +236,46 @@ fn maps() {
 #[cfg(feature = "tiled")]
 #[test]
 fn tiled_maps() {
-    fuzz_file(2000, &[include_bytes!("../samples/room.tmx")], |path| read_map(path, &TiledRules::default()));
+    let samples: [&[u8]; 3] = [
+        include_bytes!("../samples/room.tmx"),
+        include_bytes!("../samples/yard.tmx"),
+        include_bytes!("../samples/yard.tmj"),
+    ];
+    fuzz_file(4000, &samples, |path| read_map(path, &TiledRules::default()));
+}
+
+#[cfg(feature = "tiled")]
+#[test]
+fn tilesets_templates_and_projects() {
+    let tileset = br#"<tileset tilewidth="8" tileheight="16"><tileoffset x="1" y="2"/><grid orientation="isometric"/>
+        <tile id="0" type="Rock"><objectgroup><object template="b"/></objectgroup></tile></tileset>"#;
+    let template = br#"{ "type": "template", "tileset": { "firstgid": 1, "source": "a" },
+        "object": { "gid": 1, "width": 9, "height": 9, "rotation": 30, "type": "Rock" } }"#;
+    let project = br#"{ "propertyTypes": [{ "name": "Rock", "type": "class", "members": [
+        { "name": "self", "type": "class", "propertyType": "Rock", "value": { "solid": true } }] }] }"#;
+    let map = r#"<map orientation="isometric" width="4" height="4" tilewidth="8" tileheight="4">
+        <tileset firstgid="1" source="a"/>
+        <objectgroup name="Walls"><object gid="1" x="9" y="9"/><object template="b" x="4"/></objectgroup></map>"#;
+    let files: [(&str, &[u8]); 4] =
+        [("a", tileset), ("b", template), ("c.tiled-project", project), ("map", map.as_bytes())];
+    for (name, sample) in &files[..3] {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+        fuzz(500, [*sample], |bytes| {
+            std::fs::write(folder.path().join(name), bytes).unwrap();
+            read_map(folder.path().join("map"), &TiledRules::default()).is_ok()
+        });
+    }
+}
+
+#[cfg(feature = "tiled")]
+#[test]
+fn ldtk_projects() {
+    let mut floors = TiledRules::default();
+    (floors.floors, floors.cost_values) = (Some(vec!["Cellar".into(), "Hall".into()]), Some(vec![("mud".into(), 3)]));
+    for rules in [TiledRules::default(), floors] {
+        fuzz_file(1500, &[include_bytes!("../samples/house.ldtk")], |path| read_map(path, &rules));
+    }
 }
 
 #[test]

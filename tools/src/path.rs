@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use throng::scenario::{TaskList, read_map};
+use throng::scenario::{TaskList, read_level};
 use throng::{Backend, Moves, Simulation};
 
 use crate::output;
@@ -17,7 +17,7 @@ const BATCH_ROWS: usize = 256;
 #[derive(Debug, clap::Args)]
 #[command(args_override_self = true)]
 pub struct Args {
-    /// A Moving AI, plain ASCII or Tiled map
+    /// A Moving AI, plain ASCII, Tiled or LDtk map
     #[arg(long, value_name = "FILE")]
     map: PathBuf,
     /// A Moving AI .scen file, with a start and a goal in each row
@@ -34,18 +34,20 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let map = read_map(&args.map, &args.tiled.into())?;
+    let level = read_level(&args.map, &args.tiled.into())?;
     let list = TaskList::read(&args.scen)?;
-    list.check(&map)?;
-    let sim = Simulation::builder_for(&map).moves(args.moves).backend(Backend::Cpu).build()?;
+    list.check_level(&level)?;
+    crate::tiled::note_warnings(&level.files, &level.warnings);
+    let sim = Simulation::builder_for(&level.map).moves(args.moves).backend(Backend::Cpu).build()?;
     let paths = sim.paths();
     for batch in list.tasks().chunks(BATCH_ROWS) {
         let mut lines = String::new();
         for task in batch {
+            let (start, goal) = (level.to_world(task.start), level.to_world(task.goal));
             let distance = if args.fast {
-                paths.fast(task.start, task.goal)?.map(|path| path.distance())
+                paths.fast(start, goal)?.map(|path| path.distance())
             } else {
-                paths.distance(task.start, task.goal)?
+                paths.distance(start, goal)?
             };
             match distance {
                 Some(distance) => writeln!(lines, "{distance:.8}")?,

@@ -4,18 +4,19 @@ use rustc_hash::FxHashMap;
 
 use super::description::{ListedAgent, Scenario};
 use super::error::{Origin, Result};
+use super::level::Level;
 use super::region::Region;
 use super::tasks::TaskList;
-use crate::{Map, Rect, Tile};
+use crate::{Rect, Tile};
 
 const DEFAULT_AGENTS: u32 = 100_000;
 /// By default a crowd covers at most one tile in this many.
 const DEFAULT_TILES_PER_AGENT: u32 = 8;
 
-/// The agents that the scenario or its task list names, or `None` if there is no list.
-pub(super) fn listed(scenario: &Scenario, tasks: Option<&TaskList>, map: &Map) -> Result<Option<Vec<ListedAgent>>> {
+/// The agents that the scenario or its task list names, on the world's tiles, or `None` if there is no list.
+pub(super) fn listed(scenario: &Scenario, tasks: Option<&TaskList>, level: &Level) -> Result<Option<Vec<ListedAgent>>> {
     let mut agents = match (tasks, &scenario.agents) {
-        (Some(list), _) => from_tasks(list, map)?,
+        (Some(list), _) => from_tasks(list, level)?,
         (None, Some(agents)) => agents.clone(),
         (None, None) => return Ok(None),
     };
@@ -26,7 +27,10 @@ pub(super) fn listed(scenario: &Scenario, tasks: Option<&TaskList>, map: &Map) -
         }
         agents.truncate(wanted as usize);
     }
-    check_places(&agents, scenario, map)?;
+    check_places(&agents, scenario, level)?;
+    for agent in &mut agents {
+        (agent.at, agent.goal) = (level.to_world(agent.at), agent.goal.map(|goal| level.to_world(goal)));
+    }
     Ok(Some(agents))
 }
 
@@ -45,33 +49,35 @@ pub(super) fn scattered(scenario: &Scenario, region: &Region, map_origin: &Origi
     Ok(region.sample(count, scenario.options.seed.unwrap_or_default()))
 }
 
-pub(super) fn check_inside(map: &Map, what: &str, tile: Tile, origin: &Origin) -> Result<()> {
-    if map.terrain(tile).is_some() {
+/// `tile` is in the editor's coordinates.
+pub(super) fn check_inside(level: &Level, what: &str, tile: Tile, origin: &Origin) -> Result<()> {
+    if level.terrain(tile).is_some() {
         return Ok(());
     }
-    let last = Tile::new(map.width() as i32 - 1, map.height() as i32 - 1, map.layers() as i32 - 1);
-    Err(origin.error(format!("{what} {tile} is outside the map, whose last tile is {last}")))
+    let Level { map, origin: first, .. } = level;
+    let last = level.to_editor((map.width() as i32 - 1, map.height() as i32 - 1, map.layers() as i32 - 1));
+    Err(origin.error(format!("{what} {tile} is outside the map, whose tiles are {first} to {last}")))
 }
 
-fn from_tasks(list: &TaskList, map: &Map) -> Result<Vec<ListedAgent>> {
+fn from_tasks(list: &TaskList, level: &Level) -> Result<Vec<ListedAgent>> {
     if list.tasks().is_empty() {
         return Err(list.origin.error("the task list has no rows"));
     }
-    list.check(map)?;
+    list.check_level(level)?;
     let agent = |task: &super::Task| ListedAgent::new(task.start, Some(task.goal), list.origin.at_line(task.line));
     Ok(list.tasks().iter().map(agent).collect())
 }
 
 /// The simulation would refuse the same, but could not say on which line.
-fn check_places(agents: &[ListedAgent], scenario: &Scenario, map: &Map) -> Result<()> {
+fn check_places(agents: &[ListedAgent], scenario: &Scenario, level: &Level) -> Result<()> {
     let doors: FxHashMap<_, _> = scenario.doors.iter().map(|door| (door.at, door.key)).collect();
     let mut holders = FxHashMap::default();
     for (id, agent) in agents.iter().enumerate() {
         let refuse = |cause: String| Err(agent.origin.error(format!("agent {id} {cause}")));
         let reach = i32::from(agent.size) - 1;
         for tile in Rect::new(agent.at, agent.at.offset(reach, reach)).tiles() {
-            check_inside(map, "the start", tile, &agent.origin)?;
-            if map.terrain(tile).is_some_and(|terrain| terrain.is_wall()) {
+            check_inside(level, "the start", tile, &agent.origin)?;
+            if level.terrain(tile).is_some_and(|terrain| terrain.is_wall()) {
                 return refuse(format!("starts on a wall at {tile}"));
             }
             if doors.get(&tile).is_some_and(|key| !agent.keys.contains(key)) {
@@ -82,7 +88,7 @@ fn check_places(agents: &[ListedAgent], scenario: &Scenario, map: &Map) -> Resul
                 return refuse(format!("starts on the same tile, {tile}, as agent {other} on line {line}"));
             }
         }
-        agent.goal.map_or(Ok(()), |goal| check_inside(map, "the goal", goal, &agent.origin))?;
+        agent.goal.map_or(Ok(()), |goal| check_inside(level, "the goal", goal, &agent.origin))?;
     }
     Ok(())
 }

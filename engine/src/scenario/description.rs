@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::error::Origin;
-use super::options::Options;
-use crate::{Key, Map, Tile};
+use super::level::Level;
+use super::options::{Goals, Options};
+use crate::{Key, Map, Rect, Tile};
 
 /// A world, its agents and what happens to them. The default is 100,000 agents in the [`city`](super::city()).
 #[derive(Clone, Debug, Default)]
@@ -41,6 +42,19 @@ impl Scenario {
     pub(super) fn is_in_default_city(&self) -> bool {
         let Options { map_file, city, scen, .. } = &self.options;
         self.map.is_none() && map_file.is_none() && city.is_none() && scen.is_none()
+    }
+
+    /// The scenario with its doors, links, events and shared goals moved from the editor's coordinates to the world's.
+    pub(super) fn placed_on(&self, level: &Level) -> Scenario {
+        let mut scenario = self.clone();
+        let doors = scenario.doors.iter_mut().map(|door| &mut door.at);
+        let links = scenario.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]);
+        let changes = scenario.changes.iter_mut().flat_map(|change| change.block.iter_mut().chain(&mut change.open));
+        doors.chain(links).chain(changes).for_each(|tile| *tile = level.to_world(*tile));
+        if let Some(Goals::Rects(areas)) = &mut scenario.options.goals {
+            areas.iter_mut().for_each(|it| *it = Rect::new(level.to_world(it.low()), level.to_world(it.high())));
+        }
+        scenario
     }
 
     pub(super) fn origin(&self, key: &str) -> Origin {

@@ -3,34 +3,45 @@
 use std::path::Path;
 
 use super::error::{Origin, Result, ScenarioError, quoted};
+use super::level::Level;
 use super::options::TiledRules;
 use super::source::Source;
 use crate::map::check_size;
 use crate::{Map, MapError, Tile};
 
-/// Reads a Moving AI, plain ASCII or Tiled map. The content tells which it is, not the file's name.
+pub(super) const RULES_NEED_AN_EDITOR: &str = "layers, values and levels can only be chosen in a map of Tiled or LDtk";
+
+/// Reads a Moving AI, plain ASCII, Tiled or LDtk map. The content tells which it is, not the file's name.
 ///
-/// `rules` apply to Tiled maps, which need the feature `tiled`. Other maps refuse any but the default rules.
+/// `rules` apply to the editors' maps, which need the feature `tiled`. Other maps refuse any but the default rules.
 ///
 /// # Errors
-/// If the file cannot be read, or is no map.
-pub fn read_map(path: impl AsRef<Path>, rules: &TiledRules) -> Result<Map, ScenarioError> {
+/// If a file cannot be read or is no map, or if `rules` name something that it lacks.
+pub fn read_level(path: impl AsRef<Path>, rules: &TiledRules) -> Result<Level, ScenarioError> {
     let source = Source::read(path.as_ref())?;
     let Some((number, first_line)) = source.lines().next() else { return Err(source.origin.error(MapError::Empty)) };
     let refuse = |cause: &str| Err(source.origin.at_line(number).error(cause));
-    match first_word(first_line).as_str() {
+    if first_line.starts_with(['<', '{']) {
         #[cfg(feature = "tiled")]
-        word if word.starts_with('<') => super::tiled::parse(&source, path.as_ref(), rules),
+        return super::editor::read(&source, rules);
         #[cfg(not(feature = "tiled"))]
-        word if word.starts_with('<') => refuse("this build cannot read Tiled maps: enable the feature `tiled`"),
-        word if word.starts_with('{') => refuse("JSON maps are not supported: in Tiled, save the map as TMX"),
-        "version" => refuse("this is a task list (.scen), not a map"),
-        _ if *rules != TiledRules::default() => {
-            Err(source.origin.error("layers and properties can only be chosen in a Tiled map"))
-        }
-        "type" | "height" | "width" | "map" => parse_moving_ai(&source),
-        _ => parse_rows(&source, &source.lines().collect::<Vec<_>>()),
+        return refuse("this build cannot read the maps of Tiled and LDtk: enable the feature `tiled`");
     }
+    let map = match first_word(first_line).as_str() {
+        "version" => return refuse("this is a task list (.scen), not a map"),
+        _ if *rules != TiledRules::default() => return Err(source.origin.error(RULES_NEED_AN_EDITOR)),
+        "type" | "height" | "width" | "map" => parse_moving_ai(&source)?,
+        _ => parse_rows(&source, &source.lines().collect::<Vec<_>>())?,
+    };
+    Ok(Level { files: vec![path.as_ref().to_owned()], ..Level::new(map) })
+}
+
+/// The map of [`read_level`], without its warnings or its [origin](Level::origin), which an infinite map needs.
+///
+/// # Errors
+/// As for [`read_level`].
+pub fn read_map(path: impl AsRef<Path>, rules: &TiledRules) -> Result<Map, ScenarioError> {
+    read_level(path, rules).map(|level| level.map)
 }
 
 fn first_word(line: &str) -> String {

@@ -19,9 +19,11 @@ mod city;
 mod crowd;
 mod description;
 mod dice;
+#[cfg(feature = "tiled")]
+mod editor;
 mod error;
 mod file;
-mod inputs;
+mod level;
 mod map_file;
 mod options;
 mod progress;
@@ -32,13 +34,12 @@ mod setup;
 mod source;
 mod targets;
 mod tasks;
-#[cfg(feature = "tiled")]
-mod tiled;
 
 pub use city::{city, city_of};
 pub use description::Scenario;
 pub use error::{Cause, ScenarioError};
-pub use map_file::read_map;
+pub use level::Level;
+pub use map_file::{read_level, read_map};
 pub use options::{Goals, OnArrival, Options, TiledRules};
 pub use runner::{Arrival, Ending, Runner};
 pub use tasks::{Task, TaskList};

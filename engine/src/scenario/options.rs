@@ -32,29 +32,41 @@ pub enum OnArrival {
     Retarget,
 }
 
-/// Which layers and properties of a Tiled map give walls and costs.
+/// What gives walls, costs and floors in a map of Tiled or LDtk.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TiledRules {
-    /// The layer or group whose tiles are all walls. By default, any named `walls`, `collision` or `obstacles`.
+    /// The layer or group whose content is all walls. By default, any with a name such as `Walls` or `Collision`.
     pub wall_layer: Option<String>,
-    /// The property that marks a wall. By default `wall`, `solid`, `collides` or `blocked`, or a false `walkable`.
+    /// The property that marks a wall. By default, any with a name such as `solid`, or a false `walkable`.
     pub wall_property: Option<String>,
     /// The only layer or group that gives costs. A tile there without a cost property costs its id plus 1.
     pub cost_layer: Option<String>,
     /// The property that holds a cost from 1 to 255. By default `cost`.
     pub cost_property: Option<String>,
+    /// LDtk's IntGrid values, or Tiled's classes, that are walls. A number is a value, or a tile's id on a wall layer.
+    pub wall_values: Option<Vec<String>>,
+    /// LDtk's IntGrid values, or Tiled's classes, each with a cost from 1 to 255.
+    pub cost_values: Option<Vec<(String, u8)>>,
+    /// Whether costs are read, as they are by default.
+    pub costs: Option<bool>,
+    /// Whether the collision shapes of Tiled's tiles are walls, as they are by default.
+    pub tile_shapes: Option<bool>,
+    /// The level of an LDtk project. By default, the first.
+    pub level: Option<String>,
+    /// The layers, groups or levels that become the world's layers, from z = 0 up. By default all layers make one.
+    pub floors: Option<Vec<String>>,
 }
 
 /// The settings of a run. `None` leaves one to the scenario file, or else to its default.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
-    /// A map for [`read_map`](super::read_map). By default, the [`city`](super::city()).
+    /// A map for [`read_level`](super::read_level). By default, the [`city`](super::city()).
     pub map_file: Option<PathBuf>,
     /// Instead of a map: the side of a [generated city](super::city_of).
     pub city: Option<u32>,
-    /// How to read the map if it comes from Tiled.
+    /// How to read the map if it comes from Tiled or LDtk.
     pub tiled: TiledRules,
     /// A [`TaskList`](super::TaskList) whose rows are the agents.
     pub scen: Option<PathBuf>,
@@ -117,6 +129,7 @@ impl Options {
             )*};
         }
         take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
+        take!(self.tiled, other.tiled; wall_values cost_values costs tile_shapes level floors);
         take!(self, other; map_file city scen agents goals on_arrival moves speed congestion pricing ticks seed);
         take!(self, other; threads backend json timings trace png gif gif_every load save record);
     }

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::description::Change;
 use super::error::{Result, ScenarioError};
@@ -33,10 +32,18 @@ pub enum Ending {
     Stalled,
 }
 
+/// What a runner keeps of its [`Level`](super::Level).
+#[derive(Debug, Default)]
+pub(super) struct LevelFacts {
+    pub origin: Tile,
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
 /// What a runner does with its simulation.
 #[derive(Debug)]
 pub(super) struct Plan {
-    pub map_file: Option<Arc<Path>>,
+    pub level: LevelFacts,
     pub seed: u64,
     pub on_arrival: OnArrival,
     pub ticks: Option<u64>,
@@ -57,23 +64,14 @@ pub struct Runner {
     arrivals: Vec<Arrival>,
     pub(super) arrival_count: u64,
     orders: Vec<(AgentId, Order)>,
-    pub(super) files: Vec<PathBuf>,
 }
 
 impl Runner {
     pub(super) fn new(sim: Simulation, mut plan: Plan) -> Result<Runner> {
         plan.changes.sort_by_key(|change| change.tick);
         let (pending, progress) = (std::mem::take(&mut plan.changes).into(), Progress::default());
-        let mut runner = Runner {
-            sim,
-            plan,
-            pending,
-            progress,
-            arrivals: Vec::new(),
-            arrival_count: 0,
-            orders: Vec::new(),
-            files: Vec::new(),
-        };
+        let mut runner =
+            Runner { sim, plan, pending, progress, arrivals: Vec::new(), arrival_count: 0, orders: Vec::new() };
         runner.apply_changes(0)?;
         Ok(runner)
     }
@@ -127,12 +125,22 @@ impl Runner {
 
     /// The file that the map was read from, if any.
     pub fn map_file(&self) -> Option<&Path> {
-        self.plan.map_file.as_deref()
+        self.map_files().first().map(PathBuf::as_path)
     }
 
-    /// The task list, the map and the files that the map uses, as far as they were read.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(PathBuf::as_path)
+    /// That file, and [all that were read with it](super::Level::files).
+    pub fn map_files(&self) -> &[PathBuf] {
+        &self.plan.level.files
+    }
+
+    /// What [may have been misread](super::Level::warnings) in that file.
+    pub fn map_warnings(&self) -> &[String] {
+        &self.plan.level.warnings
+    }
+
+    /// The scenario's coordinates of the simulation's tile `(0, 0)`, which are [the editor's](super::Level::origin).
+    pub fn origin(&self) -> Tile {
+        self.plan.level.origin
     }
 
     /// How many agents the scenario began with.

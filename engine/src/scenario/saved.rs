@@ -5,13 +5,15 @@ use std::path::Path;
 use super::description::{Change, Scenario};
 use super::error::{Origin, Result};
 use super::options::OnArrival;
-use super::runner::{Plan, Runner};
+use super::runner::{LevelFacts, Plan, Runner};
 use super::targets::Pool;
 use crate::codec::{Decoded, Reader, Writer};
-use crate::{EventKinds, Executor, SaveError, Simulation, Snapshot};
+use crate::{EventKinds, Executor, SaveError, Simulation, Snapshot, Tile};
 
 /// Tells a runner's payload from a game's. Another layout would get another tag.
 const TAG: &[u8; 8] = b"THRRUN01";
+/// The same after an origin, for a run whose origin is not zero.
+const TAG_WITH_ORIGIN: &[u8; 8] = b"THRRUN02";
 
 impl Runner {
     /// The run as it stands. [`Options::load`](super::Options::load) goes on from it once it is saved.
@@ -19,6 +21,10 @@ impl Runner {
         let Plan { seed, on_arrival, pool, targets, .. } = &self.plan;
         // A game may have spawned more agents through the runner.
         let (mut out, mut targets) = (Writer(TAG.to_vec()), targets.clone());
+        if self.origin() != Tile::default() {
+            out = Writer(TAG_WITH_ORIGIN.to_vec());
+            out.put(&self.origin());
+        }
         targets.resize(targets.len().max(self.simulation().agent_count()), None);
         out.put(&(self.arrival_count, seed, on_arrival, pool, targets));
         out.list(&self.pending, |change, out| out.put(&(change.tick, &change.block, &change.open)));
@@ -37,9 +43,11 @@ impl Scenario {
         })?;
         let payload = std::mem::take(snapshot.payload_mut());
         let mut sim = Simulation::from_snapshot(snapshot);
-        let (arrival_count, mut plan) = match payload.strip_prefix(TAG) {
-            Some(bytes) => read_plan(Reader(bytes), &sim, &origin).map_err(|it| origin.error(SaveError::from(it)))?,
-            None => (sim.counters().arrivals, idle_plan(&sim)),
+        let (arrival_count, mut plan) = match payload.split_first_chunk() {
+            Some((tag @ (TAG | TAG_WITH_ORIGIN), bytes)) => {
+                read_plan(tag, Reader(bytes), &sim, &origin).map_err(|it| origin.error(SaveError::from(it)))?
+            }
+            _ => (sim.counters().arrivals, idle_plan(&sim)),
         };
         plan.ticks = self.options.run_ticks(plan.on_arrival).map(|ticks| ticks.saturating_add(sim.tick()));
         sim.set_executor(executor);
@@ -52,10 +60,11 @@ impl Scenario {
 }
 
 /// Returns the count of arrivals too.
-fn read_plan(mut input: Reader<'_>, sim: &Simulation, origin: &Origin) -> Decoded<(u64, Plan)> {
+fn read_plan(tag: &[u8; 8], mut input: Reader<'_>, sim: &Simulation, origin: &Origin) -> Decoded<(u64, Plan)> {
+    let first_tile = if tag == TAG_WITH_ORIGIN { input.take()? } else { Tile::default() };
     let arrival_count = input.counter()?;
     let plan = Plan {
-        map_file: None,
+        level: LevelFacts { origin: first_tile, ..LevelFacts::default() },
         ticks: None,
         seed: input.take()?,
         on_arrival: input.take()?,
@@ -73,7 +82,7 @@ fn read_plan(mut input: Reader<'_>, sim: &Simulation, origin: &Origin) -> Decode
 
 /// For a game's own save: its agents keep the orders that they have.
 fn idle_plan(sim: &Simulation) -> Plan {
-    let (map_file, seed, ticks, changes) = Default::default();
+    let (level, seed, ticks, changes) = Default::default();
     let (on_arrival, pool, targets) = (OnArrival::Stay, Pool::Shared(Vec::new()), vec![None; sim.agent_count()]);
-    Plan { map_file, seed, on_arrival, ticks, pool, targets, changes }
+    Plan { level, seed, on_arrival, ticks, pool, targets, changes }
 }

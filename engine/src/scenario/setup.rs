@@ -1,6 +1,5 @@
 //! Builds a simulation from a scenario. Everything that can be refused is refused here, before the first tick.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::btree_map::{BTreeMap, Entry};
 
@@ -8,10 +7,11 @@ use super::city::{checked_city, city};
 use super::crowd::{self, check_inside};
 use super::description::{ListedAgent, Scenario};
 use super::error::{Origin, Result, ScenarioError};
+use super::level::Level;
+use super::map_file::{RULES_NEED_AN_EDITOR, read_level};
 use super::options::{Goals, OnArrival, TiledRules};
-use super::read_map;
 use super::region::Region;
-use super::runner::{Plan, Runner};
+use super::runner::{LevelFacts, Plan, Runner};
 use super::targets::{Pool, Target, random_squares};
 use super::tasks::TaskList;
 use crate::{
@@ -39,24 +39,31 @@ impl Scenario {
     /// # Errors
     /// As for [`start`](Self::start).
     pub fn start_on(&self, executor: Executor) -> Result<Runner, ScenarioError> {
-        let (runner, files) = super::inputs::collect(|| self.build(executor));
-        let mut runner = runner?;
-        runner.files = files;
-        Ok(runner)
-    }
-
-    fn build(&self, executor: Executor) -> Result<Runner> {
         let options = &self.options;
         if let Some(path) = &options.load {
             return self.resume(path, executor);
         }
-        let (seed, tiles_per_tick) = (options.seed.unwrap_or_default(), options.speed.unwrap_or(1.0));
-        let speed = self.speed(tiles_per_tick)?;
+        let speed = self.speed(options.speed.unwrap_or(1.0))?;
         let tasks = options.scen.as_ref().map(TaskList::read).transpose();
         let tasks = tasks.map_err(|error| error.named_at(&self.origin("scen")))?;
-        let (map, map_origin) = self.load_map(tasks.as_ref())?;
-        self.check_fixtures(&map)?;
-        let listed = crowd::listed(self, tasks.as_ref(), &map)?;
+        let level = self.load_level(tasks.as_ref())?;
+        self.check_fixtures(&level)?;
+        let listed = crowd::listed(self, tasks.as_ref(), &level)?;
+        self.placed_on(&level).populate(level, listed, speed, executor)
+    }
+
+    /// From here on, all tiles are the world's.
+    fn populate(
+        &self,
+        level: Level,
+        listed: Option<Vec<ListedAgent>>,
+        speed: Speed,
+        executor: Executor,
+    ) -> Result<Runner> {
+        let Level { map, origin, files, warnings, .. } = level;
+        let inline = || self.origins.get("layers").cloned().unwrap_or_else(|| self.origin("map"));
+        let map_origin = files.first().map_or_else(inline, |file| Origin::file(file));
+        let (options, seed) = (&self.options, self.options.seed.unwrap_or_default());
         let usual = if listed.is_some() { OnArrival::Stay } else { OnArrival::Retarget };
         let on_arrival = options.on_arrival.unwrap_or(usual);
 
@@ -87,8 +94,8 @@ impl Scenario {
             .map_err(|error| self.origin("agents").error(error))?;
 
         let ticks = options.run_ticks(on_arrival);
-        let (map_file, changes) = (map_origin.file.filter(|_| self.map.is_none()), self.changes.clone());
-        Runner::new(sim, Plan { map_file, seed, on_arrival, ticks, pool, targets, changes })
+        let (level, changes) = (LevelFacts { origin, files, warnings }, self.changes.clone());
+        Runner::new(sim, Plan { level, seed, on_arrival, ticks, pool, targets, changes })
     }
 
     fn speed(&self, tiles_per_tick: f64) -> Result<Speed> {
@@ -100,31 +107,27 @@ impl Scenario {
         }
     }
 
-    fn load_map(&self, tasks: Option<&TaskList>) -> Result<(Cow<'_, Map>, Origin)> {
+    fn load_level(&self, tasks: Option<&TaskList>) -> Result<Level> {
         let path = match (&self.map, &self.options.map_file, tasks) {
             (None, Some(path), _) => path.clone(),
             (None, None, Some(tasks)) if self.options.city.is_none() => tasks.map_file().ok_or_else(|| {
                 tasks.origin.error("its map is not in the same folder: name one with --map or `map_file`")
             })?,
             _ if self.options.tiled != TiledRules::default() => {
-                return Err(Origin::default().error("layers and properties can only be chosen in a Tiled map"));
+                return Err(Origin::default().error(RULES_NEED_AN_EDITOR));
             }
-            (Some(map), ..) => {
-                let origin = self.origins.get("layers").cloned().unwrap_or_else(|| self.origin("map"));
-                return Ok((Cow::Borrowed(map), origin));
-            }
+            (Some(map), ..) => return Ok(Level::new(map.clone())),
             (None, None, _) => {
                 let map =
                     self.options.city.map_or_else(|| Ok(city()), |side| checked_city(side, &self.origin("city")))?;
-                return Ok((Cow::Owned(map), Origin::default()));
+                return Ok(Level::new(map));
             }
         };
-        let map = read_map(&path, &self.options.tiled).map_err(|error| error.named_at(&self.origin("map_file")))?;
-        Ok((Cow::Owned(map), Origin::file(&path)))
+        read_level(&path, &self.options.tiled).map_err(|error| error.named_at(&self.origin("map_file")))
     }
 
-    fn check_fixtures(&self, map: &Map) -> Result<()> {
-        let mut keys = BTreeMap::new();
+    fn check_fixtures(&self, level: &Level) -> Result<()> {
+        let (mut keys, goals_origin) = (BTreeMap::new(), self.origin("goals"));
         if let Some(door) = self.doors.iter().find(|door| *keys.entry(door.at).or_insert(door.key) != door.key) {
             return Err(door.origin.error(format!("{} already has a door with another key", door.at)));
         }
@@ -134,7 +137,11 @@ impl Scenario {
         let changes = self.changes.iter().flat_map(|change| {
             change.block.iter().chain(&change.open).map(|&tile| ("the event's tile", tile, &change.origin))
         });
-        doors.chain(links).chain(changes).try_for_each(|(what, tile, origin)| check_inside(map, what, tile, origin))
+        let areas = if let Some(Goals::Rects(areas)) = &self.options.goals { &areas[..] } else { &[] };
+        let goals =
+            areas.iter().flat_map(|area| [area.low(), area.high()].map(|it| ("the goal's corner", it, &goals_origin)));
+        let mut tiles = doors.chain(links).chain(changes).chain(goals);
+        tiles.try_for_each(|(what, tile, origin)| check_inside(level, what, tile, origin))
     }
 
     fn shared_areas(&self, goals: &Goals, map: &Map, region: &Region) -> Result<Vec<Rect>> {
@@ -151,12 +158,7 @@ impl Scenario {
                 check_count(count as usize)?;
                 Ok(random_squares(map, region, count, self.options.seed.unwrap_or_default()))
             }
-            Goals::Rects(areas) => {
-                check_count(areas.len())?;
-                let mut corners = areas.iter().flat_map(|area| [area.low(), area.high()]);
-                corners.try_for_each(|corner| check_inside(map, "the goal's corner", corner, &origin))?;
-                Ok(areas.clone())
-            }
+            Goals::Rects(areas) => check_count(areas.len()).map(|()| areas.clone()),
         }
     }
 

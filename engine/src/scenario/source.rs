@@ -1,15 +1,13 @@
-//! The one place that turns a file's bytes into text, however an editor saved it.
+//! The one place that turns a file's bytes into text.
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::error::{Origin, Result};
 
 /// Room for the largest map with Windows line ends.
 const MAX_BYTES: u64 = 5 << 28;
-/// How much is read before deciding that a file is text.
-const SNIFFED_BYTES: u64 = 4096;
 
 /// Text whose lines all end in `\n`, and where it came from.
 #[derive(Debug)]
@@ -21,23 +19,20 @@ pub(super) struct Source {
 
 impl Source {
     pub fn new(text: &str, origin: Origin) -> Source {
-        // Joined files have marks in the middle, DOS ends a file with Ctrl-Z, and web pages paste no-break spaces.
-        let mut text = text.trim_end_matches('\u{1a}').replace('\u{feff}', "");
-        for (written, meant) in [("\r\r\n", "\n"), ("\r\n", "\n"), ("\r", "\n"), ("\u{a0}", " ")] {
-            if text.contains(written) {
-                text = text.replace(written, meant);
-            }
-        }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = if text.contains('\r') { text.replace('\r', "\n") } else { text };
         Source { text, origin, line_ends: Default::default() }
     }
 
+    /// Reads UTF-8, or UTF-16 with a byte-order mark. Stray bytes become U+FFFD, which does a comment no harm.
     pub fn read(path: &Path) -> Result<Source> {
-        super::inputs::note(path);
         let origin = Origin::file(path);
-        match read_text(path) {
-            Ok(text) => Ok(Source::new(&text, origin)),
-            Err(error) => Err(origin.error(error)),
+        let bytes = read_bytes(path).map_err(|error| origin.error(error))?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        if text.contains('\0') {
+            return Err(origin.error(io::Error::other("it is not text in UTF-8, or in UTF-16 with a byte-order mark")));
         }
+        Ok(Source::new(&text, origin))
     }
 
     /// The lines that are not blank, trimmed, each after its number.
@@ -50,37 +45,19 @@ impl Source {
         let ends = self.line_ends.get_or_init(|| self.text.match_indices('\n').map(|(end, _)| end).collect());
         self.origin.at_line(1 + ends.partition_point(|&end| end < offset))
     }
+
+    /// A path that the text gives relative to its own file. Windows' separators work everywhere.
+    pub fn path_to(&self, relative: &str) -> PathBuf {
+        let folder = self.origin.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        if cfg!(windows) { folder.join(relative) } else { folder.join(relative.replace('\\', "/")) }
+    }
 }
 
-fn read_text(path: &Path) -> io::Result<String> {
-    let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20));
-    let mut file = File::open(path)?;
-    if file.metadata()?.len() > MAX_BYTES {
-        return Err(too_large());
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    // A pipe has no length until it has been read.
+    if file.metadata()?.len() > MAX_BYTES || file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
     }
-    let mut bytes = Vec::new();
-    file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut bytes)?;
-    if decode(&bytes).contains('\0') {
-        return Err(io::Error::other("it is not text in UTF-8 or UTF-16"));
-    }
-    file.take(MAX_BYTES).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(too_large());
-    }
-    Ok(decode(&bytes))
-}
-
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, ..] | [1..0x80, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => utf16(u16::from_be_bytes),
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => text.to_owned(),
-            // Latin-1, which is what older Windows editors write for western names and comments.
-            Err(_) => bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).iter().copied().map(char::from).collect(),
-        },
-    }
+    Ok(bytes)
 }

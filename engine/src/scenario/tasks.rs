@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::error::{Origin, Result, ScenarioError, quoted};
+use super::level::Level;
 use super::source::Source;
 use crate::{Map, Tile};
 
@@ -65,16 +66,28 @@ impl TaskList {
     /// # Errors
     /// At the first row that does not fit the map.
     pub fn check(&self, map: &Map) -> Result<(), ScenarioError> {
+        self.check_rows(map, true, |tile| tile)
+    }
+
+    /// Like [`check`](Self::check), for rows in the editor's coordinates. Any size fits an infinite map.
+    ///
+    /// # Errors
+    /// At the first row that does not fit the level.
+    pub fn check_level(&self, level: &Level) -> Result<(), ScenarioError> {
+        self.check_rows(&level.map, !level.is_infinite, |tile| level.to_world(tile))
+    }
+
+    fn check_rows(&self, map: &Map, has_size: bool, to_world: impl Fn(Tile) -> Tile) -> Result<()> {
         let (width, height) = (map.width(), map.height());
         for task in &self.tasks {
             let refuse = |cause: String| Err(self.origin.at_line(task.line).error(cause));
             // Some generators write the height first.
-            if task.map_size != (width, height) && task.map_size != (height, width) {
+            if has_size && task.map_size != (width, height) && task.map_size != (height, width) {
                 let (w, h) = task.map_size;
                 return refuse(format!("this row is for a map of {w} x {h} tiles, but the map has {width} x {height}"));
             }
             for (end, tile) in [("start", task.start), ("goal", task.goal)] {
-                if map.terrain(tile).is_none() {
+                if map.terrain(to_world(tile)).is_none() {
                     return refuse(format!("the {end} {tile} is outside the map of {width} x {height} tiles"));
                 }
             }

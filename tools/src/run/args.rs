@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(value_name = "SCENARIO.toml")]
     pub scenario: Option<PathBuf>,
 
-    /// A Moving AI, plain ASCII or Tiled map [default: a generated city]
+    /// A Moving AI, plain ASCII, Tiled or LDtk map [default: a generated city]
     #[arg(long, value_name = "FILE", help_heading = "Crowd")]
     map: Option<PathBuf>,
     /// A generated city with this many tiles a side [default: 1024]
@@ -132,7 +132,7 @@ impl Args {
 pub fn read_scenario(path: &Path) -> Result<Scenario> {
     Scenario::read(path).map_err(|error| {
         let hint = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("map" | "tmx") => "a map goes after --map",
+            Some("map" | "tmx" | "tmj" | "ldtk" | "ldtkl") => "a map goes after --map",
             Some("scen") => "a task list goes after --scen",
             Some("snap" | "snapshot" | "save") => "a snapshot goes after --load",
             Some("replay") => "`throng replay verify` plays a replay",

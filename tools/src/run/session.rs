@@ -1,11 +1,10 @@
 //! A scenario in play, with the outputs that its options ask for. `run` and `view` both step one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Error, Result};
 use indicatif::HumanCount;
-use throng::Terrain;
 use throng::scenario::{Options, Runner, Scenario};
 
 use super::clock::Clock;
@@ -31,14 +30,15 @@ impl Session {
         let (clock, options) = (Clock::new(began.elapsed()), scenario.options());
         // Beside `load`, the map and the tasks are named but not read.
         let named = [scenario_file, options.map_file.as_deref(), options.scen.as_deref()];
-        let files = Files::claim(options, named.into_iter().flatten().chain(runner.files()))?;
+        let read_with_map = runner.map_files().iter().map(PathBuf::as_path);
+        let files = Files::claim(options, named.into_iter().flatten().chain(read_with_map))?;
         if files.gif.is_some() {
             Film::size(&runner)?;
         }
         if options.load.is_some() && sets_the_world(options) {
             output::note("the snapshot holds the world and the crowd, so the settings for those are not used");
         }
-        note_missing_walls(&runner);
+        crate::tiled::note_warnings(runner.map_files(), runner.map_warnings());
         Ok(Session { runner, options: options.clone(), clock, files: Some(files), outputs: Outputs::default() })
     }
 
@@ -105,14 +105,4 @@ fn sets_the_world(options: &Options) -> bool {
     let Options { map_file, scen, agents, goals, on_arrival, moves, speed, congestion, pricing, seed, .. } = options;
     (map_file, &options.city, scen, agents, goals, on_arrival) != (&None, &None, &None, &None, &None, &None)
         || (moves, speed, congestion, pricing, seed) != (&None, &None, &None, &None, &None)
-}
-
-/// A Tiled map without walls is more often one whose walls were not recognised.
-fn note_missing_walls(runner: &Runner) {
-    let is_tiled = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tmx"));
-    let Some(path) = runner.map_file().filter(is_tiled) else { return };
-    let sim = runner.simulation();
-    if !sim.bounds().tiles().any(|tile| sim.terrain(tile).is_ok_and(Terrain::is_wall)) {
-        output::note(format!("{} has no walls: choose them with --wall-layer or --wall-property", path.display()));
-    }
 }

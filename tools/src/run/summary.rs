@@ -26,6 +26,7 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     job_ms: Option<Named<f64>>,
     size: [u32; 3],
+    origin: [i32; 2],
     shared_goals: u64,
     ending: &'static str,
     statuses: Named<u64>,
@@ -66,6 +67,7 @@ impl Summary {
             tick_ms: clock.tick_ms(),
             job_ms: with_jobs.then(|| Named(clock.job_ms())),
             size: [sim.width(), sim.height(), sim.layers()],
+            origin: [runner.origin().x, runner.origin().y],
             shared_goals: runner.shared_goals().count() as u64,
             ending: match runner.ending() {
                 Some(Ending::AtRest) => "rest",
@@ -81,6 +83,7 @@ impl Summary {
     fn headline(&self) -> String {
         let [width, height, layers] = self.size;
         let layers = if layers > 1 { format!(" in {layers} layers") } else { String::new() };
+        let origin = if let [0, 0] = self.origin { String::new() } else { format!(" from {:?}", self.origin) };
         let goals = match self.shared_goals {
             0 => String::new(),
             goals => format!(" with {}", counted(goals, "shared goal")),
@@ -91,7 +94,7 @@ impl Summary {
             _ => "for",
         };
         let (agents, ticks) = (counted(self.agents, "agent"), counted(self.ticks, "tick"));
-        format!("{agents} on {width} x {height} tiles{layers}{goals}, {ending} {ticks}")
+        format!("{agents} on {width} x {height} tiles{origin}{layers}{goals}, {ending} {ticks}")
     }
 
     fn rows(&self) -> Vec<(&'static str, String)> {

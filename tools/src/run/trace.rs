@@ -28,9 +28,10 @@ impl Trace {
     pub fn add_tick(&mut self, runner: &Runner) -> io::Result<()> {
         state::update(runner, &mut self.current);
         self.written.resize(self.current.len(), None);
-        let tick = runner.simulation().tick();
+        let (tick, origin) = (runner.simulation().tick(), runner.origin());
         for (agent, (written, &current)) in self.written.iter_mut().zip(&self.current).enumerate() {
-            if let Some((Tile { x, y, z }, state)) = current.filter(|_| current != *written) {
+            if let Some((tile, state)) = current.filter(|_| current != *written) {
+                let Tile { x, y, z } = tile.offset(origin.x, origin.y);
                 writeln!(self.out, "{tick},{agent},{x},{y},{z},{}", state.name())?;
                 *written = current;
             }

@@ -74,8 +74,19 @@ fn task_lists() {
 fn scenarios() {
     let typed = [
         SCENARIO.replace("[[agent]]", "[[Agent]]").replace("on_arrival = \"stay\"", "On-Arrival = 'Stay'"),
+        SCENARIO.replace(" = ", "\u{a0}= ").replace("[[agent]]", "\u{feff}[[agent]]") + "\u{1a}",
         SCENARIO.replace("moves = 4", "moves = \"4\"\nspeed = 1\ncongestion = true\nseed = 0x0"),
         "moves = 4\nmap = ['......', '..##..']\nagent = [{ at = [0, 1, 0], goal = [5.0, 1.0] }]".to_owned(),
     ];
     assert_all_alike("a.toml", "a.toml", SCENARIO, &typed);
+}
+
+#[test]
+fn a_name_is_read_whole_or_refused() {
+    let workspace = Workspace::new();
+    let scenario = "scen = 'room.scen'\nmap_file = 'café.map'";
+    workspace.write("café.map", ROOM).write("a.toml", scenario);
+    assert_eq!(workspace.hash("a.toml"), workspace.hash("--scen room.scen"));
+    workspace.write("a.toml", scenario.chars().map(|letter| letter as u8).collect::<Vec<_>>());
+    workspace.assert_refused("a.toml", &["a.toml:2:", "save the file as UTF-8"]);
 }

@@ -1,14 +1,15 @@
-//! Tiled maps, held to the plain map that they draw.
+//! The program on maps of Tiled and LDtk, held to the plain map that they draw.
 
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
+use serde_json::json;
+use throng::Map;
 use throng::scenario::{TiledRules, read_map};
-use throng::{Map, Terrain};
 
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, last_row};
 
 const FLIPPED: u32 = 1 << 31;
 /// The walls of `room.map`.
@@ -54,7 +55,10 @@ pub fn encodings(gids: &[u32]) -> [String; 6] {
         base64("", &bytes),
         base64(r#"compression="zlib""#, &zlib.finish().unwrap()),
         base64(r#"compression="gzip""#, &gzip.finish().unwrap()),
-        base64(r#"compression="zstd""#, &zstd::encode_all(&bytes[..], 1).unwrap()),
+        base64(
+            r#"compression="zstd""#,
+            &ruzstd::encoding::compress_to_vec(&bytes[..], ruzstd::encoding::CompressionLevel::Fastest),
+        ),
     ]
 }
 
@@ -115,7 +119,7 @@ fn costs_come_from_a_property_or_a_layer() {
 }
 
 #[test]
-fn objects_count_for_nothing_whatever_their_templates() {
+fn a_lost_template_stops_only_a_wall() {
     let workspace = Workspace::new();
     workspace.write("circle.tx", r#"<template><object template="circle.tx"/></template>"#);
     for template in ["circle.tx", "missing.tx"] {
@@ -123,6 +127,9 @@ fn objects_count_for_nothing_whatever_their_templates() {
         workspace.write("a.tmx", tmx(&(objects + &layer("Walls", &csv(&WALLS)))));
         assert_eq!(workspace.hash("--scen room.scen --map a.tmx"), workspace.hash("--scen room.scen"));
     }
+    assert!(workspace.output("path --scen room.scen --map a.tmx").1.contains("missing.tx"));
+    workspace.write("a.tmx", tmx(r#"<objectgroup name="Walls"><object template="missing.tx"/></objectgroup>"#));
+    workspace.assert_refused("--map a.tmx", &["a.tmx:7:", "missing.tx"]);
 }
 
 #[test]
@@ -138,13 +145,72 @@ fn a_walk_over_costly_ground_is_no_stall() {
 }
 
 #[test]
-fn an_infinite_map_spans_its_chunks() {
-    let chunk =
-        |x: i32, y: i32| format!(r#"<chunk x="{x}" y="{y}" width="16" height="16">0,1{}</chunk>"#, ",0".repeat(254));
-    let data = format!(r#"<data encoding="csv">{}{}</data>"#, chunk(-16, -32), chunk(16, -16));
-    let mut expected = Map::new(48, 32, 1).unwrap();
-    expected.set_terrain((1, 0), Terrain::WALL).and(expected.set_terrain((33, 16), Terrain::WALL)).unwrap();
-    assert_eq!(read(&tmx(&layer("walls", &data)).replace(r#"infinite="0""#, r#"infinite="1""#), |_| ()), expected);
+fn a_map_has_one_hash_in_every_format() {
+    let workspace = Workspace::new();
+    let mut cells = WALLS.map(|gid| if gid == 0 { 0 } else { 2 });
+    cells[1..4].fill(3);
+    workspace.write("a.tmx", tmx(&layer("ground", &csv(&cells))));
+    let tile = |id, name, value| json!({ "id": id, "properties": [{ "name": name, "value": value }] });
+    let tmj = json!({
+        "orientation": "orthogonal", "width": 6, "height": 4, "tilewidth": 8, "tileheight": 8,
+        "tilesets": [{ "firstgid": 1, "tiles": [tile(1, "collides", json!(true)), tile(2, "cost", json!(7))] }],
+        "layers": [{ "type": "tilelayer", "width": 6, "height": 4, "data": cells }],
+    });
+    let grid = json!({
+        "__identifier": "Terrain", "__type": "IntGrid", "__cWid": 6, "__cHei": 4, "__gridSize": 8, "intGridCsv": cells,
+    });
+    let values = json!([{ "value": 2, "identifier": "rock" }, { "value": 3, "identifier": "mud" }]);
+    let ldtk = json!({
+        "defs": { "layers": [{ "identifier": "Terrain", "intGridValues": values }] },
+        "levels": [{ "identifier": "Title", "layerInstances": [] }, { "identifier": "Room", "layerInstances": [grid] }],
+    });
+    workspace.write("a.tmj", tmj.to_string()).write("a.ldtk", ldtk.to_string());
+    let keys = "level = 'Room'\nfloors = ['Terrain']\nwall_values = [2]\ncost_values = { mud = 7 }";
+    workspace.write("a.toml", format!("map_file = 'a.ldtk'\n{keys}"));
+
+    let hash = |options: &str| workspace.hash(&format!("--scen room.scen {options}"));
+    let same = ["--map a.tmj", "--map a.ldtk --level room --wall-values rock --cost-values mud=7", "a.toml"];
+    assert_eq!(same.map(hash), ["--map a.tmx"; 3].map(hash));
+    assert_ne!(hash("--map a.tmx"), hash(""));
+    assert_eq!(["--map a.tmx --costs off", "a.toml --costs off"].map(hash), [""; 2].map(hash));
+}
+
+#[test]
+fn no_output_replaces_a_tileset() {
+    let workspace = Workspace::new();
+    workspace.write("ground.tsx", format!("<tileset {TILESET}"));
+    workspace.write("a.tmx", tmx(&layer("walls", &csv(&WALLS))).replace(TILESET, r#"source="ground.tsx"/>"#));
+    workspace.assert_refused("--map a.tmx --trace ground.tsx", &["ground.tsx"]);
+    assert!(std::fs::read_to_string(workspace.path("ground.tsx")).unwrap().ends_with(TILESET));
+}
+
+#[test]
+fn an_infinite_map_keeps_its_coordinates_in_every_input_and_output() {
+    let workspace = Workspace::new();
+    let chunk = |x, y, width, gids: &[u32]| {
+        let data = csv(gids)
+            .replace(r#"data encoding="csv""#, &format!(r#"chunk x="{x}" y="{y}" width="{width}" height="4""#));
+        data.replace("/data", "/chunk")
+    };
+    let chunks = chunk(0, 0, 6, &WALLS.map(|gid| gid + 1)) + &chunk(-1, -3, 1, &[0, 0, 0, 1]);
+    let ground = layer("ground", &format!(r#"<data encoding="csv">{chunks}</data>"#));
+    workspace.write("a.tmx", tmx(&ground).replace(r#"infinite="0""#, r#"infinite="1""#));
+
+    workspace.write("a.scen", "0 a.tmx 6 4 1 1 4 1 0\n0 a.tmx 6 4 -1 0 2 0 0\n0 a.tmx 6 4 0 0 0 -1 0");
+    assert_eq!(workspace.output("path --map a.tmx --scen a.scen --moves 4").0, "5.00000000\n3.00000000\nnone\n");
+
+    let fixtures = "door = [{ at = [2, 3], key = 1 }]\nevent = [{ tick = 0, block = [[2, 0]] }]";
+    let way = "link = [{ from = [0, 3], to = [5, 3] }]\ngoals = [[5, 0, 5, 0]]\nagent = [{ at = [-1, 0] }]";
+    workspace.write("a.toml", format!("map_file = 'a.tmx'\nmoves = 4\n{fixtures}\n{way}"));
+    let (summary, rows) = workspace.trace("a.toml");
+    assert_eq!((&summary["origin"], &summary["moves"], rows[0].at), (&json!([-1, -3]), &json!(8), [-1, 0, 0]));
+    assert_eq!(last_row(&rows, 0).1, [5, 0, 0]);
+    workspace.summary("a.toml --ticks 2 --save a.snapshot");
+    assert_eq!(last_row(&workspace.trace("--load a.snapshot").1, 0), last_row(&rows, 0));
+
+    workspace
+        .write("a.toml", "map_file = 'a.tmx'\nagent = [{ at = [2, 1] }]")
+        .assert_refused("a.toml", &["wall at (2, 1)"]);
 }
 
 #[test]
@@ -167,8 +233,19 @@ fn bad_maps_are_refused_by_name() {
     refuse(&good[..good.len() - 30], "", &["a.tmx:7:", "ends"]);
     refuse(&tmx(&"<group>".repeat(9999)), "", &["a.tmx:7:", "nested"]);
     refuse(&good.replace(TILESET, r#"source="lost.tsx"/>"#), "", &["a.tmx:", "lost.tsx"]);
-    refuse(&good.replace(r#"value="7""#, r#"value="0""#), "", &["a.tmx:", "from 1 to 255"]);
+    refuse(
+        &good.replace(r#"value="7""#, r#"value="0""#),
+        "",
+        &["a.tmx:7:", "1 to 255, not `0`", "tile 2 of `ground`", "--costs off"],
+    );
     refuse(&good, "--wall-layer wals", &["`wals`", "`walls`"]);
     refuse(&good, "--cost-property price", &["`price`"]);
-    refuse(r#"{ "type": "map" }"#, "", &["a.tmx:1:", "TMX"]);
+    refuse(&good, "--floors walls,attic", &["`attic`", "`walls`"]);
+    refuse(&good, "--wall-values Rock", &["`Rock`"]);
+    refuse(&good, "--cost-values mud=0", &["1 to 255"]);
+    refuse(&good, "--level 1", &["no levels"]);
+    refuse(&format!("<tileset {TILESET}"), "", &["a.tmx:1:", "not `tileset`"]);
+    refuse(r#"{ "type": "map" }"#, "", &["a.tmx:1:", "`orientation`"]);
+    refuse(&r#"{"a":"#.repeat(99_999), "", &["a.tmx:1:", "depth"]);
+    refuse("{\n\"type\": map }", "", &["a.tmx:2:", "not valid JSON"]);
 }

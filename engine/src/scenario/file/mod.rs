@@ -22,6 +22,7 @@ const KEYS: &[&str] = &[
     "scen", "agents", "goals", "on_arrival", "moves", "speed", "congestion", "pricing", "ticks", "seed",
     "threads", "backend", "json", "timings", "trace", "png", "gif", "gif_every", "load", "save", "record",
     "wall_layer", "wall_property", "cost_layer", "cost_property",
+    "wall_values", "cost_values", "costs", "tile_shapes", "level", "floors",
 ];
 
 impl Scenario {
@@ -30,7 +31,7 @@ impl Scenario {
     /// # Errors
     /// If the file cannot be read, or as for [`parse`](Self::parse).
     pub fn read(path: impl AsRef<Path>) -> Result<Scenario, ScenarioError> {
-        parse(&Source::read(path.as_ref())?)
+        parse(Source::read(path.as_ref())?)
     }
 
     /// Reads a scenario that came from no file. Paths in it are relative to the working directory.
@@ -38,11 +39,14 @@ impl Scenario {
     /// # Errors
     /// If the text is no TOML, or has an unknown key or a bad value.
     pub fn parse(text: &str) -> Result<Scenario, ScenarioError> {
-        parse(&Source::new(text, Origin::default()))
+        parse(Source::new(text, Origin::default()))
     }
 }
 
-fn parse(source: &Source) -> Result<Scenario> {
+fn parse(mut source: Source) -> Result<Scenario> {
+    // TOML takes none of these for blanks, and nobody can see them: they come with pasted and joined text.
+    source.text = source.text.replace('\u{a0}', " ").replace(['\u{feff}', '\u{1a}'], "");
+    let source = &source;
     let root = DeTable::parse(&source.text).map_err(|error| syntax_error(source, &error))?;
     let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
     let table = Node::root(source, &root).table(KEYS)?;
@@ -84,6 +88,12 @@ fn options(table: &Table<'_>) -> Result<Options> {
             wall_property: name("wall_property")?,
             cost_layer: name("cost_layer")?,
             cost_property: name("cost_property")?,
+            wall_values: table.optional("wall_values", |node| node.list(Node::name))?,
+            cost_values: table.optional("cost_values", |node| node.named(|cost| cost.whole(1..=u8::MAX)))?,
+            costs: table.optional("costs", Node::switch)?,
+            tile_shapes: table.optional("tile_shapes", Node::switch)?,
+            level: name("level")?,
+            floors: table.optional("floors", |node| node.list(Node::name))?,
         },
         scen: table.optional("scen", Node::path)?,
         agents: table.optional("agents", |node| node.whole(0..=u32::MAX))?,
@@ -116,7 +126,7 @@ fn inline_map(node: Node<'_>, layers: &[Node<'_>]) -> Result<Map> {
     };
     let texts = layers.iter().map(text_of).collect::<Result<Vec<_>>>()?;
     if let [text] = &texts[..]
-        && [".map", ".tmx", ".txt"].iter().any(|extension| text.ends_with(extension))
+        && [".map", ".tmx", ".tmj", ".json", ".ldtk", ".txt"].iter().any(|extension| text.ends_with(extension))
     {
         return Err(node.origin().error(format!("`{}` holds rows of tiles: name a file with `map_file`", node.key)));
     }

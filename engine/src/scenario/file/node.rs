@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use toml::Spanned;
 use toml::de::DeValue;
@@ -42,14 +42,24 @@ impl<'a> Node<'a> {
     }
 
     pub fn text(self) -> Result<&'a str> {
-        self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+        let text = self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))?;
+        // A name that has lost a letter would be another name.
+        match text.contains(char::REPLACEMENT_CHARACTER) {
+            true => Err(self
+                .origin()
+                .error(format!("`{}` has a letter that is not UTF-8: save the file as UTF-8", self.key))),
+            false => Ok(text),
+        }
     }
 
-    /// A path relative to the scenario file. Windows' separators work everywhere.
+    /// Text, or a whole number as text.
+    pub fn name(self) -> Result<String> {
+        self.integer().map_or_else(|| self.text().map(str::to_owned), |_| Ok(self.spelling().to_owned()))
+    }
+
+    /// A path relative to the scenario file.
     pub fn path(self) -> Result<PathBuf> {
-        let folder = self.source.origin.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let text = self.text()?;
-        Ok(if cfg!(windows) { folder.join(text) } else { folder.join(text.replace('\\', "/")) })
+        self.text().map(|text| self.source.path_to(text))
     }
 
     /// The text of a string, or how any other value was written.
@@ -95,6 +105,12 @@ impl<'a> Node<'a> {
     pub fn list<T>(self, read: impl FnMut(Node<'a>) -> Result<T>) -> Result<Vec<T>> {
         let items = self.value.get_ref().as_array().ok_or_else(|| self.expected("a list"))?;
         items.iter().map(|value| Node { value, ..self }).map(read).collect()
+    }
+
+    /// The entries of a table whose keys are the user's own names.
+    pub fn named<T>(self, read: impl Fn(Node<'a>) -> Result<T>) -> Result<Vec<(String, T)>> {
+        let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table of { name = value }"))?;
+        table.iter().map(|(name, value)| Ok((name.get_ref().to_string(), read(Node { value, ..self })?))).collect()
     }
 
     /// A list of whole numbers, or else nothing.
