@@ -137,6 +137,21 @@ fn a_signal_ends_the_run_between_ticks_with_every_output_whole() {
     }
 }
 
+#[test]
+fn a_run_under_nohup_outlasts_a_hangup() {
+    let workspace = Workspace::new();
+    let line = format!("run {CROWD} {ENDLESS} --trace trace --backend cpu");
+    let mut nohup = Command::new("nohup");
+    nohup.arg(env!("CARGO_BIN_EXE_throng")).args(line.split_whitespace()).current_dir(workspace.path(""));
+    let run = Process::start(&mut nohup);
+    wait_for("some ticks", || size(&workspace, "trace") > 1000);
+    run.signal(SIGHUP);
+    let before = size(&workspace, "trace");
+    wait_for("many more", || size(&workspace, "trace") > before + 200_000);
+    run.signal(SIGTERM);
+    assert_eq!(run.end().0.signal(), Some(SIGTERM));
+}
+
 /// The program, with files of at most 16 KiB.
 fn with_small_files(workspace: &Workspace, options: &str) -> Process {
     let line = format!("ulimit -f 32; exec \"$0\" run {CROWD} --backend cpu {options}");

@@ -3,8 +3,11 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, thread};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::workspace::Workspace;
 
@@ -14,6 +17,10 @@ pub struct Process(pub Child);
 impl Process {
     /// All three of its streams are pipes.
     pub fn start(command: &mut Command) -> Process {
+        // The tests may have been started with signals ignored. A child inherits that, but not a handler.
+        for signal in [SIGHUP, SIGINT, SIGTERM] {
+            signal_hook::flag::register_conditional_default(signal, Arc::new(true.into())).unwrap();
+        }
         Process(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
     }
 
