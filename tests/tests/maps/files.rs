@@ -92,3 +92,21 @@ fn walls_alone_enclose_floor() {
     assert_eq!(drawn(&infinite(&[walls, ("flowers", (4, 0), "1")])), "####./#..##/#####");
     assert_eq!(drawn(&infinite(&[walls, ("ground", (1, 1), "1")])), "#####/#.###/#####");
 }
+
+#[test]
+fn an_infinite_map_without_tiles_spans_its_objects() {
+    let walls = r#"<objectgroup name="Walls" offsetx="-16"><object x="-16" y="-16" width="32" height="16"/>
+        <object x="48" width="16" height="16"/></objectgroup>"#;
+    let level = read(&tmx(1, 1, walls).replace("<map", r#"<map infinite="1""#));
+    assert_eq!((&picture(&level.map)[..], level.origin), ("##.../....#", Tile::new(-2, -1, 0)));
+}
+
+#[test]
+fn odd_numbers_matter_only_in_a_shape_that_is_needed() {
+    for object in [r#"<object x="nan" y="inf"/>"#, r#"<object><polygon points="0,0 nan,1"/></object>"#] {
+        let map =
+            |name| tmx(2, 1, &format!(r#"{}<objectgroup name="{name}">{object}</objectgroup>"#, layer("walls", "01")));
+        assert_eq!(drawn(&map("Events")), ".#");
+        assert!(try_read(&[("map", &map("Collisions"))], |_| ()).unwrap_err().to_string().contains("nan"));
+    }
+}

@@ -28,10 +28,19 @@ fn layers_are_walls_by_name() {
 #[test]
 fn properties_are_true_or_false_as_people_write_them() {
     let drawn = |name, value| drawn(&tmx(2, 1, &(tileset(&[&[(name, value)]]) + &layer("ground", "12"))));
-    for (name, value) in [("solid", "true"), ("isSolid", "1"), ("Collision", "Full"), ("walkable", "false")] {
+    for (name, value) in
+        [("solid", "true"), ("isSolid", "1"), ("Collision", "Full"), ("walkable", "false"), ("walkable", "Blocked")]
+    {
         assert_eq!(drawn(name, value), ".#", "{name} = {value}");
     }
-    let floors = [("collides", "None"), ("solid", "0.0"), ("wall", "No"), ("collisionLayer", "2"), ("bridge", "false")];
+    let floors = [
+        ("collides", "None"),
+        ("solid", "0.0"),
+        ("wall", "No"),
+        ("collisionLayer", "2"),
+        ("bridge", "false"),
+        ("collision", "Passable"),
+    ];
     for (name, value) in floors {
         assert_eq!(drawn(name, value), "..", "{name} = {value}");
     }
@@ -129,4 +138,27 @@ fn groups_and_layers_become_floors() {
     assert_eq!(drawn(&map), "#.##");
     let floors = drawn_with(&map, |rules| rules.floors = names(&["street", "upstairs", "walls 3"]));
     assert_eq!(floors, "#... | #..# | ..#.");
+}
+
+#[test]
+fn a_layer_that_does_not_collide_leaves_the_walls_below_it() {
+    let marked =
+        |name, property, value| layer(name, "0112").replace("<data", &(properties(&[(property, value)]) + "<data"));
+    let shaped = format!(r#"<tile id="1"><objectgroup>{}</objectgroup></tile>"#, square(0, "", ""));
+    let below = format!(r#"<tileset firstgid="1">{shaped}</tileset>{}"#, layer("Collision", "1100"));
+    let over = |above: String| drawn(&tmx(4, 1, &format!("{below}{above}")));
+    assert_eq!(over(marked("Roofs", "collides", "false")), "##..");
+    assert_eq!(over(marked("Walls", "collides", "false")), "##..");
+    assert_eq!(over(format!(r#"<group name="Walls">{}</group>"#, marked("Shadows", "solid", "false"))), "##..");
+    assert_eq!(over(marked("Planks", "walkable", "true")), "#...");
+}
+
+#[test]
+fn an_object_that_is_merely_named_bridge_opens_no_wall() {
+    let (railing, trigger) = (square(0, r#"name="bridge 1""#, ""), square(1, r#"name="Bridge" type="event""#, ""));
+    let objects = format!(
+        r#"<objectgroup name="Collisions">{railing}</objectgroup><objectgroup>{trigger}{}</objectgroup>"#,
+        square(2, r#"type="Bridge""#, "")
+    );
+    assert_eq!(drawn(&tmx(3, 1, &(layer("walls", "011") + &objects))), "##.");
 }

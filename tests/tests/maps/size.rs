@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use cpu_time::ThreadTime;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use serde_json::json;
 use throng::scenario::{TiledRules, read_map};
 use throng_tests::allocations::measure;
 use throng_tests::dice::Dice;
@@ -77,7 +78,13 @@ fn large_maps() {
 #[test]
 fn a_claimed_size_takes_no_memory() {
     let chunk = r#"<layer><data encoding="csv"><chunk width="30000" height="30000">1</chunk></data></layer>"#;
+    let far_chunks = r#"<layer><data encoding="csv"><chunk width="1" height="1">1</chunk>
+        <chunk x="30000" y="30000" width="1" height="1">1</chunk></data></layer>"#;
+    let large_tiles = r#"<tileset firstgid="1" tilewidth="16000" tileheight="16000"/>"#;
     let claims = [
+        tmx(30_000, 30_000, "<objectgroup/>"),
+        tmx(2, 1, far_chunks).replace("<map", r#"<map infinite="1""#),
+        tmx(99, 1, &format!("{large_tiles}{}", layer("walls", &"1".repeat(99)))),
         saved_forms(30_000, "")[2].replace("intGridCsv", "intGrid"),
         tmx(30_000, 30_000, &layer("walls", "01")),
         tmx(2, 1, chunk).replace("<map", r#"<map infinite="1""#),
@@ -87,4 +94,22 @@ fn a_claimed_size_takes_no_memory() {
         let (level, usage) = measure(|| try_read(&[("map", &text)], |_| ()));
         assert!(level.is_err() && usage.peak_bytes < 1 << 20, "{usage:?} for {text}");
     }
+}
+
+#[test]
+fn claims_that_are_small_one_by_one_do_not_add_up() {
+    let grid = json!({
+        "__identifier": "Walls", "__type": "IntGrid", "__cWid": 2048, "__cHei": 2048, "__gridSize": 8, "intGrid": [],
+    });
+    let level = json!({ "layerInstances": vec![grid; 50] }).to_string();
+    assert!(try_read(&[("map", &level)], |_| ()).unwrap_err().to_string().contains("LDtk 0.8"));
+
+    // Each class holds the next one twice.
+    let class = |depth: u32| {
+        let next = |name| json!({ "name": name, "type": "class", "propertyType": (depth + 1).to_string() });
+        json!({ "name": depth.to_string(), "type": "class", "members": [next("a"), next("b"), { "name": "c" }] })
+    };
+    let project = json!({ "propertyTypes": Vec::from_iter((0..40).map(class)) }).to_string();
+    let files = [("map", &tmx(1, 1, r#"<group class="0"/>"#)[..]), ("a.tiled-project", &project)];
+    assert!(try_read(&files, |_| ()).unwrap_err().to_string().contains("members"));
 }

@@ -14,6 +14,11 @@ const VOID: Terrain = Terrain::wall(1);
 /// Floor that no walls enclose.
 const OUTDOORS: Terrain = Terrain::floor(1);
 
+/// Tiles and shapes may cover each cell this many times on average, and [`SPARE_PAINT`] cells more. That bounds the
+/// time that their stated sizes can take.
+const MOST_OVERDRAW: u64 = 256;
+const SPARE_PAINT: u64 = 1 << 24;
+
 /// What painting does to a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ink {
@@ -42,6 +47,8 @@ pub struct Canvas {
     cuts: Vec<(Tile, Tile, bool)>,
     /// Steps that cross a line on a border.
     open_borders: Vec<(Tile, Tile)>,
+    /// How many cells may still be painted.
+    paint_left: u64,
 }
 
 impl Canvas {
@@ -50,8 +57,10 @@ impl Canvas {
         let mut map = Map::new(width, height, floors.try_into().unwrap_or(u32::MAX))?;
         map.terrain_mut().fill(VOID);
         let last = Tile::new(width as i32 - 1, height as i32 - 1, floors as i32 - 1);
+        let paint_left = MOST_OVERDRAW * map.terrain_mut().len() as u64 + SPARE_PAINT;
         let level = Level { origin, ..Level::new(map) };
-        Ok(Canvas { area: Rect::new(origin, level.to_editor(last)), level, cuts: Vec::new(), open_borders: Vec::new() })
+        let area = Rect::new(origin, level.to_editor(last));
+        Ok(Canvas { area, level, cuts: Vec::new(), open_borders: Vec::new(), paint_left })
     }
 
     pub fn area(&self) -> Rect {
@@ -74,7 +83,11 @@ impl Canvas {
     }
 
     /// Paints `cover`, moved by `at`.
-    pub fn paint(&mut self, ink: Ink, cover: &Cover, at: Tile) {
+    pub fn paint(&mut self, ink: Ink, cover: &Cover, at: Tile) -> Result<(), String> {
+        let cells = cover.spans.iter().map(|(_, columns)| columns.len()).sum::<usize>() + cover.cuts.len();
+        self.paint_left = self.paint_left.checked_sub(cells as u64).ok_or_else(|| {
+            format!("the tiles and shapes are so large that they cover the map more than {MOST_OVERDRAW} times over")
+        })?;
         for (row, columns) in &cover.spans {
             self.fill(ink, at.x + columns.start..at.x + columns.end, at.y + row, at.z);
         }
@@ -82,6 +95,7 @@ impl Canvas {
             let moved = |cell: IVec2| at.offset(cell.x, cell.y);
             self.cuts.extend(cover.cuts.iter().map(|cut| (moved(cut.near), moved(cut.far), cut.is_on_border)));
         }
+        Ok(())
     }
 
     /// Where a thin shape of this layer cuts a step that is still open, builds a wall on the nearer cell.

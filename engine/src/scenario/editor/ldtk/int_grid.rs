@@ -12,8 +12,9 @@ use crate::scenario::editor::json::{Json, Object};
 use crate::scenario::editor::names::same;
 use crate::scenario::error::Result;
 
-/// A layer of the old form lists only its filled cells, so nothing in the file bears out its size.
-const MOST_SPARSE_CELLS: usize = 1 << 22;
+/// A layer of the old form lists only its filled cells, so nothing in the file bears out its size. This bounds
+/// the sum of a level's layers.
+const MOST_SPARSE_CELLS: usize = 1 << 24;
 
 pub struct IntGrid {
     pub name: String,
@@ -32,15 +33,18 @@ impl IntGrid {
     /// Those of a level, from the bottom up.
     pub fn all_of(level: &Object<'_>, project: &Project<'_>) -> Result<Vec<IntGrid>> {
         let mut grids = Vec::new();
+        let mut cell_count = 0;
         for layer in level.objects("layerInstances")?.iter().rev() {
             if same(&layer.required("__type")?.spelling()?, "IntGrid") {
-                grids.push(IntGrid::read(layer, project)?);
+                let grid = IntGrid::read(layer, project, cell_count)?;
+                cell_count += grid.values.len();
+                grids.push(grid);
             }
         }
         Ok(grids)
     }
 
-    fn read(layer: &Object<'_>, project: &Project<'_>) -> Result<IntGrid> {
+    fn read(layer: &Object<'_>, project: &Project<'_>, cells_below: usize) -> Result<IntGrid> {
         let name = layer.required("__identifier")?.spelling()?.into_owned();
         let (width, height) = (layer.required("__cWid")?.whole()?, layer.required("__cHei")?.whole()?);
         check_size(width, height, 1).map_err(|error| layer.json.error(error))?;
@@ -48,7 +52,7 @@ impl IntGrid {
         if cell == 0 {
             return Err(layer.json.error("`__gridSize` must not be 0"));
         }
-        let values = values(layer, width as usize * height as usize)?;
+        let values = values(layer, width as usize * height as usize, cells_below)?;
         let mut used = BTreeSet::new();
         used.extend(values.chunk_by(|a, b| a == b).map(|run| run[0]).filter(|&value| value != 0));
         let mut names: ValueNames = used.iter().map(|&value| (value, Vec::new())).collect();
@@ -97,8 +101,13 @@ pub fn pixels(object: &Object<'_>, x: &str, y: &str) -> Result<I64Vec2> {
     Ok(IVec2::new(object.whole(x)?.unwrap_or(0), object.whole(y)?.unwrap_or(0)).as_i64vec2())
 }
 
-fn values(layer: &Object<'_>, count: usize) -> Result<Vec<u32>> {
+fn values(layer: &Object<'_>, count: usize, cells_below: usize) -> Result<Vec<u32>> {
     if layer.get("intGridCsv").is_none() && layer.get("intGrid").is_some() {
+        if cells_below + count > MOST_SPARSE_CELLS {
+            let cause =
+                format!("the layers have more than {MOST_SPARSE_CELLS} cells: save them with LDtk 0.8 or later");
+            return Err(layer.json.error(cause));
+        }
         return sparse_values(layer, count);
     }
     let list = layer.required("intGridCsv")?;
@@ -111,10 +120,6 @@ fn values(layer: &Object<'_>, count: usize) -> Result<Vec<u32>> {
 
 /// What LDtk wrote before 0.8: the filled cells, each with one less than its value.
 fn sparse_values(layer: &Object<'_>, count: usize) -> Result<Vec<u32>> {
-    if count > MOST_SPARSE_CELLS {
-        let cause = format!("the layer has more than {MOST_SPARSE_CELLS} cells: save it with LDtk 0.8 or later");
-        return Err(layer.json.error(cause));
-    }
     let mut values = vec![0; count];
     for cell in layer.required("intGrid")?.items()? {
         let cell = cell.object()?;

@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::element::{Element, MAX_DEPTH};
 use super::from_json;
-use crate::scenario::error::Result;
+use crate::scenario::error::{Result, quoted};
 use crate::scenario::source::Source;
+
+/// Of one class, with those of the classes in it, which could otherwise double at each level.
+const MOST_MEMBERS: usize = 4096;
 
 /// A value by its path: `solid`, or `physics.solid` for a member of a property that is a class.
 pub type Properties = BTreeMap<String, String>;
@@ -42,20 +45,24 @@ impl Classes {
         let classes = project.children("propertytype").filter(|class| class.get("type") == Some("class"));
         let mut pending = classes.filter_map(|class| Some((class.get("name")?, class))).collect::<BTreeMap<_, _>>();
         while let Some((&name, _)) = pending.first_key_value() {
-            self.define(name, &mut pending, 0);
+            self.define(name, &mut pending, 0)?;
         }
         Ok(())
     }
 
     /// Defines the classes of a class's members first. One that holds itself finds itself empty.
-    fn define(&mut self, name: &str, pending: &mut BTreeMap<&str, &Element<'_>>, depth: usize) {
-        let Some(class) = pending.remove(name) else { return };
+    fn define(&mut self, name: &str, pending: &mut BTreeMap<&str, &Element<'_>>, depth: usize) -> Result<()> {
+        let Some(class) = pending.remove(name) else { return Ok(()) };
         for member in own_properties(class).filter_map(class_of).filter(|_| depth < MAX_DEPTH) {
-            self.define(member, pending, depth + 1);
+            self.define(member, pending, depth + 1)?;
         }
         let mut defaults = Properties::new();
         self.set_properties(class, "", &mut defaults);
+        if defaults.len() > MOST_MEMBERS {
+            return Err(class.error(format!("the class {} has more than {MOST_MEMBERS} members", quoted(name))));
+        }
         self.defaults.entry(name.to_owned()).or_insert(defaults);
+        Ok(())
     }
 
     /// The traits of `element`, over those that it has from a template.

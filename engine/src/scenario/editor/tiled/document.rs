@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use glam::{DVec2, IVec2};
+use glam::{DAffine2, DVec2, IVec2};
 
 use super::classes::Traits;
 use super::data::{Chunk, size_in_cells};
@@ -12,18 +12,21 @@ use super::grid::Grid;
 use super::object::Object;
 use super::reader::Reader;
 use super::tileset::Gids;
-use crate::Rect;
+use crate::scenario::editor::cover::{Outline, bounds};
 use crate::scenario::editor::names::same;
 use crate::scenario::error::Result;
+use crate::{Rect, Tile};
 
 /// An infinite map that begins at most this many cells from zero is widened to zero, so that its origin is zero.
 const MOST_PADDING: i32 = 1024;
+/// Nothing in the file bears out the cells between far chunks, or those of a map with objects alone.
+const MOST_UNSTORED_CELLS: u64 = 1 << 26;
 
 pub struct Document<'a> {
     pub root: &'a Element<'a>,
     pub grid: Grid,
     /// In cells, as the map states it.
-    pub size: (u32, u32),
+    size: (u32, u32),
     pub is_infinite: bool,
     pub gids: Gids,
     /// Tile and object layers, from the bottom up.
@@ -110,22 +113,60 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    /// The cells of the world, or `None` for an infinite map without tiles. Only data that is there can make it large.
-    pub fn area(&self) -> Result<Option<Rect>> {
-        let chunks = self.layers.iter().flat_map(|layer| &layer.chunks);
-        if self.is_infinite {
-            chunks.clone().try_for_each(|chunk| chunk.for_each(|_, _| Ok(())))?;
-            return Ok(self.stored_area());
+    pub fn chunks(&self) -> impl Iterator<Item = &Chunk<'a>> {
+        self.layers.iter().flat_map(|layer| &layer.chunks)
+    }
+
+    /// The cells of the world. Only data that is there can make it large.
+    pub fn area(&self) -> Result<Rect> {
+        let stated = Rect::new((0, 0), (self.size.0 as i32 - 1, self.size.1 as i32 - 1));
+        let (area, stored) = if self.is_infinite {
+            self.chunks().try_for_each(|chunk| chunk.for_each(|_, _| Ok(())))?;
+            let area = self.stored_area().unwrap_or_else(|| self.object_cells().fold(stated, Rect::including));
+            (area, self.chunks().map(Chunk::cell_count).sum())
+        } else {
+            (stated, self.checked_cell_count()?)
+        };
+        let (width, height) = sides(area);
+        if u64::from(width) * u64::from(height) > stored + MOST_UNSTORED_CELLS {
+            let (span, low, high) = (format!("{width} x {height} tiles"), area.low(), area.high());
+            let limit = format!("at most {MOST_UNSTORED_CELLS} may be outside its tile layers");
+            return Err(self.root.error(format!("the map spans {span}, from {low} to {high}, but {limit}")));
         }
+        Ok(area)
+    }
+
+    /// How many cells the largest layer of a finite map holds. Tiled gives each layer the map's size.
+    fn checked_cell_count(&self) -> Result<u64> {
+        let Some(largest) = self.chunks().max_by_key(|chunk| chunk.cell_count()) else { return Ok(0) };
+        largest.for_each(|_, _| Ok(()))?;
         let (width, height) = self.size;
-        if let Some(largest) = chunks.max_by_key(|chunk| chunk.cell_count()) {
-            largest.for_each(|_, _| Ok(()))?;
-            if largest.cell_count() < u64::from(width) * u64::from(height) {
-                let layer = format!("its largest layer has {} x {}", largest.width, largest.height);
-                return Err(self.root.error(format!("the map's size is {width} x {height} tiles, but {layer}")));
-            }
+        if largest.cell_count() < u64::from(width) * u64::from(height) {
+            let layer = format!("its largest layer has {} x {}", largest.width, largest.height);
+            return Err(self.root.error(format!("the map's size is {width} x {height} tiles, but {layer}")));
         }
-        Ok(Some(Rect::new((0, 0), (width as i32 - 1, height as i32 - 1))))
+        Ok(largest.cell_count())
+    }
+
+    /// The corners of a box of cells around each object.
+    fn object_cells(&self) -> impl Iterator<Item = Tile> {
+        let (grid, to_screen) = (&self.grid, self.grid.pixels_to_screen());
+        let objects = self.layers.iter().flat_map(|layer| layer.objects.iter().map(|(it, _)| (it, layer.offset)));
+        let outlines =
+            objects.filter(|(object, _)| object.geometry_error.is_none()).filter_map(move |(object, offset)| {
+                let outline = match &object.tile {
+                    // However it is aligned and turned, its image lies in this square.
+                    Some(tile) => {
+                        let reach = DVec2::splat(object.size.abs().max(tile.image_size(grid)).length());
+                        let corner = to_screen.transform_point2(object.position) - reach;
+                        Outline::rectangle(2.0 * reach).transformed(DAffine2::from_translation(corner))
+                    }
+                    None => object.outline(to_screen)?,
+                };
+                Some(outline.transformed(grid.screen_to_cells() * DAffine2::from_translation(offset)))
+            });
+        let corners = outlines.map(|outline| bounds(&[outline])).flat_map(|(low, high)| [low, high - 0.5]);
+        corners.map(cell_at).map(|cell| Tile::new(cell.x, cell.y, 0))
     }
 
     /// The box around all chunks, where their layers' offsets put them.
@@ -140,9 +181,18 @@ impl<'a> Document<'a> {
         Some(Rect::new((padded(area.low().x), padded(area.low().y)), area.high()))
     }
 
-    /// To the nearest cell. One that is far off the map is held where sums cannot overflow.
+    /// To the nearest cell.
     pub fn offset_in_cells(&self, layer: &Layer<'_>) -> IVec2 {
-        let cells = self.grid.screen_to_cells().transform_vector2(layer.offset);
-        (cells + 0.5).floor().clamp(DVec2::splat(-1e8), DVec2::splat(1e8)).as_ivec2()
+        cell_at(self.grid.screen_to_cells().transform_vector2(layer.offset) + 0.5)
     }
+}
+
+/// One that is far off the map is held where sums cannot overflow.
+fn cell_at(point: DVec2) -> IVec2 {
+    point.floor().clamp(DVec2::splat(-1e8), DVec2::splat(1e8)).as_ivec2()
+}
+
+/// The width and the height.
+pub fn sides(area: Rect) -> (u32, u32) {
+    (area.high().x.abs_diff(area.low().x) + 1, area.high().y.abs_diff(area.low().y) + 1)
 }

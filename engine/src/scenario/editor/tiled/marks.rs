@@ -15,6 +15,8 @@ const FALSE_WORDS: [&str; 7] = ["", "false", "no", "off", "none", "nothing", "em
 /// If one owner's properties disagree, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
+    /// In a layer with `solid = false`, such as one of roofs. What lies below stays as it is.
+    Scenery,
     /// `solid = false`.
     NotSolid,
     /// `walkable = true`.
@@ -31,26 +33,36 @@ pub struct Thing<'a> {
 }
 
 impl<'a> Thing<'a> {
-    /// What it inherits, the nearest first: from its tile, the tileset, the layer and the groups.
-    fn inherited(self) -> impl Iterator<Item = &'a Traits> {
-        let tile =
-            self.tile.into_iter().flat_map(|it| it.data().map(|it| &it.traits).into_iter().chain([&it.tileset.traits]));
-        tile.chain(self.layer.lineage.iter().map(|heading| &heading.traits))
+    /// Those of its tile, and then of the tileset.
+    fn tile_traits(self) -> impl Iterator<Item = &'a Traits> {
+        self.tile.into_iter().flat_map(|it| it.data().map(|it| &it.traits).into_iter().chain([&it.tileset.traits]))
+    }
+
+    /// Those of its layer, and then of the groups from the inside out.
+    fn layer_traits(self) -> impl Iterator<Item = &'a Traits> {
+        self.layer.lineage.iter().map(|heading| &heading.traits)
     }
 
     pub fn verdict(self, rules: &TiledRules) -> Option<Verdict> {
-        let own = self.object.and_then(|it| verdict(&it.traits, rules).or_else(|| verdict_of_name(&it.name, rules)));
+        // A name is a mere label: the railings of a bridge, or a trigger on one, may well be called `bridge`.
+        let by_name = |object: &Object| verdict_of_name(&object.name, rules).filter(|&it| it == Verdict::Wall);
+        let own = self.object.and_then(|object| verdict(&object.traits, rules).or_else(|| by_name(object)));
+        let by_layer = || match self.layer_traits().find_map(|traits| verdict(traits, rules))? {
+            Verdict::NotSolid => Some(Verdict::Scenery),
+            other => Some(other),
+        };
         own.or_else(|| self.is_on_wall_layer(rules).then_some(Verdict::Wall))
-            .or_else(|| self.inherited().find_map(|traits| verdict(traits, rules)))
+            .or_else(|| self.tile_traits().find_map(|traits| verdict(traits, rules)))
+            .or_else(by_layer)
     }
 
     fn is_on_wall_layer(self, rules: &TiledRules) -> bool {
         let is_wall_layer = match &rules.wall_layer {
             Some(name) => self.layer.is_in(name),
-            // A layer of painted walls may say that it does not collide.
-            None => self.layer.lineage.iter().any(|heading| {
-                names_a_wall(&heading.name) && verdict(&heading.traits, rules).is_none_or(|it| it == Verdict::Wall)
-            }),
+            // A layer of painted walls may say that it does not collide, and then its groups' names do not count.
+            None => (self.layer.lineage.iter())
+                .take_while(|heading| verdict(&heading.traits, rules).is_none_or(|it| it == Verdict::Wall))
+                .any(|heading| names_a_wall(&heading.name)),
         };
         let mut ids = rules.wall_values.iter().flatten().filter_map(|value| tile_id(value)).peekable();
         is_wall_layer && self.tile.is_none_or(|tile| ids.peek().is_none() || ids.any(|id| id == tile.id))
@@ -61,7 +73,8 @@ impl<'a> Thing<'a> {
             return Ok(None);
         }
         let name = rules.cost_property.as_deref().unwrap_or("cost");
-        for traits in self.object.map(|object| &object.traits).into_iter().chain(self.inherited()) {
+        let own = self.object.map(|object| &object.traits);
+        for traits in own.into_iter().chain(self.tile_traits()).chain(self.layer_traits()) {
             if let Some(value) = property(traits, name) {
                 return names::cost(value, || self.describe()).map(Some);
             }
@@ -93,7 +106,9 @@ pub fn verdict(traits: &Traits, rules: &TiledRules) -> Option<Verdict> {
             None if same(leaf(path), "bridge") => return is_true(value).then_some(Verdict::Walkable),
             None => is_walkable_word(leaf(path)).then_some((Verdict::Walkable, Verdict::Wall))?,
         };
-        Some(if is_true(value) { if_true } else { if_false })
+        // An enum may say it in so many words, as `collision = Passable` does.
+        let opposes = if if_true == Verdict::Wall { is_walkable_word(value) } else { is_wall_word(value) };
+        Some(if is_true(value) && !opposes { if_true } else { if_false })
     });
     verdicts.max().or_else(|| verdict_of_name(&traits.class, rules))
 }

@@ -39,6 +39,8 @@ pub struct Object {
     pub tile: Option<PlacedTile>,
     /// Why its template could not be read, which leaves its shape unknown.
     pub template_error: Option<String>,
+    /// What is wrong with its numbers. That does no harm in a shape that gives neither terrain nor a cost.
+    pub geometry_error: Option<String>,
 }
 
 impl Object {

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use glam::{DAffine2, DVec2};
 use rustc_hash::FxHashMap;
 
-use super::document::{Document, Layer};
+use super::document::{Document, Layer, sides};
 use super::grid::{Grid, rotation};
 use super::marks::{self, Thing, Verdict};
 use super::object::Object;
@@ -14,7 +14,7 @@ use super::tileset::PlacedTile;
 use crate::scenario::editor::canvas::{Canvas, Empty, Ink};
 use crate::scenario::editor::cover::{Cover, Outline, bounds};
 use crate::scenario::editor::in_other_file;
-use crate::scenario::error::Result;
+use crate::scenario::error::{Result, quoted};
 use crate::scenario::level::Level;
 use crate::scenario::options::TiledRules;
 use crate::{Rect, Tile};
@@ -29,16 +29,13 @@ type Stamp = Vec<(Ink, Cover)>;
 
 pub fn paint(document: &Document<'_>, rules: &TiledRules) -> Result<Level> {
     let area = document.area()?;
-    let (origin, (width, height)) = match area.map(|area| (area.low(), area.high())) {
-        Some((low, high)) => (low, (high.x.abs_diff(low.x) + 1, high.y.abs_diff(low.y) + 1)),
-        None => (Tile::default(), document.size),
-    };
+    let (origin, (width, height)) = (area.low(), sides(area));
     let floors = rules.floors.as_ref().map_or(vec![None], |names| names.iter().map(Some).collect());
     let mut canvas = Canvas::new(origin, width, height, floors.len()).map_err(|error| document.root.error(error))?;
     let mut warnings = BTreeSet::new();
     for (z, floor) in (0..).zip(floors) {
         let empty = match z {
-            _ if document.is_infinite && area.is_some() => Empty::WallUnlessEnclosed,
+            _ if document.is_infinite && document.chunks().next().is_some() => Empty::WallUnlessEnclosed,
             0 => Empty::Floor,
             _ => Empty::WallBesideGround,
         };
@@ -87,8 +84,8 @@ impl Painter<'_> {
                 }
             };
             let at = Tile::new(at.x + shift.x, at.y + shift.y, self.z);
-            stamp.iter().for_each(|(ink, cover)| canvas.paint(*ink, cover, at));
-            Ok(())
+            let painted = stamp.iter().try_for_each(|(ink, cover)| canvas.paint(*ink, cover, at));
+            painted.map_err(|cause| layer.element.error(cause))
         };
         layer.chunks.iter().try_for_each(|chunk| chunk.for_each(&mut paint))
     }
@@ -121,11 +118,14 @@ impl Painter<'_> {
                     warnings.insert(format!("objects are left out, since their template is at fault: {error}"));
                     continue;
                 }
-                (None, Some(tile)) => self.tile_stamp(thing, tile, &self.place(object, tile, to_cells, canvas.area())),
+                (None, Some(tile)) => match &object.geometry_error {
+                    Some(error) => Err(error.clone()),
+                    None => self.tile_stamp(thing, tile, &self.place(object, tile, to_cells, canvas.area())),
+                },
                 (None, None) => self.shape_stamp(thing, object, to_cells, canvas.area()),
             };
             for (ink, cover) in stamp.map_err(|cause| element.error(cause))? {
-                canvas.paint(ink, &cover, Tile::new(0, 0, self.z));
+                canvas.paint(ink, &cover, Tile::new(0, 0, self.z)).map_err(|cause| element.error(cause))?;
             }
         }
         Ok(())
@@ -151,13 +151,17 @@ impl Painter<'_> {
         to_cells: DAffine2,
         window: Rect,
     ) -> Result<Stamp, String> {
-        let Some(outline) = object.outline(self.grid.pixels_to_screen()) else { return Ok(Stamp::new()) };
         let terrain = match thing.verdict(self.rules) {
             Some(Verdict::Wall) => Some(Ink::Wall),
             Some(Verdict::Walkable) => Some(Ink::Floor),
             // A trigger that lies over a wall makes no hole in it.
-            Some(Verdict::NotSolid) | None => None,
+            Some(Verdict::NotSolid | Verdict::Scenery) | None => None,
         };
+        if let Some(error) = &object.geometry_error {
+            let is_needed = terrain.is_some() || thing.cost(self.rules)?.is_some();
+            return if is_needed { Err(error.clone()) } else { Ok(Stamp::new()) };
+        }
+        let Some(outline) = object.outline(self.grid.pixels_to_screen()) else { return Ok(Stamp::new()) };
         let (inks, outlines) = ([terrain, thing.cost(self.rules)?.map(Ink::Cost)], [outline.transformed(to_cells)]);
         Ok(inks.into_iter().flatten().map(|ink| (ink, Cover::of(&outlines, window))).collect())
     }
@@ -173,6 +177,7 @@ impl Painter<'_> {
         let shapes = self.collision_shapes(tile, placement)?;
         stamp.extend(match thing.verdict(self.rules) {
             Some(Verdict::Walkable | Verdict::NotSolid) => Some(body(Ink::Floor)),
+            Some(Verdict::Scenery) => None,
             Some(Verdict::Wall) if shapes.is_empty() => Some(body(Ink::Wall)),
             Some(Verdict::Wall) => Some((Ink::Wall, at_least_one_cell(&shapes, placement.window))),
             None => (!shapes.is_empty()).then(|| (Ink::Wall, Cover::of(&shapes, placement.window))),
@@ -196,6 +201,9 @@ impl Painter<'_> {
         {
             if let Some(error) = &shape.template_error {
                 return Err(in_other_file(error));
+            }
+            if let Some(error) = &shape.geometry_error {
+                return Err(format!("in a shape of tile {} of {}: {error}", tile.id, quoted(&tile.tileset.name)));
             }
             if marks::verdict(&shape.traits, self.rules).is_none_or(|verdict| verdict == Verdict::Wall) {
                 let outline = shape.outline(tile.shapes_to_image(self.grid));

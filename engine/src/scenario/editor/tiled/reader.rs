@@ -89,7 +89,9 @@ impl Reader {
     pub fn object(&mut self, element: &Element<'_>, gids: &Gids) -> Result<Object> {
         let template = element.get("template").filter(|_| !self.is_in_template);
         let mut object = template.map(|path| self.template(element.source.path_to(path))).unwrap_or_default();
-        object.overlay(element)?;
+        if let Err(error) = object.overlay(element) {
+            object.geometry_error = Some(error.cause().to_string());
+        }
         object.traits = self.traits(element, object.traits)?;
         object.tile = element.parsed("gid", "a tile's number", gid)?.and_then(|gid| gids.tile(gid)).or(object.tile);
         Ok(object)
