@@ -15,6 +15,8 @@
 //! # Ok::<(), throng::Error>(())
 //! ```
 
+#[cfg(feature = "gpu")]
+pub use throng_shaders::SubmissionPause;
 pub use throng_shaders::{
     AdapterInfo, BackendError, Dispatches, Fault, FaultKind, KernelKind, KernelTimes, ParseBackendError, Tally,
     Transfers,

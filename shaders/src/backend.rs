@@ -10,7 +10,8 @@ use crate::Fault;
 #[non_exhaustive]
 pub enum Backend {
     /// For each call, a hardware GPU or the CPU, whichever has been faster at that kernel and size. Software drivers
-    /// are slower than the twins and passed over.
+    /// are slower than the twins and passed over. No driver is loaded until a call is large enough to gain from one,
+    /// and then on another thread. In a build with `panic = "abort"` it is always the CPU.
     #[default]
     Auto,
     /// The CPU twins. No graphics driver is loaded.
@@ -103,7 +104,7 @@ impl Dispatches {
     }
 }
 
-/// What has passed to and from GPUs. Self-tests do not count.
+/// What has passed to and from GPUs. Self-tests do not count, nor the few bytes that prove each answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Transfers {

@@ -44,8 +44,9 @@ impl Compute {
 
     /// Chooses where later calls run. Pending tasks finish where they began.
     ///
-    /// A healthy device is kept while the CPU is chosen, so switching back is free. After a fault, asking for the GPU
-    /// opens a new device, or tries the lent one again.
+    /// [`Backend::Gpu`] connects now, and [`Backend::Auto`] in the background once a call is worth it. Choosing the CPU
+    /// frees the buffers, and keeps a healthy device with its pipelines. After a fault, asking for the GPU connects
+    /// anew.
     ///
     /// # Errors
     ///
@@ -93,19 +94,24 @@ impl Compute {
     }
 
     /// Looks for the GPU's answers, and sends it all the calls made since the last time as one submission. It never
-    /// waits. Call it once a tick.
+    /// waits. Call it once a tick: it also frees the buffers when the CPU has taken over.
     pub fn submit(&self) {
-        self.link.submit();
+        self.link.submit(self.choice == Backend::Auto && self.ledger.policy().count_tick());
+    }
+
+    /// Makes the calling thread wait, if it ends the process while another is opening the device.
+    pub fn join_at_exit(&self) {
+        self.link.join_at_exit();
     }
 
     /// The lent device's copy of a list, for the game's own shaders. The prices and averages of an update that ran
     /// there are not copied. Any other list is uploaded, once.
     ///
-    /// None unless the kernels are using a lent device, or if no buffer can hold the list.
+    /// None unless the kernels can use a lent device, or if no buffer can hold the list. It waits for the connection.
     #[cfg(feature = "gpu")]
     pub fn share<T: bytemuck::Pod + Send + Sync>(&self, items: &Arc<Vec<T>>) -> Option<crate::SharedBuffer> {
         const { assert!(size_of::<T>() > 0 && size_of::<T>().is_multiple_of(4), "a GPU copies whole words") };
-        self.link.share(items)
+        self.link.share(items).inspect(|_| self.ledger.policy().note_gpu_use())
     }
 
     /// The failure that took the GPU out of use, or for which [`Backend::Auto`] passed it over. Each is reported once.
@@ -113,7 +119,8 @@ impl Compute {
         self.link.take_fault()
     }
 
-    /// Makes the GPU fail now, under whatever tasks are pending. Returns false, and does nothing, if none is in use.
+    /// Makes the GPU fail now, under whatever tasks are pending. It waits for the connection, and returns false if no
+    /// GPU is then in use.
     pub fn inject_fault(&self, kind: FaultKind) -> bool {
         self.link.inject_fault(kind)
     }
@@ -148,8 +155,11 @@ impl Compute {
     }
 
     fn start<K: Kernel>(&self, kernel: K) -> Task<K> {
-        let is_for_gpu =
-            self.adapter().is_some() && (self.choice == Backend::Gpu || self.ledger.choose(kernel.load()) == Side::Gpu);
+        let is_for_gpu = self.link.is_available()
+            && (self.choice == Backend::Gpu || self.ledger.policy().choose(kernel.load()) == Side::Gpu);
+        if is_for_gpu {
+            self.link.want();
+        }
         Task::new(kernel, self.ledger.clone(), |kernel| is_for_gpu.then(|| self.link.launch(kernel))?)
     }
 }

@@ -4,7 +4,8 @@
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
-    /// There is no GPU, or only a software one where hardware was asked for.
+    /// There is no GPU, or none that [`Backend::Auto`](crate::Backend::Auto) takes: it passes over a software one, and
+    /// over all in a build with `panic = "abort"`.
     #[error("no suitable GPU was found")]
     NoAdapter,
     /// One of the device's limits is below what the kernels need.
@@ -36,6 +37,9 @@ pub enum Fault {
     /// Anything else that went wrong in wgpu or the driver.
     #[error("the GPU driver failed: {0}")]
     Driver(String),
+    /// The driver reported work as done that it had not run to the end, as Metal does when it aborts a command buffer.
+    #[error("the GPU aborted some of its work")]
+    Aborted,
 }
 
 impl Fault {
@@ -50,12 +54,13 @@ impl Fault {
             Self::DeviceLost => FaultKind::DeviceLost,
             Self::Timeout => FaultKind::Timeout,
             Self::Driver(_) => FaultKind::Driver,
+            Self::Aborted => FaultKind::Aborted,
         }
     }
 }
 
-/// The kinds of [`Fault`], and what injecting each does. A lent device is never harmed: where the real failure would
-/// harm it, it is only reported.
+/// The kinds of [`Fault`], and what injecting each does. A device that is lent, or that another simulation shares, is
+/// never harmed: where the real failure would harm it, it is only reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FaultKind {
@@ -75,6 +80,8 @@ pub enum FaultKind {
     Timeout,
     /// Reports a failure of the driver. The driver does not really fail.
     Driver,
+    /// Makes a submission without its commands.
+    Aborted,
 }
 
 impl FaultKind {
@@ -88,5 +95,6 @@ impl FaultKind {
         Self::DeviceLost,
         Self::Timeout,
         Self::Driver,
+        Self::Aborted,
     ];
 }

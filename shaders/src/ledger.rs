@@ -1,6 +1,6 @@
 //! What kernel calls have cost on each side.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use crate::load::{KernelKind, Load};
@@ -64,9 +64,9 @@ impl Ledger {
         lock(&self.times)[kind as usize]
     }
 
-    /// The side that [`Backend::Auto`](crate::Backend::Auto) gives a call.
-    pub fn choose(&self, load: Load) -> Side {
-        lock(&self.policy).choose(load)
+    /// What [`Backend::Auto`](crate::Backend::Auto) has learnt from the calls.
+    pub fn policy(&self) -> MutexGuard<'_, Policy> {
+        lock(&self.policy)
     }
 
     /// Enters a finished call that began on `side`.
@@ -76,7 +76,7 @@ impl Ledger {
         }
         let host_time = cost.host_time.saturating_sub(cost.own_wait);
         // A twin that had to take over is part of what choosing the GPU cost.
-        lock(&self.policy).learn(load, side, host_time);
+        self.policy().learn(load, side, host_time);
         let times = &mut lock(&self.times)[load.kind as usize];
         if side == Side::Cpu {
             times.cpu.add(load.size, host_time);

@@ -64,6 +64,8 @@ pub use fault::{Fault, FaultKind};
 #[cfg(feature = "gpu")]
 #[doc(hidden)]
 pub use gpu::SharedBuffer;
+#[cfg(feature = "gpu")]
+pub use gpu::SubmissionPause;
 pub use ledger::{KernelTimes, Tally};
 pub use load::KernelKind;
 #[doc(hidden)]

@@ -16,6 +16,9 @@ const FIRST_CALLS: u32 = 3;
 const TRIAL_SHARE: f64 = 32.0;
 const MAX_CALLS_PER_TRIAL: f64 = 4096.0;
 
+/// After this many ticks in which the GPU has had nothing but trials, the CPU has taken over.
+pub(crate) const IDLE_TICKS: u32 = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Cpu,
@@ -25,6 +28,7 @@ pub(crate) enum Side {
 #[derive(Debug, Default)]
 pub(crate) struct Policy {
     classes: HashMap<(KernelKind, bool, u32), Class>,
+    idle_ticks: u32,
 }
 
 /// The calls of one kernel that are alike in being awaited, and within a factor of four in size.
@@ -41,24 +45,59 @@ struct Estimate {
     seconds_per_unit: f64,
 }
 
-impl Policy {
-    pub fn choose(&mut self, load: Load) -> Side {
-        let Some(class) = self.class(load) else { return Side::Cpu };
-        let [cpu, gpu] = class.estimates;
-        if cpu.calls == 0 {
-            return Side::Cpu;
-        } else if gpu.calls < FIRST_CALLS {
-            return Side::Gpu;
+impl Class {
+    /// The side that is still being measured, or else the faster.
+    fn favourite(&self) -> Side {
+        let [cpu, gpu] = self.estimates;
+        let is_gpu = cpu.calls > 0 && (gpu.calls < FIRST_CALLS || gpu.seconds_per_unit < cpu.seconds_per_unit);
+        if is_gpu { Side::Gpu } else { Side::Cpu }
+    }
+
+    fn choose(&mut self, is_gpu_idle: bool) -> Side {
+        let ([cpu, gpu], favourite) = (self.estimates, self.favourite());
+        if gpu.calls < FIRST_CALLS {
+            return favourite;
         }
         let [cpu, gpu] = [cpu, gpu].map(|estimate| estimate.seconds_per_unit);
-        let (faster, slower, ratio) =
-            if gpu < cpu { (Side::Gpu, Side::Cpu, cpu / gpu) } else { (Side::Cpu, Side::Gpu, gpu / cpu) };
-        class.calls_since_trial += 1;
-        if f64::from(class.calls_since_trial) < (TRIAL_SHARE * ratio).min(MAX_CALLS_PER_TRIAL) {
-            return faster;
+        let (slower, ratio) = if favourite == Side::Gpu { (Side::Cpu, cpu / gpu) } else { (Side::Gpu, gpu / cpu) };
+        // An idle GPU has to make its buffers again, so it is tried as seldom as can be, and measured afresh.
+        let is_cold = is_gpu_idle && slower == Side::Gpu;
+        let interval = if is_cold { MAX_CALLS_PER_TRIAL } else { (TRIAL_SHARE * ratio).min(MAX_CALLS_PER_TRIAL) };
+        self.calls_since_trial += 1;
+        if f64::from(self.calls_since_trial) < interval {
+            return favourite;
         }
-        class.calls_since_trial = 0;
+        self.calls_since_trial = 0;
+        if is_cold {
+            self.estimates[Side::Gpu as usize] = Estimate::default();
+        }
         slower
+    }
+}
+
+impl Policy {
+    pub fn choose(&mut self, load: Load) -> Side {
+        let is_idle = self.is_idle();
+        let Some(class) = self.class(load) else { return Side::Cpu };
+        let side = class.choose(is_idle);
+        if class.favourite() == Side::Gpu {
+            self.note_gpu_use();
+        }
+        side
+    }
+
+    pub fn note_gpu_use(&mut self) {
+        self.idle_ticks = 0;
+    }
+
+    /// Counts a tick, and returns whether the CPU has taken over, so that the GPU's buffers can be freed.
+    pub fn count_tick(&mut self) -> bool {
+        self.idle_ticks = self.idle_ticks.saturating_add(1);
+        self.is_idle()
+    }
+
+    fn is_idle(&self) -> bool {
+        self.idle_ticks >= IDLE_TICKS
     }
 
     pub fn learn(&mut self, load: Load, side: Side, time: Duration) {
@@ -135,6 +174,19 @@ mod tests {
         assert!(run(&mut policy, FIELD, 100, [100, 20]) > 95);
         assert!(run(&mut policy, FIELD, 100, [100, 500]) < 5);
         assert!(run(&mut policy, FIELD, 1000, [100, 20]) > 850);
+    }
+
+    #[test]
+    fn trials_do_not_keep_a_slower_gpu_awake_and_an_idle_one_can_come_back() {
+        let mut policy = Policy::default();
+        let mut tick = |micros| (run(&mut policy, FIELD, 1, micros), policy.count_tick());
+        let ticks: Vec<_> = (0..2000).map(|_| tick([100, 110])).collect();
+        let (awake, idle) = ticks.split_at(IDLE_TICKS as usize + FIRST_CALLS as usize);
+        assert!(awake.iter().filter(|tick| tick.0 == 1).count() > FIRST_CALLS as usize + 5);
+        assert!(idle.iter().all(|&tick| tick == (0, true)));
+        // The first call of the next trial is slow, since it makes the buffers.
+        assert!((0..4096).any(|_| tick([100, 5000]).0 == 1));
+        assert!((0..100).all(|_| tick([100, 20]) == (1, false)));
     }
 
     #[test]

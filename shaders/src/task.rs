@@ -58,6 +58,7 @@ impl<K: Kernel> Work for Task<K> {
         let load = kernel.load();
         let (output, time) = timed(|| {
             if let Some(flight) = flight {
+                // One that cannot be submitted now is left to the twin.
                 flight.land(&mut kernel, &mut cost);
             }
             kernel.finish(executor)

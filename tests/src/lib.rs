@@ -4,6 +4,7 @@ pub mod allocations;
 pub mod case;
 pub mod dice;
 pub mod golden;
+pub mod gpu;
 pub mod packing;
 pub mod pins;
 pub mod referee;

@@ -182,6 +182,9 @@ impl Builder<'_> {
 
     /// Lends the game's own device, so that no other is opened. The [backend](Self::backend) still decides whether it
     /// runs the kernels. No handler is set on it, and it is never destroyed.
+    ///
+    /// A game that configures surfaces on another thread than the simulation's must hold a
+    /// [`SubmissionPause`](crate::gpu::SubmissionPause) meanwhile.
     #[cfg(feature = "gpu")]
     pub fn gpu_device(self, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Builder { gpu_device: Some((device, queue)), ..self }

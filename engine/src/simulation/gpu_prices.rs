@@ -56,7 +56,8 @@ impl Simulation {
     /// The published [prices](Self::prices), for the game's shaders to draw. Call it each frame.
     ///
     /// Prices that the GPU computed are not copied: this is the buffer that the kernel wrote. Others, such as those of
-    /// a loaded game, are uploaded once. None unless the kernels are using a [lent](Self::set_gpu_device) device.
+    /// a loaded game, are uploaded once. None unless the kernels can use a [lent](Self::set_gpu_device) device. Under
+    /// [`Backend::Auto`](crate::Backend::Auto), the first call waits for the connection.
     pub fn gpu_prices(&self) -> Option<GpuPrices> {
         let (prices, grid) = (self.state.congestion.prices(), &self.state.world.grid);
         let pages = self.compute.share(&prices.pages)?;

@@ -37,7 +37,7 @@ impl Simulation {
         &self.executor
     }
 
-    /// Chooses where the kernels run.
+    /// Chooses where the kernels run. [`Backend::Gpu`] connects now, and [`Backend::Auto`] when a call is worth it.
     ///
     /// # Errors
     /// [`Error::Backend`] for [`Backend::Gpu`], if there is no usable one.
@@ -70,12 +70,14 @@ impl Simulation {
         self.compute.take_fault()
     }
 
-    /// Makes the GPU fail now, to test a game. Returns false, and does nothing, if no GPU is in use.
+    /// Makes the GPU fail now, to test a game. Under [`Backend::Auto`] it connects first. Returns false if there is no
+    /// GPU to use.
     pub fn inject_gpu_fault(&mut self, kind: FaultKind) -> bool {
         self.compute.inject_fault(kind)
     }
 
-    /// [`Backend::Gpu`] if the kernels can use one now, or else [`Backend::Cpu`].
+    /// [`Backend::Gpu`] if the kernels can use one now, or else [`Backend::Cpu`], as under [`Backend::Auto`] until it
+    /// has connected.
     pub fn backend(&self) -> Backend {
         self.compute.backend()
     }

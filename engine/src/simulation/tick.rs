@@ -149,6 +149,7 @@ impl Simulation {
             });
         }
         graph.run(executor, &mut self.timings);
+        compute.join_at_exit();
 
         self.state.move_count += std::mem::take(&mut self.report.move_count);
         self.state.is_lively = std::mem::take(&mut self.report.is_lively);

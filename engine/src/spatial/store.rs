@@ -108,6 +108,7 @@ impl Store {
     /// Does one tick's [upkeep](Upkeep). Without it queries stay right, and grow slower.
     pub fn maintain(&mut self) {
         self.with(Entities::maintain);
+        self.compute.submit();
     }
 
     /// Sorts the whole grid now, whatever that costs.

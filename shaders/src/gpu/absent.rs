@@ -19,7 +19,7 @@ impl<K> Flight<K> {
         match self.0 {}
     }
 
-    pub fn land(self, _: &mut K, _: &mut Cost) {
+    pub fn land(self, _: &mut K, _: &mut Cost) -> Option<Self> {
         match self.0 {}
     }
 }

@@ -1,18 +1,10 @@
 //! Finds a GPU, and opens a device on it.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::device::catch_panic;
+use super::handles::{Handles, catch_panic};
 use crate::{AdapterInfo, Fault};
-
-/// A device and its queue, with nothing built on them.
-#[derive(Clone, Debug)]
-pub(crate) struct Handles {
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
-    /// It is the game's, which must find it as it left it.
-    pub is_lent: bool,
-}
 
 /// Linux reaches a GPU through a device file. Without one, loading the drivers only costs time and memory, and on a
 /// server makes Mesa complain on stderr.
@@ -40,7 +32,7 @@ pub(crate) fn best(backends: wgpu::Backends) -> Result<wgpu::Adapter, Fault> {
 }
 
 /// Opens a device with `limits`, or with the adapter's own where those are lower.
-pub(crate) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Handles, Fault> {
+pub(crate) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Arc<Handles>, Fault> {
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("throng"),
         required_limits: limits.or_worse_values_from(&adapter.limits()),
@@ -50,7 +42,7 @@ pub(crate) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Hand
     };
     let (device, queue) = catch_panic(|| pollster::block_on(adapter.request_device(&descriptor)))?
         .map_err(|error| Fault::Driver(error.to_string()))?;
-    Ok(Handles { device, queue, is_lent: false })
+    Ok(Handles::new(device, queue, false))
 }
 
 pub(crate) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
@@ -58,7 +50,7 @@ pub(crate) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {
 }
 
 /// Refuses limits under which some kernel could not run, however its input were split.
-pub(super) fn check_limits(limits: &wgpu::Limits) -> Result<(), Fault> {
+pub(crate) fn check_limits(limits: &wgpu::Limits) -> Result<(), Fault> {
     macro_rules! need {
         ($($name:ident >= $needed:expr,)*) => {
             [$((stringify!($name), $needed, u64::from(limits.$name)),)*]

@@ -1,15 +1,19 @@
 //! Runs kernels through wgpu, so that no failure of the GPU can reach a result.
 //!
-//! A kernel describes its call to a [`Recorder`], which adds it to the device's next submission. The call is then a
-//! [`Flight`], and its answer comes back by a [`Trip`]. wgpu can fail quietly (a rejected dispatch reads back as zeros)
-//! and loudly (it panics on some calls to a lost device), so every use of it goes through [`Device::guard`]. A kernel is
-//! handed its answer only when all of it has arrived and the device has never failed. Otherwise its twin, still
-//! untouched, does the work: nothing is ever on the GPU alone.
+//! A kernel describes its call to a [`Recorder`], which adds it to its [`Context`]'s next submission. The call is then
+//! a [`Flight`], and its answer comes back by a [`Trip`]. wgpu can fail quietly (a rejected dispatch reads back as
+//! zeros) and loudly (it panics on some calls to a lost device), so every use of it goes through [`Context::guard`]. A
+//! kernel is handed its answer only when all of it has arrived with its [`receipt`], and the context has never failed.
+//! Otherwise its twin, still untouched, does the work: nothing is ever on the GPU alone.
 
 pub(crate) mod adapter;
+mod context;
 mod device;
 mod flight;
+mod handles;
+mod pause;
 mod pool;
+pub(crate) mod receipt;
 mod recorder;
 mod residents;
 mod shader;
@@ -20,8 +24,11 @@ mod workshop;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub(crate) use device::{Device, Reports};
+pub(crate) use context::{Context, Reports};
+pub(crate) use device::Device;
 pub(crate) use flight::Flight;
+pub(crate) use handles::{Calls, Handles};
+pub use pause::SubmissionPause;
 pub(crate) use pool::Block;
 pub(crate) use recorder::Recorder;
 pub(crate) use residents::Identity;

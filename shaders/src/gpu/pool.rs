@@ -9,6 +9,8 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::{Buffer, BufferAsyncError, BufferUsages, MapMode};
 
+use crate::Fault;
+
 /// Sizes are powers of two from here up, so that a buffer suits later calls of about its size.
 const LEAST_BYTES: u64 = 4096;
 
@@ -49,18 +51,26 @@ impl Block {
         wgpu::BufferBinding { buffer: self.buffer(), offset: self.offset, size: wgpu::BufferSize::new(self.size) }
     }
 
-    /// Has the whole buffer mapped once the commands of `encoder` are done.
-    pub(super) fn map_after(&self, encoder: &wgpu::CommandEncoder, mode: MapMode) {
+    /// Has the whole buffer mapped once the commands submitted so far are done with it.
+    pub(super) fn map(&self, mode: MapMode) {
         // A strong reference would keep the buffer, and so the device, alive through its own callback.
         let stock = Arc::downgrade(&self.stock);
-        encoder.map_buffer_on_submit(self.buffer(), mode, .., move |result| {
+        self.buffer().map_async(mode, .., move |result| {
             stock.upgrade().map(|stock| stock.mapping.set(result));
         });
     }
 
-    /// How that went, once it has.
-    pub(super) fn mapping(&self) -> Option<&Result<(), BufferAsyncError>> {
-        self.stock.mapping.get()
+    /// Whether that has ended, well or not.
+    pub(super) fn is_mapped(&self) -> bool {
+        self.stock.mapping.get().is_some()
+    }
+
+    /// The bytes that were read back into it.
+    pub(super) fn view(&self) -> Result<wgpu::BufferView, Fault> {
+        if let Some(Err(error)) = self.stock.mapping.get() {
+            return Err(Fault::Driver(error.to_string()));
+        }
+        self.buffer().get_mapped_range(..self.size).map_err(|error| Fault::Driver(error.to_string()))
     }
 }
 
@@ -113,6 +123,10 @@ impl Pool {
         let stock = Arc::new(Stock { buffer, mapping: OnceLock::new() });
         self.entries.push(Entry { stock: stock.clone(), purpose, idle_submissions: 0 });
         (Block { stock, offset: 0, size }, true)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     /// Counts a submission, and drops the buffers that have long been free.

@@ -7,21 +7,22 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use wgpu::MapMode;
 
-use super::device::Device;
 use super::pool::Purpose;
+use super::receipt::Chain;
 use super::residents::Resident;
 use super::stopwatch::{Stamps, Stopwatch};
 use super::trip::Cargo;
 use super::workshop::Workshop;
-use super::{Block, Identity, Shader, Trip};
+use super::{Block, Context, Device, Identity, Reports, Shader, Trip};
 use crate::Fault;
 
-/// Adds to a device's next submission. Uploads and copies run as they are recorded, and dispatches when they are
+/// Adds to a context's next submission. Uploads and copies run as they are recorded, and dispatches when they are
 /// [sealed](Self::seal).
 ///
 /// Errors are not returned here: they stay in wgpu's error scopes until the whole call is checked.
 #[derive(Debug)]
 pub struct Recorder<'a> {
+    reports: &'a Reports,
     device: &'a Device,
     workshop: &'a mut Workshop,
     steps: Vec<Step>,
@@ -40,16 +41,17 @@ pub(crate) struct Step {
 
 impl<'a> Recorder<'a> {
     pub(super) fn run<T>(
-        device: &'a Device,
+        context: &'a Context,
         workshop: &'a mut Workshop,
         record: impl FnOnce(&mut Self) -> T,
     ) -> Result<T, Fault> {
-        let mut recorder = Self { device, workshop, steps: Vec::new(), bound: Vec::new(), fault: None };
+        let (reports, device) = (&*context.reports, &*context.device);
+        let mut recorder = Self { reports, device, workshop, steps: Vec::new(), bound: Vec::new(), fault: None };
         let result = record(&mut recorder);
         recorder.fault.map_or(Ok(result), Err)
     }
 
-    /// The device's one `T`, in which a kernel keeps what its calls share.
+    /// The context's one `T`, in which a kernel keeps what its calls share.
     pub(crate) fn store<T: Any + Default + Send>(&mut self) -> &mut T {
         let stores = &mut self.workshop.stores;
         if !stores.iter().any(|store| store.is::<T>()) {
@@ -115,7 +117,7 @@ impl<'a> Recorder<'a> {
             return Some(resident.block.clone());
         }
         let block = (items.len() <= self.max_held::<T>()).then(|| self.upload(items))?;
-        self.device.reports.transfers().resident_bytes += size_of_val(&items[..]) as u64;
+        self.reports.transfers().resident_bytes += size_of_val(&items[..]) as u64;
         let submissions = self.workshop.submissions + 1;
         self.workshop.residents.add(Resident { identity: Identity::of(items), block: block.clone(), submissions });
         Some(block)
@@ -129,7 +131,7 @@ impl<'a> Recorder<'a> {
     /// `len` items that will stay on the GPU, made of `parts` end to end. They can only be copied from.
     pub(crate) fn stage_resident<'b, T>(&mut self, len: usize, parts: impl IntoIterator<Item = &'b [u8]>) -> Block {
         let size = (len * size_of::<T>()) as u64;
-        self.device.reports.transfers().resident_bytes += size;
+        self.reports.transfers().resident_bytes += size;
         self.stage(size, parts)
     }
 
@@ -166,7 +168,8 @@ impl<'a> Recorder<'a> {
         (0..times).for_each(|_| self.steps.extend_from_slice(steps));
     }
 
-    /// Ends a call of this size. Its dispatches become one timed pass, after which `answer` is read back.
+    /// Ends a call of this size. Its dispatches become one timed pass, after which `answer` is read back with a
+    /// receipt.
     pub(crate) fn seal(&mut self, size: usize, answer: &[&Block]) -> Arc<Trip> {
         let trip = Arc::default();
         self.seal_as(&trip, size, answer);
@@ -176,11 +179,13 @@ impl<'a> Recorder<'a> {
     /// The same for a trip that calls already wait for.
     pub(crate) fn seal_as(&mut self, trip: &Arc<Trip>, size: usize, answer: &[&Block]) {
         let device = self.device;
+        let mut chain = self.workshop.chain.take().unwrap_or_else(|| Chain::new(self));
+        let last_step = chain.upload(self);
         let mut stopwatch = self.workshop.stopwatch.take().or_else(|| Stopwatch::new(&device.handles.device));
         let (steps, timestamp_writes) = (std::mem::take(&mut self.steps), stopwatch.as_ref().map(Stopwatch::writes));
         let mut pass =
             self.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        for step in &steps {
+        for step in steps.iter().chain([&last_step]) {
             pass.set_pipeline(device.pipeline(step.shader));
             pass.set_bind_group(0, &step.bindings, &[]);
             pass.dispatch_workgroups(step.workgroup_count, 1, 1);
@@ -197,13 +202,21 @@ impl<'a> Recorder<'a> {
             staging
         };
         let answer = answer.iter().map(read_back).collect();
-        trip.cargo.get_or_init(|| Cargo { size, answer, stamps });
+        let receipt = chain.read_back(self);
+        trip.cargo.get_or_init(|| Cargo { size, answer, stamps, receipt });
         self.bound.clear();
+        self.workshop.is_unsealed = false;
+        self.workshop.chain = Some(chain);
         self.workshop.stopwatch = stopwatch;
         self.workshop.trips.push(trip.clone());
     }
 
     fn stage<'b>(&mut self, size: u64, parts: impl IntoIterator<Item = &'b [u8]>) -> Block {
+        self.reports.transfers().uploaded_bytes += size;
+        self.stage_uncounted(size, parts)
+    }
+
+    pub(super) fn stage_uncounted<'b>(&mut self, size: u64, parts: impl IntoIterator<Item = &'b [u8]>) -> Block {
         let block = self.take(Purpose::Upload, size);
         match block.buffer().get_mapped_range_mut(..size) {
             Ok(mut view) => {
@@ -216,26 +229,30 @@ impl<'a> Recorder<'a> {
             Err(error) => self.fault = Some(Fault::Driver(error.to_string())),
         }
         block.buffer().unmap();
-        block.map_after(self.encoder(), MapMode::Write);
-        self.device.reports.transfers().uploaded_bytes += size;
+        self.workshop.staging.push((block.clone(), MapMode::Write));
         block
     }
 
     fn readback(&mut self, size: u64) -> Block {
+        self.reports.transfers().read_bytes += size;
+        self.readback_uncounted(size)
+    }
+
+    pub(super) fn readback_uncounted(&mut self, size: u64) -> Block {
         let block = self.take(Purpose::Readback, size);
-        block.map_after(self.encoder(), MapMode::Read);
-        self.device.reports.transfers().read_bytes += size;
+        self.workshop.staging.push((block.clone(), MapMode::Read));
         block
     }
 
     fn take(&mut self, purpose: Purpose, size: u64) -> Block {
-        let Device { handles, limits, reports, .. } = self.device;
+        let Device { handles, limits, .. } = self.device;
         let (block, is_new) = self.workshop.pool.take(&handles.device, purpose, size, limits.max_buffer_size);
-        reports.transfers().buffers_created += u64::from(is_new);
+        self.reports.transfers().buffers_created += u64::from(is_new);
         block
     }
 
     fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.workshop.is_unsealed = true;
         let descriptor = wgpu::CommandEncoderDescriptor { label: Some("throng") };
         self.workshop.encoder.get_or_insert_with(|| self.device.handles.device.create_command_encoder(&descriptor))
     }

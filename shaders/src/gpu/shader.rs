@@ -9,6 +9,7 @@ pub(crate) enum Shader {
     DistanceRelax,
     DistanceSeed,
     Labels,
+    Receipt,
     SortCount,
     SortScan,
     SortScatter,
@@ -16,13 +17,14 @@ pub(crate) enum Shader {
 
 impl Shader {
     /// In order of declaration, so that a shader's number is its index.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::CongestionAveraged,
         Self::CongestionClassic,
         Self::DistanceRank,
         Self::DistanceRelax,
         Self::DistanceSeed,
         Self::Labels,
+        Self::Receipt,
         Self::SortCount,
         Self::SortScan,
         Self::SortScatter,
@@ -46,6 +48,7 @@ impl Shader {
                 concat!(include_str!("../distance/common.wgsl"), include_str!("../distance/seed.wgsl"))
             }
             Self::Labels => include_str!("../labels/labels.wgsl"),
+            Self::Receipt => include_str!("receipt.wgsl"),
             Self::SortCount => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/count.wgsl")),
             Self::SortScan => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/scan.wgsl")),
             Self::SortScatter => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/scatter.wgsl")),

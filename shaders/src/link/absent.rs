@@ -15,6 +15,14 @@ impl Link {
         None
     }
 
+    pub fn is_available(&self) -> bool {
+        false
+    }
+
+    pub fn want(&self) {}
+
+    pub fn join_at_exit(&self) {}
+
     pub fn dispatches(&self) -> Dispatches {
         Dispatches::default()
     }
@@ -35,5 +43,5 @@ impl Link {
         None
     }
 
-    pub fn submit(&self) {}
+    pub fn submit(&self, _: bool) {}
 }

@@ -3,47 +3,52 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::process::Process;
 use super::self_test;
-use crate::gpu::{Device, Recorder, Shader, adapter};
-use crate::{Fault, FaultKind};
+use crate::gpu::{Calls, Context, Device, Recorder, Shader, adapter};
+use crate::{Fault, FaultKind, KernelKind};
 
-/// Leaves `device` retired, with a fault of that kind.
-pub(super) fn inject(device: &Arc<Device>, kind: FaultKind) {
-    let is_ours = !device.handles.is_lent;
+/// Leaves `context` retired, with a fault of that kind. The game and other simulations keep the device as it was.
+pub(super) fn inject(context: &Arc<Context>, process: &Process, kind: FaultKind) {
+    let handles = &context.device.handles;
     let fault = match kind {
         FaultKind::NoAdapter => adapter::best(wgpu::Backends::empty()).expect_err("no driver is loaded"),
         FaultKind::SmallLimits => {
             let limits = wgpu::Limits { max_compute_invocations_per_workgroup: 64, ..wgpu::Limits::default() };
             let handles = adapter::best(wgpu::Backends::all()).and_then(|adapter| adapter::open(&adapter, limits));
-            let refusal = handles.and_then(|handles| Device::new(handles, Arc::default(), self_test::run));
-            refusal.expect_err("the kernels need more lanes")
+            handles.and_then(Device::new).expect_err("the kernels need more lanes")
         }
         FaultKind::WrongAnswer => {
-            Device::with_sources(device.handles.clone(), Arc::default(), self_test::run, miscompiled)
-                .expect_err("the self-test finds the mistake")
+            let outcome = Device::with_sources(handles.clone(), miscompiled).and_then(|device| self_test::run(&device));
+            outcome.err().unwrap_or(Fault::WrongAnswer(KernelKind::Labels.name()))
         }
         FaultKind::Validation => {
-            device.record(bad_dispatch);
+            context.record(bad_dispatch);
             return;
         }
         FaultKind::OutOfMemory => {
-            if is_ours {
-                device.guard(|| Ok(vast_texture(&device.handles.device)));
+            if process.claim(&context.device) {
+                context.guard(Calls::Record, || Ok(vast_texture(&handles.device)));
             }
             Fault::OutOfMemory
         }
         FaultKind::DeviceLost => {
-            if is_ours {
-                device.handles.device.destroy();
-                device.guard(|| Ok(()));
+            if process.claim(&context.device) {
+                handles.device.destroy();
+                context.guard(Calls::Record, || Ok(()));
             }
             Fault::DeviceLost
         }
         FaultKind::Timeout => Fault::Timeout,
         FaultKind::Driver => Fault::Driver("an injected fault".to_owned()),
+        FaultKind::Aborted => {
+            context.abort_next_submission();
+            context.record(|recorder| recorder.seal(0, &[])).and_then(|trip| trip.meet(context));
+            Fault::Aborted
+        }
     };
-    // After a real failure this adds nothing: only a device's first fault counts.
-    device.retire(fault);
+    // After a real failure this adds nothing: only a context's first fault counts.
+    context.retire(fault);
 }
 
 /// Its buffers are too small.

@@ -1,50 +1,93 @@
-//! Chooses a device, tries it on every kernel, and keeps what must outlive one.
+//! Connects to a device when one is wanted, and keeps what must outlive one.
 
+pub(crate) mod background;
+pub(crate) mod connection;
 pub(crate) mod injection;
+pub(crate) mod process;
 pub(crate) mod self_test;
 
-use std::sync::Arc;
+use std::mem;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::gpu::adapter::{self, Handles};
-use crate::gpu::{Device, Flight, Kernel, Reports, SharedBuffer};
-use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers};
+use connection::{Connection, Source};
+use process::{Process, THIS_PROCESS};
+
+use crate::gpu::{Context, Flight, Handles, Kernel, Reports, SharedBuffer};
+use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers, lock};
 
 /// A [`Compute`](crate::Compute)'s way to the GPU.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Link {
     /// Kept while it is not selected, so that its pipelines are made once.
-    pub device: Option<Arc<Device>>,
+    pub context: OnceLock<Arc<Context>>,
+    /// The way to that, until there is one.
+    pub connection: Mutex<Connection>,
+    source: Source,
     reports: Arc<Reports>,
-    /// While there is one, no other is opened.
-    lent: Option<Handles>,
     is_selected: bool,
 }
 
+impl Default for Link {
+    fn default() -> Self {
+        Self::within(&THIS_PROCESS)
+    }
+}
+
 impl Link {
+    pub fn within(process: &'static Process) -> Self {
+        let (context, connection, reports, is_selected) = Default::default();
+        Self { context, connection, source: Source { process, lent: None }, reports, is_selected }
+    }
+
     pub fn select(&mut self, backend: Backend) -> Result<(), BackendError> {
-        self.is_selected = match backend {
-            Backend::Cpu => false,
-            Backend::Auto => {
-                self.connect(Accept::Hardware).map_err(|fault| _ = self.reports.fault().get_or_insert(fault)).is_ok()
+        if self.healthy_context().is_none() {
+            self.context.take();
+        }
+        let outcome = if backend == Backend::Cpu { Ok(false) } else { self.seek(backend).map(|()| true) };
+        self.is_selected = match outcome {
+            Ok(is_selected) => is_selected,
+            // An abort says nothing of the device, so in the self-test it ends as it would a tick later.
+            Err(fault) if backend == Backend::Auto || fault == Fault::Aborted => {
+                self.report(fault);
+                false
             }
-            Backend::Gpu => self.connect(Accept::Any).map(|()| true).map_err(|fault| match fault {
-                Fault::NoAdapter => BackendError::NoAdapter,
-                fault => BackendError::Unusable(fault),
-            })?,
+            Err(Fault::NoAdapter) => return Err(BackendError::NoAdapter),
+            Err(fault) => return Err(BackendError::Unusable(fault)),
         };
+        if let Some(context) = self.context.get().filter(|_| !self.is_selected) {
+            context.release();
+        }
         Ok(())
     }
 
     pub fn lend(&mut self, device: wgpu::Device, queue: wgpu::Queue, choice: Backend) -> Result<(), BackendError> {
-        let lent = Some(Handles { device, queue, is_lent: true });
-        let mut link = Link { lent, reports: self.reports.clone(), ..Link::default() };
+        let mut link = Link { reports: self.reports.clone(), ..Link::within(self.source.process) };
+        link.source.lent = Some(Handles::new(device, queue, true));
         link.select(choice)?;
         *self = link;
         Ok(())
     }
 
     pub fn adapter(&self) -> Option<&AdapterInfo> {
-        self.device_in_use().map(|device| &device.adapter)
+        self.context_in_use().map(|context| &context.device.adapter)
+    }
+
+    /// Whether calls can go to a GPU now, or may once it is connected.
+    pub fn is_available(&self) -> bool {
+        self.is_connecting() || self.context_in_use().is_some()
+    }
+
+    /// Begins or continues to connect, without waiting.
+    pub fn want(&self) {
+        self.connect(false);
+        self.join_at_exit();
+    }
+
+    /// Only while a device is being opened, since it also keeps the library loaded until the calling thread ends.
+    pub fn join_at_exit(&self) {
+        if self.is_connecting() && matches!(*lock(&self.connection), Connection::Opening(_)) {
+            background::join_at_exit();
+        }
     }
 
     pub fn dispatches(&self) -> Dispatches {
@@ -60,65 +103,77 @@ impl Link {
     }
 
     pub fn inject_fault(&self, kind: FaultKind) -> bool {
-        self.device_in_use().map(|device| injection::inject(device, kind)).is_some()
+        self.connect(true);
+        self.context_in_use().map(|context| injection::inject(context, self.source.process, kind)).is_some()
     }
 
     /// Hands a call to the GPU, unless it is the twin's to do.
     pub fn launch<K: Kernel>(&self, kernel: &K) -> Option<Flight<K>> {
-        Flight::launch(self.device_in_use()?, kernel)
+        Flight::launch(self.context_in_use()?, kernel)
     }
 
-    /// A device that is no longer selected may still have flights.
-    pub fn submit(&self) {
-        let Some(device) = &self.device else { return };
-        let has_flights = Arc::strong_count(device) > 1;
-        if has_flights {
-            device.guard(|| device.poll(wgpu::PollType::Poll));
+    /// `is_idle` says that the calls have long gone to the CPU. A context that is not in use may still have flights.
+    pub fn submit(&self, is_idle: bool) {
+        if self.is_connecting() && !matches!(*lock(&self.connection), Connection::Deferred) {
+            self.connect(false);
         }
-        device.submit();
+        let Some(context) = self.context.get() else { return };
+        context.poll();
+        if self.is_selected && !is_idle { context.submit() } else { context.release() }
     }
 
     pub fn share<T: bytemuck::Pod + Send + Sync>(&self, items: &Arc<Vec<T>>) -> Option<SharedBuffer> {
-        self.device_in_use().filter(|device| device.handles.is_lent)?.share(items)
+        self.source.lent.as_ref()?;
+        self.connect(true);
+        self.context_in_use()?.share(items)
     }
 
-    fn healthy_device(&self) -> Option<&Arc<Device>> {
-        self.device.as_ref().filter(|device| !device.has_failed())
+    fn healthy_context(&self) -> Option<&Arc<Context>> {
+        self.context.get().filter(|context| !context.has_failed())
     }
 
-    fn device_in_use(&self) -> Option<&Arc<Device>> {
-        self.healthy_device().filter(|_| self.is_selected)
+    fn context_in_use(&self) -> Option<&Arc<Context>> {
+        self.healthy_context().filter(|_| self.is_selected)
     }
 
-    /// Makes sure of a healthy device: the lent one, or else one on the best adapter.
-    fn connect(&mut self, accept: Accept) -> Result<(), Fault> {
-        if let Some(device) = self.healthy_device() {
-            return accept.check(&device.adapter);
+    fn is_connecting(&self) -> bool {
+        self.is_selected && self.context.get().is_none() && !matches!(*lock(&self.connection), Connection::Off)
+    }
+
+    /// Connects now under [`Backend::Gpu`], and prepares to under [`Backend::Auto`].
+    fn seek(&self, backend: Backend) -> Result<(), Fault> {
+        let Source { process, lent } = &self.source;
+        if let Some(context) = self.context.get() {
+            return process.admit(backend, || context.device.adapter.is_software);
         }
-        let handles = match &self.lent {
-            Some(lent) => accept.check(&adapter::describe(lent.device.adapter_info())).map(|()| lent.clone())?,
-            None if accept == Accept::Hardware && !adapter::may_have_hardware() => return Err(Fault::NoAdapter),
-            None => {
-                let best = adapter::best(wgpu::Backends::all())?;
-                accept.check(&adapter::describe(best.get_info()))?;
-                // A large world's averages are bound in parts, but stay in one buffer.
-                adapter::open(&best, wgpu::Limits { max_buffer_size: u64::MAX, ..wgpu::Limits::default() })?
-            }
-        };
-        self.device = Some(Device::new(handles, self.reports.clone(), self_test::run)?);
+        process.vet(backend, lent.as_deref())?;
+        let mut connection = lock(&self.connection);
+        if backend == Backend::Gpu {
+            *connection = self.adopt(self.source.open(backend)?.advance(&self.source, true)?);
+        } else if matches!(*connection, Connection::Off) {
+            *connection = Connection::Deferred;
+        }
         Ok(())
     }
-}
 
-/// Which adapters are good enough.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Accept {
-    Hardware,
-    Any,
-}
+    fn connect(&self, waits: bool) {
+        if self.is_connecting() {
+            let mut connection = lock(&self.connection);
+            match mem::take(&mut *connection).advance(&self.source, waits) {
+                Ok(advanced) => *connection = self.adopt(advanced),
+                Err(fault) => self.report(fault),
+            }
+        }
+    }
 
-impl Accept {
-    fn check(self, adapter: &AdapterInfo) -> Result<(), Fault> {
-        if self == Accept::Hardware && adapter.is_software { Err(Fault::NoAdapter) } else { Ok(()) }
+    /// Takes the device of a connection that is ready, and returns what is left to do.
+    fn adopt(&self, connection: Connection) -> Connection {
+        let Connection::Ready(device) = connection else { return connection };
+        self.context.get_or_init(|| Context::new(device, self.reports.clone()));
+        Connection::Off
+    }
+
+    fn report(&self, fault: Fault) {
+        self.reports.fault().get_or_insert(fault);
     }
 }

@@ -2,44 +2,91 @@
 //!
 //! The inputs are small, and yet span several workgroups, end in a partial one, and saturate the arithmetic.
 
-use std::array;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+use std::{array, fmt};
 
 use throng_jobs::Executor;
 
 use crate::congestion::{COUNTER_BITS, Input, NO_SOURCE, Output, Update, Weights};
 use crate::distance::{self, Flood, Link, Patch};
-use crate::gpu::{Device, Flight, Kernel};
+use crate::gpu::{Context, Device, Flight, Kernel};
 use crate::labels::{Joins, Labelling};
 use crate::ledger::Cost;
 use crate::sort::dispatch::BLOCK_KEYS;
 use crate::sort::{Radix, Spare};
 use crate::{CHUNK_SIDE, Fault};
 
-/// Any fault retires the device, and so ends the test.
-pub(crate) fn run(device: &Arc<Device>) {
-    let mut noise = Noise(0x9e37_79b9);
-    for input in [classic_input(&mut noise, 12), classic_input(&mut noise, 100), averaged_input(&mut noise)] {
-        compare(device, || Update::new(input.clone(), Output::default()));
+const SEED: u32 = 0x9e37_79b9;
+
+/// A labelling borrows its input.
+static CHUNKS: LazyLock<[Joins; 3]> = LazyLock::new(|| {
+    let mut noise = Noise(SEED);
+    [serpentine(), noise.joins(), noise.joins()]
+});
+
+/// Looks for one call's answer, or waits for it if told to, and returns whether it is still to come.
+type Comparison = Box<dyn FnMut(bool) -> bool + Send>;
+
+/// It has a context of its own, so that its calls do not count and its buffers are freed. Any fault ends it.
+pub(crate) struct SelfTest {
+    context: Arc<Context>,
+    comparisons: Vec<Comparison>,
+}
+
+/// The whole test, or none of it if submissions to the device are paused.
+pub(crate) fn run(device: &Arc<Device>) -> Result<(), Fault> {
+    SelfTest::record(device).advance(true).map(drop)
+}
+
+impl SelfTest {
+    /// Records every call and runs its twin. Submits nothing.
+    pub fn record(device: &Arc<Device>) -> Self {
+        let mut test = Self { context: Context::new(device.clone(), Arc::default()), comparisons: Vec::new() };
+        let mut noise = Noise(SEED);
+        for input in [classic_input(&mut noise, 12), classic_input(&mut noise, 100), averaged_input(&mut noise)] {
+            test.compare(|| Update::new(input.clone(), Output::default()));
+        }
+        test.compare(|| Labelling::new(&*CHUNKS));
+        // Two digits, and few enough values that an unstable sort shows.
+        let keys: Vec<u32> = (0..BLOCK_KEYS + 333).map(|_| noise.word() & 0x3ff).collect();
+        test.compare(|| Radix::new(keys.clone(), Spare::default()));
+        for has_diagonals in [false, true] {
+            let input = flood_input(&mut noise, has_diagonals);
+            test.compare(|| Flood::new(input.clone()));
+        }
+        test
     }
-    let chunks = [serpentine(), noise.joins(), noise.joins()];
-    compare(device, || Labelling::new(&chunks));
-    // Two digits, and few enough values that an unstable sort shows.
-    let keys: Vec<u32> = (0..BLOCK_KEYS + 333).map(|_| noise.word() & 0x3ff).collect();
-    compare(device, || Radix::new(keys.clone(), Spare::default()));
-    for has_diagonals in [false, true] {
-        let input = flood_input(&mut noise, has_diagonals);
-        compare(device, || Flood::new(input.clone()));
+
+    /// Submits the calls, and compares the answers that are back, or with `waits` all. Returns the device once it has
+    /// passed.
+    pub fn advance(&mut self, waits: bool) -> Result<Option<Arc<Device>>, Fault> {
+        self.context.poll();
+        self.context.submit();
+        self.comparisons.retain_mut(|comparison| comparison(waits));
+        let fault = self.context.reports.fault().take();
+        fault.map_or_else(|| Ok(self.comparisons.is_empty().then(|| self.context.device.clone())), Err)
+    }
+
+    fn compare<K: Kernel<Output: PartialEq + Send> + Send + 'static>(&mut self, start: impl Fn() -> K) {
+        let (kernel, expected, context) = (start(), start().finish(&Executor::serial()), self.context.clone());
+        let mut call = Flight::launch(&context, &kernel).map(|flight| (kernel, flight));
+        self.comparisons.push(Box::new(move |waits| {
+            let Some((mut kernel, flight)) = call.take() else { return false };
+            let (kind, mut cost) = (kernel.load().kind, Cost::default());
+            let look = if waits { Flight::land } else { Flight::check };
+            if let Some(flight) = look(flight, &mut kernel, &mut cost) {
+                call = Some((kernel, flight));
+            } else if !cost.is_answered || kernel.finish(&Executor::serial()) != expected {
+                context.retire(Fault::WrongAnswer(kind.name()));
+            }
+            call.is_some()
+        }));
     }
 }
 
-fn compare<K: Kernel<Output: PartialEq>>(device: &Arc<Device>, start: impl Fn() -> K) {
-    let (mut kernel, executor) = (start(), Executor::serial());
-    let Some(flight) = Flight::launch(device, &kernel) else { return };
-    let (kind, mut cost) = (kernel.load().kind, Cost::default());
-    flight.land(&mut kernel, &mut cost);
-    if !cost.is_answered || kernel.finish(&executor) != start().finish(&executor) {
-        device.retire(Fault::WrongAnswer(kind.name()));
+impl fmt::Debug for SelfTest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("SelfTest").field("pending", &self.comparisons.len()).finish_non_exhaustive()
     }
 }
 

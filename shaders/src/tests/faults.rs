@@ -9,24 +9,33 @@ use throng_jobs::{Executor, Work};
 use super::congestion::{Case, WEIGHTS};
 use super::{World, distance, labels, open_gpu, sliced, sort};
 use crate::congestion::Output;
-use crate::gpu::{Device, Recorder, Shader, adapter};
+use crate::gpu::{Context, Device, Recorder, Shader, adapter};
 use crate::link::{injection, self_test};
 use crate::{Backend, BackendError, Compute, Dispatches, Fault, FaultKind};
 
 const WORLD: World = World::new(333, 129);
 
-fn device(compute: &Compute) -> &Arc<Device> {
-    compute.link.device.as_ref().unwrap()
+pub fn context(compute: &Compute) -> &Arc<Context> {
+    compute.link.context.get().unwrap()
+}
+
+pub fn device(compute: &Compute) -> &Arc<Device> {
+    &context(compute).device
+}
+
+/// Gives the GPU as long as it needs.
+pub fn wait(compute: &Compute) {
+    device(compute).handles.poll(wgpu::PollType::wait_indefinitely()).unwrap();
 }
 
 /// A device as a game would have one.
-fn games_device(limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
+pub fn games_device(limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
     let handles = adapter::open(&adapter::best(wgpu::Backends::all()).unwrap(), limits).unwrap();
-    (handles.device, handles.queue)
+    (handles.device.clone(), handles.queue().clone())
 }
 
 /// Starts every kernel that does not block, lets `meanwhile` happen, and then checks all of them.
-fn check_kernels(compute: &Compute, meanwhile: impl FnOnce()) {
+pub fn check_kernels(compute: &Compute, meanwhile: impl FnOnce()) {
     let (executor, keys) = (Executor::serial(), sort::random(1, 40_000, 0xf_ffff));
     let sorting = compute.sort(keys.clone());
     let updates = [Case::classic(WORLD, 1, 3, 2), Case::averaged(WORLD, 1, 3, WEIGHTS)]
@@ -53,7 +62,7 @@ fn check_kernels(compute: &Compute, meanwhile: impl FnOnce()) {
 }
 
 /// The one fault that is reported, after checking that the CPU has taken over for good.
-fn sole_fault(compute: &Compute) -> Fault {
+pub fn sole_fault(compute: &Compute) -> Fault {
     let fault = compute.take_fault().expect("the fault is reported");
     assert_eq!((compute.backend(), compute.adapter()), (Backend::Cpu, None));
     let dispatches = compute.dispatches();
@@ -64,7 +73,7 @@ fn sole_fault(compute: &Compute) -> Fault {
 
 /// The fault that follows from recording `bad_call` while good calls are pending.
 fn fault_from(compute: &Compute, bad_call: impl FnOnce(&mut Recorder<'_>)) -> Fault {
-    check_kernels(compute, || assert!(device(compute).record(bad_call).is_none()));
+    check_kernels(compute, || assert!(context(compute).record(bad_call).is_none()));
     assert_eq!(compute.dispatches(), Dispatches::default(), "a failed device was believed");
     sole_fault(compute)
 }
@@ -109,10 +118,9 @@ fn a_panic_in_a_gpu_call_falls_back() {
     assert_eq!(fault_from(&compute, |_| panic!("a broken driver")), Fault::Driver("a broken driver".into()));
 }
 
-#[test]
-fn a_late_answer_falls_back() {
-    let Some(mut compute) = open_gpu() else { return };
-    Arc::get_mut(compute.link.device.as_mut().unwrap()).unwrap().patience = Duration::ZERO;
+/// Makes calls until one has timed out.
+pub fn time_out(compute: &mut Compute) {
+    Arc::get_mut(compute.link.context.get_mut().unwrap()).unwrap().patience = Duration::ZERO;
     let keys = sort::random(1, 200_000, u32::MAX);
     let expected = sort::naive(&keys);
     // The GPU may win the race now and then, if this thread is put to sleep.
@@ -120,7 +128,57 @@ fn a_late_answer_falls_back() {
         assert!(compute.sort(keys.clone()).finish(&Executor::serial()) == expected);
     }
     assert_eq!((compute.take_fault(), compute.backend()), (Some(Fault::Timeout), Backend::Cpu));
-    device(&compute).handles.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    wait(compute);
+}
+
+#[test]
+fn a_late_answer_falls_back_and_its_device_is_not_used_again() {
+    let Some(mut compute) = open_gpu() else { return };
+    time_out(&mut compute);
+    let hung = device(&compute).clone();
+    compute.set_backend(Backend::Gpu).unwrap();
+    assert!(!Arc::ptr_eq(&hung, device(&compute)));
+}
+
+#[test]
+fn an_aborted_submission_is_not_read_as_zeros_or_as_an_older_answer() {
+    let Some(mut compute) = open_gpu() else { return };
+    for warm_ups in [0, 2] {
+        compute.set_backend(Backend::Gpu).unwrap();
+        let sort = |seed| {
+            let keys = sort::random(seed, 5000, 0xffff);
+            assert!(compute.sort(keys.clone()).finish(&Executor::serial()) == sort::naive(&keys));
+        };
+        (0..warm_ups).for_each(sort);
+        context(&compute).abort_next_submission();
+        sort(7);
+        assert_eq!((sole_fault(&compute), compute.dispatches().sort), (Fault::Aborted, warm_ups));
+    }
+}
+
+#[test]
+fn a_call_does_not_rely_on_what_an_aborted_submission_left_resident() {
+    let Some(compute) = open_gpu() else { return };
+    let (input, expected) = distance::Case::random(World::new(70, 60), 1, true, 10, 2).solved();
+    // Nobody waits for the call that uploads the terrain.
+    drop(compute.distance(input.clone()));
+    context(&compute).abort_next_submission();
+    compute.submit();
+    assert!(compute.distance(input).finish(&Executor::serial()) == expected);
+    assert_eq!((sole_fault(&compute), compute.dispatches().distance), (Fault::Aborted, 0));
+}
+
+#[test]
+fn an_aborted_upload_for_the_game_to_draw_from_is_reported() {
+    let Some(mut compute) = open_gpu() else { return };
+    let (raw, queue) = games_device(wgpu::Limits::default());
+    compute.lend(raw, queue).unwrap();
+    let list = Arc::new(vec![1_u32, 2, 3]);
+    context(&compute).abort_next_submission();
+    drop(compute.share(&list));
+    wait(&compute);
+    assert!(compute.share(&list).is_none());
+    assert_eq!(sole_fault(&compute), Fault::Aborted);
 }
 
 #[test]
@@ -176,6 +234,7 @@ fn the_self_test_finds_a_mistake_in_any_shader() {
         (Shader::DistanceRelax, "distance", "tile.y, dir ^ 2u", "tile.y, dir"),
         (Shader::DistanceSeed, "distance", "lane.x < arrayLength", "lane.x + 1u < arrayLength"),
         (Shader::Labels, "labels", "MAX_ROUNDS = 20u", "MAX_ROUNDS = 1u"),
+        (Shader::Receipt, "", "= chain.serial", "= chain.serial.yx"),
         (Shader::SortCount, "sort", "place < end", "place < end - 1u"),
         (Shader::SortScan, "sort", "[block][value] = earlier", "[block][value] = count"),
         // Still a sort, but not a stable one.
@@ -188,8 +247,9 @@ fn the_self_test_finds_a_mistake_in_any_shader() {
             source => source.into(),
         };
         let handles = device(&compute).handles.clone();
-        let refusal = Device::with_sources(handles, Arc::default(), self_test::run, source).err();
-        assert_eq!(refusal, Some(Fault::WrongAnswer(kernel)), "{faulty:?}");
+        let refusal = self_test::run(&Device::with_sources(handles, source).unwrap());
+        let fault = if faulty == Shader::Receipt { Fault::Aborted } else { Fault::WrongAnswer(kernel) };
+        assert_eq!(refusal, Err(fault), "{faulty:?}");
     }
     assert_eq!((compute.take_fault(), compute.dispatches()), (None, Dispatches::default()));
 }

@@ -12,6 +12,7 @@ use crate::distance::gpu::{TOO_FAR, UNSETTLED};
 use crate::distance::ranks::{FAIR_WASTE, TIE_WASTE};
 use crate::distance::{FAR, twin::NARROW_LIMIT};
 use crate::gpu::Shader;
+use crate::gpu::receipt::ChainRecord;
 use crate::labels::{Joins, Labels, NONE};
 use crate::sort::dispatch::{BLOCK_KEYS, Counts, SortPass};
 
@@ -76,6 +77,7 @@ fn bindings_have_the_sizes_of_their_rust_types() {
             Shader::DistanceRelax => &[word, word, page, ground, prices, link, word],
             Shader::DistanceSeed => &[word, word, word],
             Shader::Labels => &[size_of::<Joins>(), size_of::<Labels>()],
+            Shader::Receipt => &[size_of::<ChainRecord>()],
             Shader::SortCount => &[pass, word, word, counts],
             Shader::SortScan => &[pass, counts, counts],
             Shader::SortScatter => &[pass, word, word, counts, counts, word],
@@ -93,6 +95,7 @@ fn fields_lie_where_rust_puts_them() {
     assert_fields(Shader::DistanceRank, "Page", page);
     assert_fields(Shader::DistanceRank, "Link", offsets!(LinkRecord: start, end, cost, is_taken));
     assert_fields(Shader::Labels, "Joins", offsets!(Joins: open, east, south));
+    assert_fields(Shader::Receipt, "Chain", &[("previous", 0), ("serial", 8), ("proven", 16)]);
     assert_fields(Shader::SortCount, "SortPass", offsets!(SortPass: key_count, block_count, shift, mask, is_first));
 
     let names = ["keep", "gain", "opposing", "crossing", "following", "stalled", "floor", "cap"];

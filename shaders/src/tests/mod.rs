@@ -2,9 +2,13 @@
 
 mod backends;
 mod congestion;
+#[cfg(feature = "gpu")]
+mod connecting;
 mod distance;
 #[cfg(feature = "gpu")]
 mod faults;
+#[cfg(feature = "gpu")]
+mod hosts;
 mod labels;
 #[cfg(feature = "gpu")]
 mod layouts;
@@ -28,10 +32,15 @@ static GPU: LazyLock<Option<Compute>> = LazyLock::new(open_gpu);
 static EXECUTORS: LazyLock<[Executor; 3]> =
     LazyLock::new(|| [Executor::serial(), Executor::shuffled(1), Executor::threads(3).unwrap()]);
 
-/// A `Compute` of the caller's own on the GPU. Without one the test is skipped, unless a GPU is required.
+/// A `Compute` on a device of the caller's own. Without a GPU the test is skipped, unless one is required.
 fn open_gpu() -> Option<Compute> {
-    match Compute::new(Backend::Gpu) {
-        Ok(compute) => Some(compute),
+    let mut compute = Compute::cpu();
+    #[cfg(feature = "gpu")]
+    {
+        compute.link = crate::link::Link::within(Box::leak(Box::new(crate::link::process::Process::new())));
+    }
+    match compute.set_backend(Backend::Gpu) {
+        Ok(()) => Some(compute),
         Err(BackendError::NotBuilt) => None,
         Err(BackendError::NoAdapter) if std::env::var_os("THRONG_REQUIRE_GPU").is_none() => {
             // Written directly, because the harness hides what a passing test prints.

@@ -7,6 +7,7 @@ use throng_jobs::{Executor, Work};
 
 use super::congestion::{Case as Congestion, WEIGHTS};
 use super::distance::Case;
+use super::faults::{context, device, wait};
 use super::{World, labels, open_gpu, sort};
 use crate::congestion::{Input, Output, Prices};
 use crate::distance::Flood;
@@ -35,7 +36,7 @@ fn tick(gpu: &Compute, floods: &[Case]) {
     let (sorting, pricing) = (gpu.sort(keys.clone()), gpu.congestion(update.input, Output::default()));
     let floods: Vec<_> = floods.iter().map(Case::solved).map(|(input, field)| (gpu.distance(input), field)).collect();
     gpu.submit();
-    gpu.link.device.as_ref().unwrap().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    wait(gpu);
     assert!(finish(sorting) == sort::naive(&keys) && finish(pricing) == update.expected);
     floods.into_iter().for_each(|(task, expected)| assert!(finish(task) == expected));
 }
@@ -65,9 +66,8 @@ fn floods_with_the_same_prices_share_one_trip() {
         (gpu.distance(case.input(&patch)), case.naive(&patch))
     };
     let floods: Vec<_> = (0..10).map(start).collect();
-    let device = gpu.link.device.as_ref().unwrap();
-    device.record(crate::distance::gpu::Floods::close_drafts);
-    assert_eq!(device.unsent_trip_count(), 1);
+    context(&gpu).record(crate::distance::gpu::Floods::close_drafts);
+    assert_eq!(context(&gpu).unsent_trip_count(), 1);
     // Those that are abandoned do not harm the others.
     floods.into_iter().step_by(2).for_each(|(task, expected)| assert!(finish(task) == expected));
     assert_eq!((gpu.dispatches().distance, gpu.transfers().submissions), (5, 1));
@@ -80,7 +80,7 @@ fn floods_that_share_a_trip_share_the_wait_for_it() {
     let mut floods = [(); 2].map(|()| Flood::new(case.input(&case.patch())));
     let flights = floods.each_ref().map(|flood| gpu.link.launch(flood).unwrap());
     for ((flight, flood), cost) in flights.into_iter().zip(&mut floods).zip(&mut costs) {
-        flight.land(flood, cost);
+        assert!(flight.land(flood, cost).is_none());
     }
     assert_eq!((gpu.transfers().stalls, gpu.dispatches().distance), (1, 2));
     assert!(costs[0].host_time > Duration::ZERO && costs[0].host_time == costs[1].host_time, "{costs:?}");
@@ -165,8 +165,7 @@ fn averages_and_prices_stay_where_they_were_made() {
 #[test]
 fn both_sides_are_timed() {
     let Some(mut compute) = open_gpu() else { return };
-    let has_clock =
-        compute.link.device.as_ref().unwrap().handles.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+    let has_clock = device(&compute).handles.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
     let (floods, chunks) =
         ([0, 1].map(|seed| Case::random(WORLD, seed, true, 10, 0)), labels::random(WORLD, 1, 80, 90));
     for backend in [Backend::Gpu, Backend::Gpu, Backend::Cpu] {

@@ -2,11 +2,11 @@
 
 use throng::gpu::{BackendError, Fault, FaultKind};
 use throng::{Backend, Error, Pricing, Simulation, wgpu};
+use throng_tests::gpu::{games_device, has_gpu};
 
 use crate::chaos::Chaos;
 use crate::determinism::{Tick, assert_same, replay};
 use crate::dice::for_seeds;
-use crate::stage::has_gpu;
 
 impl Chaos<'_> {
     fn on_gpu(&self) -> Option<Simulation> {
@@ -24,13 +24,6 @@ impl Chaos<'_> {
             meddle(sim);
         })
     }
-}
-
-pub fn games_device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
-        .unwrap()
 }
 
 #[test]

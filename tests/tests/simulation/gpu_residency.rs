@@ -2,8 +2,8 @@
 
 use throng::gpu::{GpuPrices, KernelKind};
 use throng::{Agent, Backend, Goal, Pricing, Rect, Simulation, Snapshot, Tile, wgpu};
+use throng_tests::gpu::games_device;
 
-use crate::gpu::games_device;
 use crate::stage::{builder, floor, has_gpu};
 
 const SIZE: (u32, u32) = (150, 100);

@@ -6,6 +6,7 @@ use throng::{
     Agent, AgentId, Backend, Builder, Class, ClassId, Command, Edit, Error, Event, EventKinds, Executor, Key, Map,
     Moves, Occupied, Outcome, Rect, Simulation, Speed, Status, Swaps, Terrain, Tile,
 };
+pub use throng_tests::gpu::has_gpu;
 use throng_tests::referee::{Profile, Referee};
 
 pub const BOTH_MOVES: [Moves; 2] = [Moves::Four, Moves::Eight];
@@ -50,21 +51,6 @@ pub fn ascii(rows: &str) -> Map {
 /// A builder that loads no driver and starts no thread.
 pub fn builder(map: &Map) -> Builder<'_> {
     Simulation::builder_for(map).backend(Backend::Cpu).executor(Executor::serial())
-}
-
-/// Whether the tests that need a GPU can run. With `THRONG_REQUIRE_GPU` set, they must.
-pub fn has_gpu() -> bool {
-    static FOUND: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-        let found = Simulation::builder(1, 1).backend(Backend::Gpu).build().is_ok();
-        let is_required = cfg!(feature = "gpu") && std::env::var_os("THRONG_REQUIRE_GPU").is_some();
-        assert!(found || !is_required, "a GPU is required");
-        if !found {
-            // Written directly, because the harness hides what a passing test prints.
-            std::io::Write::write_all(&mut std::io::stderr(), b"GPU tests skipped: no adapter\n").unwrap();
-        }
-        found
-    });
-    *FOUND
 }
 
 pub fn sized(size: i32) -> Profile {

@@ -1792,7 +1792,7 @@ namespace Throng
     public enum ThrongBackend : uint
     {
         /// <summary>
-        ///  On a hardware GPU if there is one, or else on the CPU.
+        ///  On a hardware GPU where that is faster, or else on the CPU. No driver is loaded until a call is worth it.
         /// </summary>
         Auto = 0,
         /// <summary>
@@ -1822,6 +1822,7 @@ namespace Throng
         DeviceLost = 6,
         Timeout = 7,
         Driver = 8,
+        Aborted = 9,
     }
 
     /// <summary>

@@ -134,7 +134,7 @@ enum ThrongBackend
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // On a hardware GPU if there is one, or else on the CPU.
+  // On a hardware GPU where that is faster, or else on the CPU. No driver is loaded until a call is worth it.
   THRONG_BACKEND_AUTO = 0,
   // On the CPU. No graphics driver is loaded.
   THRONG_BACKEND_CPU = 1,
@@ -523,6 +523,7 @@ enum ThrongFaultKind
   THRONG_FAULT_DEVICE_LOST = 6,
   THRONG_FAULT_TIMEOUT = 7,
   THRONG_FAULT_DRIVER = 8,
+  THRONG_FAULT_ABORTED = 9,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L

@@ -83,6 +83,8 @@ pub(super) struct Batch {
 struct Blocks {
     page_count: usize,
     first_rounds: usize,
+    /// The atlas as it was, since the context may have freed its own by a later trip.
+    grounds: Block,
     pages: Block,
     links: Block,
     nearness: Block,
@@ -142,6 +144,7 @@ impl Draft {
             page_count,
             // A round carries a flood one page further. Corner to corner of a square is twice its side.
             first_rounds: 3 * self.largest_page_count.isqrt() + 6,
+            grounds: recorder.store::<Floods>().atlas.block(),
             pages: recorder.upload(&self.pages),
             links: recorder.upload(&self.links),
             nearness: recorder.zeroed::<[u32; CHUNK_TILES]>(page_count),
@@ -174,8 +177,8 @@ impl Batch {
 
     /// Reads back each page's doubts, the hints, the links, and the distances if they are kept.
     fn record(&self, blocks: &Blocks, attempt: usize, trip: &Arc<Trip>, recorder: &mut Recorder<'_>) {
-        let Blocks { page_count, first_rounds, ref pages, ref links, ref nearness, due: [ref even, ref odd] } = *blocks;
-        let (grounds, prices) = (&recorder.store::<Floods>().atlas.block(), &self.prices);
+        let Blocks { grounds, pages, links, nearness, due: [even, odd], .. } = blocks;
+        let (page_count, first_rounds, prices) = (blocks.page_count, blocks.first_rounds, &self.prices);
         let rounds = [(even, odd), (odd, even)].map(|(due, next)| {
             recorder.bind(Shader::DistanceRelax, &[nearness, due, pages, grounds, prices, links, next], page_count)
         });

@@ -27,7 +27,7 @@ pub(crate) const TOO_FAR: u32 = 2;
 /// The lanes of a workgroup share a page's links. More would take too long a loop.
 const MAX_LINKS_INTO_PAGE: u32 = 1 << 16;
 
-/// What a device keeps for floods.
+/// What a context keeps for floods.
 #[derive(Debug, Default)]
 pub(crate) struct Floods {
     atlas: Atlas,

@@ -15,7 +15,7 @@ use crate::values::{ThrongSim, inline_text};
 #[repr(u32)]
 #[derive(Clone, Copy, bytemuck::CheckedBitPattern, NoUninit)]
 pub enum ThrongBackend {
-    /// On a hardware GPU if there is one, or else on the CPU.
+    /// On a hardware GPU where that is faster, or else on the CPU. No driver is loaded until a call is worth it.
     Auto = 0,
     /// On the CPU. No graphics driver is loaded.
     Cpu = 1,
@@ -52,6 +52,7 @@ pub enum ThrongFaultKind {
     DeviceLost = 6,
     Timeout = 7,
     Driver = 8,
+    Aborted = 9,
 }
 
 /// A fault of the GPU.
@@ -121,7 +122,7 @@ pub extern "C" fn throng_inject_gpu_fault(sim: ThrongSim, kind: Choice<ThrongFau
     })
 }
 
-const FAULTS: [(ThrongFaultKind, FaultKind); 8] = [
+const FAULTS: [(ThrongFaultKind, FaultKind); 9] = [
     (ThrongFaultKind::NoAdapter, FaultKind::NoAdapter),
     (ThrongFaultKind::SmallLimits, FaultKind::SmallLimits),
     (ThrongFaultKind::WrongAnswer, FaultKind::WrongAnswer),
@@ -130,6 +131,7 @@ const FAULTS: [(ThrongFaultKind, FaultKind); 8] = [
     (ThrongFaultKind::DeviceLost, FaultKind::DeviceLost),
     (ThrongFaultKind::Timeout, FaultKind::Timeout),
     (ThrongFaultKind::Driver, FaultKind::Driver),
+    (ThrongFaultKind::Aborted, FaultKind::Aborted),
 ];
 
 pub(super) fn executor(threads: u32) -> Result<Executor> {

@@ -312,6 +312,11 @@ static void machine(ThrongSim sim) {
   EXPECT(hash_of(sim) == hash_of(twin) &&
          fault.kind == (chosen == THRONG_OK ? THRONG_FAULT_DEVICE_LOST : THRONG_FAULT_NONE));
   puts(chosen == THRONG_OK ? fault.message : "no GPU");
+  if (chosen == THRONG_OK) {
+    OK(throng_set_backend(sim, THRONG_BACKEND_GPU)), OK(throng_inject_gpu_fault(sim, THRONG_FAULT_ABORTED));
+    OK(throng_take_gpu_fault(sim, &fault));
+    EXPECT(fault.kind == THRONG_FAULT_ABORTED);
+  }
   OK(throng_destroy(twin));
 }
 
