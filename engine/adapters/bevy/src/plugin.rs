@@ -89,6 +89,12 @@ impl Plugin for ThrongPlugin {
             app.add_systems(PostUpdate, keep_fraction.in_set(Draw).before(draw));
         }
     }
+
+    /// By now the render app is there, in whatever order the plugins were added.
+    #[cfg(feature = "render")]
+    fn finish(&self, app: &mut App) {
+        crate::render::pause_around_surfaces(app);
+    }
 }
 
 /// Brings the entities in line with the simulation now. It serves as a system and as a command.
