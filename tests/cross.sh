@@ -1,24 +1,45 @@
 #!/usr/bin/env bash
 # Plays the golden files on other platforms: tests/cross.sh [aarch64] [wasm32] [swiftshader], by default all three.
+# `wasm32-check` only checks that the default features compile there.
 # docs/determinism.md lists what each needs. CARGO_FLAGS are passed on to cargo.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-output=${CARGO_TARGET_DIR:-target}
+output=${CARGO_TARGET_DIR:-$PWD/target}
 
 build() {
-  cargo build ${CARGO_FLAGS:-} --release -p throng-tests --no-default-features --bin golden --target "$1"
+  cargo build ${CARGO_FLAGS:-} --release -p throng-tests --no-default-features "$@"
 }
 
 aarch64() {
-  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc build aarch64-unknown-linux-gnu
+  CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+    build --bin golden --target aarch64-unknown-linux-gnu
   qemu-aarch64 -L /usr/aarch64-linux-gnu "$output/aarch64-unknown-linux-gnu/release/golden"
 }
 
-wasm32() {
-  build wasm32-unknown-unknown
-  node -e 'WebAssembly.instantiate(fs.readFileSync(process.argv[1])).then(it => process.exit(it.instance.exports.main()))' \
-    "$output/wasm32-unknown-unknown/release/golden.wasm"
+# Takes conda-forge's toolchain if the usual one lacks the target. It gets a folder of its own to build in.
+find_wasm32() {
+  [ ! -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] || return 0
+  local toolchain=$output/wasm32-toolchain
+  [ -x "$toolchain/bin/rustc" ] || micromamba create -qy -p "$toolchain" --override-channels -c conda-forge --no-deps \
+    rust=1.96 rust-std-wasm32-unknown-unknown=1.96 "rust-std-$(rustc --print host-tuple)=1.96"
+  output=$toolchain/target
+  export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=$output
 }
+
+# With `gpu`, the engine has its default features.
+wasm32() (
+  find_wasm32
+  build --features gpu --bin golden --bin defaults --target wasm32-unknown-unknown
+  for program in golden defaults; do
+    node -e 'WebAssembly.instantiate(fs.readFileSync(process.argv[1]))
+      .then(it => process.exit(it.instance.exports.main()))' "$output/wasm32-unknown-unknown/release/$program.wasm"
+  done
+)
+
+wasm32-check() (
+  find_wasm32
+  cargo check ${CARGO_FLAGS:-} -p throng --target wasm32-unknown-unknown
+)
 
 swiftshader() {
   THRONG_REQUIRE_GPU=1 VK_ICD_FILENAMES=${SWIFTSHADER_ICD:-/usr/lib/chromium/vk_swiftshader_icd.json} \
@@ -28,8 +49,8 @@ swiftshader() {
 [ $# -gt 0 ] || set -- aarch64 wasm32 swiftshader
 for platform in "$@"; do
   case $platform in
-    aarch64 | wasm32 | swiftshader) "$platform" ;;
+    aarch64 | wasm32 | swiftshader) "$platform"; echo "$platform: the golden files play as recorded" ;;
+    wasm32-check) "$platform" ;;
     *) echo "unknown platform: $platform" >&2 && exit 2 ;;
   esac
-  echo "$platform: the golden files play as recorded"
 done
