@@ -25,87 +25,59 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `gpu`, a default | Runs the kernels through wgpu. Results are the same without it. |
+//! | `rooms`, a default | A router for worlds of rooms and exits |
+//! | `tactics`, a default | Assignment, and a move resolver |
 //! | `scenario`, a default | Reads maps, task lists and scenario files |
 //! | `tiled`, a default | Reads the maps of Tiled and LDtk too |
 
 #![warn(clippy::missing_errors_doc, unnameable_types)]
 
-// The modules stand in layers. A test sees to it that none uses a later layer, and that there is no cycle.
-
-// Plain values, and the ways to refuse them.
-mod direction;
-mod error;
-mod geometry;
-mod ids;
-mod map;
-mod rules;
-
-// Tools.
-mod codec;
-mod grid;
-mod hash;
-mod search;
-mod sharing;
-
-// The world, and the ways through it.
+// `docs/architecture.md` says what each folder holds, and `tests/tests/layers.rs` in which order they use each other.
 mod agents;
-mod nav;
-mod prices;
-mod routing;
-mod terrain;
-
-// The crowd, and the work of a tick.
+mod base;
 mod congestion;
-mod delta;
-mod events;
-mod movement;
-mod orders;
-pub mod spatial;
-
-// All of that as one value, and as bytes.
-mod save;
-mod state;
-
-// Questions, which no tick asks.
-pub mod areas;
-mod paths;
-
-// The public face, and the tick.
-mod simulation;
-
-// What is built on it, or stands beside it.
-pub mod ecs;
+mod extras;
 pub mod gpu;
-mod replay;
-pub mod rooms;
-#[cfg(feature = "scenario")]
-pub mod scenario;
-pub mod tactics;
+mod movement;
+mod persist;
+mod queries;
+mod routing;
+mod rules;
+mod simulation;
+mod sync;
 pub mod tuning;
+mod world;
 
-use throng_shaders::prefetch;
-
-pub use agents::{Agent, Destination, Goal, GroupSpeed, Occupied, Order, Place, Placement, Speed, Status, WhenBlocked};
+pub use agents::description::{Agent, Destination, GroupSpeed, Occupied, Order, Placement, Speed, Status, WhenBlocked};
+pub use base::direction::Moves;
+pub use base::error::Error;
+pub use base::geometry::{Rect, Tile};
+pub use base::ids::{AgentId, ClassId, ColumnId, EntityId, GoalId, Key, Team};
+pub use base::map::{Map, MapError, Terrain};
 pub use bytemuck;
 pub use congestion::Pricing;
-pub use delta::{Delta, Relocation};
-pub use direction::Moves;
-pub use error::Error;
-pub use events::{Event, EventKinds, Obstacle};
-pub use geometry::{Rect, Tile};
+#[cfg(feature = "rooms")]
+pub use extras::rooms;
+#[cfg(feature = "scenario")]
+pub use extras::scenario;
+#[cfg(feature = "tactics")]
+pub use extras::tactics;
 pub use glam;
-pub use ids::{AgentId, ClassId, ColumnId, EntityId, GoalId, Key, Team};
-pub use map::{Map, MapError, Terrain};
 pub use movement::Swaps;
-pub use paths::{Distance, Nearest, Path, Paths};
-pub use prices::TilePrices;
-pub use replay::{Desync, Replay, ReplayEnd, ReplayError};
+pub use persist::replay::{Desync, Replay, ReplayEnd, ReplayError};
+pub use persist::save::{Recorder, SaveError, Snapshot};
+pub use persist::state::StatePart;
+pub use queries::paths::{Distance, Nearest, Path, Paths};
+pub use queries::{areas, spatial};
+pub use routing::{Goal, Place};
 pub use rules::Rules;
-pub use save::{Recorder, SaveError, Snapshot};
 pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation};
-pub use state::StatePart;
-pub use terrain::{Class, Edit};
+pub use sync::delta::{Delta, Relocation};
+pub use sync::ecs;
+pub use sync::events::{Event, EventKinds, Obstacle};
 pub use throng_jobs::{Executor, PoolError, Timings, rayon};
 pub use throng_shaders::Backend;
 #[cfg(feature = "gpu")]
 pub use throng_shaders::wgpu;
+pub use world::prices::TilePrices;
+pub use world::terrain::{Class, Edit};

@@ -14,6 +14,6 @@
 //! [`Builder::route_memory`]: crate::Builder::route_memory
 //! [`Simulation::timings`]: crate::Simulation::timings
 
+pub use crate::agents::store::AgentUpkeep;
 pub use crate::movement::Scheduling;
-pub use crate::spatial::agent_index::AgentUpkeep;
-pub use crate::spatial::upkeep::{Upkeep, UpkeepCounters};
+pub use crate::queries::spatial::upkeep::{Upkeep, UpkeepCounters};

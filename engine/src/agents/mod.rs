@@ -1,18 +1,6 @@
-//! Agents and their goals, as a game describes and sees them.
+//! The agents: how a game describes them, where they are stored, who stands where, and their life cycle.
 
-mod agent;
-mod goal;
-mod order;
-mod policies;
-mod speed;
-mod status;
-mod teams;
-
-pub use agent::Agent;
-pub use goal::{Goal, Place};
-pub use order::{Destination, Order};
-pub use policies::{GroupSpeed, Occupied, Placement, WhenBlocked};
-pub use speed::Speed;
-pub(crate) use speed::{Handover, Pace, Time};
-pub use status::Status;
-pub(crate) use teams::Teams;
+pub(crate) mod description;
+pub(crate) mod lifecycle;
+pub(crate) mod occupancy;
+pub(crate) mod store;

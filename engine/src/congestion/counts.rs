@@ -6,9 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use throng_jobs::Executor;
 
 use crate::Speed;
-use crate::direction::set_bits;
-use crate::spatial::lanes::lanes_where;
-use crate::spatial::{Arena, Board, Traits};
+use crate::agents::occupancy::Board;
+use crate::agents::store::{Arena, Traits};
+use crate::base::direction::set_bits;
+use crate::base::simd::lanes_where;
 
 /// Which ticks movement counts traffic in. A long average needs no more than samples. Both are powers of two.
 #[derive(Clone, Copy, Debug)]

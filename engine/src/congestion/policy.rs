@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use throng_shaders::congestion::Weights;
 
-use crate::grid::Grid;
+use crate::base::grid::Grid;
 
 /// How routes react to crowds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use throng_jobs::{Executor, Work};
 use throng_shaders::congestion::{Averages, Output, Prices as PricePage, Task};
 
-use crate::prices::Prices;
+use crate::world::prices::Prices;
 
 #[derive(Debug)]
 pub(super) struct Repricing {

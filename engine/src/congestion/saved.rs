@@ -7,9 +7,9 @@ use throng_jobs::SharedWork;
 use super::repricing::Repriced;
 use super::update::MAX_STEP_SHIFT;
 use super::{Congestion, Pricing};
-use crate::codec::{Decoded, Reader, Writer, require};
-use crate::grid::Grid;
-use crate::prices::Prices;
+use crate::base::codec::{Decoded, Reader, Writer, require};
+use crate::base::grid::Grid;
+use crate::world::prices::Prices;
 
 impl Congestion {
     pub fn write(&self, out: &mut Writer) {

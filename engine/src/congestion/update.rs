@@ -11,11 +11,11 @@ use super::Pricing;
 use super::counts::{Sampling, take_census};
 use super::policy::{STEP_PRICE, weights};
 use super::repricing::{Repriced, Repricing, Spare};
-use crate::direction::{Dir, Dirs};
-use crate::grid::{BitRows, CHUNK_SIDE, Grid};
-use crate::hash;
-use crate::prices::Prices;
-use crate::spatial::Arena;
+use crate::agents::store::Arena;
+use crate::base::direction::{Dir, Dirs};
+use crate::base::grid::{BitRows, CHUNK_SIDE, Grid};
+use crate::base::hash;
+use crate::world::prices::Prices;
 
 /// However slow a crowd is, prices keep time in at most 16 ticks.
 pub(super) const MAX_STEP_SHIFT: u32 = 4;

@@ -3,9 +3,10 @@
 use super::chain::{Arbiter, Frame};
 use super::intent::{Intent, Mood};
 use super::options::Options;
-use crate::direction::{Dir, Dirs};
-use crate::grid::Spot;
-use crate::spatial::{Columns, Slot, Traits};
+use crate::agents::store::{Columns, Traits};
+use crate::base::direction::{Dir, Dirs};
+use crate::base::grid::Spot;
+use crate::base::slot::Slot;
 
 impl Arbiter<'_> {
     /// Reports the foe that has stopped an agent, and steps round a foe or a slower agent that walks: routes know only

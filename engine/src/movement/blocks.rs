@@ -6,9 +6,10 @@ use super::plan::Plans;
 use super::scheduling::{Scheduling, deal};
 use super::surge::Bid;
 use super::tiling::{MARGIN, Tiling};
-use crate::grid::{SIDE, Spot};
-use crate::prefetch::prefetch_all;
-use crate::spatial::{Arena, Plot};
+use crate::agents::occupancy::Plot;
+use crate::agents::store::Arena;
+use crate::base::grid::{SIDE, Spot};
+use crate::base::prefetch::prefetch_all;
 use crate::{Rect, Tile};
 
 /// A block with so many movers holds a jam.

@@ -8,9 +8,10 @@ use super::detour::Dodge;
 use super::intent::{Intent, Mood};
 use super::options::Options;
 use super::plan::{Decision, Step};
-use crate::direction::{Dir, Dirs};
-use crate::grid::{Spot, body_bounds};
-use crate::spatial::{Columns, Slot, Traits};
+use crate::agents::store::{Columns, Traits};
+use crate::base::direction::{Dir, Dirs};
+use crate::base::grid::{Spot, body_bounds};
+use crate::base::slot::Slot;
 use crate::{Rect, Team};
 
 /// A large body pushes at most this many others in a row.

@@ -9,9 +9,10 @@ use super::plan::{Decision, Plans, Step};
 use super::surge::Surge;
 use super::turns::Turns;
 use super::{Scene, Swaps};
-use crate::direction::Dir;
-use crate::grid::Spot;
-use crate::spatial::{Arena, Slot};
+use crate::agents::store::Arena;
+use crate::base::direction::Dir;
+use crate::base::grid::Spot;
+use crate::base::slot::Slot;
 use crate::{AgentId, Rect, Team};
 
 #[derive(Debug, Default)]

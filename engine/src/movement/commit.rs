@@ -7,32 +7,21 @@ use throng_jobs::Executor;
 use super::intent::{Intent, Mood};
 use super::plan::{BATCH_CLUSTERS, Batch, Decision, Plan};
 use super::{Movement, Scene};
-use crate::agents::{Handover, Time};
+use crate::agents::description::{Handover, Time};
+use crate::agents::lifecycle::Notice;
+use crate::agents::occupancy::Board;
+use crate::agents::store::{Arena, Columns, Stride, Traits, Way};
+use crate::base::direction::{Dir, Heading, set_bits};
+use crate::base::grid::{Grid, Spot};
+use crate::base::simd::{LANES, blend, each_lane, lanes_where, select};
+use crate::base::slot::Slot;
 use crate::congestion::Sampling;
-use crate::direction::{Dir, Heading, set_bits};
-use crate::grid::{Grid, Spot};
-use crate::nav::Navs;
 use crate::routing::{Goals, Leg, RouteKey, Routing};
-use crate::spatial::lanes::{blend, each_lane, lanes_where, select};
-use crate::spatial::{Arena, Board, Columns, LANES, Slot, Stride, Traits, Way};
+use crate::world::nav::Navs;
 use crate::{AgentId, Status};
 
 /// From so many movers a chunk, freeing all tiles is quicker than freeing theirs.
 const MOVERS_PER_SWEPT_CHUNK: usize = 8;
-
-/// What has happened to an agent that its orders must hear of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Notice {
-    /// One that rested or was stuck has moved.
-    Shifted,
-    /// Its way may have opened or closed: it took a link, or may have slipped diagonally past what bars its routes.
-    WayInDoubt,
-    /// It is at the end of its route.
-    Reached,
-    Stuck,
-    /// It has been blocked for longer than the game wants.
-    GivesUp,
-}
 
 /// What a commit is to note.
 #[derive(Clone, Copy, Debug)]

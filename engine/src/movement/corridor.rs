@@ -8,10 +8,11 @@ use super::chain::{Arbiter, Frame};
 use super::intent::{Intent, Mood};
 use super::options::Options;
 use super::plan::Step;
-use crate::direction::{Dir, Dirs};
-use crate::grid::Spot;
+use crate::agents::store::Traits;
+use crate::base::direction::{Dir, Dirs};
+use crate::base::grid::Spot;
+use crate::base::slot::Slot;
 use crate::routing::Hint;
-use crate::spatial::{Slot, Traits};
 
 /// A longer corridor, which may be a loop, counts as leading nowhere special.
 const MAX_LOOK_TILES: usize = 4096;

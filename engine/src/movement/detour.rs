@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 
 use super::chain::Arbiter;
 use super::intent::{Intent, Mood};
-use crate::direction::{Dir, Dirs};
-use crate::grid::{Spot, body_bounds};
-use crate::spatial::{Slot, Traits};
+use crate::agents::store::Traits;
+use crate::base::direction::{Dir, Dirs};
+use crate::base::grid::{Spot, body_bounds};
+use crate::base::slot::Slot;
 
 /// A body that has stepped aside by its whole width still sees what it is avoiding.
 const LOOK_STEPS: usize = 6;

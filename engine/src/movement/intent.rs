@@ -2,14 +2,16 @@
 
 use super::Scene;
 use super::steering::{Bearing, Steering};
-use crate::agents::Time;
-use crate::direction::{Dir, Dirs};
-use crate::grid::Spot;
-use crate::nav::NavChunk;
+use crate::agents::description::Time;
+use crate::agents::store::{Columns, Traits, Way};
+use crate::base::direction::{Dir, Dirs};
+use crate::base::grid::Spot;
+use crate::base::hash;
+use crate::base::simd::select;
+use crate::base::slot::Slot;
 use crate::routing::{Hint, Lead, Leg};
-use crate::spatial::lanes::select;
-use crate::spatial::{Columns, Slot, Traits, Way};
-use crate::{Speed, Status, Team, hash};
+use crate::world::nav::NavChunk;
+use crate::{Speed, Status, Team};
 
 /// After this many ticks of waiting, an agent does what it would rather not.
 pub(super) const PATIENCE_TICKS: u16 = 3;

@@ -32,7 +32,7 @@ use throng_jobs::{Executor, Scratch};
 
 use blocks::Blocks;
 use chain::{Arbiter, Workspace};
-pub(crate) use commit::{Notice, Recording, Report};
+pub(crate) use commit::{Recording, Report};
 use plan::Ledger;
 pub(crate) use scene::Scene;
 pub use scheduling::Scheduling;
@@ -41,9 +41,9 @@ use tiling::Tiling;
 use turns::Turn;
 
 use crate::AgentId;
-use crate::direction::set_bits;
-use crate::grid::Spot;
-use crate::spatial::Slot;
+use crate::base::direction::set_bits;
+use crate::base::grid::Spot;
+use crate::base::slot::Slot;
 
 /// Up to this many agents are arbitrated in one pass. That is quicker than waking threads, and bounds no chain.
 const FEW_MOVERS: u32 = 2048;

@@ -3,8 +3,8 @@
 use std::hint::select_unpredictable;
 
 use super::intent::PackedIntent;
-use crate::direction::{Dir, Dirs};
-use crate::spatial::Outlook;
+use crate::agents::occupancy::Outlook;
+use crate::base::direction::{Dir, Dirs};
 
 /// Times a set of steps, that set in every tier.
 const EVERY_TIER: u64 = u64::from_le_bytes([1; 8]);

@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 use super::intent::PackedIntent;
 use super::surge::Bid;
 use super::turns::Rank;
-use crate::direction::{Dir, Heading};
-use crate::prefetch::prefetch_all;
+use crate::base::direction::{Dir, Heading};
+use crate::base::prefetch::prefetch_all;
+use crate::base::simd::{LANES, each_bit};
+use crate::base::slot::Slot;
 use crate::routing::Leg;
-use crate::spatial::lanes::each_bit;
-use crate::spatial::{LANES, Slot};
 
 /// So many clusters are one thread's at a time.
 pub(super) const BATCH_CLUSTERS: usize = 32;

@@ -12,13 +12,14 @@ use super::surge::Bid;
 use super::tiling::Tiling;
 use super::turns::Rank;
 use super::{Movement, Scene};
-use crate::agents::Time;
-use crate::direction::set_bits;
-use crate::grid::CHUNK_SIDE;
-use crate::prefetch::prefetch;
+use crate::agents::description::Time;
+use crate::agents::store::{Columns, Traits, Way};
+use crate::base::direction::set_bits;
+use crate::base::grid::CHUNK_SIDE;
+use crate::base::prefetch::prefetch;
+use crate::base::simd::{LANES, each_lane, lanes_where};
+use crate::base::slot::Slot;
 use crate::routing::{Asker, Leg, SCOUTS};
-use crate::spatial::lanes::{each_lane, lanes_where};
-use crate::spatial::{Columns, LANES, Slot, Traits, Way};
 
 /// Proposers that need more than a hint: at a new chunk, near the goal, lost or long stalled.
 type Unusual = SmallVec<[Slot; SCOUTS]>;

@@ -89,7 +89,8 @@ fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Fram
 mod tests {
     use std::cell::Cell;
 
-    use crate::{Agent, Backend, Executor, Goal, Moves, Simulation, Speed, Team, hash};
+    use crate::base::hash;
+    use crate::{Agent, Backend, Executor, Goal, Moves, Simulation, Speed, Team};
 
     thread_local! {
         pub(super) static IS_ON: Cell<bool> = const { Cell::new(true) };

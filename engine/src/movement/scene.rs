@@ -1,11 +1,12 @@
 //! What movement reads. All of it but the board stands still during a tick.
 
 use super::Swaps;
-use crate::agents::Teams;
-use crate::grid::Spot;
-use crate::nav::{Nav, Navs};
+use crate::agents::description::Teams;
+use crate::agents::store::{Arena, Columns, Traits};
+use crate::base::grid::Spot;
+use crate::base::slot::Slot;
 use crate::routing::{Hint, Leg, Routing};
-use crate::spatial::{Arena, Columns, Slot, Traits};
+use crate::world::nav::{Nav, Navs};
 use crate::{Status, Team};
 
 #[derive(Clone, Copy)]

@@ -5,13 +5,13 @@ use multiversion::multiversion;
 use super::Scene;
 use super::plan::Roll;
 use super::tiling::Tiling;
-use crate::direction::set_bits;
-use crate::grid::CHUNK_TILES;
-use crate::nav::Stance;
-use crate::prefetch::prefetch;
+use crate::agents::store::Columns;
+use crate::base::direction::set_bits;
+use crate::base::grid::CHUNK_TILES;
+use crate::base::prefetch::prefetch;
+use crate::base::simd::{LANES, each_lane, lanes_where};
 use crate::routing::{Beacon, Glimpse, Hint, HintCell, Leg, RouteKey, pair};
-use crate::spatial::lanes::{each_lane, lanes_where};
-use crate::spatial::{Columns, LANES};
+use crate::world::nav::Stance;
 
 const BEACONS: usize = 64;
 

@@ -1,12 +1,12 @@
 //! Turns a hint into an intent. All of it is arithmetic in 16 bits, so that a cluster's walkers can be steered at once.
 
 use super::intent::{Intent, Mood, PATIENCE_TICKS};
-use crate::direction::{Dir, Dirs, Moves};
-use crate::grid::CHUNK_SIDE;
-use crate::nav::Stance;
+use crate::agents::store::Columns;
+use crate::base::direction::{Dir, Dirs, Moves};
+use crate::base::grid::CHUNK_SIDE;
+use crate::base::simd::select;
 use crate::routing::Hint;
-use crate::spatial::Columns;
-use crate::spatial::lanes::select;
+use crate::world::nav::Stance;
 
 /// What is alike for all agents in a tick.
 #[derive(Clone, Copy)]

@@ -10,10 +10,11 @@ use super::blocks::Block;
 use super::intent::{Intent, Mood};
 use super::plan::{Decision, Plans};
 use super::turns::{Turn, Turns};
-use crate::direction::{Dir, Moves, set_bits};
-use crate::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, Spot};
-use crate::spatial::lanes::select;
-use crate::spatial::{Row, Slot};
+use crate::agents::occupancy::Row;
+use crate::base::direction::{Dir, Moves, set_bits};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, Spot};
+use crate::base::simd::select;
+use crate::base::slot::Slot;
 
 /// Each round moves at least the next in every file of followers.
 const ROUNDS: usize = 3;

@@ -4,7 +4,7 @@
 //! block, so two blocks of one colour never touch the same chunk, and neighbours run in the order of their colours. The
 //! cut shifts by half a block each tick, so that no place is always at a border.
 
-use crate::grid::{CHUNK_SIDE, Grid};
+use crate::base::grid::{CHUNK_SIDE, Grid};
 use crate::{Rect, Tile};
 
 const SIDE: i32 = 2 * CHUNK_SIDE as i32;

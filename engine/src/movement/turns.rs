@@ -4,8 +4,9 @@
 //! who have been decided are dropped.
 
 use super::intent::Intent;
-use crate::spatial::lanes::select;
-use crate::spatial::{Arena, Columns, Slot, Traits};
+use crate::agents::store::{Arena, Columns, Traits};
+use crate::base::simd::select;
+use crate::base::slot::Slot;
 
 /// A level of priority is worth this many ticks on the way.
 const TICKS_PER_PRIORITY: u32 = 256;

@@ -5,10 +5,11 @@ use super::chain::{Arbiter, Attempt, Frame};
 use super::intent::{Intent, Mood};
 use super::options::Options;
 use super::plan::Step;
-use crate::direction::{Dir, Dirs};
-use crate::grid::Spot;
+use crate::agents::store::Traits;
+use crate::base::direction::{Dir, Dirs};
+use crate::base::grid::Spot;
+use crate::base::slot::Slot;
 use crate::routing::Hint;
-use crate::spatial::{Slot, Traits};
 
 impl Arbiter<'_> {
     /// The frame of `slot`, which is in the way of `pusher`'s attempt, if it can be pushed. `leader` heads the chain.

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use throng_jobs::Executor;
 
 use super::court::{Court, Gates};
-use crate::direction::Dirs;
-use crate::grid::{Grid, Spot};
-use crate::nav::{Nav, NavChunk};
-use crate::prices::Prices;
-use crate::terrain::{Link, Links};
+use crate::base::direction::Dirs;
+use crate::base::grid::{Grid, Spot};
+use crate::world::nav::{Nav, NavChunk};
+use crate::world::prices::Prices;
+use crate::world::terrain::{Link, Links};
 
 /// A gate of the atlas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

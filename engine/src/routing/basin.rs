@@ -10,11 +10,11 @@ use throng_shaders::distance::{self, Input, Node};
 use super::field::{Field, LinkChoices};
 use super::hint::HintPages;
 use super::window::Window;
-use crate::direction::{Moves, set_bits};
-use crate::grid::{CHUNK_SIDE, Grid, SIDE, Spot};
-use crate::nav::{Nav, NavChunk, STEP_COST};
-use crate::prices::Prices;
-use crate::terrain::{Link, Links};
+use crate::base::direction::{Moves, set_bits};
+use crate::base::grid::{CHUNK_SIDE, Grid, SIDE, Spot};
+use crate::world::nav::{Nav, NavChunk, STEP_COST};
+use crate::world::prices::Prices;
+use crate::world::terrain::{Link, Links};
 
 pub(super) const NO_PAGE: u32 = u32::MAX;
 

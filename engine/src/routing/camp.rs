@@ -12,9 +12,9 @@ use super::basin::{Basin, Tolls};
 use super::route::Route;
 use super::window::Window;
 use crate::Rect;
-use crate::direction::Dirs;
-use crate::grid::{SIDE, Spot};
-use crate::nav::Nav;
+use crate::base::direction::Dirs;
+use crate::base::grid::{SIDE, Spot};
+use crate::world::nav::Nav;
 
 /// Walking through a resting agent counts as this many twelfths of a step more.
 const RESTING_TOLL: u8 = 72;

@@ -7,10 +7,10 @@ use throng_shaders::distance::{FAR, Node, PageFlood, step_cost};
 
 use super::basin::{Basin, Tolls};
 use super::hint::{Hint, HintPages};
-use crate::direction::{Dir, Dirs, set_bits};
-use crate::grid::{CHUNK_SIDE, Grid, Spot};
-use crate::nav::{NavChunk, STEP_COST};
-use crate::prices::Prices;
+use crate::base::direction::{Dir, Dirs, set_bits};
+use crate::base::grid::{CHUNK_SIDE, Grid, Spot};
+use crate::world::nav::{NavChunk, STEP_COST};
+use crate::world::prices::Prices;
 
 /// An opening is cut into gates no wider than this, so that a route knows roughly where it crosses. Narrower
 /// ones would bunch a crowd up.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::atlas::Atlas;
 use super::queues::Turn;
 use super::table::{Piece, Table};
-use crate::nav::NavId;
-use crate::sharing::{SharedMap, Slab, key};
+use crate::base::cow::{SharedMap, Slab, key};
+use crate::world::nav::NavId;
 
 key!(pub(super) TableKey, TableTag);
 

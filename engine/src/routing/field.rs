@@ -4,7 +4,7 @@ use super::basin::{NO_PAGE, PageOf};
 use super::hint::{Hint, HintPages};
 use super::window::Window;
 use crate::Tile;
-use crate::grid::Spot;
+use crate::base::grid::Spot;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Field {

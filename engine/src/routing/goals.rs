@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 
 use super::route::{Route, RouteKey, RouteTag};
 use super::target::Target;
-use crate::nav::{Nav, NavId, Navs, Update};
-use crate::sharing::{Key, Shared, SharedMap, Slab, key};
-use crate::{AgentId, Destination, Error, Goal, GoalId, Rect, hash};
+use crate::base::cow::{Key, Shared, SharedMap, Slab, key};
+use crate::base::hash;
+use crate::world::nav::{Nav, NavId, Navs, Update};
+use crate::{AgentId, Destination, Error, Goal, GoalId, Rect};
 
 key!(pub(crate) GoalKey, GoalTag);
 

@@ -10,10 +10,10 @@ use super::hint::{HintBytes, HintCell};
 use super::route::Route;
 use super::table::Advice;
 use super::{Hint, Routing};
-use crate::direction::{Heading, Moves};
-use crate::grid::{Grid, SIDE, Spot};
-use crate::nav::NavId;
-use crate::prefetch::prefetch_all;
+use crate::base::direction::{Heading, Moves};
+use crate::base::grid::{Grid, SIDE, Spot};
+use crate::base::prefetch::prefetch_all;
+use crate::world::nav::NavId;
 use crate::{Rect, Tile};
 
 /// The gate by which an agent means to leave its chunk. It is kept to, since the best gate can differ from tile to tile.

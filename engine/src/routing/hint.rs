@@ -5,9 +5,9 @@
 
 use throng_shaders::distance::{Node, hint};
 
-use crate::codec::{Decoded, Reader, Writer};
-use crate::direction::{Dir, Dirs, Moves};
-use crate::prefetch::prefetch;
+use crate::base::codec::{Decoded, Reader, Writer};
+use crate::base::direction::{Dir, Dirs, Moves};
+use crate::base::prefetch::prefetch;
 
 /// Its bits are as the distance kernel's [`hint`] describes them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -12,8 +12,8 @@ use super::queues::{Item, Need};
 use super::route::{Published, Vintage};
 use super::table::{Piece, Table};
 use crate::Rect;
-use crate::nav::NavId;
-use crate::search::Search;
+use crate::base::search::Search;
+use crate::world::nav::NavId;
 
 pub(crate) type Jobs = Deferred<Job>;
 

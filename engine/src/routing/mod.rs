@@ -15,6 +15,7 @@ mod camp;
 mod court;
 mod directory;
 mod field;
+mod goal;
 mod goals;
 mod guide;
 mod hint;
@@ -28,6 +29,7 @@ mod table;
 mod target;
 mod window;
 
+pub use goal::{Goal, Place};
 pub(crate) use goals::{GoalKey, Goals};
 pub(crate) use guide::{Beacon, Glimpse, Lead, Leg, pair};
 pub(crate) use hint::{Hint, HintCell};
@@ -38,9 +40,9 @@ pub(crate) use route::RouteKey;
 pub(crate) use scout::{Asker, SCOUTS};
 pub(crate) use target::Target;
 
-use crate::grid::Spot;
-use crate::hash;
-use crate::nav::NavId;
+use crate::base::grid::Spot;
+use crate::base::hash;
+use crate::world::nav::NavId;
 use atlas::AtlasUpkeep;
 use directory::Directory;
 use queues::Queues;

@@ -17,10 +17,10 @@ use super::route::{Published, Route, RouteKey, Vintage};
 use super::table::Piece;
 use super::window::Window;
 use super::{Hint, Routing, camp};
-use crate::direction::Heading;
-use crate::grid::Spot;
-use crate::nav::{Nav, NavId, Navs};
-use crate::prices::Prices;
+use crate::base::direction::Heading;
+use crate::base::grid::Spot;
+use crate::world::nav::{Nav, NavId, Navs};
+use crate::world::prices::Prices;
 
 /// The first tick's multiple of the budget for agents that wait.
 const SET_UP_BOOST: u32 = 16;

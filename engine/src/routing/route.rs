@@ -12,9 +12,9 @@ use super::queues::Turn;
 use super::target::Target;
 use super::window::Window;
 use crate::Rect;
-use crate::grid::Spot;
-use crate::nav::{Component, Nav, NavId, Navs};
-use crate::sharing::key;
+use crate::base::cow::key;
+use crate::base::grid::Spot;
+use crate::world::nav::{Component, Nav, NavId, Navs};
 
 key!(pub(crate) RouteKey, RouteTag);
 

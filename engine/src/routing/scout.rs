@@ -11,9 +11,9 @@ use super::directory::TableKey;
 use super::route::{Route, RouteKey};
 use super::table::Table;
 use crate::Tile;
-use crate::direction::Heading;
-use crate::grid::Spot;
-use crate::prefetch::{prefetch, prefetch_all};
+use crate::base::direction::Heading;
+use crate::base::grid::Spot;
+use crate::base::prefetch::{prefetch, prefetch_all};
 
 /// So many go together. More would outrun the loads that a processor can have under way.
 pub(crate) const SCOUTS: usize = 32;

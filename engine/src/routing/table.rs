@@ -15,11 +15,12 @@ use super::basin::link_cost;
 use super::court::{Court, Gate};
 use super::field::LinkChoices;
 use super::window::Window;
-use crate::direction::Dir;
-use crate::grid::{Grid, SIDE, Spot};
-use crate::prefetch::prefetch_ends;
-use crate::search::{Search, Seed};
-use crate::{Rect, Tile, hash};
+use crate::base::direction::Dir;
+use crate::base::grid::{Grid, SIDE, Spot};
+use crate::base::hash;
+use crate::base::prefetch::prefetch_ends;
+use crate::base::search::{Search, Seed};
+use crate::{Rect, Tile};
 
 /// A district is this many times as wide as the one below.
 const GROWTH: i32 = 4;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::direction::Dirs;
-use crate::grid::{CHUNK_TILES, Grid, Spot};
-use crate::nav::Nav;
+use crate::base::direction::Dirs;
+use crate::base::grid::{CHUNK_TILES, Grid, Spot};
+use crate::world::nav::Nav;
 use crate::{Goal, Place, Rect, Tile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Grid, SIDE, chunk_position};
+use crate::base::grid::{Grid, SIDE, chunk_position};
 use crate::{Rect, Tile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

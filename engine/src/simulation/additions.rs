@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::Simulation;
 use super::command::apply;
-use crate::spatial::{Aabb, Column, Job, Kind, Member, Point, Tier};
+use crate::queries::spatial::{Aabb, Column, Job, Kind, Member, Point, Tier};
 use crate::{ColumnId, Command, Error};
 
 /// # A game's own data

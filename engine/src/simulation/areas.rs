@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Simulation;
-use crate::areas::{AreaIndex, Areas, Census, CutOff, Regions, cut_off};
-use crate::nav::{Nav, update_alone};
-use crate::terrain::Abilities;
+use crate::queries::areas::{AreaIndex, Areas, Census, CutOff, Regions, cut_off};
+use crate::world::nav::{Nav, update_alone};
+use crate::world::terrain::Abilities;
 use crate::{ClassId, Edit, Error, Key};
 
 /// # Regions and areas

@@ -3,18 +3,18 @@
 use throng_shaders::Compute;
 
 use super::{Settings, Simulation, State};
+use crate::agents::lifecycle::Crowd;
+use crate::base::cow::Shared;
+use crate::base::grid::Grid;
+use crate::base::map::check_size;
 use crate::congestion::Congestion;
-use crate::events::Journal;
-use crate::grid::Grid;
-use crate::map::check_size;
-use crate::nav::Navs;
-use crate::orders::Crowd;
+use crate::queries::spatial::{Additions, CellGrid};
 use crate::routing::{Limits, Routing};
-use crate::sharing::Shared;
-use crate::spatial::{Additions, CellGrid};
-use crate::terrain::World;
+use crate::sync::events::Journal;
 #[cfg(feature = "gpu")]
 use crate::wgpu;
+use crate::world::nav::Navs;
+use crate::world::terrain::World;
 use crate::{Backend, Error, EventKinds, Executor, Map, Moves, Pricing, Rules, Swaps, Terrain, WhenBlocked};
 
 /// The settings of a new [`Simulation`].

@@ -5,9 +5,9 @@ use std::fmt;
 use glam::{Vec2, Vec3};
 
 use super::Simulation;
-use crate::agents::Time;
-use crate::direction::Dir;
-use crate::spatial::Columns;
+use crate::agents::description::Time;
+use crate::agents::store::Columns;
+use crate::base::direction::Dir;
 use crate::{AgentId, Error, Status, Team, Tile};
 
 /// Up to 64 agents that are stored together. All its slices have one length and one order.

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Simulation;
-use crate::codec::Writer;
-use crate::spatial::{Aabb, Board, Entity, Kind, Point, Tier, Workers};
+use crate::agents::occupancy::Board;
+use crate::base::codec::Writer;
+use crate::base::workers::Workers;
+use crate::queries::spatial::{Aabb, Entity, Kind, Point, Tier};
 use crate::{
     Agent, AgentId, Class, ClassId, ColumnId, Edit, EntityId, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order,
     Placement, Pricing, SaveError, Speed, Team, Tile,

@@ -1,8 +1,8 @@
 //! What a game needs to keep a copy of the world.
 
 use super::Simulation;
-use crate::delta::Tracker;
-use crate::spatial::{Record, Traits};
+use crate::agents::store::{Record, Traits};
+use crate::sync::delta::Tracker;
 use crate::{AgentId, Delta, Destination, Error, Tile};
 
 /// # Mirroring

@@ -1,8 +1,9 @@
 //! The hashes that peers compare.
 
 use super::Simulation;
-use crate::state::Hashes;
-use crate::{StatePart, hash};
+use crate::StatePart;
+use crate::base::hash;
+use crate::persist::state::Hashes;
 
 /// # Staying in step
 impl Simulation {

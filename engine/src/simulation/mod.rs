@@ -29,13 +29,14 @@ pub use command::{Command, Outcome};
 pub use gpu_prices::GpuPrices;
 pub use machine::Counters;
 
-use crate::areas::Census;
+use crate::agents::store::Resort;
 use crate::movement::{Movement, Report};
-use crate::nav::{NavCache, Shelf};
-use crate::paths::PathCache;
-use crate::save::Recording;
-use crate::spatial::{AgentIndex, Job, Keeper, Resort};
-use crate::state::{Settings, State};
+use crate::persist::save::Recording;
+use crate::persist::state::{Settings, State};
+use crate::queries::areas::Census;
+use crate::queries::paths::PathCache;
+use crate::queries::spatial::{AgentIndex, Job, Keeper};
+use crate::world::nav::{NavCache, Shelf};
 
 /// A world of tiles and the agents in it.
 ///

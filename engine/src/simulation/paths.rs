@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Simulation, State};
-use crate::direction::{Dir, Heading};
-use crate::nav::Nav;
-use crate::paths::line_of_sight;
+use crate::base::direction::{Dir, Heading};
+use crate::queries::paths::line_of_sight;
 use crate::routing::Hint;
-use crate::terrain::Abilities;
+use crate::world::nav::Nav;
+use crate::world::terrain::Abilities;
 use crate::{AgentId, ClassId, Error, Key, Paths, Tile};
 
 /// # Ways and sight

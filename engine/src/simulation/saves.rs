@@ -3,7 +3,7 @@
 use throng_shaders::Compute;
 
 use super::{Simulation, State};
-use crate::save::Recording;
+use crate::persist::save::Recording;
 use crate::{Executor, Recorder, Rules, SaveError, Snapshot};
 
 /// # Saves and rollback

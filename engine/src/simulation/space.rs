@@ -2,9 +2,9 @@
 
 use super::Simulation;
 use super::command::apply;
-use crate::spatial::agent_index::AgentUpkeep;
-use crate::spatial::upkeep::{Upkeep, UpkeepCounters};
-use crate::spatial::{CellGrid, Entity, Point, Space};
+use crate::agents::store::AgentUpkeep;
+use crate::queries::spatial::upkeep::{Upkeep, UpkeepCounters};
+use crate::queries::spatial::{CellGrid, Entity, Point, Space};
 use crate::{AgentId, Command, EntityId, Error};
 
 /// # Who is near

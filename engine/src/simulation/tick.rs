@@ -10,13 +10,15 @@
 use throng_jobs::{Graph, Resource};
 
 use super::{Settings, Simulation};
-use crate::events::Journal;
+use crate::agents::lifecycle::{Crowd, Roster};
+use crate::agents::store::{Stride, Traits};
+use crate::base::workers::Workers;
 use crate::movement::{Recording, Report, Scene};
-use crate::nav::Navs;
-use crate::orders::{Crowd, Roster};
+use crate::queries::spatial::{Additions, Surroundings};
 use crate::routing::{Inputs, Routing};
-use crate::spatial::{Additions, Stride, Surroundings, Traits, Workers};
-use crate::terrain::World;
+use crate::sync::events::Journal;
+use crate::world::nav::Navs;
+use crate::world::terrain::World;
 use crate::{Event, EventKinds, Obstacle, WhenBlocked};
 
 impl Simulation {

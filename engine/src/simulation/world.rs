@@ -1,7 +1,7 @@
 //! The terrain and its prices.
 
 use super::Simulation;
-use crate::terrain::{Flags, Ground};
+use crate::world::terrain::{Flags, Ground};
 use crate::{Command, Edit, Error, Key, Moves, Occupied, Pricing, Rect, Terrain, Tile, TilePrices};
 
 /// # The world

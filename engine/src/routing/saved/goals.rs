@@ -1,13 +1,13 @@
 //! Goals and routes in a snapshot.
 
-use crate::codec::{Damage, Decoded, Reader, Writer, require};
-use crate::grid::Grid;
-use crate::nav::Navs;
+use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
+use crate::base::cow::Slab;
+use crate::base::grid::Grid;
 use crate::routing::directory::Directory;
 use crate::routing::goals::Entry;
 use crate::routing::route::{Published, Route};
 use crate::routing::{GoalKey, Goals};
-use crate::sharing::Slab;
+use crate::world::nav::Navs;
 use crate::{Goal, GoalId, Rect};
 
 impl Goals {

@@ -6,18 +6,18 @@ use rustc_hash::FxHashMap;
 use throng_shaders::distance::FAR;
 
 use super::{read_links, read_window};
-use crate::codec::{Damage, Decoded, Reader, Writer, require};
-use crate::direction::{Dir, Heading};
-use crate::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
-use crate::nav::NavId;
+use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
+use crate::base::cow::Slab;
+use crate::base::direction::{Dir, Heading};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
 use crate::routing::atlas::{Atlas, AtlasUpkeep};
 use crate::routing::court::{Court, Gate, Gates, MOST_SLACK, transposed};
 use crate::routing::directory::{Directory, Listing};
 use crate::routing::hint::HintPages;
 use crate::routing::planner::FINE_TABLE_TURNS;
 use crate::routing::table::{Piece, THERE, Table};
-use crate::sharing::Slab;
-use crate::terrain::Links;
+use crate::world::nav::NavId;
+use crate::world::terrain::Links;
 
 /// A link on every tile, and a gate on every tile of the border.
 const MOST_GATES: usize = CHUNK_TILES + 4 * CHUNK_SIDE;

@@ -21,9 +21,9 @@ use super::route::Published;
 use super::table::Table;
 use super::window::Window;
 use super::{Jobs, Routing};
-use crate::codec::{Damage, Decoded, Reader, Writer, require};
-use crate::grid::{Grid, Spot};
-use crate::nav::{NavId, Navs};
+use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
+use crate::base::grid::{Grid, Spot};
+use crate::world::nav::{NavId, Navs};
 
 impl Routing {
     pub fn write(&self, jobs: &Jobs, out: &mut Writer) {

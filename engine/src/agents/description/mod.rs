@@ -1,0 +1,16 @@
+//! Agents and their goals, as a game describes and sees them.
+
+mod agent;
+mod order;
+mod policies;
+mod speed;
+mod status;
+mod teams;
+
+pub use agent::Agent;
+pub use order::{Destination, Order};
+pub use policies::{GroupSpeed, Occupied, Placement, WhenBlocked};
+pub use speed::Speed;
+pub(crate) use speed::{Handover, Pace, Time};
+pub use status::Status;
+pub(crate) use teams::Teams;

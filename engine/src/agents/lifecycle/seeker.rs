@@ -1,0 +1,101 @@
+//! The search that defines "the nearest free tile". [`vacancies`](super::vacancies) has a quicker way to its answer.
+//!
+//! It floods outwards from an origin, always from the tile that is nearest by Manhattan distance, and never into a wall.
+//! It ends when all tiles at its front lie beyond the [`horizon`] of the nearest free tile that it has met.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::base::direction::Dirs;
+use crate::base::grid::{Spot, TileSet, body_bounds};
+use crate::world::terrain::{Abilities, World};
+use crate::{Error, Tile};
+
+/// A nearer tile counts as behind a wall if the way to it leads this much further from the origin.
+const DETOUR_TILES: u32 = 16;
+
+/// How far from the origin the way to a tile at this distance may lead.
+pub(super) fn horizon(distance: u32) -> u32 {
+    // A tile beside the origin is never behind anything.
+    if distance <= 2 { distance } else { distance + DETOUR_TILES }
+}
+
+/// Where a search starts, and what is a wall to it. An origin within a wall is left by the shortest way.
+#[derive(Clone, Copy)]
+pub(super) struct Vicinity<'a> {
+    pub origin: Tile,
+    pub world: &'a World,
+    abilities: &'a Abilities,
+    /// The side of the body that the search moves. One that has no room at the origin would start within a wall and leave
+    /// it on either side, so then a single tile is moved.
+    size: u8,
+}
+
+impl<'a> Vicinity<'a> {
+    /// `origin` must be in the world.
+    pub fn new(world: &'a World, abilities: &'a Abilities, origin: Tile) -> Vicinity<'a> {
+        let whole = Vicinity { origin, world, abilities, size: abilities.size };
+        if whole.is_walkable(origin) { whole } else { Vicinity { size: 1, ..whole } }
+    }
+
+    #[inline]
+    pub fn is_walkable(&self, anchor: Tile) -> bool {
+        let walks = |tile| self.world.grid.spot(tile).is_some_and(|spot| self.abilities.walks(self.world, spot));
+        if self.size == 1 { walks(anchor) } else { body_bounds(anchor, self.size).tiles().all(walks) }
+    }
+}
+
+/// A search that can go on where it stopped, for the next of a crowd. So long as no tile has become free, that gives
+/// the same answer as a new search would, since with fewer free tiles a search ends no sooner.
+#[derive(Debug)]
+pub(super) struct Seeker {
+    front: BinaryHeap<Reverse<(u32, Tile)>>,
+    /// Tiles that have left the front, and have not been found taken.
+    found: BinaryHeap<Reverse<(u32, Tile)>>,
+    seen: TileSet,
+}
+
+impl Seeker {
+    pub fn new(vicinity: Vicinity<'_>) -> Seeker {
+        let mut seen = TileSet::default();
+        seen.extend(vicinity.world.grid.spot(vicinity.origin));
+        Seeker { front: [Reverse((0, vicinity.origin))].into(), found: BinaryHeap::new(), seen }
+    }
+
+    /// The nearest anchor that `is_free`. The vicinity must be the same in each call.
+    pub fn find(&mut self, vicinity: Vicinity<'_>, is_free: impl Fn(Spot) -> bool) -> Result<Spot, Error> {
+        loop {
+            let Some(&Reverse((distance, tile))) = self.found.peek() else {
+                self.spread(vicinity).ok_or(Error::NoRoom(vicinity.origin))?;
+                continue;
+            };
+            let Some(spot) = vicinity.world.grid.spot(tile).filter(|&spot| is_free(spot)) else {
+                self.found.pop();
+                continue;
+            };
+            if self.front.peek().is_none_or(|&Reverse((next, _))| next > horizon(distance)) {
+                return Ok(spot);
+            }
+            self.spread(vicinity);
+        }
+    }
+
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        (self.front.capacity() + self.found.capacity()) * size_of::<(u32, Tile)>() + self.seen.bytes()
+    }
+
+    /// Finds one more tile, if there is any.
+    fn spread(&mut self, vicinity: Vicinity<'_>) -> Option<()> {
+        let nearest @ Reverse((_, tile)) = self.front.pop()?;
+        let is_in_wall = !vicinity.is_walkable(tile);
+        for next in Dirs::STRAIGHT.iter().map(|dir| dir.offset()).map(|(dx, dy)| tile.offset(dx, dy)) {
+            let spot = vicinity.world.grid.spot(next).filter(|_| is_in_wall || vicinity.is_walkable(next));
+            if spot.is_some_and(|spot| self.seen.insert(spot)) {
+                self.front.push(Reverse((next.manhattan(vicinity.origin), next)));
+            }
+        }
+        self.found.push(nearest);
+        Some(())
+    }
+}

@@ -1,0 +1,233 @@
+//! The clusters, the ids that find agents in them, and the board that finds them by tile.
+
+use std::collections::BTreeSet;
+
+use throng_jobs::Executor;
+
+use super::flyers::Flyers;
+use super::{Columns, Record, Traits};
+use crate::agents::occupancy::Board;
+use crate::base::grid::{Grid, Spot, TileSet};
+use crate::base::id_map::IdMap;
+use crate::base::simd::LANES;
+use crate::base::slot::Slot;
+use crate::world::terrain::MAX_BODY_SIZE;
+use crate::{AgentId, Rect, Tile};
+
+#[derive(Debug)]
+pub(crate) struct Arena {
+    pub grid: Grid,
+    pub clusters: Vec<Columns>,
+    pub board: Board,
+    pub flyers: Flyers,
+    slots: IdMap,
+    /// The clusters that agents have left half empty since the last re-sort. Newcomers fill them, so that storage does
+    /// not grow with the number who ever came.
+    thinned: BTreeSet<usize>,
+    len: usize,
+    large_count: usize,
+    /// How far storage order has decayed since the last re-sort, in steps taken.
+    pub disorder: u64,
+    /// Who has come to a tile, left one or changed team there, for the [`AgentIndex`](super::AgentIndex). Once the list
+    /// is full, more may have.
+    pub stirred: Vec<(AgentId, Tile)>,
+}
+
+impl Arena {
+    /// Even one to a cluster, so many have slots that fit 32 bits.
+    pub const MAX_AGENTS: u64 = 1 << 25;
+
+    pub const MAX_STIRRED: usize = 64;
+
+    /// A newcomer is stored far from its neighbours, which is as bad as this many steps.
+    const NEWCOMER_DISORDER: u64 = 64;
+
+    pub fn new(grid: &Grid) -> Arena {
+        Arena {
+            grid: grid.clone(),
+            board: Board::new(grid.chunk_count()),
+            clusters: Vec::new(),
+            flyers: Flyers::default(),
+            slots: IdMap::default(),
+            thinned: BTreeSet::new(),
+            len: 0,
+            large_count: 0,
+            disorder: 0,
+            stirred: Vec::new(),
+        }
+    }
+
+    /// Allocates only where this arena has less room than the other uses.
+    pub fn copy_from(&mut self, other: &Arena, executor: &Executor) {
+        let Arena { grid, clusters, board, flyers, slots, thinned, len, large_count, disorder, stirred: _ } = other;
+        (self.grid, self.len, self.large_count, self.disorder) = (grid.clone(), *len, *large_count, *disorder);
+        self.clusters.resize_with(clusters.len(), Columns::new);
+        executor.for_each(&mut self.clusters, |index, cluster| cluster.clone_from(&clusters[index]));
+        self.flyers.copy_from(flyers);
+        self.slots.clone_from(slots);
+        self.thinned.clone_from(thinned);
+        self.board.copy_from(board, executor);
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn has_flyers(&self) -> bool {
+        !self.flyers.is_empty()
+    }
+
+    pub fn has_large_bodies(&self) -> bool {
+        self.large_count > 0
+    }
+
+    #[inline]
+    pub fn slot(&self, id: AgentId) -> Option<Slot> {
+        self.slots.get(id.0).map(Slot)
+    }
+
+    #[inline]
+    pub fn get(&self, slot: Slot) -> Record {
+        self.clusters[slot.cluster()].get(slot.lane())
+    }
+
+    /// Stores an agent whose tile and body are as they were.
+    pub fn set(&mut self, slot: Slot, record: &Record) {
+        if self.clusters[slot.cluster()].team[slot.lane()] != record.team {
+            self.stir(record);
+        }
+        self.clusters[slot.cluster()].set(slot.lane(), record);
+    }
+
+    #[inline]
+    pub fn id(&self, slot: Slot) -> AgentId {
+        self.clusters[slot.cluster()].id[slot.lane()]
+    }
+
+    pub fn occupant(&self, spot: Spot) -> Option<AgentId> {
+        self.board.get(spot).map(|slot| self.id(slot))
+    }
+
+    /// The agents that do not collide and cover any of these tiles, in no particular order.
+    pub fn flyers_over(&mut self, spots: impl Iterator<Item = Spot>) -> Vec<AgentId> {
+        let mut tiles = TileSet::default();
+        if self.has_flyers() {
+            tiles.extend(spots);
+        }
+        // A body reaches east and south from its anchor, perhaps into the next chunk.
+        let reach = i32::from(MAX_BODY_SIZE) - 1;
+        let anchors = |chunk| Rect::new(self.grid.origin(chunk).offset(-reach, -reach), self.grid.origin(chunk));
+        let mut chunks: Vec<_> = tiles.chunks().flat_map(|chunk| self.grid.chunks_in(anchors(chunk))).collect();
+        if chunks.is_empty() {
+            return Vec::new();
+        }
+        chunks.sort_unstable();
+        chunks.dedup();
+        let body = |id: AgentId| {
+            let slot = Slot(self.slots.get(id.0).expect("a flyer is stored"));
+            let agents = &self.clusters[slot.cluster()];
+            (agents.spot[slot.lane()], agents.size[slot.lane()])
+        };
+        let mut near = self.flyers.in_chunks(&chunks, |id| body(id).0);
+        near.retain(|&id| {
+            let (anchor, size) = body(id);
+            self.grid.body(anchor, size).any(|spot| tiles.contains(spot))
+        });
+        near
+    }
+
+    /// Every agent, in storage order.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.clusters.iter().flat_map(|cluster| (0..cluster.len).map(|lane| cluster.get(lane)))
+    }
+
+    /// Adds an agent whose tiles are free.
+    pub fn insert(&mut self, record: &Record) {
+        if self.thinned.is_empty() && self.clusters.last().is_none_or(|last| last.len == LANES) {
+            self.clusters.push(Columns::new());
+        }
+        let index = self.thinned.first().copied().unwrap_or(self.clusters.len() - 1);
+        let cluster = &mut self.clusters[index];
+        let slot = Slot::new(index, cluster.len);
+        cluster.set(slot.lane(), record);
+        cluster.len += 1;
+        if cluster.len == LANES {
+            self.thinned.remove(&index);
+        }
+        if record.traits.contains(Traits::FLIES) {
+            self.flyers.insert(record.id, record.spot);
+        }
+        self.slots.insert(record.id.0, slot.0);
+        self.cover(record, Some(slot));
+        self.tally(record, 1);
+        self.disorder += Arena::NEWCOMER_DISORDER;
+    }
+
+    pub fn remove(&mut self, slot: Slot) -> Record {
+        let cluster = &mut self.clusters[slot.cluster()];
+        cluster.len -= 1;
+        let (record, last) = (cluster.get(slot.lane()), cluster.get(cluster.len));
+        cluster.set(slot.lane(), &last);
+        cluster.walkers &= !(1 << cluster.len);
+        if cluster.len == LANES / 2 || cluster.len == 0 {
+            self.thinned.insert(slot.cluster());
+        }
+        while self.clusters.pop_if(|cluster| cluster.len == 0).is_some() {
+            self.thinned.remove(&self.clusters.len());
+        }
+        if record.traits.contains(Traits::FLIES) {
+            self.flyers.remove(record.id, record.spot);
+        }
+        self.slots.replace(last.id.0, slot.0);
+        self.slots.remove(record.id.0);
+        self.cover(&last, Some(slot));
+        self.cover(&record, None);
+        self.tally(&record, -1);
+        record
+    }
+
+    /// Takes the clusters that a re-sort has made, and [repointed](Self::repoint) to, in exchange for the old ones.
+    pub(super) fn swap_clusters(&mut self, sorted: &mut Vec<Columns>) {
+        std::mem::swap(&mut self.clusters, sorted);
+        self.thinned.clear();
+    }
+
+    /// Makes an agent's tiles lead to `slot`.
+    fn cover(&self, record: &Record, slot: Option<Slot>) {
+        match record.size {
+            _ if record.traits.contains(Traits::FLIES) => {}
+            1 => self.board.set(record.spot, slot),
+            size => self.grid.body(record.spot, size).for_each(|spot| self.board.set(spot, slot)),
+        }
+    }
+
+    /// Makes ids and tiles lead to the lanes of the cluster with this index. Many threads may do so at once.
+    pub(super) fn repoint(&self, index: usize, agents: &Columns) {
+        let (board, on_foot) =
+            (&self.board, (0..agents.len).filter(|&lane| !agents.traits[lane].contains(Traits::FLIES)));
+        on_foot.clone().for_each(|lane| board.enter(agents.spot[lane].chunk()).prefetch_occupant(agents.spot[lane]));
+        for lane in 0..agents.len {
+            self.slots.replace(agents.id[lane].0, Slot::new(index, lane).0);
+        }
+        for lane in on_foot {
+            let point = |spot: Spot| board.enter(spot.chunk()).set_occupant(spot, Slot::new(index, lane));
+            match agents.size[lane] {
+                1 => point(agents.spot[lane]),
+                size => self.grid.body(agents.spot[lane], size).for_each(point),
+            }
+        }
+    }
+
+    fn stir(&mut self, record: &Record) {
+        if self.stirred.len() < Arena::MAX_STIRRED {
+            self.stirred.push((record.id, record.tile));
+        }
+    }
+
+    fn tally(&mut self, record: &Record, change: isize) {
+        self.stir(record);
+        let flies = record.traits.contains(Traits::FLIES);
+        self.len = self.len.strict_add_signed(change);
+        self.large_count = self.large_count.strict_add_signed(change * isize::from(!flies && record.size > 1));
+    }
+}

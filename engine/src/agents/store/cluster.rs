@@ -1,0 +1,171 @@
+//! The state of up to 64 agents, by column.
+
+use std::mem::offset_of;
+
+use serde::{Deserialize, Serialize};
+
+use crate::agents::description::{Handover, Pace, Time};
+use crate::base::direction::Heading;
+use crate::base::grid::Spot;
+use crate::base::prefetch::prefetch_part;
+use crate::base::simd::{LANES, lanes_where};
+use crate::base::slot::Slot;
+use crate::routing::{GoalKey, Leg, RouteKey};
+use crate::world::nav::NavId;
+use crate::{AgentId, Speed, Status, Team, Tile};
+
+/// A step that was taken. It is kept small, since a tick has one for nearly every agent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stride {
+    pub agent: AgentId,
+    pub from: Spot,
+    pub to: Spot,
+}
+
+/// How an agent stands to its goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Way {
+    /// It has no route.
+    None,
+    /// It can get there.
+    Open,
+    /// Agents or marks bar it. It follows the terrain's route up to them, and pushes nobody.
+    Barred,
+    /// The terrain bars it, and it waits.
+    Sealed,
+    /// The terrain bars it, and its route leads to the nearest reachable tile.
+    Approach,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Traits: u8 {
+        /// It steers by its route in each tick.
+        const WALKS = 1;
+        /// It has come to the end of its route.
+        const SETTLED = 2;
+        /// Its arrival at the present goal has been reported.
+        const REPORTED = 4;
+        /// It passes through other agents, and is not on the board.
+        const FLIES = 8;
+        /// It was blocked too long, and waits for another goal.
+        const GAVE_UP = 16;
+        /// It has waited long for agents that are not going to move.
+        const STUCK = 32;
+        /// It has settled for the present goal before, if only as near as it could get.
+        const RETURNS = 64;
+        /// What it remembers of the present goal.
+        const HISTORY = Traits::REPORTED.bits() | Traits::RETURNS.bits();
+    }
+}
+
+macro_rules! columns {
+    ($($(#[$doc:meta])* $name:ident: $kind:ty = $blank:expr,)*) => {
+        /// One agent's state.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) struct Record {
+            $($(#[$doc])* pub $name: $kind,)*
+        }
+
+        impl Record {
+            pub fn blank() -> Record {
+                Record { $($name: $blank,)* }
+            }
+        }
+
+        /// The fields of [`Record`], for a whole cluster.
+        #[derive(Clone, Debug)]
+        #[repr(C, align(64))]
+        pub(crate) struct Columns {
+            pub len: usize,
+            /// The lanes with [`Traits::WALKS`]. A tick looks at no others unless they are pushed.
+            pub walkers: u64,
+            /// Starts the columns on a cache line.
+            padding: [u64; 6],
+            $(pub $name: [$kind; LANES],)*
+        }
+
+        impl Columns {
+            pub fn new() -> Columns {
+                Columns { len: 0, walkers: 0, padding: [0; 6], $($name: [$blank; LANES],)* }
+            }
+
+            #[inline]
+            pub fn get(&self, lane: usize) -> Record {
+                Record { $($name: self.$name[lane],)* }
+            }
+
+            /// Replaces all lanes with copies of these agents, a column at a time.
+            pub fn gather(&mut self, clusters: &[Columns], members: impl ExactSizeIterator<Item = Slot>) {
+                self.len = members.len();
+                let mut sources = [(&clusters[0], 0); LANES];
+                for (source, slot) in sources.iter_mut().zip(members) {
+                    *source = (&clusters[slot.cluster()], slot.lane());
+                }
+                $(for (value, (from, lane)) in self.$name.iter_mut().zip(&sources) {
+                    *value = from.$name[lane % LANES];
+                })*
+                self.walkers = lanes_where(|lane| (lane < self.len) & self.traits[lane].contains(Traits::WALKS));
+            }
+
+            #[inline]
+            pub fn set(&mut self, lane: usize, record: &Record) {
+                $(self.$name[lane] = record.$name;)*
+                self.walkers = self.walkers & !(1 << lane) | u64::from(record.traits.contains(Traits::WALKS)) << lane;
+            }
+        }
+    };
+}
+
+// A tick streams through these, so what it uses together stands together: the proposal's columns, those that the commit
+// shares with it, the commit's own, and then the rest.
+columns! {
+    /// The route that it follows. Unless its way is open, that is not its `wish`.
+    route: Option<RouteKey> = None,
+    way: Way = Way::None,
+    nav: NavId = NavId::default(),
+    size: u8 = 1,
+    team: Team = Team(0),
+    priority: u8 = 0,
+    /// The low bits of the tick in which it set out.
+    since: u32 = 0,
+
+    id: AgentId = AgentId(0),
+    spot: Spot = Spot::FIRST,
+    traits: Traits = Traits::empty(),
+    /// When its last step ends, the low bits of the tick in which it was taken, and its direction.
+    due: Time = Time(0),
+    moved_at: u32 = 0,
+    heading: Heading = Heading(0),
+    /// For how many ticks it has wanted to move and has not.
+    stalled: u16 = 0,
+    leg: Leg = Leg::NONE,
+
+    tile: Tile = Tile::new(0, 0, 0),
+    /// The pace that it keeps, which is slower than its own speed in a group at matched speed.
+    pace: Pace = Speed::FULL.0,
+    /// Where its last step began.
+    previous: Spot = Spot::FIRST,
+    /// For drawing alone, and not hashed.
+    handover: Handover = Handover::NONE,
+
+    status: Status = Status::Idle,
+    speed: Speed = Speed::FULL,
+    goal: Option<GoalKey> = None,
+    /// The route to its goal on its own nav.
+    wish: Option<RouteKey> = None,
+}
+
+impl Columns {
+    /// Starts loading what a proposal needs.
+    #[inline]
+    pub fn prefetch_for_proposal(&self) {
+        prefetch_part(self, 0..offset_of!(Columns, tile));
+    }
+
+    /// Starts loading what a commit needs.
+    #[inline]
+    pub fn prefetch_for_commit(&self) {
+        prefetch_part(self, offset_of!(Columns, id)..offset_of!(Columns, status));
+    }
+}

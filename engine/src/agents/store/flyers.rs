@@ -1,0 +1,76 @@
+//! Finds the agents that do not collide, and so are not on the board, by where they are.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::AgentId;
+use crate::base::grid::Spot;
+
+#[derive(Debug, Default)]
+pub(crate) struct Flyers {
+    ids: FxHashSet<AgentId>,
+    /// By the chunk of their anchors. It is made when first asked for after a tick, so that moving costs nothing.
+    by_chunk: Option<FxHashMap<usize, FxHashSet<AgentId>>>,
+}
+
+impl Flyers {
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    pub fn copy_from(&mut self, other: &Flyers) {
+        self.ids.clone_from(&other.ids);
+        self.forget_places();
+    }
+
+    /// Must precede a tick.
+    pub fn forget_places(&mut self) {
+        self.by_chunk = None;
+    }
+
+    pub(super) fn insert(&mut self, id: AgentId, anchor: Spot) {
+        self.ids.insert(id);
+        if let Some(by_chunk) = &mut self.by_chunk {
+            by_chunk.entry(anchor.chunk()).or_default().insert(id);
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: AgentId, anchor: Spot) {
+        self.ids.remove(&id);
+        if let Some(ids) = self.by_chunk.as_mut().and_then(|by_chunk| by_chunk.get_mut(&anchor.chunk())) {
+            ids.remove(&id);
+        }
+    }
+
+    /// Those whose anchors lie in these chunks, in no particular order.
+    pub(super) fn in_chunks(&mut self, chunks: &[usize], anchor_of: impl Fn(AgentId) -> Spot) -> Vec<AgentId> {
+        let by_chunk = self.by_chunk.get_or_insert_with(|| {
+            let mut by_chunk = FxHashMap::<_, FxHashSet<_>>::default();
+            self.ids.iter().for_each(|&id| _ = by_chunk.entry(anchor_of(id).chunk()).or_default().insert(id));
+            by_chunk
+        });
+        chunks.iter().filter_map(|chunk| by_chunk.get(chunk)).flatten().copied().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn between_two_ticks_each_flyer_is_looked_up_once() {
+        let (mut flyers, look_ups) = (Flyers::default(), Cell::new(0));
+        let anchor_of = |id: AgentId| {
+            look_ups.set(look_ups.get() + 1);
+            Spot::new(id.0 as usize, 0)
+        };
+        (0..100).for_each(|id| flyers.insert(AgentId(id), Spot::new(id as usize, 0)));
+        for chunk in 0..100 {
+            assert_eq!(flyers.in_chunks(&[chunk], anchor_of), [AgentId(chunk as u32)]);
+            flyers.remove(AgentId(chunk as u32), Spot::new(chunk, 0));
+            flyers.insert(AgentId(chunk as u32), Spot::new(100, 0));
+        }
+        assert_eq!((flyers.in_chunks(&[0, 100], anchor_of).len(), look_ups.get()), (100, 100));
+    }
+}

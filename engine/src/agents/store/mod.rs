@@ -1,0 +1,12 @@
+//! The agents on the board, in clusters of 64 with a column for each field, and the re-sort that keeps neighbours together.
+
+mod arena;
+mod cluster;
+mod flyers;
+mod resort;
+mod upkeep;
+
+pub(crate) use arena::Arena;
+pub(crate) use cluster::{Columns, Record, Stride, Traits, Way};
+pub(crate) use resort::Resort;
+pub use upkeep::AgentUpkeep;

@@ -1,0 +1,142 @@
+//! Restores the storage order as agents wander: by cell, and along a Morton curve within each.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use throng_jobs::{Deferred, Executor};
+use throng_shaders::sort::{Sorted, Task};
+
+use super::{AgentUpkeep, Arena, Columns};
+use crate::base::direction::set_bits;
+use crate::base::simd::LANES;
+use crate::base::slot::Slot;
+use crate::base::workers::Workers;
+use crate::{AgentId, Tile};
+
+/// A cell is 64 tiles a side.
+const CELL_SHIFT: u32 = 6;
+
+/// The low bits of a key, which order a cell's squares of 2×2 tiles.
+const CURVE_BITS: u32 = 10;
+
+const DELAY_TICKS: u64 = 4;
+
+/// So many agents are looked up by one thread at a time.
+const LOOK_UP_AGENTS: usize = 4096;
+
+#[derive(Debug, Default)]
+pub(crate) struct Resort {
+    pub pending: Deferred<Task>,
+    /// Whether the state has just been restored.
+    is_rewound: bool,
+    /// Who each key of the pending sort stands for.
+    ids: Vec<AgentId>,
+    keys: Vec<u32>,
+    /// The new order with each agent's cell, where each new cluster starts in it, and those clusters.
+    order: Vec<(Slot, u32)>,
+    starts: Vec<usize>,
+    spare: Vec<Columns>,
+}
+
+impl Resort {
+    /// Drops the pending sort. A game that keeps rolling back would never keep one that lands ticks later, so if the next
+    /// tick wants one, it lands at once.
+    pub fn rewind(&mut self) {
+        self.pending.clear();
+        self.is_rewound = true;
+    }
+
+    /// Requests a sort when the order has decayed, and applies the one that is due.
+    pub fn update(&mut self, arena: &mut Arena, upkeep: AgentUpkeep, tick: u64, workers: Workers<'_>) {
+        let (Workers { executor, compute }, steps) = (workers, u64::from(upkeep.resort_steps));
+        let delay = if std::mem::take(&mut self.is_rewound) { 0 } else { DELAY_TICKS };
+        if self.pending.is_empty() && steps > 0 && arena.disorder > steps * arena.len() as u64 {
+            self.take_keys(arena, executor);
+            self.pending.request(compute.sort(std::mem::take(&mut self.keys)), tick + delay);
+        }
+        let mut due = None;
+        self.pending.publish(executor, tick, |sorted| due = Some(sorted));
+        if let Some(sorted) = due {
+            self.list(arena, &sorted, executor);
+            (self.keys, arena.disorder) = (sorted.keys, 0);
+            self.cut();
+            self.rearrange(arena, executor);
+        }
+    }
+
+    fn take_keys(&mut self, arena: &Arena, executor: &Executor) {
+        let cells = [arena.grid.chunks_x, arena.grid.chunks_y].map(|chunks| chunks.div_ceil(2) as u32);
+        self.ids.resize(arena.len(), AgentId(0));
+        self.keys.resize(arena.len(), 0);
+        let (mut ids, mut keys) = (&mut self.ids[..], &mut self.keys[..]);
+        let share = |cluster: &Columns| ids.split_off_mut(..cluster.len).zip(keys.split_off_mut(..cluster.len));
+        let mut shares: Vec<_> = arena.clusters.iter().map_while(share).collect();
+        executor.for_each(&mut shares, |index, (ids, keys)| {
+            let cluster = &arena.clusters[index];
+            ids.copy_from_slice(&cluster.id[..cluster.len]);
+            keys.iter_mut().zip(&cluster.tile).for_each(|(own, &tile)| *own = key(tile, cells));
+        });
+    }
+
+    /// Lists the sorted agents that are still there, and then the newcomers.
+    fn list(&mut self, arena: &Arena, sorted: &Sorted, executor: &Executor) {
+        const GONE: Slot = Slot(u32::MAX);
+        let any_is_gone = AtomicBool::new(false);
+        self.order.resize(sorted.order.len(), (GONE, 0));
+        executor.for_each_chunk(&mut self.order, LOOK_UP_AGENTS, |part, order| {
+            for (entry, &index) in order.iter_mut().zip(&sorted.order[part * LOOK_UP_AGENTS..]) {
+                let slot = arena.slot(self.ids[index as usize]).unwrap_or_else(|| {
+                    any_is_gone.store(true, Relaxed);
+                    GONE
+                });
+                *entry = (slot, sorted.keys[index as usize] >> CURVE_BITS);
+            }
+        });
+        if any_is_gone.into_inner() {
+            self.order.retain(|&(slot, _)| slot != GONE);
+        }
+        if self.order.len() < arena.len() {
+            let mut listed = vec![0_u64; arena.clusters.len()];
+            self.order.iter().for_each(|(slot, _)| listed[slot.cluster()] |= 1 << slot.lane());
+            for (index, (cluster, listed)) in arena.clusters.iter().zip(listed).enumerate() {
+                let newcomers = set_bits(!listed).take_while(|&lane| lane < cluster.len);
+                self.order.extend(newcomers.map(|lane| (Slot::new(index, lane), u32::MAX)));
+            }
+        }
+    }
+
+    /// Starts a cluster with each cell, and wherever one is full.
+    fn cut(&mut self) {
+        self.starts.clear();
+        let mut start = 0;
+        while let Some(&(_, cell)) = self.order.get(start) {
+            let end = start + self.order[start..].partition_point(|&(_, other)| other == cell);
+            self.starts.extend((start..end).step_by(LANES));
+            start = end;
+        }
+        self.starts.push(start);
+    }
+
+    fn rearrange(&mut self, arena: &mut Arena, executor: &Executor) {
+        self.spare.resize_with(self.starts.len() - 1, Columns::new);
+        executor.for_each(&mut self.spare, |index, cluster| {
+            let members = &self.order[self.starts[index]..self.starts[index + 1]];
+            cluster.gather(&arena.clusters, members.iter().map(|&(slot, _)| slot));
+            arena.repoint(index, cluster);
+        });
+        arena.swap_clusters(&mut self.spare);
+    }
+}
+
+/// `cells` is how many the world has in a row and in a column.
+#[inline]
+fn key(tile: Tile, cells: [u32; 2]) -> u32 {
+    let [x, y, z] = [tile.x, tile.y, tile.z].map(i32::cast_unsigned);
+    let spread = |coordinate: u32| {
+        let bits = coordinate >> 1 & 0x1F;
+        let bits = (bits | bits << 4) & 0x10F;
+        let bits = (bits | bits << 2) & 0x133;
+        (bits | bits << 1) & 0x155
+    };
+    ((z * cells[1] + (y >> CELL_SHIFT)) * cells[0] + (x >> CELL_SHIFT)) << CURVE_BITS | spread(y) << 1 | spread(x)
+}

@@ -1,0 +1,19 @@
+//! Plain values and containers. Nothing here knows of a simulation.
+
+pub(crate) mod clone;
+pub(crate) mod codec;
+pub(crate) mod cow;
+pub(crate) mod direction;
+pub(crate) mod error;
+pub(crate) mod geometry;
+pub(crate) mod grid;
+pub(crate) mod hash;
+pub(crate) mod id_map;
+pub(crate) mod ids;
+pub(crate) mod map;
+pub(crate) mod search;
+pub(crate) mod simd;
+pub(crate) mod slot;
+pub(crate) mod workers;
+
+pub(crate) use throng_shaders::prefetch;

@@ -1,0 +1,214 @@
+//! Builds a simulation from a scenario. Everything that can be refused is refused here, before the first tick.
+
+use std::cell::LazyCell;
+use std::collections::btree_map::{BTreeMap, Entry};
+
+use super::city::{checked_city, city};
+use super::crowd;
+use super::crowd::check_inside;
+use super::description::{ListedAgent, Scenario};
+use super::error::{Origin, Result, ScenarioError};
+use super::level::Level;
+use super::map_file::{RULES_NEED_AN_EDITOR, read_level};
+use super::options::{Goals, OnArrival, TiledRules};
+use super::region::Region;
+use super::runner::{LevelFacts, Plan, Runner};
+use super::targets::{Pool, Target, random_squares};
+use super::tasks::TaskList;
+use crate::{
+    Agent, AgentId, Class, Edit, EventKinds, Executor, Map, Moves, Occupied, Order, Pricing, Rect, Simulation, Speed,
+};
+
+const DEFAULT_SQUARES: u32 = 16;
+const MAX_SHARED_GOALS: u32 = 4_096;
+
+/// Agents to spawn, and the target of each.
+type Roster = (Vec<Agent>, Vec<Option<Target>>);
+
+impl Scenario {
+    /// Reads the files that the scenario names, checks everything, and builds its world at tick 0.
+    ///
+    /// # Errors
+    /// If a file cannot be read, or the scenario asks for the impossible.
+    pub fn start(&self) -> Result<Runner, ScenarioError> {
+        let executor = self.options.threads.map_or(Ok(Executor::global()), Executor::threads);
+        self.start_on(executor.map_err(|error| self.origin("threads").error(format!("`threads`: {error}")))?)
+    }
+
+    /// Like [`Scenario::start`], on this executor whatever `threads` says.
+    ///
+    /// # Errors
+    /// As for [`start`](Self::start).
+    pub fn start_on(&self, executor: Executor) -> Result<Runner, ScenarioError> {
+        let options = &self.options;
+        if let Some(path) = &options.load {
+            return self.resume(path, executor);
+        }
+        let speed = self.speed(options.speed.unwrap_or(1.0))?;
+        let tasks = options.scen.as_ref().map(TaskList::read).transpose();
+        let tasks = tasks.map_err(|error| error.named_at(&self.origin("scen")))?;
+        let level = self.load_level(tasks.as_ref())?;
+        self.check_fixtures(&level)?;
+        let listed = crowd::listed(self, tasks.as_ref(), &level)?;
+        self.placed_on(&level).populate(level, listed, speed, executor)
+    }
+
+    /// From here on, all tiles are the world's.
+    fn populate(
+        &self,
+        level: Level,
+        listed: Option<Vec<ListedAgent>>,
+        speed: Speed,
+        executor: Executor,
+    ) -> Result<Runner> {
+        let Level { map, origin, files, warnings, .. } = level;
+        let inline = || self.origins.get("layers").cloned().unwrap_or_else(|| self.origin("map"));
+        let map_origin = files.first().map_or_else(inline, |file| Origin::file(file));
+        let (options, seed) = (&self.options, self.options.seed.unwrap_or_default());
+        let usual = if listed.is_some() { OnArrival::Stay } else { OnArrival::Retarget };
+        let on_arrival = options.on_arrival.unwrap_or(usual);
+
+        let region = LazyCell::new(|| Region::largest(&map, &self.doors, &self.links));
+        let goals = match &options.goals {
+            Some(goals) => Some(goals),
+            None if listed.is_none() => Some(&Goals::Squares(DEFAULT_SQUARES)),
+            None => (on_arrival == OnArrival::Retarget).then_some(&Goals::Each),
+        };
+        if goals.is_some() && region.len() == 0 {
+            return Err(map_origin.error("the map has no floor"));
+        }
+        let starts = if listed.is_none() { crowd::scattered(self, &region, &map_origin)? } else { Vec::new() };
+        let areas = goals.map_or(Ok(Vec::new()), |goals| self.shared_areas(goals, &map, &region))?;
+
+        let mut sim = self.build_world(&map, executor)?;
+        let pool = match goals {
+            Some(Goals::Each) => Pool::Tiles(region.clone()),
+            _ => Pool::shared(&mut sim, &areas)?,
+        };
+        let (agents, targets) = match listed {
+            Some(listed) => self.enrol(&listed, &pool, &mut sim)?,
+            None => {
+                (0..).zip(starts).map(|(id, at)| sent(Agent::at(at), pool.first(seed, AgentId::new(id), at))).unzip()
+            }
+        };
+        sim.spawn_all(agents.into_iter().map(|agent| agent.speed(speed)))
+            .map_err(|error| self.origin("agents").error(error))?;
+
+        let ticks = options.run_ticks(on_arrival);
+        let (level, changes) = (LevelFacts { origin, files, warnings }, self.changes.clone());
+        Runner::new(sim, Plan { level, seed, on_arrival, ticks, pool, targets, changes })
+    }
+
+    fn speed(&self, tiles_per_tick: f64) -> Result<Speed> {
+        let origin = self.origin("speed");
+        if tiles_per_tick > 0.0 && tiles_per_tick <= 1.0 {
+            Speed::from_tiles_per_tick(tiles_per_tick).map_err(|error| origin.error(error))
+        } else {
+            Err(origin.error(format!("`speed` must be above 0 and at most 1 tile a tick, not {tiles_per_tick}")))
+        }
+    }
+
+    fn load_level(&self, tasks: Option<&TaskList>) -> Result<Level> {
+        let path = match (&self.map, &self.options.map_file, tasks) {
+            (None, Some(path), _) => path.clone(),
+            (None, None, Some(tasks)) if self.options.city.is_none() => tasks.map_file().ok_or_else(|| {
+                tasks.origin.error("its map is not in the same folder: name one with --map or `map_file`")
+            })?,
+            _ if self.options.tiled != TiledRules::default() => {
+                return Err(Origin::default().error(RULES_NEED_AN_EDITOR));
+            }
+            (Some(map), ..) => return Ok(Level::new(map.clone())),
+            (None, None, _) => {
+                let map =
+                    self.options.city.map_or_else(|| Ok(city()), |side| checked_city(side, &self.origin("city")))?;
+                return Ok(Level::new(map));
+            }
+        };
+        read_level(&path, &self.options.tiled).map_err(|error| error.named_at(&self.origin("map_file")))
+    }
+
+    fn check_fixtures(&self, level: &Level) -> Result<()> {
+        let (mut keys, goals_origin) = (BTreeMap::new(), self.origin("goals"));
+        if let Some(door) = self.doors.iter().find(|door| *keys.entry(door.at).or_insert(door.key) != door.key) {
+            return Err(door.origin.error(format!("{} already has a door with another key", door.at)));
+        }
+        let doors = self.doors.iter().map(|door| ("the door", door.at, &door.origin));
+        let links =
+            self.links.iter().flat_map(|link| [link.from, link.to].map(|end| ("the link's end", end, &link.origin)));
+        let changes = self.changes.iter().flat_map(|change| {
+            change.block.iter().chain(&change.open).map(|&tile| ("the event's tile", tile, &change.origin))
+        });
+        let areas = if let Some(Goals::Rects(areas)) = &self.options.goals { &areas[..] } else { &[] };
+        let goals =
+            areas.iter().flat_map(|area| [area.low(), area.high()].map(|it| ("the goal's corner", it, &goals_origin)));
+        let mut tiles = doors.chain(links).chain(changes).chain(goals);
+        tiles.try_for_each(|(what, tile, origin)| check_inside(level, what, tile, origin))
+    }
+
+    fn shared_areas(&self, goals: &Goals, map: &Map, region: &Region) -> Result<Vec<Rect>> {
+        let origin = self.origin("goals");
+        let check_count = |count: usize| match (1..=MAX_SHARED_GOALS as usize).contains(&count) {
+            true => Ok(()),
+            false => {
+                Err(origin.error(format!("there must be from 1 to {MAX_SHARED_GOALS} shared `goals`, not {count}")))
+            }
+        };
+        match goals {
+            Goals::Each => Ok(Vec::new()),
+            &Goals::Squares(count) => {
+                check_count(count as usize)?;
+                Ok(random_squares(map, region, count, self.options.seed.unwrap_or_default()))
+            }
+            Goals::Rects(areas) => check_count(areas.len()).map(|()| areas.clone()),
+        }
+    }
+
+    fn build_world(&self, map: &Map, executor: Executor) -> Result<Simulation> {
+        let options = &self.options;
+        let mut sim = Simulation::builder_for(map)
+            .moves(options.moves.unwrap_or(Moves::Eight))
+            .seed(options.seed.unwrap_or_default())
+            .pricing(if options.congestion == Some(false) { Pricing::Off } else { options.pricing.unwrap_or_default() })
+            .backend(options.backend.unwrap_or_default())
+            .executor(executor)
+            .events(EventKinds::ARRIVED)
+            .build()?;
+        let doors = self.doors.iter().map(|door| (Edit::door(door.at, door.key), &door.origin));
+        let links = self.links.iter().map(|link| (Edit::link(link.from, link.to), &link.origin));
+        for (edit, origin) in doors.chain(links) {
+            sim.edit([edit], Occupied::Refuse).map_err(|error| origin.error(error))?;
+        }
+        Ok(sim)
+    }
+
+    fn enrol(&self, listed: &[ListedAgent], pool: &Pool, sim: &mut Simulation) -> Result<Roster> {
+        let seed = self.options.seed.unwrap_or_default();
+        let mut classes = BTreeMap::new();
+        let enrol = |(id, entry): (u32, &ListedAgent)| {
+            let mut agent = Agent::at(entry.at).keys(entry.keys.iter().copied());
+            if entry.size > 1 {
+                agent = agent.class(match classes.entry(entry.size) {
+                    Entry::Occupied(class) => *class.get(),
+                    Entry::Vacant(slot) => {
+                        let class = sim.add_class(Class::new().size(entry.size));
+                        *slot.insert(class.map_err(|error| entry.origin.error(error))?)
+                    }
+                });
+            }
+            Ok(match entry.goal {
+                _ if entry.holds => (agent.order(Order::Hold), None),
+                Some(tile) => sent(agent, Some(Target::Own { tile, approaches: entry.approaches })),
+                None if self.options.goals.is_some() => sent(agent, pool.first(seed, AgentId::new(id), entry.at)),
+                None => (agent, None),
+            })
+        };
+        (0..).zip(listed).map(enrol).collect()
+    }
+}
+
+fn sent(agent: Agent, target: Option<Target>) -> (Agent, Option<Target>) {
+    match target {
+        Some(target) => (agent.order(target.order()), Some(target)),
+        None => (agent, None),
+    }
+}

@@ -1,0 +1,136 @@
+//! All that results depend on.
+//!
+//! A snapshot copies the agents, the board, the entities and the columns, which change in every tick, and shares the
+//! rest until that changes.
+
+mod hashes;
+
+use throng_jobs::Executor;
+
+pub(crate) use hashes::Hashes;
+pub use hashes::StatePart;
+
+use crate::agents::lifecycle::{Crowd, Roster};
+use crate::base::codec::{Decoded, Reader, Writer};
+use crate::base::cow::Shared;
+use crate::congestion::Congestion;
+use crate::queries::spatial::Additions;
+use crate::routing::{Jobs, Routing};
+use crate::sync::events::Journal;
+use crate::world::nav::Navs;
+use crate::world::terrain::World;
+use crate::{EventKinds, Rules, Swaps, WhenBlocked};
+
+pub(crate) struct State {
+    pub settings: Settings,
+    pub tick: u64,
+    pub world: Shared<World>,
+    pub navs: Shared<Navs>,
+    pub routing: Shared<Routing>,
+    pub routing_jobs: Shared<Jobs>,
+    pub crowd: Crowd,
+    pub congestion: Congestion,
+    pub journal: Journal,
+    pub additions: Additions,
+    /// Whether anybody moved or tried to in the last tick, or a command has come since.
+    pub is_lively: bool,
+    pub move_count: u64,
+}
+
+/// What a builder fixes for good.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    pub rules: Rules,
+    pub seed: u64,
+    pub swaps: Swaps,
+    pub when_blocked: WhenBlocked,
+}
+
+impl State {
+    pub fn duplicate(&self, executor: &Executor) -> State {
+        let (crowd, journal) = (Crowd::new(&self.world.grid), Journal::new(EventKinds::all()));
+        let (world, navs, congestion) = (self.world.clone(), self.navs.clone(), self.congestion.clone());
+        let (routing, routing_jobs) = (self.routing.clone(), self.routing_jobs.clone());
+        let additions = Additions::new(*self.additions.entities.grid());
+        let mut copy = State { world, navs, routing, routing_jobs, crowd, congestion, journal, additions, ..*self };
+        copy.copy_unshared(self, executor);
+        copy
+    }
+
+    /// Allocates only where this state has less room than the other uses.
+    pub fn copy_from(&mut self, other: &State, executor: &Executor) {
+        let State {
+            settings,
+            tick,
+            world,
+            navs,
+            routing,
+            routing_jobs,
+            crowd: _,
+            congestion,
+            journal: _,
+            additions: _,
+            is_lively,
+            move_count,
+        } = other;
+        (self.settings, self.tick, self.is_lively, self.move_count) = (*settings, *tick, *is_lively, *move_count);
+        (self.world, self.navs, self.congestion) = (world.clone(), navs.clone(), congestion.clone());
+        (self.routing, self.routing_jobs) = (routing.clone(), routing_jobs.clone());
+        self.copy_unshared(other, executor);
+    }
+
+    fn copy_unshared(&mut self, other: &State, executor: &Executor) {
+        self.crowd.copy_from(&other.crowd, executor);
+        self.journal.copy_from(&other.journal);
+        self.additions.clone_from(&other.additions);
+    }
+
+    /// Writes all but the rules, which stand in a snapshot's header.
+    pub fn write(&self, out: &mut Writer) {
+        let Settings { rules: _, seed, swaps, when_blocked } = self.settings;
+        out.put(&(seed, swaps, when_blocked, self.tick, self.is_lively, self.move_count));
+        self.world.write(out);
+        self.navs.write_profiles(out);
+        self.crowd.write(out);
+        self.navs.write_progress(out);
+        self.routing.write(&self.routing_jobs, out);
+        self.congestion.write(out);
+        self.journal.write(out);
+        self.additions.write(out);
+    }
+
+    pub fn read(input: &mut Reader<'_>, rules: Rules) -> Decoded<State> {
+        let settings = Settings { rules, seed: input.take()?, swaps: input.take()?, when_blocked: input.take()? };
+        let (tick, is_lively, move_count) = (input.counter()?, input.take()?, input.counter()?);
+        let world = World::read(input)?;
+        let mut navs = Navs::read_profiles(input, &world)?;
+        let crowd = Crowd::read(input, &world, &navs, tick)?;
+        navs.read_progress(input, &world, |chunk, team| crowd.barring(chunk, team))?;
+        let (routing, routing_jobs) = Routing::read(input, &world.grid, &mut navs)?;
+        let (congestion, journal) = (Congestion::read(input, &world.grid, tick)?, Journal::read(input)?);
+        let additions = Additions::read(input, |agent| crowd.contains(agent))?;
+        let (world, navs) = (Shared::new(world), Shared::new(navs));
+        let (routing, routing_jobs) = (Shared::new(routing), Shared::new(routing_jobs));
+        let mut state = State {
+            settings,
+            tick,
+            world,
+            navs,
+            routing,
+            routing_jobs,
+            crowd,
+            congestion,
+            journal,
+            additions,
+            is_lively,
+            move_count,
+        };
+        state.roster().take_hold()?;
+        Ok(state)
+    }
+
+    pub fn roster(&mut self) -> Roster<'_> {
+        let State { world, navs, routing, crowd, journal, tick, .. } = self;
+        Roster { world, navs, routing, crowd, journal, tick: *tick }
+    }
+}

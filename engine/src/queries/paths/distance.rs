@@ -1,0 +1,74 @@
+//! Lengths in integers, with a √2 that is right to ten digits.
+
+use std::fmt;
+
+use crate::base::direction::{Dir, Moves};
+use crate::world::nav::STEP_COST;
+use crate::{Rect, Tile};
+
+/// What one unit of routing weight costs on a straight step and on a diagonal. Their ratio is a convergent of √2.
+const STRAIGHT: u64 = 80_782;
+const DIAGONAL: u64 = 114_243;
+
+/// A straight step on ground of cost 1. The costliest step is below 2³⁰, so no way over 2³² tiles overflows.
+pub(super) const STEP: u64 = STRAIGHT * STEP_COST as u64;
+
+/// What a way costs. It is an integer inside, so distances compare alike on every machine.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Distance(pub(super) u64);
+
+impl Distance {
+    /// The distance in straight steps on ground of cost 1. A diagonal is √2.
+    pub fn steps(self) -> f64 {
+        self.0 as f64 / STEP as f64
+    }
+}
+
+impl fmt::Debug for Distance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Distance").field(&self.steps()).finish()
+    }
+}
+
+impl fmt::Display for Distance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.steps().fmt(f)
+    }
+}
+
+/// A step in `dir` onto a tile of this routing weight.
+#[inline]
+pub(super) fn step_cost(weight: u32, dir: Dir) -> u64 {
+    u64::from(weight) * if dir.is_diagonal() { DIAGONAL } else { STRAIGHT }
+}
+
+pub(super) fn link_cost(steps: u8) -> u64 {
+    u64::from(steps) * STEP
+}
+
+/// Measures across even ground without walls, and overlooks layers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Ruler {
+    straight: u64,
+    /// What it adds to a straight step to move sideways as well.
+    sideways: u64,
+}
+
+impl Ruler {
+    pub fn new(moves: Moves, slowness: u8) -> Ruler {
+        let weight = u64::from(slowness) * u64::from(STEP_COST);
+        let sideways = if moves == Moves::Eight { DIAGONAL - STRAIGHT } else { STRAIGHT };
+        Ruler { straight: weight * STRAIGHT, sideways: weight * sideways }
+    }
+
+    #[inline]
+    pub fn between(self, a: Tile, b: Tile) -> u64 {
+        let (dx, dy) = (a.x.abs_diff(b.x), a.y.abs_diff(b.y));
+        u64::from(dx.max(dy)) * self.straight + u64::from(dx.min(dy)) * self.sideways
+    }
+
+    #[inline]
+    pub fn to_area(self, tile: Tile, area: &Rect) -> u64 {
+        self.between(tile, area.nearest_to(tile))
+    }
+}

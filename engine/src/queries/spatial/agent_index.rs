@@ -1,0 +1,180 @@
+//! The agents as queries see them, made on demand so that a tick without queries pays nothing.
+//!
+//! The first queries after a tick get the arena's clusters as they lie, with their boxes refitted. Those have spread
+//! since the last periodic re-sort, so once there are enough queries to pay for it, they get a sorted copy.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use throng_shaders::Compute;
+
+use super::Entity;
+use super::cells::CellGrid;
+use super::layout::{Arrival, Cluster, Item, Layout, Sorter, Tag};
+use super::query::{Meter, Source, Space};
+use crate::agents::store::{AgentUpkeep, Arena, Columns};
+use crate::base::geometry::{Aabb, Bits, Fixed, Point, axes};
+use crate::base::grid::SIDE;
+use crate::base::simd::LANES;
+use crate::base::workers::Workers;
+use crate::{AgentId, Executor, Tile};
+
+#[derive(Debug, Default)]
+pub(crate) struct AgentIndex {
+    pub upkeep: AgentUpkeep,
+    refitted: OnceLock<Layout>,
+    sorted: OnceLock<Layout>,
+    query_count: AtomicUsize,
+    spare: Mutex<Spare>,
+    meter: Meter,
+}
+
+/// Memory that is used again.
+#[derive(Debug, Default)]
+struct Spare {
+    layouts: Vec<Layout>,
+    arrivals: Vec<Arrival>,
+    sorter: Sorter,
+}
+
+impl AgentIndex {
+    /// Must precede a tick, and follow a restore.
+    pub fn forget(&mut self) {
+        let spare = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
+        spare.layouts.extend([self.refitted.take(), self.sorted.take()].into_iter().flatten());
+        *self.query_count.get_mut() = 0;
+    }
+
+    /// Must follow a command. It mends the layouts, so that a game can query and spawn by turns.
+    pub fn catch_up(&mut self, arena: &Arena) {
+        if arena.stirred.len() == Arena::MAX_STIRRED {
+            return self.forget();
+        }
+        for layout in [self.refitted.get_mut(), self.sorted.get_mut()].into_iter().flatten() {
+            for &(id, tile) in &arena.stirred {
+                remove(layout, id, tile);
+            }
+            for (index, &(id, _)) in arena.stirred.iter().enumerate() {
+                let is_first = arena.stirred[..index].iter().all(|&(other, _)| other != id);
+                if let Some(slot) = arena.slot(id).filter(|_| is_first) {
+                    add(layout, &arrival(&arena.clusters[slot.cluster()], slot.lane(), &layout.grid));
+                }
+            }
+        }
+    }
+
+    pub fn space<'a>(&'a self, arena: &'a Arena, executor: &'a Executor) -> Space<'a, AgentId> {
+        Space::new(Source::Agents(self, arena), &self.meter, executor)
+    }
+
+    pub(super) fn for_one_query(&self, arena: &Arena) -> &Layout {
+        if self.sorted.get().is_some()
+            || self.query_count.fetch_add(1, Relaxed) >= self.upkeep.queries_before_sort as usize
+        {
+            return self.sorted(arena);
+        }
+        self.refitted(arena)
+    }
+
+    pub(super) fn refitted(&self, arena: &Arena) -> &Layout {
+        self.make(&self.refitted, arena, |layout, _| {
+            // From the middle, the largest world fits 32 bits.
+            let origin = axes(|axis| layout.grid.inside.low[axis].midpoint(layout.grid.inside.high[axis]));
+            for agents in arena.clusters.iter().filter(|agents| agents.len > 0) {
+                let index = layout.clusters.len();
+                layout.clusters.push(Cluster::EMPTY);
+                let cluster = &mut layout.clusters[index];
+                cluster.origin = origin;
+                cluster.fill(agents.len, |lane| item(agents, lane, origin));
+                layout.make_wide(index);
+            }
+        })
+    }
+
+    /// It sorts on the calling thread. A pool's thread that waited for others here could pick up a second query, which
+    /// would then wait for this one.
+    pub(super) fn sorted(&self, arena: &Arena) -> &Layout {
+        self.make(&self.sorted, arena, |layout, Spare { arrivals, sorter, .. }| {
+            arrivals.clear();
+            for agents in &arena.clusters {
+                arrivals.extend((0..agents.len).map(|lane| arrival(agents, lane, &layout.grid)));
+            }
+            let compute = &Compute::cpu();
+            sorter.sort(layout, arrivals, Workers { executor: &Executor::serial(), compute });
+        })
+    }
+
+    fn make<'a>(
+        &self,
+        cell: &'a OnceLock<Layout>,
+        arena: &Arena,
+        fill: impl FnOnce(&mut Layout, &mut Spare),
+    ) -> &'a Layout {
+        cell.get_or_init(|| {
+            let (mut spare, grid) = (
+                self.spare.lock().unwrap_or_else(PoisonError::into_inner),
+                CellGrid::of_world(arena.grid.bounds.high()),
+            );
+            let mut layout = spare.layouts.pop().unwrap_or_else(|| Layout::new(grid, Fixed::HALF.0));
+            layout.clear(grid);
+            fill(&mut layout, &mut spare);
+            layout
+        })
+    }
+}
+
+/// Takes an agent out, if it is listed on this tile.
+fn remove(layout: &mut Layout, id: AgentId, tile: Tile) {
+    let (cell, place) = (layout.grid.key(cell_of(tile)), Aabb::from(Point::from(tile)));
+    let wide = layout.wide.iter().map(|&index| (index as usize, &layout.clusters[index as usize]));
+    let found = layout.in_cell(cell).chain(wide).filter(|(_, cluster)| cluster.bounds().touches(&place)).find_map(
+        |(index, cluster)| Some((index, cluster.ids[..cluster.len()].iter().position(|&other| other == id.0)?)),
+    );
+    if let Some((index, lane)) = found {
+        let cluster = &mut layout.clusters[index];
+        cluster.swap_remove(lane);
+        // The wide ones here belong to no cell.
+        if cluster.len() == 0 && !cluster.is_wide {
+            layout.close(index);
+        }
+    }
+}
+
+fn add(layout: &mut Layout, &Arrival { cell, item }: &Arrival) {
+    let with_room = layout.in_cell(cell).find(|(_, cluster)| cluster.len() < LANES).map(|(index, _)| index);
+    let index = with_room.unwrap_or_else(|| layout.open(cell));
+    layout.clusters[index].push(&item);
+    layout.note_bounds(index);
+}
+
+#[inline]
+fn cell_of(tile: Tile) -> [u32; 3] {
+    [tile.x, tile.y, tile.z].map(|at| at as u32 / SIDE as u32)
+}
+
+#[inline]
+fn arrival(agents: &Columns, lane: usize, grid: &CellGrid) -> Arrival {
+    let cell = cell_of(agents.tile[lane]);
+    Arrival { cell: grid.key(cell), item: item(agents, lane, grid.corner(cell)) }
+}
+
+/// An agent's box runs between the middles of its corner tiles.
+#[inline]
+pub(super) fn describe(agents: &Columns, lane: usize) -> Entity {
+    let half = i64::from(agents.size[lane] - 1) * Fixed::HALF.0;
+    let (half, corner) = ([half, half, 0], Point::from(agents.tile[lane]).bits());
+    let position = Point::from_bits(axes(|axis| corner[axis] + half[axis]));
+    Entity::at(position).half_extents(Point::from_bits(half)).team(agents.team[lane])
+}
+
+#[inline]
+fn item(agents: &Columns, lane: usize, origin: Bits) -> Item {
+    let Entity { position, half_extents, team, categories } = describe(agents, lane);
+    Item {
+        id: agents.id[lane].0,
+        at: axes(|axis| (position.bits()[axis] - origin[axis]) as i32),
+        tag: Tag::new(team, categories),
+        half: half_extents.bits().map(|half| half as i32),
+    }
+}

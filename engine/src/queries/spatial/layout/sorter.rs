@@ -1,0 +1,140 @@
+//! The whole-grid re-sort: by cell, and along the curve within each.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+use throng_jobs::Work;
+
+use super::{Arrival, Cluster, Keying, Layout, NONE, Row};
+use crate::base::prefetch::prefetch;
+use crate::base::simd::{LANES, each_lane};
+use crate::base::workers::Workers;
+use crate::queries::spatial::eights::vectorised;
+
+/// A sort puts at most so many in a cluster, which leaves room for arrivals.
+pub(in crate::queries::spatial) const FILL: usize = LANES * 7 / 8;
+
+/// Clusters that one thread lists at a time.
+const BLOCK_CLUSTERS: usize = 64;
+
+/// Working memory. Items are listed whole, so that fetching one in the new order touches one cache line.
+#[derive(Debug, Default)]
+pub(in crate::queries::spatial) struct Sorter {
+    items: Vec<Row>,
+    cells: Vec<u32>,
+    keys: Vec<u32>,
+    /// Each new cluster's cell, and its part of the order.
+    runs: Vec<(u32, Range<usize>)>,
+}
+
+impl Sorter {
+    /// Deals the layout's items and the arrivals out to clusters afresh. It leaves the slots as they were.
+    pub fn sort(&mut self, layout: &mut Layout, arrivals: &[Arrival], workers: Workers<'_>) {
+        let keying = Keying::new(&layout.grid);
+        self.list(layout, arrivals, keying, workers);
+        let order = self.order(keying, workers);
+        self.cut(&order);
+        self.deal(layout, &order, workers);
+    }
+
+    fn list(&mut self, layout: &Layout, arrivals: &[Arrival], keying: Keying, workers: Workers<'_>) {
+        let count = |clusters: &[Cluster]| clusters.iter().map(Cluster::len).sum::<usize>();
+        let total = count(&layout.clusters) + arrivals.len();
+        self.items.resize(total, Row::default());
+        self.cells.resize(total, 0);
+        self.keys.resize(total, 0);
+        let mut rest = Listing { items: &mut self.items, cells: &mut self.cells, keys: &mut self.keys };
+        let stayers = layout.clusters.chunks(BLOCK_CLUSTERS).map(|clusters| (clusters, &[][..]));
+        let comers = arrivals.chunks(BLOCK_CLUSTERS * LANES).map(|arrivals| (&[][..], arrivals));
+        let mut blocks: Vec<_> = stayers
+            .chain(comers)
+            .map(|(clusters, arrivals)| (clusters, arrivals, rest.split_off(count(clusters) + arrivals.len())))
+            .collect();
+        workers.executor.for_each(&mut blocks, |_, (clusters, arrivals, listing)| {
+            for cluster in *clusters {
+                vectorised!(simd => list_cluster(simd, cluster, keying, listing.split_off(cluster.len())));
+            }
+            for (index, &Arrival { cell, item }) in arrivals.iter().enumerate() {
+                (listing.items[index], listing.cells[index]) = (Row(item), cell);
+                listing.keys[index] = keying.key(cell, item.at);
+            }
+        });
+    }
+
+    fn order(&mut self, keying: Keying, workers: Workers<'_>) -> Vec<u32> {
+        let sort = |keys| workers.compute.sort(keys).finish(workers.executor);
+        let sorted = sort(std::mem::take(&mut self.keys));
+        self.keys = sorted.keys;
+        if keying.has_cell {
+            return sorted.order;
+        }
+        let by_cell = sort(sorted.order.iter().map(|&index| self.cells[index as usize]).collect());
+        by_cell.order.into_iter().map(|index| sorted.order[index as usize]).collect()
+    }
+
+    /// Cuts each cell's part of the order into even runs.
+    fn cut(&mut self, order: &[u32]) {
+        self.runs.clear();
+        let mut start = 0;
+        while let Some(&first) = order.get(start) {
+            let (rest, cell) = (&order[start..], self.cells[first as usize]);
+            let is_in_cell = |&index: &u32| self.cells[index as usize] == cell;
+            let mut bound = 1;
+            while rest.get(bound).is_some_and(is_in_cell) {
+                bound *= 4;
+            }
+            let count = rest[..bound.min(rest.len())].partition_point(is_in_cell);
+            let run_count = count.div_ceil(FILL);
+            let end = |run: usize| start + (count as u64 * run as u64 / run_count as u64) as usize;
+            self.runs.extend((0..run_count).map(|run| (cell, end(run)..end(run + 1))));
+            start += count;
+        }
+    }
+
+    fn deal(&self, layout: &mut Layout, order: &[u32], workers: Workers<'_>) {
+        let (grid, runs) = (layout.grid, &self.runs);
+        layout.clusters.resize(runs.len(), Cluster::EMPTY);
+        workers.executor.for_each(&mut layout.clusters, |index, cluster| {
+            let (cell, run) = runs[index].clone();
+            let link = |other: usize| if runs.get(other).is_some_and(|it| it.0 == cell) { other as u32 } else { NONE };
+            (cluster.origin, cluster.cell) = (grid.corner_of_key(cell), cell);
+            (cluster.previous, cluster.next) = (link(index.wrapping_sub(1)), link(index + 1));
+            order[run.end..].iter().take(run.len()).for_each(|&index| prefetch(&self.items[index as usize]));
+            let members = &order[run];
+            cluster.fill(members.len(), |lane| self.items[members[lane] as usize].0);
+        });
+        layout.free.clear();
+        layout.cells.clear();
+        for (index, (cell, _)) in (0..).zip(runs) {
+            layout.cells.entry(*cell).or_insert(index);
+        }
+        layout.tighten();
+    }
+}
+
+/// A part of the sorter's lists.
+struct Listing<'a> {
+    items: &'a mut [Row],
+    cells: &'a mut [u32],
+    keys: &'a mut [u32],
+}
+
+impl<'a> Listing<'a> {
+    fn split_off(&mut self, count: usize) -> Listing<'a> {
+        const COUNTED: &str = "the lists are as long as the items are many";
+        Listing {
+            items: self.items.split_off_mut(..count).expect(COUNTED),
+            cells: self.cells.split_off_mut(..count).expect(COUNTED),
+            keys: self.keys.split_off_mut(..count).expect(COUNTED),
+        }
+    }
+}
+
+#[inline(always)]
+fn list_cluster<S: Simd>(simd: S, cluster: &Cluster, keying: Keying, listing: Listing<'_>) {
+    let [x, y, z] = &cluster.at;
+    let keys = each_lane(|lane| keying.key(cluster.cell, [x[lane], y[lane], z[lane]]));
+    listing.keys.copy_from_slice(&keys[..cluster.len()]);
+    listing.cells.fill(cluster.cell);
+    cluster.copy_to(simd, listing.items);
+}

@@ -1,0 +1,250 @@
+//! Derives one chunk of a nav from the world.
+//!
+//! The chunk and a halo around it are read into rows of bits, so that clearance, steps and narrow passages take a few
+//! word operations for a whole row.
+
+use std::array::from_fn;
+use std::sync::Arc;
+
+use throng_shaders::labels::{Joins, Labels, NONE};
+
+use super::chunk::NO_REGION;
+use super::{Barred, Nav, NavChunk, STEP_COST, Stance};
+use crate::base::direction::{Dir, Dirs, Moves, set_bits};
+use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot, body_bounds};
+use crate::world::terrain::{Flags, Footing, Ground, GroundChunk, MAX_BODY_SIZE, World};
+use crate::{Rect, Tile};
+
+/// How far from a body's tiles the world can affect its entry in a chunk.
+pub(super) const HALO: i32 = 3;
+
+/// The side of the square that is read: the chunk, its halo, and room for the largest body.
+const SPAN: usize = CHUNK_SIDE + 2 * HALO as usize + MAX_BODY_SIZE as usize - 1;
+
+/// A bit for each tile of the span.
+type Rows = [u64; SPAN];
+
+/// A chunk that lacks only its regions.
+pub(super) struct Draft {
+    pub joins: Joins,
+    chunk: Arc<NavChunk>,
+}
+
+impl Draft {
+    pub fn new(world: &World, nav: &Nav, chunk: usize, barred: Barred<'_>) -> Draft {
+        let survey = Survey::new(world, nav, chunk, barred);
+        let size = nav.abilities.size;
+        let walkable = clearance(survey.walkable, size);
+        let stands = clearance(from_fn(|y| survey.walkable[y] & !survey.marked[y]), size);
+        let open = clearance(from_fn(|y| (survey.walkable[y] | survey.breachable[y]) & !survey.barred[y]), size);
+        if inner(&open) == [0; CHUNK_SIDE] && inner(&walkable) == [0; CHUNK_SIDE] {
+            return Draft { joins: Joins::default(), chunk: NavChunk::closed() };
+        }
+
+        let mut built = NavChunk { open: inner(&open), stands: inner(&stands), ..NavChunk::CLOSED };
+        let tight = inner(&widened(&narrow(&walkable), Dirs::STRAIGHT));
+        built.link_ends = inner(&survey.link_ends);
+        let near_links = inner(&widened(&survey.link_ends, Moves::Eight.dirs()));
+        let mut steps = [0; CHUNK_TILES];
+        let clear = from_fn(|y| open[y] & stands[y]);
+        for dir in nav.grid.moves.dirs().iter() {
+            // Walls are breached head on, never by a diagonal.
+            let routable = if dir.is_diagonal() { &clear } else { &open };
+            add_direction(&mut built.ways, dir, routable, routable);
+            add_direction(&mut steps, dir, &walkable, &stands);
+        }
+        for (y, stances) in built.stances.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().enumerate() {
+            let (steps, ways) = (&steps.as_chunks::<CHUNK_SIDE>().0[y], &built.ways.as_chunks::<CHUNK_SIDE>().0[y]);
+            *stances = from_fn(|x| Stance::new(steps[x], ways[x], tight[y] & 1 << x != 0, near_links[y] & 1 << x != 0));
+        }
+        survey.weigh(&mut built, size, nav.team.and_then(|team| world.danger(team, chunk)));
+        let joins = joins(world.chunk(chunk), built.open);
+        built.has_cuts = joins.east.iter().chain(&joins.south).any(|&row| row != u32::MAX);
+        Draft { joins, chunk: Arc::new(built) }
+    }
+
+    /// Numbers the regions that the labelling of [`Draft::joins`] found.
+    pub fn label(&mut self, labels: &Labels) {
+        // The shared closed chunk has none.
+        let Some(chunk) = Arc::get_mut(&mut self.chunk) else { return };
+        // Most tiles have the label of the one before.
+        let mut last = (NONE, NO_REGION);
+        for (local, &label) in labels.iter().enumerate() {
+            if label != last.0 {
+                let is_first = usize::from(label) == local;
+                let known = chunk.regions.get(usize::from(label)).copied().unwrap_or(NO_REGION);
+                last = (label, if is_first { chunk.region_count } else { known });
+                chunk.region_count += u16::from(is_first);
+            }
+            chunk.regions[local] = last.1;
+        }
+    }
+
+    pub fn finish(self) -> Arc<NavChunk> {
+        self.chunk
+    }
+}
+
+/// The ground of a chunk whose whole span is uniform, and has no door, link, danger or agent in the way.
+pub(super) fn plain_ground(world: &World, nav: &Nav, chunk: usize, barred: Barred<'_>) -> Option<Ground> {
+    let GroundChunk::Uniform(ground) = *world.chunk(chunk) else { return None };
+    let span = span(&world.grid, chunk);
+    let is_plain = |near: usize| {
+        matches!(*world.chunk(near), GroundChunk::Uniform(other) if other == ground)
+            && world.links.ends_in(near).next().is_none()
+            && barred(near).is_none()
+    };
+    (world.grid.holds(span)
+        && !ground.flags.contains(Flags::DOOR)
+        && nav.team.is_none_or(|team| world.danger(team, chunk).is_none())
+        && world.grid.chunks_in(span).all(is_plain))
+    .then_some(ground)
+}
+
+fn span(grid: &Grid, chunk: usize) -> Rect {
+    body_bounds(grid.origin(chunk).offset(-HALO, -HALO), SPAN as u8)
+}
+
+/// The single tiles of the span. Those outside the world are closed.
+struct Survey {
+    walkable: Rows,
+    breachable: Rows,
+    marked: Rows,
+    /// Marks and agents that routes go round.
+    barred: Rows,
+    link_ends: Rows,
+    costs: [[u8; SPAN]; SPAN],
+}
+
+impl Survey {
+    fn new(world: &World, nav: &Nav, chunk: usize, barred: Barred<'_>) -> Survey {
+        let span = span(&world.grid, chunk);
+        let none = [0; SPAN];
+        let costs = [[0; SPAN]; SPAN];
+        let mut survey =
+            Survey { walkable: none, breachable: none, marked: none, barred: none, link_ends: none, costs };
+        let place = |tile: Tile| ((tile.x - span.low().x) as usize, (tile.y - span.low().y) as usize);
+        let is_barrable = nav.abilities.collides && nav.team.is_some();
+        for near in world.grid.chunks_in(span) {
+            let (part, ground) = (span.clamped(world.grid.chunk_bounds(near)), world.chunk(near));
+            let (left, top) = place(part.low());
+            let (first_x, width) = ((part.low().x % SIDE) as usize, (part.high().x - part.low().x) as usize + 1);
+            let barred = barred(near).filter(|_| is_barrable).unwrap_or_default();
+            for (row, y) in (top..).zip((part.low().y % SIDE) as usize..=(part.high().y % SIDE) as usize) {
+                let (mut walkable, mut breachable, mut marked) = (0, 0, 0);
+                for (run, ground) in ground.runs(y, first_x..first_x + width) {
+                    let spot = || Spot::new(near, y * CHUNK_SIDE + run.start);
+                    let (rows, cost) = match nav.abilities.footing(world, ground, spot) {
+                        Footing::Closed => continue,
+                        Footing::Walk(cost) => (&mut walkable, cost),
+                        Footing::Breach(cost) => (&mut breachable, cost),
+                    };
+                    let column = left + run.start - first_x;
+                    let bits = ((1u64 << run.len()) - 1) << column;
+                    *rows |= bits;
+                    marked |= if ground.flags.contains(Flags::MARKED) && nav.abilities.collides { bits } else { 0 };
+                    survey.costs[row][column..][..run.len()].fill(cost);
+                }
+                survey.walkable[row] |= walkable;
+                survey.breachable[row] |= breachable;
+                survey.marked[row] |= marked;
+                let agents = (u64::from(barred[y] >> first_x) & ((1 << width) - 1)) << left;
+                survey.barred[row] |= agents | if is_barrable { marked } else { 0 };
+            }
+            for end in world.links.ends_in(near).map(|end| world.grid.tile(end)).filter(|&end| span.contains(end)) {
+                let (column, row) = place(end);
+                survey.link_ends[row] |= 1 << column;
+            }
+        }
+        survey
+    }
+
+    /// Fills in the costs of a chunk. A large body goes by the costliest tile under it.
+    fn weigh(&self, chunk: &mut NavChunk, size: u8, danger: Option<&[i8; CHUNK_TILES]>) {
+        for (y, slowness) in chunk.slowness.chunks_exact_mut(CHUNK_SIDE).enumerate() {
+            for under in body_bounds(Tile::new(HALO, HALO + y as i32, 0), size).tiles() {
+                for (slowness, &cost) in slowness.iter_mut().zip(&self.costs[under.y as usize][under.x as usize..]) {
+                    *slowness = cost.max(*slowness);
+                }
+            }
+        }
+        chunk.is_slow = chunk.slowness.iter().fold(0, |highest, &slowness| slowness.max(highest)) > 1;
+        chunk.weights = chunk.slowness.map(|slowness| u16::from(slowness) * STEP_COST);
+        for (weight, &quarter_steps) in chunk.weights.iter_mut().zip(danger.into_iter().flatten()) {
+            *weight =
+                weight.saturating_add_signed(i16::from(quarter_steps) * (STEP_COST / 4) as i16).max(STEP_COST / 2);
+        }
+    }
+}
+
+/// The chunk's own part of the span.
+fn inner(rows: &Rows) -> BitRows {
+    from_fn(|y| (rows[y + HALO as usize] >> HALO) as u32)
+}
+
+/// For each tile, the bit of its neighbour at `(dx, dy)`.
+fn shifted(rows: &Rows, (dx, dy): (i32, i32)) -> Rows {
+    let mut shifted = [0; SPAN];
+    let (above, below) = (usize::from(dy < 0), usize::from(dy > 0));
+    for (shifted, row) in shifted[above..].iter_mut().zip(&rows[below..]) {
+        *shifted = (row << 1) >> (dx + 1);
+    }
+    shifted
+}
+
+/// The anchors from which a body of `size` covers only tiles of `rows`.
+fn clearance(mut rows: Rows, size: u8) -> Rows {
+    for offset in (1..size).flat_map(|_| [(1, 0), (0, 1)]) {
+        let next = shifted(&rows, offset);
+        rows = from_fn(|y| rows[y] & next[y]);
+    }
+    rows
+}
+
+/// The tiles of `rows`, and their neighbours in `dirs`.
+fn widened(rows: &Rows, dirs: Dirs) -> Rows {
+    dirs.iter().map(|dir| shifted(rows, dir.offset())).fold(*rows, |all, next| from_fn(|y| all[y] | next[y]))
+}
+
+/// The open tiles with at most two neighbours that lead any further.
+fn narrow(open: &Rows) -> Rows {
+    let neighbours = |rows: &Rows| -> [Rows; 4] { from_fn(|dir| shifted(rows, Dir::new(dir as u8).offset())) };
+    let [a, b, c, d] = neighbours(open);
+    let through = from_fn(|y| open[y] & (a[y] & b[y] | c[y] & d[y] | (a[y] | b[y]) & (c[y] | d[y])));
+    let [a, b, c, d] = neighbours(&through);
+    from_fn(|y| open[y] & !(a[y] & b[y] & (c[y] | d[y]) | c[y] & d[y] & (a[y] | b[y])))
+}
+
+/// Adds `dir` to each tile from which it leads onto one of `targets`, starting on and passing only tiles of `floor`.
+fn add_direction(masks: &mut [u8], dir: Dir, floor: &Rows, targets: &Rows) {
+    /// Each byte's bits, one to a byte.
+    static SPREAD: [u64; 256] = {
+        let (mut spread, mut index) = ([0; 256], 0);
+        while index < 256 * 8 {
+            spread[index / 8] |= ((index as u64 / 8) >> (index % 8) & 1) << (index % 8 * 8);
+            index += 1;
+        }
+        spread
+    };
+    let [left, right] = dir.parts().map(|part| shifted(floor, part.offset()));
+    let onto = shifted(targets, dir.offset());
+    let allowed = inner(&from_fn(|y| floor[y] & left[y] & right[y] & onto[y]));
+    for (masks, bits) in masks.as_chunks_mut().0.iter_mut().zip(allowed.map(u32::to_le_bytes).as_flattened()) {
+        *masks = (u64::from_le_bytes(*masks) | SPREAD[usize::from(*bits)] << dir.index()).to_le_bytes();
+    }
+}
+
+/// Joins the open tiles, except across doors and changes of paint.
+fn joins(ground: &GroundChunk, open: BitRows) -> Joins {
+    let mut joins = Joins { open, east: [u32::MAX; CHUNK_SIDE], south: [u32::MAX; CHUNK_SIDE] };
+    let GroundChunk::Mixed(tiles) = ground else { return joins };
+    let kind = |local: usize| tiles.ground.get(local).map(|ground| ground.region_kind());
+    if tiles.ground.iter().fold(false, |any, ground| any | (ground.region_kind() != (0, false))) {
+        for (y, x) in (0..CHUNK_SIDE).flat_map(|y| set_bits(open[y].into()).map(move |x| (y, x))) {
+            let local = y * CHUNK_SIDE + x;
+            joins.east[y] ^= u32::from(kind(local) != kind(local + 1)) << x;
+            joins.south[y] ^= u32::from(kind(local) != kind(local + CHUNK_SIDE)) << x;
+        }
+    }
+    joins
+}

@@ -1,0 +1,42 @@
+//! The navs that queries use. They are built on demand and never seen by a tick, so no query can affect one.
+
+use std::sync::Arc;
+
+use throng_jobs::Executor;
+use throng_shaders::Compute;
+
+use super::shelf::Shelf;
+use super::{Barred, Builders, Nav, Update};
+use crate::world::terrain::{Abilities, Changes, World};
+
+#[derive(Debug, Default)]
+pub(crate) struct NavCache(Shelf<Nav>);
+
+impl NavCache {
+    pub fn touch(&mut self, changes: &Changes) {
+        self.0.items_mut().iter_mut().for_each(|nav| Arc::make_mut(nav).touch(changes));
+    }
+
+    /// The terrain as a walker with `abilities` finds it now.
+    pub fn get(&self, world: &World, abilities: &Abilities) -> Arc<Nav> {
+        let refresh = |last: Option<Arc<Nav>>| {
+            let mut nav = last.unwrap_or_else(|| Arc::new(Nav::new(&world.grid, abilities.clone(), None)));
+            if !nav.is_current() {
+                update_alone(Arc::make_mut(&mut nav), world);
+            }
+            nav
+        };
+        self.0.get(|nav| nav.abilities == *abilities, refresh)
+    }
+}
+
+/// Updates a nav of the terrain on this thread. Under a lock, a pool could pick up another query and wait for itself.
+pub(crate) fn update_alone(nav: &mut Nav, world: &World) -> Update {
+    update_barred(nav, world, &|_| None)
+}
+
+/// The same for any nav.
+pub(super) fn update_barred(nav: &mut Nav, world: &World, barred: Barred<'_>) -> Update {
+    let compute = Compute::cpu();
+    nav.update(world, Builders { executor: &Executor::serial(), compute: &compute, barred })
+}

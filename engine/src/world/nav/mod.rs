@@ -1,0 +1,224 @@
+//! The world as one kind of agent finds it: which steps are possible, what they cost, and what is connected.
+//!
+//! A [`Nav`] is derived from the [`World`], chunk by chunk, and an edit rebuilds only the chunks near it. Chunks are
+//! immutable and shared, so slow work can hold on to the version that it began with.
+
+mod build;
+mod cache;
+mod chunk;
+mod regions;
+mod registry;
+mod saved;
+mod shelf;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use throng_jobs::Executor;
+use throng_shaders::Compute;
+use throng_shaders::labels::label_chunk;
+
+use build::Draft;
+pub(crate) use cache::{NavCache, update_alone};
+pub(crate) use chunk::{NavChunk, Stance};
+pub(crate) use regions::{Component, Forest, Regions};
+pub(crate) use registry::{NavId, Navs, Profile};
+pub(crate) use shelf::Shelf;
+pub(crate) use throng_shaders::distance::STEP_COST;
+
+use crate::base::direction::Dirs;
+use crate::base::grid::{BitRows, Grid, Spot};
+use crate::world::terrain::{Abilities, Changes, Link, Links, World};
+use crate::{Rect, Team};
+
+/// From this many chunks on, the labelling kernel is worth its set-up.
+const BULK_CHUNKS: usize = 256;
+
+/// Drafts are large, so a big build goes in batches of this many chunks.
+const BATCH_CHUNKS: usize = 1024;
+
+/// Gives the tiles of a chunk that agents bar, if any.
+pub(crate) type Barred<'a> = &'a (dyn Fn(usize) -> Option<BitRows> + Sync);
+
+/// What a build may use beside the world.
+#[derive(Clone, Copy)]
+pub(crate) struct Builders<'a> {
+    pub executor: &'a Executor,
+    pub compute: &'a Compute,
+    pub barred: Barred<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Nav {
+    pub grid: Grid,
+    pub abilities: Abilities,
+    /// With a team, routes heed its dangers and go round marks and agents that bar it. Without, only terrain counts.
+    pub team: Option<Team>,
+    pub links: Arc<Links>,
+    pub regions: Regions,
+    /// Counts the updates that changed something.
+    pub version: u64,
+    /// False only if every step takes the usual time.
+    pub has_slow_ground: bool,
+    /// Empty until the first update.
+    chunks: Vec<Arc<NavChunk>>,
+    dirty: BTreeSet<usize>,
+    links_changed: bool,
+}
+
+/// What an update did.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Update {
+    /// The chunks that differ from before, in order.
+    pub chunks: Vec<usize>,
+    /// Whether the component of any tile that stayed open may have changed.
+    pub regrouped: bool,
+}
+
+impl Nav {
+    /// A nav that answers nothing until it is updated.
+    pub fn new(grid: &Grid, abilities: Abilities, team: Option<Team>) -> Nav {
+        let (links, regions, version, has_slow_ground, chunks, dirty) = Default::default();
+        Nav {
+            grid: grid.clone(),
+            abilities,
+            team,
+            links,
+            regions,
+            version,
+            has_slow_ground,
+            chunks,
+            dirty,
+            links_changed: true,
+        }
+    }
+
+    #[inline]
+    pub fn chunk(&self, chunk: usize) -> &Arc<NavChunk> {
+        &self.chunks[chunk]
+    }
+
+    /// Whether routes may lead over `spot`.
+    #[inline]
+    pub fn is_open(&self, spot: Spot) -> bool {
+        spot.is_in(&self.chunks[spot.chunk()].open)
+    }
+
+    /// Whether the body can be on `spot`, agents aside.
+    #[inline]
+    pub fn stands(&self, spot: Spot) -> bool {
+        spot.is_in(&self.chunks[spot.chunk()].stands)
+    }
+
+    /// The directions in which routes may leave `spot`.
+    #[inline]
+    pub fn ways(&self, spot: Spot) -> Dirs {
+        Dirs(self.chunks[spot.chunk()].ways[spot.local()])
+    }
+
+    /// The directions in which a body can step from `spot`, agents aside.
+    #[inline]
+    pub fn steps(&self, spot: Spot) -> Dirs {
+        self.chunks[spot.chunk()].stances[spot.local()].steps()
+    }
+
+    /// Whether routes may use `link`.
+    pub fn is_usable(&self, link: Link) -> bool {
+        self.is_open(link.from) && self.is_open(link.to)
+    }
+
+    /// The number of the region that holds `spot`, among all regions.
+    #[inline]
+    pub fn region(&self, spot: Spot) -> Option<usize> {
+        let within_chunk = self.chunks[spot.chunk()].region(spot.local())?;
+        Some(self.regions.first_in(spot.chunk()) + usize::from(within_chunk))
+    }
+
+    #[inline]
+    pub fn component(&self, spot: Spot) -> Option<Component> {
+        self.region(spot).map(|region| self.regions.component(region))
+    }
+
+    /// Whether a route leads from one tile to the other.
+    pub fn connects(&self, from: Spot, to: Spot) -> bool {
+        self.component(from).zip(self.component(to)).is_some_and(|(from, to)| self.regions.leads(from, to))
+    }
+
+    pub fn is_built(&self) -> bool {
+        !self.chunks.is_empty()
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.dirty.is_empty() && self.is_built()
+    }
+
+    /// Notes changes for the next update.
+    pub fn touch(&mut self, changes: &Changes) {
+        self.links_changed |= changes.links;
+        for area in changes.areas() {
+            let (before, after) = (build::HALO + i32::from(self.abilities.size) - 1, build::HALO);
+            let affected = Rect::new(area.low().offset(-before, -before), area.high().offset(after, after));
+            self.dirty.extend(self.grid.chunks_in(affected));
+        }
+    }
+
+    /// Catches up with the world.
+    pub fn update(&mut self, world: &World, builders: Builders<'_>) -> Update {
+        if self.is_current() {
+            return Update::default();
+        }
+        let is_new = !self.is_built();
+        let mut dirty: Vec<usize> = std::mem::take(&mut self.dirty).into_iter().collect();
+        if is_new {
+            dirty = (0..self.grid.chunk_count()).collect();
+            self.chunks = vec![NavChunk::closed(); dirty.len()];
+        }
+        self.links = world.links.clone();
+        let links_changed = std::mem::take(&mut self.links_changed);
+        let mut update = Update { chunks: Vec::new(), regrouped: links_changed };
+        let mut plains = FxHashMap::default();
+        for batch in dirty.chunks(BATCH_CHUNKS) {
+            // All chunks in the midst of one uniform ground are alike, so only the first is built.
+            let models: Vec<usize> = (batch.iter())
+                .map(|&chunk| match build::plain_ground(world, self, chunk, builders.barred) {
+                    Some(ground) => *plains.entry(ground).or_insert(chunk),
+                    None => chunk,
+                })
+                .collect();
+            let originals: Vec<usize> = batch.iter().zip(&models).filter(|(a, b)| a == b).map(|(&a, _)| a).collect();
+            let mut built = self.build(world, &originals, builders, is_new).into_iter();
+            for (&chunk, &model) in batch.iter().zip(&models) {
+                let new = if chunk == model { built.next().expect("one each") } else { self.chunks[model].clone() };
+                if new != self.chunks[chunk] || links_changed {
+                    update.regrouped |= !new.keeps_regions_of(&self.chunks[chunk]);
+                    update.chunks.push(chunk);
+                }
+                if new != self.chunks[chunk] || is_new {
+                    self.has_slow_ground |= new.is_slow;
+                    self.chunks[chunk] = new;
+                }
+            }
+        }
+        update.regrouped |= self.regions.rejoin(&self.grid, &self.chunks, &update.chunks);
+        if update.regrouped {
+            self.regions.regroup(&self.chunks, &self.links);
+        }
+        self.version += u64::from(!update.chunks.is_empty());
+        update
+    }
+
+    fn build(&self, world: &World, chunks: &[usize], builders: Builders<'_>, is_new: bool) -> Vec<Arc<NavChunk>> {
+        // Waking a pool takes longer than building a few chunks.
+        let executor = if chunks.len() > 8 { builders.executor } else { &Executor::serial() };
+        let mut drafts = executor.map(chunks.len(), |index| Draft::new(world, self, chunks[index], builders.barred));
+        if is_new || chunks.len() >= BULK_CHUNKS {
+            let joins: Vec<_> = drafts.iter().map(|draft| draft.joins).collect();
+            let labels = builders.compute.label(executor, &joins);
+            executor.for_each(&mut drafts, |index, draft| draft.label(&labels[index]));
+        } else {
+            executor.for_each(&mut drafts, |_, draft| draft.label(&label_chunk(&draft.joins)));
+        }
+        drafts.into_iter().map(Draft::finish).collect()
+    }
+}

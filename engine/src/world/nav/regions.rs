@@ -1,0 +1,198 @@
+//! The region graph: regions within chunks, the portals between them, and the components that they form.
+//!
+//! Most edits leave the graph as it was, and that is found out from the edited chunks alone. The rest regroup it
+//! with one union-find over the portals, which touches no tile.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::NavChunk;
+use crate::base::direction::Dir;
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, Spot};
+use crate::world::terrain::Links;
+
+/// Regions that all reach each other without one-way links, named by the lowest of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Component(u32);
+
+/// Where a region touches one in its own chunk, or in the chunk to its east or south. Regions are numbered by chunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Portal {
+    pub other_chunk: u32,
+    pub region: u16,
+    pub other_region: u16,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Regions {
+    /// By chunk, sorted. Two regions have at most one.
+    portals: Vec<SmallVec<[Portal; 2]>>,
+    /// By chunk, the number of its first region among all.
+    firsts: Vec<u32>,
+    components: Vec<Component>,
+    /// The one-way links between components as (from, to), sorted, and the same as (to, from).
+    forward: Vec<(Component, Component)>,
+    backward: Vec<(Component, Component)>,
+}
+
+impl Regions {
+    pub fn len(&self) -> usize {
+        self.components.len()
+    }
+
+    #[inline]
+    pub fn first_in(&self, chunk: usize) -> usize {
+        self.firsts[chunk] as usize
+    }
+
+    #[inline]
+    pub fn component(&self, region: usize) -> Component {
+        self.components[region]
+    }
+
+    /// Each pair of touching regions, by their numbers among all.
+    pub fn portals(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.portals.iter().zip(&self.firsts).flat_map(move |(portals, &first)| {
+            portals.iter().map(move |portal| {
+                let other_first = self.first_in(portal.other_chunk as usize);
+                (first as usize + usize::from(portal.region), other_first + usize::from(portal.other_region))
+            })
+        })
+    }
+
+    pub fn leads(&self, from: Component, to: Component) -> bool {
+        from == to || (!self.forward.is_empty() && self.reached_from(from).binary_search(&to).is_ok())
+    }
+
+    /// The components that can be reached from `start`, itself included, sorted.
+    pub fn reached_from(&self, start: Component) -> SmallVec<[Component; 2]> {
+        closure(&self.forward, [start])
+    }
+
+    /// The components from which one of `ends` can be reached, themselves included, sorted.
+    pub fn reaching(&self, ends: impl IntoIterator<Item = Component>) -> SmallVec<[Component; 2]> {
+        closure(&self.backward, ends)
+    }
+
+    /// Finds the portals of `changed` chunks anew, and says whether any differ.
+    pub(super) fn rejoin(&mut self, grid: &Grid, chunks: &[Arc<NavChunk>], changed: &[usize]) -> bool {
+        self.portals.resize(chunks.len(), SmallVec::new());
+        let before =
+            |&chunk: &usize| [Some(chunk), grid.chunk_beside(chunk, Dir::WEST), grid.chunk_beside(chunk, Dir::NORTH)];
+        let mut owners: Vec<usize> = changed.iter().flat_map(before).flatten().collect();
+        owners.sort_unstable();
+        owners.dedup();
+        let mut differ = false;
+        for chunk in owners {
+            let portals = find_portals(grid, chunks, chunk);
+            differ |= portals != self.portals[chunk];
+            self.portals[chunk] = portals;
+        }
+        differ
+    }
+
+    /// Numbers the regions and finds the components.
+    pub(super) fn regroup(&mut self, chunks: &[Arc<NavChunk>], links: &Links) {
+        let mut count = 0;
+        self.firsts.clear();
+        for chunk in chunks {
+            self.firsts.push(count);
+            count += u32::from(chunk.region_count);
+        }
+        let region =
+            |spot: Spot| Some(self.first_in(spot.chunk()) + usize::from(chunks[spot.chunk()].region(spot.local())?));
+        let mut forest = Forest::new(count as usize);
+        self.portals().for_each(|(a, b)| forest.unite(a, b));
+        let mut one_way = Vec::new();
+        for link in links.iter() {
+            match region(link.from).zip(region(link.to)) {
+                Some((a, b)) if links.cost(link.to, link.from).is_some() => forest.unite(a, b),
+                ends => one_way.extend(ends),
+            }
+        }
+        self.components = (0..count as usize).map(|region| Component(forest.root(region) as u32)).collect();
+        let crossings = one_way.into_iter().map(|(a, b)| (self.components[a], self.components[b]));
+        self.forward = crossings.filter(|(a, b)| a != b).collect();
+        self.backward = self.forward.iter().map(|&(a, b)| (b, a)).collect();
+        self.forward.sort_unstable();
+        self.backward.sort_unstable();
+    }
+}
+
+fn find_portals(grid: &Grid, chunks: &[Arc<NavChunk>], chunk: usize) -> SmallVec<[Portal; 2]> {
+    let own = &chunks[chunk];
+    let mut portals = SmallVec::new();
+    let mut join = |local: usize, other_chunk: usize, other_local: usize| {
+        let Some((mut region, mut other_region)) = own.region(local).zip(chunks[other_chunk].region(other_local))
+        else {
+            return;
+        };
+        if other_chunk == chunk && region > other_region {
+            std::mem::swap(&mut region, &mut other_region);
+        }
+        let portal = Portal { other_chunk: other_chunk as u32, region, other_region };
+        if (other_chunk, other_region) != (chunk, region) && portals.last() != Some(&portal) {
+            portals.push(portal);
+        }
+    };
+    let last = CHUNK_SIDE - 1;
+    if let Some(east) = grid.chunk_beside(chunk, Dir::EAST).filter(|_| own.region_count > 0) {
+        (0..CHUNK_TILES).step_by(CHUNK_SIDE).for_each(|row| join(row + last, east, row));
+    }
+    if let Some(south) = grid.chunk_beside(chunk, Dir::SOUTH).filter(|_| own.region_count > 0) {
+        (0..CHUNK_SIDE).for_each(|x| join(last * CHUNK_SIDE + x, south, x));
+    }
+    if own.has_cuts && own.region_count > 1 {
+        (0..CHUNK_TILES).filter(|local| local % CHUNK_SIDE != last).for_each(|local| join(local, chunk, local + 1));
+        (0..CHUNK_TILES - CHUNK_SIDE).for_each(|local| join(local, chunk, local + CHUNK_SIDE));
+    }
+    portals.sort_unstable();
+    portals.dedup();
+    portals
+}
+
+/// `starts`, and all that the sorted `edges` lead to from them.
+fn closure(edges: &[(Component, Component)], starts: impl IntoIterator<Item = Component>) -> SmallVec<[Component; 2]> {
+    let mut found: SmallVec<[Component; 2]> = SmallVec::new();
+    for start in starts {
+        if found.last() != Some(&start) {
+            found.push(start);
+        }
+    }
+    if !edges.is_empty() {
+        let mut seen: FxHashSet<Component> = found.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&at) = found.get(next) {
+            let onward = edges[edges.partition_point(|edge| edge.0 < at)..].iter().take_while(|edge| edge.0 == at);
+            found.extend(onward.map(|edge| edge.1).filter(|&to| seen.insert(to)));
+            next += 1;
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// Union-find with path halving, in which the lower root wins.
+pub(crate) struct Forest(Vec<u32>);
+
+impl Forest {
+    pub fn new(node_count: usize) -> Forest {
+        Forest((0..node_count as u32).collect())
+    }
+
+    pub fn root(&mut self, mut node: usize) -> usize {
+        while self.0[node] as usize != node {
+            self.0[node] = self.0[self.0[node] as usize];
+            node = self.0[node] as usize;
+        }
+        node
+    }
+
+    pub fn unite(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b) as u32;
+    }
+}

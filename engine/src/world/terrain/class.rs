@@ -1,0 +1,163 @@
+//! Movement classes: what a kind of agent can walk on, and at what cost.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Flags, Ground, World};
+use crate::base::grid::{Spot, body_bounds};
+use crate::{Error, Key, Terrain};
+
+pub(crate) const MAX_BODY_SIZE: u8 = 4;
+
+/// How a kind of agent gets about. Agents of one class, team and set of keys share their routing tables.
+///
+/// ```
+/// # use throng::{Class, Terrain};
+/// const MUD: Terrain = Terrain::floor(1);
+/// const FENCE: Terrain = Terrain::wall(1);
+/// let ogre = Class::new().size(2).cost(MUD, 3).breach(FENCE, 12);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[must_use]
+pub struct Class {
+    pub(crate) size: u8,
+    pub(crate) collides: bool,
+    /// Exceptions to "floors cost 1, walls are closed". The last for a terrain counts.
+    footings: Vec<(Terrain, Footing)>,
+}
+
+/// What a terrain is to a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Footing {
+    Closed,
+    Walk(u8),
+    /// Routes lead through at this cost, and steps do not.
+    Breach(u8),
+}
+
+impl Class {
+    /// One tile large, colliding, and walking every floor at cost 1.
+    pub const fn new() -> Class {
+        Class { size: 1, collides: true, footings: Vec::new() }
+    }
+
+    /// Makes the body a square of 1 to 4 tiles a side. An agent's tile is the one with the lowest x and y.
+    pub fn size(self, side: u8) -> Class {
+        Class { size: side, ..self }
+    }
+
+    /// Lets the class onto `terrain`, even a wall, where a step takes `cost` times as long, from 1 to 255.
+    pub fn cost(self, terrain: Terrain, cost: u8) -> Class {
+        self.with(terrain, Footing::Walk(cost))
+    }
+
+    /// Keeps the class off `terrain`, even a floor.
+    pub fn impassable(self, terrain: Terrain) -> Class {
+        self.with(terrain, Footing::Closed)
+    }
+
+    /// Routes the class through `terrain` as if a tile of it were `cost` steps, from 1 to 255.
+    ///
+    /// An agent stops in front of such a tile, and reports it in [`Event::Contact`](crate::Event::Contact) until the
+    /// game opens it.
+    pub fn breach(self, terrain: Terrain, cost: u8) -> Class {
+        self.with(terrain, Footing::Breach(cost))
+    }
+
+    /// Lets the class pass through agents and marks, and them through it, as flyers do.
+    pub fn non_colliding(self) -> Class {
+        Class { collides: false, ..self }
+    }
+
+    fn with(mut self, terrain: Terrain, footing: Footing) -> Class {
+        self.footings.push((terrain, footing));
+        self
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        Error::unless((1..=MAX_BODY_SIZE).contains(&self.size), "a body's size", "from 1 to 4")?;
+        let is_free = |&(_, footing): &(Terrain, Footing)| matches!(footing, Footing::Walk(0) | Footing::Breach(0));
+        Error::unless(!self.footings.iter().any(is_free), "a terrain's cost", "from 1 to 255")
+    }
+}
+
+impl Default for Class {
+    fn default() -> Class {
+        Class::new()
+    }
+}
+
+/// A class and a set of keys, in the form that answers "may it stand here?".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Abilities {
+    pub size: u8,
+    pub collides: bool,
+    footings: [Footing; 256],
+    /// Sorted.
+    keys: Vec<Key>,
+    has_every_key: bool,
+}
+
+impl Abilities {
+    pub fn new(class: &Class, keys: &[Key]) -> Abilities {
+        let mut footings =
+            std::array::from_fn(|kind| if Terrain(kind as u8).is_wall() { Footing::Closed } else { Footing::Walk(1) });
+        for &(terrain, footing) in &class.footings {
+            footings[usize::from(terrain.get())] = footing;
+        }
+        let mut keys = keys.to_vec();
+        keys.sort_unstable();
+        keys.dedup();
+        Abilities { size: class.size, collides: class.collides, footings, keys, has_every_key: false }
+    }
+
+    pub fn with_every_key(self) -> Abilities {
+        Abilities { has_every_key: true, ..self }
+    }
+
+    pub fn hash(&self) -> u64 {
+        let footings = self.footings.map(|footing| match footing {
+            Footing::Closed => 0,
+            Footing::Walk(cost) => u64::from(cost),
+            Footing::Breach(cost) => u64::from(cost) << 8,
+        });
+        let keys = self.keys.iter().map(|key| key.0.into()).chain(self.has_every_key.then_some(u64::MAX));
+        crate::base::hash::words([self.size.into(), self.collides.into()].into_iter().chain(footings).chain(keys))
+    }
+
+    /// What one tile is to these abilities, with its own cost counted. `spot` is asked for only at a door.
+    #[inline]
+    pub fn footing(&self, world: &World, ground: Ground, spot: impl FnOnce() -> Spot) -> Footing {
+        let has_key = |key| self.has_every_key || self.keys.binary_search(&key).is_ok();
+        match self.footings[usize::from(ground.terrain.get())] {
+            Footing::Walk(_) if ground.flags.contains(Flags::DOOR) && !world.door(spot()).is_some_and(has_key) => {
+                Footing::Closed
+            }
+            Footing::Walk(cost) => Footing::Walk(cost.saturating_mul(ground.cost)),
+            Footing::Breach(cost) => Footing::Breach(cost.saturating_mul(ground.cost)),
+            Footing::Closed => Footing::Closed,
+        }
+    }
+
+    /// Whether the terrain and the doors let a part of the body onto `spot`.
+    pub fn walks(&self, world: &World, spot: Spot) -> bool {
+        matches!(self.footing(world, world.ground(spot), || spot), Footing::Walk(_))
+    }
+
+    /// How many times as long as usual a step onto `anchor` takes.
+    pub fn slowness(&self, world: &World, anchor: Spot) -> u8 {
+        let cost =
+            |spot| if let Footing::Walk(cost) = self.footing(world, world.ground(spot), || spot) { cost } else { 1 };
+        world.grid.body(anchor, self.size).map(cost).max().unwrap_or(1)
+    }
+
+    /// Whether a part of the body can be on `spot`, agents aside.
+    pub fn covers(&self, world: &World, spot: Spot) -> bool {
+        self.walks(world, spot) && !(self.collides && world.ground(spot).flags.contains(Flags::MARKED))
+    }
+
+    /// Whether the whole body can stand on `anchor`, agents aside.
+    pub fn fits(&self, world: &World, anchor: Spot) -> bool {
+        let mut body = body_bounds(world.grid.tile(anchor), self.size).tiles();
+        body.all(|tile| world.grid.spot(tile).is_some_and(|spot| self.covers(world, spot)))
+    }
+}

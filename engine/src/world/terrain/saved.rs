@@ -1,0 +1,74 @@
+//! The world in a snapshot.
+
+use std::sync::Arc;
+
+use super::{Flags, Ground, GroundChunk, Links, World};
+use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
+use crate::base::grid::Grid;
+use crate::base::map::check_size;
+use crate::{Terrain, Tile};
+
+impl World {
+    pub fn write(&self, out: &mut Writer) {
+        let Tile { x, y, z } = self.grid.bounds.high();
+        out.put(&([x, y, z].map(|last| last as u32 + 1), self.grid.moves, self.revision));
+        for chunk in &self.chunks {
+            out.put(&matches!(chunk, GroundChunk::Mixed(_)));
+            match chunk {
+                GroundChunk::Uniform(ground) => out.raw(&[ground.bits()]),
+                GroundChunk::Mixed(tiles) => out.raw(&tiles.ground.map(Ground::bits)),
+            }
+        }
+        out.put(&self.doors);
+        self.links.write(out);
+        out.list(&self.dangers, |(key, tiles), out| {
+            out.put(key);
+            out.raw(&tiles[..]);
+        });
+    }
+
+    pub fn read(input: &mut Reader<'_>) -> Decoded<World> {
+        let [width, height, layers]: [u32; 3] = input.take()?;
+        check_size(width, height, layers).map_err(|_| Damage("the world's size"))?;
+        require(Grid::count_chunks(width, height, layers) < input.0.len(), "the world's size")?;
+        let grid = Grid::new(width, height, layers, input.take()?);
+        let mut world = World::filled(grid.clone(), Terrain::FLOOR);
+        world.revision = input.counter()?;
+        for chunk in &mut world.chunks {
+            if input.take()? {
+                chunk.tiles_mut().iter_mut().try_for_each(|tile| read_ground(input).map(|ground| *tile = ground))?;
+            } else {
+                *chunk = GroundChunk::Uniform(read_ground(input)?);
+            }
+        }
+        world.doors = input.list(|input| Ok((input.spot(&grid)?, input.take()?)))?.into_iter().collect();
+        world.links = Arc::new(Links::read(input, &grid)?);
+        input.each(|input| {
+            let key = input.take_if("a chunk of dangers", |&(_, chunk)| chunk < grid.chunk_count())?;
+            world.dangers.insert(key, Arc::new(input.raw()?));
+            Ok(())
+        })?;
+        Ok(world)
+    }
+}
+
+impl Links {
+    pub fn write(&self, out: &mut Writer) {
+        out.put(&self.iter().map(|link| (link.from, link.to, link.cost)).collect::<Vec<_>>());
+    }
+
+    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Links> {
+        let mut links = Links::default();
+        input.each(|input| {
+            let (from, to, cost) = (input.spot(grid)?, input.spot(grid)?, input.take()?);
+            require(from != to && cost > 0 && links.set(from, to, Some(cost)), "a link")
+        })?;
+        Ok(links)
+    }
+}
+
+fn read_ground(input: &mut Reader<'_>) -> Decoded<Ground> {
+    let [terrain, cost, paint, flags]: [u8; 4] = input.raw()?;
+    let flags = Flags::from_bits(flags).filter(|_| cost > 0).ok_or(Damage("a tile"))?;
+    Ok(Ground { terrain: Terrain(terrain), cost, paint, flags })
+}

@@ -1,0 +1,226 @@
+//! The editable world. It knows nothing of agents.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::edit::Change;
+use super::{Edit, Flags, Ground, GroundChunk, Links, Stamp};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, Spot};
+use crate::base::hash;
+use crate::{Error, Key, Map, Rect, Team, Terrain, Tile};
+
+/// A team's extra routing cost for each tile of a chunk, in quarter steps.
+pub(super) type Danger = [i8; CHUNK_TILES];
+
+#[derive(Clone, Debug)]
+pub(crate) struct World {
+    pub grid: Grid,
+    pub links: Arc<Links>,
+    pub(super) chunks: Vec<GroundChunk>,
+    pub(super) doors: BTreeMap<Spot, Key>,
+    pub(super) dangers: BTreeMap<(Team, usize), Arc<Danger>>,
+    pub(super) revision: u64,
+    layout: Stamp,
+}
+
+/// Where some edits made a difference.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Changes {
+    by_chunk: BTreeMap<usize, Rect>,
+    pub links: bool,
+}
+
+impl Changes {
+    pub fn add(&mut self, grid: &Grid, spot: Spot) {
+        let tile = grid.tile(spot);
+        let area = self.by_chunk.entry(spot.chunk()).or_insert(Rect::new(tile, tile));
+        *area = area.including(tile);
+    }
+
+    pub fn add_chunk(&mut self, grid: &Grid, chunk: usize) {
+        self.by_chunk.insert(chunk, grid.chunk_bounds(chunk));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_chunk.is_empty()
+    }
+
+    /// A box around the changes in each chunk.
+    pub fn areas(&self) -> impl Iterator<Item = Rect> {
+        self.by_chunk.values().copied()
+    }
+}
+
+impl World {
+    pub fn filled(grid: Grid, terrain: Terrain) -> World {
+        let chunks = vec![GroundChunk::Uniform(Ground::new(terrain, 1)); grid.chunk_count()];
+        let (links, doors, dangers) = Default::default();
+        World { grid, links, chunks, doors, dangers, revision: 0, layout: Stamp::unique() }
+    }
+
+    /// `grid` must have the map's size.
+    pub fn from_map(grid: Grid, map: &Map) -> World {
+        let mut world = World::filled(grid, Terrain::FLOOR);
+        for (index, chunk) in world.chunks.iter_mut().enumerate() {
+            let bounds = world.grid.chunk_bounds(index);
+            for (y, row) in (bounds.low().y..).zip(chunk.tiles_mut().chunks_exact_mut(CHUNK_SIDE)) {
+                // Beyond the world's edge the last tile repeats, so that a ragged chunk can be uniform.
+                let (terrains, costs) = map.row(y.min(bounds.high().y) as u32, bounds.low().z as u32);
+                for (x, ground) in (bounds.low().x..).zip(row) {
+                    let x = x.min(bounds.high().x) as usize;
+                    *ground = Ground::new(terrains[x], costs[x]);
+                }
+            }
+            chunk.compact();
+        }
+        world
+    }
+
+    /// Counts the calls of [`apply`](Self::apply) that changed something.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Worlds with the same stamp have the same terrain, doors, links and paint, and so the same regions.
+    pub fn layout(&self) -> Stamp {
+        self.layout
+    }
+
+    #[inline]
+    pub fn chunk(&self, chunk: usize) -> &GroundChunk {
+        &self.chunks[chunk]
+    }
+
+    #[inline]
+    pub fn ground(&self, spot: Spot) -> Ground {
+        self.chunks[spot.chunk()].get(spot.local())
+    }
+
+    pub fn door(&self, spot: Spot) -> Option<Key> {
+        self.doors.get(&spot).copied()
+    }
+
+    pub fn danger(&self, team: Team, chunk: usize) -> Option<&Danger> {
+        self.dangers.get(&(team, chunk)).map(Arc::as_ref)
+    }
+
+    /// Refuses an edit that [`apply`](Self::apply) could not make.
+    pub fn check(&self, edit: &Edit) -> Result<(), Error> {
+        self.grid.checked_spot(edit.tile)?;
+        match edit.change {
+            Change::Cost(cost) => Error::unless(cost > 0, "a tile's cost", "from 1 to 255"),
+            Change::Link { to, cost, .. } => {
+                self.grid.checked_spot(to)?;
+                Error::unless(to != edit.tile, "a link's ends", "two different tiles")?;
+                Error::unless(cost != Some(0), "a link's cost", "from 1 to 255")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes edits that have passed [`check`](Self::check), in order.
+    pub fn apply(&mut self, edits: &[Edit]) -> Changes {
+        self.apply_noting(edits, |_| {})
+    }
+
+    /// The same, and calls `note` with each tile that an edit changes.
+    pub fn apply_noting(&mut self, edits: &[Edit], mut note: impl FnMut(Tile)) -> Changes {
+        let mut changes = Changes::default();
+        let mut is_new_layout = false;
+        for edit in edits {
+            if self.apply_one(edit, &mut changes) {
+                is_new_layout |= edit.may_change_regions();
+                note(edit.tile);
+                if let Change::Link { to, .. } = edit.change {
+                    note(to);
+                }
+            }
+        }
+        if is_new_layout {
+            self.layout = Stamp::unique();
+        }
+        for &chunk in changes.by_chunk.keys() {
+            self.chunks[chunk].compact();
+        }
+        self.revision += u64::from(!changes.is_empty());
+        changes
+    }
+
+    /// Says whether the edit changed anything.
+    fn apply_one(&mut self, edit: &Edit, changes: &mut Changes) -> bool {
+        let spot = self.grid.spot(edit.tile).expect("the edit was checked");
+        let mut ground = self.ground(spot);
+        let mut changed = false;
+        match edit.change {
+            Change::Terrain(terrain) => {
+                ground.terrain = terrain;
+                ground.flags.set(Flags::OPAQUE, terrain.is_wall());
+            }
+            Change::Cost(cost) => ground.cost = cost,
+            Change::Opaque(is_opaque) => ground.flags.set(Flags::OPAQUE, is_opaque),
+            Change::Marked(is_marked) => ground.flags.set(Flags::MARKED, is_marked),
+            Change::Paint(paint) => ground.paint = paint,
+            Change::Door(key) => {
+                ground.flags.set(Flags::DOOR, key.is_some());
+                let before = match key {
+                    Some(key) => self.doors.insert(spot, key),
+                    None => self.doors.remove(&spot),
+                };
+                changed = before != key;
+            }
+            Change::Link { to, cost, two_way } => {
+                let to = self.grid.spot(to).expect("the edit was checked");
+                let links = Arc::make_mut(&mut self.links);
+                changed = links.set(spot, to, cost) | (two_way && links.set(to, spot, cost));
+                if changed {
+                    changes.links = true;
+                    changes.add(&self.grid, to);
+                }
+            }
+            Change::Danger(team, danger) => {
+                changed = self.danger(team, spot.chunk()).map_or(0, |tiles| tiles[spot.local()]) != danger;
+                if changed {
+                    let tiles = self.dangers.entry((team, spot.chunk())).or_insert_with(|| Arc::new([0; CHUNK_TILES]));
+                    Arc::make_mut(tiles)[spot.local()] = danger;
+                }
+            }
+        }
+        if ground != self.ground(spot) {
+            self.chunks[spot.chunk()].tiles_mut()[spot.local()] = ground;
+            changed = true;
+        }
+        if changed {
+            changes.add(&self.grid, spot);
+        }
+        changed
+    }
+
+    /// Where the ground, the doors or the links may differ from those of another world on the same grid.
+    pub fn differences(&self, other: &World) -> Changes {
+        let mut changes = Changes::default();
+        for (chunk, (ours, theirs)) in self.chunks.iter().zip(&other.chunks).enumerate() {
+            if !ours.is_shared_with(theirs) {
+                changes.add_chunk(&self.grid, chunk);
+            }
+        }
+        for (one, other) in [(self, other), (other, self)] {
+            let doors = one.doors.iter().filter(|&(&spot, &key)| other.door(spot) != Some(key));
+            doors.for_each(|(&spot, _)| changes.add(&self.grid, spot));
+            for link in one.links.iter().filter(|link| other.links.cost(link.from, link.to) != Some(link.cost)) {
+                changes.links = true;
+                [link.from, link.to].into_iter().for_each(|end| changes.add(&self.grid, end));
+            }
+        }
+        changes
+    }
+
+    pub fn hash(&self) -> u64 {
+        let chunks = hash::words(self.chunks.iter().map(GroundChunk::hash));
+        let doors = hash::words(self.doors.iter().flat_map(|(spot, key)| [spot.0, key.0].map(u64::from)));
+        let links = self.links.iter().flat_map(|link| [link.from.0, link.to.0, link.cost.into()].map(u64::from));
+        let dangers = self.dangers.iter().flat_map(|(&(team, chunk), tiles)| {
+            [team.0.into(), hash::page(chunk, bytemuck::cast_slice(tiles.as_slice()))]
+        });
+        hash::words([chunks, doors, hash::words(links), hash::words(dangers)])
+    }
+}
