@@ -7,7 +7,7 @@
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
-use super::grid::{Grid, Spot};
+use super::grid::{Grid, TileIndex};
 
 #[cfg(target_endian = "big")]
 compile_error!("saves and hashes are little-endian, and so must the target be");
@@ -106,8 +106,8 @@ impl<'a> Reader<'a> {
         self.take_if("a counter", |&count| count < COUNTER_LIMIT)
     }
 
-    pub fn spot(&mut self, grid: &Grid) -> Decoded<Spot> {
-        self.take_if("a tile's number", |&spot| grid.has(spot))
+    pub fn tile_index(&mut self, grid: &Grid) -> Decoded<TileIndex> {
+        self.take_if("a tile's number", |&tile_index| grid.has(tile_index))
     }
 
     /// Chunk numbers in ascending order.

@@ -18,15 +18,15 @@ pub(crate) type BitRows = [u32; CHUNK_SIDE];
 
 /// A tile inside the world, as the engine addresses it: its chunk's index, then its index in the chunk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Spot(pub u32);
+pub(crate) struct TileIndex(pub u32);
 
-impl Spot {
-    pub const FIRST: Spot = Spot(0);
-    pub const LAST: Spot = Spot(u32::MAX);
+impl TileIndex {
+    pub const FIRST: TileIndex = TileIndex(0);
+    pub const LAST: TileIndex = TileIndex(u32::MAX);
 
     #[inline]
-    pub const fn new(chunk: usize, local: usize) -> Spot {
-        Spot((chunk * CHUNK_TILES + local) as u32)
+    pub const fn new(chunk: usize, local: usize) -> TileIndex {
+        TileIndex((chunk * CHUNK_TILES + local) as u32)
     }
 
     #[inline]
@@ -80,14 +80,14 @@ pub(crate) struct TileSet(FxHashMap<usize, BitRows>);
 impl TileSet {
     /// Says whether the tile is new.
     #[inline]
-    pub fn insert(&mut self, spot: Spot) -> bool {
-        let row = &mut self.0.entry(spot.chunk()).or_default()[spot.y()];
-        std::mem::replace(row, *row | 1 << spot.x()) >> spot.x() & 1 == 0
+    pub fn insert(&mut self, tile_index: TileIndex) -> bool {
+        let row = &mut self.0.entry(tile_index.chunk()).or_default()[tile_index.y()];
+        std::mem::replace(row, *row | 1 << tile_index.x()) >> tile_index.x() & 1 == 0
     }
 
     #[inline]
-    pub fn contains(&self, spot: Spot) -> bool {
-        self.0.get(&spot.chunk()).is_some_and(|rows| spot.is_in(rows))
+    pub fn contains(&self, tile_index: TileIndex) -> bool {
+        self.0.get(&tile_index.chunk()).is_some_and(|rows| tile_index.is_in(rows))
     }
 
     pub fn rows(&self, chunk: usize) -> BitRows {
@@ -105,13 +105,13 @@ impl TileSet {
     }
 }
 
-impl Extend<Spot> for TileSet {
-    fn extend<I: IntoIterator<Item = Spot>>(&mut self, spots: I) {
-        spots.into_iter().for_each(|spot| _ = self.insert(spot));
+impl Extend<TileIndex> for TileSet {
+    fn extend<I: IntoIterator<Item = TileIndex>>(&mut self, tile_indices: I) {
+        tile_indices.into_iter().for_each(|tile_index| _ = self.insert(tile_index));
     }
 }
 
-/// Where a step in `dir` from a tile on these [`Spot::edges`] leads: the change of chunk column and row, and of the
+/// Where a step in `dir` from a tile on these [`TileIndex::edges`] leads: the change of chunk column and row, and of the
 /// index within the chunk.
 #[inline(always)]
 pub(crate) fn crossing(edges: usize, dir: Dir) -> ((i32, i32), i32) {
@@ -129,7 +129,7 @@ pub(crate) struct Grid {
     /// Chunks in a row, and rows in a layer.
     pub chunks_x: usize,
     pub chunks_y: usize,
-    /// What a step adds to a spot, by [`Spot::edges`] and direction.
+    /// What a step adds to a spot, by [`TileIndex::edges`] and direction.
     deltas: [[i32; 8]; 16],
     origins: Arc<[Tile]>,
 }
@@ -171,20 +171,20 @@ impl Grid {
     }
 
     #[inline]
-    pub fn tile(&self, spot: Spot) -> Tile {
-        let origin = self.origin(spot.chunk());
-        Tile::new(origin.x + spot.x() as i32, origin.y + spot.y() as i32, origin.z)
+    pub fn tile(&self, tile_index: TileIndex) -> Tile {
+        let origin = self.origin(tile_index.chunk());
+        Tile::new(origin.x + tile_index.x() as i32, origin.y + tile_index.y() as i32, origin.z)
     }
 
     #[inline]
-    pub fn spot(&self, tile: Tile) -> Option<Spot> {
+    pub fn index_of(&self, tile: Tile) -> Option<TileIndex> {
         let local = (tile.y % SIDE * SIDE + tile.x % SIDE) as usize;
-        self.bounds.contains(tile).then(|| Spot::new(self.chunk_at(chunk_position(tile)), local))
+        self.bounds.contains(tile).then(|| TileIndex::new(self.chunk_at(chunk_position(tile)), local))
     }
 
     /// Whether a spot that was read from a file is a tile of this world.
-    pub fn has(&self, spot: Spot) -> bool {
-        spot.chunk() < self.chunk_count() && self.bounds.contains(self.tile(spot))
+    pub fn has(&self, tile_index: TileIndex) -> bool {
+        tile_index.chunk() < self.chunk_count() && self.bounds.contains(self.tile(tile_index))
     }
 
     /// Whether all of `area` is in the world.
@@ -193,29 +193,34 @@ impl Grid {
     }
 
     /// The spot of a tile that a caller gave.
-    pub fn checked_spot(&self, tile: impl Into<Tile>) -> Result<Spot, Error> {
+    pub fn checked_index(&self, tile: impl Into<Tile>) -> Result<TileIndex, Error> {
         let tile = tile.into();
-        self.spot(tile).ok_or(Error::OutOfBounds { tile, last: self.bounds.high() })
+        self.index_of(tile).ok_or(Error::OutOfBounds { tile, last: self.bounds.high() })
     }
 
     /// The next tile in `dir`, which must be in the world.
     #[inline]
-    pub fn step(&self, spot: Spot, dir: Dir) -> Spot {
-        Spot(spot.0.wrapping_add_signed(self.deltas[spot.edges()][dir.index()]))
+    pub fn step(&self, tile_index: TileIndex, dir: Dir) -> TileIndex {
+        TileIndex(tile_index.0.wrapping_add_signed(self.deltas[tile_index.edges()][dir.index()]))
     }
 
     /// [`step`](Self::step) without a table, for vector lanes. An offset of zero stays.
     #[inline(always)]
-    pub fn offset(&self, spot: Spot, (dx, dy): (i32, i32)) -> Spot {
-        let (chunk_dx, chunk_dy) = ((spot.x() as i32 + dx).div_euclid(SIDE), (spot.y() as i32 + dy).div_euclid(SIDE));
+    pub fn offset(&self, tile_index: TileIndex, (dx, dy): (i32, i32)) -> TileIndex {
+        let (chunk_dx, chunk_dy) =
+            ((tile_index.x() as i32 + dx).div_euclid(SIDE), (tile_index.y() as i32 + dy).div_euclid(SIDE));
         let within = dx - chunk_dx * SIDE + (dy - chunk_dy * SIDE) * SIDE;
-        Spot(spot.0.wrapping_add_signed(within + (chunk_dx + chunk_dy * self.chunks_x as i32) * CHUNK_TILES as i32))
+        TileIndex(
+            tile_index
+                .0
+                .wrapping_add_signed(within + (chunk_dx + chunk_dy * self.chunks_x as i32) * CHUNK_TILES as i32),
+        )
     }
 
     /// The next chunk in `dir`, if the world has one.
     pub fn chunk_beside(&self, chunk: usize, dir: Dir) -> Option<usize> {
         let (dx, dy) = dir.offset();
-        self.spot(self.origin(chunk).offset(dx * SIDE, dy * SIDE)).map(Spot::chunk)
+        self.index_of(self.origin(chunk).offset(dx * SIDE, dy * SIDE)).map(TileIndex::chunk)
     }
 
     /// The chunks that hold the part of `area` inside the world, in order. An area outside it is pressed in.
@@ -225,8 +230,8 @@ impl Grid {
     }
 
     /// The tiles in the world that a body of `size` covers when its lowest corner is on `anchor`.
-    pub fn body(&self, anchor: Spot, size: u8) -> impl Iterator<Item = Spot> + Clone {
-        body_bounds(self.tile(anchor), size).tiles().filter_map(|tile| self.spot(tile))
+    pub fn body(&self, anchor: TileIndex, size: u8) -> impl Iterator<Item = TileIndex> + Clone {
+        body_bounds(self.tile(anchor), size).tiles().filter_map(|tile| self.index_of(tile))
     }
 
     #[inline]
@@ -257,15 +262,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn steps_between_spots_match_steps_between_tiles() {
+    fn steps_between_tile_indices_match_steps_between_tiles() {
         let grid = Grid::new(70, 65, 2, Moves::Eight);
         for tile in grid.bounds.tiles() {
-            let spot = grid.spot(tile).unwrap();
-            assert_eq!(grid.tile(spot), tile);
+            let tile_index = grid.index_of(tile).unwrap();
+            assert_eq!(grid.tile(tile_index), tile);
             for dir in grid.moves.dirs().iter() {
                 let (dx, dy) = dir.offset();
-                if let Some(next) = grid.spot(tile.offset(dx, dy)) {
-                    assert_eq!([grid.step(spot, dir), grid.offset(spot, (dx, dy))], [next; 2]);
+                if let Some(next) = grid.index_of(tile.offset(dx, dy)) {
+                    assert_eq!([grid.step(tile_index, dir), grid.offset(tile_index, (dx, dy))], [next; 2]);
                 }
             }
         }

@@ -10,6 +10,7 @@ pub(crate) mod grid;
 pub(crate) mod hash;
 pub(crate) mod id_map;
 pub(crate) mod ids;
+pub(crate) mod lru_cache;
 pub(crate) mod map;
 pub(crate) mod search;
 pub(crate) mod simd;

@@ -84,7 +84,7 @@ impl Congestion {
         if pricing != self.pricing {
             let prices = Arc::new(Prices { version: self.prices.version + 1, ..Prices::default() });
             *self = Congestion { prices, ..Congestion::new(&self.grid, pricing) };
-            arena.board.clear_traffic();
+            arena.occupancy.clear_traffic();
         }
     }
 
@@ -141,13 +141,13 @@ impl Congestion {
 
     fn averaged(&mut self, arena: &mut Arena, period: u64, executor: &Executor) -> Input {
         self.step_shift = take_census(arena, period as u32, executor).min(MAX_STEP_SHIFT);
-        let before = std::mem::replace(&mut self.chunks, arena.board.entered().collect());
+        let before = std::mem::replace(&mut self.chunks, arena.occupancy.entered().collect());
         let sources = self
             .chunks
             .iter()
             .map(|chunk| before.binary_search(chunk).map_or(NO_SOURCE, |index| index as u32))
             .collect();
-        let traffic = arena.board.take_traffic(&self.chunks, executor);
+        let traffic = arena.occupancy.take_traffic(&self.chunks, executor);
         self.age_steps = self.age_steps.saturating_add(period as u32);
         Input::Averaged {
             traffic,
@@ -161,8 +161,9 @@ impl Congestion {
         let grid = &self.grid;
         let with_neighbours =
             |chunk| Dirs::STRAIGHT.iter().filter_map(move |dir| grid.chunk_beside(chunk, dir)).chain([chunk]);
-        self.chunks = arena.board.entered().flat_map(with_neighbours).collect::<BTreeSet<_>>().into_iter().collect();
-        let own = executor.map(self.chunks.len(), |index| arena.board.occupied(self.chunks[index]));
+        self.chunks =
+            arena.occupancy.entered().flat_map(with_neighbours).collect::<BTreeSet<_>>().into_iter().collect();
+        let own = executor.map(self.chunks.len(), |index| arena.occupancy.occupied(self.chunks[index]));
         let ringed = |index: usize| -> Occupancy {
             let beside = |dir: Dir| {
                 let index =

@@ -6,9 +6,9 @@ use super::plan::Plans;
 use super::scheduling::{Scheduling, deal};
 use super::surge::Bid;
 use super::tiling::{MARGIN, Tiling};
-use crate::agents::occupancy::Plot;
+use crate::agents::occupancy::OccupancyChunk;
 use crate::agents::store::Arena;
-use crate::base::grid::{SIDE, Spot};
+use crate::base::grid::{SIDE, TileIndex};
 use crate::base::prefetch::prefetch_all;
 use crate::{Rect, Tile};
 
@@ -30,8 +30,8 @@ pub(super) struct Block<'a> {
 impl Block<'_> {
     /// The tile of one of its movers' bids.
     #[inline(always)]
-    pub fn spot(&self, bid: Bid) -> Spot {
-        Spot::new(self.chunks[bid.place().chunk()].expect("a mover is in the world"), bid.place().local())
+    pub fn tile_index(&self, bid: Bid) -> TileIndex {
+        TileIndex::new(self.chunks[bid.place().chunk()].expect("a mover is in the world"), bid.place().local())
     }
 }
 
@@ -98,16 +98,22 @@ impl Blocks {
             let (index, place) = self.busy[task];
             let (area, Bin { movers, mover_count, .. }) = (tiling.area(place), &bins[index]);
             let corners = [(0, 0), (SIDE, 0), (0, SIDE), (SIDE, SIDE)];
-            let chunks = corners.map(|(dx, dy)| grid.spot(area.low().offset(dx, dy)).map(Spot::chunk));
+            let chunks = corners.map(|(dx, dy)| grid.index_of(area.low().offset(dx, dy)).map(TileIndex::chunk));
             let block = Block { movers, mover_count: *mover_count as usize, chunks, bounds: area.widened(MARGIN) };
-            chunks.into_iter().flatten().filter_map(|chunk| arena.board.plot(chunk)).for_each(Plot::prefetch_rows);
+            chunks
+                .into_iter()
+                .flatten()
+                .filter_map(|chunk| arena.occupancy.occupancy_chunk(chunk))
+                .for_each(OccupancyChunk::prefetch_rows);
             movers.iter().for_each(|&(cluster, _)| plans.prefetch_turns(cluster));
             movers.iter().for_each(|&(cluster, _)| plans.prefetch_intents(cluster));
             // In a jam, chains wander all over the margin.
             if *mover_count >= JAM_MOVERS {
                 let around = tiling.neighbours(place).flat_map(|other| &bins[other].movers);
                 around.for_each(|&(cluster, _)| plans.prefetch_intents(cluster));
-                grid.chunks_in(block.bounds).filter_map(|chunk| arena.board.plot(chunk)).for_each(prefetch_all);
+                grid.chunks_in(block.bounds)
+                    .filter_map(|chunk| arena.occupancy.occupancy_chunk(chunk))
+                    .for_each(prefetch_all);
             }
             settle(block);
         };

@@ -8,9 +8,9 @@ use super::detour::Dodge;
 use super::intent::{Intent, Mood};
 use super::options::Options;
 use super::plan::{Decision, Step};
-use crate::agents::store::{Columns, Traits};
+use crate::agents::store::{AgentColumns, AgentFlags};
 use crate::base::direction::{Dir, Dirs};
-use crate::base::grid::{Spot, body_bounds};
+use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
 use crate::{Rect, Team};
 
@@ -32,18 +32,18 @@ impl Arbiter<'_> {
     /// Takes the turn of a large body or a flyer, and says whether it moved. For any other, prepares its frame.
     #[inline(never)]
     pub(super) fn reach_far(&mut self, frame: &mut Frame) -> Option<bool> {
-        let (Frame { slot, spot, .. }, intent) = (*frame, frame.intent.unpack());
+        let (Frame { slot, tile_index, .. }, intent) = (*frame, frame.intent.unpack());
         let grid = &self.scene.arena.grid;
         let link = intent.is(Mood::WANTS_LINK).then(|| self.link_for(frame)).flatten();
         frame.intent = frame.intent.with(Mood::MAY_LINK, link.is_some());
-        if let Some(landing) = link.filter(|_| self.scene.has(slot, Traits::FLIES)) {
+        if let Some(landing) = link.filter(|_| self.scene.has(slot, AgentFlags::FLIES)) {
             self.note_move(slot, None, landing);
             return Some(true);
         } else if intent.is(Mood::LARGE) {
-            if self.lets_pass(slot, link.unwrap_or(grid.step(spot, intent.first))) {
+            if self.lets_pass(slot, link.unwrap_or(grid.step(tile_index, intent.first))) {
                 return Some(false);
             }
-            let detour = match self.dodge(slot, spot, intent) {
+            let detour = match self.dodge(slot, tile_index, intent) {
                 Some(Dodge::Wait) => return Some(false),
                 Some(Dodge::Step(dir)) => Dirs::only(dir),
                 None => Dirs::NONE,
@@ -54,7 +54,7 @@ impl Arbiter<'_> {
                 intent.best.without(intent.first),
                 intent.nearer & !intent.best,
             ];
-            let steps = tiers.into_iter().flat_map(Dirs::iter).map(|dir| (Some(dir), grid.step(spot, dir)));
+            let steps = tiers.into_iter().flat_map(Dirs::iter).map(|dir| (Some(dir), grid.step(tile_index, dir)));
             let attempts = link.map(|landing| (None, landing)).into_iter().chain(steps);
             let progress = attempts
                 .map(|(step, target)| self.move_body(slot, intent, step, target, 0))
@@ -66,8 +66,8 @@ impl Arbiter<'_> {
             return Some(progress == Some(Progress::Moved));
         }
         if let Some(blocker) = self.scene.large_blocker(slot, intent).filter(|_| !intent.is(Mood::GENTLE)) {
-            let (ahead, has_choice) = (grid.tile(grid.step(spot, intent.first)), intent.nearer.has_several());
-            let has_right_of_way = !self.scene.has(blocker, Traits::WALKS) || self.returns_after(blocker, slot);
+            let (ahead, has_choice) = (grid.tile(grid.step(tile_index, intent.first)), intent.nearer.has_several());
+            let has_right_of_way = !self.scene.has(blocker, AgentFlags::WALKS) || self.returns_after(blocker, slot);
             if (has_right_of_way && !has_choice) || intent.is(Mood::IMPATIENT) {
                 self.plans.decide(slot, Decision::STAYS);
                 self.clear(Rect::new(ahead, ahead), |arbiter, area| {
@@ -79,31 +79,33 @@ impl Arbiter<'_> {
     }
 
     /// Whether a body that was pushed off its goal waits with its step to `target`, since that would undo the push.
-    fn lets_pass(&self, slot: Slot, target: Spot) -> bool {
+    fn lets_pass(&self, slot: Slot, target: TileIndex) -> bool {
         let (arena, (agents, lane)) = (self.scene.arena, self.scene.agent(slot));
         let around = body_bounds(arena.grid.tile(target), agents.size[lane]).widened(1).tiles();
-        let mut others = around.filter_map(|tile| arena.board.get(arena.grid.spot(tile)?));
-        self.scene.has(slot, Traits::RETURNS)
+        let mut others = around.filter_map(|tile| arena.occupancy.get(arena.grid.index_of(tile)?));
+        self.scene.has(slot, AgentFlags::RETURNS)
             && agents.stalled[lane] < COURTESY_TICKS
-            && others.any(|other| self.scene.has(other, Traits::WALKS) && self.returns_after(slot, other))
+            && others.any(|other| self.scene.has(other, AgentFlags::WALKS) && self.returns_after(slot, other))
     }
 
     /// Whether an agent is on its way back to its goal, and set out later than `other`.
     fn returns_after(&self, slot: Slot, other: Slot) -> bool {
-        let age = |(agents, lane): (&Columns, usize)| (self.scene.tick as u32).wrapping_sub(agents.since[lane]);
-        self.scene.has(slot, Traits::RETURNS) && age(self.scene.agent(slot)) < age(self.scene.agent(other))
+        let age = |(agents, lane): (&AgentColumns, usize)| (self.scene.tick as u32).wrapping_sub(agents.since[lane]);
+        self.scene.has(slot, AgentFlags::RETURNS) && age(self.scene.agent(slot)) < age(self.scene.agent(other))
     }
 
-    fn move_body(&mut self, slot: Slot, intent: Intent, step: Step, target: Spot, depth: u32) -> Progress {
+    fn move_body(&mut self, slot: Slot, intent: Intent, step: Step, target: TileIndex, depth: u32) -> Progress {
         let (agents, lane) = self.scene.agent(slot);
-        let (spot, size, grid, board) =
-            (agents.spot[lane], agents.size[lane], &self.scene.arena.grid, &self.scene.arena.board);
-        let others_on = |anchor: Spot| {
-            grid.body(anchor, size).filter_map(|spot| board.get(spot)).filter(move |&other| other != slot)
+        let (tile_index, size, grid, occupancy) =
+            (agents.tile_index[lane], agents.size[lane], &self.scene.arena.grid, &self.scene.arena.occupancy);
+        let others_on = |anchor: TileIndex| {
+            grid.body(anchor, size)
+                .filter_map(|tile_index| occupancy.get(tile_index))
+                .filter(move |&other| other != slot)
         };
         self.plans.decide(slot, Decision::STAYS);
         let diagonal = step.filter(|dir| dir.is_diagonal());
-        let mut swept = diagonal.into_iter().flat_map(Dir::parts).map(|side| grid.step(spot, side));
+        let mut swept = diagonal.into_iter().flat_map(Dir::parts).map(|side| grid.step(tile_index, side));
         if swept.any(|anchor| others_on(anchor).next().is_some()) {
             return Progress::Failed;
         }
@@ -126,8 +128,8 @@ impl Arbiter<'_> {
                 return Progress::Waits;
             }
         }
-        grid.body(spot, size).for_each(|spot| board.set(spot, None));
-        grid.body(target, size).for_each(|spot| self.put(slot, spot, Decision::moved(step)));
+        grid.body(tile_index, size).for_each(|tile_index| occupancy.set(tile_index, None));
+        grid.body(target, size).for_each(|tile_index| self.put(slot, tile_index, Decision::moved(step)));
         self.note_move(slot, step, target);
         Progress::Moved
     }
@@ -138,12 +140,13 @@ impl Arbiter<'_> {
             (self.workspace.keep_clear.replace(area), self.workspace.journal.len(), self.workspace.landings.len());
         let has_succeeded = attempt(self, area);
         if !has_succeeded {
-            let (scene, grid, board) = (self.scene, &self.scene.arena.grid, &self.scene.arena.board);
+            let (scene, grid, occupancy) = (self.scene, &self.scene.arena.grid, &self.scene.arena.occupancy);
             for &(slot, target) in &self.workspace.journal[kept..] {
-                grid.body(target, scene.size(slot)).for_each(|spot| board.set(spot, None));
+                grid.body(target, scene.size(slot)).for_each(|tile_index| occupancy.set(tile_index, None));
             }
             for (slot, _) in self.workspace.journal.drain(kept..) {
-                grid.body(scene.arena.get(slot).spot, scene.size(slot)).for_each(|spot| board.set(spot, Some(slot)));
+                grid.body(scene.arena.get(slot).tile_index, scene.size(slot))
+                    .for_each(|tile_index| occupancy.set(tile_index, Some(slot)));
                 self.plans.reopen(slot);
             }
             self.workspace.landings.truncate(landed);
@@ -159,16 +162,18 @@ impl Arbiter<'_> {
     fn make_way(&mut self, slot: Slot, team: Team, step: Step, area: Rect, depth: u32) -> bool {
         let Some(intent) = self.yielding(slot, team) else { return false };
         let (agents, lane) = self.scene.agent(slot);
-        let (spot, nav) = (agents.spot[lane], self.scene.nav(slot));
-        let overlaps = |anchor: &Spot| area.overlaps(body_bounds(nav.grid.tile(*anchor), agents.size[lane]));
-        let is_clogged = |anchor: Spot| {
-            let mut others = nav.grid.body(anchor, agents.size[lane]).filter_map(|it| self.scene.arena.board.get(it));
+        let (tile_index, nav) = (agents.tile_index[lane], self.scene.nav(slot));
+        let overlaps = |anchor: &TileIndex| area.overlaps(body_bounds(nav.grid.tile(*anchor), agents.size[lane]));
+        let is_clogged = |anchor: TileIndex| {
+            let mut others =
+                nav.grid.body(anchor, agents.size[lane]).filter_map(|it| self.scene.arena.occupancy.get(it));
             others.any(|other| other != slot && (self.scene.size(other) > 1 || self.scene.is_foe(other, intent.team)))
         };
         // The steps in one direction that take it clear, unless a wall comes first, and whether a body lies across them.
         // A way that turned out clogged only halfway would be given up for the opposite one, again and again.
         let way_out = |dir: Dir| {
-            let walk = std::iter::successors(Some(spot), |&at| nav.steps(at).has(dir).then(|| nav.grid.step(at, dir)));
+            let walk =
+                std::iter::successors(Some(tile_index), |&at| nav.steps(at).has(dir).then(|| nav.grid.step(at, dir)));
             let steps = walk.clone().position(|at| !overlaps(&at))?;
             Some((steps, walk.take(steps + 1).any(is_clogged)))
         };
@@ -187,12 +192,17 @@ impl Arbiter<'_> {
                     slot,
                     Intent { mood: Mood::LARGE, ..intent },
                     Some(dir),
-                    nav.grid.step(spot, dir),
+                    nav.grid.step(tile_index, dir),
                     depth + 1,
                 ) != Progress::Failed
             }
             false => self.push(
-                Frame::new(slot, spot, Intent { mood: Mood::IMPATIENT, ..intent }, Options::new([Dirs::only(dir)])),
+                Frame::new(
+                    slot,
+                    tile_index,
+                    Intent { mood: Mood::IMPATIENT, ..intent },
+                    Options::new([Dirs::only(dir)]),
+                ),
                 false,
             ),
         })

@@ -11,7 +11,7 @@ use super::turns::Turns;
 use super::{Scene, Swaps};
 use crate::agents::store::Arena;
 use crate::base::direction::Dir;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
 use crate::{AgentId, Rect, Team};
 
@@ -23,8 +23,8 @@ pub(super) struct Workspace {
     pub stack: Vec<Frame>,
     /// While a large body clears its way: the tiles to keep clear, and the moves to undo if it fails.
     pub keep_clear: Option<Rect>,
-    pub journal: Vec<(Slot, Spot)>,
-    pub landings: Vec<(Slot, Spot)>,
+    pub journal: Vec<(Slot, TileIndex)>,
+    pub landings: Vec<(Slot, TileIndex)>,
     pub contacts: Vec<(AgentId, AgentId)>,
 }
 
@@ -32,15 +32,15 @@ pub(super) struct Workspace {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Frame {
     pub slot: Slot,
-    pub spot: Spot,
+    pub tile_index: TileIndex,
     pub intent: PackedIntent,
     pub options: Options,
 }
 
 impl Frame {
     #[inline(always)]
-    pub fn new(slot: Slot, spot: Spot, intent: Intent, options: Options) -> Frame {
-        Frame { slot, spot, intent: intent.pack(), options }
+    pub fn new(slot: Slot, tile_index: TileIndex, intent: Intent, options: Options) -> Frame {
+        Frame { slot, tile_index, intent: intent.pack(), options }
     }
 }
 
@@ -48,7 +48,7 @@ impl Frame {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Attempt {
     pub step: Step,
-    pub target: Spot,
+    pub target: TileIndex,
 }
 
 pub(super) struct Arbiter<'a> {
@@ -62,7 +62,7 @@ pub(super) struct Arbiter<'a> {
 impl Arbiter<'_> {
     /// Gives the turns that the workspace lists, the most urgent first.
     #[inline(always)]
-    pub fn take_turns(&mut self, spot_of: impl Fn(Slot) -> Spot) {
+    pub fn take_turns(&mut self, tile_index_of: impl Fn(Slot) -> TileIndex) {
         let (mut turns, plans) = (std::mem::take(&mut self.workspace.turns), self.plans);
         let stopped = if self.scene.is_mixed { Decision::STAYS } else { Decision::OPEN };
         let is_left = move |slot| {
@@ -72,9 +72,9 @@ impl Arbiter<'_> {
         while let Some(next) = turns.next_few(self.scene.arena, is_left) {
             for slot in next.iter().map(|turn| turn.slot()) {
                 if plans.decision(slot) == Decision::OPEN {
-                    self.take_turn(slot, spot_of(slot), plans.intent(slot));
+                    self.take_turn(slot, tile_index_of(slot), plans.intent(slot));
                 } else if plans.decision(slot) == stopped {
-                    self.meet_blockers(slot, spot_of(slot), plans.intent(slot).unpack());
+                    self.meet_blockers(slot, tile_index_of(slot), plans.intent(slot).unpack());
                 }
             }
         }
@@ -82,8 +82,8 @@ impl Arbiter<'_> {
     }
 
     #[inline(always)]
-    fn take_turn(&mut self, slot: Slot, spot: Spot, intent: PackedIntent) {
-        let mut frame = Frame { slot, spot, intent, options: Options::advancing(intent) };
+    fn take_turn(&mut self, slot: Slot, tile_index: TileIndex, intent: PackedIntent) {
+        let mut frame = Frame { slot, tile_index, intent, options: Options::advancing(intent) };
         let has_moved = if self.bounds.is_none()
             && let Some(has_moved) = self.reach_far(&mut frame)
         {
@@ -97,11 +97,11 @@ impl Arbiter<'_> {
         };
         if !has_moved {
             if self.scene.is_mixed {
-                self.meet_blockers(slot, spot, intent.unpack());
+                self.meet_blockers(slot, tile_index, intent.unpack());
             }
             // One who is not going anywhere must not shut out those who could.
             if intent.is(Mood::GENTLE | Mood::HOPELESS) && self.plans.decision(slot) == Decision::STAYS {
-                self.reopen(slot, spot);
+                self.reopen(slot, tile_index);
             }
         }
     }
@@ -109,11 +109,11 @@ impl Arbiter<'_> {
     /// Tries a frame's options until one succeeds. With `may_rotate`, the last of a chain can take the first's tile.
     #[inline(always)]
     pub fn push(&mut self, head: Frame, may_rotate: bool) -> bool {
-        let start = self.scene.arena.board.enter(head.spot.chunk());
+        let start = self.scene.arena.occupancy.enter(head.tile_index.chunk());
         if may_rotate {
-            start.vacate(head.spot)
+            start.vacate(head.tile_index)
         } else {
-            start.take(head.spot, head.slot)
+            start.take(head.tile_index, head.slot)
         }
         let is_ordinary = self.scene.swaps == Swaps::Never && !head.intent.is(Mood::GENTLE);
         let mut frame = head;
@@ -126,7 +126,7 @@ impl Arbiter<'_> {
             }
         };
         if has_moved && !may_rotate {
-            start.vacate(head.spot);
+            start.vacate(head.tile_index);
         }
         self.workspace.stack.clear();
         has_moved
@@ -136,21 +136,24 @@ impl Arbiter<'_> {
     #[inline(never)]
     fn try_next(&mut self, last: &mut Frame, head: Frame) -> Option<bool> {
         let Some(attempt) = self.next_attempt(last) else {
-            self.put(last.slot, last.spot, Decision::STAYS);
+            self.put(last.slot, last.tile_index, Decision::STAYS);
             let Some(pusher) = self.workspace.stack.pop() else { return Some(false) };
             *last = pusher;
             return None;
         };
         let (arena, length) = (self.scene.arena, self.workspace.stack.len() + 1);
         let is_kept_clear = |area: Rect| length > 1 && area.contains(arena.grid.tile(attempt.target));
-        if arena.board.plot(attempt.target.chunk()).is_some_and(|plot| plot.is_taken(attempt.target))
-            || (attempt.target == head.spot && length == 2 && !self.may_swap(head.intent))
-            || attempt.step.is_some_and(|dir| dir.is_diagonal() && crosses(arena, &self.plans, last.spot, dir))
+        if arena
+            .occupancy
+            .occupancy_chunk(attempt.target.chunk())
+            .is_some_and(|occupancy_chunk| occupancy_chunk.is_taken(attempt.target))
+            || (attempt.target == head.tile_index && length == 2 && !self.may_swap(head.intent))
+            || attempt.step.is_some_and(|dir| dir.is_diagonal() && crosses(arena, &self.plans, last.tile_index, dir))
             || self.workspace.keep_clear.is_some_and(is_kept_clear)
         {
             return None;
         }
-        let Some(other) = arena.board.get(attempt.target) else {
+        let Some(other) = arena.occupancy.get(attempt.target) else {
             self.put(last.slot, attempt.target, Decision::moved(attempt.step));
             if self.bounds.is_none() {
                 self.note_chain(*last, attempt.target);
@@ -166,8 +169,13 @@ impl Arbiter<'_> {
     /// Takes the next option from a frame.
     fn next_attempt(&self, frame: &mut Frame) -> Option<Attempt> {
         let (arena, intent) = (self.scene.arena, frame.intent.unpack());
-        let outlook = arena.board.outlook(&arena.grid, arena.board.enter(frame.spot.chunk()), frame.spot, intent.steps);
-        let pick = frame.options.pick(outlook, intent.first);
+        let neighbourhood = arena.occupancy.neighbourhood(
+            &arena.grid,
+            arena.occupancy.enter(frame.tile_index.chunk()),
+            frame.tile_index,
+            intent.steps,
+        );
+        let pick = frame.options.pick(neighbourhood, intent.first);
         if intent.is(Mood::MAY_LINK) && (intent.is(Mood::WANTS_LINK) || pick.is_none()) {
             frame.intent = frame.intent.with(Mood::MAY_LINK, false);
             if let Some(landing) = self.link_for(frame) {
@@ -176,25 +184,25 @@ impl Arbiter<'_> {
         }
         let (dir, _) = pick?;
         frame.options.remove(dir);
-        Some(Attempt { step: Some(dir), target: arena.grid.step(frame.spot, dir) })
+        Some(Attempt { step: Some(dir), target: arena.grid.step(frame.tile_index, dir) })
     }
 
     /// Gives an agent a tile for this tick.
-    pub fn put(&self, slot: Slot, spot: Spot, decision: Decision) {
-        self.scene.arena.board.enter(spot.chunk()).take(spot, slot);
+    pub fn put(&self, slot: Slot, tile_index: TileIndex, decision: Decision) {
+        self.scene.arena.occupancy.enter(tile_index.chunk()).take(tile_index, slot);
         self.plans.decide(slot, decision);
     }
 
     /// Notes the moves of a chain whose `last` member has ended on `target`.
-    fn note_chain(&mut self, last: Frame, mut target: Spot) {
+    fn note_chain(&mut self, last: Frame, mut target: TileIndex) {
         let mut member = Some(last);
-        while let Some(Frame { slot, spot, .. }) = member {
+        while let Some(Frame { slot, tile_index, .. }) = member {
             self.note_move(slot, self.plans.decision(slot).heading().dir(), target);
-            (member, target) = (self.workspace.stack.pop(), spot);
+            (member, target) = (self.workspace.stack.pop(), tile_index);
         }
     }
 
-    pub fn note_move(&mut self, slot: Slot, step: Step, target: Spot) {
+    pub fn note_move(&mut self, slot: Slot, step: Step, target: TileIndex) {
         self.plans.decide(slot, Decision::moved(step));
         if step.is_none() {
             self.workspace.landings.push((slot, target));
@@ -204,11 +212,11 @@ impl Arbiter<'_> {
         }
     }
 
-    /// Takes back the decision that an agent stays on `spot`.
-    pub fn reopen(&self, slot: Slot, spot: Spot) {
+    /// Takes back the decision that an agent stays on `tile_index`.
+    pub fn reopen(&self, slot: Slot, tile_index: TileIndex) {
         self.plans.reopen(slot);
-        if self.scene.arena.board.get(spot) == Some(slot) {
-            self.scene.arena.board.set(spot, Some(slot));
+        if self.scene.arena.occupancy.get(tile_index) == Some(slot) {
+            self.scene.arena.occupancy.set(tile_index, Some(slot));
         }
     }
 
@@ -223,8 +231,8 @@ impl Arbiter<'_> {
     }
 
     #[inline]
-    pub fn is_within_bounds(&self, spot: Spot) -> bool {
-        self.bounds.is_none_or(|bounds| bounds.contains(self.scene.arena.grid.tile(spot)))
+    pub fn is_within_bounds(&self, tile_index: TileIndex) -> bool {
+        self.bounds.is_none_or(|bounds| bounds.contains(self.scene.arena.grid.tile(tile_index)))
     }
 
     #[inline(always)]
@@ -239,14 +247,14 @@ impl Arbiter<'_> {
 
 /// Whether somebody has taken the other diagonal of the same square.
 #[inline]
-pub(super) fn crosses(arena: &Arena, plans: &Plans<'_>, spot: Spot, dir: Dir) -> bool {
+pub(super) fn crosses(arena: &Arena, plans: &Plans<'_>, tile_index: TileIndex, dir: Dir) -> bool {
     let [left, right] = dir.parts();
     [(left, dir.turned().opposite()), (right, dir.turned())].into_iter().any(|(side, across)| {
-        let side = arena.grid.step(spot, side);
+        let side = arena.grid.step(tile_index, side);
         // The head of a chain that may not rotate holds on to the tile that it left.
-        let has_come = |other: Slot| arena.clusters[other.cluster()].spot[other.lane()] != side;
+        let has_come = |other: Slot| arena.clusters[other.cluster()].tile_index[other.lane()] != side;
         arena
-            .board
+            .occupancy
             .get(side)
             .is_some_and(|other| plans.decision(other) == Decision::moved(Some(across)) && has_come(other))
     })

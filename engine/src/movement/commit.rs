@@ -9,14 +9,14 @@ use super::plan::{BATCH_CLUSTERS, Batch, Decision, Plan};
 use super::{Movement, Scene};
 use crate::agents::description::{Handover, Time};
 use crate::agents::lifecycle::Notice;
-use crate::agents::occupancy::Board;
-use crate::agents::store::{Arena, Columns, Stride, Traits, Way};
+use crate::agents::occupancy::OccupancyGrid;
+use crate::agents::store::{AgentColumns, AgentFlags, Arena, Reachability, StepTaken};
 use crate::base::direction::{Dir, Heading, set_bits};
-use crate::base::grid::{Grid, Spot};
+use crate::base::grid::{Grid, TileIndex};
 use crate::base::simd::{LANES, blend, each_lane, lanes_where, select};
 use crate::base::slot::Slot;
 use crate::congestion::Sampling;
-use crate::routing::{Goals, Leg, RouteKey, Routing};
+use crate::routing::{ExitPortal, Goals, RouteKey, Routing};
 use crate::world::nav::Navs;
 use crate::{AgentId, Status};
 
@@ -37,9 +37,9 @@ pub(crate) struct Recording {
 #[derive(Debug, Default)]
 pub(crate) struct Report {
     pub notices: Vec<(AgentId, Notice)>,
-    pub needs: Vec<(RouteKey, Spot)>,
+    pub needs: Vec<(RouteKey, TileIndex)>,
     /// Empty unless the moves were asked for.
-    pub strides: Vec<Stride>,
+    pub steps_taken: Vec<StepTaken>,
     /// Those who stand before a wall or mark that their route leads through.
     pub breachers: Vec<Slot>,
     pub contacts: Vec<(AgentId, AgentId)>,
@@ -52,7 +52,7 @@ impl Report {
     fn absorb(&mut self, other: &mut Report) {
         self.notices.append(&mut other.notices);
         self.needs.append(&mut other.needs);
-        self.strides.append(&mut other.strides);
+        self.steps_taken.append(&mut other.steps_taken);
         self.breachers.append(&mut other.breachers);
         self.move_count += std::mem::take(&mut other.move_count);
         self.is_lively |= std::mem::take(&mut other.is_lively);
@@ -61,10 +61,10 @@ impl Report {
 
 struct Commit<'a> {
     grid: &'a Grid,
-    board: &'a Board,
+    occupancy: &'a OccupancyGrid,
     navs: &'a Navs,
     goals: &'a Goals,
-    landings: &'a [(Slot, Spot)],
+    landings: &'a [(Slot, TileIndex)],
     has_slow_ground: bool,
     has_large_bodies: bool,
     /// Whether all taken tiles have been freed already.
@@ -86,11 +86,11 @@ impl Movement {
         let has_slow_ground = navs.iter().any(|(_, nav)| nav.has_slow_ground);
         let is_released = self.mover_count as usize >= arena.grid.chunk_count() * MOVERS_PER_SWEPT_CHUNK;
         if is_released {
-            arena.board.release_all(executor);
+            arena.occupancy.release_all(executor);
         }
         let commit = Commit {
             grid: &arena.grid,
-            board: &arena.board,
+            occupancy: &arena.occupancy,
             navs,
             goals,
             landings: &self.landings,
@@ -112,15 +112,15 @@ impl Movement {
 
 impl Scene<'_> {
     /// The anchor from which an agent's body would cover the wall or mark that it stands before.
-    pub fn breached(&self, slot: Slot) -> Option<Spot> {
+    pub fn breached(&self, slot: Slot) -> Option<TileIndex> {
         let (agents, lane) = self.agent(slot);
-        let beside = || self.breach(slot).map(|dir| self.arena.grid.step(agents.spot[lane], dir));
+        let beside = || self.breach(slot).map(|dir| self.arena.grid.step(agents.tile_index[lane], dir));
         self.wanted_link(slot).or_else(beside)
     }
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn commit_batch(commit: &Commit<'_>, clusters: &mut [Columns], batch: &mut Batch<'_>, report: &mut Report) {
+fn commit_batch(commit: &Commit<'_>, clusters: &mut [AgentColumns], batch: &mut Batch<'_>, report: &mut Report) {
     let mut traffic = TrafficQueue::default();
     for index in 0..clusters.len() {
         if batch.rolls.get(index + 1).is_some_and(|next| next.proposers != 0) {
@@ -137,20 +137,20 @@ fn commit_batch(commit: &Commit<'_>, clusters: &mut [Columns], batch: &mut Batch
 }
 
 /// Tiles, and the counters to add to. They wait for the next cluster, so that their memory has time to come.
-type TrafficQueue = SmallVec<[(Spot, u8); LANES]>;
+type TrafficQueue = SmallVec<[(TileIndex, u8); LANES]>;
 
 impl Commit<'_> {
     #[inline(always)]
-    fn cluster(&self, agents: &mut Columns, mut plan: Plan<'_>, traffic: &mut TrafficQueue, report: &mut Report) {
+    fn cluster(&self, agents: &mut AgentColumns, mut plan: Plan<'_>, traffic: &mut TrafficQueue, report: &mut Report) {
         let (cluster, decisions) = (plan.cluster, plan.take_decisions());
         let (moved, unusual) = (lanes_where(|lane| decisions[lane].has_moved()), !plan.roll.usual);
         let landed =
             if self.landings.is_empty() { 0 } else { lanes_where(|lane| decisions[lane] == Decision::moved(None)) };
         for lane in set_bits(plan.roll.proposers & unusual) {
-            agents.leg[lane] = plan.legs[lane];
+            agents.exit_portal[lane] = plan.legs[lane];
             if plan.intents[lane].unpack().is(Mood::LOST) {
-                agents.leg[lane] = Leg::NONE;
-                report.needs.extend(agents.route[lane].map(|route| (route, agents.spot[lane])));
+                agents.exit_portal[lane] = ExitPortal::NONE;
+                report.needs.extend(agents.route[lane].map(|route| (route, agents.tile_index[lane])));
             }
         }
         self.count(traffic);
@@ -164,9 +164,12 @@ impl Commit<'_> {
             self.report_wait(Slot::new(cluster, lane), agents, plan.intents[lane].unpack(), report);
         }
         if self.recording.moves {
-            let stride =
-                |lane: usize| Stride { agent: agents.id[lane], from: agents.previous[lane], to: agents.spot[lane] };
-            report.strides.extend(set_bits(moved).map(stride));
+            let stride = |lane: usize| StepTaken {
+                agent: agents.id[lane],
+                from: agents.previous[lane],
+                to: agents.tile_index[lane],
+            };
+            report.steps_taken.extend(set_bits(moved).map(stride));
         }
         report.move_count += u64::from(moved.count_ones());
         report.is_lively |= moved | plan.roll.usual != 0;
@@ -174,12 +177,12 @@ impl Commit<'_> {
 
     /// Writes the steps of the lanes that have `moved`, and counts a wait for the other walkers that proposed or were pushed.
     #[inline(always)]
-    fn advance(&self, cluster: usize, agents: &mut Columns, decisions: &[Decision; LANES], moved: u64) {
-        let (grid, tick, before) = (self.grid, self.recording.tick, agents.spot);
+    fn advance(&self, cluster: usize, agents: &mut AgentColumns, decisions: &[Decision; LANES], moved: u64) {
+        let (grid, tick, before) = (self.grid, self.recording.tick, agents.tile_index);
         let has_moved = each_lane(|lane| decisions[lane].has_moved());
         let headings = each_lane(|lane| select(has_moved[lane], decisions[lane].heading(), Heading::LINK));
         let (across, down) = (each_lane(|lane| headings[lane].offset().0), each_lane(|lane| headings[lane].offset().1));
-        agents.spot = each_lane(|lane| grid.offset(before[lane], (across[lane], down[lane])));
+        agents.tile_index = each_lane(|lane| grid.offset(before[lane], (across[lane], down[lane])));
         for (lane, tile) in agents.tile.iter_mut().enumerate() {
             (tile.x, tile.y) = (tile.x + across[lane], tile.y + down[lane]);
         }
@@ -189,7 +192,19 @@ impl Commit<'_> {
                 slowness[lane] = self.finish_step(Slot::new(cluster, lane), agents, headings[lane]);
             }
         }
-        let Columns { handover, due, heading, pace, previous, moved_at, stalled, traits, leg, spot, .. } = agents;
+        let AgentColumns {
+            handover,
+            due,
+            heading,
+            pace,
+            previous,
+            moved_at,
+            stalled,
+            flags,
+            exit_portal,
+            tile_index,
+            ..
+        } = agents;
         let (now, is_diagonal) = (Time::of_tick(tick), each_lane(|lane| headings[lane].is_diagonal()));
         let lags = each_lane(|lane| due[lane].lag_behind(now));
         blend(handover, &has_moved, |lane| Handover::new(heading[lane], lags[lane]));
@@ -198,83 +213,95 @@ impl Commit<'_> {
         blend(previous, &has_moved, |lane| before[lane]);
         blend(heading, &has_moved, |lane| headings[lane]);
         blend(moved_at, &has_moved, |_| tick as u32);
-        blend(leg, &each_lane(|lane| spot[lane].chunk() != before[lane].chunk()), |_| Leg::NONE);
+        blend(exit_portal, &each_lane(|lane| tile_index[lane].chunk() != before[lane].chunk()), |_| ExitPortal::NONE);
         for lane in 0..LANES {
-            let has_waited = decisions[lane].is_involved() & traits[lane].contains(Traits::WALKS);
+            let has_waited = decisions[lane].is_involved() & flags[lane].contains(AgentFlags::WALKS);
             stalled[lane] = select(has_moved[lane], 0, stalled[lane].saturating_add(has_waited.into()));
         }
     }
 
     /// Frees for the next tick the tiles that these lanes have taken.
     #[inline(always)]
-    fn release(&self, agents: &Columns, lanes: u64) {
-        let release = |spot: Spot| self.board.plot(spot.chunk()).into_iter().for_each(|plot| plot.release_row(spot));
-        set_bits(lanes).for_each(|lane| release(agents.spot[lane]));
+    fn release(&self, agents: &AgentColumns, lanes: u64) {
+        let release = |tile_index: TileIndex| {
+            self.occupancy
+                .occupancy_chunk(tile_index.chunk())
+                .into_iter()
+                .for_each(|occupancy_chunk| occupancy_chunk.release_row(tile_index))
+        };
+        set_bits(lanes).for_each(|lane| release(agents.tile_index[lane]));
         if self.has_large_bodies {
             let bodies = set_bits(lanes & lanes_where(|lane| agents.size[lane] > 1))
-                .flat_map(|lane| self.grid.body(agents.spot[lane], agents.size[lane]));
+                .flat_map(|lane| self.grid.body(agents.tile_index[lane], agents.size[lane]));
             bodies.for_each(release);
         }
     }
 
     /// Lands an agent that took a link, and returns how many times as long as usual its step takes.
-    fn finish_step(&self, slot: Slot, agents: &mut Columns, heading: Heading) -> u8 {
+    fn finish_step(&self, slot: Slot, agents: &mut AgentColumns, heading: Heading) -> u8 {
         let lane = slot.lane();
-        let (nav, spot) = (&self.navs[agents.nav[lane]], agents.spot[lane]);
+        let (nav, tile_index) = (&self.navs[agents.nav[lane]], agents.tile_index[lane]);
         if heading != Heading::LINK {
-            return nav.chunk(spot.chunk()).slowness[spot.local()];
+            return nav.chunk(tile_index.chunk()).slowness[tile_index.local()];
         }
         let landing = self.landings[self.landings.partition_point(|&(other, _)| other < slot)].1;
-        (agents.spot[lane], agents.tile[lane], agents.leg[lane]) = (landing, self.grid.tile(landing), Leg::NONE);
-        nav.links.cost(spot, landing).expect("the link was checked")
+        (agents.tile_index[lane], agents.tile[lane], agents.exit_portal[lane]) =
+            (landing, self.grid.tile(landing), ExitPortal::NONE);
+        nav.links.cost(tile_index, landing).expect("the link was checked")
     }
 
     /// Queues the traffic of those of these lanes that are counted in this tick. A step counts on the tile that it
     /// leaves, where it bars those who come the other way. A diagonal's parts take turns.
     #[inline(always)]
-    fn observe(&self, agents: &Columns, decisions: &[Decision; LANES], lanes: u64, traffic: &mut TrafficQueue) {
+    fn observe(&self, agents: &AgentColumns, decisions: &[Decision; LANES], lanes: u64, traffic: &mut TrafficQueue) {
         let Some(Sampling { stride, step_ticks }) = self.recording.sampling else { return };
         let is_due = |lane: usize| {
             let stride = select(decisions[lane].has_moved(), stride, stride * step_ticks);
             agents.id[lane].0.wrapping_add(self.recording.tick as u32) & (stride - 1) == 0
         };
         let is_on_foot =
-            |lane: usize| !agents.traits[lane].contains(Traits::FLIES) & (decisions[lane] != Decision::moved(None));
+            |lane: usize| !agents.flags[lane].contains(AgentFlags::FLIES) & (decisions[lane] != Decision::moved(None));
         let part = (self.recording.tick >> stride.trailing_zeros()) as usize % 2;
         for lane in set_bits(lanes & lanes_where(is_due) & lanes_where(is_on_foot)) {
             let heading = Dir::new(decisions[lane].heading().0).parts()[part].index();
-            traffic.push((agents.spot[lane], select(decisions[lane].has_moved(), heading, Board::STALLS) as u8));
-            self.board.prefetch_traffic(agents.spot[lane]);
+            traffic.push((
+                agents.tile_index[lane],
+                select(decisions[lane].has_moved(), heading, OccupancyGrid::STALLS) as u8,
+            ));
+            self.occupancy.prefetch_traffic(agents.tile_index[lane]);
         }
     }
 
     #[inline(always)]
     fn count(&self, traffic: &mut TrafficQueue) {
         let stride = self.recording.sampling.map_or(1, |sampling| sampling.stride);
-        for &(spot, counter) in traffic.iter() {
-            self.board.count(spot, counter.into(), stride);
+        for &(tile_index, counter) in traffic.iter() {
+            self.occupancy.count(tile_index, counter.into(), stride);
         }
         traffic.clear();
     }
 
-    fn report_step(&self, agents: &Columns, lane: usize, report: &mut Report) {
-        let (id, traits) = (agents.id[lane], agents.traits[lane]);
-        if agents.way[lane] == Way::Barred || agents.heading[lane] == Heading::LINK {
+    fn report_step(&self, agents: &AgentColumns, lane: usize, report: &mut Report) {
+        let (id, flags) = (agents.id[lane], agents.flags[lane]);
+        if agents.way[lane] == Reachability::Barred || agents.heading[lane] == Heading::LINK {
             report.notices.push((id, Notice::WayInDoubt));
         }
-        if traits & (Traits::WALKS | Traits::STUCK) != Traits::WALKS {
+        if flags & (AgentFlags::WALKS | AgentFlags::STUCK) != AgentFlags::WALKS {
             report.notices.push((id, Notice::Shifted));
         }
         // No blind leg ends beside its target, and the route is a cache miss.
         let is_there = |route: RouteKey| self.goals[route].target.contains(agents.tile[lane]);
-        if traits.contains(Traits::WALKS) && !agents.leg[lane].is_blind() && agents.route[lane].is_some_and(is_there) {
+        if flags.contains(AgentFlags::WALKS)
+            && !agents.exit_portal[lane].is_blind()
+            && agents.route[lane].is_some_and(is_there)
+        {
             report.notices.push((id, Notice::Reached));
         }
     }
 
-    fn report_wait(&self, slot: Slot, agents: &Columns, intent: Intent, report: &mut Report) {
+    fn report_wait(&self, slot: Slot, agents: &AgentColumns, intent: Intent, report: &mut Report) {
         let lane = slot.lane();
-        let (id, is_stuck) = (agents.id[lane], agents.traits[lane].contains(Traits::STUCK));
+        let (id, is_stuck) = (agents.id[lane], agents.flags[lane].contains(AgentFlags::STUCK));
         report.is_lively |=
             !is_stuck || (self.recording.give_up_ticks.is_some() && agents.status[lane] == Status::Blocked);
         if intent.is(Mood::ENDS) {

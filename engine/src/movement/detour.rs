@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::chain::Arbiter;
 use super::intent::{Intent, Mood};
-use crate::agents::store::Traits;
+use crate::agents::store::AgentFlags;
 use crate::base::direction::{Dir, Dirs};
-use crate::base::grid::{Spot, body_bounds};
+use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
 
 /// A body that has stepped aside by its whole width still sees what it is avoiding.
@@ -29,26 +29,26 @@ pub(super) enum Dodge {
 
 impl Arbiter<'_> {
     /// What a large body does instead of following its route, if something is in the way that is better not pushed.
-    pub(super) fn dodge(&self, slot: Slot, spot: Spot, intent: Intent) -> Option<Dodge> {
+    pub(super) fn dodge(&self, slot: Slot, tile_index: TileIndex, intent: Intent) -> Option<Dodge> {
         if intent.is(Mood::GENTLE | Mood::WANTS_LINK) {
             return None;
         }
         let (nav, heading) = (self.scene.nav(slot), intent.first);
-        let obstacle = |anchor: Spot| self.obstacle(slot, intent, anchor);
-        let onward = |&(at, last): &(Spot, Dir)| {
-            let best = self.scene.hint_on(slot, at).best() & nav.steps(at);
+        let obstacle = |anchor: TileIndex| self.obstacle(slot, intent, anchor);
+        let onward = |&(at, last): &(TileIndex, Dir)| {
+            let best = self.scene.flow_cell_on(slot, at).best() & nav.steps(at);
             let clear: Dirs = best.iter().filter(|&dir| obstacle(nav.grid.step(at, dir)).is_none()).collect();
             let dir = clear.or(best).next_from(last);
             (!best.is_empty()).then(|| (nav.grid.step(at, dir), dir))
         };
-        let mut route = std::iter::successors(onward(&(spot, heading)), onward).peekable();
+        let mut route = std::iter::successors(onward(&(tile_index, heading)), onward).peekable();
         let first = route.peek()?.1;
         let mut sight = route.by_ref().take(LOOK_STEPS).enumerate();
         let Some((gap, other)) = sight.find_map(|(gap, (anchor, _))| Some((gap, obstacle(anchor)?))) else {
             return (first != heading).then_some(Dodge::Step(first));
         };
-        let beyond: SmallVec<[Spot; 16]> = route.take(REACH).map(|(anchor, _)| anchor).collect();
-        let detour = self.way_round(slot, spot, first, &beyond, |anchor| obstacle(anchor).is_none());
+        let beyond: SmallVec<[TileIndex; 16]> = route.take(REACH).map(|(anchor, _)| anchor).collect();
+        let detour = self.way_round(slot, tile_index, first, &beyond, |anchor| obstacle(anchor).is_none());
         // A detour that led out of sight of the obstacle would be given up halfway.
         if let Some((dir, _)) = detour.filter(|&(_, steps_astray)| gap + steps_astray < LOOK_STEPS) {
             return Some(Dodge::Step(dir));
@@ -56,9 +56,9 @@ impl Arbiter<'_> {
 
         // Where two can pass only if both make room, each keeps to its right.
         let (others, lane) = self.scene.agent(other);
-        let theirs = self.scene.hint_on(other, others.spot[lane]).nearer();
-        let [own, its] = [(slot, spot), (other, others.spot[lane])]
-            .map(|(slot, spot)| body_bounds(nav.grid.tile(spot), self.scene.size(slot)));
+        let theirs = self.scene.flow_cell_on(other, others.tile_index[lane]).nearer();
+        let [own, its] = [(slot, tile_index), (other, others.tile_index[lane])]
+            .map(|(slot, tile_index)| body_bounds(nav.grid.tile(tile_index), self.scene.size(slot)));
         // By straight direction.
         let lies_beyond = [
             its.low().x > own.high().x,
@@ -69,22 +69,22 @@ impl Arbiter<'_> {
         let meets = |dir: &Dir| lies_beyond[dir.index()] && theirs.has(dir.opposite());
         let ahead = (intent.nearer & Dirs::STRAIGHT).iter().find(meets)?;
         let right = ahead.turned();
-        if intent.steps.has(right) && obstacle(nav.grid.step(spot, right)).is_none() {
+        if intent.steps.has(right) && obstacle(nav.grid.step(tile_index, right)).is_none() {
             return Some(Dodge::Step(right));
         }
-        let can_make_room = self.scene.nav(other).steps(others.spot[lane]).has(right.opposite());
+        let can_make_room = self.scene.nav(other).steps(others.tile_index[lane]).has(right.opposite());
         (can_make_room && !intent.is(Mood::IMPATIENT)).then_some(Dodge::Wait)
     }
 
     /// Whoever a body on `anchor` would overlap that is large, hostile or slow, and is not getting away by itself.
-    fn obstacle(&self, slot: Slot, intent: Intent, anchor: Spot) -> Option<Slot> {
+    fn obstacle(&self, slot: Slot, intent: Intent, anchor: TileIndex) -> Option<Slot> {
         let (scene, (agents, lane)) = (self.scene, self.scene.agent(slot));
         let is_obstacle = |&other: &Slot| {
             let (others, its) = scene.agent(other);
-            let walks = scene.has(other, Traits::WALKS);
+            let walks = scene.has(other, AgentFlags::WALKS);
             let is_slower = walks && others.pace[its] > agents.pace[lane];
             let gets_away = || {
-                let theirs = scene.hint_on(other, others.spot[its]).nearer();
+                let theirs = scene.flow_cell_on(other, others.tile_index[its]).nearer();
                 let comes_nearer = theirs.iter().any(|dir| intent.nearer.has(dir.opposite()));
                 walks && others.stalled[its] == 0 && !(theirs & intent.nearer).is_empty() && !comes_nearer
             };
@@ -93,7 +93,7 @@ impl Arbiter<'_> {
             other != slot && (is_slower || (is_hard && !gets_away()))
         };
         let body = scene.arena.grid.body(anchor, agents.size[lane]);
-        body.filter_map(|spot| scene.arena.board.get(spot)).find(is_obstacle)
+        body.filter_map(|tile_index| scene.arena.occupancy.get(tile_index)).find(is_obstacle)
     }
 
     /// The first step of a shortest walk to one of `ends` over anchors that are clear, and how many of its steps lead
@@ -101,10 +101,10 @@ impl Arbiter<'_> {
     fn way_round(
         &self,
         slot: Slot,
-        start: Spot,
+        start: TileIndex,
         preferred: Dir,
-        ends: &[Spot],
-        is_clear: impl Fn(Spot) -> bool,
+        ends: &[TileIndex],
+        is_clear: impl Fn(TileIndex) -> bool,
     ) -> Option<(Dir, usize)> {
         if !ends.iter().copied().any(&is_clear) {
             return None;

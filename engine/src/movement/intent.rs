@@ -3,13 +3,13 @@
 use super::Scene;
 use super::steering::{Bearing, Steering};
 use crate::agents::description::Time;
-use crate::agents::store::{Columns, Traits, Way};
+use crate::agents::store::{AgentColumns, AgentFlags, Reachability};
 use crate::base::direction::{Dir, Dirs};
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::base::hash;
 use crate::base::simd::select;
 use crate::base::slot::Slot;
-use crate::routing::{Hint, Lead, Leg};
+use crate::routing::{ExitPortal, FlowCell, Lead};
 use crate::world::nav::NavChunk;
 use crate::{Speed, Status, Team};
 
@@ -45,7 +45,7 @@ bitflags::bitflags! {
     }
 }
 
-/// The steps that an agent can take, ranked as in a [`Hint`].
+/// The steps that an agent can take, ranked as in a [`FlowCell`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Intent {
     pub best: Dirs,
@@ -126,24 +126,24 @@ impl Scene<'_> {
 
     /// The intent of any walker, and the leg that it is on.
     #[inline(never)]
-    pub(super) fn walker_intent(&self, slot: Slot) -> (Intent, Leg) {
+    pub(super) fn walker_intent(&self, slot: Slot) -> (Intent, ExitPortal) {
         let ((agents, lane), (mut intent, lead)) = (self.agent(slot), self.steered(slot));
         if agents.stalled[lane] >= HOPE_TICKS && self.is_hopeless(slot, intent, &lead) {
             intent.mood |= Mood::HOPELESS;
         }
-        (intent, lead.leg)
+        (intent, lead.exit_portal)
     }
 
     /// A walker's intent as far as it does not depend on the board, which a block may read only within its margin.
     #[inline(always)]
     fn steered(&self, slot: Slot) -> (Intent, Lead<'_>) {
         let ((agents, lane), (lead, chunk)) = (self.agent(slot), self.lead(slot));
-        let local = agents.spot[lane].local();
-        let (ways, stance) = (Dirs(chunk.ways[local]), chunk.stances[local]);
-        let mut intent = Steering::intent(agents, lane, lead.hint, stance, ways & stance.steps());
+        let local = agents.tile_index[lane].local();
+        let (ways, tile_flags) = (Dirs(chunk.ways[local]), chunk.tile_flags[local]);
+        let mut intent = Steering::intent(agents, lane, lead.flow_cell, tile_flags, ways & tile_flags.steps());
         self.mind_the_unusual(slot, &lead, ways, &mut intent);
         intent.first = self.steering().choose(intent.best, Bearing::of(agents, lane, lead.aim));
-        if intent.is(Mood::BREACHES) || agents.way[lane] == Way::Barred {
+        if intent.is(Mood::BREACHES) || agents.way[lane] == Reachability::Barred {
             intent.mood |= Mood::GENTLE;
         }
         (intent, lead)
@@ -151,7 +151,7 @@ impl Scene<'_> {
 
     /// Whether an agent can take a step in this tick, if it is pushed.
     #[inline(always)]
-    pub(super) fn can_step(&self, agents: &Columns, lane: usize) -> bool {
+    pub(super) fn can_step(&self, agents: &AgentColumns, lane: usize) -> bool {
         // At full speed a diagonal leaves a fraction of a tick to wait, which must not make a wall of the agent.
         let limit =
             select(agents.pace[lane] == Speed::FULL.0, Time::of_tick(self.tick + 2), Time::of_tick(self.tick + 1));
@@ -165,38 +165,40 @@ impl Scene<'_> {
         if is_busy || agents.status[lane] == Status::Holding {
             return None;
         }
-        let (spot, grid) = (agents.spot[lane], &self.arena.grid);
-        let chunk = self.nav(slot).chunk(spot.chunk());
-        if self.has(slot, Traits::WALKS) {
+        let (tile_index, grid) = (agents.tile_index[lane], &self.arena.grid);
+        let chunk = self.nav(slot).chunk(tile_index.chunk());
+        if self.has(slot, AgentFlags::WALKS) {
             return Some(self.steered(slot).0);
         }
-        let mut intent = Steering::intent(agents, lane, Hint::NONE, chunk.stances[spot.local()], Dirs::NONE);
+        let mut intent =
+            Steering::intent(agents, lane, FlowCell::NONE, chunk.tile_flags[tile_index.local()], Dirs::NONE);
         intent.mood |= Mood::RESTS;
         intent.first = self.steering().choose(Dirs::NONE, Bearing::of(agents, lane, (0, 0)));
-        if let Some(route) = agents.route[lane].filter(|_| self.has(slot, Traits::SETTLED)) {
+        if let Some(route) = agents.route[lane].filter(|_| self.has(slot, AgentFlags::SETTLED)) {
             let target = &self.routing.goals[route].target;
             intent.spare =
-                intent.steps.iter().filter(|&dir| target.contains(grid.tile(grid.step(spot, dir)))).collect();
+                intent.steps.iter().filter(|&dir| target.contains(grid.tile(grid.step(tile_index, dir)))).collect();
         }
         Some(intent)
     }
 
     /// Where the link that an agent wants comes out.
-    pub(super) fn wanted_link(&self, slot: Slot) -> Option<Spot> {
+    pub(super) fn wanted_link(&self, slot: Slot) -> Option<TileIndex> {
         let (agents, lane) = self.agent(slot);
-        Some(self.lead(slot).0).filter(|lead| lead.hint == Hint::LINK)?.link(agents.spot[lane])
+        Some(self.lead(slot).0).filter(|lead| lead.flow_cell == FlowCell::LINK)?.link(agents.tile_index[lane])
     }
 
     /// The wall or mark beside an agent that its route leads through.
     pub(super) fn breach(&self, slot: Slot) -> Option<Dir> {
         let (agents, lane) = self.agent(slot);
-        let (spot, (lead, chunk)) = (agents.spot[lane], self.lead(slot));
-        let walls = Dirs(chunk.ways[spot.local()]) & !chunk.stances[spot.local()].steps() & Dirs::STRAIGHT;
+        let (tile_index, (lead, chunk)) = (agents.tile_index[lane], self.lead(slot));
+        let walls =
+            Dirs(chunk.ways[tile_index.local()]) & !chunk.tile_flags[tile_index.local()].steps() & Dirs::STRAIGHT;
         let leads_through = |&dir: &Dir| {
-            let beyond = self.hint_on(slot, self.arena.grid.step(spot, dir));
-            beyond == Hint::END || beyond.best().has(dir)
+            let beyond = self.flow_cell_on(slot, self.arena.grid.step(tile_index, dir));
+            beyond == FlowCell::END || beyond.best().has(dir)
         };
-        let ahead: Dirs = lead.hint.best().iter().flat_map(Dir::parts).collect();
+        let ahead: Dirs = lead.flow_cell.best().iter().flat_map(Dir::parts).collect();
         (walls & ahead).first().or_else(|| walls.iter().find(leads_through))
     }
 
@@ -204,39 +206,40 @@ impl Scene<'_> {
     #[inline]
     fn lead(&self, slot: Slot) -> (Lead<'_>, &NavChunk) {
         let (agents, lane) = self.agent(slot);
-        let (spot, nav) = (agents.spot[lane], agents.nav[lane]);
-        if let Some(lead) = self.routing.follow(nav, agents.leg[lane], spot) {
-            return (lead, self.navs[nav].chunk(spot.chunk()));
+        let (tile_index, nav) = (agents.tile_index[lane], agents.nav[lane]);
+        if let Some(lead) = self.routing.follow(nav, agents.exit_portal[lane], tile_index) {
+            return (lead, self.navs[nav].chunk(tile_index.chunk()));
         }
         let route = &self.routing.goals[agents.route[lane].expect("a walker has a route")];
-        let mut lead = self.routing.lead_on(agents.leg[lane], route, spot, agents.tile[lane], agents.heading[lane]);
+        let mut lead =
+            self.routing.lead_on(agents.exit_portal[lane], route, tile_index, agents.tile[lane], agents.heading[lane]);
         // Only an open way's route is sure to be on the agent's own nav.
-        if agents.way[lane] != Way::Open {
-            lead.leg = lead.leg.wary();
+        if agents.way[lane] != Reachability::Open {
+            lead.exit_portal = lead.exit_portal.wary();
         }
-        (lead, self.navs[route.nav].chunk(spot.chunk()))
+        (lead, self.navs[route.nav].chunk(tile_index.chunk()))
     }
 
     /// Deals with the end of a route, links, walls to breach, and hints that the terrain has outdated.
     fn mind_the_unusual(&self, slot: Slot, lead: &Lead<'_>, ways: Dirs, intent: &mut Intent) {
         let (agents, lane) = self.agent(slot);
-        let spot = agents.spot[lane];
+        let tile_index = agents.tile_index[lane];
         intent.mood.set(Mood::LOST, lead.is_stale);
-        if lead.hint == Hint::END {
+        if lead.flow_cell == FlowCell::END {
             intent.mood |= Mood::ENDS;
-        } else if lead.hint == Hint::LINK {
+        } else if lead.flow_cell == FlowCell::LINK {
             let nav = self.nav(slot);
-            match lead.link(spot).filter(|&to| nav.links.cost(spot, to).is_some()) {
+            match lead.link(tile_index).filter(|&to| nav.links.cost(tile_index, to).is_some()) {
                 Some(to) if to.is_in(&nav.chunk(to.chunk()).stands) => intent.mood |= Mood::WANTS_LINK,
                 Some(to) if nav.is_open(to) => intent.mood |= Mood::BREACHES,
                 _ => intent.mood |= Mood::LOST,
             }
-        } else if (lead.hint.best() & ways).is_empty() {
+        } else if (lead.flow_cell.best() & ways).is_empty() {
             intent.mood |= Mood::LOST;
             // A small new obstacle is walked round before the route knows of it.
             let leads_on = |&dir: &Dir| {
-                let beside = self.arena.grid.step(spot, dir);
-                let onward = self.hint_on(slot, beside).best() & self.nav(slot).ways(beside);
+                let beside = self.arena.grid.step(tile_index, dir);
+                let onward = self.flow_cell_on(slot, beside).best() & self.nav(slot).ways(beside);
                 !onward.is_empty() && !onward.has(dir.opposite())
             };
             intent.nearer = intent.nearer.or(intent.spare.iter().filter(leads_on).collect());
@@ -245,11 +248,11 @@ impl Scene<'_> {
             && let Some(wall) = self.breach(slot)
         {
             intent.mood |= Mood::BREACHES;
-            if lead.hint.best().has(wall) || intent.best.is_empty() {
+            if lead.flow_cell.best().has(wall) || intent.best.is_empty() {
                 (intent.best, intent.nearer) = (Dirs::NONE, Dirs::NONE);
             }
             // The front rank shifts along the wall for those behind, and never leaves it.
-            let is_at_wall = |&dir: &Dir| self.nav(slot).steps(self.arena.grid.step(spot, dir)).has(wall);
+            let is_at_wall = |&dir: &Dir| self.nav(slot).steps(self.arena.grid.step(tile_index, dir)).has(wall);
             intent.spare = (intent.steps & Dirs::across(wall)).iter().filter(|dir| !is_at_wall(dir)).collect();
         } else if intent.best.is_empty() {
             intent.best = intent.nearer;
@@ -259,24 +262,25 @@ impl Scene<'_> {
     /// Whether a long wait is for a wall, or for an agent that rests, is blocked, or wants the opposite.
     fn is_hopeless(&self, slot: Slot, intent: Intent, lead: &Lead<'_>) -> bool {
         let (agents, lane) = self.agent(slot);
-        let (spot, grid) = (agents.spot[lane], &self.arena.grid);
+        let (tile_index, grid) = (agents.tile_index[lane], &self.arena.grid);
         let ahead = if intent.is(Mood::WANTS_LINK) {
-            lead.link(spot)
+            lead.link(tile_index)
         } else {
-            intent.best.first().map(|dir| grid.step(spot, dir))
+            intent.best.first().map(|dir| grid.step(tile_index, dir))
         };
-        let Some(ahead) = ahead else { return agents.way[lane] == Way::Barred };
-        let mut blockers = grid.body(ahead, agents.size[lane]).filter_map(|spot| self.arena.board.get(spot));
+        let Some(ahead) = ahead else { return agents.way[lane] == Reachability::Barred };
+        let mut blockers =
+            grid.body(ahead, agents.size[lane]).filter_map(|tile_index| self.arena.occupancy.get(tile_index));
         blockers.any(|other| {
             let (others, lane) = self.agent(other);
             let opposes = || {
-                let hint = self.hint_on(other, others.spot[lane]);
-                hint == Hint::LINK || intent.best.iter().any(|dir| hint.best().has(dir.opposite()))
+                let flow_cell = self.flow_cell_on(other, others.tile_index[lane]);
+                flow_cell == FlowCell::LINK || intent.best.iter().any(|dir| flow_cell.best().has(dir.opposite()))
             };
             let is_still = others.due[lane].tick() + u64::from(HOPE_TICKS) <= self.tick;
             other != slot
                 && is_still
-                && (!self.has(other, Traits::WALKS) || self.has(other, Traits::STUCK) || opposes())
+                && (!self.has(other, AgentFlags::WALKS) || self.has(other, AgentFlags::STUCK) || opposes())
         })
     }
 }

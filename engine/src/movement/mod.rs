@@ -42,7 +42,7 @@ use turns::Turn;
 
 use crate::AgentId;
 use crate::base::direction::set_bits;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
 
 /// Up to this many agents are arbitrated in one pass. That is quicker than waking threads, and bounds no chain.
@@ -58,7 +58,7 @@ pub(crate) struct Movement {
     reports: Vec<Report>,
     workspaces: Scratch<Workspace>,
     /// Where those who took a link came out, sorted.
-    landings: Vec<(Slot, Spot)>,
+    landings: Vec<(Slot, TileIndex)>,
     /// Agents that were stopped by one whom they may not push, and that one.
     contacts: std::sync::Mutex<Vec<(AgentId, AgentId)>>,
 }
@@ -78,8 +78,8 @@ impl Movement {
         });
         self.landings = self.workspaces.with(|workspace| {
             workspace.turns.list(movers.map(|slot| Turn::new(plans.rank(slot), slot)));
-            let spot_of = |slot: Slot| scene.arena.clusters[slot.cluster()].spot[slot.lane()];
-            Arbiter { scene, plans, bounds: None, workspace }.take_turns(spot_of);
+            let tile_index_of = |slot: Slot| scene.arena.clusters[slot.cluster()].tile_index[slot.lane()];
+            Arbiter { scene, plans, bounds: None, workspace }.take_turns(tile_index_of);
             self.contacts.get_mut().expect("a panic ends the tick").append(&mut workspace.contacts);
             std::mem::take(&mut workspace.landings)
         });
@@ -96,8 +96,8 @@ impl Movement {
         self.blocks.run(scene.arena, plans, tiling, executor, |block| {
             self.workspaces.with(|workspace| {
                 surge::surge(&scene, plans, block, &mut workspace.surge, &mut workspace.turns);
-                let spot_of = |slot| block.spot(plans.bid(slot));
-                Arbiter { scene, plans, bounds: Some(block.bounds), workspace }.take_turns(spot_of);
+                let tile_index_of = |slot| block.tile_index(plans.bid(slot));
+                Arbiter { scene, plans, bounds: Some(block.bounds), workspace }.take_turns(tile_index_of);
                 if !workspace.contacts.is_empty() {
                     self.contacts.lock().expect("a panic ends the tick").append(&mut workspace.contacts);
                 }

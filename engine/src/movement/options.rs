@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::intent::PackedIntent;
-use crate::agents::occupancy::Outlook;
+use crate::agents::occupancy::Neighbourhood;
 use crate::base::direction::{Dir, Dirs};
 
 /// Times a set of steps, that set in every tier.
@@ -49,8 +49,8 @@ impl Options {
     /// The step to try next, and whether its tile is vacant. Of equally good steps a vacant one goes first, and then
     /// `first` or the next after it.
     #[inline(always)]
-    pub fn pick(self, outlook: Outlook, first: Dir) -> Option<(Dir, bool)> {
-        let (vacant, open) = (!outlook.occupied, !outlook.taken);
+    pub fn pick(self, neighbourhood: Neighbourhood, first: Dir) -> Option<(Dir, bool)> {
+        let (vacant, open) = (!neighbourhood.occupied, !neighbourhood.taken);
         let left = std::num::NonZero::new(self.0 & (u64::from(open.0) * EVERY_TIER))?;
         let tier = Dirs((left.get() >> (left.trailing_zeros() & !7)) as u8);
         let is_vacant = !(tier & vacant).is_empty();

@@ -12,7 +12,7 @@ use crate::base::direction::{Dir, Heading};
 use crate::base::prefetch::prefetch_all;
 use crate::base::simd::{LANES, each_bit};
 use crate::base::slot::Slot;
-use crate::routing::Leg;
+use crate::routing::ExitPortal;
 
 /// So many clusters are one thread's at a time.
 pub(super) const BATCH_CLUSTERS: usize = 32;
@@ -91,7 +91,7 @@ pub(super) struct Ledger {
     ranks: Vec<[Rank; LANES]>,
     bids: Vec<[Bid; LANES]>,
     decisions: Vec<[AtomicU8; LANES]>,
-    legs: Vec<[Leg; LANES]>,
+    legs: Vec<[ExitPortal; LANES]>,
 }
 
 impl Ledger {
@@ -101,7 +101,7 @@ impl Ledger {
         self.ranks.resize(clusters, [Rank::default(); _]);
         self.bids.resize(clusters, [Bid::default(); _]);
         self.decisions.resize_with(clusters, || [const { AtomicU8::new(Decision::ASLEEP.0) }; _]);
-        self.legs.resize(clusters, [Leg::NONE; _]);
+        self.legs.resize(clusters, [ExitPortal::NONE; _]);
     }
 
     pub fn plans(&self) -> Plans<'_> {
@@ -133,7 +133,7 @@ pub(super) struct Batch<'a> {
     ranks: &'a mut [[Rank; LANES]],
     bids: &'a mut [[Bid; LANES]],
     decisions: &'a mut [[AtomicU8; LANES]],
-    legs: &'a mut [[Leg; LANES]],
+    legs: &'a mut [[ExitPortal; LANES]],
 }
 
 impl Batch<'_> {
@@ -159,7 +159,7 @@ pub(super) struct Plan<'a> {
     pub ranks: &'a mut [Rank; LANES],
     pub bids: &'a mut [Bid; LANES],
     decisions: &'a mut [AtomicU8; LANES],
-    pub legs: &'a mut [Leg; LANES],
+    pub legs: &'a mut [ExitPortal; LANES],
 }
 
 impl Plan<'_> {

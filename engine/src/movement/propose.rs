@@ -13,13 +13,13 @@ use super::tiling::Tiling;
 use super::turns::Rank;
 use super::{Movement, Scene};
 use crate::agents::description::Time;
-use crate::agents::store::{Columns, Traits, Way};
+use crate::agents::store::{AgentColumns, AgentFlags, Reachability};
 use crate::base::direction::set_bits;
 use crate::base::grid::CHUNK_SIDE;
 use crate::base::prefetch::prefetch;
 use crate::base::simd::{LANES, each_lane, lanes_where};
 use crate::base::slot::Slot;
-use crate::routing::{Asker, Leg, SCOUTS};
+use crate::routing::{Asker, ExitPortal, SCOUTS};
 
 /// Proposers that need more than a hint: at a new chunk, near the goal, lost or long stalled.
 type Unusual = SmallVec<[Slot; SCOUTS]>;
@@ -77,7 +77,7 @@ fn propose(scene: &Scene<'_>, batch: &mut Batch<'_>, tiling: Tiling) {
 
 /// Finds the walkers that are ready for a step, and those that could be pushed into one.
 #[inline(always)]
-fn call_the_roll(scene: &Scene<'_>, agents: &Columns, roll: &mut Roll) {
+fn call_the_roll(scene: &Scene<'_>, agents: &AgentColumns, roll: &mut Roll) {
     (roll.proposers, roll.drowsy, roll.busy, roll.usual, roll.movers, roll.far_reaching) = (0, 0, 0, 0, 0, 0);
     roll.walkers = agents.walkers;
     roll.blocks.clear();
@@ -95,31 +95,32 @@ fn call_the_roll(scene: &Scene<'_>, agents: &Columns, roll: &mut Roll) {
 #[inline(always)]
 fn steer(scene: &Scene<'_>, sights: &Sights<'_>, tiling: Tiling, mut plan: Plan<'_>) {
     let (agents, steering, side) = (&scene.arena.clusters[plan.cluster], scene.steering(), CHUNK_SIDE as u16);
-    let (hints, stances) = sights.read();
+    let (flow_cells, tile_flags) = sights.read();
     let (ids, locals) =
-        (each_lane(|lane| agents.id[lane].0 as u16), each_lane(|lane| agents.spot[lane].local() as u16));
+        (each_lane(|lane| agents.id[lane].0 as u16), each_lane(|lane| agents.tile_index[lane].local() as u16));
     let half = |pairs: &[u32; LANES], axis: usize| each_lane(|lane| (pairs[lane] >> (16 * axis)) as u16);
     let (lefts, tops) = (half(&sights.origins, 0), half(&sights.origins, 1));
     let (lows, highs) =
         ([half(&sights.lows, 0), half(&sights.lows, 1)], [half(&sights.highs, 0), half(&sights.highs, 1)]);
-    let is_on_leg = each_lane(|lane| agents.leg[lane] != Leg::NONE);
+    let is_on_leg = each_lane(|lane| agents.exit_portal[lane] != ExitPortal::NONE);
     let (mut quarters, mut bonuses, mut bids, mut is_usual) =
         ([[0; LANES]; 4], [0; LANES], [Bid::default(); LANES], [false; LANES]);
     for lane in 0..LANES {
         let toward =
             |axis: usize, at: u16| at.max(lows[axis][lane]).min(highs[axis][lane]).wrapping_sub(at).cast_signed();
-        let (stance, aim) = (
-            stances[lane],
+        let (tile_flags, aim) = (
+            tile_flags[lane],
             [toward(0, lefts[lane] + locals[lane] % side), toward(1, tops[lane] + locals[lane] / side)],
         );
-        let mut intent = Steering::intent(agents, lane, hints[lane].among(steering.moves), stance, stance.steps());
+        let mut intent =
+            Steering::intent(agents, lane, flow_cells[lane].among(steering.moves), tile_flags, tile_flags.steps());
         intent.first = steering.choose(intent.best, Bearing { id: ids[lane], local: locals[lane], aim });
         [quarters[0][lane], quarters[1][lane], quarters[2][lane], quarters[3][lane]] = intent.quarters();
         bonuses[lane] = Rank::passing_ticks(agents, lane, intent);
         bids[lane] = Bid::new(tiling.quarter(lefts[lane], tops[lane]), locals[lane], intent, agents.priority[lane]);
         let is_far = is_on_leg[lane] | (aim[0].unsigned_abs() | aim[1].unsigned_abs() > 1);
-        let is_free = (agents.way[lane] == Way::Open) & (agents.stalled[lane] < HOPE_TICKS);
-        is_usual[lane] = is_far & is_free & !intent.best.is_empty() & stance.is_plain();
+        let is_free = (agents.way[lane] == Reachability::Open) & (agents.stalled[lane] < HOPE_TICKS);
+        is_usual[lane] = is_far & is_free & !intent.best.is_empty() & tile_flags.is_plain();
     }
     *plan.intents = each_lane(|lane| {
         PackedIntent::from_quarters([quarters[0][lane], quarters[1][lane], quarters[2][lane], quarters[3][lane]])
@@ -134,18 +135,19 @@ fn steer(scene: &Scene<'_>, sights: &Sights<'_>, tiling: Tiling, mut plan: Plan<
 /// Finds the intents that vector lanes could not, and empties their list.
 #[inline(never)]
 fn steer_singly(scene: &Scene<'_>, unusual: &mut Unusual, tiling: Tiling, batch: &mut Batch<'_>) {
-    let without_leg = unusual.iter().map(|&slot| scene.agent(slot)).filter(|&(it, lane)| it.leg[lane] == Leg::NONE);
+    let without_leg =
+        unusual.iter().map(|&slot| scene.agent(slot)).filter(|&(it, lane)| it.exit_portal[lane] == ExitPortal::NONE);
     scene.routing.scout(without_leg.filter_map(|(agents, lane)| {
-        let (route, spot, heading) = (agents.route[lane]?, agents.spot[lane], agents.heading[lane]);
-        Some(Asker { route, spot, tile: scene.arena.grid.tile(spot), heading })
+        let (route, tile_index, heading) = (agents.route[lane]?, agents.tile_index[lane], agents.heading[lane]);
+        Some(Asker { route, tile_index, tile: scene.arena.grid.tile(tile_index), heading })
     }));
     for slot in unusual.drain(..) {
-        let ((agents, lane), (intent, leg)) = (scene.agent(slot), scene.walker_intent(slot));
-        let (plan, spot) = (batch.plan(slot.cluster() - batch.first), agents.spot[lane]);
-        let origin = scene.arena.grid.origin(spot.chunk());
+        let ((agents, lane), (intent, exit_portal)) = (scene.agent(slot), scene.walker_intent(slot));
+        let (plan, tile_index) = (batch.plan(slot.cluster() - batch.first), agents.tile_index[lane]);
+        let origin = scene.arena.grid.origin(tile_index.chunk());
         let quarter = tiling.quarter(origin.x as u16, origin.y as u16);
-        (plan.intents[lane], plan.legs[lane]) = (intent.pack(), leg);
-        plan.bids[lane] = Bid::new(quarter, spot.local() as u16, intent, agents.priority[lane]);
+        (plan.intents[lane], plan.legs[lane]) = (intent.pack(), exit_portal);
+        plan.bids[lane] = Bid::new(quarter, tile_index.local() as u16, intent, agents.priority[lane]);
         plan.ranks[lane] = Rank::new(agents, lane, Rank::passing_ticks(agents, lane, intent), scene.tick as u32);
         plan.roll.movers |= u64::from(intent.wants_a_step()) << lane;
     }
@@ -156,7 +158,7 @@ impl Scene<'_> {
     fn set_apart(&self, plan: &mut Plan<'_>) {
         for lane in set_bits(plan.roll.movers) {
             let (slot, intent) = (Slot::new(plan.cluster, lane), plan.intents[lane].unpack());
-            if self.has(slot, Traits::FLIES) && !intent.is(Mood::WANTS_LINK) {
+            if self.has(slot, AgentFlags::FLIES) && !intent.is(Mood::WANTS_LINK) {
                 plan.decide(lane, Decision::moved(Some(intent.first)));
                 plan.roll.movers &= !(1 << lane);
             } else if intent.is(Mood::LARGE | Mood::NEAR_LINK) || self.large_blocker(slot, intent).is_some() {
@@ -173,8 +175,8 @@ impl Scene<'_> {
         }
         let (agents, lane) = self.agent(slot);
         self.arena
-            .board
-            .get(self.arena.grid.step(agents.spot[lane], intent.first))
+            .occupancy
+            .get(self.arena.grid.step(agents.tile_index[lane], intent.first))
             .filter(|&other| self.size(other) > 1)
     }
 }

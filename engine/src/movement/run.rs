@@ -28,43 +28,43 @@ impl Arbiter<'_> {
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Frame>, last: &mut Frame) -> Option<bool> {
     let arena = scene.arena;
-    let (board, mut frame) = (&arena.board, *last);
-    let mut plot = board.enter(frame.spot.chunk());
+    let (occupancy, mut frame) = (&arena.occupancy, *last);
+    let mut occupancy_chunk = occupancy.enter(frame.tile_index.chunk());
     // Only the head's tile can be a way back, since the others are taken.
     if let [head] = stack[..] {
         frame.options = frame.options.without(back(plans.decision(head.slot).heading().dir()));
     }
     loop {
         let Intent { nearer, steps, first, team, .. } = frame.intent.unpack();
-        let outlook = board.outlook(&arena.grid, plot, frame.spot, steps);
-        let Some((dir, is_vacant)) = frame.options.pick(outlook, first) else {
-            plot.take(frame.spot, frame.slot);
+        let neighbourhood = occupancy.neighbourhood(&arena.grid, occupancy_chunk, frame.tile_index, steps);
+        let Some((dir, is_vacant)) = frame.options.pick(neighbourhood, first) else {
+            occupancy_chunk.take(frame.tile_index, frame.slot);
             plans.decide(frame.slot, Decision::STAYS);
             let Some(pusher) = stack.pop() else { return Some(false) };
-            (frame, plot) = (pusher, board.enter(pusher.spot.chunk()));
+            (frame, occupancy_chunk) = (pusher, occupancy.enter(pusher.tile_index.chunk()));
             continue;
         };
         if dir.is_diagonal()
-            && (outlook.taken.has(dir.parts()[0]) | outlook.taken.has(dir.parts()[1]))
-            && crosses(arena, plans, frame.spot, dir)
+            && (neighbourhood.taken.has(dir.parts()[0]) | neighbourhood.taken.has(dir.parts()[1]))
+            && crosses(arena, plans, frame.tile_index, dir)
         {
             frame.options.remove(dir);
             continue;
         }
-        let target = arena.grid.step(frame.spot, dir);
-        if target.chunk() != frame.spot.chunk() {
-            plot = board.enter(target.chunk());
+        let target = arena.grid.step(frame.tile_index, dir);
+        if target.chunk() != frame.tile_index.chunk() {
+            occupancy_chunk = occupancy.enter(target.chunk());
         }
         if is_vacant {
-            plot.take(target, frame.slot);
+            occupancy_chunk.take(target, frame.slot);
             plans.decide(frame.slot, Decision::moved(Some(dir)));
             return Some(true);
         }
-        let slot = plot.occupant(target);
+        let slot = occupancy_chunk.occupant(target);
         let intent = plans.intent(slot);
         if !plans.decision(slot).has_intent() && plans.is_busy(slot) {
             frame.options.remove(dir);
-            plot = board.enter(frame.spot.chunk());
+            occupancy_chunk = occupancy.enter(frame.tile_index.chunk());
             continue;
         }
         if !plans.decision(slot).has_intent()
@@ -76,12 +76,12 @@ fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Fram
             *last = frame;
             return None;
         }
-        plot.take(target, frame.slot);
+        occupancy_chunk.take(target, frame.slot);
         plans.decide(frame.slot, Decision::moved(Some(dir)));
         stack.push(frame);
         let mut options = Options::giving_way(intent, nearer);
         options.remove(dir.opposite());
-        frame = Frame { slot, spot: target, intent, options };
+        frame = Frame { slot, tile_index: target, intent, options };
     }
 }
 

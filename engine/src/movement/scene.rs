@@ -2,10 +2,10 @@
 
 use super::Swaps;
 use crate::agents::description::Teams;
-use crate::agents::store::{Arena, Columns, Traits};
-use crate::base::grid::Spot;
+use crate::agents::store::{AgentColumns, AgentFlags, Arena};
+use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
-use crate::routing::{Hint, Leg, Routing};
+use crate::routing::{ExitPortal, FlowCell, Routing};
 use crate::world::nav::{Nav, Navs};
 use crate::{Status, Team};
 
@@ -26,7 +26,7 @@ pub(crate) struct Scene<'a> {
 impl<'a> Scene<'a> {
     /// An agent's cluster and lane.
     #[inline]
-    pub(super) fn agent(&self, slot: Slot) -> (&'a Columns, usize) {
+    pub(super) fn agent(&self, slot: Slot) -> (&'a AgentColumns, usize) {
         (&self.arena.clusters[slot.cluster()], slot.lane())
     }
 
@@ -40,34 +40,38 @@ impl<'a> Scene<'a> {
         agents.size[lane]
     }
 
-    pub(super) fn has(&self, slot: Slot, traits: Traits) -> bool {
+    pub(super) fn has(&self, slot: Slot, flags: AgentFlags) -> bool {
         let (agents, lane) = self.agent(slot);
-        agents.traits[lane].intersects(traits)
+        agents.flags[lane].intersects(flags)
     }
 
-    /// What an agent's route would say to it on `spot`.
-    pub(super) fn hint_on(&self, slot: Slot, spot: Spot) -> Hint {
+    /// What an agent's route would say to it on `tile_index`.
+    pub(super) fn flow_cell_on(&self, slot: Slot, tile_index: TileIndex) -> FlowCell {
         let (agents, lane) = self.agent(slot);
-        let Some(route) = agents.route[lane].filter(|_| self.has(slot, Traits::WALKS | Traits::SETTLED)) else {
-            return Hint::NONE;
+        let Some(route) = agents.route[lane].filter(|_| self.has(slot, AgentFlags::WALKS | AgentFlags::SETTLED)) else {
+            return FlowCell::NONE;
         };
-        let leg = if spot.chunk() == agents.spot[lane].chunk() { agents.leg[lane] } else { Leg::NONE };
+        let exit_portal = if tile_index.chunk() == agents.tile_index[lane].chunk() {
+            agents.exit_portal[lane]
+        } else {
+            ExitPortal::NONE
+        };
         let by_route = || {
-            let (route, tile) = (&self.routing.goals[route], self.arena.grid.tile(spot));
-            self.routing.lead_on(leg, route, spot, tile, agents.heading[lane])
+            let (route, tile) = (&self.routing.goals[route], self.arena.grid.tile(tile_index));
+            self.routing.lead_on(exit_portal, route, tile_index, tile, agents.heading[lane])
         };
-        self.routing.follow(agents.nav[lane], leg, spot).unwrap_or_else(by_route).hint
+        self.routing.follow(agents.nav[lane], exit_portal, tile_index).unwrap_or_else(by_route).flow_cell
     }
 
-    /// False only if an agent's hint on `spot` is not [`Hint::END`].
-    pub(super) fn may_end_on(&self, slot: Slot, spot: Spot) -> bool {
+    /// False only if an agent's hint on `tile_index` is not [`FlowCell::END`].
+    pub(super) fn may_end_on(&self, slot: Slot, tile_index: TileIndex) -> bool {
         let (agents, lane) = self.agent(slot);
-        agents.route[lane].is_some_and(|route| self.routing.goals[route].may_end_on(self.arena.grid.tile(spot)))
+        agents.route[lane].is_some_and(|route| self.routing.goals[route].may_end_on(self.arena.grid.tile(tile_index)))
     }
 
     pub(super) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
-        let goal = |(agents, lane): (&Columns, usize)| {
-            agents.goal[lane].filter(|_| agents.traits[lane].intersects(Traits::WALKS | Traits::SETTLED))
+        let goal = |(agents, lane): (&AgentColumns, usize)| {
+            agents.goal[lane].filter(|_| agents.flags[lane].intersects(AgentFlags::WALKS | AgentFlags::SETTLED))
         };
         goal(self.agent(a)).is_some_and(|one| Some(one) == goal(self.agent(b)))
     }

@@ -5,13 +5,13 @@ use multiversion::multiversion;
 use super::Scene;
 use super::plan::Roll;
 use super::tiling::Tiling;
-use crate::agents::store::Columns;
+use crate::agents::store::AgentColumns;
 use crate::base::direction::set_bits;
 use crate::base::grid::CHUNK_TILES;
 use crate::base::prefetch::prefetch;
 use crate::base::simd::{LANES, each_lane, lanes_where};
-use crate::routing::{Beacon, Glimpse, Hint, HintCell, Leg, RouteKey, pair};
-use crate::world::nav::Stance;
+use crate::routing::{Beacon, ExitPortal, FlowCell, FlowCellRef, Glimpse, RouteKey, pair};
+use crate::world::nav::TileFlags;
 
 const BEACONS: usize = 64;
 
@@ -37,8 +37,8 @@ impl<'a> Beacons<'a> {
 
 /// By lane. What the other lanes hold is left over, and means nothing.
 pub(super) struct Sights<'a> {
-    cells: [HintCell<'a>; LANES],
-    stances: [&'a Stance; LANES],
+    cells: [FlowCellRef<'a>; LANES],
+    tile_flags: [&'a TileFlags; LANES],
     /// The first tile of the agent's chunk, and the ends of its [`Glimpse`].
     pub origins: [u32; LANES],
     pub lows: [u32; LANES],
@@ -51,13 +51,13 @@ struct Group<'a> {
     lanes: u64,
     chunk: usize,
     origin: u32,
-    stances: &'a [Stance; CHUNK_TILES],
+    tile_flags: &'a [TileFlags; CHUNK_TILES],
 }
 
 impl<'a> Sights<'a> {
     pub fn new() -> Sights<'a> {
-        let (cells, stances) = ([HintCell::NONE; LANES], [&Stance::NONE; LANES]);
-        Sights { cells, stances, origins: [0; LANES], lows: [0; LANES], highs: [0; LANES] }
+        let (cells, tile_flags) = ([FlowCellRef::NONE; LANES], [&TileFlags::NONE; LANES]);
+        Sights { cells, tile_flags, origins: [0; LANES], lows: [0; LANES], highs: [0; LANES] }
     }
 
     /// Looks for the lanes that get an intent, and lists the blocks that they are in.
@@ -66,13 +66,14 @@ impl<'a> Sights<'a> {
         &mut self,
         scene: &Scene<'a>,
         beacons: &mut Beacons<'a>,
-        agents: &Columns,
+        agents: &AgentColumns,
         tiling: Tiling,
         roll: &mut Roll,
     ) {
-        let (mut left, on_legs) = (roll.proposers | roll.drowsy, lanes_where(|lane| agents.leg[lane] != Leg::NONE));
+        let (mut left, on_legs) =
+            (roll.proposers | roll.drowsy, lanes_where(|lane| agents.exit_portal[lane] != ExitPortal::NONE));
         let navs_differ = left & lanes_where(|lane| agents.nav[lane] != agents.nav[0]) != 0;
-        let chunks = each_lane(|lane| agents.spot[lane].chunk() as u32);
+        let chunks = each_lane(|lane| agents.tile_index[lane].chunk() as u32);
         if left & on_legs != 0 {
             let routes = set_bits(left & !on_legs)
                 .map(|lane| agents.route[lane])
@@ -87,13 +88,14 @@ impl<'a> Sights<'a> {
             if navs_differ {
                 lanes &= lanes_where(|lane| agents.nav[lane] == nav);
             }
-            let (stances, origin) = (&scene.navs[nav].chunk(chunk).stances, scene.arena.grid.origin(chunk));
-            let group = Group { lanes, chunk, origin: pair(origin), stances };
+            let (tile_flags, origin) = (&scene.navs[nav].chunk(chunk).tile_flags, scene.arena.grid.origin(chunk));
+            let group = Group { lanes, chunk, origin: pair(origin), tile_flags };
             if lanes & on_legs != 0 {
                 let (yard, moves) = (scene.routing.yard(nav, chunk), scene.arena.grid.moves);
                 for lane in set_bits(lanes & on_legs) {
-                    let local = agents.spot[lane].local();
-                    let glimpse = yard.and_then(|yard| yard.glimpse(agents.leg[lane], local, group.origin, moves));
+                    let local = agents.tile_index[lane].local();
+                    let glimpse =
+                        yard.and_then(|yard| yard.glimpse(agents.exit_portal[lane], local, group.origin, moves));
                     self.see(lane, local, group, glimpse);
                 }
             }
@@ -110,17 +112,17 @@ impl<'a> Sights<'a> {
     }
 
     #[inline(always)]
-    pub fn read(&self) -> ([Hint; LANES], [Stance; LANES]) {
-        (each_lane(|lane| self.cells[lane].read()), each_lane(|lane| *self.stances[lane]))
+    pub fn read(&self) -> ([FlowCell; LANES], [TileFlags; LANES]) {
+        (each_lane(|lane| self.cells[lane].read()), each_lane(|lane| *self.tile_flags[lane]))
     }
 
     #[inline(always)]
     fn see(&mut self, lane: usize, local: usize, group: Group<'a>, glimpse: Option<Glimpse<'a>>) {
-        (self.stances[lane], self.origins[lane]) = (&group.stances[local], group.origin);
-        prefetch(&group.stances[local]);
+        (self.tile_flags[lane], self.origins[lane]) = (&group.tile_flags[local], group.origin);
+        prefetch(&group.tile_flags[local]);
         match glimpse {
             Some(Glimpse { cell, ends }) => (self.cells[lane], [self.lows[lane], self.highs[lane]]) = (cell, ends),
-            None => self.cells[lane] = HintCell::NONE,
+            None => self.cells[lane] = FlowCellRef::NONE,
         }
     }
 }
@@ -131,12 +133,12 @@ fn follow_fields<'a>(
     sights: &mut Sights<'a>,
     scene: &Scene<'a>,
     beacons: &mut Beacons<'a>,
-    agents: &Columns,
+    agents: &AgentColumns,
     group: Group<'a>,
 ) {
     let (moves, mut missed) = (scene.arena.grid.moves, 0);
     for lane in set_bits(group.lanes) {
-        let local = agents.spot[lane].local();
+        let local = agents.tile_index[lane].local();
         match beacons.get(agents.route[lane]).and_then(|beacon| beacon.glimpse(group.chunk, local, moves)) {
             None => missed |= 1 << lane,
             glimpse => sights.see(lane, local, group, glimpse),
@@ -144,11 +146,16 @@ fn follow_fields<'a>(
     }
     set_bits(missed).filter_map(|lane| agents.route[lane]).for_each(|key| scene.routing.goals[key].prefetch_field());
     for lane in set_bits(missed) {
-        let (key, spot) = (agents.route[lane], agents.spot[lane]);
+        let (key, tile_index) = (agents.route[lane], agents.tile_index[lane]);
         let route = &scene.routing.goals[key.expect("a walker has a route")];
         if beacons.get(key).is_none() {
             beacons.insert(key, route.beacon());
         }
-        sights.see(lane, spot.local(), group, route.glimpse(spot, scene.arena.grid.origin(group.chunk), moves));
+        sights.see(
+            lane,
+            tile_index.local(),
+            group,
+            route.glimpse(tile_index, scene.arena.grid.origin(group.chunk), moves),
+        );
     }
 }

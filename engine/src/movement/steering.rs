@@ -1,12 +1,12 @@
 //! Turns a hint into an intent. All of it is arithmetic in 16 bits, so that a cluster's walkers can be steered at once.
 
 use super::intent::{Intent, Mood, PATIENCE_TICKS};
-use crate::agents::store::Columns;
+use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dir, Dirs, Moves};
 use crate::base::grid::CHUNK_SIDE;
 use crate::base::simd::select;
-use crate::routing::Hint;
-use crate::world::nav::Stance;
+use crate::routing::FlowCell;
+use crate::world::nav::TileFlags;
 
 /// What is alike for all agents in a tick.
 #[derive(Clone, Copy)]
@@ -28,25 +28,35 @@ pub(super) struct Bearing {
 
 impl Bearing {
     #[inline(always)]
-    pub fn of(agents: &Columns, lane: usize, (dx, dy): (i32, i32)) -> Bearing {
-        Bearing { id: agents.id[lane].0 as u16, local: agents.spot[lane].local() as u16, aim: [dx as i16, dy as i16] }
+    pub fn of(agents: &AgentColumns, lane: usize, (dx, dy): (i32, i32)) -> Bearing {
+        Bearing {
+            id: agents.id[lane].0 as u16,
+            local: agents.tile_index[lane].local() as u16,
+            aim: [dx as i16, dy as i16],
+        }
     }
 }
 
 impl Steering {
-    /// The intent of an agent that stands as `stance` says, and has `hint` for the steps that are `open`.
+    /// The intent of an agent that stands as `tile_flags` says, and has `flow_cell` for the steps that are `open`.
     #[inline(always)]
-    pub fn intent(agents: &Columns, lane: usize, hint: Hint, stance: Stance, open: Dirs) -> Intent {
+    pub fn intent(
+        agents: &AgentColumns,
+        lane: usize,
+        flow_cell: FlowCell,
+        tile_flags: TileFlags,
+        open: Dirs,
+    ) -> Intent {
         let when = |holds: bool, mood: Mood| select(holds, mood.bits(), 0);
-        let mood = when(stance.is_tight(), Mood::TIGHT)
-            | when(stance.is_near_link(), Mood::NEAR_LINK)
+        let mood = when(tile_flags.is_tight(), Mood::TIGHT)
+            | when(tile_flags.is_near_link(), Mood::NEAR_LINK)
             | when(agents.size[lane] > 1, Mood::LARGE)
             | when(agents.stalled[lane] >= PATIENCE_TICKS, Mood::IMPATIENT);
         Intent {
-            best: hint.best() & open,
-            nearer: hint.nearer() & open,
-            spare: hint.spare() & open,
-            steps: stance.steps(),
+            best: flow_cell.best() & open,
+            nearer: flow_cell.nearer() & open,
+            spare: flow_cell.spare() & open,
+            steps: tile_flags.steps(),
             first: Dir::EAST,
             team: agents.team[lane],
             mood: Mood::from_bits_retain(mood),

@@ -12,7 +12,7 @@ use super::plan::{Decision, Plans};
 use super::turns::{Turn, Turns};
 use crate::agents::occupancy::Row;
 use crate::base::direction::{Dir, Moves, set_bits};
-use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, Spot};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, TileIndex};
 use crate::base::simd::select;
 use crate::base::slot::Slot;
 
@@ -48,8 +48,8 @@ impl Bid {
 
     /// As if the block were a world of four chunks.
     #[inline(always)]
-    pub fn place(self) -> Spot {
-        Spot(u32::from(self.0) % (4 * CHUNK_TILES as u32))
+    pub fn place(self) -> TileIndex {
+        TileIndex(u32::from(self.0) % (4 * CHUNK_TILES as u32))
     }
 
     #[inline(always)]
@@ -74,14 +74,14 @@ pub(super) struct Surge {
 /// Moves whom it can of a block's movers, and lists the others in `turns`.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 pub(super) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memory: &mut Surge, turns: &mut Turns) {
-    let (board, count) = (&scene.arena.board, block.mover_count);
+    let (occupancy, count) = (&scene.arena.occupancy, block.mover_count);
     for list in [&mut memory.movers, &mut memory.winners] {
         list.resize(list.len().max(count), (Slot(0), Bid::default()));
     }
     let (movers, winners) = (&mut memory.movers[..count], &mut memory.winners[..count]);
-    let entered = block.chunks.map(|chunk| board.plot(chunk?));
+    let entered = block.chunks.map(|chunk| occupancy.occupancy_chunk(chunk?));
     let any = entered.into_iter().flatten().next().expect("a mover stands in one");
-    let plots = entered.map(|plot| plot.unwrap_or(any));
+    let plots = entered.map(|occupancy_chunk| occupancy_chunk.unwrap_or(any));
 
     memory.bids.resize(Bid::KINDS, [0; ROWS]);
     let bids: &mut [Plane; Bid::KINDS] = (&mut memory.bids[..]).try_into().expect("there is one for each kind");
@@ -97,16 +97,16 @@ pub(super) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memor
     }
 
     let (mut vacant, mut taken) = ([0; ROWS + 2], [0; ROWS + 2]);
-    for (top, plot) in (1..).step_by(CHUNK_SIDE).zip(entered) {
-        let Some(plot) = plot else { continue };
-        for (y, row) in plot.rows().into_iter().enumerate() {
+    for (top, occupancy_chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
+        let Some(occupancy_chunk) = occupancy_chunk else { continue };
+        for (y, row) in occupancy_chunk.rows().into_iter().enumerate() {
             (vacant[top + y], taken[top + y]) = (!row.occupied, row.taken);
         }
     }
     let (moved, left) = advance(scene, bids, &mut vacant, &mut taken);
-    for (top, plot) in (1..).step_by(CHUNK_SIDE).zip(entered) {
-        let Some(plot) = plot else { continue };
-        plot.set_rows(&std::array::from_fn(|y| Row { occupied: !vacant[top + y], taken: taken[top + y] }));
+    for (top, occupancy_chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
+        let Some(occupancy_chunk) = occupancy_chunk else { continue };
+        occupancy_chunk.set_rows(&std::array::from_fn(|y| Row { occupied: !vacant[top + y], taken: taken[top + y] }));
     }
 
     let (losers, mut winner_count, mut loser_count) = (turns.room(count), 0, 0);
@@ -117,7 +117,7 @@ pub(super) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memor
     turns.keep(loser_count);
     for &(slot, bid) in &winners[..winner_count] {
         let (dx, dy) = bid.dir().offset();
-        plots[bid.place().chunk()].set_occupant(Spot(bid.place().0.wrapping_add_signed(dy * SIDE + dx)), slot);
+        plots[bid.place().chunk()].set_occupant(TileIndex(bid.place().0.wrapping_add_signed(dy * SIDE + dx)), slot);
         plans.decide(slot, Decision::moved(Some(bid.dir())));
     }
 }

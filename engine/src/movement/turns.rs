@@ -4,7 +4,7 @@
 //! who have been decided are dropped.
 
 use super::intent::Intent;
-use crate::agents::store::{Arena, Columns, Traits};
+use crate::agents::store::{AgentColumns, AgentFlags, Arena};
 use crate::base::simd::select;
 use crate::base::slot::Slot;
 
@@ -29,17 +29,17 @@ pub(super) struct Rank(u32);
 impl Rank {
     /// What an agent gains by passing through a door.
     #[inline(always)]
-    pub fn passing_ticks(agents: &Columns, lane: usize, Intent { first, steps, .. }: Intent) -> u16 {
+    pub fn passing_ticks(agents: &AgentColumns, lane: usize, Intent { first, steps, .. }: Intent) -> u16 {
         let (first, steps) = (first.index() as u8, steps.0);
         let is_in_door = (first < 4) & (steps == select(first % 2 == 0, 0b0101, 0b1010));
         select(is_in_door & (agents.stalled[lane] == 0) & (agents.heading[lane].0 == first), PASSING_TICKS, 0)
     }
 
     #[inline(always)]
-    pub fn new(agents: &Columns, lane: usize, bonus_ticks: u16, tick: u32) -> Rank {
+    pub fn new(agents: &AgentColumns, lane: usize, bonus_ticks: u16, tick: u32) -> Rank {
         const MOST: u32 = (1 << TICK_BITS) - 1;
         // Small bodies would step back into the way that a large one is clearing.
-        let goes_first = (agents.size[lane] > 1) & !agents.traits[lane].contains(Traits::RETURNS);
+        let goes_first = (agents.size[lane] > 1) & !agents.flags[lane].contains(AgentFlags::RETURNS);
         let age = tick.wrapping_sub(agents.since[lane]).min(MOST / 2);
         let ticks = age + u32::from(agents.priority[lane]) * TICKS_PER_PRIORITY + u32::from(bonus_ticks);
         Rank(!(u32::from(goes_first) << TICK_BITS | ticks) << ID_BITS | (agents.id[lane].0 % (1 << ID_BITS)))

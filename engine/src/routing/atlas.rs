@@ -8,7 +8,7 @@ use throng_jobs::Executor;
 
 use super::court::{Court, Gates};
 use crate::base::direction::Dirs;
-use crate::base::grid::{Grid, Spot};
+use crate::base::grid::{Grid, TileIndex};
 use crate::world::nav::{Nav, NavChunk};
 use crate::world::prices::Prices;
 use crate::world::terrain::{Link, Links};
@@ -55,8 +55,8 @@ impl Atlas {
         })
     }
 
-    pub fn middle(&self, id: GateId) -> Spot {
-        Spot::new(id.chunk, self.courts[id.chunk].gates.all[id.gate].middle())
+    pub fn middle(&self, id: GateId) -> TileIndex {
+        TileIndex::new(id.chunk, self.courts[id.chunk].gates.all[id.gate].middle())
     }
 }
 

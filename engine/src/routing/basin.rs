@@ -8,10 +8,10 @@ use throng_shaders::congestion::Prices as PricePage;
 use throng_shaders::distance::{self, Input, Node};
 
 use super::field::{Field, LinkChoices};
-use super::hint::HintPages;
+use super::flow_cell::FlowPages;
 use super::window::Window;
 use crate::base::direction::{Moves, set_bits};
-use crate::base::grid::{CHUNK_SIDE, Grid, SIDE, Spot};
+use crate::base::grid::{CHUNK_SIDE, Grid, SIDE, TileIndex};
 use crate::world::nav::{Nav, NavChunk, STEP_COST};
 use crate::world::prices::Prices;
 use crate::world::terrain::{Link, Links};
@@ -66,19 +66,19 @@ impl Basin {
     }
 
     /// A flood from those of `ends` that are open and in the basin.
-    pub fn flood(self, ends: impl IntoIterator<Item = Spot>) -> Input<Basin> {
+    pub fn flood(self, ends: impl IntoIterator<Item = TileIndex>) -> Input<Basin> {
         let ends = ends.into_iter().filter_map(|end| self.node(end)).collect();
         Input::new(self, ends)
     }
 
     /// The node of a tile that is open and in the basin.
-    fn node(&self, spot: Spot) -> Option<Node> {
-        let page = self.page_of[self.window.index(self.grid.origin(spot.chunk()))?] as usize;
-        spot.is_in(&self.pages.get(page)?.1.open).then(|| Node::new(page, spot.local()))
+    fn node(&self, tile_index: TileIndex) -> Option<Node> {
+        let page = self.page_of[self.window.index(self.grid.origin(tile_index.chunk()))?] as usize;
+        tile_index.is_in(&self.pages.get(page)?.1.open).then(|| Node::new(page, tile_index.local()))
     }
 
-    fn spot(&self, node: Node) -> Spot {
-        Spot::new(self.pages[node.page()].0, node.local())
+    fn tile_index(&self, node: Node) -> TileIndex {
+        TileIndex::new(self.pages[node.page()].0, node.local())
     }
 }
 
@@ -123,7 +123,7 @@ impl distance::Basin for Basin {
         let links = self.links.as_deref().filter(|links| !links.is_empty());
         links.into_iter().flat_map(move |links| {
             let ends = (0..CHUNK_SIDE).flat_map(|y| set_bits(nav.link_ends[y].into()).map(move |x| y * CHUNK_SIDE + x));
-            let links = ends.flat_map(move |local| links.entering(Spot::new(*chunk, local)));
+            let links = ends.flat_map(move |local| links.entering(TileIndex::new(*chunk, local)));
             links.filter_map(|link| {
                 Some(distance::Link { start: self.node(link.from)?, end: self.node(link.to)?, cost: link_cost(link) })
             })
@@ -132,10 +132,12 @@ impl distance::Basin for Basin {
 }
 
 impl From<distance::Field<Basin>> for Field {
-    fn from(distance::Field { basin, hints, links, .. }: distance::Field<Basin>) -> Field {
-        let links = LinkChoices::new(links.iter().map(|link| (basin.spot(link.start), basin.spot(link.end))).collect());
+    fn from(distance::Field { basin, hints: flow_cells, links, .. }: distance::Field<Basin>) -> Field {
+        let links = LinkChoices::new(
+            links.iter().map(|link| (basin.tile_index(link.start), basin.tile_index(link.end))).collect(),
+        );
         let Basin { window, page_of, grid, .. } = basin;
-        Field { window, is_whole: window == Window::whole(&grid), page_of, hints: HintPages(hints), links }
+        Field { window, is_whole: window == Window::whole(&grid), page_of, flow_cells: FlowPages(flow_cells), links }
     }
 }
 

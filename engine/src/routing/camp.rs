@@ -13,7 +13,7 @@ use super::route::Route;
 use super::window::Window;
 use crate::Rect;
 use crate::base::direction::Dirs;
-use crate::base::grid::{SIDE, Spot};
+use crate::base::grid::{SIDE, TileIndex};
 use crate::world::nav::Nav;
 
 /// Walking through a resting agent counts as this many twelfths of a step more.
@@ -29,36 +29,37 @@ const MARGIN: i32 = 8;
 const CROWD: u32 = 16;
 
 /// Floods from the vacancies of a route's camp, within `area`. `is_taken` says where an agent has settled.
-pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(Spot) -> bool) -> Input<Basin> {
+pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(TileIndex) -> bool) -> Input<Basin> {
     let grid = &nav.grid;
     let mut bounds = route.target.bounds.clamped(area);
-    let mut ring: Vec<Spot> = route.target.spots(nav, area).collect();
-    let mut seen: FxHashSet<Spot> = FxHashSet::default();
+    let mut ring: Vec<TileIndex> = route.target.tile_indices(nav, area).collect();
+    let mut seen: FxHashSet<TileIndex> = FxHashSet::default();
     let (mut vacancies, mut taken) = (Vec::new(), Vec::new());
     loop {
-        for &spot in &ring {
-            let is_vacant = !grid.body(spot, nav.abilities.size).any(&is_taken);
-            if is_vacant { &mut vacancies } else { &mut taken }.push(spot);
-            bounds = bounds.including(grid.tile(spot));
+        for &tile_index in &ring {
+            let is_vacant = !grid.body(tile_index, nav.abilities.size).any(&is_taken);
+            if is_vacant { &mut vacancies } else { &mut taken }.push(tile_index);
+            bounds = bounds.including(grid.tile(tile_index));
         }
         let has_room_for_all = seen.is_empty() && vacancies.len() >= (route.walkers - route.settled) as usize;
         if ring.is_empty() || has_room_for_all || vacancies.len() > taken.len() / RESTING_PER_VACANCY {
             break;
         }
         seen.extend(&ring);
-        let around =
-            ring.iter().flat_map(|&spot| (nav.ways(spot) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(spot, dir)));
-        let stands = |spot: &Spot| spot.is_in(&nav.chunk(spot.chunk()).stands);
-        ring = around.filter(stands).filter(|&spot| seen.insert(spot)).collect();
+        let around = ring.iter().flat_map(|&tile_index| {
+            (nav.ways(tile_index) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(tile_index, dir))
+        });
+        let stands = |tile_index: &TileIndex| tile_index.is_in(&nav.chunk(tile_index.chunk()).stands);
+        ring = around.filter(stands).filter(|&tile_index| seen.insert(tile_index)).collect();
     }
 
     let (mut page_of, mut pages) = (FxHashMap::default(), Vec::new());
-    for spot in taken {
-        let page = *page_of.entry(spot.chunk()).or_insert_with(|| {
+    for tile_index in taken {
+        let page = *page_of.entry(tile_index.chunk()).or_insert_with(|| {
             pages.push(FREE);
             pages.len() as u32 - 1
         });
-        pages[page as usize][spot.local()] = [RESTING_TOLL; 4];
+        pages[page as usize][tile_index.local()] = [RESTING_TOLL; 4];
     }
     let window = Window::around(grid, bounds.widened(if route.walkers < CROWD { MARGIN } else { SIDE }), 0);
     Basin::new(nav, window, Tolls::Own { page_of, pages: Arc::new(pages) }).flood(vacancies)

@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 use throng_shaders::distance::{FAR, Node, PageFlood, step_cost};
 
 use super::basin::{Basin, Tolls};
-use super::hint::{Hint, HintPages};
+use super::flow_cell::{FlowCell, FlowPages};
 use crate::base::direction::{Dir, Dirs, set_bits};
-use crate::base::grid::{CHUNK_SIDE, Grid, Spot};
+use crate::base::grid::{CHUNK_SIDE, Grid, TileIndex};
 use crate::world::nav::{NavChunk, STEP_COST};
 use crate::world::prices::Prices;
 
@@ -116,7 +116,7 @@ pub(super) struct Court {
     /// The same by the gate that it starts at first.
     pub costs_by_start: Vec<u32>,
     /// A page for each gate.
-    pub hints: HintPages,
+    pub flow_cells: FlowPages,
     /// Whether prices went into it.
     pub is_priced: bool,
     /// How much worse than the best an exit may be and still be taken. It grows with the traffic.
@@ -126,7 +126,7 @@ pub(super) struct Court {
 impl Court {
     pub fn new(grid: &Grid, index: usize, chunk: &Arc<NavChunk>, prices: &Arc<Prices>) -> Court {
         let gates = Gates::of(chunk);
-        let mut hints = HintPages::with_capacity(grid.moves, gates.all.len());
+        let mut flow_cells = FlowPages::with_capacity(grid.moves, gates.all.len());
         let mut costs = Vec::with_capacity(gates.all.len().pow(2));
         let basin = Basin::of_chunk(grid, index, chunk.clone(), Tolls::Published(prices.clone()));
         let mut flood = PageFlood::default();
@@ -136,9 +136,9 @@ impl Court {
             for local in exit.tiles() {
                 let slanting =
                     |side| Dirs(chunk.ways[local]).iter().filter(|dir| dir.parts().contains(&side)).collect();
-                page[local] = exit.side.map_or(Hint::LINK, |side| Hint::toward(side, slanting(side))).0;
+                page[local] = exit.side.map_or(FlowCell::LINK, |side| FlowCell::toward(side, slanting(side))).0;
             }
-            hints.0.push(&page);
+            flow_cells.0.push(&page);
             costs.extend(gates.all.iter().map(|entry| match flood.distance(entry.middle()) {
                 FAR => FAR,
                 // The field ends anywhere on the gate, and the next chunk's walk starts from its middle.
@@ -150,7 +150,7 @@ impl Court {
             }));
         }
         let entry_cost = |gate: &Gate| {
-            let price = prices.at(Spot::new(index, gate.middle()));
+            let price = prices.at(TileIndex::new(index, gate.middle()));
             gate.side.map_or(0, |side| step_cost(chunk.weights[gate.middle()], price, side.opposite()))
         };
         let entry_costs = gates.all.iter().map(entry_cost).collect();
@@ -158,12 +158,12 @@ impl Court {
             prices.page(index).map_or(0, |page| page.as_flattened().iter().copied().map(u32::from).sum());
         let slack = (total_price / PRICE_PER_SLACK).clamp(LEAST_SLACK, MOST_SLACK);
         let costs_by_start = transposed(&costs, gates.all.len());
-        Court { gates, entry_costs, costs, costs_by_start, hints, is_priced: prices.page(index).is_some(), slack }
+        Court { gates, entry_costs, costs, costs_by_start, flow_cells, is_priced: prices.page(index).is_some(), slack }
     }
 
     #[inline]
-    pub fn hint(&self, gate: usize, local: usize) -> Hint {
-        self.hints.get(gate, local)
+    pub fn flow_cell(&self, gate: usize, local: usize) -> FlowCell {
+        self.flow_cells.get(gate, local)
     }
 
     /// Each gate from which `exit` can be reached within the chunk, itself included, and the cost of that walk.
@@ -182,7 +182,7 @@ impl Court {
     /// Of the gates that the tile `local` reaches within the chunk, the one with the lowest score.
     #[inline]
     pub fn best_gate(&self, local: usize, score: impl Fn(Gate) -> u32) -> Option<usize> {
-        let reaches = |&index: &usize| self.hint(index, local) != Hint::NONE;
+        let reaches = |&index: &usize| self.flow_cell(index, local) != FlowCell::NONE;
         let among_reached =
             || (0..self.gates.all.len()).filter(reaches).min_by_key(|&index| score(self.gates.all[index]));
         // Asking a gate is a cache miss, and the first choice nearly always does.

@@ -118,7 +118,7 @@ impl Goal {
 
     /// Checks all but the leader.
     pub(crate) fn check(&self, grid: &Grid) -> Result<(), Error> {
-        let inside = |tile: &Tile| grid.checked_spot(tile).map(drop);
+        let inside = |tile: &Tile| grid.checked_index(tile).map(drop);
         match &self.place {
             Place::Rect(rect) => [rect.low(), rect.high()].iter().try_for_each(inside),
             Place::Set(tiles) => {

@@ -6,12 +6,12 @@ use super::atlas::Atlas;
 use super::basin::NO_PAGE;
 use super::court::{Court, Gate};
 use super::field::LinkChoices;
-use super::hint::{HintBytes, HintCell};
+use super::flow_cell::{FlowBytes, FlowCellRef};
 use super::route::Route;
 use super::table::Advice;
-use super::{Hint, Routing};
+use super::{FlowCell, Routing};
 use crate::base::direction::{Heading, Moves};
-use crate::base::grid::{Grid, SIDE, Spot};
+use crate::base::grid::{Grid, SIDE, TileIndex};
 use crate::base::prefetch::prefetch_all;
 use crate::world::nav::NavId;
 use crate::{Rect, Tile};
@@ -20,17 +20,17 @@ use crate::{Rect, Tile};
 ///
 /// On a *blind* leg a step needs no look at the route. On a *wary* one the target and its fields come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Leg(u32);
+pub(crate) struct ExitPortal(u32);
 
-impl Leg {
-    pub const NONE: Leg = Leg::new(u16::MAX, 0);
+impl ExitPortal {
+    pub const NONE: ExitPortal = ExitPortal::new(u16::MAX, 0);
 
     /// The top bit of the gate, which makes it one that no chunk has.
     const WARY: u32 = 1 << 15;
 
     /// `stamp` is the chunk's in the atlas.
-    const fn new(gate: u16, stamp: u16) -> Leg {
-        Leg((stamp as u32) << 16 | gate as u32)
+    const fn new(gate: u16, stamp: u16) -> ExitPortal {
+        ExitPortal((stamp as u32) << 16 | gate as u32)
     }
 
     #[inline(always)]
@@ -45,11 +45,11 @@ impl Leg {
 
     #[inline(always)]
     pub fn is_blind(self) -> bool {
-        self.0 & Leg::WARY == 0
+        self.0 & ExitPortal::WARY == 0
     }
 
-    pub fn wary(self) -> Leg {
-        Leg(self.0 | Leg::WARY)
+    pub fn wary(self) -> ExitPortal {
+        ExitPortal(self.0 | ExitPortal::WARY)
     }
 
     pub fn bits(self) -> u32 {
@@ -60,29 +60,30 @@ impl Leg {
 /// What a route says to an agent on one tile.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lead<'a> {
-    /// [`Hint::END`] means that the agent may rest here.
-    pub hint: Hint,
+    /// [`FlowCell::END`] means that the agent may rest here.
+    pub flow_cell: FlowCell,
     /// The way as the crow flies to where the hint leads, to choose among equally good steps.
     pub aim: (i32, i32),
-    pub leg: Leg,
+    pub exit_portal: ExitPortal,
     /// The hint is a guess, and the planner should hear of it.
     pub is_stale: bool,
     links: Option<&'a LinkChoices>,
 }
 
 impl Lead<'_> {
-    const NONE: Lead<'static> = Lead { hint: Hint::NONE, aim: (0, 0), leg: Leg::NONE, is_stale: true, links: None };
+    const NONE: Lead<'static> =
+        Lead { flow_cell: FlowCell::NONE, aim: (0, 0), exit_portal: ExitPortal::NONE, is_stale: true, links: None };
 
-    /// Where [`Hint::LINK`] leads from `spot`.
-    pub fn link(&self, spot: Spot) -> Option<Spot> {
-        self.links?.from(spot)
+    /// Where [`FlowCell::LINK`] leads from `tile_index`.
+    pub fn link(&self, tile_index: TileIndex) -> Option<TileIndex> {
+        self.links?.from(tile_index)
     }
 }
 
 /// Where the hint of an agent far from its goal will be found. The hints of many are fetched at once this way.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Glimpse<'a> {
-    pub cell: HintCell<'a>,
+    pub cell: FlowCellRef<'a>,
     /// The lowest and the highest tile of where the hint leads, [paired](pair).
     pub ends: [u32; 2],
 }
@@ -97,7 +98,7 @@ pub(crate) fn pair(tile: Tile) -> u32 {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Beacon<'a> {
     page_of: &'a [u32],
-    hints: HintBytes<'a>,
+    flow_cells: FlowBytes<'a>,
     ends: [u32; 2],
 }
 
@@ -105,7 +106,7 @@ impl<'a> Beacon<'a> {
     #[inline(always)]
     pub fn glimpse(&self, chunk: usize, local: usize, moves: Moves) -> Option<Glimpse<'a>> {
         let page = *self.page_of.get(chunk).filter(|&&page| page != NO_PAGE)?;
-        Some(Glimpse { cell: self.hints.cell(page as usize, local, moves)?, ends: self.ends })
+        Some(Glimpse { cell: self.flow_cells.cell(page as usize, local, moves)?, ends: self.ends })
     }
 }
 
@@ -116,7 +117,7 @@ impl Route {
         let field = self.field.as_ref().filter(|made| is_simple && made.field.is_whole).map(|made| &made.field);
         field.map_or_else(Beacon::default, |field| Beacon {
             page_of: &field.page_of,
-            hints: field.hints.bytes(),
+            flow_cells: field.flow_cells.bytes(),
             ends: self.ends(),
         })
     }
@@ -126,16 +127,16 @@ impl Route {
         self.field.as_deref().inspect(|made| prefetch_all(&made.field));
     }
 
-    /// Finds `spot` in the field, unless a near field goes first. `tile` is any in its chunk. The hint is not
+    /// Finds `tile_index` in the field, unless a near field goes first. `tile` is any in its chunk. The hint is not
     /// to be used within a step of the ends, where the target may have moved since the field was made.
     #[inline]
-    pub fn glimpse(&self, spot: Spot, tile: Tile, moves: Moves) -> Option<Glimpse<'_>> {
+    pub fn glimpse(&self, tile_index: TileIndex, tile: Tile, moves: Moves) -> Option<Glimpse<'_>> {
         let field = &self.field.as_ref()?.field;
         if self.target.flees || self.near.as_ref().is_some_and(|near| near.field.window.index(tile).is_some()) {
             return None;
         }
         Some(Glimpse {
-            cell: field.hints.bytes().cell(field.page(spot, tile)?, spot.local(), moves)?,
+            cell: field.flow_cells.bytes().cell(field.page(tile_index, tile)?, tile_index.local(), moves)?,
             ends: self.ends(),
         })
     }
@@ -145,28 +146,32 @@ impl Route {
         [pair(self.target.bounds.low()), pair(self.target.bounds.high())]
     }
 
-    /// What is left of a leg in `spot`'s chunk, now that the target has moved.
-    pub fn revise(&self, leg: Leg, grid: &Grid, spot: Spot) -> Leg {
+    /// What is left of a leg in `tile_index`'s chunk, now that the target has moved.
+    pub fn revise(&self, exit_portal: ExitPortal, grid: &Grid, tile_index: TileIndex) -> ExitPortal {
         let has_stayed = self.focus.is_some_and(|focus| self.target.bounds.overlaps(grid.chunk_bounds(focus.chunk())));
         // The near field of a target that moves reaches about a chunk.
-        if has_stayed { self.guard(leg, grid, spot, SIDE) } else { Leg::NONE }
+        if has_stayed { self.guard(exit_portal, grid, tile_index, SIDE) } else { ExitPortal::NONE }
     }
 
-    /// Makes a leg wary if the target may lie within so many tiles of `spot`'s chunk. Its agent would walk over it.
+    /// Makes a leg wary if the target may lie within so many tiles of `tile_index`'s chunk. Its agent would walk over it.
     #[inline]
-    fn guard(&self, leg: Leg, grid: &Grid, spot: Spot, tiles: i32) -> Leg {
-        if self.target.may_lie_in(grid.chunk_bounds(spot.chunk()).widened(tiles)) { leg.wary() } else { leg }
+    fn guard(&self, exit_portal: ExitPortal, grid: &Grid, tile_index: TileIndex, tiles: i32) -> ExitPortal {
+        if self.target.may_lie_in(grid.chunk_bounds(tile_index.chunk()).widened(tiles)) {
+            exit_portal.wary()
+        } else {
+            exit_portal
+        }
     }
 
-    /// False only if the lead on `tile` is not [`Hint::END`].
+    /// False only if the lead on `tile` is not [`FlowCell::END`].
     #[inline]
     pub fn may_end_on(&self, tile: Tile) -> bool {
         self.near.is_some() || self.target.may_lie_in(Rect::new(tile, tile))
     }
 
     /// The way from `tile` to the nearest vacant place in the goal's camp.
-    pub fn toward_vacancy(&self, spot: Spot, tile: Tile) -> Hint {
-        self.near.as_ref().map_or(Hint::NONE, |near| near.field.hint(spot, tile))
+    pub fn toward_vacancy(&self, tile_index: TileIndex, tile: Tile) -> FlowCell {
+        self.near.as_ref().map_or(FlowCell::NONE, |near| near.field.flow_cell(tile_index, tile))
     }
 
     #[inline]
@@ -186,15 +191,18 @@ pub(crate) struct Yard<'a> {
 impl<'a> Yard<'a> {
     /// Finds a tile on a leg that was planned in this chunk, if that still holds. `origin` is the chunk's, [paired](pair).
     #[inline(always)]
-    pub fn glimpse(self, leg: Leg, local: usize, origin: u32, moves: Moves) -> Option<Glimpse<'a>> {
-        let Gate { low, high, .. } = self.gate(leg)?;
+    pub fn glimpse(self, exit_portal: ExitPortal, local: usize, origin: u32, moves: Moves) -> Option<Glimpse<'a>> {
+        let Gate { low, high, .. } = self.gate(exit_portal)?;
         let end = |[x, y]: [u8; 2]| origin + (u32::from(y) << 16 | u32::from(x));
-        Some(Glimpse { cell: self.court.hints.bytes().cell(leg.gate(), local, moves)?, ends: [end(low), end(high)] })
+        Some(Glimpse {
+            cell: self.court.flow_cells.bytes().cell(exit_portal.gate(), local, moves)?,
+            ends: [end(low), end(high)],
+        })
     }
 
     #[inline(always)]
-    fn gate(self, leg: Leg) -> Option<Gate> {
-        self.court.gates.all.get(leg.gate()).filter(|_| leg.stamp() == self.stamp).copied()
+    fn gate(self, exit_portal: ExitPortal) -> Option<Gate> {
+        self.court.gates.all.get(exit_portal.gate()).filter(|_| exit_portal.stamp() == self.stamp).copied()
     }
 }
 
@@ -204,53 +212,66 @@ impl Routing {
         self.atlas(nav).map(|atlas| Yard { court: &atlas.courts[chunk], stamp: atlas.stamps[chunk] })
     }
 
-    /// The lead of a blind leg that was planned in `spot`'s chunk, if that still holds.
+    /// The lead of a blind leg that was planned in `tile_index`'s chunk, if that still holds.
     #[inline]
-    pub fn follow(&self, nav: NavId, leg: Leg, spot: Spot) -> Option<Lead<'static>> {
-        let yard = leg.is_blind().then(|| self.yard(nav, spot.chunk()))??;
-        let aim = yard.gate(leg)?.offset_from(spot.local());
-        let hint = yard.court.hint(leg.gate(), spot.local());
-        (!hint.nearer().is_empty()).then_some(Lead { hint, aim, leg, is_stale: false, links: None })
+    pub fn follow(&self, nav: NavId, exit_portal: ExitPortal, tile_index: TileIndex) -> Option<Lead<'static>> {
+        let yard = exit_portal.is_blind().then(|| self.yard(nav, tile_index.chunk()))??;
+        let aim = yard.gate(exit_portal)?.offset_from(tile_index.local());
+        let flow_cell = yard.court.flow_cell(exit_portal.gate(), tile_index.local());
+        (!flow_cell.nearer().is_empty()).then_some(Lead { flow_cell, aim, exit_portal, is_stale: false, links: None })
     }
 
-    /// The lead for an agent on `spot`, which is `tile`, whose last step had `heading`, or was by a link.
+    /// The lead for an agent on `tile_index`, which is `tile`, whose last step had `heading`, or was by a link.
     #[inline]
-    pub fn lead<'a>(&'a self, route: &'a Route, spot: Spot, tile: Tile, heading: Heading) -> Lead<'a> {
-        self.lead_on(Leg::NONE, route, spot, tile, heading)
+    pub fn lead<'a>(&'a self, route: &'a Route, tile_index: TileIndex, tile: Tile, heading: Heading) -> Lead<'a> {
+        self.lead_on(ExitPortal::NONE, route, tile_index, tile, heading)
     }
 
-    /// The same for one who may be on a wary `leg` in that chunk.
+    /// The same for one who may be on a wary `exit_portal` in that chunk.
     #[inline]
-    pub fn lead_on<'a>(&'a self, leg: Leg, route: &'a Route, spot: Spot, tile: Tile, heading: Heading) -> Lead<'a> {
+    pub fn lead_on<'a>(
+        &'a self,
+        exit_portal: ExitPortal,
+        route: &'a Route,
+        tile_index: TileIndex,
+        tile: Tile,
+        heading: Heading,
+    ) -> Lead<'a> {
         let aim = route.aim(tile);
-        let lead = |hint, links| Lead { hint, aim, leg: Leg::NONE, is_stale: false, links };
+        let lead = |flow_cell, links| Lead { flow_cell, aim, exit_portal: ExitPortal::NONE, is_stale: false, links };
         if route.target.contains(tile) {
-            return lead(Hint::END, None);
+            return lead(FlowCell::END, None);
         }
         for made in [&route.near, &route.field].into_iter().flatten() {
-            match made.field.hint(spot, tile) {
-                Hint::NONE => {}
-                Hint::END if made.vintage.target != route.target_version => {}
-                hint => return lead(hint, Some(&made.field.links)),
+            match made.field.flow_cell(tile_index, tile) {
+                FlowCell::NONE => {}
+                FlowCell::END if made.vintage.target != route.target_version => {}
+                flow_cell => return lead(flow_cell, Some(&made.field.links)),
             }
         }
-        let kept = (leg != Leg::NONE).then(|| self.follow(route.nav, Leg(leg.0 & !Leg::WARY), spot)).flatten();
-        let lead = kept.map(|lead| Lead { leg, ..lead }).or_else(|| self.lead_by_tables(route, spot, tile, heading));
+        let kept = (exit_portal != ExitPortal::NONE)
+            .then(|| self.follow(route.nav, ExitPortal(exit_portal.0 & !ExitPortal::WARY), tile_index))
+            .flatten();
+        let lead = kept
+            .map(|lead| Lead { exit_portal, ..lead })
+            .or_else(|| self.lead_by_tables(route, tile_index, tile, heading));
         lead.unwrap_or(Lead { aim, ..Lead::NONE })
     }
 
-    fn lead_by_tables(&self, route: &Route, spot: Spot, tile: Tile, heading: Heading) -> Option<Lead<'_>> {
+    fn lead_by_tables(&self, route: &Route, tile_index: TileIndex, tile: Tile, heading: Heading) -> Option<Lead<'_>> {
         let atlas = self.atlas(route.nav)?;
         for table in self.directory.chain(route.table).filter_map(|(_, listing)| listing.table.as_ref()) {
-            let (gate, is_stale) = match table.advise(atlas, spot, tile, heading.dir()) {
+            let (gate, is_stale) = match table.advise(atlas, tile_index, tile, heading.dir()) {
                 Advice::None => continue,
                 Advice::There => return None,
                 Advice::Exit { gate, is_stale } => (gate, is_stale),
             };
-            let court = &atlas.courts[spot.chunk()];
-            let leg = route.guard(Leg::new(gate as u16, atlas.stamps[spot.chunk()]), &atlas.grid, spot, 1);
-            let (hint, aim) = (court.hint(gate, spot.local()), court.gates.all[gate].offset_from(spot.local()));
-            return Some(Lead { hint, aim, leg, is_stale, links: Some(&table.links) });
+            let court = &atlas.courts[tile_index.chunk()];
+            let exit_portal =
+                route.guard(ExitPortal::new(gate as u16, atlas.stamps[tile_index.chunk()]), &atlas.grid, tile_index, 1);
+            let (flow_cell, aim) =
+                (court.flow_cell(gate, tile_index.local()), court.gates.all[gate].offset_from(tile_index.local()));
+            return Some(Lead { flow_cell, aim, exit_portal, is_stale, links: Some(&table.links) });
         }
         None
     }

@@ -15,7 +15,7 @@ use crate::Rect;
 use crate::base::search::Search;
 use crate::world::nav::NavId;
 
-pub(crate) type Jobs = Deferred<Job>;
+pub(crate) type RoutingJobs = Deferred<Job>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Job {

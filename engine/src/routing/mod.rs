@@ -1,4 +1,4 @@
-//! Which way to go. No agent stores a path: it asks, each step, for the [`Hint`] of its tile.
+//! Which way to go. No agent stores a path: it asks, each step, for the [`FlowCell`] of its tile.
 //!
 //! A goal has one [`Route`] for each nav that walks to it. A route answers from the first of three layers that reaches
 //! the tile:
@@ -15,10 +15,10 @@ mod camp;
 mod court;
 mod directory;
 mod field;
+mod flow_cell;
 mod goal;
 mod goals;
 mod guide;
-mod hint;
 mod job;
 mod planner;
 mod queues;
@@ -29,18 +29,18 @@ mod table;
 mod target;
 mod window;
 
+pub(crate) use flow_cell::{FlowCell, FlowCellRef};
 pub use goal::{Goal, Place};
 pub(crate) use goals::{GoalKey, Goals};
-pub(crate) use guide::{Beacon, Glimpse, Lead, Leg, pair};
-pub(crate) use hint::{Hint, HintCell};
-pub(crate) use job::Jobs;
+pub(crate) use guide::{Beacon, ExitPortal, Glimpse, Lead, pair};
+pub(crate) use job::RoutingJobs;
 pub(crate) use planner::Inputs;
 pub(crate) use queues::Limits;
 pub(crate) use route::RouteKey;
 pub(crate) use scout::{Asker, SCOUTS};
 pub(crate) use target::Target;
 
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::base::hash;
 use crate::world::nav::NavId;
 use atlas::AtlasUpkeep;
@@ -55,7 +55,7 @@ pub(crate) struct Routing {
     directory: Directory,
     queues: Queues,
     /// Routes that had no usable hint for an agent, and where.
-    needs: Vec<(RouteKey, Spot)>,
+    needs: Vec<(RouteKey, TileIndex)>,
 }
 
 impl Routing {
@@ -64,19 +64,19 @@ impl Routing {
         Routing { goals, atlases, directory, queues: Queues::new(limits), needs }
     }
 
-    /// Asks for whatever an agent on `spot` lacks to follow `route`.
-    pub fn need(&mut self, route: RouteKey, spot: Spot) {
-        self.needs.push((route, spot));
+    /// Asks for whatever an agent on `tile_index` lacks to follow `route`.
+    pub fn need(&mut self, route: RouteKey, tile_index: TileIndex) {
+        self.needs.push((route, tile_index));
     }
 
     /// Sorts needs, and keeps the first for each route in each chunk.
-    pub fn thin_needs(needs: &mut Vec<(RouteKey, Spot)>) {
+    pub fn thin_needs(needs: &mut Vec<(RouteKey, TileIndex)>) {
         needs.sort_unstable();
-        needs.dedup_by_key(|(route, spot)| (*route, spot.chunk()));
+        needs.dedup_by_key(|(route, tile_index)| (*route, tile_index.chunk()));
     }
 
     /// Hashes the schedule. What is published shows in the steps that agents take.
-    pub fn hash(&self, jobs: &Jobs) -> u64 {
+    pub fn hash(&self, jobs: &RoutingJobs) -> u64 {
         let waiting = self.queues.waiting.each_ref().map(|queue| (queue.len(), queue.front()));
         let counts =
             (self.goals.routes.len(), self.directory.listings.len(), self.queues.limits, self.queues.debts, waiting);

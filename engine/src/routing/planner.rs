@@ -10,15 +10,15 @@ use throng_shaders::Compute;
 
 use super::atlas::AtlasUpkeep;
 use super::basin::{Basin, Tolls};
-use super::hint::HintPages;
-use super::job::{Job, Jobs, Made, Output, Task};
+use super::flow_cell::FlowPages;
+use super::job::{Job, Made, Output, RoutingJobs, Task};
 use super::queues::{Chore, Item, Need, Turn};
 use super::route::{Published, Route, RouteKey, Vintage};
 use super::table::Piece;
 use super::window::Window;
-use super::{Hint, Routing, camp};
+use super::{FlowCell, Routing, camp};
 use crate::base::direction::Heading;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::world::nav::{Nav, NavId, Navs};
 use crate::world::prices::Prices;
 
@@ -53,7 +53,7 @@ pub(crate) struct Inputs<'a> {
     pub compute: &'a Compute,
     pub prices: &'a Arc<Prices>,
     /// Whether an agent has settled on a tile.
-    pub is_taken: &'a (dyn Fn(Spot) -> bool + Sync),
+    pub is_taken: &'a (dyn Fn(TileIndex) -> bool + Sync),
 }
 
 impl Inputs<'_> {
@@ -66,7 +66,7 @@ impl Inputs<'_> {
 
 impl Routing {
     /// Publishes what is due, and requests what is wanted and paid for. Small and pressing work is published at once.
-    pub fn plan(&mut self, jobs: &mut Jobs, navs: &mut Navs, inputs: Inputs<'_>) {
+    pub fn plan(&mut self, jobs: &mut RoutingJobs, navs: &mut Navs, inputs: Inputs<'_>) {
         self.sweep(jobs, navs, inputs.tick);
         self.queues.boost = if inputs.tick == 1 { SET_UP_BOOST } else { 1 };
         self.queues.rest();
@@ -83,7 +83,7 @@ impl Routing {
         planner.publish();
     }
 
-    fn sweep(&mut self, jobs: &mut Jobs, navs: &mut Navs, tick: u64) {
+    fn sweep(&mut self, jobs: &mut RoutingJobs, navs: &mut Navs, tick: u64) {
         self.goals.sweep(|route| {
             self.directory.release(route.table);
             navs.release(route.nav);
@@ -101,7 +101,7 @@ impl Routing {
 
 struct Planner<'a> {
     routing: &'a mut Routing,
-    jobs: &'a mut Jobs,
+    jobs: &'a mut RoutingJobs,
     navs: &'a Navs,
     inputs: Inputs<'a>,
 }
@@ -140,23 +140,23 @@ impl Planner<'_> {
     }
 
     /// Queues the fields that agents lack, and returns the routes that need the hierarchy too.
-    fn hear_needs(&mut self) -> Vec<(RouteKey, Spot)> {
+    fn hear_needs(&mut self) -> Vec<(RouteKey, TileIndex)> {
         let mut needs = std::mem::take(&mut self.routing.needs);
         Routing::thin_needs(&mut needs);
         let mut last_window = None;
         let mut backlog_units = self.routing.queues.waiting[Need::First as usize].len();
-        needs.retain(|&(key, spot)| {
+        needs.retain(|&(key, tile_index)| {
             let Some(route) = self.routing.goals.routes.get_mut(key).filter(|route| route.has_movers()) else {
                 return false;
             };
             let nav = &self.navs[route.nav];
-            route.refocus(nav, spot);
+            route.refocus(nav, tile_index);
             let aim = (key, route.focus);
             last_window.take_if(|(other, _)| *other != aim);
             let (_, window) = *last_window.get_or_insert_with(|| (aim, self.window(&self.routing.goals[key])));
             let Routing { goals, queues, .. } = &mut *self.routing;
             let route = &mut goals.routes[key];
-            let is_covered = window.index(nav.grid.tile(spot)).is_some();
+            let is_covered = window.index(nav.grid.tile(tile_index)).is_some();
             let is_made =
                 route.is_field_current(nav) && route.field.as_ref().is_some_and(|made| made.field.window == window);
             if !is_made && (is_covered || window != Window::around(&nav.grid, route.target.bounds, 0)) {
@@ -170,7 +170,8 @@ impl Planner<'_> {
                 route.field.is_none() && route.walkers == 1 && backlog_units > queues.budget(Need::First) as usize;
             let needs_tables = window != Window::whole(&nav.grid) || waits_long;
             // While edits keep coming no field is current, so an old one must tell that it does not lead there.
-            let falls_short = |made: &Arc<Published>| made.field.hint(spot, nav.grid.tile(spot)) == Hint::NONE;
+            let falls_short =
+                |made: &Arc<Published>| made.field.flow_cell(tile_index, nav.grid.tile(tile_index)) == FlowCell::NONE;
             if needs_tables && (is_made || !is_covered || waits_long || route.field.as_ref().is_some_and(falls_short)) {
                 let nav = route.nav;
                 self.upkeep(nav).is_wanted = true;
@@ -181,7 +182,7 @@ impl Planner<'_> {
     }
 
     /// Queues the fields of goals that moved or filled up, and returns those of them that use the hierarchy.
-    fn follow_goals(&mut self) -> Vec<(RouteKey, Spot)> {
+    fn follow_goals(&mut self) -> Vec<(RouteKey, TileIndex)> {
         let Routing { goals, queues, .. } = &mut *self.routing;
         let mut travellers = Vec::new();
         for key in goals.moved.drain(..) {
@@ -261,7 +262,7 @@ impl Planner<'_> {
     }
 
     /// Lists the tables that lead to a route's focus, and queues those that are missing or predate an edit.
-    fn list_tables(&mut self, key: RouteKey, mut starts: impl Iterator<Item = Spot>) {
+    fn list_tables(&mut self, key: RouteKey, mut starts: impl Iterator<Item = TileIndex>) {
         let Routing { goals, atlases, directory, queues, .. } = &mut *self.routing;
         let route = &mut goals.routes[key];
         let nav = &self.navs[route.nav];
@@ -289,11 +290,11 @@ impl Planner<'_> {
             return;
         }
         let is_current = is_current && !expects_field;
-        let is_let_down = |from: Spot| {
+        let is_let_down = |from: TileIndex| {
             // While edits keep coming the tables and the field are never current, but the regions always are.
             (is_current || route.focus.is_some_and(|focus| !nav.connects(from, focus)))
                 && route.is_reachable(self.navs, from)
-                && self.routing.lead(route, from, nav.grid.tile(from), Heading::LINK).hint == Hint::NONE
+                && self.routing.lead(route, from, nav.grid.tile(from), Heading::LINK).flow_cell == FlowCell::NONE
         };
         if starts.any(is_let_down) {
             self.routing.goals.routes[key].needs_whole_world = true;
@@ -417,10 +418,10 @@ impl Planner<'_> {
         let (nav, window): (&Nav, _) = (&self.navs[route.nav], self.window(route));
         let flood = if item == Item::Near(key) {
             let is_crowded = nav.abilities.collides && self.routing.goals.is_crowded(route.goal);
-            camp::flood(route, nav, window.area(), |spot| is_crowded && (self.inputs.is_taken)(spot))
+            camp::flood(route, nav, window.area(), |tile_index| is_crowded && (self.inputs.is_taken)(tile_index))
         } else {
             let basin = Basin::new(nav, window, Tolls::Published(self.inputs.prices_for(nav).clone()));
-            basin.flood(route.target.spots(nav, window.area()))
+            basin.flood(route.target.tile_indices(nav, window.area()))
         };
         let units = flood.page_count() as u32;
         // A near field has tolls of its own and is due at once, so a GPU could neither batch nor hide it.
@@ -440,7 +441,7 @@ impl Planner<'_> {
     /// Routes share the memory by their walkers.
     fn window(&self, route: &Route) -> Window {
         let nav = &self.navs[route.nav];
-        let pages = self.routing.queues.limits.memory_bytes / HintPages::page_bytes(nav.grid.moves) as u64;
+        let pages = self.routing.queues.limits.memory_bytes / FlowPages::page_bytes(nav.grid.moves) as u64;
         let share = pages.saturating_mul(route.walkers.into()) / self.routing.goals.walker_count.max(1) as u64;
         route.window(nav, usize::try_from(share).unwrap_or(usize::MAX))
     }

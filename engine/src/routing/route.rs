@@ -13,7 +13,7 @@ use super::target::Target;
 use super::window::Window;
 use crate::Rect;
 use crate::base::cow::key;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::world::nav::{Component, Nav, NavId, Navs};
 
 key!(pub(crate) RouteKey, RouteTag);
@@ -54,7 +54,7 @@ pub(crate) struct Route {
     pub(super) near_turn: Turn,
     pub(super) field_turn: Turn,
     /// The tile of the target that the hierarchy leads to.
-    pub(super) focus: Option<Spot>,
+    pub(super) focus: Option<TileIndex>,
     pub(super) table: Option<TableKey>,
     /// The hierarchy has failed a walker, whose part of the target lies apart from the focus.
     pub(super) needs_whole_world: bool,
@@ -81,12 +81,12 @@ impl Route {
         }
     }
 
-    /// Whether an agent on `spot` can get to the target.
+    /// Whether an agent on `tile_index` can get to the target.
     #[inline]
-    pub fn is_reachable(&self, navs: &Navs, spot: Spot) -> bool {
+    pub fn is_reachable(&self, navs: &Navs, tile_index: TileIndex) -> bool {
         let nav = &navs[self.nav];
-        nav.component(spot).is_some_and(|component| self.sources.binary_search(&component).is_ok())
-            || self.target.contains(nav.grid.tile(spot))
+        nav.component(tile_index).is_some_and(|component| self.sources.binary_search(&component).is_ok())
+            || self.target.contains(nav.grid.tile(tile_index))
     }
 
     /// Finds out anew from where the target can be reached.
@@ -106,14 +106,16 @@ impl Route {
     }
 
     /// Keeps the focus if it still serves, or moves it to the target's tile nearest to `from`, reachable if any is.
-    pub(super) fn refocus(&mut self, nav: &Nav, from: Spot) {
+    pub(super) fn refocus(&mut self, nav: &Nav, from: TileIndex) {
         if self.focus.is_some_and(|focus| nav.is_open(focus) && self.target.contains(nav.grid.tile(focus))) {
             return;
         }
         let (tile, reached) = (nav.grid.tile(from), nav.component(from).map(|at| nav.regions.reached_from(at)));
-        let is_reached = |spot| reached.as_ref().zip(nav.component(spot)).is_some_and(|(all, one)| all.contains(&one));
-        let spots = self.target.spots(nav, nav.grid.bounds);
-        self.focus = spots.min_by_key(|&spot| (!is_reached(spot), nav.grid.tile(spot).distance_squared(tile)));
+        let is_reached =
+            |tile_index| reached.as_ref().zip(nav.component(tile_index)).is_some_and(|(all, one)| all.contains(&one));
+        let tile_indices = self.target.tile_indices(nav, nav.grid.bounds);
+        self.focus = tile_indices
+            .min_by_key(|&tile_index| (!is_reached(tile_index), nav.grid.tile(tile_index).distance_squared(tile)));
     }
 
     /// The window that the field should have, if the route's share of the memory is `share` chunks.
@@ -134,5 +136,5 @@ impl Route {
 }
 
 fn sources(target: &Target, nav: &Nav) -> SmallVec<[Component; 2]> {
-    nav.regions.reaching(target.spots(nav, nav.grid.bounds).filter_map(|spot| nav.component(spot)))
+    nav.regions.reaching(target.tile_indices(nav, nav.grid.bounds).filter_map(|tile_index| nav.component(tile_index)))
 }

@@ -12,7 +12,7 @@ use super::route::{Route, RouteKey};
 use super::table::Table;
 use crate::Tile;
 use crate::base::direction::Heading;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::base::prefetch::{prefetch, prefetch_all};
 
 /// So many go together. More would outrun the loads that a processor can have under way.
@@ -22,7 +22,7 @@ pub(crate) const SCOUTS: usize = 32;
 #[derive(Clone, Copy)]
 pub(crate) struct Asker {
     pub route: RouteKey,
-    pub spot: Spot,
+    pub tile_index: TileIndex,
     pub tile: Tile,
     pub heading: Heading,
 }
@@ -45,7 +45,7 @@ impl Routing {
     }
 
     #[inline(always)]
-    fn go_on<'a>(&'a self, Asker { route, spot, tile, heading }: Asker, stop: Stop<'a>) -> Option<Stop<'a>> {
+    fn go_on<'a>(&'a self, Asker { route, tile_index, tile, heading }: Asker, stop: Stop<'a>) -> Option<Stop<'a>> {
         let send_for_table = |atlas, key: Option<TableKey>| {
             let listing = &self.directory.listings[key?];
             let table = listing.table.as_deref()?;
@@ -61,17 +61,17 @@ impl Routing {
             }
             Stop::Listing(route) => {
                 let atlas = self.atlas(route.nav)?;
-                prefetch_all(&*atlas.courts[spot.chunk()]);
+                prefetch_all(&*atlas.courts[tile_index.chunk()]);
                 send_for_table(atlas, route.table)
             }
             Stop::Table(atlas, table, parent) => {
                 let Some(index) = table.window.index(tile) else { return send_for_table(atlas, parent) };
                 prefetch(&table.chunks[index]);
-                atlas.courts[spot.chunk()].gates.all.first().inspect(|gate| prefetch(*gate));
+                atlas.courts[tile_index.chunk()].gates.all.first().inspect(|gate| prefetch(*gate));
                 Some(Stop::Chunk(atlas, table, index))
             }
             Stop::Chunk(atlas, table, index) => {
-                table.prefetch_advice(&atlas.courts[spot.chunk()], index, spot.local(), heading.dir());
+                table.prefetch_advice(&atlas.courts[tile_index.chunk()], index, tile_index.local(), heading.dir());
                 None
             }
         }

@@ -16,7 +16,7 @@ use super::court::{Court, Gate};
 use super::field::LinkChoices;
 use super::window::Window;
 use crate::base::direction::Dir;
-use crate::base::grid::{Grid, SIDE, Spot};
+use crate::base::grid::{Grid, SIDE, TileIndex};
 use crate::base::hash;
 use crate::base::prefetch::prefetch_ends;
 use crate::base::search::{Search, Seed};
@@ -35,16 +35,16 @@ const CHUNKS_PER_UNIT: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct Piece {
     pub level: u8,
-    pub anchor: Spot,
+    pub anchor: TileIndex,
 }
 
 impl Piece {
     /// One district of this level covers the largest world.
     pub const HIGHEST_LEVEL: u8 = 5;
 
-    /// The piece on `level` that holds `spot`, unless the tile reaches no gate.
-    pub fn at(atlas: &Atlas, spot: Spot, level: u8) -> Option<Piece> {
-        let first = Piece { level, anchor: spot }.gates(atlas).into_iter().min()?;
+    /// The piece on `level` that holds `tile_index`, unless the tile reaches no gate.
+    pub fn at(atlas: &Atlas, tile_index: TileIndex, level: u8) -> Option<Piece> {
+        let first = Piece { level, anchor: tile_index }.gates(atlas).into_iter().min()?;
         Some(Piece { level, anchor: atlas.middle(first) })
     }
 
@@ -144,7 +144,7 @@ pub(super) struct Table {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Onward {
     exit: u16,
-    link: Option<Spot>,
+    link: Option<TileIndex>,
 }
 
 impl Table {
@@ -201,18 +201,18 @@ impl Table {
         prefetch_ends(&self.exits[entries.clone()]);
         prefetch_ends(&self.costs[entries]);
         if let Some(entry) = court.lowest_gate(nearness(local, heading)) {
-            court.hints.prefetch(entry, local);
+            court.flow_cells.prefetch(entry, local);
             prefetch_ends(court.walks_from(entry));
         }
     }
 
-    /// Where an agent on `spot` should leave its chunk. Its `heading` tells which gate it came in by.
-    pub fn advise(&self, atlas: &Atlas, spot: Spot, tile: Tile, heading: Option<Dir>) -> Advice {
+    /// Where an agent on `tile_index` should leave its chunk. Its `heading` tells which gate it came in by.
+    pub fn advise(&self, atlas: &Atlas, tile_index: TileIndex, tile: Tile, heading: Option<Dir>) -> Advice {
         let Some(index) = self.window.index(tile) else { return Advice::None };
         let (_, stamp) = self.chunks[index];
-        let (court, local, entries) = (&atlas.courts[spot.chunk()], spot.local(), self.entries(index));
+        let (court, local, entries) = (&atlas.courts[tile_index.chunk()], tile_index.local(), self.entries(index));
         let Some(mut entry) = court.best_gate(local, nearness(local, heading)) else { return Advice::None };
-        let is_stale = stamp != atlas.stamps[spot.chunk()] || entries.len() != court.gates.all.len();
+        let is_stale = stamp != atlas.stamps[tile_index.chunk()] || entries.len() != court.gates.all.len();
         let (old_gates, exits) = (&self.gates[entries.clone()], &self.exits[entries.clone()]);
         if is_stale {
             let now = court.gates.all[entry];
@@ -227,7 +227,7 @@ impl Table {
             exit if is_stale => (court.best_gate(local, |gate| unlikeness(gate, old_gates[usize::from(exit)])))
                 .map_or(Advice::None, |gate| Advice::Exit { gate, is_stale }),
             exit => {
-                let gate = spread(court, entry, exits, &self.costs[entries], spot).unwrap_or(exit.into());
+                let gate = spread(court, entry, exits, &self.costs[entries], tile_index).unwrap_or(exit.into());
                 // A wall within the chunk can cut the exit off and leave the gates as they were.
                 if court.walks_from(entry)[gate] == FAR { Advice::None } else { Advice::Exit { gate, is_stale } }
             }
@@ -247,8 +247,8 @@ fn nearness(local: usize, heading: Option<Dir>) -> impl Fn(Gate) -> u32 {
 
 /// One of the exits that get nearer and are about as good as the best. Which one depends on the tile, so that a stream
 /// fans out and does not run from gate to gate in one line.
-fn spread(court: &Court, entry: usize, exits: &[u16], costs: &[u32], spot: Spot) -> Option<usize> {
-    let (dice, slack) = (hash::mix(spot.0.into()), court.slack);
+fn spread(court: &Court, entry: usize, exits: &[u16], costs: &[u32], tile_index: TileIndex) -> Option<usize> {
+    let (dice, slack) = (hash::mix(tile_index.0.into()), court.slack);
     let gates = (0..).zip(exits).zip(costs.iter().zip(court.walks_from(entry)));
     let scores = gates.map(|((gate, &exit), (&cost, &walk))| {
         let is_way = (exit == gate) & ((cost < costs[entry]) | (usize::from(gate) == entry)) & (walk != FAR);

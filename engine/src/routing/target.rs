@@ -7,13 +7,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::base::direction::Dirs;
-use crate::base::grid::{CHUNK_TILES, Grid, Spot};
+use crate::base::grid::{CHUNK_TILES, Grid, TileIndex};
 use crate::world::nav::Nav;
 use crate::{Goal, Place, Rect, Tile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Target {
-    /// Holds every tile of [`Target::spots`].
+    /// Holds every tile of [`Target::tile_indices`].
     pub bounds: Rect,
     zone: Zone,
     /// The target is everything outside the zone.
@@ -84,24 +84,24 @@ impl Target {
     }
 
     /// Those of [`Target::tiles_in`] that routes may end on.
-    pub fn spots(&self, nav: &Nav, area: Rect) -> impl Iterator<Item = Spot> {
-        self.tiles_in(area).filter_map(|tile| nav.grid.spot(tile)).filter(|&spot| nav.is_open(spot))
+    pub fn tile_indices(&self, nav: &Nav, area: Rect) -> impl Iterator<Item = TileIndex> {
+        self.tiles_in(area).filter_map(|tile| nav.grid.index_of(tile)).filter(|&tile_index| nav.is_open(tile_index))
     }
 
     /// Of the tiles that a body on `from` can get to and stand on, those nearest to the goal in a straight line.
-    pub fn nearest_reachable(&self, nav: &Nav, from: Spot) -> Vec<Tile> {
+    pub fn nearest_reachable(&self, nav: &Nav, from: TileIndex) -> Vec<Tile> {
         let Some(start) = nav.component(from) else { return Vec::new() };
         let (grid, reached) = (&nav.grid, nav.regions.reached_from(start));
         let by_bound = |chunk| Reverse((self.least_remoteness(grid.chunk_bounds(chunk)), chunk));
         let mut chunks: BinaryHeap<_> = (0..grid.chunk_count()).map(by_bound).collect();
         let (mut least, mut nearest) = (u64::MAX, Vec::new());
         while let Some(Reverse((_, chunk))) = chunks.pop().filter(|&Reverse((bound, _))| bound <= least) {
-            let spots = (0..CHUNK_TILES)
-                .map(|local| Spot::new(chunk, local))
-                .filter(|spot| spot.is_in(&nav.chunk(chunk).stands));
-            for tile in spots
-                .filter(|&spot| nav.component(spot).is_some_and(|it| reached.contains(&it)))
-                .map(|spot| grid.tile(spot))
+            let tile_indices = (0..CHUNK_TILES)
+                .map(|local| TileIndex::new(chunk, local))
+                .filter(|tile_index| tile_index.is_in(&nav.chunk(chunk).stands));
+            for tile in tile_indices
+                .filter(|&tile_index| nav.component(tile_index).is_some_and(|it| reached.contains(&it)))
+                .map(|tile_index| grid.tile(tile_index))
             {
                 let remoteness = self.remoteness(tile);
                 if remoteness < least {

@@ -286,6 +286,6 @@ impl Simulation {
     /// # Errors
     /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn agent_at(&self, tile: impl Into<Tile>) -> Result<Option<AgentId>, Error> {
-        self.state.world.grid.checked_spot(tile).map(|spot| self.state.crowd.arena.occupant(spot))
+        self.state.world.grid.checked_index(tile).map(|tile_index| self.state.crowd.arena.occupant(tile_index))
     }
 }

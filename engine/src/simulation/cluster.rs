@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::Simulation;
 use crate::agents::description::Time;
-use crate::agents::store::Columns;
+use crate::agents::store::AgentColumns;
 use crate::base::direction::Dir;
 use crate::{AgentId, Error, Status, Team, Tile};
 
@@ -16,7 +16,7 @@ use crate::{AgentId, Error, Status, Team, Tile};
 #[derive(Clone, Copy)]
 pub struct Cluster<'a> {
     sim: &'a Simulation,
-    agents: &'a Columns,
+    agents: &'a AgentColumns,
 }
 
 /// Where to draw an agent.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Simulation;
-use crate::agents::occupancy::Board;
+use crate::agents::occupancy::OccupancyGrid;
 use crate::base::codec::Writer;
 use crate::base::workers::Workers;
 use crate::queries::spatial::{Aabb, Entity, Kind, Point, Tier};
@@ -169,31 +169,31 @@ impl Simulation {
         let outcome = match command {
             Command::AddClass(class) => self.state.navs.add_class(class).map(Outcome::Class),
             Command::Spawn(agents) => {
-                self.state.roster().spawn(&agents).map(|ids| Outcome::Agents(ids.map(AgentId).collect()))
+                self.state.lifecycle().spawn(&agents).map(|ids| Outcome::Agents(ids.map(AgentId).collect()))
             }
             Command::Despawn(agents) => {
-                self.state.roster().despawn(&agents).map(|()| self.state.additions.table.forget(&agents)).map(done)
+                self.state.lifecycle().despawn(&agents).map(|()| self.state.additions.table.forget(&agents)).map(done)
             }
-            Command::Order(orders) => self.state.roster().order(&orders).map(done),
+            Command::Order(orders) => self.state.lifecycle().order(&orders).map(done),
             Command::MoveGroup(members, to, speed) => {
-                self.state.roster().move_group(&members, to, speed, &self.query_navs).map(Outcome::Places)
+                self.state.lifecycle().move_group(&members, to, speed, &self.query_navs).map(Outcome::Places)
             }
-            Command::AddGoal(goal) => self.state.roster().add_goal(goal).map(Outcome::Goal),
-            Command::SetGoal(id, goal) => self.state.roster().set_goal(id, goal).map(done),
+            Command::AddGoal(goal) => self.state.lifecycle().add_goal(goal).map(Outcome::Goal),
+            Command::SetGoal(id, goal) => self.state.lifecycle().set_goal(id, goal).map(done),
             Command::RemoveGoal(id) => self.state.routing.goals.remove_handle(id).map(done),
             Command::Teleport(agent, tile, placement) => {
-                self.state.roster().teleport(agent, tile, placement).map(Outcome::Tile)
+                self.state.lifecycle().teleport(agent, tile, placement).map(Outcome::Tile)
             }
-            Command::Park(agent) => self.state.roster().park(agent).map(done),
+            Command::Park(agent) => self.state.lifecycle().park(agent).map(done),
             Command::Place(agent, tile, placement) => {
-                self.state.roster().place(agent, tile, placement).map(Outcome::Tile)
+                self.state.lifecycle().place(agent, tile, placement).map(Outcome::Tile)
             }
             Command::SetKeys(agent, keys) => self.set_profile(agent, Some(keys), None).map(done),
             Command::SetTeam(agent, team) => self.set_profile(agent, None, Some(team)).map(done),
-            Command::SetSpeed(agent, speed) => self.state.roster().set_speed(agent, speed).map(done),
-            Command::SetPriority(agent, priority) => self.state.roster().set_priority(agent, priority).map(done),
+            Command::SetSpeed(agent, speed) => self.state.lifecycle().set_speed(agent, speed).map(done),
+            Command::SetPriority(agent, priority) => self.state.lifecycle().set_priority(agent, priority).map(done),
             Command::SetPushing(pusher, pushed, may_push) => {
-                self.state.roster().set_pushing(pusher, pushed, may_push);
+                self.state.lifecycle().set_pushing(pusher, pushed, may_push);
                 Ok(Outcome::Done)
             }
             Command::Edit(edits, occupied) => self.apply_edits(&edits, occupied).map(done),
@@ -216,7 +216,7 @@ impl Simulation {
                 Ok(Outcome::Done)
             }
         }?;
-        self.state.roster().report_obstacles();
+        self.state.lifecycle().report_obstacles();
         self.agent_index.catch_up(&self.state.crowd.arena);
         self.state.is_lively = true;
         Ok(outcome)
@@ -224,31 +224,30 @@ impl Simulation {
 
     fn apply_edits(&mut self, edits: &[Edit], occupied: Occupied) -> Result<(), Error> {
         edits.iter().try_for_each(|edit| self.state.world.check(edit))?;
-        let evictions = self.state.roster().plan_evictions(edits, occupied)?;
+        let evictions = self.state.lifecycle().plan_evictions(edits, occupied)?;
         let tracker = &mut self.state.journal.tracker;
         let changes = self.state.world.apply_noting(edits, |tile| tracker.iter_mut().for_each(|it| it.edit(tile)));
         self.state.navs.touch(&changes, |_| true);
         self.query_navs.touch(&changes);
         self.state.crowd.forget_terrain();
-        self.state.roster().evict(&evictions);
+        self.state.lifecycle().evict(&evictions);
         self.state.move_count += evictions.len() as u64;
         Ok(())
     }
 
     fn set_profile(&mut self, agent: AgentId, keys: Option<Vec<Key>>, team: Option<Team>) -> Result<(), Error> {
-        let is_evicted = self.state.roster().set_profile(agent, keys, team)?;
+        let is_evicted = self.state.lifecycle().set_profile(agent, keys, team)?;
         self.state.move_count += u64::from(is_evicted);
         Ok(())
     }
 
     fn count_waits(&mut self, waits: &[(Tile, u32)]) -> Result<(), Error> {
-        let spots: Vec<_> =
-            waits.iter().map(|(tile, _)| self.state.world.grid.checked_spot(tile)).collect::<Result<_, _>>()?;
+        let tile_indices: Vec<_> =
+            waits.iter().map(|(tile, _)| self.state.world.grid.checked_index(tile)).collect::<Result<_, _>>()?;
         if self.state.congestion.pricing() == Pricing::Averaged {
-            spots
-                .into_iter()
-                .zip(waits)
-                .for_each(|(spot, &(_, count))| self.state.crowd.arena.board.count(spot, Board::STALLS, count));
+            tile_indices.into_iter().zip(waits).for_each(|(tile_index, &(_, count))| {
+                self.state.crowd.arena.occupancy.count(tile_index, OccupancyGrid::STALLS, count)
+            });
             self.state.congestion.is_stirred = true;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! What a game needs to keep a copy of the world.
 
 use super::Simulation;
-use crate::agents::store::{Record, Traits};
+use crate::agents::store::{AgentFlags, AgentRecord};
 use crate::sync::delta::Tracker;
 use crate::{AgentId, Delta, Destination, Error, Tile};
 
@@ -35,13 +35,13 @@ impl Simulation {
     /// The goal that an agent has neither reached nor given up.
     pub(crate) fn open_goal(&self, agent: AgentId) -> Result<Option<Destination>, Error> {
         let record = self.state.crowd.get(agent)?;
-        let goal = record.goal.filter(|_| !record.traits.intersects(Traits::REPORTED | Traits::GAVE_UP));
+        let goal = record.goal.filter(|_| !record.flags.intersects(AgentFlags::REPORTED | AgentFlags::GAVE_UP));
         Ok(goal.map(|goal| self.state.routing.goals.destination(goal)))
     }
 
     /// The [last tile](Self::last_tile) of an agent, unless it is parked just as it was spawned.
     pub(crate) fn shown_tile(&self, agent: AgentId) -> Option<Tile> {
-        let (record, blank) = (self.state.crowd.get(agent).ok()?, Record::blank());
+        let (record, blank) = (self.state.crowd.get(agent).ok()?, AgentRecord::blank());
         let was_placed = (record.tile, record.due) != (blank.tile, blank.due);
         (was_placed || self.state.crowd.arena.slot(agent).is_some()).then_some(record.tile)
     }

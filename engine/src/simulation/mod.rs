@@ -30,13 +30,14 @@ pub use gpu_prices::GpuPrices;
 pub use machine::Counters;
 
 use crate::agents::store::Resort;
+use crate::base::lru_cache::LruCache;
 use crate::movement::{Movement, Report};
 use crate::persist::save::Recording;
 use crate::persist::state::{Settings, State};
 use crate::queries::areas::Census;
 use crate::queries::paths::PathCache;
 use crate::queries::spatial::{AgentIndex, Job, Keeper};
-use crate::world::nav::{NavCache, Shelf};
+use crate::world::nav::NavCache;
 
 /// A world of tiles and the agents in it.
 ///
@@ -71,7 +72,7 @@ pub struct Simulation {
     report: Report,
     query_navs: NavCache,
     path_cache: PathCache,
-    censuses: Shelf<Census>,
+    censuses: LruCache<Census>,
     timings: Timings,
     recording: Option<Recording>,
 }

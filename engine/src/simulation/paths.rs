@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Simulation, State};
 use crate::base::direction::{Dir, Heading};
 use crate::queries::paths::line_of_sight;
-use crate::routing::Hint;
+use crate::routing::FlowCell;
 use crate::world::nav::Nav;
 use crate::world::terrain::Abilities;
 use crate::{AgentId, ClassId, Error, Key, Paths, Tile};
@@ -48,11 +48,12 @@ impl Simulation {
         from: impl Into<Tile>,
     ) -> Result<impl Iterator<Item = Tile> + 'static, Error> {
         let State { crowd, world, routing, .. } = &self.state;
-        let (record, spot) = (crowd.on_board(agent)?, world.grid.checked_spot(from)?);
-        let from = world.grid.tile(spot);
-        let lead = record.follower().map(|(route, _)| routing.lead(&routing.goals[route], spot, from, Heading::LINK));
-        let link = lead.filter(|lead| lead.hint == Hint::LINK).and_then(|lead| lead.link(spot));
-        let steps = lead.map_or(Hint::NONE, |lead| lead.hint).best().iter().map(Dir::offset);
+        let (record, tile_index) = (crowd.on_board(agent)?, world.grid.checked_index(from)?);
+        let from = world.grid.tile(tile_index);
+        let lead =
+            record.follower().map(|(route, _)| routing.lead(&routing.goals[route], tile_index, from, Heading::LINK));
+        let link = lead.filter(|lead| lead.flow_cell == FlowCell::LINK).and_then(|lead| lead.link(tile_index));
+        let steps = lead.map_or(FlowCell::NONE, |lead| lead.flow_cell).best().iter().map(Dir::offset);
         Ok(steps.map(move |(dx, dy)| from.offset(dx, dy)).chain(link.map(|to| world.grid.tile(to))))
     }
 
@@ -62,7 +63,7 @@ impl Simulation {
     /// [`Error::OutOfBounds`] if either tile is outside the world.
     pub fn line_of_sight(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<bool, Error> {
         let (from, to) = (from.into(), to.into());
-        self.state.world.grid.checked_spot(from).and(self.state.world.grid.checked_spot(to))?;
+        self.state.world.grid.checked_index(from).and(self.state.world.grid.checked_index(to))?;
         Ok(line_of_sight(&self.state.world, from, to))
     }
 

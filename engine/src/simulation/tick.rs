@@ -10,8 +10,8 @@
 use throng_jobs::{Graph, Resource};
 
 use super::{Settings, Simulation};
-use crate::agents::lifecycle::{Crowd, Roster};
-use crate::agents::store::{Stride, Traits};
+use crate::agents::lifecycle::{Crowd, Lifecycle};
+use crate::agents::store::{AgentFlags, StepTaken};
 use crate::base::workers::Workers;
 use crate::movement::{Recording, Report, Scene};
 use crate::queries::spatial::{Additions, Surroundings};
@@ -78,14 +78,18 @@ impl Simulation {
             "topology",
             (navs.write(), routing.write(), crowd.write(), journal.write()),
             |(navs, routing, crowd, journal)| {
-                Roster { world, navs, routing, crowd, journal, tick }.catch_up(workers);
+                Lifecycle { world, navs, routing, crowd, journal, tick }.catch_up(workers);
             },
         );
         let access = (routing.write(), jobs.write(), navs.write(), crowd.read(), prices.read());
         graph.job("publish fields", access, |(routing, jobs, navs, crowd, prices)| {
             let prices = prices.as_ref().expect("prices are published first");
-            let is_taken = &|spot| {
-                crowd.arena.board.get(spot).is_some_and(|slot| crowd.arena.get(slot).traits.contains(Traits::SETTLED))
+            let is_taken = &|tile_index| {
+                crowd
+                    .arena
+                    .occupancy
+                    .get(tile_index)
+                    .is_some_and(|slot| crowd.arena.get(slot).flags.contains(AgentFlags::SETTLED))
             };
             routing.plan(jobs, navs, Inputs { tick, step_ticks, executor, compute, prices, is_taken });
         });
@@ -116,11 +120,11 @@ impl Simulation {
         let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("events", access, |(report, navs, routing, crowd, journal)| {
             if let Some(tracker) = &mut journal.tracker {
-                tracker.step(&report.strides, crowd.next_id, &world.grid, executor);
+                tracker.step(&report.steps_taken, crowd.next_id, &world.grid, executor);
             }
             record_movement(report, settings.scene(world, crowd, navs, routing, tick), world, journal);
-            report.needs.drain(..).for_each(|(route, spot)| routing.need(route, spot));
-            Roster { world, navs, routing, crowd, journal, tick }.heed(&mut report.notices);
+            report.needs.drain(..).for_each(|(route, tile_index)| routing.need(route, tile_index));
+            Lifecycle { world, navs, routing, crowd, journal, tick }.heed(&mut report.notices);
             journal.publish();
             if let Some(tracker) = &mut journal.tracker {
                 tracker.publish(|agent| crowd.status(agent).ok());
@@ -216,15 +220,17 @@ impl Settings {
 /// Turns a report's moves and contacts into events.
 fn record_movement(report: &mut Report, scene: Scene<'_>, world: &World, journal: &mut Journal) {
     if !journal.kinds.contains(EventKinds::MOVED) {
-        report.strides.clear();
+        report.steps_taken.clear();
     }
-    for Stride { agent, from, to } in report.strides.drain(..) {
+    for StepTaken { agent, from, to } in report.steps_taken.drain(..) {
         journal.add(Event::Moved { agent, from: world.grid.tile(from), to: world.grid.tile(to) });
     }
     for slot in report.breachers.drain(..) {
         let agent = scene.arena.get(slot);
         let ahead = scene.breached(slot).into_iter().flat_map(|anchor| world.grid.body(anchor, agent.size));
-        if let Some(wall) = ahead.into_iter().find(|&spot| !scene.navs[agent.nav].abilities.covers(world, spot)) {
+        if let Some(wall) =
+            ahead.into_iter().find(|&tile_index| !scene.navs[agent.nav].abilities.covers(world, tile_index))
+        {
             journal.add(Event::Contact { agent: agent.id, with: Obstacle::Tile(world.grid.tile(wall)) });
         }
     }

@@ -91,7 +91,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn door(&self, tile: impl Into<Tile>) -> Result<Option<Key>, Error> {
-        self.state.world.grid.checked_spot(tile).map(|spot| self.state.world.door(spot))
+        self.state.world.grid.checked_index(tile).map(|tile_index| self.state.world.door(tile_index))
     }
 
     /// The far ends of the links and stairs that leave a tile, each with its cost.
@@ -100,7 +100,7 @@ impl Simulation {
     /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn links(&self, from: impl Into<Tile>) -> Result<impl Iterator<Item = (Tile, u8)>, Error> {
         let world = &*self.state.world;
-        Ok(world.links.leaving(world.grid.checked_spot(from)?).map(|link| (world.grid.tile(link.to), link.cost)))
+        Ok(world.links.leaving(world.grid.checked_index(from)?).map(|link| (world.grid.tile(link.to), link.cost)))
     }
 
     /// Whether a tile blocks [sight](Self::line_of_sight).
@@ -132,7 +132,11 @@ impl Simulation {
     /// # Errors
     /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn prices(&self, tile: impl Into<Tile>) -> Result<TilePrices, Error> {
-        self.state.world.grid.checked_spot(tile).map(|spot| TilePrices::new(self.state.congestion.prices().at(spot)))
+        self.state
+            .world
+            .grid
+            .checked_index(tile)
+            .map(|tile_index| TilePrices::new(self.state.congestion.prices().at(tile_index)))
     }
 
     /// How routes react to crowds.
@@ -157,6 +161,6 @@ impl Simulation {
     }
 
     fn ground(&self, tile: impl Into<Tile>) -> Result<Ground, Error> {
-        self.state.world.grid.checked_spot(tile).map(|spot| self.state.world.ground(spot))
+        self.state.world.grid.checked_index(tile).map(|tile_index| self.state.world.ground(tile_index))
     }
 }

@@ -6,7 +6,7 @@ use throng_shaders::congestion::Prices as PricePage;
 use throng_shaders::distance::FREE;
 
 use crate::base::codec::{Decoded, Reader, Writer};
-use crate::base::grid::{Grid, Spot};
+use crate::base::grid::{Grid, TileIndex};
 use crate::base::hash;
 
 /// What routes pay to enter a tile with each heading, beyond its terrain, in twelfths of a step.
@@ -60,8 +60,8 @@ impl Prices {
     }
 
     #[inline]
-    pub fn at(&self, spot: Spot) -> [u8; 4] {
-        self.page(spot.chunk()).unwrap_or(&FREE)[spot.local()]
+    pub fn at(&self, tile_index: TileIndex) -> [u8; 4] {
+        self.page(tile_index.chunk()).unwrap_or(&FREE)[tile_index.local()]
     }
 
     pub fn is_free(&self) -> bool {

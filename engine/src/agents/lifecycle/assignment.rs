@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 use throng_jobs::Executor;
 
-use super::Roster;
-use crate::agents::store::{Columns, Record, Traits, Way};
+use super::Lifecycle;
+use crate::agents::store::{AgentColumns, AgentFlags, AgentRecord, Reachability};
 use crate::base::grid::body_bounds;
 use crate::base::workers::Workers;
-use crate::routing::{GoalKey, Hint, Leg, RouteKey};
+use crate::routing::{ExitPortal, FlowCell, GoalKey, RouteKey};
 use crate::world::nav::{Builders, Component, NavId, Profile, Update};
 use crate::{AgentId, Goal, Rect, Status};
 
@@ -17,9 +17,9 @@ use crate::{AgentId, Goal, Rect, Status};
 type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;
 
 /// An agent with either is done with its goal, and sets out anew if that changes.
-const DONE: Traits = Traits::REPORTED.union(Traits::GAVE_UP);
+const DONE: AgentFlags = AgentFlags::REPORTED.union(AgentFlags::GAVE_UP);
 
-impl Roster<'_> {
+impl Lifecycle<'_> {
     pub fn catch_up(&mut self, workers: Workers<'_>) {
         let updates = self.update_navs(workers);
         let mut is_in_doubt = !updates.is_empty() && self.crowd.has_approaches;
@@ -63,24 +63,31 @@ impl Roster<'_> {
     fn review(&mut self, aimed: &[GoalKey], executor: &Executor) {
         let clusters = &self.crowd.arena.clusters;
         let is_aimed = |goal: Option<GoalKey>| goal.is_some_and(|goal| aimed.binary_search(&goal).is_ok());
-        let revised = |leg, route: RouteKey, spot| self.routing.goals[route].revise(leg, &self.world.grid, spot);
-        let is_in_doubt = |agents: &Columns, lane: usize| {
-            let (traits, goal, leg) = (agents.traits[lane], agents.goal[lane], agents.leg[lane]);
-            let is_done = || traits.intersects(DONE) && is_aimed(goal);
+        let revised = |exit_portal, route: RouteKey, tile_index| {
+            self.routing.goals[route].revise(exit_portal, &self.world.grid, tile_index)
+        };
+        let is_in_doubt = |agents: &AgentColumns, lane: usize| {
+            let (flags, goal, exit_portal) = (agents.flags[lane], agents.goal[lane], agents.exit_portal[lane]);
+            let is_done = || flags.intersects(DONE) && is_aimed(goal);
             let (Some(wish), Some(route)) = (agents.wish[lane], agents.route[lane]) else { return is_done() };
-            let reaches = |route| self.routing.goals[route].is_reachable(self.navs, agents.spot[lane]);
+            let reaches = |route| self.routing.goals[route].is_reachable(self.navs, agents.tile_index[lane]);
             match agents.way[lane] {
-                Way::Approach => true,
-                _ if traits.contains(Traits::SETTLED) => {
+                Reachability::Approach => true,
+                _ if flags.contains(AgentFlags::SETTLED) => {
                     is_aimed(goal) && !self.routing.goals[wish].target.contains(agents.tile[lane])
                 }
                 _ if is_done() => true,
-                _ if traits.contains(Traits::GAVE_UP) => false,
-                _ if leg != Leg::NONE && is_aimed(goal) && revised(leg, route, agents.spot[lane]) != leg => true,
-                Way::None => false,
-                Way::Open => !reaches(wish),
-                Way::Barred => reaches(wish) || !reaches(route),
-                Way::Sealed => reaches(route) || is_aimed(goal),
+                _ if flags.contains(AgentFlags::GAVE_UP) => false,
+                _ if exit_portal != ExitPortal::NONE
+                    && is_aimed(goal)
+                    && revised(exit_portal, route, agents.tile_index[lane]) != exit_portal =>
+                {
+                    true
+                }
+                Reachability::None => false,
+                Reachability::Open => !reaches(wish),
+                Reachability::Barred => reaches(wish) || !reaches(route),
+                Reachability::Sealed => reaches(route) || is_aimed(goal),
             }
         };
         let doubts = executor.map(clusters.len(), |index| {
@@ -89,8 +96,7 @@ impl Roster<'_> {
         });
         let mut doubts = doubts.concat();
         if !aimed.is_empty() {
-            let parked =
-                self.crowd.parked.unordered().filter(|(_, it)| it.traits.intersects(DONE) && is_aimed(it.goal));
+            let parked = self.crowd.parked.unordered().filter(|(_, it)| it.flags.intersects(DONE) && is_aimed(it.goal));
             doubts.extend(parked.map(|(&id, _)| id));
         }
         doubts.sort_unstable();
@@ -100,29 +106,31 @@ impl Roster<'_> {
             self.crowd.pending.push(id);
             let Some(record) = self.crowd.get(id).ok().filter(|record| is_aimed(record.goal)) else { continue };
             let route = record.route.map(|route| &self.routing.goals[route]);
-            let leg = route.map_or(Leg::NONE, |route| route.revise(record.leg, &self.world.grid, record.spot));
+            let exit_portal = route.map_or(ExitPortal::NONE, |route| {
+                route.revise(record.exit_portal, &self.world.grid, record.tile_index)
+            });
             self.change(id, |record| {
-                record.leg = leg;
-                if record.traits.intersects(DONE) {
+                record.exit_portal = exit_portal;
+                if record.flags.intersects(DONE) {
                     record.lose_way();
-                    (record.traits, record.since) = (record.traits - Traits::HISTORY, tick as u32);
+                    (record.flags, record.since) = (record.flags - AgentFlags::HISTORY, tick as u32);
                 }
             });
         }
     }
 
     fn assign(&mut self, id: AgentId, substitutes: &mut Substitutes, workers: Workers<'_>) {
-        let Some(record) = self.crowd.on_board(id).ok().filter(Record::follows_goal) else { return };
+        let Some(record) = self.crowd.on_board(id).ok().filter(AgentRecord::follows_goal) else { return };
         let goal = record.goal.expect("it follows one");
         let (wish, mut way, mut route) = self.find_way(&record, goal, workers);
-        if way == Way::Sealed && self.routing.goals.goal(goal).approaches {
+        if way == Reachability::Sealed && self.routing.goals.goal(goal).approaches {
             let nav = &self.navs[self.routing.goals[route].nav];
-            let substitute = *substitutes.entry((route, nav.component(record.spot))).or_insert_with(|| {
-                let nearest = self.routing.goals[route].target.nearest_reachable(nav, record.spot);
+            let substitute = *substitutes.entry((route, nav.component(record.tile_index))).or_insert_with(|| {
+                let nearest = self.routing.goals[route].target.nearest_reachable(nav, record.tile_index);
                 (!nearest.is_empty()).then(|| self.routing.goals.intern(&Goal::set(nearest), Rect::default()))
             });
             if let Some(substitute) = substitute {
-                (way, route) = (Way::Approach, self.find_way(&record, substitute, workers).2);
+                (way, route) = (Reachability::Approach, self.find_way(&record, substitute, workers).2);
                 self.crowd.has_approaches = true;
             }
         }
@@ -130,30 +138,36 @@ impl Roster<'_> {
             return;
         }
         self.change(id, |record| {
-            record.traits &= Traits::FLIES | Traits::HISTORY;
-            record.traits.set(Traits::WALKS, way != Way::Sealed);
-            (record.way, record.wish, record.route, record.leg) = (way, Some(wish), Some(route), Leg::NONE);
+            record.flags &= AgentFlags::FLIES | AgentFlags::HISTORY;
+            record.flags.set(AgentFlags::WALKS, way != Reachability::Sealed);
+            (record.way, record.wish, record.route, record.exit_portal) =
+                (way, Some(wish), Some(route), ExitPortal::NONE);
             record.status = match way {
-                Way::Barred => Status::Blocked,
-                Way::Sealed => Status::Unreachable,
-                Way::Approach if record.is_halted() => Status::Unreachable,
+                Reachability::Barred => Status::Blocked,
+                Reachability::Sealed => Status::Unreachable,
+                Reachability::Approach if record.is_halted() => Status::Unreachable,
                 _ => Status::Moving,
             };
         });
         // Asking now saves the tick in which the agent would find out that it has no hint.
-        if way != Way::Sealed
-            && self.routing.lead(&self.routing.goals[route], record.spot, record.tile, record.heading).hint
-                == Hint::NONE
+        if way != Reachability::Sealed
+            && self.routing.lead(&self.routing.goals[route], record.tile_index, record.tile, record.heading).flow_cell
+                == FlowCell::NONE
         {
-            self.routing.need(route, record.spot);
+            self.routing.need(route, record.tile_index);
         }
     }
 
     /// The route to `goal` on the agent's own nav, how the agent stands to the goal, and the route that tells it so.
-    fn find_way(&mut self, record: &Record, goal: GoalKey, workers: Workers<'_>) -> (RouteKey, Way, RouteKey) {
+    fn find_way(
+        &mut self,
+        record: &AgentRecord,
+        goal: GoalKey,
+        workers: Workers<'_>,
+    ) -> (RouteKey, Reachability, RouteKey) {
         let wish = self.routing.goals.route(goal, record.nav, self.navs);
-        if self.routing.goals[wish].is_reachable(self.navs, record.spot) {
-            return (wish, Way::Open, wish);
+        if self.routing.goals[wish].is_reachable(self.navs, record.tile_index) {
+            return (wish, Reachability::Open, wish);
         }
         let own = self.navs.profile(record.nav);
         let terrain = self.navs.acquire(self.world, &Profile::new(own.class, own.keys().to_vec(), None));
@@ -164,7 +178,11 @@ impl Roster<'_> {
         self.navs.release(terrain);
         (
             wish,
-            if self.routing.goals[route].is_reachable(self.navs, record.spot) { Way::Barred } else { Way::Sealed },
+            if self.routing.goals[route].is_reachable(self.navs, record.tile_index) {
+                Reachability::Barred
+            } else {
+                Reachability::Sealed
+            },
             route,
         )
     }

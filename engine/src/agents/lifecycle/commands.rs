@@ -1,11 +1,11 @@
 //! Gives agents orders, and changes their properties.
 
-use super::Roster;
-use crate::agents::store::Traits;
+use super::Lifecycle;
+use crate::agents::store::AgentFlags;
 use crate::routing::GoalKey;
 use crate::{AgentId, Destination, Error, Goal, GoalId, Order, Rect, Speed, Status, Team};
 
-impl Roster<'_> {
+impl Lifecycle<'_> {
     pub fn add_goal(&mut self, goal: Goal) -> Result<GoalId, Error> {
         let leader = self.check_goal(&goal)?;
         self.routing.goals.add_handle(goal, leader)
@@ -68,12 +68,12 @@ impl Roster<'_> {
     pub(super) fn obey(&mut self, id: AgentId, order: &Order) {
         let record = self.crowd.get(id).expect("the agent was checked");
         let goals: smallvec::SmallVec<[GoalKey; 2]> = order.destinations().iter().map(|it| self.resolve(it)).collect();
-        let is_under_way = record.goal.is_some() && !record.traits.contains(Traits::REPORTED);
+        let is_under_way = record.goal.is_some() && !record.flags.contains(AgentFlags::REPORTED);
         match order {
             Order::Queue(_) if is_under_way => self.add_stops(id, &goals, false),
             Order::Queue(_) => {
                 let is_on = |wish| self.routing.goals[wish].target.contains(record.tile);
-                let is_there = || record.traits.contains(Traits::SETTLED) && record.wish.is_some_and(is_on);
+                let is_there = || record.flags.contains(AgentFlags::SETTLED) && record.wish.is_some_and(is_on);
                 // The next tick would send it on to a goal that was just edited, so that comes first.
                 let edited = record.goal.filter(|&goal| self.routing.goals.has_changed(goal) && !is_there());
                 self.set_out(id, edited.unwrap_or(goals[0]));
@@ -118,7 +118,7 @@ impl Roster<'_> {
         let tick = self.tick;
         self.change(id, |record| {
             record.halt(Status::Moving);
-            record.traits -= Traits::HISTORY;
+            record.flags -= AgentFlags::HISTORY;
             (record.goal, record.since, record.pace) = (Some(goal), tick as u32, record.speed.0);
         });
     }

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::Roster;
+use super::Lifecycle;
 use super::places::{Party, Site};
-use crate::agents::store::Record;
+use crate::agents::store::AgentRecord;
 use crate::world::nav::NavCache;
 use crate::{AgentId, Error, Goal, GroupSpeed, Order, Rect, Tile};
 
-impl Roster<'_> {
+impl Lifecycle<'_> {
     /// Returns the places in the order of `ids`, which has no effect on who gets which.
     pub fn move_group(
         &mut self,
@@ -19,7 +19,7 @@ impl Roster<'_> {
         speed: GroupSpeed,
         terrain: &NavCache,
     ) -> Result<Vec<Tile>, Error> {
-        self.world.grid.checked_spot(rally)?;
+        self.world.grid.checked_index(rally)?;
         self.crowd.check_distinct(ids)?;
         let mut members = ids.iter().map(|&id| self.crowd.on_board(id)).collect::<Result<Vec<_>, _>>()?;
         members.sort_unstable_by_key(|member| member.id);
@@ -35,7 +35,7 @@ impl Roster<'_> {
         }
 
         let slowest = members.iter().map(|member| member.speed.0).max().filter(|_| speed == GroupSpeed::Matched);
-        for Record { id, .. } in members {
+        for AgentRecord { id, .. } in members {
             self.obey(id, &Order::from(Goal { rally: Some(rally), ..Goal::tile(places[&id]) }));
             self.change(id, |record| record.pace = slowest.unwrap_or(record.pace));
         }
@@ -43,13 +43,13 @@ impl Roster<'_> {
     }
 
     /// Sorts members by where they can go.
-    fn parties(&self, members: &[Record], rally: Tile, terrain: &NavCache) -> Result<Vec<Party>, Error> {
+    fn parties(&self, members: &[AgentRecord], rally: Tile, terrain: &NavCache) -> Result<Vec<Party>, Error> {
         let (mut parties, mut navs, mut index_of) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
         for member in members {
             let profile = self.navs.profile(member.nav);
             let nav =
                 navs.entry(member.nav).or_insert_with(|| terrain.get(self.world, &self.navs[member.nav].abilities));
-            let key = (profile.class, profile.keys(), nav.component(member.spot));
+            let key = (profile.class, profile.keys(), nav.component(member.tile_index));
             let index = *index_of.entry(key).or_insert(parties.len());
             if index == parties.len() {
                 parties.push(Party::new(nav.clone(), member, rally)?);

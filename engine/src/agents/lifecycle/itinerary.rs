@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Roster;
+use super::Lifecycle;
 use crate::AgentId;
 use crate::base::cow::Key;
 use crate::base::hash;
@@ -22,7 +22,7 @@ impl Itinerary {
     }
 }
 
-impl Roster<'_> {
+impl Lifecycle<'_> {
     pub(super) fn add_stops(&mut self, id: AgentId, stops: &[GoalKey], is_loop: bool) {
         if !stops.is_empty() {
             stops.iter().for_each(|&stop| self.routing.goals.retain(stop));

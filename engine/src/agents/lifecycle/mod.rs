@@ -1,9 +1,10 @@
 //! The life of an agent, from its spawn and its orders to its arrival.
 //!
 //! Movement changes where agents are, in parallel. Everything else about them changes here, one agent at a time in the
-//! order of their ids, and through [`Roster::change`], which keeps all that is derived from an agent in step with it.
+//! order of their ids, and through [`Lifecycle::change`], which keeps all that is derived from an agent in step with it.
 
 mod assignment;
+mod change;
 mod commands;
 mod eviction;
 mod group;
@@ -11,7 +12,6 @@ mod itinerary;
 mod notices;
 mod places;
 mod presence;
-mod roster;
 mod saved;
 mod seating;
 mod seeker;
@@ -21,14 +21,14 @@ mod vacancies;
 use rustc_hash::FxHashSet;
 use throng_jobs::Executor;
 
+pub(crate) use change::Lifecycle;
 use itinerary::Itinerary;
 pub(crate) use notices::Notice;
-pub(crate) use roster::Roster;
 use vacancies::Vacancies;
 
 use crate::agents::description::{Pace, Teams};
 use crate::agents::occupancy::Obstacles;
-use crate::agents::store::{Arena, Record};
+use crate::agents::store::{AgentRecord, Arena};
 use crate::base::cow::{Shared, SharedMap};
 use crate::base::grid::{BitRows, Grid, body_bounds};
 use crate::sync::delta::Presence;
@@ -45,7 +45,7 @@ pub(crate) struct Crowd {
     first_pace: Option<Pace>,
     pub next_id: u32,
     /// Each with the status that it will have when it is placed.
-    pub parked: SharedMap<AgentId, Record>,
+    pub parked: SharedMap<AgentId, AgentRecord>,
     pub itineraries: SharedMap<AgentId, Itinerary>,
     obstacles: Obstacles,
     /// Agents whose route the next tick must find.
@@ -122,7 +122,7 @@ impl Crowd {
     }
 
     /// An agent on the board or off it.
-    pub fn get(&self, id: AgentId) -> Result<Record, Error> {
+    pub fn get(&self, id: AgentId) -> Result<AgentRecord, Error> {
         let on_board = self.arena.slot(id).map(|slot| self.arena.get(slot));
         on_board.or_else(|| self.parked.get(&id).copied()).ok_or(Error::UnknownAgent(id))
     }
@@ -131,7 +131,7 @@ impl Crowd {
         self.arena.slot(id).is_some() || self.parked.contains_key(&id)
     }
 
-    pub fn on_board(&self, id: AgentId) -> Result<Record, Error> {
+    pub fn on_board(&self, id: AgentId) -> Result<AgentRecord, Error> {
         if self.parked.contains_key(&id) { Err(Error::Parked(id)) } else { self.get(id) }
     }
 

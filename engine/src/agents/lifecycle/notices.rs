@@ -1,7 +1,7 @@
 //! Draws the consequences of a tick's movement: arrivals, returns, and the start and end of being blocked.
 
-use super::Roster;
-use crate::agents::store::{Record, Traits, Way};
+use super::Lifecycle;
+use crate::agents::store::{AgentFlags, AgentRecord, Reachability};
 use crate::base::grid::body_bounds;
 use crate::{AgentId, Event, Rect, Status, Tile};
 
@@ -19,23 +19,24 @@ pub(crate) enum Notice {
     GivesUp,
 }
 
-impl Roster<'_> {
+impl Lifecycle<'_> {
     pub fn heed(&mut self, notices: &mut Vec<(AgentId, Notice)>) {
         notices.sort_unstable_by_key(|&(id, notice)| (notice, id));
         for (id, notice) in notices.drain(..) {
             let record = self.crowd.get(id).expect("nobody leaves during a tick");
             match notice {
                 Notice::Shifted => self.shift(&record),
-                Notice::WayInDoubt => self.crowd.pending.extend(record.traits.contains(Traits::WALKS).then_some(id)),
+                Notice::WayInDoubt => self.crowd.pending.extend(record.flags.contains(AgentFlags::WALKS).then_some(id)),
                 Notice::Reached => self.settle(&record),
                 Notice::Stuck if self.is_at_rim(&record) => self.settle(&record),
                 Notice::Stuck => self.change(id, |record| {
-                    record.traits |= Traits::STUCK;
-                    record.status = if record.way == Way::Approach { Status::Unreachable } else { Status::Blocked };
+                    record.flags |= AgentFlags::STUCK;
+                    record.status =
+                        if record.way == Reachability::Approach { Status::Unreachable } else { Status::Blocked };
                 }),
                 Notice::GivesUp if record.status != Status::Blocked => {}
                 Notice::GivesUp => {
-                    self.change(id, |record| record.traits = (record.traits - Traits::WALKS) | Traits::GAVE_UP);
+                    self.change(id, |record| record.flags = (record.flags - AgentFlags::WALKS) | AgentFlags::GAVE_UP);
                     self.journal.add(Event::GaveUp { agent: id });
                 }
             }
@@ -43,20 +44,20 @@ impl Roster<'_> {
         self.report_obstacles();
     }
 
-    fn shift(&mut self, record: &Record) {
-        self.note_presence(Some(&Record { spot: record.previous, ..*record }), Some(record));
-        let is_goal = |record: &Record, tile: Tile| {
+    fn shift(&mut self, record: &AgentRecord) {
+        self.note_presence(Some(&AgentRecord { tile_index: record.previous, ..*record }), Some(record));
+        let is_goal = |record: &AgentRecord, tile: Tile| {
             record.route.is_some_and(|route| self.routing.goals[route].target.contains(tile))
         };
-        if record.traits.contains(Traits::SETTLED) && !is_goal(record, record.tile) {
+        if record.flags.contains(AgentFlags::SETTLED) && !is_goal(record, record.tile) {
             // Two that have both arrived, at different goals, would push each other for ever. So one whose own tile is
             // taken looks for another, and one that had only settled near its goal stays where it is now.
-            let pusher = self.crowd.arena.board.get(record.previous).map(|slot| self.crowd.arena.get(slot));
-            let is_rival = |it: &Record| it.traits.contains(Traits::RETURNS) && it.goal != record.goal;
+            let pusher = self.crowd.arena.occupancy.get(record.previous).map(|slot| self.crowd.arena.get(slot));
+            let is_rival = |it: &AgentRecord| it.flags.contains(AgentFlags::RETURNS) && it.goal != record.goal;
             let (grid, arena) = (&self.world.grid, &self.crowd.arena);
             let place = body_bounds(grid.tile(record.previous), record.size);
             // A large body may push and then wait, so a rival need not be on the place yet.
-            let wants_place = |rival: &Record| {
+            let wants_place = |rival: &AgentRecord| {
                 let overhang = 1 - i32::from(rival.size);
                 Rect::new(place.low().offset(overhang, overhang), place.high())
                     .tiles()
@@ -65,7 +66,7 @@ impl Roster<'_> {
             let around = place
                 .widened(1)
                 .tiles()
-                .filter_map(|tile| arena.board.get(grid.spot(tile)?))
+                .filter_map(|tile| arena.occupancy.get(grid.index_of(tile)?))
                 .map(|slot| arena.get(slot));
             let stays = pusher.is_some_and(|it| is_rival(&it)) && !is_goal(record, place.low());
             if stays || around.filter(is_rival).any(|rival| wants_place(&rival)) {
@@ -79,35 +80,38 @@ impl Roster<'_> {
                 record.lose_way();
                 record.since = tick as u32;
             });
-        } else if record.traits.contains(Traits::WALKS) {
+        } else if record.flags.contains(AgentFlags::WALKS) {
             self.change(record.id, |record| {
-                record.traits -= Traits::STUCK;
-                record.status = if record.way == Way::Open { Status::Moving } else { record.status };
+                record.flags -= AgentFlags::STUCK;
+                record.status = if record.way == Reachability::Open { Status::Moving } else { record.status };
             });
         }
     }
 
     /// Whether an agent with an open way stands beside one who has settled at the same goal.
-    fn is_at_rim(&self, record: &Record) -> bool {
+    fn is_at_rim(&self, record: &AgentRecord) -> bool {
         let (arena, nav) = (&self.crowd.arena, &self.navs[record.nav]);
-        let beside =
-            nav.steps(record.spot).iter().flat_map(|dir| nav.grid.body(nav.grid.step(record.spot, dir), record.size));
-        let mut others = beside.filter_map(|spot| arena.board.get(spot)).map(|slot| arena.get(slot));
-        record.way == Way::Open && others.any(|other| other.status == Status::Arrived && other.goal == record.goal)
+        let beside = nav
+            .steps(record.tile_index)
+            .iter()
+            .flat_map(|dir| nav.grid.body(nav.grid.step(record.tile_index, dir), record.size));
+        let mut others = beside.filter_map(|tile_index| arena.occupancy.get(tile_index)).map(|slot| arena.get(slot));
+        record.way == Reachability::Open
+            && others.any(|other| other.status == Status::Arrived && other.goal == record.goal)
     }
 
-    fn settle(&mut self, record: &Record) {
-        let Record { id, tile, way, goal, traits, .. } = *record;
-        if way != Way::Approach && !traits.contains(Traits::REPORTED) {
+    fn settle(&mut self, record: &AgentRecord) {
+        let AgentRecord { id, tile, way, goal, flags, .. } = *record;
+        if way != Reachability::Approach && !flags.contains(AgentFlags::REPORTED) {
             self.journal.add(Event::Arrived { agent: id, at: tile });
             if self.go_on(id, goal.expect("it has reached one")) {
                 return;
             }
         }
         self.change(id, |record| {
-            record.traits = (record.traits - Traits::WALKS - Traits::STUCK) | Traits::SETTLED;
-            record.traits |= if way == Way::Approach { Traits::RETURNS } else { Traits::HISTORY };
-            record.status = if way == Way::Approach { Status::Unreachable } else { Status::Arrived };
+            record.flags = (record.flags - AgentFlags::WALKS - AgentFlags::STUCK) | AgentFlags::SETTLED;
+            record.flags |= if way == Reachability::Approach { AgentFlags::RETURNS } else { AgentFlags::HISTORY };
+            record.status = if way == Reachability::Approach { Status::Unreachable } else { Status::Arrived };
             (record.pace, record.stalled) = (record.speed.0, 0);
         });
     }

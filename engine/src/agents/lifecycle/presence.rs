@@ -4,17 +4,17 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::Roster;
+use super::Lifecycle;
 use super::seating::{Guest, Seating};
 use crate::agents::description::{Handover, Time};
-use crate::agents::store::{Arena, Record, Traits};
-use crate::base::grid::Spot;
+use crate::agents::store::{AgentFlags, AgentRecord, Arena};
+use crate::base::grid::TileIndex;
 use crate::sync::delta::Presence;
 use crate::world::nav::Profile;
 use crate::world::terrain::Abilities;
 use crate::{Agent, AgentId, Error, Placement, Tile};
 
-impl Roster<'_> {
+impl Lifecycle<'_> {
     /// Returns the new ids' numbers.
     pub fn spawn(&mut self, agents: &[Agent]) -> Result<std::ops::Range<u32>, Error> {
         let first = self.crowd.next_id;
@@ -37,18 +37,19 @@ impl Roster<'_> {
             let (profile, abilities) = kinds.get_key_value(&profile(agent)).expect("it was just added");
             seating.seat(Guest { id: AgentId(id), profile, abilities }, tile, placement).map(Some)
         };
-        let spots: Vec<Option<Spot>> = (first..).zip(agents).map(seat).collect::<Result<_, Error>>()?;
+        let tile_indices: Vec<Option<TileIndex>> = (first..).zip(agents).map(seat).collect::<Result<_, Error>>()?;
         self.crowd.vacancies = seating.vacancies;
 
-        for (agent, spot) in agents.iter().zip(spots) {
+        for (agent, tile_index) in agents.iter().zip(tile_indices) {
             let (id, nav) = (AgentId(self.crowd.next_id), self.navs.acquire(self.world, &profile(agent)));
             let Agent { team, priority, speed, .. } = *agent;
             let Abilities { size, collides, .. } = self.navs[nav].abilities;
-            let traits = if collides { Traits::empty() } else { Traits::FLIES };
-            let record = Record { id, nav, size, traits, team, priority, speed, pace: speed.0, ..Record::blank() };
+            let flags = if collides { AgentFlags::empty() } else { AgentFlags::FLIES };
+            let record =
+                AgentRecord { id, nav, size, flags, team, priority, speed, pace: speed.0, ..AgentRecord::blank() };
             self.crowd.next_id += 1;
-            match spot {
-                Some(spot) => self.put(record, spot),
+            match tile_index {
+                Some(tile_index) => self.put(record, tile_index),
                 None => drop(self.crowd.parked.insert(id, record)),
             }
             self.journal.shift(id, Presence::Absent, self.crowd.presence(id));
@@ -82,29 +83,30 @@ impl Roster<'_> {
         let record = self.crowd.get(id)?;
         self.crowd.parked.contains_key(&id).then_some(()).ok_or(Error::NotParked(id))?;
         let mut seating = Seating::of_newcomers(self.world, &self.crowd.arena, &mut self.crowd.vacancies);
-        let spot = seating.seat(self.guest(&record), tile, placement)?;
+        let tile_index = seating.seat(self.guest(&record), tile, placement)?;
         self.crowd.vacancies = seating.vacancies;
         self.crowd.parked.remove(&id);
-        self.put(record, spot);
+        self.put(record, tile_index);
         self.journal.shift(id, Presence::Parked, self.crowd.presence(id));
-        Ok(self.world.grid.tile(spot))
+        Ok(self.world.grid.tile(tile_index))
     }
 
     pub fn teleport(&mut self, id: AgentId, tile: Tile, placement: Placement) -> Result<Tile, Error> {
         let record = self.crowd.on_board(id)?;
-        let spot = Seating::new(self.world, &self.crowd.arena, &[record]).seat(self.guest(&record), tile, placement)?;
+        let tile_index =
+            Seating::new(self.world, &self.crowd.arena, &[record]).seat(self.guest(&record), tile, placement)?;
         let record = self.lift(id);
-        self.put(record, spot);
+        self.put(record, tile_index);
         self.journal.shift(id, Presence::At(record.tile), self.crowd.presence(id));
-        Ok(self.world.grid.tile(spot))
+        Ok(self.world.grid.tile(tile_index))
     }
 
-    pub(super) fn guest(&self, record: &Record) -> Guest<'_> {
+    pub(super) fn guest(&self, record: &AgentRecord) -> Guest<'_> {
         Guest { id: record.id, profile: self.navs.profile(record.nav), abilities: &self.navs[record.nav].abilities }
     }
 
     /// Takes an agent off the board. It keeps what it holds.
-    pub(super) fn lift(&mut self, id: AgentId) -> Record {
+    pub(super) fn lift(&mut self, id: AgentId) -> AgentRecord {
         let record = self.crowd.arena.remove(self.crowd.arena.slot(id).expect("the agent is on the board"));
         self.note_presence(Some(&record), None);
         self.crowd.vacancies.forget();
@@ -112,11 +114,11 @@ impl Roster<'_> {
     }
 
     /// Puts an agent on a free tile, ready for a step.
-    pub(super) fn put(&mut self, mut record: Record, spot: Spot) {
+    pub(super) fn put(&mut self, mut record: AgentRecord, tile_index: TileIndex) {
         if record.follows_goal() {
             record.lose_way();
         }
-        (record.spot, record.previous, record.tile) = (spot, spot, self.world.grid.tile(spot));
+        (record.tile_index, record.previous, record.tile) = (tile_index, tile_index, self.world.grid.tile(tile_index));
         (record.due, record.moved_at) = (Time::of_tick(self.tick), self.tick as u32);
         record.handover = Handover::NONE;
         self.crowd.arena.insert(&record);

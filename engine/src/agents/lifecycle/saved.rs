@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::itinerary::Itinerary;
-use super::{Crowd, Roster};
+use super::{Crowd, Lifecycle};
 use crate::agents::description::Time;
-use crate::agents::occupancy::Board;
-use crate::agents::store::{Arena, Record, Traits, Way};
+use crate::agents::occupancy::OccupancyGrid;
+use crate::agents::store::{AgentFlags, AgentRecord, Arena, Reachability};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::cow::Shared;
 use crate::base::direction::Heading;
@@ -28,7 +28,7 @@ enum Presence {
 impl Crowd {
     pub fn write(&self, out: &mut Writer) {
         out.put(&(&*self.teams, self.is_mixed, self.first_pace, self.has_approaches, self.has_marchers, &self.pending));
-        self.arena.board.write(out);
+        self.arena.occupancy.write(out);
         out.put(&(self.next_id as usize));
         // `Presence::Gone` is a zero byte.
         let skip = |count: u32, out: &mut Writer| out.0.resize(out.0.len() + count as usize, 0);
@@ -42,19 +42,19 @@ impl Crowd {
         out.list(self.itineraries.sorted(), |(id, it), out| out.put(&(id, it.is_loop, &it.stops)));
     }
 
-    /// The agents' goals and routes are checked later, by [`Roster::take_hold`].
+    /// The agents' goals and routes are checked later, by [`Lifecycle::take_hold`].
     pub fn read(input: &mut Reader<'_>, world: &World, navs: &Navs, tick: u64) -> Decoded<Crowd> {
         let mut crowd = Crowd::new(&world.grid);
         crowd.teams = Shared::new(input.take()?);
         (crowd.is_mixed, crowd.first_pace, crowd.has_approaches, crowd.has_marchers, crowd.pending) = input.take()?;
-        crowd.arena.board = Board::read(input, &world.grid)?;
+        crowd.arena.occupancy = OccupancyGrid::read(input, &world.grid)?;
         input.each(|input| {
             let (id, presence) = (AgentId(crowd.next_id), input.take()?);
             crowd.next_id = id.0.checked_add(1).ok_or(Damage("the number of agents"))?;
             match presence {
                 Presence::Gone => {}
-                Presence::Parked => drop(crowd.parked.insert(id, Record::read(input, id, world, navs, tick)?)),
-                Presence::OnBoard => crowd.seat(&Record::read(input, id, world, navs, tick)?, world, navs)?,
+                Presence::Parked => drop(crowd.parked.insert(id, AgentRecord::read(input, id, world, navs, tick)?)),
+                Presence::OnBoard => crowd.seat(&AgentRecord::read(input, id, world, navs, tick)?, world, navs)?,
             }
             Ok(())
         })?;
@@ -68,21 +68,22 @@ impl Crowd {
         Ok(crowd)
     }
 
-    fn seat(&mut self, record: &Record, world: &World, navs: &Navs) -> Decoded<()> {
-        let (abilities, board) = (&navs[record.nav].abilities, &self.arena.board);
-        let mut body = world.grid.body(record.spot, record.size).filter(|_| abilities.collides);
-        let is_vacant = body.all(|spot| board.is_entered(spot.chunk()) && board.get(spot).is_none());
-        require(is_vacant && abilities.fits(world, record.spot), "an agent's tile")?;
+    fn seat(&mut self, record: &AgentRecord, world: &World, navs: &Navs) -> Decoded<()> {
+        let (abilities, occupancy) = (&navs[record.nav].abilities, &self.arena.occupancy);
+        let mut body = world.grid.body(record.tile_index, record.size).filter(|_| abilities.collides);
+        let is_vacant =
+            body.all(|tile_index| occupancy.is_entered(tile_index.chunk()) && occupancy.get(tile_index).is_none());
+        require(is_vacant && abilities.fits(world, record.tile_index), "an agent's tile")?;
         require((self.arena.len() as u64) < Arena::MAX_AGENTS, "the number of agents")?;
         self.arena.insert(record);
-        if let Some((standing, spot, size)) = record.obstacle() {
-            self.obstacles.toggle(&world.grid, standing, spot, size);
+        if let Some((standing, tile_index, size)) = record.obstacle() {
+            self.obstacles.toggle(&world.grid, standing, tile_index, size);
         }
         Ok(())
     }
 }
 
-impl Roster<'_> {
+impl Lifecycle<'_> {
     /// Counts the agents of a crowd that was read as holders of their navs, goals and routes.
     pub fn take_hold(&mut self) -> Decoded<()> {
         let stirred = std::mem::take(&mut self.routing.goals.stirred);
@@ -102,42 +103,60 @@ impl Roster<'_> {
         Ok(())
     }
 
-    fn has_sound_orders(&self, record: &Record) -> bool {
+    fn has_sound_orders(&self, record: &AgentRecord) -> bool {
         let (goals, own) = (&self.routing.goals, &self.navs[record.nav].abilities);
         let exist = record.goal.is_none_or(|goal| goals.has(goal))
             && [record.wish, record.route].into_iter().flatten().all(|route| goals.get(route).is_some());
-        let (walks, has_settled) = (record.traits.contains(Traits::WALKS), record.traits.contains(Traits::SETTLED));
+        let (walks, has_settled) =
+            (record.flags.contains(AgentFlags::WALKS), record.flags.contains(AgentFlags::SETTLED));
         let steers = || {
             let suits = |route| !walks || self.navs[goals[route].nav].abilities == *own;
-            record.follows_goal() && record.way != Way::None && record.wish.is_some() && record.route.is_some_and(suits)
+            record.follows_goal()
+                && record.way != Reachability::None
+                && record.wish.is_some()
+                && record.route.is_some_and(suits)
         };
         exist && !(walks && has_settled) && (!(walks || has_settled) || steers())
     }
 }
 
-impl Record {
+impl AgentRecord {
     fn write(&self, out: &mut Writer) {
         // What is left out follows from the rest.
-        let Record { id: _, tile: _, size: _, team: _, nav, spot, previous, status, traits, way, priority, .. } = *self;
-        out.put(&(nav, spot, previous, status, traits.bits(), way, priority, self.speed, self.pace));
+        let AgentRecord {
+            id: _,
+            tile: _,
+            size: _,
+            team: _,
+            nav,
+            tile_index,
+            previous,
+            status,
+            flags,
+            way,
+            priority,
+            ..
+        } = *self;
+        out.put(&(nav, tile_index, previous, status, flags.bits(), way, priority, self.speed, self.pace));
         out.put(&(self.due, self.moved_at, self.since, self.stalled, self.heading, self.handover));
-        out.put(&(self.leg, self.goal, self.wish, self.route));
+        out.put(&(self.exit_portal, self.goal, self.wish, self.route));
     }
 
-    fn read(input: &mut Reader<'_>, id: AgentId, world: &World, navs: &Navs, tick: u64) -> Decoded<Record> {
-        let (nav, spot, previous) = (input.take()?, input.spot(&world.grid)?, input.spot(&world.grid)?);
+    fn read(input: &mut Reader<'_>, id: AgentId, world: &World, navs: &Navs, tick: u64) -> Decoded<AgentRecord> {
+        let (nav, tile_index, previous) =
+            (input.take()?, input.tile_index(&world.grid)?, input.tile_index(&world.grid)?);
         let (abilities, team) =
             navs.get(nav).and_then(|nav| Some((&nav.abilities, nav.team?))).ok_or(Damage("an agent's profile"))?;
-        let record = Record {
+        let record = AgentRecord {
             id,
             nav,
-            spot,
+            tile_index,
             previous,
-            tile: world.grid.tile(spot),
+            tile: world.grid.tile(tile_index),
             size: abilities.size,
             team,
             status: input.take()?,
-            traits: Traits::from_bits(input.take()?).ok_or(Damage("an agent's traits"))?,
+            flags: AgentFlags::from_bits(input.take()?).ok_or(Damage("an agent's traits"))?,
             way: input.take()?,
             priority: input.take()?,
             speed: input.take()?,
@@ -148,13 +167,13 @@ impl Record {
             stalled: input.take()?,
             heading: input.take()?,
             handover: input.take()?,
-            leg: input.take()?,
+            exit_portal: input.take()?,
             goal: input.take()?,
             wish: input.take()?,
             route: input.take()?,
         };
         let is_sound = record.status != Status::Parked
-            && record.traits.contains(Traits::FLIES) != abilities.collides
+            && record.flags.contains(AgentFlags::FLIES) != abilities.collides
             && record.speed.checked().and(Speed(record.pace).checked()).is_ok()
             && record.due <= Time::of_tick(tick + LONGEST_STEP_TICKS)
             && record.heading.0 <= Heading::LINK.0;

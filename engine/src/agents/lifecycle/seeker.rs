@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::base::direction::Dirs;
-use crate::base::grid::{Spot, TileSet, body_bounds};
+use crate::base::grid::{TileIndex, TileSet, body_bounds};
 use crate::world::terrain::{Abilities, World};
 use crate::{Error, Tile};
 
@@ -40,7 +40,9 @@ impl<'a> Vicinity<'a> {
 
     #[inline]
     pub fn is_walkable(&self, anchor: Tile) -> bool {
-        let walks = |tile| self.world.grid.spot(tile).is_some_and(|spot| self.abilities.walks(self.world, spot));
+        let walks = |tile| {
+            self.world.grid.index_of(tile).is_some_and(|tile_index| self.abilities.walks(self.world, tile_index))
+        };
         if self.size == 1 { walks(anchor) } else { body_bounds(anchor, self.size).tiles().all(walks) }
     }
 }
@@ -58,23 +60,23 @@ pub(super) struct Seeker {
 impl Seeker {
     pub fn new(vicinity: Vicinity<'_>) -> Seeker {
         let mut seen = TileSet::default();
-        seen.extend(vicinity.world.grid.spot(vicinity.origin));
+        seen.extend(vicinity.world.grid.index_of(vicinity.origin));
         Seeker { front: [Reverse((0, vicinity.origin))].into(), found: BinaryHeap::new(), seen }
     }
 
     /// The nearest anchor that `is_free`. The vicinity must be the same in each call.
-    pub fn find(&mut self, vicinity: Vicinity<'_>, is_free: impl Fn(Spot) -> bool) -> Result<Spot, Error> {
+    pub fn find(&mut self, vicinity: Vicinity<'_>, is_free: impl Fn(TileIndex) -> bool) -> Result<TileIndex, Error> {
         loop {
             let Some(&Reverse((distance, tile))) = self.found.peek() else {
                 self.spread(vicinity).ok_or(Error::NoRoom(vicinity.origin))?;
                 continue;
             };
-            let Some(spot) = vicinity.world.grid.spot(tile).filter(|&spot| is_free(spot)) else {
+            let Some(tile_index) = vicinity.world.grid.index_of(tile).filter(|&tile_index| is_free(tile_index)) else {
                 self.found.pop();
                 continue;
             };
             if self.front.peek().is_none_or(|&Reverse((next, _))| next > horizon(distance)) {
-                return Ok(spot);
+                return Ok(tile_index);
             }
             self.spread(vicinity);
         }
@@ -90,8 +92,8 @@ impl Seeker {
         let nearest @ Reverse((_, tile)) = self.front.pop()?;
         let is_in_wall = !vicinity.is_walkable(tile);
         for next in Dirs::STRAIGHT.iter().map(|dir| dir.offset()).map(|(dx, dy)| tile.offset(dx, dy)) {
-            let spot = vicinity.world.grid.spot(next).filter(|_| is_in_wall || vicinity.is_walkable(next));
-            if spot.is_some_and(|spot| self.seen.insert(spot)) {
+            let tile_index = vicinity.world.grid.index_of(next).filter(|_| is_in_wall || vicinity.is_walkable(next));
+            if tile_index.is_some_and(|tile_index| self.seen.insert(tile_index)) {
                 self.front.push(Reverse((next.manhattan(vicinity.origin), next)));
             }
         }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::seeker::{Seeker, Vicinity, horizon};
 use crate::base::direction::Dirs;
-use crate::base::grid::{BitRows, Grid, SIDE, Spot, TileSet, chunk_position};
+use crate::base::grid::{BitRows, Grid, SIDE, TileIndex, TileSet, chunk_position};
 use crate::world::nav::Profile;
 use crate::{Error, Rect, Tile};
 
@@ -26,7 +26,7 @@ const BYTES_KEPT_PER_SEARCH: usize = 512;
 /// Which tiles are free for one kind of body.
 pub(super) trait Room {
     /// Whether the body can be put on this anchor.
-    fn is_free(&self, anchor: Spot) -> bool;
+    fn is_free(&self, anchor: TileIndex) -> bool;
 
     /// All such anchors of a chunk, and maybe others.
     fn candidates(&self, chunk: usize) -> BitRows;
@@ -59,9 +59,9 @@ impl Vacancies {
     }
 
     /// What a new [`Seeker`] would find. One profile must always come with the same walls and the same body.
-    pub fn nearest(&mut self, profile: &Profile, vicinity: Vicinity<'_>, room: &impl Room) -> Result<Spot, Error> {
+    pub fn nearest(&mut self, profile: &Profile, vicinity: Vicinity<'_>, room: &impl Room) -> Result<TileIndex, Error> {
         let grid = &vicinity.world.grid;
-        if let Some(origin) = grid.spot(vicinity.origin).filter(|&origin| room.is_free(origin)) {
+        if let Some(origin) = grid.index_of(vicinity.origin).filter(|&origin| room.is_free(origin)) {
             return Ok(origin);
         }
         self.search_count += 1;
@@ -75,13 +75,15 @@ impl Vacancies {
             let chunk_count = candidates.len();
             let nearest = nearest_of_all(grid, candidates, vicinity.origin, room);
             self.bytes += (candidates.len() - chunk_count) * size_of::<BitRows>();
-            if let Some(spot) = nearest.filter(|&spot| has_way_within_horizon(vicinity, grid.tile(spot))) {
-                return Ok(spot);
+            if let Some(tile_index) =
+                nearest.filter(|&tile_index| has_way_within_horizon(vicinity, grid.tile(tile_index)))
+            {
+                return Ok(tile_index);
             }
         }
         let bytes_before = origin.seeker.as_ref().map_or(0, |seeker| seeker.bytes());
         let seeker = origin.seeker.get_or_insert_with(|| Box::new(Seeker::new(vicinity)));
-        let found = seeker.find(vicinity, |spot| room.is_free(spot));
+        let found = seeker.find(vicinity, |tile_index| room.is_free(tile_index));
         self.bytes += seeker.bytes() - bytes_before;
         found
     }
@@ -93,17 +95,18 @@ fn nearest_of_all(
     candidates: &mut FxHashMap<usize, Option<Box<BitRows>>>,
     origin: Tile,
     room: &impl Room,
-) -> Option<Spot> {
+) -> Option<TileIndex> {
     let (centre, mut best) = (chunk_position(origin), None::<(u32, Tile)>);
     for ring in 0..=REACH_CHUNKS {
         let least_distance = ((ring - 1) * SIDE + 1).max(0) as u32;
         if let Some((_, tile)) = best.filter(|&(distance, _)| distance < least_distance) {
-            return grid.spot(tile);
+            return grid.index_of(tile);
         }
         for (dx, dy) in square_ring(ring) {
             let corner = Tile::new((centre.x + dx) * SIDE, (centre.y + dy) * SIDE, origin.z);
             let gap = Rect::new(corner, corner.offset(SIDE - 1, SIDE - 1)).nearest_to(origin).manhattan(origin);
-            let Some(chunk) = grid.spot(corner).filter(|_| best.is_none_or(|it| gap <= it.0)).map(Spot::chunk) else {
+            let Some(chunk) = grid.index_of(corner).filter(|_| best.is_none_or(|it| gap <= it.0)).map(TileIndex::chunk)
+            else {
                 continue;
             };
             let entry = candidates.entry(chunk).or_insert_with(|| Some(Box::new(room.candidates(chunk))));
@@ -114,7 +117,7 @@ fn nearest_of_all(
                 };
                 if best.is_some_and(|best| best < nearest) {
                     break;
-                } else if grid.spot(tile).is_some_and(|spot| room.is_free(spot)) {
+                } else if grid.index_of(tile).is_some_and(|tile_index| room.is_free(tile_index)) {
                     best = Some(nearest);
                     break;
                 }
@@ -167,7 +170,8 @@ fn has_way_within_horizon(vicinity: Vicinity<'_>, target: Tile) -> bool {
             return true;
         }
         let around = Dirs::STRAIGHT.iter().map(|dir| dir.offset()).map(|(dx, dy)| at.offset(dx, dy));
-        let is_new = |tile: &Tile| vicinity.world.grid.spot(*tile).is_some_and(|spot| seen.insert(spot));
+        let is_new =
+            |tile: &Tile| vicinity.world.grid.index_of(*tile).is_some_and(|tile_index| seen.insert(tile_index));
         let first = stack.len();
         stack.extend(around.filter(is_open).filter(is_new));
         stack[first..].sort_unstable_by_key(|tile| std::cmp::Reverse(tile.distance_squared(start)));

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use crate::base::direction::{Dir, Dirs};
-use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Spot};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, TileIndex};
 use crate::base::prefetch::{prefetch, prefetch_all};
 use crate::base::slot::Slot;
 
@@ -29,7 +29,7 @@ static AROUND: [u8; 512] = {
 
 /// The tiles beside one tile.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Outlook {
+pub(crate) struct Neighbourhood {
     pub occupied: Dirs,
     pub taken: Dirs,
 }
@@ -44,66 +44,66 @@ pub(crate) struct Row {
 /// Its methods look only at where a spot lies in its chunk.
 #[derive(Debug)]
 #[repr(C)]
-pub(crate) struct Plot {
+pub(crate) struct OccupancyChunk {
     rows: [AtomicU64; CHUNK_SIDE],
     /// That of a vacant tile means nothing.
     occupants: [AtomicU32; CHUNK_TILES],
 }
 
-impl Plot {
-    pub const fn vacant() -> Plot {
-        Plot { rows: [const { AtomicU64::new(0) }; _], occupants: [const { AtomicU32::new(0) }; _] }
+impl OccupancyChunk {
+    pub const fn vacant() -> OccupancyChunk {
+        OccupancyChunk { rows: [const { AtomicU64::new(0) }; _], occupants: [const { AtomicU32::new(0) }; _] }
     }
 
-    pub fn copy_from(&self, other: &Plot) {
+    pub fn copy_from(&self, other: &OccupancyChunk) {
         self.set_rows(&other.rows());
         copy_cells(&other.occupants, &self.occupants);
     }
 
     #[inline(always)]
-    pub fn is_occupied(&self, spot: Spot) -> bool {
-        self.bits(spot) & OCCUPIED != 0
+    pub fn is_occupied(&self, tile_index: TileIndex) -> bool {
+        self.bits(tile_index) & OCCUPIED != 0
     }
 
     #[inline(always)]
-    pub fn is_taken(&self, spot: Spot) -> bool {
-        self.bits(spot) & TAKEN != 0
+    pub fn is_taken(&self, tile_index: TileIndex) -> bool {
+        self.bits(tile_index) & TAKEN != 0
     }
 
     /// Whoever stands on an occupied tile.
     #[inline(always)]
-    pub fn occupant(&self, spot: Spot) -> Slot {
-        Slot(self.occupants[spot.local()].load(Relaxed))
+    pub fn occupant(&self, tile_index: TileIndex) -> Slot {
+        Slot(self.occupants[tile_index.local()].load(Relaxed))
     }
 
     /// Leaves the tile's bits alone, so any number of threads may do it at once.
     #[inline(always)]
-    pub fn set_occupant(&self, spot: Spot, slot: Slot) {
-        self.occupants[spot.local()].store(slot.0, Relaxed);
+    pub fn set_occupant(&self, tile_index: TileIndex, slot: Slot) {
+        self.occupants[tile_index.local()].store(slot.0, Relaxed);
     }
 
     /// Puts an agent on a tile that it may yet be pushed off.
     #[inline(always)]
-    pub fn occupy(&self, spot: Spot, slot: Slot) {
-        self.set_occupant(spot, slot);
-        self.change(spot, |row| row & !(TAKEN << spot.x()) | OCCUPIED << spot.x());
+    pub fn occupy(&self, tile_index: TileIndex, slot: Slot) {
+        self.set_occupant(tile_index, slot);
+        self.change(tile_index, |row| row & !(TAKEN << tile_index.x()) | OCCUPIED << tile_index.x());
     }
 
     #[inline(always)]
-    pub fn take(&self, spot: Spot, slot: Slot) {
-        self.set_occupant(spot, slot);
-        self.change(spot, |row| row | (OCCUPIED | TAKEN) << spot.x());
+    pub fn take(&self, tile_index: TileIndex, slot: Slot) {
+        self.set_occupant(tile_index, slot);
+        self.change(tile_index, |row| row | (OCCUPIED | TAKEN) << tile_index.x());
     }
 
     #[inline(always)]
-    pub fn vacate(&self, spot: Spot) {
-        self.change(spot, |row| row & !((OCCUPIED | TAKEN) << spot.x()));
+    pub fn vacate(&self, tile_index: TileIndex) {
+        self.change(tile_index, |row| row & !((OCCUPIED | TAKEN) << tile_index.x()));
     }
 
-    /// Leaves no tile taken in the row of `spot`. Any number of threads may do this at once.
+    /// Leaves no tile taken in the row of `tile_index`. Any number of threads may do this at once.
     #[inline(always)]
-    pub fn release_row(&self, spot: Spot) {
-        self.change(spot, |row| row % TAKEN);
+    pub fn release_row(&self, tile_index: TileIndex) {
+        self.change(tile_index, |row| row % TAKEN);
     }
 
     pub fn release_all(&mut self) {
@@ -127,20 +127,20 @@ impl Plot {
         }
     }
 
-    /// What lies around `spot`. For directions that leave the chunk, it means nothing.
+    /// What lies around `tile_index`. For directions that leave the chunk, it means nothing.
     #[inline(always)]
-    pub fn outlook(&self, spot: Spot) -> Outlook {
+    pub fn neighbourhood(&self, tile_index: TileIndex) -> Neighbourhood {
         let three = |dy: usize| {
-            let row = self.rows[(spot.y() + dy + CHUNK_SIDE - 1) % CHUNK_SIDE].load(Relaxed);
-            row.rotate_right((spot.x() as u32).wrapping_sub(1)) & (7 * (OCCUPIED | TAKEN))
+            let row = self.rows[(tile_index.y() + dy + CHUNK_SIDE - 1) % CHUNK_SIDE].load(Relaxed);
+            row.rotate_right((tile_index.x() as u32).wrapping_sub(1)) & (7 * (OCCUPIED | TAKEN))
         };
         let square = three(0) | three(1) << 3 | three(2) << 6;
-        Outlook { occupied: Dirs(AROUND[square as usize % 512]), taken: Dirs(AROUND[(square / TAKEN) as usize]) }
+        Neighbourhood { occupied: Dirs(AROUND[square as usize % 512]), taken: Dirs(AROUND[(square / TAKEN) as usize]) }
     }
 
     #[inline(always)]
-    pub fn prefetch_occupant(&self, spot: Spot) {
-        prefetch(&self.occupants[spot.local()]);
+    pub fn prefetch_occupant(&self, tile_index: TileIndex) {
+        prefetch(&self.occupants[tile_index.local()]);
     }
 
     #[inline(always)]
@@ -149,13 +149,13 @@ impl Plot {
     }
 
     #[inline(always)]
-    fn bits(&self, spot: Spot) -> u64 {
-        self.rows[spot.y()].load(Relaxed) >> spot.x()
+    fn bits(&self, tile_index: TileIndex) -> u64 {
+        self.rows[tile_index.y()].load(Relaxed) >> tile_index.x()
     }
 
     #[inline(always)]
-    fn change(&self, spot: Spot, change: impl Fn(u64) -> u64) {
-        let row = &self.rows[spot.y()];
+    fn change(&self, tile_index: TileIndex, change: impl Fn(u64) -> u64) {
+        let row = &self.rows[tile_index.y()];
         row.store(change(row.load(Relaxed)), Relaxed);
     }
 }

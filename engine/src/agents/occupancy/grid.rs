@@ -11,62 +11,70 @@ use throng_jobs::Executor;
 use throng_shaders::congestion::{COUNTER_BITS, Traffic};
 
 use super::chunk::copy_cells;
-use super::{Outlook, Plot};
+use super::{Neighbourhood, OccupancyChunk};
 use crate::base::codec::{Decoded, Reader, Writer};
 use crate::base::direction::Dirs;
-use crate::base::grid::{BitRows, CHUNK_TILES, Grid, Spot};
+use crate::base::grid::{BitRows, CHUNK_TILES, Grid, TileIndex};
 use crate::base::prefetch::prefetch;
 use crate::base::slot::Slot;
 
 #[derive(Debug)]
 #[repr(C, align(64))]
 struct Page {
-    plot: Plot,
+    occupancy_chunk: OccupancyChunk,
     traffic: [AtomicU32; CHUNK_TILES],
 }
 
 /// A chunk takes no memory until somebody enters it.
 #[derive(Debug)]
-pub(crate) struct Board {
+pub(crate) struct OccupancyGrid {
     pages: Vec<OnceLock<Box<Page>>>,
 }
 
-impl Board {
+impl OccupancyGrid {
     /// The counter of agents that wanted to move and did not. The four before it are the straight headings.
     pub const STALLS: usize = 4;
 
-    pub fn new(chunk_count: usize) -> Board {
-        Board { pages: (0..chunk_count).map(|_| OnceLock::new()).collect() }
+    pub fn new(chunk_count: usize) -> OccupancyGrid {
+        OccupancyGrid { pages: (0..chunk_count).map(|_| OnceLock::new()).collect() }
     }
 
     #[inline(always)]
-    pub fn get(&self, spot: Spot) -> Option<Slot> {
-        self.plot(spot.chunk()).filter(|plot| plot.is_occupied(spot)).map(|plot| plot.occupant(spot))
+    pub fn get(&self, tile_index: TileIndex) -> Option<Slot> {
+        self.occupancy_chunk(tile_index.chunk())
+            .filter(|occupancy_chunk| occupancy_chunk.is_occupied(tile_index))
+            .map(|occupancy_chunk| occupancy_chunk.occupant(tile_index))
     }
 
     #[inline(always)]
-    pub fn set(&self, spot: Spot, occupant: Option<Slot>) {
+    pub fn set(&self, tile_index: TileIndex, occupant: Option<Slot>) {
         match occupant {
-            Some(slot) => self.enter(spot.chunk()).occupy(spot, slot),
-            None => self.enter(spot.chunk()).vacate(spot),
+            Some(slot) => self.enter(tile_index.chunk()).occupy(tile_index, slot),
+            None => self.enter(tile_index.chunk()).vacate(tile_index),
         }
     }
 
     /// A chunk's plot, if anybody has entered it.
     #[inline(always)]
-    pub fn plot(&self, chunk: usize) -> Option<&Plot> {
-        self.pages[chunk].get().map(|page| &page.plot)
+    pub fn occupancy_chunk(&self, chunk: usize) -> Option<&OccupancyChunk> {
+        self.pages[chunk].get().map(|page| &page.occupancy_chunk)
     }
 
     #[inline(always)]
-    pub fn enter(&self, chunk: usize) -> &Plot {
-        &self.page(chunk).plot
+    pub fn enter(&self, chunk: usize) -> &OccupancyChunk {
+        &self.page(chunk).occupancy_chunk
     }
 
-    /// What lies around `spot`, which is on `plot`. It holds for `steps`, which must lead to tiles of the world.
+    /// What lies around `tile_index`, which is on `occupancy_chunk`. It holds for `steps`, which must lead to tiles of the world.
     #[inline(always)]
-    pub fn outlook(&self, grid: &Grid, plot: &Plot, spot: Spot, steps: Dirs) -> Outlook {
-        /// By [`Spot::edges`], the directions that leave the chunk.
+    pub fn neighbourhood(
+        &self,
+        grid: &Grid,
+        occupancy_chunk: &OccupancyChunk,
+        tile_index: TileIndex,
+        steps: Dirs,
+    ) -> Neighbourhood {
+        /// By [`TileIndex::edges`], the directions that leave the chunk.
         const OUTWARD: [Dirs; 16] = {
             let (mut table, mut edges) = ([Dirs::NONE; 16], 0);
             while edges < 16 {
@@ -75,33 +83,39 @@ impl Board {
             }
             table
         };
-        let (mut outlook, outward) = (plot.outlook(spot), steps & const { &OUTWARD }[spot.edges()]);
+        let (mut neighbourhood, outward) =
+            (occupancy_chunk.neighbourhood(tile_index), steps & const { &OUTWARD }[tile_index.edges()]);
         for dir in outward.iter() {
-            let next = grid.step(spot, dir);
-            let (is_occupied, is_taken) =
-                self.plot(next.chunk()).map_or((false, false), |it| (it.is_occupied(next), it.is_taken(next)));
-            outlook.occupied = outlook.occupied.without(dir) | Dirs(u8::from(is_occupied) << dir.index());
-            outlook.taken = outlook.taken.without(dir) | Dirs(u8::from(is_taken) << dir.index());
+            let next = grid.step(tile_index, dir);
+            let (is_occupied, is_taken) = self
+                .occupancy_chunk(next.chunk())
+                .map_or((false, false), |it| (it.is_occupied(next), it.is_taken(next)));
+            neighbourhood.occupied = neighbourhood.occupied.without(dir) | Dirs(u8::from(is_occupied) << dir.index());
+            neighbourhood.taken = neighbourhood.taken.without(dir) | Dirs(u8::from(is_taken) << dir.index());
         }
-        outlook
+        neighbourhood
     }
 
     /// Leaves no tile taken.
     pub fn release_all(&mut self, executor: &Executor) {
-        executor
-            .for_each(&mut self.pages, |_, page| page.get_mut().into_iter().for_each(|page| page.plot.release_all()));
+        executor.for_each(&mut self.pages, |_, page| {
+            page.get_mut().into_iter().for_each(|page| page.occupancy_chunk.release_all())
+        });
     }
 
     #[inline]
-    pub fn prefetch_traffic(&self, spot: Spot) {
-        self.pages[spot.chunk()].get().inspect(|page| prefetch(&page.traffic[spot.local()]));
+    pub fn prefetch_traffic(&self, tile_index: TileIndex) {
+        self.pages[tile_index.chunk()].get().inspect(|page| prefetch(&page.traffic[tile_index.local()]));
     }
 
     /// Adds to one of a tile's traffic counters, as far as it goes.
     #[inline]
-    pub fn count(&self, spot: Spot, counter: usize, amount: u32) {
-        let (cell, shift, full) =
-            (&self.page(spot.chunk()).traffic[spot.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
+    pub fn count(&self, tile_index: TileIndex, counter: usize, amount: u32) {
+        let (cell, shift, full) = (
+            &self.page(tile_index.chunk()).traffic[tile_index.local()],
+            counter as u32 * COUNTER_BITS,
+            (1 << COUNTER_BITS) - 1,
+        );
         let counters = cell.load(Relaxed);
         cell.store(counters + (amount.min(full - (counters >> shift & full)) << shift), Relaxed);
     }
@@ -131,16 +145,17 @@ impl Board {
     }
 
     pub fn occupied(&self, chunk: usize) -> BitRows {
-        self.plot(chunk).map_or(BitRows::default(), |plot| plot.rows().map(|row| row.occupied))
+        self.occupancy_chunk(chunk)
+            .map_or(BitRows::default(), |occupancy_chunk| occupancy_chunk.rows().map(|row| row.occupied))
     }
 
     /// Allocates only for chunks that this board has not entered.
-    pub fn copy_from(&mut self, other: &Board, executor: &Executor) {
+    pub fn copy_from(&mut self, other: &OccupancyGrid, executor: &Executor) {
         self.pages.resize_with(other.pages.len(), OnceLock::new);
         executor.for_each(&mut self.pages, |chunk, page| {
             let Some(source) = other.pages[chunk].get() else { return drop(page.take()) };
             let page = page.get_or_init(Page::new);
-            page.plot.copy_from(&source.plot);
+            page.occupancy_chunk.copy_from(&source.occupancy_chunk);
             copy_cells(&source.traffic, &page.traffic);
         });
     }
@@ -153,13 +168,13 @@ impl Board {
         }
     }
 
-    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Board> {
-        let board = Board::new(grid.chunk_count());
+    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<OccupancyGrid> {
+        let occupancy = OccupancyGrid::new(grid.chunk_count());
         for chunk in input.chunks(grid)? {
             let traffic: Traffic = input.raw()?;
-            copy_cells(&traffic.map(AtomicU32::new), &board.page(chunk).traffic);
+            copy_cells(&traffic.map(AtomicU32::new), &occupancy.page(chunk).traffic);
         }
-        Ok(board)
+        Ok(occupancy)
     }
 
     pub fn is_entered(&self, chunk: usize) -> bool {
@@ -174,6 +189,6 @@ impl Board {
 
 impl Page {
     fn new() -> Box<Page> {
-        Box::new(Page { plot: Plot::vacant(), traffic: [const { AtomicU32::new(0) }; _] })
+        Box::new(Page { occupancy_chunk: OccupancyChunk::vacant(), traffic: [const { AtomicU32::new(0) }; _] })
     }
 }

@@ -4,6 +4,6 @@ mod chunk;
 mod grid;
 mod obstacles;
 
-pub(crate) use chunk::{Outlook, Plot, Row};
-pub(crate) use grid::Board;
+pub(crate) use chunk::{Neighbourhood, OccupancyChunk, Row};
+pub(crate) use grid::OccupancyGrid;
 pub(crate) use obstacles::{Obstacles, Standing};

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::Team;
 use crate::agents::description::Teams;
 use crate::base::cow::SharedMap;
-use crate::base::grid::{BitRows, Grid, Spot};
+use crate::base::grid::{BitRows, Grid, TileIndex};
 use crate::world::terrain::Changes;
 
 /// How an agent stands in the way.
@@ -38,15 +38,15 @@ pub(crate) struct Obstacles {
 
 impl Obstacles {
     /// Adds or removes a body. Within a tick, adding a tile and removing it may come in either order.
-    pub fn toggle(&mut self, grid: &Grid, standing: Standing, anchor: Spot, size: u8) {
-        for spot in grid.body(anchor, size) {
-            let layers = self.by_chunk.get_or_default(spot.chunk());
+    pub fn toggle(&mut self, grid: &Grid, standing: Standing, anchor: TileIndex, size: u8) {
+        for tile_index in grid.body(anchor, size) {
+            let layers = self.by_chunk.get_or_default(tile_index.chunk());
             let index = layers.iter().position(|&(other, _)| other == standing).unwrap_or_else(|| {
                 layers.push((standing, BitRows::default()));
                 layers.len() - 1
             });
-            layers[index].1[spot.y()] ^= 1 << spot.x();
-            self.changes.entry(standing).or_default().add(grid, spot);
+            layers[index].1[tile_index.y()] ^= 1 << tile_index.x();
+            self.changes.entry(standing).or_default().add(grid, tile_index);
         }
     }
 

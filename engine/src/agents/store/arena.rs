@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use throng_jobs::Executor;
 
 use super::flyers::Flyers;
-use super::{Columns, Record, Traits};
-use crate::agents::occupancy::Board;
-use crate::base::grid::{Grid, Spot, TileSet};
+use super::{AgentColumns, AgentFlags, AgentRecord};
+use crate::agents::occupancy::OccupancyGrid;
+use crate::base::grid::{Grid, TileIndex, TileSet};
 use crate::base::id_map::IdMap;
 use crate::base::simd::LANES;
 use crate::base::slot::Slot;
@@ -17,8 +17,8 @@ use crate::{AgentId, Rect, Tile};
 #[derive(Debug)]
 pub(crate) struct Arena {
     pub grid: Grid,
-    pub clusters: Vec<Columns>,
-    pub board: Board,
+    pub clusters: Vec<AgentColumns>,
+    pub occupancy: OccupancyGrid,
     pub flyers: Flyers,
     slots: IdMap,
     /// The clusters that agents have left half empty since the last re-sort. Newcomers fill them, so that storage does
@@ -45,7 +45,7 @@ impl Arena {
     pub fn new(grid: &Grid) -> Arena {
         Arena {
             grid: grid.clone(),
-            board: Board::new(grid.chunk_count()),
+            occupancy: OccupancyGrid::new(grid.chunk_count()),
             clusters: Vec::new(),
             flyers: Flyers::default(),
             slots: IdMap::default(),
@@ -59,14 +59,14 @@ impl Arena {
 
     /// Allocates only where this arena has less room than the other uses.
     pub fn copy_from(&mut self, other: &Arena, executor: &Executor) {
-        let Arena { grid, clusters, board, flyers, slots, thinned, len, large_count, disorder, stirred: _ } = other;
+        let Arena { grid, clusters, occupancy, flyers, slots, thinned, len, large_count, disorder, stirred: _ } = other;
         (self.grid, self.len, self.large_count, self.disorder) = (grid.clone(), *len, *large_count, *disorder);
-        self.clusters.resize_with(clusters.len(), Columns::new);
+        self.clusters.resize_with(clusters.len(), AgentColumns::new);
         executor.for_each(&mut self.clusters, |index, cluster| cluster.clone_from(&clusters[index]));
         self.flyers.copy_from(flyers);
         self.slots.clone_from(slots);
         self.thinned.clone_from(thinned);
-        self.board.copy_from(board, executor);
+        self.occupancy.copy_from(occupancy, executor);
     }
 
     pub fn len(&self) -> usize {
@@ -87,12 +87,12 @@ impl Arena {
     }
 
     #[inline]
-    pub fn get(&self, slot: Slot) -> Record {
+    pub fn get(&self, slot: Slot) -> AgentRecord {
         self.clusters[slot.cluster()].get(slot.lane())
     }
 
     /// Stores an agent whose tile and body are as they were.
-    pub fn set(&mut self, slot: Slot, record: &Record) {
+    pub fn set(&mut self, slot: Slot, record: &AgentRecord) {
         if self.clusters[slot.cluster()].team[slot.lane()] != record.team {
             self.stir(record);
         }
@@ -104,15 +104,15 @@ impl Arena {
         self.clusters[slot.cluster()].id[slot.lane()]
     }
 
-    pub fn occupant(&self, spot: Spot) -> Option<AgentId> {
-        self.board.get(spot).map(|slot| self.id(slot))
+    pub fn occupant(&self, tile_index: TileIndex) -> Option<AgentId> {
+        self.occupancy.get(tile_index).map(|slot| self.id(slot))
     }
 
     /// The agents that do not collide and cover any of these tiles, in no particular order.
-    pub fn flyers_over(&mut self, spots: impl Iterator<Item = Spot>) -> Vec<AgentId> {
+    pub fn flyers_over(&mut self, tile_indices: impl Iterator<Item = TileIndex>) -> Vec<AgentId> {
         let mut tiles = TileSet::default();
         if self.has_flyers() {
-            tiles.extend(spots);
+            tiles.extend(tile_indices);
         }
         // A body reaches east and south from its anchor, perhaps into the next chunk.
         let reach = i32::from(MAX_BODY_SIZE) - 1;
@@ -126,25 +126,25 @@ impl Arena {
         let body = |id: AgentId| {
             let slot = Slot(self.slots.get(id.0).expect("a flyer is stored"));
             let agents = &self.clusters[slot.cluster()];
-            (agents.spot[slot.lane()], agents.size[slot.lane()])
+            (agents.tile_index[slot.lane()], agents.size[slot.lane()])
         };
         let mut near = self.flyers.in_chunks(&chunks, |id| body(id).0);
         near.retain(|&id| {
             let (anchor, size) = body(id);
-            self.grid.body(anchor, size).any(|spot| tiles.contains(spot))
+            self.grid.body(anchor, size).any(|tile_index| tiles.contains(tile_index))
         });
         near
     }
 
     /// Every agent, in storage order.
-    pub fn records(&self) -> impl Iterator<Item = Record> {
+    pub fn records(&self) -> impl Iterator<Item = AgentRecord> {
         self.clusters.iter().flat_map(|cluster| (0..cluster.len).map(|lane| cluster.get(lane)))
     }
 
     /// Adds an agent whose tiles are free.
-    pub fn insert(&mut self, record: &Record) {
+    pub fn insert(&mut self, record: &AgentRecord) {
         if self.thinned.is_empty() && self.clusters.last().is_none_or(|last| last.len == LANES) {
-            self.clusters.push(Columns::new());
+            self.clusters.push(AgentColumns::new());
         }
         let index = self.thinned.first().copied().unwrap_or(self.clusters.len() - 1);
         let cluster = &mut self.clusters[index];
@@ -154,8 +154,8 @@ impl Arena {
         if cluster.len == LANES {
             self.thinned.remove(&index);
         }
-        if record.traits.contains(Traits::FLIES) {
-            self.flyers.insert(record.id, record.spot);
+        if record.flags.contains(AgentFlags::FLIES) {
+            self.flyers.insert(record.id, record.tile_index);
         }
         self.slots.insert(record.id.0, slot.0);
         self.cover(record, Some(slot));
@@ -163,7 +163,7 @@ impl Arena {
         self.disorder += Arena::NEWCOMER_DISORDER;
     }
 
-    pub fn remove(&mut self, slot: Slot) -> Record {
+    pub fn remove(&mut self, slot: Slot) -> AgentRecord {
         let cluster = &mut self.clusters[slot.cluster()];
         cluster.len -= 1;
         let (record, last) = (cluster.get(slot.lane()), cluster.get(cluster.len));
@@ -175,8 +175,8 @@ impl Arena {
         while self.clusters.pop_if(|cluster| cluster.len == 0).is_some() {
             self.thinned.remove(&self.clusters.len());
         }
-        if record.traits.contains(Traits::FLIES) {
-            self.flyers.remove(record.id, record.spot);
+        if record.flags.contains(AgentFlags::FLIES) {
+            self.flyers.remove(record.id, record.tile_index);
         }
         self.slots.replace(last.id.0, slot.0);
         self.slots.remove(record.id.0);
@@ -187,46 +187,50 @@ impl Arena {
     }
 
     /// Takes the clusters that a re-sort has made, and [repointed](Self::repoint) to, in exchange for the old ones.
-    pub(super) fn swap_clusters(&mut self, sorted: &mut Vec<Columns>) {
+    pub(super) fn swap_clusters(&mut self, sorted: &mut Vec<AgentColumns>) {
         std::mem::swap(&mut self.clusters, sorted);
         self.thinned.clear();
     }
 
     /// Makes an agent's tiles lead to `slot`.
-    fn cover(&self, record: &Record, slot: Option<Slot>) {
+    fn cover(&self, record: &AgentRecord, slot: Option<Slot>) {
         match record.size {
-            _ if record.traits.contains(Traits::FLIES) => {}
-            1 => self.board.set(record.spot, slot),
-            size => self.grid.body(record.spot, size).for_each(|spot| self.board.set(spot, slot)),
+            _ if record.flags.contains(AgentFlags::FLIES) => {}
+            1 => self.occupancy.set(record.tile_index, slot),
+            size => self.grid.body(record.tile_index, size).for_each(|tile_index| self.occupancy.set(tile_index, slot)),
         }
     }
 
     /// Makes ids and tiles lead to the lanes of the cluster with this index. Many threads may do so at once.
-    pub(super) fn repoint(&self, index: usize, agents: &Columns) {
-        let (board, on_foot) =
-            (&self.board, (0..agents.len).filter(|&lane| !agents.traits[lane].contains(Traits::FLIES)));
-        on_foot.clone().for_each(|lane| board.enter(agents.spot[lane].chunk()).prefetch_occupant(agents.spot[lane]));
+    pub(super) fn repoint(&self, index: usize, agents: &AgentColumns) {
+        let (occupancy, on_foot) =
+            (&self.occupancy, (0..agents.len).filter(|&lane| !agents.flags[lane].contains(AgentFlags::FLIES)));
+        on_foot.clone().for_each(|lane| {
+            occupancy.enter(agents.tile_index[lane].chunk()).prefetch_occupant(agents.tile_index[lane])
+        });
         for lane in 0..agents.len {
             self.slots.replace(agents.id[lane].0, Slot::new(index, lane).0);
         }
         for lane in on_foot {
-            let point = |spot: Spot| board.enter(spot.chunk()).set_occupant(spot, Slot::new(index, lane));
+            let point = |tile_index: TileIndex| {
+                occupancy.enter(tile_index.chunk()).set_occupant(tile_index, Slot::new(index, lane))
+            };
             match agents.size[lane] {
-                1 => point(agents.spot[lane]),
-                size => self.grid.body(agents.spot[lane], size).for_each(point),
+                1 => point(agents.tile_index[lane]),
+                size => self.grid.body(agents.tile_index[lane], size).for_each(point),
             }
         }
     }
 
-    fn stir(&mut self, record: &Record) {
+    fn stir(&mut self, record: &AgentRecord) {
         if self.stirred.len() < Arena::MAX_STIRRED {
             self.stirred.push((record.id, record.tile));
         }
     }
 
-    fn tally(&mut self, record: &Record, change: isize) {
+    fn tally(&mut self, record: &AgentRecord, change: isize) {
         self.stir(record);
-        let flies = record.traits.contains(Traits::FLIES);
+        let flies = record.flags.contains(AgentFlags::FLIES);
         self.len = self.len.strict_add_signed(change);
         self.large_count = self.large_count.strict_add_signed(change * isize::from(!flies && record.size > 1));
     }

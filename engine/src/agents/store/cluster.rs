@@ -6,25 +6,25 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents::description::{Handover, Pace, Time};
 use crate::base::direction::Heading;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::base::prefetch::prefetch_part;
 use crate::base::simd::{LANES, lanes_where};
 use crate::base::slot::Slot;
-use crate::routing::{GoalKey, Leg, RouteKey};
+use crate::routing::{ExitPortal, GoalKey, RouteKey};
 use crate::world::nav::NavId;
 use crate::{AgentId, Speed, Status, Team, Tile};
 
 /// A step that was taken. It is kept small, since a tick has one for nearly every agent.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stride {
+pub(crate) struct StepTaken {
     pub agent: AgentId,
-    pub from: Spot,
-    pub to: Spot,
+    pub from: TileIndex,
+    pub to: TileIndex,
 }
 
 /// How an agent stands to its goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Way {
+pub(crate) enum Reachability {
     /// It has no route.
     None,
     /// It can get there.
@@ -39,7 +39,7 @@ pub(crate) enum Way {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Traits: u8 {
+    pub(crate) struct AgentFlags: u8 {
         /// It steers by its route in each tick.
         const WALKS = 1;
         /// It has come to the end of its route.
@@ -55,7 +55,7 @@ bitflags::bitflags! {
         /// It has settled for the present goal before, if only as near as it could get.
         const RETURNS = 64;
         /// What it remembers of the present goal.
-        const HISTORY = Traits::REPORTED.bits() | Traits::RETURNS.bits();
+        const HISTORY = AgentFlags::REPORTED.bits() | AgentFlags::RETURNS.bits();
     }
 }
 
@@ -63,40 +63,40 @@ macro_rules! columns {
     ($($(#[$doc:meta])* $name:ident: $kind:ty = $blank:expr,)*) => {
         /// One agent's state.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) struct Record {
+        pub(crate) struct AgentRecord {
             $($(#[$doc])* pub $name: $kind,)*
         }
 
-        impl Record {
-            pub fn blank() -> Record {
-                Record { $($name: $blank,)* }
+        impl AgentRecord {
+            pub fn blank() -> AgentRecord {
+                AgentRecord { $($name: $blank,)* }
             }
         }
 
-        /// The fields of [`Record`], for a whole cluster.
+        /// The fields of [`AgentRecord`], for a whole cluster.
         #[derive(Clone, Debug)]
         #[repr(C, align(64))]
-        pub(crate) struct Columns {
+        pub(crate) struct AgentColumns {
             pub len: usize,
-            /// The lanes with [`Traits::WALKS`]. A tick looks at no others unless they are pushed.
+            /// The lanes with [`AgentFlags::WALKS`]. A tick looks at no others unless they are pushed.
             pub walkers: u64,
             /// Starts the columns on a cache line.
             padding: [u64; 6],
             $(pub $name: [$kind; LANES],)*
         }
 
-        impl Columns {
-            pub fn new() -> Columns {
-                Columns { len: 0, walkers: 0, padding: [0; 6], $($name: [$blank; LANES],)* }
+        impl AgentColumns {
+            pub fn new() -> AgentColumns {
+                AgentColumns { len: 0, walkers: 0, padding: [0; 6], $($name: [$blank; LANES],)* }
             }
 
             #[inline]
-            pub fn get(&self, lane: usize) -> Record {
-                Record { $($name: self.$name[lane],)* }
+            pub fn get(&self, lane: usize) -> AgentRecord {
+                AgentRecord { $($name: self.$name[lane],)* }
             }
 
             /// Replaces all lanes with copies of these agents, a column at a time.
-            pub fn gather(&mut self, clusters: &[Columns], members: impl ExactSizeIterator<Item = Slot>) {
+            pub fn gather(&mut self, clusters: &[AgentColumns], members: impl ExactSizeIterator<Item = Slot>) {
                 self.len = members.len();
                 let mut sources = [(&clusters[0], 0); LANES];
                 for (source, slot) in sources.iter_mut().zip(members) {
@@ -105,13 +105,13 @@ macro_rules! columns {
                 $(for (value, (from, lane)) in self.$name.iter_mut().zip(&sources) {
                     *value = from.$name[lane % LANES];
                 })*
-                self.walkers = lanes_where(|lane| (lane < self.len) & self.traits[lane].contains(Traits::WALKS));
+                self.walkers = lanes_where(|lane| (lane < self.len) & self.flags[lane].contains(AgentFlags::WALKS));
             }
 
             #[inline]
-            pub fn set(&mut self, lane: usize, record: &Record) {
+            pub fn set(&mut self, lane: usize, record: &AgentRecord) {
                 $(self.$name[lane] = record.$name;)*
-                self.walkers = self.walkers & !(1 << lane) | u64::from(record.traits.contains(Traits::WALKS)) << lane;
+                self.walkers = self.walkers & !(1 << lane) | u64::from(record.flags.contains(AgentFlags::WALKS)) << lane;
             }
         }
     };
@@ -122,7 +122,7 @@ macro_rules! columns {
 columns! {
     /// The route that it follows. Unless its way is open, that is not its `wish`.
     route: Option<RouteKey> = None,
-    way: Way = Way::None,
+    way: Reachability = Reachability::None,
     nav: NavId = NavId::default(),
     size: u8 = 1,
     team: Team = Team(0),
@@ -131,21 +131,21 @@ columns! {
     since: u32 = 0,
 
     id: AgentId = AgentId(0),
-    spot: Spot = Spot::FIRST,
-    traits: Traits = Traits::empty(),
+    tile_index: TileIndex = TileIndex::FIRST,
+    flags: AgentFlags = AgentFlags::empty(),
     /// When its last step ends, the low bits of the tick in which it was taken, and its direction.
     due: Time = Time(0),
     moved_at: u32 = 0,
     heading: Heading = Heading(0),
     /// For how many ticks it has wanted to move and has not.
     stalled: u16 = 0,
-    leg: Leg = Leg::NONE,
+    exit_portal: ExitPortal = ExitPortal::NONE,
 
     tile: Tile = Tile::new(0, 0, 0),
     /// The pace that it keeps, which is slower than its own speed in a group at matched speed.
     pace: Pace = Speed::FULL.0,
     /// Where its last step began.
-    previous: Spot = Spot::FIRST,
+    previous: TileIndex = TileIndex::FIRST,
     /// For drawing alone, and not hashed.
     handover: Handover = Handover::NONE,
 
@@ -156,16 +156,16 @@ columns! {
     wish: Option<RouteKey> = None,
 }
 
-impl Columns {
+impl AgentColumns {
     /// Starts loading what a proposal needs.
     #[inline]
     pub fn prefetch_for_proposal(&self) {
-        prefetch_part(self, 0..offset_of!(Columns, tile));
+        prefetch_part(self, 0..offset_of!(AgentColumns, tile));
     }
 
     /// Starts loading what a commit needs.
     #[inline]
     pub fn prefetch_for_commit(&self) {
-        prefetch_part(self, offset_of!(Columns, id)..offset_of!(Columns, status));
+        prefetch_part(self, offset_of!(AgentColumns, id)..offset_of!(AgentColumns, status));
     }
 }

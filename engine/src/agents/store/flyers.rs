@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::AgentId;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 
 #[derive(Debug, Default)]
 pub(crate) struct Flyers {
@@ -27,14 +27,14 @@ impl Flyers {
         self.by_chunk = None;
     }
 
-    pub(super) fn insert(&mut self, id: AgentId, anchor: Spot) {
+    pub(super) fn insert(&mut self, id: AgentId, anchor: TileIndex) {
         self.ids.insert(id);
         if let Some(by_chunk) = &mut self.by_chunk {
             by_chunk.entry(anchor.chunk()).or_default().insert(id);
         }
     }
 
-    pub(super) fn remove(&mut self, id: AgentId, anchor: Spot) {
+    pub(super) fn remove(&mut self, id: AgentId, anchor: TileIndex) {
         self.ids.remove(&id);
         if let Some(ids) = self.by_chunk.as_mut().and_then(|by_chunk| by_chunk.get_mut(&anchor.chunk())) {
             ids.remove(&id);
@@ -42,7 +42,7 @@ impl Flyers {
     }
 
     /// Those whose anchors lie in these chunks, in no particular order.
-    pub(super) fn in_chunks(&mut self, chunks: &[usize], anchor_of: impl Fn(AgentId) -> Spot) -> Vec<AgentId> {
+    pub(super) fn in_chunks(&mut self, chunks: &[usize], anchor_of: impl Fn(AgentId) -> TileIndex) -> Vec<AgentId> {
         let by_chunk = self.by_chunk.get_or_insert_with(|| {
             let mut by_chunk = FxHashMap::<_, FxHashSet<_>>::default();
             self.ids.iter().for_each(|&id| _ = by_chunk.entry(anchor_of(id).chunk()).or_default().insert(id));
@@ -63,13 +63,13 @@ mod tests {
         let (mut flyers, look_ups) = (Flyers::default(), Cell::new(0));
         let anchor_of = |id: AgentId| {
             look_ups.set(look_ups.get() + 1);
-            Spot::new(id.0 as usize, 0)
+            TileIndex::new(id.0 as usize, 0)
         };
-        (0..100).for_each(|id| flyers.insert(AgentId(id), Spot::new(id as usize, 0)));
+        (0..100).for_each(|id| flyers.insert(AgentId(id), TileIndex::new(id as usize, 0)));
         for chunk in 0..100 {
             assert_eq!(flyers.in_chunks(&[chunk], anchor_of), [AgentId(chunk as u32)]);
-            flyers.remove(AgentId(chunk as u32), Spot::new(chunk, 0));
-            flyers.insert(AgentId(chunk as u32), Spot::new(100, 0));
+            flyers.remove(AgentId(chunk as u32), TileIndex::new(chunk, 0));
+            flyers.insert(AgentId(chunk as u32), TileIndex::new(100, 0));
         }
         assert_eq!((flyers.in_chunks(&[0, 100], anchor_of).len(), look_ups.get()), (100, 100));
     }

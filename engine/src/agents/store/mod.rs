@@ -7,6 +7,6 @@ mod resort;
 mod upkeep;
 
 pub(crate) use arena::Arena;
-pub(crate) use cluster::{Columns, Record, Stride, Traits, Way};
+pub(crate) use cluster::{AgentColumns, AgentFlags, AgentRecord, Reachability, StepTaken};
 pub(crate) use resort::Resort;
 pub use upkeep::AgentUpkeep;

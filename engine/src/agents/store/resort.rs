@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use throng_jobs::{Deferred, Executor};
 use throng_shaders::sort::{Sorted, Task};
 
-use super::{AgentUpkeep, Arena, Columns};
+use super::{AgentColumns, AgentUpkeep, Arena};
 use crate::base::direction::set_bits;
 use crate::base::simd::LANES;
 use crate::base::slot::Slot;
@@ -35,7 +35,7 @@ pub(crate) struct Resort {
     /// The new order with each agent's cell, where each new cluster starts in it, and those clusters.
     order: Vec<(Slot, u32)>,
     starts: Vec<usize>,
-    spare: Vec<Columns>,
+    spare: Vec<AgentColumns>,
 }
 
 impl Resort {
@@ -69,7 +69,7 @@ impl Resort {
         self.ids.resize(arena.len(), AgentId(0));
         self.keys.resize(arena.len(), 0);
         let (mut ids, mut keys) = (&mut self.ids[..], &mut self.keys[..]);
-        let share = |cluster: &Columns| ids.split_off_mut(..cluster.len).zip(keys.split_off_mut(..cluster.len));
+        let share = |cluster: &AgentColumns| ids.split_off_mut(..cluster.len).zip(keys.split_off_mut(..cluster.len));
         let mut shares: Vec<_> = arena.clusters.iter().map_while(share).collect();
         executor.for_each(&mut shares, |index, (ids, keys)| {
             let cluster = &arena.clusters[index];
@@ -118,7 +118,7 @@ impl Resort {
     }
 
     fn rearrange(&mut self, arena: &mut Arena, executor: &Executor) {
-        self.spare.resize_with(self.starts.len() - 1, Columns::new);
+        self.spare.resize_with(self.starts.len() - 1, AgentColumns::new);
         executor.for_each(&mut self.spare, |index, cluster| {
             let members = &self.order[self.starts[index]..self.starts[index + 1]];
             cluster.gather(&arena.clusters, members.iter().map(|&(slot, _)| slot));

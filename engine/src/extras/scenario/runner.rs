@@ -210,5 +210,6 @@ impl Runner {
 fn has_room(sim: &Simulation, agent: AgentId, tile: Tile) -> bool {
     let (state, agent) = (sim.state(), sim.state().crowd.get(agent).expect("it has just arrived"));
     let nav = &state.navs[agent.nav];
-    agent.size == 1 || nav.grid.spot(tile).is_some_and(|spot| nav.stands(spot) && nav.connects(agent.spot, spot))
+    agent.size == 1
+        || nav.grid.index_of(tile).is_some_and(|index| nav.stands(index) && nav.connects(agent.tile_index, index))
 }

@@ -7,7 +7,7 @@ use throng_jobs::Executor;
 
 use super::{Settings, State};
 use crate::AgentId;
-use crate::agents::store::{Columns, Record};
+use crate::agents::store::{AgentColumns, AgentRecord};
 use crate::base::cow::Key;
 use crate::base::hash;
 
@@ -127,7 +127,7 @@ impl Sums {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn cluster_sums(agents: &Columns) -> Sums {
+fn cluster_sums(agents: &AgentColumns) -> Sums {
     let mut digests = [0; crate::base::simd::LANES];
     for (lane, digest) in digests.iter_mut().enumerate() {
         *digest = agents.get(lane).digest();
@@ -136,7 +136,7 @@ fn cluster_sums(agents: &Columns) -> Sums {
     lanes.fold(Sums::default(), |sums, (&id, digest)| sums.plus(Sums::of(id, hash::mix(digest))))
 }
 
-impl Record {
+impl AgentRecord {
     fn hash(&self) -> u64 {
         hash::mix(self.digest())
     }
@@ -149,15 +149,15 @@ impl Record {
             u64::from(a.wrapping_add(key as u32)) * u64::from(b.wrapping_add((key >> 32) as u32))
         };
         let flags = u32::from(self.status as u8)
-            | u32::from(self.traits.bits()) << 8
+            | u32::from(self.flags.bits()) << 8
             | u32::from(self.way as u8) << 16
             | u32::from(self.priority) << 24;
-        product(0, self.id.0, self.spot.0)
+        product(0, self.id.0, self.tile_index.0)
             .wrapping_add(product(1, self.previous.0, flags))
             .wrapping_add(product(2, self.speed.0.0, self.pace.0))
             .wrapping_add(product(3, self.due.0 as u32, (self.due.0 >> 32) as u32))
             .wrapping_add(product(4, self.since, self.moved_at))
-            .wrapping_add(product(5, self.leg.bits(), u32::from(self.stalled) << 8 | u32::from(self.heading.0)))
+            .wrapping_add(product(5, self.exit_portal.bits(), u32::from(self.stalled) << 8 | u32::from(self.heading.0)))
             .wrapping_add(product(6, self.nav.index() as u32, Key::number(self.goal)))
             .wrapping_add(product(7, Key::number(self.wish), Key::number(self.route)))
     }

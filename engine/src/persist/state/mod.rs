@@ -10,12 +10,12 @@ use throng_jobs::Executor;
 pub(crate) use hashes::Hashes;
 pub use hashes::StatePart;
 
-use crate::agents::lifecycle::{Crowd, Roster};
+use crate::agents::lifecycle::{Crowd, Lifecycle};
 use crate::base::codec::{Decoded, Reader, Writer};
 use crate::base::cow::Shared;
 use crate::congestion::Congestion;
 use crate::queries::spatial::Additions;
-use crate::routing::{Jobs, Routing};
+use crate::routing::{Routing, RoutingJobs};
 use crate::sync::events::Journal;
 use crate::world::nav::Navs;
 use crate::world::terrain::World;
@@ -27,7 +27,7 @@ pub(crate) struct State {
     pub world: Shared<World>,
     pub navs: Shared<Navs>,
     pub routing: Shared<Routing>,
-    pub routing_jobs: Shared<Jobs>,
+    pub routing_jobs: Shared<RoutingJobs>,
     pub crowd: Crowd,
     pub congestion: Congestion,
     pub journal: Journal,
@@ -125,12 +125,12 @@ impl State {
             is_lively,
             move_count,
         };
-        state.roster().take_hold()?;
+        state.lifecycle().take_hold()?;
         Ok(state)
     }
 
-    pub fn roster(&mut self) -> Roster<'_> {
+    pub fn lifecycle(&mut self) -> Lifecycle<'_> {
         let State { world, navs, routing, crowd, journal, tick, .. } = self;
-        Roster { world, navs, routing, crowd, journal, tick: *tick }
+        Lifecycle { world, navs, routing, crowd, journal, tick: *tick }
     }
 }

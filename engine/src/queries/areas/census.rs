@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::Region;
-use super::extent::{Extent, open_spots};
+use super::extent::{Extent, open_tile_indices};
 use crate::base::grid::Grid;
 use crate::world::nav::{Forest, Nav, NavChunk};
 use crate::world::terrain::{Abilities, Stamp, World};
@@ -45,8 +45,8 @@ impl Census {
             }
         }
         let region = |(index, extent): (usize, Extent)| {
-            let spot = nav.grid.spot(extent.first_tile).expect("regions are in the world");
-            let (paint, is_door) = world.ground(spot).region_kind();
+            let tile_index = nav.grid.index_of(extent.first_tile).expect("regions are in the world");
+            let (paint, is_door) = world.ground(tile_index).region_kind();
             Region { origin, index, extent, paint, is_door, room: 0, is_enclosed: false }
         };
         let mut census = Census {
@@ -71,9 +71,9 @@ impl Census {
     }
 
     pub(super) fn region_at(&self, tile: impl Into<Tile>) -> Result<Option<&Region>, Error> {
-        let spot = self.grid.checked_spot(tile)?;
-        let (source, first) = &self.pages[spot.chunk()];
-        Ok(source.region(spot.local()).map(|region| &self.regions[first + usize::from(region)]))
+        let tile_index = self.grid.checked_index(tile)?;
+        let (source, first) = &self.pages[tile_index.chunk()];
+        Ok(source.region(tile_index.local()).map(|region| &self.regions[first + usize::from(region)]))
     }
 
     pub(super) fn regions_in(&self, chunk: usize) -> &[Region] {
@@ -110,9 +110,9 @@ impl Census {
 
 /// Appends the extents of a chunk's regions, which are numbered in the order of their first tiles.
 fn measure(nav: &Nav, chunk: usize, extents: &mut Vec<Extent>) {
-    open_spots(nav, chunk).for_each(|spot| {
-        let tile = Extent::of(nav.grid.tile(spot));
-        match extents.get_mut(nav.region(spot).expect("an open tile has a region")) {
+    open_tile_indices(nav, chunk).for_each(|tile_index| {
+        let tile = Extent::of(nav.grid.tile(tile_index));
+        match extents.get_mut(nav.region(tile_index).expect("an open tile has a region")) {
             Some(extent) => extent.add(tile),
             None => extents.push(tile),
         }

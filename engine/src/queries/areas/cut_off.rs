@@ -10,7 +10,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Census;
-use super::extent::{Extent, open_spots};
+use super::extent::{Extent, open_tile_indices};
 use crate::world::nav::{Component, Nav, Regions};
 use crate::{Rect, Tile};
 
@@ -73,9 +73,9 @@ fn shared_tiles(census: &Census, before: &Nav, after: &Nav) -> FxHashMap<Pair, E
             let regions = census.regions_in(chunk).iter().zip(after.regions.first_in(chunk)..);
             regions.for_each(|(region, is)| count(region.index, is, region.extent));
         } else {
-            for spot in open_spots(before, chunk) {
-                if let Some((was, is)) = before.region(spot).zip(after.region(spot)) {
-                    count(was, is, Extent::of(before.grid.tile(spot)));
+            for tile_index in open_tile_indices(before, chunk) {
+                if let Some((was, is)) = before.region(tile_index).zip(after.region(tile_index)) {
+                    count(was, is, Extent::of(before.grid.tile(tile_index)));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! How much of the world a set of tiles takes.
 
 use crate::base::direction::set_bits;
-use crate::base::grid::{CHUNK_SIDE, Spot};
+use crate::base::grid::{CHUNK_SIDE, TileIndex};
 use crate::world::nav::Nav;
 use crate::{Rect, Tile};
 
@@ -28,7 +28,7 @@ impl Extent {
 }
 
 /// The open tiles of a chunk, in order.
-pub(super) fn open_spots(nav: &Nav, chunk: usize) -> impl Iterator<Item = Spot> {
+pub(super) fn open_tile_indices(nav: &Nav, chunk: usize) -> impl Iterator<Item = TileIndex> {
     let rows = nav.chunk(chunk).open.iter().enumerate();
-    rows.flat_map(move |(y, &row)| set_bits(row.into()).map(move |x| Spot::new(chunk, y * CHUNK_SIDE + x)))
+    rows.flat_map(move |(y, &row)| set_bits(row.into()).map(move |x| TileIndex::new(chunk, y * CHUNK_SIDE + x)))
 }

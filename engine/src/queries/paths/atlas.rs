@@ -11,13 +11,14 @@ use super::lanes::Lanes;
 use super::surroundings::{Surface, have_equal_rims};
 use crate::base::direction::Moves;
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
-use crate::world::nav::{Nav, NavChunk, Shelf};
+use crate::base::lru_cache::LruCache;
+use crate::world::nav::{Nav, NavChunk};
 use crate::world::terrain::{Abilities, Link, Links};
 
 /// What path queries keep between calls. It needs no word of edits, since it sees what changed in the nav.
 #[derive(Debug, Default)]
 pub(crate) struct PathCache {
-    atlases: Shelf<Atlas>,
+    atlases: LruCache<Atlas>,
     pub(super) workspaces: Scratch<Workspace>,
 }
 

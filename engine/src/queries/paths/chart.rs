@@ -5,7 +5,7 @@ use super::distance::{link_cost, step_cost};
 use super::gates::Gates;
 use super::lanes::Lanes;
 use crate::base::direction::Dir;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::world::nav::Nav;
 use crate::world::prices::Prices;
 
@@ -30,7 +30,7 @@ impl<'a> Chart<'a> {
 
     /// The cost of a step in `dir` that ends on `onto`.
     #[inline]
-    pub fn step_cost(&self, onto: Spot, dir: Dir) -> u64 {
+    pub fn step_cost(&self, onto: TileIndex, dir: Dir) -> u64 {
         let price = self.prices.map_or(0, |prices| {
             let by_heading = prices.at(onto);
             dir.parts().map(|part| u32::from(by_heading[part.index() % 4])).iter().sum()
@@ -38,11 +38,11 @@ impl<'a> Chart<'a> {
         step_cost(u32::from(self.nav.chunk(onto.chunk()).weights[onto.local()]) + price, dir)
     }
 
-    /// Where the usable links from `spot` lead, and at what cost.
+    /// Where the usable links from `tile_index` lead, and at what cost.
     #[inline]
-    pub fn for_each_link(&self, spot: Spot, mut visit: impl FnMut(Spot, u64)) {
-        if spot.is_in(&self.nav.chunk(spot.chunk()).link_ends) {
-            let usable = self.nav.links.leaving(spot).filter(|&link| self.nav.is_usable(link));
+    pub fn for_each_link(&self, tile_index: TileIndex, mut visit: impl FnMut(TileIndex, u64)) {
+        if tile_index.is_in(&self.nav.chunk(tile_index.chunk()).link_ends) {
+            let usable = self.nav.links.leaving(tile_index).filter(|&link| self.nav.is_usable(link));
             usable.for_each(|link| visit(link.to, link_cost(link.cost)));
         }
     }

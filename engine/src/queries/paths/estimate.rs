@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::chart::Chart;
 use super::distance::{Ruler, link_cost};
-use crate::base::grid::{Grid, Spot};
+use crate::base::grid::{Grid, TileIndex};
 use crate::{Rect, Tile};
 
 /// More goals than this are measured as one box.
@@ -19,7 +19,7 @@ pub(super) struct Estimate<'a> {
 }
 
 impl<'a> Estimate<'a> {
-    pub fn new(chart: Chart<'a>, goals: &[Spot]) -> Estimate<'a> {
+    pub fn new(chart: Chart<'a>, goals: &[TileIndex]) -> Estimate<'a> {
         let grid = &chart.nav.grid;
         let group_size = if goals.len() > SEPARATE_GOALS { goals.len() } else { 1 };
         let areas = goals.chunks(group_size).filter_map(|group| bounds(group.iter().map(|&goal| grid.tile(goal))));
@@ -32,8 +32,8 @@ impl<'a> Estimate<'a> {
     }
 
     #[inline]
-    pub fn at(&self, spot: Spot) -> u64 {
-        let tile = self.grid.tile(spot);
+    pub fn at(&self, tile_index: TileIndex) -> u64 {
+        let tile = self.grid.tile(tile_index);
         self.marks.iter().fold(u64::MAX, |least, (area, onward)| least.min(self.ruler.to_area(tile, area) + onward))
     }
 }

@@ -12,7 +12,7 @@ use super::frontier::{Frontier, Node, NodeId, Slot, Via};
 use super::lanes::{LaneBits, lane_and_place};
 use super::walk::{Order, Walk};
 use crate::base::direction::{Dir, Dirs, Moves};
-use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Spot};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, TileIndex};
 
 /// A run of leading steps goes back into the queue after this many, lest it sweep a plain that leads nowhere.
 const LONGEST_LEAD: u32 = 32;
@@ -33,7 +33,7 @@ struct Goals {
 }
 
 impl Goals {
-    fn set(&mut self, chunk_count: usize, goals: &[Spot]) {
+    fn set(&mut self, chunk_count: usize, goals: &[TileIndex]) {
         self.pages.drain(..).for_each(|(chunk, _)| self.page_of[chunk] = 0);
         self.page_of.resize(chunk_count, 0);
         self.pages.push(Default::default());
@@ -53,8 +53,8 @@ impl Goals {
     }
 
     #[inline]
-    fn has(&self, spot: Spot) -> bool {
-        self.page(spot.chunk()).has(spot)
+    fn has(&self, tile_index: TileIndex) -> bool {
+        self.page(tile_index.chunk()).has(tile_index)
     }
 }
 
@@ -70,7 +70,7 @@ pub(super) struct Exact<'a> {
 
 impl<'a> Exact<'a> {
     /// There must be a goal.
-    pub fn new(chart: Chart<'a>, workspace: &'a mut Workspace, from: Spot, goals: &[Spot]) -> Exact<'a> {
+    pub fn new(chart: Chart<'a>, workspace: &'a mut Workspace, from: TileIndex, goals: &[TileIndex]) -> Exact<'a> {
         let chunk_count = chart.nav.grid.chunk_count();
         workspace.goals.set(chunk_count, goals);
         workspace.frontier.reset(chunk_count);
@@ -88,7 +88,7 @@ impl<'a> Exact<'a> {
                 self.expand(id, node);
             }
             let (id, node) = *self.unexpanded.insert(self.frontier.settle(limit)?);
-            if self.goals.has(node.spot) {
+            if self.goals.has(node.tile_index) {
                 return Some((id, node));
             }
         }
@@ -97,12 +97,12 @@ impl<'a> Exact<'a> {
     /// Every step of the way to a goal.
     pub fn walk_to(&self, goal: NodeId) -> Walk {
         let trail = self.frontier.trail(goal);
-        let mut walk = Walk::new(trail[0].spot);
+        let mut walk = Walk::new(trail[0].tile_index);
         for node in &trail[1..] {
             if node.via == Via::Link {
-                walk.push(node.spot, node.cost - walk.cost());
+                walk.push(node.tile_index, node.cost - walk.cost());
             } else {
-                let is_clear = walk.head_for(self.chart, node.spot, Order::LeadFirst);
+                let is_clear = walk.head_for(self.chart, node.tile_index, Order::LeadFirst);
                 assert!(is_clear && walk.cost() == node.cost, "a jump is a clear line");
             }
         }
@@ -110,11 +110,11 @@ impl<'a> Exact<'a> {
     }
 
     fn expand(&mut self, id: NodeId, node: Node) {
-        let (chart, spot) = (self.chart, node.spot);
-        chart.for_each_link(spot, |to, cost| self.offer(id, to, node.cost + cost, Via::Link));
+        let (chart, tile_index) = (self.chart, node.tile_index);
+        chart.for_each_link(tile_index, |to, cost| self.offer(id, to, node.cost + cost, Via::Link));
         if chart.prices.is_some() {
-            for dir in chart.nav.ways(spot).iter() {
-                let onto = chart.nav.grid.step(spot, dir);
+            for dir in chart.nav.ways(tile_index).iter() {
+                let onto = chart.nav.grid.step(tile_index, dir);
                 self.offer(id, onto, node.cost + chart.step_cost(onto, dir), Via::Step(dir));
             }
             return;
@@ -122,7 +122,7 @@ impl<'a> Exact<'a> {
         for dir in self.worthwhile(node).iter() {
             match self.branches(dir) {
                 Some(branches) => self.lead(id, node, dir, branches),
-                None => self.run(id, spot, node.cost, dir),
+                None => self.run(id, tile_index, node.cost, dir),
             }
         }
     }
@@ -130,15 +130,15 @@ impl<'a> Exact<'a> {
     /// The directions in which no earlier turn would have been as good.
     fn worthwhile(&self, node: Node) -> Dirs {
         let nav = self.chart.nav;
-        let ways = nav.ways(node.spot);
+        let ways = nav.ways(node.tile_index);
         let heading = match node.via {
-            Via::Step(heading) if !self.is_uneven(node.spot) => heading,
+            Via::Step(heading) if !self.is_uneven(node.tile_index) => heading,
             _ => return ways,
         };
         let turns = match self.branches(heading) {
             Some(branches) => branches.into_iter().collect(),
             None => {
-                let ways_before = nav.ways(nav.grid.step(node.spot, heading.opposite()));
+                let ways_before = nav.ways(nav.grid.step(node.tile_index, heading.opposite()));
                 let new_sides = Dirs::across(heading) & !ways_before;
                 new_sides.iter().flat_map(|side| [side, Dir::between(heading, side)]).collect()
             }
@@ -156,16 +156,16 @@ impl<'a> Exact<'a> {
     }
 
     fn lead(&mut self, id: NodeId, node: Node, dir: Dir, branches: [Dir; 2]) {
-        let (nav, mut spot, mut cost) = (self.chart.nav, node.spot, node.cost);
+        let (nav, mut tile_index, mut cost) = (self.chart.nav, node.tile_index, node.cost);
         for steps in 1..=LONGEST_LEAD {
-            spot = nav.grid.step(spot, dir);
-            cost += self.chart.step_cost(spot, dir);
-            if steps == LONGEST_LEAD || self.is_uneven(spot) || self.goals.has(spot) {
-                self.offer(id, spot, cost, Via::Step(dir));
+            tile_index = nav.grid.step(tile_index, dir);
+            cost += self.chart.step_cost(tile_index, dir);
+            if steps == LONGEST_LEAD || self.is_uneven(tile_index) || self.goals.has(tile_index) {
+                self.offer(id, tile_index, cost, Via::Step(dir));
                 break;
             }
-            branches.into_iter().for_each(|branch| self.run(id, spot, cost, branch));
-            if !nav.ways(spot).has(dir) {
+            branches.into_iter().for_each(|branch| self.run(id, tile_index, cost, branch));
+            if !nav.ways(tile_index).has(dir) {
                 break;
             }
         }
@@ -173,7 +173,7 @@ impl<'a> Exact<'a> {
 
     /// Runs straight from `from` and offers the first turn or goal, unless a wall comes first.
     #[inline]
-    fn run(&mut self, parent: NodeId, from: Spot, cost: u64, dir: Dir) {
+    fn run(&mut self, parent: NodeId, from: TileIndex, cost: u64, dir: Dir) {
         let (lane, start) = lane_and_place(from, dir);
         let (dx, dy) = dir.offset();
         let chunk_stride = dx as isize + dy as isize * self.chart.nav.grid.chunks_x as isize;
@@ -194,20 +194,21 @@ impl<'a> Exact<'a> {
             (from_here, ahead) = (u32::MAX, u32::MAX);
         };
         let shift = (place as isize - start as isize) * (dx as isize + dy as isize * CHUNK_SIDE as isize);
-        let to = Spot::new(chunk, from.local().wrapping_add_signed(shift));
+        let to = TileIndex::new(chunk, from.local().wrapping_add_signed(shift));
         // A run stops before the cost changes, so every step costs what the last one does.
         let steps = (passed + place - start) as u64;
         self.offer(parent, to, cost + steps * self.chart.step_cost(to, dir), Via::Step(dir));
     }
 
     #[inline]
-    fn is_uneven(&self, spot: Spot) -> bool {
-        spot.is_in(&self.chart.lanes(spot.chunk()).uneven)
+    fn is_uneven(&self, tile_index: TileIndex) -> bool {
+        tile_index.is_in(&self.chart.lanes(tile_index.chunk()).uneven)
     }
 
     #[inline]
-    fn offer(&mut self, parent: NodeId, spot: Spot, cost: u64, via: Via) {
-        let slot = Slot { block: spot.chunk() as u32, block_len: CHUNK_TILES as u16, offset: spot.local() as u16 };
-        self.frontier.offer(slot, Node { cost, spot, parent, via }, || self.estimate.at(spot));
+    fn offer(&mut self, parent: NodeId, tile_index: TileIndex, cost: u64, via: Via) {
+        let slot =
+            Slot { block: tile_index.chunk() as u32, block_len: CHUNK_TILES as u16, offset: tile_index.local() as u16 };
+        self.frontier.offer(slot, Node { cost, tile_index, parent, via }, || self.estimate.at(tile_index));
     }
 }

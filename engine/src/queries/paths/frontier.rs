@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 
 use crate::base::direction::Dir;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 
 const NONE: u32 = u32::MAX;
 
@@ -36,7 +36,7 @@ impl NodeId {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
     pub cost: u64,
-    pub spot: Spot,
+    pub tile_index: TileIndex,
     pub parent: NodeId,
     pub via: Via,
 }

@@ -9,7 +9,7 @@ use super::tree::{Nursery, Tree, UNREACHED, coarse_cost, neighbour};
 use super::walk::{Order, legs};
 use crate::Tile;
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
-use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Spot};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, TileIndex};
 use crate::world::nav::{Nav, NavChunk};
 
 /// Openings have a wall between them, so a border has at most this many crossings.
@@ -23,7 +23,7 @@ pub(super) struct Gate {
     /// The gate's tile in this chunk.
     pub local: u16,
     /// Where one stands after passing it, and how one got there.
-    pub beyond: Spot,
+    pub beyond: TileIndex,
     pub via: Via,
     /// Both sides of a crossing share one.
     pub slot: Slot,
@@ -31,9 +31,9 @@ pub(super) struct Gate {
     pub toll: u16,
 }
 
-pub(super) fn link_end_slot(spot: Spot) -> Slot {
-    let block = (spot.chunk() * BLOCKS_PER_CHUNK + 1) as u32;
-    Slot { block, block_len: CHUNK_TILES as u16, offset: spot.local() as u16 }
+pub(super) fn link_end_slot(tile_index: TileIndex) -> Slot {
+    let block = (tile_index.chunk() * BLOCKS_PER_CHUNK + 1) as u32;
+    Slot { block, block_len: CHUNK_TILES as u16, offset: tile_index.local() as u16 }
 }
 
 #[derive(Debug)]
@@ -51,7 +51,7 @@ impl Gates {
         let (own, around) = (nav.chunk(chunk), Surroundings::new(nav, chunk));
         let link_ends = (0..CHUNK_SIDE)
             .flat_map(|y| set_bits((own.link_ends[y] & own.open[y]).into()).map(move |x| y * CHUNK_SIDE + x))
-            .map(|local| Spot::new(chunk, local))
+            .map(|local| TileIndex::new(chunk, local))
             .map(|end| Gate {
                 local: end.local() as u16,
                 beyond: end,
@@ -82,10 +82,10 @@ impl Gates {
         Gates { all, costs: costs.into(), trees: trees.into(), moves }
     }
 
-    /// The index of a gate on `spot`, which must have one.
+    /// The index of a gate on `tile_index`, which must have one.
     #[inline]
-    pub fn index_of(&self, spot: Spot) -> usize {
-        self.all.iter().position(|gate| usize::from(gate.local) == spot.local()).expect("the tile has a gate")
+    pub fn index_of(&self, tile_index: TileIndex) -> usize {
+        self.all.iter().position(|gate| usize::from(gate.local) == tile_index.local()).expect("the tile has a gate")
     }
 
     #[inline]
@@ -95,7 +95,7 @@ impl Gates {
 
     /// Gives `visit` each step from `from` to a gate and the tile that it starts on. Says whether there is a way.
     #[inline]
-    pub fn follow(&self, from: Spot, gate: usize, mut visit: impl FnMut(usize, Dir)) -> bool {
+    pub fn follow(&self, from: TileIndex, gate: usize, mut visit: impl FnMut(usize, Dir)) -> bool {
         let (mut local, root) = (from.local(), usize::from(self.all[gate].local));
         let mut take = |local: &mut usize, dir: Dir| {
             visit(*local, dir);
@@ -114,7 +114,7 @@ impl Gates {
     }
 
     /// The coarse cost from any tile to a gate's.
-    pub fn cost_to(&self, chunk: &NavChunk, from: Spot, gate: usize) -> u32 {
+    pub fn cost_to(&self, chunk: &NavChunk, from: TileIndex, gate: usize) -> u32 {
         let mut cost = 0;
         let add = |local, dir| cost += coarse_cost(chunk.slowness[neighbour(local, dir)], dir);
         if self.follow(from, gate, add) { cost } else { UNREACHED }
@@ -146,7 +146,7 @@ fn crossings(nav: &Nav, around: &Surroundings, chunk: usize, side: Dir) -> Vec<G
         Some(tiles[best?])
     });
     let gate = |(ordinal, local): (usize, usize)| {
-        let beyond = nav.grid.step(Spot::new(chunk, local), side);
+        let beyond = nav.grid.step(TileIndex::new(chunk, local), side);
         let slot = Slot {
             block: (chunk.min(beyond.chunk()) * BLOCKS_PER_CHUNK) as u32,
             block_len: 2 * MOST_CROSSINGS as u16,

@@ -2,7 +2,7 @@
 
 use super::surroundings::Surroundings;
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
-use crate::base::grid::{BitRows, CHUNK_SIDE, Spot};
+use crate::base::grid::{BitRows, CHUNK_SIDE, TileIndex};
 use crate::world::nav::Nav;
 
 /// A bit for each tile and straight heading, laid out so that a run moves towards a word's higher bits.
@@ -16,22 +16,26 @@ impl LaneBits {
     }
 
     #[inline]
-    pub fn insert(&mut self, spot: Spot, dir: Dir) {
-        let (lane, place) = lane_and_place(spot, dir);
+    pub fn insert(&mut self, tile_index: TileIndex, dir: Dir) {
+        let (lane, place) = lane_and_place(tile_index, dir);
         self.0[dir.index() % 4][lane] |= 1 << place;
     }
 
     /// Whether the tile is in for the heading east.
     #[inline]
-    pub fn has(&self, spot: Spot) -> bool {
-        spot.is_in(&self.0[Dir::EAST.index()])
+    pub fn has(&self, tile_index: TileIndex) -> bool {
+        tile_index.is_in(&self.0[Dir::EAST.index()])
     }
 }
 
 /// The row or column that a run in `dir` follows, and how far along it the tile lies.
 #[inline]
-pub(super) fn lane_and_place(spot: Spot, dir: Dir) -> (usize, usize) {
-    let (lane, along) = if dir == Dir::EAST || dir == Dir::WEST { (spot.y(), spot.x()) } else { (spot.x(), spot.y()) };
+pub(super) fn lane_and_place(tile_index: TileIndex, dir: Dir) -> (usize, usize) {
+    let (lane, along) = if dir == Dir::EAST || dir == Dir::WEST {
+        (tile_index.y(), tile_index.x())
+    } else {
+        (tile_index.x(), tile_index.y())
+    };
     (lane, if dir == Dir::EAST || dir == Dir::SOUTH { along } else { CHUNK_SIDE - 1 - along })
 }
 
@@ -50,8 +54,8 @@ impl Lanes {
         let (own, around) = (nav.chunk(chunk), Surroundings::new(nav, chunk));
         let mut lanes = Lanes::default();
         for local in (0..CHUNK_SIDE).flat_map(|y| set_bits(own.open[y].into()).map(move |x| y * CHUNK_SIDE + x)) {
-            let (spot, surface) = (Spot::new(chunk, local), around.at(local));
-            let (mut open, mut is_uneven) = (Dirs::NONE, surface.is_obstacle || spot.is_in(&own.link_ends));
+            let (tile_index, surface) = (TileIndex::new(chunk, local), around.at(local));
+            let (mut open, mut is_uneven) = (Dirs::NONE, surface.is_obstacle || tile_index.is_in(&own.link_ends));
             for dir in (0..8).map(Dir::new) {
                 let beside = around.beside(local, dir);
                 open.0 |= u8::from(beside.is_open()) << dir.index();
@@ -60,14 +64,14 @@ impl Lanes {
             if open == Moves::Eight.dirs() && !is_uneven {
                 continue;
             }
-            lanes.uneven[spot.y()] |= u32::from(is_uneven) << spot.x();
+            lanes.uneven[tile_index.y()] |= u32::from(is_uneven) << tile_index.x();
             for dir in Dirs::STRAIGHT.iter() {
                 let is_past_corner = |side: Dir| open.has(side) && !open.has(Dir::between(dir.opposite(), side));
                 if is_uneven || Dirs::across(dir).iter().any(is_past_corner) {
-                    lanes.turns.insert(spot, dir);
+                    lanes.turns.insert(tile_index, dir);
                 }
                 if !open.has(dir) {
-                    lanes.ends.insert(spot, dir);
+                    lanes.ends.insert(tile_index, dir);
                 }
             }
         }

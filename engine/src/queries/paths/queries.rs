@@ -11,7 +11,7 @@ use super::coarse;
 use super::distance::Distance;
 use super::exact::Exact;
 use super::walk::Walk;
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 use crate::world::nav::Nav;
 use crate::world::prices::Prices;
 use crate::{Error, Tile};
@@ -133,13 +133,13 @@ impl<'a> Paths<'a> {
         from: impl Into<Tile>,
         goals: impl IntoIterator<Item = impl Into<Tile>>,
     ) -> Result<Vec<Option<Distance>>, Error> {
-        let (from, goals) = (self.nav.grid.checked_spot(from)?, self.spots(goals)?);
+        let (from, goals) = (self.nav.grid.checked_index(from)?, self.tile_indices(goals)?);
         let reachable = self.reachable_among(from, &goals);
         let costs = self.search(from, &reachable, |search| {
             let found = std::iter::from_fn(|| search.next_goal(u64::MAX)).take(reachable.len());
-            Some(found.map(|(_, goal)| (goal.spot, Distance(goal.cost))).collect())
+            Some(found.map(|(_, goal)| (goal.tile_index, Distance(goal.cost))).collect())
         });
-        let costs: FxHashMap<Spot, Distance> = costs.unwrap_or_default();
+        let costs: FxHashMap<TileIndex, Distance> = costs.unwrap_or_default();
         Ok(goals.iter().map(|goal| costs.get(goal).copied()).collect())
     }
 
@@ -149,7 +149,7 @@ impl<'a> Paths<'a> {
     /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn next_step(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<Tile>, Error> {
         let walk = self.connected(from, to)?.and_then(|(from, to)| self.exact_walk(from, to));
-        Ok(walk.map(|walk| self.nav.grid.tile(walk.spots().nth(1).unwrap_or(walk.end()))))
+        Ok(walk.map(|walk| self.nav.grid.tile(walk.tile_indices().nth(1).unwrap_or(walk.end()))))
     }
 
     /// The goal that is cheapest to reach, and the way to it. Of equally near ones, the first in the list.
@@ -161,11 +161,11 @@ impl<'a> Paths<'a> {
         from: impl Into<Tile>,
         goals: impl IntoIterator<Item = impl Into<Tile>>,
     ) -> Result<Option<Nearest>, Error> {
-        let (from, goals) = (self.nav.grid.checked_spot(from)?, self.spots(goals)?);
+        let (from, goals) = (self.nav.grid.checked_index(from)?, self.tile_indices(goals)?);
         Ok(self.search(from, &self.reachable_among(from, &goals), |search| {
             let (id, first) = search.next_goal(u64::MAX)?;
-            let ties = std::iter::from_fn(|| search.next_goal(first.cost)).map(|(id, goal)| (goal.spot, id));
-            let ties: FxHashMap<_, _> = ties.chain([(first.spot, id)]).collect();
+            let ties = std::iter::from_fn(|| search.next_goal(first.cost)).map(|(id, goal)| (goal.tile_index, id));
+            let ties: FxHashMap<_, _> = ties.chain([(first.tile_index, id)]).collect();
             let (index, &id) = goals.iter().enumerate().find_map(|(index, goal)| Some((index, ties.get(goal)?)))?;
             Some(Nearest { index, path: self.path(&search.walk_to(id)) })
         }))
@@ -185,38 +185,44 @@ impl<'a> Paths<'a> {
         Chart { nav: &self.nav, atlas: &self.atlas, prices: self.is_priced.then_some(self.published) }
     }
 
-    fn connected(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<(Spot, Spot)>, Error> {
-        let (from, to) = (self.nav.grid.checked_spot(from)?, self.nav.grid.checked_spot(to)?);
+    fn connected(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<(TileIndex, TileIndex)>, Error> {
+        let (from, to) = (self.nav.grid.checked_index(from)?, self.nav.grid.checked_index(to)?);
         Ok(self.nav.connects(from, to).then_some((from, to)))
     }
 
-    fn spots(&self, tiles: impl IntoIterator<Item = impl Into<Tile>>) -> Result<Vec<Spot>, Error> {
-        tiles.into_iter().map(|tile| self.nav.grid.checked_spot(tile)).collect()
+    fn tile_indices(&self, tiles: impl IntoIterator<Item = impl Into<Tile>>) -> Result<Vec<TileIndex>, Error> {
+        tiles.into_iter().map(|tile| self.nav.grid.checked_index(tile)).collect()
     }
 
     /// Sorted, and each once.
-    fn reachable_among(&self, from: Spot, goals: &[Spot]) -> Vec<Spot> {
+    fn reachable_among(&self, from: TileIndex, goals: &[TileIndex]) -> Vec<TileIndex> {
         let reached = self.nav.component(from).map(|start| self.nav.regions.reached_from(start)).unwrap_or_default();
-        let is_reached = |&goal: &Spot| self.nav.component(goal).is_some_and(|end| reached.binary_search(&end).is_ok());
-        let mut goals: Vec<Spot> = goals.iter().copied().filter(is_reached).collect();
+        let is_reached =
+            |&goal: &TileIndex| self.nav.component(goal).is_some_and(|end| reached.binary_search(&end).is_ok());
+        let mut goals: Vec<TileIndex> = goals.iter().copied().filter(is_reached).collect();
         goals.sort_unstable();
         goals.dedup();
         goals
     }
 
-    fn search<T>(&self, from: Spot, goals: &[Spot], read: impl FnOnce(&mut Exact<'_>) -> Option<T>) -> Option<T> {
+    fn search<T>(
+        &self,
+        from: TileIndex,
+        goals: &[TileIndex],
+        read: impl FnOnce(&mut Exact<'_>) -> Option<T>,
+    ) -> Option<T> {
         if goals.is_empty() {
             return None;
         }
         self.cache.workspaces.with(|workspace| read(&mut Exact::new(self.chart(), workspace, from, goals)))
     }
 
-    fn exact_walk(&self, from: Spot, to: Spot) -> Option<Walk> {
+    fn exact_walk(&self, from: TileIndex, to: TileIndex) -> Option<Walk> {
         self.search(from, &[to], |search| search.next_goal(u64::MAX).map(|(goal, _)| search.walk_to(goal)))
     }
 
     /// `None` where the exact search should answer instead.
-    fn coarse_walk(&self, from: Spot, to: Spot) -> Option<Walk> {
+    fn coarse_walk(&self, from: TileIndex, to: TileIndex) -> Option<Walk> {
         if self.is_priced {
             return None;
         }
@@ -224,11 +230,14 @@ impl<'a> Paths<'a> {
         let mut walk =
             self.cache.workspaces.with(|workspace| coarse::route(chart, &mut workspace.frontier, from, to))?;
         walk.straighten(chart);
-        Some(walk).filter(|walk| walk.spots().len() > SHORT_WAY)
+        Some(walk).filter(|walk| walk.tile_indices().len() > SHORT_WAY)
     }
 
     fn path(&self, walk: &Walk) -> Path {
-        Path { tiles: walk.spots().map(|spot| self.nav.grid.tile(spot)).collect(), distance: Distance(walk.cost()) }
+        Path {
+            tiles: walk.tile_indices().map(|tile_index| self.nav.grid.tile(tile_index)).collect(),
+            distance: Distance(walk.cost()),
+        }
     }
 }
 

@@ -10,7 +10,9 @@ use crate::world::terrain::{Flags, World};
 /// Where it passes exactly through a corner, it takes both tiles there to block it. The rule is one of geometry alone,
 /// so it is the same from either end.
 pub(crate) fn line_of_sight(world: &World, from: Tile, to: Tile) -> bool {
-    let is_opaque = |tile| world.grid.spot(tile).is_none_or(|spot| world.ground(spot).flags.contains(Flags::OPAQUE));
+    let is_opaque = |tile| {
+        world.grid.index_of(tile).is_none_or(|tile_index| world.ground(tile_index).flags.contains(Flags::OPAQUE))
+    };
     if from.z != to.z {
         return false;
     }

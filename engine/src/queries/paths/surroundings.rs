@@ -1,7 +1,7 @@
 //! A chunk and the ring of tiles around it: all that the chunk's tables may depend on.
 
 use crate::base::direction::Dir;
-use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, Spot};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, TileIndex};
 use crate::world::nav::{Nav, NavChunk};
 
 const SPAN: usize = CHUNK_SIDE + 2;
@@ -18,11 +18,11 @@ pub(super) struct Surface {
 impl Surface {
     #[inline]
     pub fn of(chunk: &NavChunk, local: usize) -> Surface {
-        let spot = Spot::new(0, local);
-        let is_open = spot.is_in(&chunk.open);
+        let tile_index = TileIndex::new(0, local);
+        let is_open = tile_index.is_in(&chunk.open);
         Surface {
             slowness: chunk.slowness[local] * u8::from(is_open),
-            is_obstacle: is_open & !spot.is_in(&chunk.stands),
+            is_obstacle: is_open & !tile_index.is_in(&chunk.stands),
         }
     }
 
@@ -42,8 +42,8 @@ impl Surroundings {
             surfaces[index(local, (0, 0))] = Surface::of(own, local);
         }
         for (x, y) in (-1..=SIDE).flat_map(|along| [(along, -1), (along, SIDE), (-1, along), (SIDE, along)]) {
-            if let Some(spot) = nav.grid.spot(origin.offset(x, y)) {
-                surfaces[index(0, (x, y))] = Surface::of(nav.chunk(spot.chunk()), spot.local());
+            if let Some(tile_index) = nav.grid.index_of(origin.offset(x, y)) {
+                surfaces[index(0, (x, y))] = Surface::of(nav.chunk(tile_index.chunk()), tile_index.local());
             }
         }
         Surroundings(surfaces)

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use crate::base::direction::{Dir, Dirs, Moves};
-use crate::base::grid::{CHUNK_TILES, SIDE, Spot, crossing};
+use crate::base::grid::{CHUNK_TILES, SIDE, TileIndex, crossing};
 use crate::world::nav::NavChunk;
 
 /// A straight step and a diagonal on ground of cost 1. These are coarse, so that any way in a chunk fits 32 bits.
@@ -57,7 +57,7 @@ impl<'a> Nursery<'a> {
     pub fn new(chunk: &'a NavChunk) -> Nursery<'a> {
         let inward: [Dirs; 16] =
             from_fn(|edges| Moves::Eight.dirs().iter().filter(|&dir| crossing(edges, dir).0 == (0, 0)).collect());
-        let ways = from_fn(|local| Dirs(chunk.ways[local]) & inward[Spot::new(0, local).edges()]);
+        let ways = from_fn(|local| Dirs(chunk.ways[local]) & inward[TileIndex::new(0, local).edges()]);
         Nursery { chunk, ways, heads: [0; RING], entries: Vec::with_capacity(2 * CHUNK_TILES) }
     }
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::chart::Chart;
 use crate::Tile;
 use crate::base::direction::{Dir, Moves};
-use crate::base::grid::Spot;
+use crate::base::grid::TileIndex;
 
 /// Stretches of these many steps are straightened, in this order.
 const WINDOWS: [usize; 3] = [96, 32, 10];
@@ -36,21 +36,21 @@ pub(super) fn legs(moves: Moves, from: Tile, to: Tile, order: Order) -> [(Dir, u
 
 /// Each tile with the cost up to it. There is always a first.
 #[derive(Debug)]
-pub(super) struct Walk(Vec<(Spot, u64)>);
+pub(super) struct Walk(Vec<(TileIndex, u64)>);
 
 impl Walk {
-    pub fn new(start: Spot) -> Walk {
+    pub fn new(start: TileIndex) -> Walk {
         let mut stops = Vec::with_capacity(128);
         stops.push((start, 0));
         Walk(stops)
     }
 
-    pub fn spots(&self) -> impl ExactSizeIterator<Item = Spot> {
-        self.0.iter().map(|&(spot, _)| spot)
+    pub fn tile_indices(&self) -> impl ExactSizeIterator<Item = TileIndex> {
+        self.0.iter().map(|&(tile_index, _)| tile_index)
     }
 
     #[inline]
-    pub fn end(&self) -> Spot {
+    pub fn end(&self) -> TileIndex {
         self.0[self.0.len() - 1].0
     }
 
@@ -60,8 +60,8 @@ impl Walk {
     }
 
     #[inline]
-    pub fn push(&mut self, spot: Spot, cost: u64) {
-        self.0.push((spot, self.cost() + cost));
+    pub fn push(&mut self, tile_index: TileIndex, cost: u64) {
+        self.0.push((tile_index, self.cost() + cost));
     }
 
     #[inline]
@@ -71,19 +71,19 @@ impl Walk {
     }
 
     /// Goes on along a line to `to`, and says whether it got there.
-    pub fn head_for(&mut self, chart: Chart<'_>, to: Spot, order: Order) -> bool {
-        let (grid, mut spot, mut cost) = (&chart.nav.grid, self.end(), self.cost());
-        for (dir, steps) in legs(grid.moves, grid.tile(spot), grid.tile(to), order) {
+    pub fn head_for(&mut self, chart: Chart<'_>, to: TileIndex, order: Order) -> bool {
+        let (grid, mut tile_index, mut cost) = (&chart.nav.grid, self.end(), self.cost());
+        for (dir, steps) in legs(grid.moves, grid.tile(tile_index), grid.tile(to), order) {
             for _ in 0..steps {
-                if !chart.nav.ways(spot).has(dir) {
+                if !chart.nav.ways(tile_index).has(dir) {
                     return false;
                 }
-                spot = grid.step(spot, dir);
-                cost += chart.step_cost(spot, dir);
-                self.0.push((spot, cost));
+                tile_index = grid.step(tile_index, dir);
+                cost += chart.step_cost(tile_index, dir);
+                self.0.push((tile_index, cost));
             }
         }
-        spot == to
+        tile_index == to
     }
 
     /// Replaces stretches with lines wherever that is cheaper.
@@ -96,7 +96,8 @@ impl Walk {
             // Each round takes in half a window, so that the stretches overlap.
             for taken in (1..old.len()).step_by(window / 2) {
                 let saved = old[taken - 1].1 - self.cost();
-                self.0.extend(old[taken..].iter().take(window / 2).map(|&(spot, cost)| (spot, cost - saved)));
+                self.0
+                    .extend(old[taken..].iter().take(window / 2).map(|&(tile_index, cost)| (tile_index, cost - saved)));
                 self.cut_short(chart, self.0.len().saturating_sub(window + 1), &mut line);
             }
         }

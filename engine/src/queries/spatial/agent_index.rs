@@ -13,7 +13,7 @@ use super::Entity;
 use super::cells::CellGrid;
 use super::layout::{Arrival, Cluster, Item, Layout, Sorter, Tag};
 use super::query::{Meter, Source, Space};
-use crate::agents::store::{AgentUpkeep, Arena, Columns};
+use crate::agents::store::{AgentColumns, AgentUpkeep, Arena};
 use crate::base::geometry::{Aabb, Bits, Fixed, Point, axes};
 use crate::base::grid::SIDE;
 use crate::base::simd::LANES;
@@ -154,14 +154,14 @@ fn cell_of(tile: Tile) -> [u32; 3] {
 }
 
 #[inline]
-fn arrival(agents: &Columns, lane: usize, grid: &CellGrid) -> Arrival {
+fn arrival(agents: &AgentColumns, lane: usize, grid: &CellGrid) -> Arrival {
     let cell = cell_of(agents.tile[lane]);
     Arrival { cell: grid.key(cell), item: item(agents, lane, grid.corner(cell)) }
 }
 
 /// An agent's box runs between the middles of its corner tiles.
 #[inline]
-pub(super) fn describe(agents: &Columns, lane: usize) -> Entity {
+pub(super) fn describe(agents: &AgentColumns, lane: usize) -> Entity {
     let half = i64::from(agents.size[lane] - 1) * Fixed::HALF.0;
     let (half, corner) = ([half, half, 0], Point::from(agents.tile[lane]).bits());
     let position = Point::from_bits(axes(|axis| corner[axis] + half[axis]));
@@ -169,7 +169,7 @@ pub(super) fn describe(agents: &Columns, lane: usize) -> Entity {
 }
 
 #[inline]
-fn item(agents: &Columns, lane: usize, origin: Bits) -> Item {
+fn item(agents: &AgentColumns, lane: usize, origin: Bits) -> Item {
     let Entity { position, half_extents, team, categories } = describe(agents, lane);
     Item {
         id: agents.id[lane].0,

@@ -68,7 +68,7 @@ impl Goals {
         if let Some(table) = route.table {
             directory.listings.get_mut(table).filter(|it| it.nav == id).ok_or(Damage("a route's table"))?.holds += 1;
         }
-        route.focus = input.option(|input| input.spot(&nav.grid))?;
+        route.focus = input.option(|input| input.tile_index(&nav.grid))?;
         route.near = input.option(|input| Published::read(input, &nav.grid))?;
         route.field = input.option(|input| Published::read(input, &nav.grid))?;
         Ok(route)

@@ -13,7 +13,7 @@ use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
 use crate::routing::atlas::{Atlas, AtlasUpkeep};
 use crate::routing::court::{Court, Gate, Gates, MOST_SLACK, transposed};
 use crate::routing::directory::{Directory, Listing};
-use crate::routing::hint::HintPages;
+use crate::routing::flow_cell::FlowPages;
 use crate::routing::planner::FINE_TABLE_TURNS;
 use crate::routing::table::{Piece, THERE, Table};
 use crate::world::nav::NavId;
@@ -40,7 +40,7 @@ impl CourtWriter {
             write_gates(&court.gates.all, out);
             out.raw(&court.entry_costs);
             out.raw(&court.costs);
-            court.hints.write(out);
+            court.flow_cells.write(out);
             out.put(&(court.is_priced, court.slack));
         }
     }
@@ -63,7 +63,7 @@ impl CourtReader {
                 entry_costs,
                 costs_by_start: transposed(&costs, count),
                 costs,
-                hints: HintPages::read(input, grid.moves, count)?,
+                flow_cells: FlowPages::read(input, grid.moves, count)?,
                 is_priced: input.take()?,
                 slack: input.take_if("a court's slack", |&slack| slack <= MOST_SLACK)?,
             }));

@@ -14,19 +14,19 @@ use throng_jobs::SharedWork;
 
 use super::basin::NO_PAGE;
 use super::field::{Field, LinkChoices};
-use super::hint::HintPages;
+use super::flow_cell::FlowPages;
 use super::job::{Job, Made};
 use super::queues::{Item, Limits, Need};
 use super::route::Published;
 use super::table::Table;
 use super::window::Window;
-use super::{Jobs, Routing};
+use super::{Routing, RoutingJobs};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
-use crate::base::grid::{Grid, Spot};
+use crate::base::grid::{Grid, TileIndex};
 use crate::world::nav::{NavId, Navs};
 
 impl Routing {
-    pub fn write(&self, jobs: &Jobs, out: &mut Writer) {
+    pub fn write(&self, jobs: &RoutingJobs, out: &mut Writer) {
         let mut courts = CourtWriter::default();
         out.put(&(self.queues.limits, &self.queues.waiting, self.queues.debts));
         out.list(&self.atlases, |upkeep, out| upkeep.write(&mut courts, out));
@@ -43,7 +43,7 @@ impl Routing {
     }
 
     /// Agents have yet to take hold of their goals and routes.
-    pub fn read(input: &mut Reader<'_>, grid: &Grid, navs: &mut Navs) -> Decoded<(Routing, Jobs)> {
+    pub fn read(input: &mut Reader<'_>, grid: &Grid, navs: &mut Navs) -> Decoded<(Routing, RoutingJobs)> {
         let mut courts = CourtReader::default();
         let mut routing = Routing::new(input.take_if("the route budget", |limits: &Limits| limits.budget_units > 0)?);
         (routing.queues.waiting, routing.queues.debts) = input.take()?;
@@ -53,9 +53,9 @@ impl Routing {
         require(in_use.all(|(index, upkeep)| upkeep.is_wanted && is_built(index)), "an atlas")?;
         routing.directory = super::Directory::read(input, grid, |nav| routing.atlas(nav).is_some())?;
         routing.goals = super::Goals::read(input, grid, navs, &mut routing.directory)?;
-        routing.needs = input.list(|input| Ok((input.take()?, input.spot(grid)?)))?;
+        routing.needs = input.list(|input| Ok((input.take()?, input.tile_index(grid)?)))?;
 
-        let (mut jobs, mut charged_units) = (Jobs::new(), 0);
+        let (mut jobs, mut charged_units) = (RoutingJobs::new(), 0);
         input.each(|input| {
             let (due_tick, charge): (_, Option<(Need, u32)>) = (input.counter()?, input.take()?);
             charged_units += u64::from(charge.map_or(0, |(_, units)| units));
@@ -99,10 +99,10 @@ impl Made {
 
 impl Published {
     fn write(&self, out: &mut Writer) {
-        let Field { window, page_of, hints, links, is_whole: _ } = &self.field;
+        let Field { window, page_of, flow_cells, links, is_whole: _ } = &self.field;
         out.put(&(self.vintage, self.ends, window));
         page_of.iter().for_each(|&page| out.put(&(page != NO_PAGE)));
-        hints.write(out);
+        flow_cells.write(out);
         out.put(&links.0);
     }
 
@@ -114,8 +114,8 @@ impl Published {
             if has_page { pages - 1 } else { NO_PAGE }
         };
         let page_of = (0..window.len()).map(|_| input.take().map(&mut number)).collect::<Decoded<_>>()?;
-        let (hints, links) = (HintPages::read(input, grid.moves, pages as usize)?, read_links(input, grid)?);
-        let field = Field { window, is_whole: window == Window::whole(grid), page_of, hints, links };
+        let (flow_cells, links) = (FlowPages::read(input, grid.moves, pages as usize)?, read_links(input, grid)?);
+        let field = Field { window, is_whole: window == Window::whole(grid), page_of, flow_cells, links };
         Ok(Arc::new(Published { field, vintage, ends }))
     }
 }
@@ -125,7 +125,7 @@ fn read_window(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Window> {
 }
 
 fn read_links(input: &mut Reader<'_>, grid: &Grid) -> Decoded<LinkChoices> {
-    let links: Vec<(Spot, Spot)> = input.take()?;
+    let links: Vec<(TileIndex, TileIndex)> = input.take()?;
     let are_sound = links.iter().all(|&(from, to)| grid.has(from) && grid.has(to));
     are_sound.then(|| LinkChoices::new(links)).ok_or(Damage("a route's link"))
 }

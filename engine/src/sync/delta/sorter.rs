@@ -1,7 +1,7 @@
 //! Puts a tick's steps in the order of their agents. The ids are distinct, so a bit set gives each its place.
 
 use crate::AgentId;
-use crate::agents::store::Stride;
+use crate::agents::store::StepTaken;
 
 #[derive(Debug, Default)]
 pub(super) struct Sorter {
@@ -15,25 +15,25 @@ impl Sorter {
     const SPARSEST: usize = 4;
 
     /// The indices of the strides, by agent.
-    pub fn order(&mut self, strides: &[Stride], id_count: u32) -> &[u32] {
+    pub fn order(&mut self, steps_taken: &[StepTaken], id_count: u32) -> &[u32] {
         let (place, word_count) =
             (|id: AgentId| (id.0 as usize / 64, 1 << (id.0 % 64)), id_count.div_ceil(64) as usize);
-        if word_count > strides.len() * Sorter::SPARSEST {
+        if word_count > steps_taken.len() * Sorter::SPARSEST {
             self.order.clear();
-            self.order.extend(0..strides.len() as u32);
-            self.order.sort_unstable_by_key(|&index| strides[index as usize].agent);
+            self.order.extend(0..steps_taken.len() as u32);
+            self.order.sort_unstable_by_key(|&index| steps_taken[index as usize].agent);
             return &self.order;
         }
         self.words.clear();
         self.words.resize(word_count, (0, 0));
-        strides.iter().map(|stride| place(stride.agent)).for_each(|(word, bit)| self.words[word].0 |= bit);
+        steps_taken.iter().map(|stride| place(stride.agent)).for_each(|(word, bit)| self.words[word].0 |= bit);
         let mut total = 0;
         for (bits, lower) in &mut self.words {
             *lower = total;
             total += bits.count_ones();
         }
-        self.order.resize(strides.len(), 0);
-        for (index, (word, bit)) in (0..).zip(strides.iter().map(|stride| place(stride.agent))) {
+        self.order.resize(steps_taken.len(), 0);
+        for (index, (word, bit)) in (0..).zip(steps_taken.iter().map(|stride| place(stride.agent))) {
             let (bits, lower) = self.words[word];
             self.order[(lower + (bits & (bit - 1)).count_ones()) as usize] = index;
         }

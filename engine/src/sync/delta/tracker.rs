@@ -4,7 +4,7 @@ use throng_jobs::Executor;
 
 use super::sorter::Sorter;
 use super::{Delta, Relocation};
-use crate::agents::store::Stride;
+use crate::agents::store::StepTaken;
 use crate::base::grid::Grid;
 use crate::world::terrain::Stamp;
 use crate::{AgentId, Status, Tile};
@@ -64,12 +64,12 @@ impl Tracker {
     }
 
     /// Notes all the steps of a tick, by agents whose ids are below `id_count`.
-    pub fn step(&mut self, strides: &[Stride], id_count: u32, grid: &Grid, executor: &Executor) {
-        let (order, nowhere) = (self.sorter.order(strides, id_count), Tile::new(0, 0, 0));
-        self.delta.moved.resize(strides.len(), Relocation { agent: AgentId(0), from: nowhere, to: nowhere });
+    pub fn step(&mut self, steps_taken: &[StepTaken], id_count: u32, grid: &Grid, executor: &Executor) {
+        let (order, nowhere) = (self.sorter.order(steps_taken, id_count), Tile::new(0, 0, 0));
+        self.delta.moved.resize(steps_taken.len(), Relocation { agent: AgentId(0), from: nowhere, to: nowhere });
         executor.for_each_chunk(&mut self.delta.moved, PART_STEPS, |part, moved| {
             for (relocation, &index) in moved.iter_mut().zip(&order[part * PART_STEPS..]) {
-                let Stride { agent, from, to } = strides[index as usize];
+                let StepTaken { agent, from, to } = steps_taken[index as usize];
                 *relocation = Relocation { agent, from: grid.tile(from), to: grid.tile(to) };
             }
         });

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use throng_shaders::labels::{Joins, Labels, NONE};
 
 use super::chunk::NO_REGION;
-use super::{Barred, Nav, NavChunk, STEP_COST, Stance};
+use super::{Barred, Nav, NavChunk, STEP_COST, TileFlags};
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
-use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, Spot, body_bounds};
+use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, TileIndex, body_bounds};
 use crate::world::terrain::{Flags, Footing, Ground, GroundChunk, MAX_BODY_SIZE, World};
 use crate::{Rect, Tile};
 
@@ -53,9 +53,10 @@ impl Draft {
             add_direction(&mut built.ways, dir, routable, routable);
             add_direction(&mut steps, dir, &walkable, &stands);
         }
-        for (y, stances) in built.stances.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().enumerate() {
+        for (y, tile_flags) in built.tile_flags.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().enumerate() {
             let (steps, ways) = (&steps.as_chunks::<CHUNK_SIDE>().0[y], &built.ways.as_chunks::<CHUNK_SIDE>().0[y]);
-            *stances = from_fn(|x| Stance::new(steps[x], ways[x], tight[y] & 1 << x != 0, near_links[y] & 1 << x != 0));
+            *tile_flags =
+                from_fn(|x| TileFlags::new(steps[x], ways[x], tight[y] & 1 << x != 0, near_links[y] & 1 << x != 0));
         }
         survey.weigh(&mut built, size, nav.team.and_then(|team| world.danger(team, chunk)));
         let joins = joins(world.chunk(chunk), built.open);
@@ -133,8 +134,8 @@ impl Survey {
             for (row, y) in (top..).zip((part.low().y % SIDE) as usize..=(part.high().y % SIDE) as usize) {
                 let (mut walkable, mut breachable, mut marked) = (0, 0, 0);
                 for (run, ground) in ground.runs(y, first_x..first_x + width) {
-                    let spot = || Spot::new(near, y * CHUNK_SIDE + run.start);
-                    let (rows, cost) = match nav.abilities.footing(world, ground, spot) {
+                    let tile_index = || TileIndex::new(near, y * CHUNK_SIDE + run.start);
+                    let (rows, cost) = match nav.abilities.footing(world, ground, tile_index) {
                         Footing::Closed => continue,
                         Footing::Walk(cost) => (&mut walkable, cost),
                         Footing::Breach(cost) => (&mut breachable, cost),

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use throng_jobs::Executor;
 use throng_shaders::Compute;
 
-use super::shelf::Shelf;
 use super::{Barred, Builders, Nav, Update};
+use crate::base::lru_cache::LruCache;
 use crate::world::terrain::{Abilities, Changes, World};
 
 #[derive(Debug, Default)]
-pub(crate) struct NavCache(Shelf<Nav>);
+pub(crate) struct NavCache(LruCache<Nav>);
 
 impl NavCache {
     pub fn touch(&mut self, changes: &Changes) {

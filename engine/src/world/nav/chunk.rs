@@ -12,14 +12,14 @@ pub(super) const NO_REGION: u16 = u16::MAX;
 /// All that an ordinary step needs to know of its tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Stance(u16);
+pub(crate) struct TileFlags(u16);
 
-impl Stance {
-    pub const NONE: Stance = Stance(0);
+impl TileFlags {
+    pub const NONE: TileFlags = TileFlags(0);
 
     #[inline]
-    pub(super) fn new(steps: u8, ways: u8, is_tight: bool, is_near_link: bool) -> Stance {
-        Stance(
+    pub(super) fn new(steps: u8, ways: u8, is_tight: bool, is_near_link: bool) -> TileFlags {
+        TileFlags(
             u16::from(steps) | u16::from(is_tight) << 8 | u16::from(is_near_link) << 9 | u16::from(steps != ways) << 10,
         )
     }
@@ -59,7 +59,7 @@ pub(crate) struct NavChunk {
     pub link_ends: BitRows,
     /// The directions to open tiles. If one tile has a way to another, that one has a way back.
     pub ways: [u8; CHUNK_TILES],
-    pub stances: [Stance; CHUNK_TILES],
+    pub tile_flags: [TileFlags; CHUNK_TILES],
     /// The routing cost of a straight step onto the tile.
     pub weights: [u16; CHUNK_TILES],
     /// How many times as long as usual a step onto the tile takes.
@@ -91,7 +91,7 @@ impl NavChunk {
         stands: [0; CHUNK_SIDE],
         link_ends: [0; CHUNK_SIDE],
         ways: [0; CHUNK_TILES],
-        stances: [Stance::NONE; CHUNK_TILES],
+        tile_flags: [TileFlags::NONE; CHUNK_TILES],
         weights: [0; CHUNK_TILES],
         slowness: [0; CHUNK_TILES],
         is_slow: false,

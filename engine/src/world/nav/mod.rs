@@ -9,7 +9,6 @@ mod chunk;
 mod regions;
 mod registry;
 mod saved;
-mod shelf;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -21,14 +20,13 @@ use throng_shaders::labels::label_chunk;
 
 use build::Draft;
 pub(crate) use cache::{NavCache, update_alone};
-pub(crate) use chunk::{NavChunk, Stance};
+pub(crate) use chunk::{NavChunk, TileFlags};
 pub(crate) use regions::{Component, Forest, Regions};
 pub(crate) use registry::{NavId, Navs, Profile};
-pub(crate) use shelf::Shelf;
 pub(crate) use throng_shaders::distance::STEP_COST;
 
 use crate::base::direction::Dirs;
-use crate::base::grid::{BitRows, Grid, Spot};
+use crate::base::grid::{BitRows, Grid, TileIndex};
 use crate::world::terrain::{Abilities, Changes, Link, Links, World};
 use crate::{Rect, Team};
 
@@ -99,28 +97,28 @@ impl Nav {
         &self.chunks[chunk]
     }
 
-    /// Whether routes may lead over `spot`.
+    /// Whether routes may lead over `tile_index`.
     #[inline]
-    pub fn is_open(&self, spot: Spot) -> bool {
-        spot.is_in(&self.chunks[spot.chunk()].open)
+    pub fn is_open(&self, tile_index: TileIndex) -> bool {
+        tile_index.is_in(&self.chunks[tile_index.chunk()].open)
     }
 
-    /// Whether the body can be on `spot`, agents aside.
+    /// Whether the body can be on `tile_index`, agents aside.
     #[inline]
-    pub fn stands(&self, spot: Spot) -> bool {
-        spot.is_in(&self.chunks[spot.chunk()].stands)
+    pub fn stands(&self, tile_index: TileIndex) -> bool {
+        tile_index.is_in(&self.chunks[tile_index.chunk()].stands)
     }
 
-    /// The directions in which routes may leave `spot`.
+    /// The directions in which routes may leave `tile_index`.
     #[inline]
-    pub fn ways(&self, spot: Spot) -> Dirs {
-        Dirs(self.chunks[spot.chunk()].ways[spot.local()])
+    pub fn ways(&self, tile_index: TileIndex) -> Dirs {
+        Dirs(self.chunks[tile_index.chunk()].ways[tile_index.local()])
     }
 
-    /// The directions in which a body can step from `spot`, agents aside.
+    /// The directions in which a body can step from `tile_index`, agents aside.
     #[inline]
-    pub fn steps(&self, spot: Spot) -> Dirs {
-        self.chunks[spot.chunk()].stances[spot.local()].steps()
+    pub fn steps(&self, tile_index: TileIndex) -> Dirs {
+        self.chunks[tile_index.chunk()].tile_flags[tile_index.local()].steps()
     }
 
     /// Whether routes may use `link`.
@@ -128,20 +126,20 @@ impl Nav {
         self.is_open(link.from) && self.is_open(link.to)
     }
 
-    /// The number of the region that holds `spot`, among all regions.
+    /// The number of the region that holds `tile_index`, among all regions.
     #[inline]
-    pub fn region(&self, spot: Spot) -> Option<usize> {
-        let within_chunk = self.chunks[spot.chunk()].region(spot.local())?;
-        Some(self.regions.first_in(spot.chunk()) + usize::from(within_chunk))
+    pub fn region(&self, tile_index: TileIndex) -> Option<usize> {
+        let within_chunk = self.chunks[tile_index.chunk()].region(tile_index.local())?;
+        Some(self.regions.first_in(tile_index.chunk()) + usize::from(within_chunk))
     }
 
     #[inline]
-    pub fn component(&self, spot: Spot) -> Option<Component> {
-        self.region(spot).map(|region| self.regions.component(region))
+    pub fn component(&self, tile_index: TileIndex) -> Option<Component> {
+        self.region(tile_index).map(|region| self.regions.component(region))
     }
 
     /// Whether a route leads from one tile to the other.
-    pub fn connects(&self, from: Spot, to: Spot) -> bool {
+    pub fn connects(&self, from: TileIndex, to: TileIndex) -> bool {
         self.component(from).zip(self.component(to)).is_some_and(|(from, to)| self.regions.leads(from, to))
     }
 

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::NavChunk;
 use crate::base::direction::Dir;
-use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, Spot};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, TileIndex};
 use crate::world::terrain::Links;
 
 /// Regions that all reach each other without one-way links, named by the lowest of them.
@@ -101,8 +101,11 @@ impl Regions {
             self.firsts.push(count);
             count += u32::from(chunk.region_count);
         }
-        let region =
-            |spot: Spot| Some(self.first_in(spot.chunk()) + usize::from(chunks[spot.chunk()].region(spot.local())?));
+        let region = |tile_index: TileIndex| {
+            Some(
+                self.first_in(tile_index.chunk()) + usize::from(chunks[tile_index.chunk()].region(tile_index.local())?),
+            )
+        };
         let mut forest = Forest::new(count as usize);
         self.portals().for_each(|(a, b)| forest.unite(a, b));
         let mut one_way = Vec::new();

@@ -10,7 +10,7 @@ use super::chunk::NO_REGION;
 use super::{Nav, NavChunk, Navs, Profile};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::cow::Shared;
-use crate::base::grid::{BitRows, CHUNK_TILES, Spot};
+use crate::base::grid::{BitRows, CHUNK_TILES, TileIndex};
 use crate::world::terrain::World;
 use crate::{Class, Team};
 
@@ -83,7 +83,7 @@ impl NavChunk {
     fn write(&self, out: &mut Writer) {
         out.raw(&[self.open, self.stands, self.link_ends]);
         out.raw(&self.ways);
-        out.raw(&self.stances);
+        out.raw(&self.tile_flags);
         out.raw(&self.weights);
         out.raw(&self.slowness);
         out.put(&self.is_slow);
@@ -97,7 +97,7 @@ impl NavChunk {
             stands: input.raw()?,
             link_ends: input.raw()?,
             ways: input.raw()?,
-            stances: input.raw()?,
+            tile_flags: input.raw()?,
             weights: input.raw()?,
             slowness: input.raw()?,
             is_slow: input.take()?,
@@ -105,7 +105,7 @@ impl NavChunk {
             region_count: input.take_if("a count of regions", |&count| usize::from(count) <= CHUNK_TILES)?,
             has_cuts: input.take()?,
         };
-        let is_sound = |(local, &region): (usize, &u16)| match Spot::new(0, local).is_in(&chunk.open) {
+        let is_sound = |(local, &region): (usize, &u16)| match TileIndex::new(0, local).is_in(&chunk.open) {
             true => region < chunk.region_count,
             false => region == NO_REGION,
         };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Flags, Ground, World};
-use crate::base::grid::{Spot, body_bounds};
+use crate::base::grid::{TileIndex, body_bounds};
 use crate::{Error, Key, Terrain};
 
 pub(crate) const MAX_BODY_SIZE: u8 = 4;
@@ -124,12 +124,14 @@ impl Abilities {
         crate::base::hash::words([self.size.into(), self.collides.into()].into_iter().chain(footings).chain(keys))
     }
 
-    /// What one tile is to these abilities, with its own cost counted. `spot` is asked for only at a door.
+    /// What one tile is to these abilities, with its own cost counted. `tile_index` is asked for only at a door.
     #[inline]
-    pub fn footing(&self, world: &World, ground: Ground, spot: impl FnOnce() -> Spot) -> Footing {
+    pub fn footing(&self, world: &World, ground: Ground, tile_index: impl FnOnce() -> TileIndex) -> Footing {
         let has_key = |key| self.has_every_key || self.keys.binary_search(&key).is_ok();
         match self.footings[usize::from(ground.terrain.get())] {
-            Footing::Walk(_) if ground.flags.contains(Flags::DOOR) && !world.door(spot()).is_some_and(has_key) => {
+            Footing::Walk(_)
+                if ground.flags.contains(Flags::DOOR) && !world.door(tile_index()).is_some_and(has_key) =>
+            {
                 Footing::Closed
             }
             Footing::Walk(cost) => Footing::Walk(cost.saturating_mul(ground.cost)),
@@ -138,26 +140,31 @@ impl Abilities {
         }
     }
 
-    /// Whether the terrain and the doors let a part of the body onto `spot`.
-    pub fn walks(&self, world: &World, spot: Spot) -> bool {
-        matches!(self.footing(world, world.ground(spot), || spot), Footing::Walk(_))
+    /// Whether the terrain and the doors let a part of the body onto `tile_index`.
+    pub fn walks(&self, world: &World, tile_index: TileIndex) -> bool {
+        matches!(self.footing(world, world.ground(tile_index), || tile_index), Footing::Walk(_))
     }
 
     /// How many times as long as usual a step onto `anchor` takes.
-    pub fn slowness(&self, world: &World, anchor: Spot) -> u8 {
-        let cost =
-            |spot| if let Footing::Walk(cost) = self.footing(world, world.ground(spot), || spot) { cost } else { 1 };
+    pub fn slowness(&self, world: &World, anchor: TileIndex) -> u8 {
+        let cost = |tile_index| {
+            if let Footing::Walk(cost) = self.footing(world, world.ground(tile_index), || tile_index) {
+                cost
+            } else {
+                1
+            }
+        };
         world.grid.body(anchor, self.size).map(cost).max().unwrap_or(1)
     }
 
-    /// Whether a part of the body can be on `spot`, agents aside.
-    pub fn covers(&self, world: &World, spot: Spot) -> bool {
-        self.walks(world, spot) && !(self.collides && world.ground(spot).flags.contains(Flags::MARKED))
+    /// Whether a part of the body can be on `tile_index`, agents aside.
+    pub fn covers(&self, world: &World, tile_index: TileIndex) -> bool {
+        self.walks(world, tile_index) && !(self.collides && world.ground(tile_index).flags.contains(Flags::MARKED))
     }
 
     /// Whether the whole body can stand on `anchor`, agents aside.
-    pub fn fits(&self, world: &World, anchor: Spot) -> bool {
+    pub fn fits(&self, world: &World, anchor: TileIndex) -> bool {
         let mut body = body_bounds(world.grid.tile(anchor), self.size).tiles();
-        body.all(|tile| world.grid.spot(tile).is_some_and(|spot| self.covers(world, spot)))
+        body.all(|tile| world.grid.index_of(tile).is_some_and(|tile_index| self.covers(world, tile_index)))
     }
 }

@@ -41,7 +41,7 @@ impl World {
                 *chunk = GroundChunk::Uniform(read_ground(input)?);
             }
         }
-        world.doors = input.list(|input| Ok((input.spot(&grid)?, input.take()?)))?.into_iter().collect();
+        world.doors = input.list(|input| Ok((input.tile_index(&grid)?, input.take()?)))?.into_iter().collect();
         world.links = Arc::new(Links::read(input, &grid)?);
         input.each(|input| {
             let key = input.take_if("a chunk of dangers", |&(_, chunk)| chunk < grid.chunk_count())?;
@@ -60,7 +60,7 @@ impl Links {
     pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Links> {
         let mut links = Links::default();
         input.each(|input| {
-            let (from, to, cost) = (input.spot(grid)?, input.spot(grid)?, input.take()?);
+            let (from, to, cost) = (input.tile_index(grid)?, input.tile_index(grid)?, input.take()?);
             require(from != to && cost > 0 && links.set(from, to, Some(cost)), "a link")
         })?;
         Ok(links)

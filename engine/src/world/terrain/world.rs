@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::edit::Change;
 use super::{Edit, Flags, Ground, GroundChunk, Links, Stamp};
-use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, Spot};
+use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, TileIndex};
 use crate::base::hash;
 use crate::{Error, Key, Map, Rect, Team, Terrain, Tile};
 
@@ -17,7 +17,7 @@ pub(crate) struct World {
     pub grid: Grid,
     pub links: Arc<Links>,
     pub(super) chunks: Vec<GroundChunk>,
-    pub(super) doors: BTreeMap<Spot, Key>,
+    pub(super) doors: BTreeMap<TileIndex, Key>,
     pub(super) dangers: BTreeMap<(Team, usize), Arc<Danger>>,
     pub(super) revision: u64,
     layout: Stamp,
@@ -31,9 +31,9 @@ pub(crate) struct Changes {
 }
 
 impl Changes {
-    pub fn add(&mut self, grid: &Grid, spot: Spot) {
-        let tile = grid.tile(spot);
-        let area = self.by_chunk.entry(spot.chunk()).or_insert(Rect::new(tile, tile));
+    pub fn add(&mut self, grid: &Grid, tile_index: TileIndex) {
+        let tile = grid.tile(tile_index);
+        let area = self.by_chunk.entry(tile_index.chunk()).or_insert(Rect::new(tile, tile));
         *area = area.including(tile);
     }
 
@@ -92,12 +92,12 @@ impl World {
     }
 
     #[inline]
-    pub fn ground(&self, spot: Spot) -> Ground {
-        self.chunks[spot.chunk()].get(spot.local())
+    pub fn ground(&self, tile_index: TileIndex) -> Ground {
+        self.chunks[tile_index.chunk()].get(tile_index.local())
     }
 
-    pub fn door(&self, spot: Spot) -> Option<Key> {
-        self.doors.get(&spot).copied()
+    pub fn door(&self, tile_index: TileIndex) -> Option<Key> {
+        self.doors.get(&tile_index).copied()
     }
 
     pub fn danger(&self, team: Team, chunk: usize) -> Option<&Danger> {
@@ -106,11 +106,11 @@ impl World {
 
     /// Refuses an edit that [`apply`](Self::apply) could not make.
     pub fn check(&self, edit: &Edit) -> Result<(), Error> {
-        self.grid.checked_spot(edit.tile)?;
+        self.grid.checked_index(edit.tile)?;
         match edit.change {
             Change::Cost(cost) => Error::unless(cost > 0, "a tile's cost", "from 1 to 255"),
             Change::Link { to, cost, .. } => {
-                self.grid.checked_spot(to)?;
+                self.grid.checked_index(to)?;
                 Error::unless(to != edit.tile, "a link's ends", "two different tiles")?;
                 Error::unless(cost != Some(0), "a link's cost", "from 1 to 255")
             }
@@ -148,8 +148,8 @@ impl World {
 
     /// Says whether the edit changed anything.
     fn apply_one(&mut self, edit: &Edit, changes: &mut Changes) -> bool {
-        let spot = self.grid.spot(edit.tile).expect("the edit was checked");
-        let mut ground = self.ground(spot);
+        let tile_index = self.grid.index_of(edit.tile).expect("the edit was checked");
+        let mut ground = self.ground(tile_index);
         let mut changed = false;
         match edit.change {
             Change::Terrain(terrain) => {
@@ -163,34 +163,35 @@ impl World {
             Change::Door(key) => {
                 ground.flags.set(Flags::DOOR, key.is_some());
                 let before = match key {
-                    Some(key) => self.doors.insert(spot, key),
-                    None => self.doors.remove(&spot),
+                    Some(key) => self.doors.insert(tile_index, key),
+                    None => self.doors.remove(&tile_index),
                 };
                 changed = before != key;
             }
             Change::Link { to, cost, two_way } => {
-                let to = self.grid.spot(to).expect("the edit was checked");
+                let to = self.grid.index_of(to).expect("the edit was checked");
                 let links = Arc::make_mut(&mut self.links);
-                changed = links.set(spot, to, cost) | (two_way && links.set(to, spot, cost));
+                changed = links.set(tile_index, to, cost) | (two_way && links.set(to, tile_index, cost));
                 if changed {
                     changes.links = true;
                     changes.add(&self.grid, to);
                 }
             }
             Change::Danger(team, danger) => {
-                changed = self.danger(team, spot.chunk()).map_or(0, |tiles| tiles[spot.local()]) != danger;
+                changed = self.danger(team, tile_index.chunk()).map_or(0, |tiles| tiles[tile_index.local()]) != danger;
                 if changed {
-                    let tiles = self.dangers.entry((team, spot.chunk())).or_insert_with(|| Arc::new([0; CHUNK_TILES]));
-                    Arc::make_mut(tiles)[spot.local()] = danger;
+                    let tiles =
+                        self.dangers.entry((team, tile_index.chunk())).or_insert_with(|| Arc::new([0; CHUNK_TILES]));
+                    Arc::make_mut(tiles)[tile_index.local()] = danger;
                 }
             }
         }
-        if ground != self.ground(spot) {
-            self.chunks[spot.chunk()].tiles_mut()[spot.local()] = ground;
+        if ground != self.ground(tile_index) {
+            self.chunks[tile_index.chunk()].tiles_mut()[tile_index.local()] = ground;
             changed = true;
         }
         if changed {
-            changes.add(&self.grid, spot);
+            changes.add(&self.grid, tile_index);
         }
         changed
     }
@@ -204,8 +205,8 @@ impl World {
             }
         }
         for (one, other) in [(self, other), (other, self)] {
-            let doors = one.doors.iter().filter(|&(&spot, &key)| other.door(spot) != Some(key));
-            doors.for_each(|(&spot, _)| changes.add(&self.grid, spot));
+            let doors = one.doors.iter().filter(|&(&tile_index, &key)| other.door(tile_index) != Some(key));
+            doors.for_each(|(&tile_index, _)| changes.add(&self.grid, tile_index));
             for link in one.links.iter().filter(|link| other.links.cost(link.from, link.to) != Some(link.cost)) {
                 changes.links = true;
                 [link.from, link.to].into_iter().for_each(|end| changes.add(&self.grid, end));
@@ -216,7 +217,7 @@ impl World {
 
     pub fn hash(&self) -> u64 {
         let chunks = hash::words(self.chunks.iter().map(GroundChunk::hash));
-        let doors = hash::words(self.doors.iter().flat_map(|(spot, key)| [spot.0, key.0].map(u64::from)));
+        let doors = hash::words(self.doors.iter().flat_map(|(tile_index, key)| [tile_index.0, key.0].map(u64::from)));
         let links = self.links.iter().flat_map(|link| [link.from.0, link.to.0, link.cost.into()].map(u64::from));
         let dangers = self.dangers.iter().flat_map(|(&(team, chunk), tiles)| {
             [team.0.into(), hash::page(chunk, bytemuck::cast_slice(tiles.as_slice()))]

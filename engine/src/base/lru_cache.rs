@@ -6,9 +6,9 @@ const CAPACITY: usize = 16;
 
 /// The most recently used item is last.
 #[derive(Debug)]
-pub(crate) struct Shelf<T>(Mutex<Vec<Arc<T>>>);
+pub(crate) struct LruCache<T>(Mutex<Vec<Arc<T>>>);
 
-impl<T> Shelf<T> {
+impl<T> LruCache<T> {
     /// Hands the item that `serves`, if there is one, to `refresh`, and keeps what that returns. Other threads wait.
     pub fn get(&self, serves: impl Fn(&T) -> bool, refresh: impl FnOnce(Option<Arc<T>>) -> Arc<T>) -> Arc<T> {
         let mut items = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -25,8 +25,8 @@ impl<T> Shelf<T> {
     }
 }
 
-impl<T> Default for Shelf<T> {
-    fn default() -> Shelf<T> {
-        Shelf(Mutex::default())
+impl<T> Default for LruCache<T> {
+    fn default() -> LruCache<T> {
+        LruCache(Mutex::default())
     }
 }

@@ -9,32 +9,32 @@ use crate::base::codec::{Decoded, Reader, Writer};
 use crate::base::direction::{Dir, Dirs, Moves};
 use crate::base::prefetch::prefetch;
 
-/// Its bits are as the distance kernel's [`hint`] describes them.
+/// Its bits are as the distance kernel's [`flow_cell`] describes them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Hint(pub(super) u16);
+pub(crate) struct FlowCell(pub(super) u16);
 
-impl Hint {
+impl FlowCell {
     /// The field does not reach this tile.
-    pub const NONE: Hint = Hint(hint::NONE);
+    pub const NONE: FlowCell = FlowCell(hint::NONE);
     /// The way goes on by a link.
-    pub const LINK: Hint = Hint(hint::LINK);
+    pub const LINK: FlowCell = FlowCell(hint::LINK);
     /// The way ends here.
-    pub const END: Hint = Hint(hint::END);
+    pub const END: FlowCell = FlowCell(hint::END);
 
     #[inline(always)]
-    pub const fn new(cheapest: u32, nearer: u32) -> Hint {
-        Hint(hint::pack(cheapest, nearer))
+    pub const fn new(cheapest: u32, nearer: u32) -> FlowCell {
+        FlowCell(hint::pack(cheapest, nearer))
     }
 
     /// The hint whose best step is `dir`, and where `also` get nearer too.
-    pub const fn toward(dir: Dir, also: Dirs) -> Hint {
-        Hint::new(Dirs::only(dir).0 as u32, (Dirs::only(dir).0 | also.0) as u32)
+    pub const fn toward(dir: Dir, also: Dirs) -> FlowCell {
+        FlowCell::new(Dirs::only(dir).0 as u32, (Dirs::only(dir).0 | also.0) as u32)
     }
 
     /// Without what it says of other directions than these moves'.
     #[inline(always)]
-    pub fn among(self, moves: Moves) -> Hint {
-        Hint(self.0 & hint::mask(moves == Moves::Eight))
+    pub fn among(self, moves: Moves) -> FlowCell {
+        FlowCell(self.0 & hint::mask(moves == Moves::Eight))
     }
 
     /// The directions that lie on a cheapest way, or all but.
@@ -63,40 +63,40 @@ impl Hint {
 
 /// Hints for whole chunks, as tightly as the moves allow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct HintPages(pub(super) hint::Pages);
+pub(crate) struct FlowPages(pub(super) hint::Pages);
 
 /// A hint that has been located and is on its way from memory. With four moves, only the first byte is its own.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct HintCell<'a>(&'a [u8; 2]);
+pub(crate) struct FlowCellRef<'a>(&'a [u8; 2]);
 
-impl HintCell<'_> {
-    pub const NONE: HintCell<'static> = HintCell(&[0; 2]);
+impl FlowCellRef<'_> {
+    pub const NONE: FlowCellRef<'static> = FlowCellRef(&[0; 2]);
 
-    /// The hint is what [`Hint::among`] leaves of this.
+    /// The hint is what [`FlowCell::among`] leaves of this.
     #[inline(always)]
-    pub fn read(self) -> Hint {
-        Hint(u16::from_le_bytes(*self.0))
+    pub fn read(self) -> FlowCell {
+        FlowCell(u16::from_le_bytes(*self.0))
     }
 }
 
-/// The bytes of some [`HintPages`].
+/// The bytes of some [`FlowPages`].
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct HintBytes<'a>(&'a [u8]);
+pub(crate) struct FlowBytes<'a>(&'a [u8]);
 
-impl<'a> HintBytes<'a> {
+impl<'a> FlowBytes<'a> {
     /// `moves` are those of the pages.
     #[inline(always)]
-    pub fn cell(self, page: usize, local: usize, moves: Moves) -> Option<HintCell<'a>> {
+    pub fn cell(self, page: usize, local: usize, moves: Moves) -> Option<FlowCellRef<'a>> {
         let offset = hint::offset(moves == Moves::Eight, page, local);
         let bytes = self.0.get(offset..offset + 2)?.try_into().ok()?;
         prefetch(bytes);
-        Some(HintCell(bytes))
+        Some(FlowCellRef(bytes))
     }
 }
 
-impl HintPages {
-    pub fn with_capacity(moves: Moves, pages: usize) -> HintPages {
-        HintPages(hint::Pages::with_capacity(moves == Moves::Eight, pages))
+impl FlowPages {
+    pub fn with_capacity(moves: Moves, pages: usize) -> FlowPages {
+        FlowPages(hint::Pages::with_capacity(moves == Moves::Eight, pages))
     }
 
     pub fn page_bytes(moves: Moves) -> usize {
@@ -104,8 +104,8 @@ impl HintPages {
     }
 
     #[inline(always)]
-    pub fn get(&self, page: usize, local: usize) -> Hint {
-        Hint(self.0.get(Node::new(page, local)))
+    pub fn get(&self, page: usize, local: usize) -> FlowCell {
+        FlowCell(self.0.get(Node::new(page, local)))
     }
 
     #[inline(always)]
@@ -114,8 +114,8 @@ impl HintPages {
     }
 
     #[inline(always)]
-    pub fn bytes(&self) -> HintBytes<'_> {
-        HintBytes(self.0.padded_bytes())
+    pub fn bytes(&self) -> FlowBytes<'_> {
+        FlowBytes(self.0.padded_bytes())
     }
 
     pub fn write(&self, out: &mut Writer) {
@@ -123,8 +123,8 @@ impl HintPages {
     }
 
     /// Any bytes will do, since a hint is checked against the terrain before each step.
-    pub fn read(input: &mut Reader<'_>, moves: Moves, pages: usize) -> Decoded<HintPages> {
-        let bytes = input.slice(pages.saturating_mul(HintPages::page_bytes(moves)))?;
-        Ok(HintPages(hint::Pages::from_bytes(moves == Moves::Eight, bytes)))
+    pub fn read(input: &mut Reader<'_>, moves: Moves, pages: usize) -> Decoded<FlowPages> {
+        let bytes = input.slice(pages.saturating_mul(FlowPages::page_bytes(moves)))?;
+        Ok(FlowPages(hint::Pages::from_bytes(moves == Moves::Eight, bytes)))
     }
 }
