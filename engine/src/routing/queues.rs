@@ -19,12 +19,6 @@ pub(crate) struct Limits {
     pub memory_bytes: u64,
 }
 
-impl Default for Limits {
-    fn default() -> Limits {
-        Limits { budget_units: 128, memory_bytes: 128 << 20 }
-    }
-}
-
 /// Why work is wanted, most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Need {

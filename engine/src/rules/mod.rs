@@ -1,39 +1,11 @@
-//! The versions of the simulation's behaviour.
+//! The versions of the simulation's behaviour. This folder is the only place that names one.
+//!
+//! A version resolves to a [`RuleSet`] of plain data, and each stage of the tick is handed its own part of that.
 
-use std::fmt;
+mod set;
+mod v1;
+mod v2;
+mod version;
 
-/// A version of all that decides results: tie-breaks, delays, budgets, block sizes and the state hash.
-///
-/// A released version never changes, and every later release can still run it. Better behaviour arrives as the next
-/// one. Snapshots and replays name theirs, and go on under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Rules {
-    /// The first version.
-    #[default]
-    V1,
-}
-
-impl Rules {
-    /// The newest version, and the default. Peers on different releases must name one that both have.
-    pub const LATEST: Rules = Rules::V1;
-
-    /// The version with this number, if this release has it.
-    pub const fn from_number(number: u32) -> Option<Rules> {
-        match number {
-            1 => Some(Rules::V1),
-            _ => None,
-        }
-    }
-
-    /// The version's number, from 1.
-    pub const fn number(self) -> u32 {
-        self as u32 + 1
-    }
-}
-
-impl fmt::Display for Rules {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "rules version {}", self.number())
-    }
-}
+pub(crate) use set::{MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet};
+pub use version::Rules;

@@ -33,7 +33,9 @@ pub struct Builder<'map> {
     moves: Moves,
     pricing: Pricing,
     settings: Settings,
-    limits: Limits,
+    /// Without these, the rules choose.
+    route_budget: Option<u32>,
+    route_memory: Option<u64>,
     cell_grid: Option<CellGrid>,
     events: EventKinds,
     backend: Backend,
@@ -46,21 +48,21 @@ pub struct Builder<'map> {
 impl Simulation {
     /// Starts on a world of open floor, one layer deep.
     pub fn builder(width: u32, height: u32) -> Builder<'static> {
-        let (map, fill, moves, pricing, settings, limits, backend, executor) = Default::default();
         Builder {
-            map,
+            map: None,
             size: (width, height, 1),
-            fill,
-            moves,
-            pricing,
-            settings,
-            limits,
+            fill: Terrain::FLOOR,
+            moves: Moves::default(),
+            pricing: Pricing::default(),
+            settings: Settings::default(),
+            route_budget: None,
+            route_memory: None,
             cell_grid: None,
             events: EventKinds::all(),
-            backend,
+            backend: Backend::default(),
             #[cfg(feature = "gpu")]
             gpu_device: None,
-            executor,
+            executor: Executor::default(),
         }
     }
 
@@ -142,7 +144,12 @@ impl Builder<'_> {
         let (width, height, layers) = self.size;
         check_size(width, height, layers)?;
         Error::unless(self.map.is_none_or(|map| map.layers() == layers), "the number of layers", "that of the map")?;
-        Error::unless(self.limits.budget_units > 0, "the route budget", "at least 1")?;
+        let defaults = &self.settings.rules.set().routing;
+        let limits = Limits {
+            budget_units: self.route_budget.unwrap_or(defaults.default_budget_units),
+            memory_bytes: self.route_memory.unwrap_or(defaults.default_memory_bytes),
+        };
+        Error::unless(limits.budget_units > 0, "the route budget", "at least 1")?;
         let grid = Grid::new(width, height, layers, self.moves);
         let mut compute = Compute::cpu();
         #[cfg(feature = "gpu")]
@@ -154,7 +161,7 @@ impl Builder<'_> {
             settings: self.settings,
             tick: 0,
             navs: Shared::new(Navs::new()),
-            routing: Shared::new(Routing::new(self.limits)),
+            routing: Shared::new(Routing::new(limits)),
             routing_jobs: Default::default(),
             crowd: Crowd::new(&grid),
             additions: Additions::new(self.cell_grid.unwrap_or_else(|| CellGrid::of_world(grid.bounds.high()))),
@@ -205,14 +212,14 @@ impl Builder<'_> {
     /// The default is 128, and routes that agents wait for get eight times as much. More makes crowds react
     /// sooner, and ticks slower.
     pub fn route_budget(self, chunks_per_tick: u32) -> Self {
-        Builder { limits: Limits { budget_units: chunks_per_tick, ..self.limits }, ..self }
+        Builder { route_budget: Some(chunks_per_tick), ..self }
     }
 
     /// Caps the memory of direction fields, beyond the chunks that hold their goals. The default is 128 MiB.
     ///
     /// Under less, fields cover less, and agents follow the shared hierarchy for more of their way.
     pub fn route_memory(self, bytes: u64) -> Self {
-        Builder { limits: Limits { memory_bytes: bytes, ..self.limits }, ..self }
+        Builder { route_memory: Some(bytes), ..self }
     }
 
     /// Chooses the bounds and the cells of entities and tiers. By default cells of 32 tiles cover the world.

@@ -52,6 +52,27 @@ impl Snapshot {
         self.state.settings.rules
     }
 
+    /// Makes it go on under [`Rules::LATEST`]. One that already does is left as it is.
+    ///
+    /// The world, the agents with their orders, the entities, the columns and the payload are kept. From here on the
+    /// game plays differently than it would have, so all peers must upgrade the same snapshot.
+    ///
+    /// ```
+    /// # use throng::{Rules, Simulation};
+    /// let mut save = Simulation::builder(64, 64).rules(Rules::V1).build()?.snapshot();
+    /// save.upgrade();
+    /// assert_eq!(Simulation::from_snapshot(save).rules(), Rules::LATEST);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    #[doc(alias = "migrate")]
+    pub fn upgrade(&mut self) {
+        if self.rules() != Rules::LATEST {
+            self.state.upgrade();
+            // No recorded frame leads to this state, so restoring it must write a key frame.
+            self.mark = Mark::default();
+        }
+    }
+
     /// The game's own bytes, which are saved with the state and mean nothing to it.
     pub fn payload(&self) -> &[u8] {
         &self.payload

@@ -85,6 +85,11 @@ impl State {
         self.additions.clone_from(&other.additions);
     }
 
+    /// Changes to the latest rules. A stage whose state they keep in another form is converted here.
+    pub fn upgrade(&mut self) {
+        self.settings.rules = Rules::LATEST;
+    }
+
     /// Writes all but the rules, which stand in a snapshot's header.
     pub fn write(&self, out: &mut Writer) {
         let Settings { rules: _, seed, swaps, when_blocked } = self.settings;

@@ -1,0 +1,176 @@
+//! Every number that decides a result and that a version may choose, with its unit and its reason.
+//!
+//! A constant elsewhere is one of two kinds. Either it changes speed alone, or it is part of how all versions represent
+//! the world: the side of a chunk, the cost of a step, the approximations of √2, the widths of bit fields, and the
+//! constants of the hash.
+
+/// The numbers of one version. State keeps none of them: each stage is handed its part in every call.
+#[derive(Debug)]
+pub(crate) struct RuleSet {
+    pub routing: RoutingRules,
+    pub pricing: PricingRules,
+    pub movement: MovementRules,
+    pub placement: PlacementRules,
+    pub paths: PathRules,
+}
+
+/// How routes are made and refreshed. A *work unit* is the flood of one chunk, and a *budget* is the work units of a tick.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RoutingRules {
+    /// The game's budget, unless it chooses one. The budgets below are multiples of it.
+    pub default_budget_units: u32,
+    /// What all flow fields together may take, unless the game chooses.
+    pub default_memory_bytes: u64,
+    /// For agents that stand still for lack of a route.
+    pub first_budgets: u32,
+    /// The first tick sets a world up, and has this many times as much for them.
+    pub first_tick_boost: u32,
+    /// For arrival fields, and as many again for repairs.
+    pub repair_budgets: u32,
+    /// Refreshing tables gets one budget, less this part of it.
+    pub table_budget_cut: u32,
+    /// One job takes at most this part of the budget for standing agents in a tick, so that several threads have work.
+    pub first_jobs_per_budget: u32,
+    /// The same for the other budgets.
+    pub jobs_per_budget: u32,
+    /// Tables, portal graphs and navigation views that nobody uses are dropped this often.
+    pub sweep_ticks: u64,
+    /// One revision of a portal graph takes up new prices for this many ticks' budget.
+    pub repricing_ticks: u32,
+    /// The most fields or tables that a tick looks at in search of a stale one.
+    pub refresh_looks: usize,
+    /// A table with a coarser one above it is refreshed in one turn out of so many. The coarse ones choose the bottlenecks.
+    pub fine_table_turns: u8,
+    /// A flow field is made anew when its goal has moved this far. Until then the arrival field serves.
+    pub drift_tiles: u32,
+    /// The most chunks of flow field that one walker pays for, however much memory is free.
+    pub chunks_per_walker: usize,
+    /// A goal that spans at most this many chunks lies wholly within its field, however little memory is free.
+    pub least_goal_chunks: usize,
+    /// A field is remade smaller when it has more than this many times the chunks that its walkers pay for.
+    pub oversize_factor: usize,
+    /// A step that wastes no more than this, in 24ths of a step, is as good as the best. Without that slack the noise in
+    /// prices would gather a crowd into single file.
+    pub tie_waste: i32,
+    /// A step that gets nearer and wastes more than this, such as one into a swamp, does not count as progress.
+    pub fair_waste: i32,
+    /// In an arrival field, walking through a settled agent counts as this many twelfths of a step more.
+    pub settled_toll: u8,
+    /// An arrival field leads to one vacancy for every so many who have settled. With fewer vacancies a crowd settles more
+    /// slowly, and with more less tightly.
+    pub settled_per_vacancy: usize,
+    /// How far an arrival field reaches beyond the settled crowd.
+    pub arrival_margin_tiles: i32,
+    /// From this many walkers on, it reaches a whole chunk beyond.
+    pub arrival_crowd: u32,
+    /// An opening is cut into portals no wider than this, so that a route knows roughly where it crosses. Narrower ones
+    /// would bunch a crowd up.
+    pub portal_width_tiles: usize,
+    /// Agents fan out over the exits that are within a sector's *slack* of the best. That is the sum of its prices over this.
+    pub price_per_slack: u32,
+    /// The least slack, in 24ths of a step.
+    pub least_slack: u32,
+    /// The most slack, likewise.
+    pub most_slack: u32,
+    /// A district of the hierarchy is this many times as wide as one of the level below.
+    pub district_growth: i32,
+    /// The top level's tables cover the world, which is at most this many of its districts wide.
+    pub top_districts: i32,
+    /// Searching the portals of this many chunks takes about as long as flooding one.
+    pub table_chunks_per_unit: usize,
+}
+
+/// How traffic becomes prices. A price is in twelfths of a step, and a *side* is the world's longer one, in tiles.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PricingRules {
+    /// Under `Pricing::Classic`, the price of each agent nearby.
+    pub classic_price: u8,
+    /// The time between its updates.
+    pub classic_period_ticks: u64,
+    /// Under `Pricing::Averaged`, updates are a step apart for every so many tiles of the side. An update takes time for each
+    /// chunk, and a large world changes slowly.
+    pub side_per_period_step: u32,
+    /// The least and the most steps between updates.
+    pub period_steps: [u32; 2],
+    /// A long average needs no more than samples, so an agent's steps are counted about 2 to this power times in a period.
+    pub samples_per_period_log2: u32,
+    /// Traffic is remembered for this fraction of the steps that cross the world. Were it much less, routes would flip to
+    /// and fro.
+    pub memory_per_side: [u32; 2],
+    /// The least and the most steps that it is remembered for.
+    pub memory_steps: [u32; 2],
+    /// At first only this part of that time is remembered, so that the first jams are priced sooner.
+    pub first_memory_cut: u32,
+    /// The running average of a counter that counts in every step.
+    pub full_average: u32,
+    /// The price of a tile with such an average: for opposing, crossing and following traffic, and for waits. On a small
+    /// world routes are refreshed every few ticks, and a steep price for opposing traffic keeps lanes apart.
+    pub small_world_prices: [u32; 4],
+    /// The same on a large world. There a lane would have moved by the time that routes knew of it.
+    pub large_world_prices: [u32; 4],
+    /// The sides between which one list gives way to the other.
+    pub small_and_large_side: [u32; 2],
+    /// The kernel's lower bound on prices.
+    pub price_floor: u8,
+    /// The highest price.
+    pub price_cap: u8,
+    /// Prices keep time in a crowd's steps, but in none longer than 2 to this power in ticks.
+    pub slowest_step_log2: u32,
+}
+
+/// How contests for tiles are settled.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MovementRules {
+    /// Up to this many agents are arbitrated in one pass. That is quicker than waking threads, and bounds no chain.
+    pub one_pass_movers: u32,
+    /// How far outside its block an agent can be pushed from. At most 30, since it looks and steps one tile further, and
+    /// blocks of one colour must not meet.
+    pub block_margin_tiles: i32,
+    /// The rounds of the free-move pass. Each moves at least the next in every file of followers.
+    pub free_move_rounds: usize,
+    /// After waiting this long, an agent takes steps that it would rather not.
+    pub patience_ticks: u16,
+    /// After waiting this long it is blocked, unless it is only in a queue.
+    pub blocked_ticks: u16,
+    /// Turns go by time on the way, and a level of priority is worth this much of it. At most 256.
+    pub ticks_per_priority: u32,
+    /// Being on the way through a door is worth this much. The door then serves one direction for a while, and does not lose
+    /// its time on pushing agents back out. At most 256.
+    pub door_bonus_ticks: u16,
+    /// Time on the way counts no further. At most 65,535.
+    pub oldest_ticks: u32,
+    /// A pusher looks this far down a corridor. A longer one, which may be a loop, counts as leading nowhere special.
+    pub corridor_look_tiles: usize,
+    /// A large body pushes at most this many others in a row.
+    pub body_push_depth: u32,
+    /// How long a large body that was pushed off its goal waits for the pusher to get past.
+    pub body_courtesy_ticks: u16,
+    /// How far ahead a large body looks for obstacles. One that has stepped aside by its whole width must still see them.
+    pub detour_look_steps: usize,
+    /// How far from such a body its detour can lead. At most 15.
+    pub detour_reach_tiles: usize,
+}
+
+/// How the nearest free tile is chosen.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlacementRules {
+    /// A nearer tile counts as behind a wall if the way to it leads this much further from the origin.
+    pub detour_tiles: u32,
+    /// A free tile this near is taken without looking for a nearer one behind a wall.
+    pub adjacent_tiles: u32,
+}
+
+/// Which of several ways a path query gives.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PathRules {
+    /// `fast` gives the optimal path up to this length. Going by the portals would be a large detour, and the search is quick.
+    pub short_way_tiles: usize,
+    /// `fast` raises its estimate by this much. That spares most of the search, and costs little length.
+    pub greed_32nds: u64,
+    /// It then straightens stretches of these lengths, in this order.
+    pub straightened_steps: [usize; 3],
+    /// A jump of the exact search goes back into the queue after this many steps, lest it sweep a plain that leads nowhere.
+    pub longest_jump_steps: u32,
+    /// The estimate measures more goals than this as one box.
+    pub separate_goals: usize,
+}
