@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use throng_jobs::Executor;
 
 use super::intent::{Intent, Mood};
-use super::plan::{BATCH_CLUSTERS, Batch, Decision, Plan};
+use super::proposals::{BATCH_CLUSTERS, Batch, Decision, Plan};
 use super::{Movement, Scene};
 use crate::agents::description::{Handover, Time};
 use crate::agents::lifecycle::Notice;
@@ -25,7 +25,7 @@ const MOVERS_PER_SWEPT_CHUNK: usize = 8;
 
 /// What a commit is to note.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Recording {
+pub(crate) struct ReportOptions {
     pub tick: u64,
     /// Unless traffic is not counted.
     pub sampling: Option<Sampling>,
@@ -35,7 +35,7 @@ pub(crate) struct Recording {
 
 /// The outcome of a tick's movement, in no particular order.
 #[derive(Debug, Default)]
-pub(crate) struct Report {
+pub(crate) struct MovementReport {
     pub notices: Vec<(AgentId, Notice)>,
     pub needs: Vec<(RouteKey, TileIndex)>,
     /// Empty unless the moves were asked for.
@@ -48,8 +48,8 @@ pub(crate) struct Report {
     pub is_lively: bool,
 }
 
-impl Report {
-    fn absorb(&mut self, other: &mut Report) {
+impl MovementReport {
+    fn absorb(&mut self, other: &mut MovementReport) {
         self.notices.append(&mut other.notices);
         self.needs.append(&mut other.needs);
         self.steps_taken.append(&mut other.steps_taken);
@@ -69,7 +69,7 @@ struct Commit<'a> {
     has_large_bodies: bool,
     /// Whether all taken tiles have been freed already.
     is_released: bool,
-    recording: Recording,
+    recording: ReportOptions,
 }
 
 impl Movement {
@@ -79,9 +79,9 @@ impl Movement {
         arena: &mut Arena,
         navs: &Navs,
         goals: &Goals,
-        recording: Recording,
+        recording: ReportOptions,
         executor: &Executor,
-        report: &mut Report,
+        report: &mut MovementReport,
     ) {
         let has_slow_ground = navs.iter().any(|(_, nav)| nav.has_slow_ground);
         let is_released = self.mover_count as usize >= arena.grid.chunk_count() * MOVERS_PER_SWEPT_CHUNK;
@@ -100,7 +100,7 @@ impl Movement {
             recording,
         };
         let mut batches: Vec<_> = arena.clusters.chunks_mut(BATCH_CLUSTERS).zip(self.ledger.batches()).collect();
-        self.reports.resize_with(batches.len(), Report::default);
+        self.reports.resize_with(batches.len(), MovementReport::default);
         executor.for_each_zip(&mut batches, &mut self.reports, |_, (clusters, batch), report| {
             commit_batch(&commit, clusters, batch, report);
         });
@@ -120,7 +120,12 @@ impl Scene<'_> {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn commit_batch(commit: &Commit<'_>, clusters: &mut [AgentColumns], batch: &mut Batch<'_>, report: &mut Report) {
+fn commit_batch(
+    commit: &Commit<'_>,
+    clusters: &mut [AgentColumns],
+    batch: &mut Batch<'_>,
+    report: &mut MovementReport,
+) {
     let mut traffic = TrafficQueue::default();
     for index in 0..clusters.len() {
         if batch.rolls.get(index + 1).is_some_and(|next| next.proposers != 0) {
@@ -141,7 +146,13 @@ type TrafficQueue = SmallVec<[(TileIndex, u8); LANES]>;
 
 impl Commit<'_> {
     #[inline(always)]
-    fn cluster(&self, agents: &mut AgentColumns, mut plan: Plan<'_>, traffic: &mut TrafficQueue, report: &mut Report) {
+    fn cluster(
+        &self,
+        agents: &mut AgentColumns,
+        mut plan: Plan<'_>,
+        traffic: &mut TrafficQueue,
+        report: &mut MovementReport,
+    ) {
         let (cluster, decisions) = (plan.cluster, plan.take_decisions());
         let (moved, unusual) = (lanes_where(|lane| decisions[lane].has_moved()), !plan.roll.usual);
         let landed =
@@ -281,7 +292,7 @@ impl Commit<'_> {
         traffic.clear();
     }
 
-    fn report_step(&self, agents: &AgentColumns, lane: usize, report: &mut Report) {
+    fn report_step(&self, agents: &AgentColumns, lane: usize, report: &mut MovementReport) {
         let (id, flags) = (agents.id[lane], agents.flags[lane]);
         if agents.way[lane] == Reachability::Barred || agents.heading[lane] == Heading::LINK {
             report.notices.push((id, Notice::WayInDoubt));
@@ -299,7 +310,7 @@ impl Commit<'_> {
         }
     }
 
-    fn report_wait(&self, slot: Slot, agents: &AgentColumns, intent: Intent, report: &mut Report) {
+    fn report_wait(&self, slot: Slot, agents: &AgentColumns, intent: Intent, report: &mut MovementReport) {
         let lane = slot.lane();
         let (id, is_stuck) = (agents.id[lane], agents.flags[lane].contains(AgentFlags::STUCK));
         report.is_lively |=

@@ -26,27 +26,27 @@ pub(crate) struct Scene<'a> {
 impl<'a> Scene<'a> {
     /// An agent's cluster and lane.
     #[inline]
-    pub(super) fn agent(&self, slot: Slot) -> (&'a AgentColumns, usize) {
+    pub(crate) fn agent(&self, slot: Slot) -> (&'a AgentColumns, usize) {
         (&self.arena.clusters[slot.cluster()], slot.lane())
     }
 
-    pub(super) fn nav(&self, slot: Slot) -> &'a Nav {
+    pub(crate) fn nav(&self, slot: Slot) -> &'a Nav {
         let (agents, lane) = self.agent(slot);
         &self.navs[agents.nav[lane]]
     }
 
-    pub(super) fn size(&self, slot: Slot) -> u8 {
+    pub(crate) fn size(&self, slot: Slot) -> u8 {
         let (agents, lane) = self.agent(slot);
         agents.size[lane]
     }
 
-    pub(super) fn has(&self, slot: Slot, flags: AgentFlags) -> bool {
+    pub(crate) fn has(&self, slot: Slot, flags: AgentFlags) -> bool {
         let (agents, lane) = self.agent(slot);
         agents.flags[lane].intersects(flags)
     }
 
     /// What an agent's route would say to it on `tile_index`.
-    pub(super) fn flow_cell_on(&self, slot: Slot, tile_index: TileIndex) -> FlowCell {
+    pub(crate) fn flow_cell_on(&self, slot: Slot, tile_index: TileIndex) -> FlowCell {
         let (agents, lane) = self.agent(slot);
         let Some(route) = agents.route[lane].filter(|_| self.has(slot, AgentFlags::WALKS | AgentFlags::SETTLED)) else {
             return FlowCell::NONE;
@@ -64,12 +64,12 @@ impl<'a> Scene<'a> {
     }
 
     /// False only if an agent's hint on `tile_index` is not [`FlowCell::END`].
-    pub(super) fn may_end_on(&self, slot: Slot, tile_index: TileIndex) -> bool {
+    pub(crate) fn may_end_on(&self, slot: Slot, tile_index: TileIndex) -> bool {
         let (agents, lane) = self.agent(slot);
         agents.route[lane].is_some_and(|route| self.routing.goals[route].may_end_on(self.arena.grid.tile(tile_index)))
     }
 
-    pub(super) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
+    pub(crate) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
         let goal = |(agents, lane): (&AgentColumns, usize)| {
             agents.goal[lane].filter(|_| agents.flags[lane].intersects(AgentFlags::WALKS | AgentFlags::SETTLED))
         };
@@ -77,7 +77,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether an agent never makes way for `team`.
-    pub(super) fn is_foe(&self, slot: Slot, team: Team) -> bool {
+    pub(crate) fn is_foe(&self, slot: Slot, team: Team) -> bool {
         let (agents, lane) = self.agent(slot);
         self.is_mixed && (agents.status[lane] == Status::Holding || !self.teams.may_push(team, agents.team[lane]))
     }

@@ -10,11 +10,11 @@ use crate::{Rect, Tile};
 const SIDE: i32 = 2 * CHUNK_SIDE as i32;
 
 /// How far outside its block an agent can be pushed from. It looks and steps one tile further.
-pub(super) const MARGIN: i32 = SIDE / 2 - 2;
+pub(crate) const MARGIN: i32 = SIDE / 2 - 2;
 
 /// The cut of one tick. Blocks are numbered by layer, then row, then column.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tiling {
+pub(crate) struct Tiling {
     shift: i32,
     columns: i32,
     rows: i32,

@@ -31,7 +31,7 @@ pub use machine::Counters;
 
 use crate::agents::store::Resort;
 use crate::base::lru_cache::LruCache;
-use crate::movement::{Movement, Report};
+use crate::movement::{Movement, MovementReport};
 use crate::persist::save::Recording;
 use crate::persist::state::{Settings, State};
 use crate::queries::areas::Census;
@@ -69,7 +69,7 @@ pub struct Simulation {
     agent_index: AgentIndex,
     keeper: Keeper,
     movement: Movement,
-    report: Report,
+    report: MovementReport,
     query_navs: NavCache,
     path_cache: PathCache,
     censuses: LruCache<Census>,

@@ -13,7 +13,7 @@ use super::{Settings, Simulation};
 use crate::agents::lifecycle::{Crowd, Lifecycle};
 use crate::agents::store::{AgentFlags, StepTaken};
 use crate::base::workers::Workers;
-use crate::movement::{Recording, Report, Scene};
+use crate::movement::{MovementReport, ReportOptions, Scene};
 use crate::queries::spatial::{Additions, Surroundings};
 use crate::routing::{Inputs, Routing};
 use crate::sync::events::Journal;
@@ -32,7 +32,7 @@ impl Simulation {
         self.state.crowd.forget_places();
         let (tick, settings, world, executor, compute) =
             (self.state.tick, self.state.settings, &*self.state.world, &self.executor, &self.compute);
-        let recording = Recording {
+        let recording = ReportOptions {
             tick,
             sampling: self.state.congestion.sampling(),
             moves: self.state.journal.kinds.contains(EventKinds::MOVED) || self.state.journal.tracker.is_some(),
@@ -104,13 +104,14 @@ impl Simulation {
         );
         let access = (movement.write(), crowd.write(), navs.read(), routing.read());
         graph.job("first pass", access, |(movement, crowd, navs, routing)| {
-            movement.first_pass(settings.scene(world, crowd, navs, routing, tick));
+            movement.arbitrate_serially(settings.scene(world, crowd, navs, routing, tick));
+            movement.bin_movers(&world.grid, tick);
         });
         graph.job(
             "arbitrate",
             (movement.write(), crowd.write(), navs.read(), routing.read()),
             |(movement, crowd, navs, routing)| {
-                movement.arbitrate(settings.scene(world, crowd, navs, routing, tick), executor);
+                movement.arbitrate_blocks(settings.scene(world, crowd, navs, routing, tick), executor);
             },
         );
         let access = (movement.write(), crowd.write(), navs.read(), routing.read(), report.write());
@@ -218,7 +219,7 @@ impl Settings {
 }
 
 /// Turns a report's moves and contacts into events.
-fn record_movement(report: &mut Report, scene: Scene<'_>, world: &World, journal: &mut Journal) {
+fn record_movement(report: &mut MovementReport, scene: Scene<'_>, world: &World, journal: &mut Journal) {
     if !journal.kinds.contains(EventKinds::MOVED) {
         report.steps_taken.clear();
     }

@@ -2,21 +2,21 @@
 
 use multiversion::multiversion;
 
-use super::Scene;
-use super::plan::Roll;
-use super::tiling::Tiling;
 use crate::agents::store::AgentColumns;
 use crate::base::direction::set_bits;
 use crate::base::grid::CHUNK_TILES;
 use crate::base::prefetch::prefetch;
 use crate::base::simd::{LANES, each_lane, lanes_where};
+use crate::movement::Scene;
+use crate::movement::proposals::Roll;
+use crate::movement::tiling::Tiling;
 use crate::routing::{Beacon, ExitPortal, FlowCell, FlowCellRef, Glimpse, RouteKey, pair};
 use crate::world::nav::TileFlags;
 
 const BEACONS: usize = 64;
 
 /// The beacons that were looked up last, by the low bits of their routes' numbers.
-pub(super) struct Beacons<'a>([(u32, Beacon<'a>); BEACONS]);
+pub(crate) struct Beacons<'a>([(u32, Beacon<'a>); BEACONS]);
 
 impl<'a> Beacons<'a> {
     pub fn new() -> Self {
@@ -36,7 +36,7 @@ impl<'a> Beacons<'a> {
 }
 
 /// By lane. What the other lanes hold is left over, and means nothing.
-pub(super) struct Sights<'a> {
+pub(crate) struct Sights<'a> {
     cells: [FlowCellRef<'a>; LANES],
     tile_flags: [&'a TileFlags; LANES],
     /// The first tile of the agent's chunk, and the ends of its [`Glimpse`].

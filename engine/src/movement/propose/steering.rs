@@ -1,16 +1,16 @@
 //! Turns a hint into an intent. All of it is arithmetic in 16 bits, so that a cluster's walkers can be steered at once.
 
-use super::intent::{Intent, Mood, PATIENCE_TICKS};
 use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dir, Dirs, Moves};
 use crate::base::grid::CHUNK_SIDE;
 use crate::base::simd::select;
+use crate::movement::intent::{Intent, Mood, PATIENCE_TICKS};
 use crate::routing::FlowCell;
 use crate::world::nav::TileFlags;
 
 /// What is alike for all agents in a tick.
 #[derive(Clone, Copy)]
-pub(super) struct Steering {
+pub(crate) struct Steering {
     pub moves: Moves,
     /// A hash of the seed and the tick.
     pub salt: u16,
@@ -18,7 +18,7 @@ pub(super) struct Steering {
 
 /// What the choice among equally good steps goes by.
 #[derive(Clone, Copy)]
-pub(super) struct Bearing {
+pub(crate) struct Bearing {
     /// The low bits of the agent's id, and its tile's index in the chunk.
     pub id: u16,
     pub local: u16,

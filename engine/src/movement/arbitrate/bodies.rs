@@ -3,15 +3,15 @@
 //! A large body may have several agents in its way, and one step aside may not take an agent out of it. So it has them
 //! step towards the nearer edge and waits until all are clear. If one cannot move, the others' steps are undone.
 
-use super::chain::{Arbiter, Frame};
+use super::candidates::Options;
 use super::detour::Dodge;
-use super::intent::{Intent, Mood};
-use super::options::Options;
-use super::plan::{Decision, Step};
+use super::pibt::{Arbiter, Frame};
 use crate::agents::store::{AgentColumns, AgentFlags};
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
+use crate::movement::intent::{Intent, Mood};
+use crate::movement::proposals::{Decision, Step};
 use crate::{Rect, Team};
 
 /// A large body pushes at most this many others in a row.
@@ -31,7 +31,7 @@ enum Progress {
 impl Arbiter<'_> {
     /// Takes the turn of a large body or a flyer, and says whether it moved. For any other, prepares its frame.
     #[inline(never)]
-    pub(super) fn reach_far(&mut self, frame: &mut Frame) -> Option<bool> {
+    pub(crate) fn reach_far(&mut self, frame: &mut Frame) -> Option<bool> {
         let (Frame { slot, tile_index, .. }, intent) = (*frame, frame.intent.unpack());
         let grid = &self.scene.arena.grid;
         let link = intent.is(Mood::WANTS_LINK).then(|| self.link_for(frame)).flatten();

@@ -2,14 +2,14 @@
 
 use throng_jobs::{Executor, Tasks};
 
-use super::plan::Plans;
+use super::free_moves::Bid;
 use super::scheduling::{Scheduling, deal};
-use super::surge::Bid;
-use super::tiling::{MARGIN, Tiling};
 use crate::agents::occupancy::OccupancyChunk;
 use crate::agents::store::Arena;
 use crate::base::grid::{SIDE, TileIndex};
 use crate::base::prefetch::prefetch_all;
+use crate::movement::proposals::Plans;
+use crate::movement::tiling::{MARGIN, Tiling};
 use crate::{Rect, Tile};
 
 /// A block with so many movers holds a jam.
@@ -17,7 +17,7 @@ const JAM_MOVERS: u32 = 1024;
 
 /// One block of one tick.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Block<'a> {
+pub(crate) struct Block<'a> {
     /// Clusters, and lanes in them.
     pub movers: &'a [(usize, u64)],
     pub mover_count: usize,
@@ -43,7 +43,7 @@ struct Bin {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Blocks {
+pub(crate) struct Blocks {
     pub scheduling: Scheduling,
     /// By block.
     bins: Vec<Bin>,

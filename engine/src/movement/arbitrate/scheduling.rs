@@ -19,7 +19,7 @@ pub enum Scheduling {
 }
 
 /// Calls `run` with each of `blocks`, none of which touch. `describe` gives a block's tiles and its movers.
-pub(super) fn deal(
+pub(crate) fn deal(
     blocks: &[usize],
     executor: &Executor,
     describe: impl Fn(usize) -> (Rect, u32),

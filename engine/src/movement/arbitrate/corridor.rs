@@ -3,15 +3,15 @@
 //! Pushing an agent into a dead end, or past the pusher's goal, only puts off the conflict. So the pusher looks down
 //! the corridor, and if it comes to that, backs off to the last junction and draws the other out after it.
 
-use super::Swaps;
-use super::chain::{Arbiter, Frame};
-use super::intent::{Intent, Mood};
-use super::options::Options;
-use super::plan::Step;
+use super::candidates::Options;
+use super::pibt::{Arbiter, Frame};
 use crate::agents::store::AgentFlags;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
+use crate::movement::Swaps;
+use crate::movement::intent::{Intent, Mood};
+use crate::movement::proposals::Step;
 use crate::routing::FlowCell;
 
 /// A longer corridor, which may be a loop, counts as leading nowhere special.
@@ -30,7 +30,7 @@ struct Stretch {
 impl Arbiter<'_> {
     /// If the agent that heads a chain must let another out, it tries to, and this says whether it moved.
     #[inline(never)]
-    pub(super) fn back_off(&mut self, frame: Frame) -> Option<bool> {
+    pub(crate) fn back_off(&mut self, frame: Frame) -> Option<bool> {
         let (Frame { slot, tile_index, .. }, intent) = (frame, frame.intent.unpack());
         let (grid, occupancy, ahead) = (&self.scene.arena.grid, &self.scene.arena.occupancy, intent.first);
         if self.scene.swaps == Swaps::Always || ahead.is_diagonal() || intent.is(Mood::GENTLE | Mood::WANTS_LINK) {
@@ -66,7 +66,7 @@ impl Arbiter<'_> {
 
     /// Whether a pushed agent, by going its own way, would get in front of a pusher who must then pass it.
     #[inline(never)]
-    pub(super) fn is_leading_astray(
+    pub(crate) fn is_leading_astray(
         &self,
         slot: Slot,
         tile_index: TileIndex,

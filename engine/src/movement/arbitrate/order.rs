@@ -3,10 +3,10 @@
 //! In a jam the first few chains move nearly everybody. So only the most urgent are sorted, and after their turns those
 //! who have been decided are dropped.
 
-use super::intent::Intent;
 use crate::agents::store::{AgentColumns, AgentFlags, Arena};
 use crate::base::simd::select;
 use crate::base::slot::Slot;
+use crate::movement::intent::Intent;
 
 /// A level of priority is worth this many ticks on the way.
 const TICKS_PER_PRIORITY: u32 = 256;
@@ -24,7 +24,7 @@ const FEW_TURNS: usize = 48;
 
 /// The lower it is, the sooner an agent has its turn. It ends in the low bits of the id, and the rest of that breaks a tie.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Rank(u32);
+pub(crate) struct Rank(u32);
 
 impl Rank {
     /// What an agent gains by passing through a door.
@@ -48,7 +48,7 @@ impl Rank {
 
 /// A rank above a slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Turn(u64);
+pub(crate) struct Turn(u64);
 
 impl Turn {
     #[inline(always)]
@@ -68,7 +68,7 @@ impl Turn {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Turns {
+pub(crate) struct Turns {
     /// The first `count` are still to come.
     waiting: Vec<Turn>,
     count: usize,

@@ -5,16 +5,16 @@
 
 use multiversion::multiversion;
 
-use super::Scene;
 use super::blocks::Block;
-use super::intent::{Intent, Mood};
-use super::plan::{Decision, Plans};
-use super::turns::{Turn, Turns};
+use super::order::{Turn, Turns};
 use crate::agents::occupancy::Row;
 use crate::base::direction::{Dir, Moves, set_bits};
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, TileIndex};
 use crate::base::simd::select;
 use crate::base::slot::Slot;
+use crate::movement::Scene;
+use crate::movement::intent::{Intent, Mood};
+use crate::movement::proposals::{Decision, Plans};
 
 /// Each round moves at least the next in every file of followers.
 const ROUNDS: usize = 3;
@@ -30,7 +30,7 @@ type Padded = [u32; ROWS + 2];
 
 /// A mover's kind above its place in the block. The kind is the direction that it takes if the tile is vacant.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Bid(u16);
+pub(crate) struct Bid(u16);
 
 impl Bid {
     /// The kind of one that needs a turn. The tiles beside it are kept for that.
@@ -64,7 +64,7 @@ impl Bid {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Surge {
+pub(crate) struct Surge {
     /// By kind.
     bids: Vec<Plane>,
     movers: Vec<(Slot, Bid)>,
@@ -73,7 +73,7 @@ pub(super) struct Surge {
 
 /// Moves whom it can of a block's movers, and lists the others in `turns`.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-pub(super) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memory: &mut Surge, turns: &mut Turns) {
+pub(crate) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memory: &mut Surge, turns: &mut Turns) {
     let (occupancy, count) = (&scene.arena.occupancy, block.mover_count);
     for list in [&mut memory.movers, &mut memory.winners] {
         list.resize(list.len().max(count), (Slot(0), Bid::default()));

@@ -3,20 +3,20 @@
 //! Each member of a chain takes its tile at once, and the one whom it displaces is next. So a chain that succeeds has
 //! nothing left to do, and one look at the tiles around tells a member all that it can still try.
 
-use super::intent::{Intent, Mood, PackedIntent};
-use super::options::Options;
-use super::plan::{Decision, Plans, Step};
-use super::surge::Surge;
-use super::turns::Turns;
-use super::{Scene, Swaps};
+use super::candidates::Options;
+use super::free_moves::Surge;
+use super::order::Turns;
 use crate::agents::store::Arena;
 use crate::base::direction::Dir;
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
+use crate::movement::intent::{Intent, Mood, PackedIntent};
+use crate::movement::proposals::{Decision, Plans, Step};
+use crate::movement::{Scene, Swaps};
 use crate::{AgentId, Rect, Team};
 
 #[derive(Debug, Default)]
-pub(super) struct Workspace {
+pub(crate) struct Workspace {
     pub turns: Turns,
     pub surge: Surge,
     /// The members of the chain, but for the last.
@@ -30,7 +30,7 @@ pub(super) struct Workspace {
 
 /// A member of a chain.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
+pub(crate) struct Frame {
     pub slot: Slot,
     pub tile_index: TileIndex,
     pub intent: PackedIntent,
@@ -46,12 +46,12 @@ impl Frame {
 
 /// A step that a member of a chain tries.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Attempt {
+pub(crate) struct Attempt {
     pub step: Step,
     pub target: TileIndex,
 }
 
-pub(super) struct Arbiter<'a> {
+pub(crate) struct Arbiter<'a> {
     pub scene: Scene<'a>,
     pub plans: Plans<'a>,
     /// Where agents can be pushed from. Without bounds, they can also be pushed through links.
@@ -247,7 +247,7 @@ impl Arbiter<'_> {
 
 /// Whether somebody has taken the other diagonal of the same square.
 #[inline]
-pub(super) fn crosses(arena: &Arena, plans: &Plans<'_>, tile_index: TileIndex, dir: Dir) -> bool {
+pub(crate) fn crosses(arena: &Arena, plans: &Plans<'_>, tile_index: TileIndex, dir: Dir) -> bool {
     let [left, right] = dir.parts();
     [(left, dir.turned().opposite()), (right, dir.turned())].into_iter().any(|(side, across)| {
         let side = arena.grid.step(tile_index, side);

@@ -2,16 +2,16 @@
 
 use std::hint::select_unpredictable;
 
-use super::intent::PackedIntent;
 use crate::agents::occupancy::Neighbourhood;
 use crate::base::direction::{Dir, Dirs};
+use crate::movement::intent::PackedIntent;
 
 /// Times a set of steps, that set in every tier.
 const EVERY_TIER: u64 = u64::from_le_bytes([1; 8]);
 
 /// Sets of steps, to be tried from the lowest byte up.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Options(u64);
+pub(crate) struct Options(u64);
 
 impl Options {
     /// A step counts in the first tier that has it.

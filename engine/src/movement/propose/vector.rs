@@ -4,14 +4,8 @@ use multiversion::multiversion;
 use smallvec::SmallVec;
 use throng_jobs::Executor;
 
-use super::intent::{HOPE_TICKS, Intent, Mood, PackedIntent};
-use super::plan::{Batch, Decision, Plan, Roll};
-use super::sights::{Beacons, Sights};
+use super::gather::{Beacons, Sights};
 use super::steering::{Bearing, Steering};
-use super::surge::Bid;
-use super::tiling::Tiling;
-use super::turns::Rank;
-use super::{Movement, Scene};
 use crate::agents::description::Time;
 use crate::agents::store::{AgentColumns, AgentFlags, Reachability};
 use crate::base::direction::set_bits;
@@ -19,6 +13,12 @@ use crate::base::grid::CHUNK_SIDE;
 use crate::base::prefetch::prefetch;
 use crate::base::simd::{LANES, each_lane, lanes_where};
 use crate::base::slot::Slot;
+use crate::movement::arbitrate::free_moves::Bid;
+use crate::movement::arbitrate::order::Rank;
+use crate::movement::intent::{HOPE_TICKS, Intent, Mood, PackedIntent};
+use crate::movement::proposals::{Batch, Decision, Plan, Roll};
+use crate::movement::tiling::Tiling;
+use crate::movement::{Movement, Scene};
 use crate::routing::{Asker, ExitPortal, SCOUTS};
 
 /// Proposers that need more than a hint: at a new chunk, near the goal, lost or long stalled.
@@ -169,7 +169,7 @@ impl Scene<'_> {
 
     /// The large agent on the tile that a small one wants most.
     #[inline]
-    pub(super) fn large_blocker(&self, slot: Slot, intent: Intent) -> Option<Slot> {
+    pub(crate) fn large_blocker(&self, slot: Slot, intent: Intent) -> Option<Slot> {
         if !self.arena.has_large_bodies() || intent.best.is_empty() {
             return None;
         }

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use smallvec::SmallVec;
 
+use super::arbitrate::free_moves::Bid;
+use super::arbitrate::order::Rank;
 use super::intent::PackedIntent;
-use super::surge::Bid;
-use super::turns::Rank;
 use crate::base::direction::{Dir, Heading};
 use crate::base::prefetch::prefetch_all;
 use crate::base::simd::{LANES, each_bit};
@@ -15,14 +15,14 @@ use crate::base::slot::Slot;
 use crate::routing::ExitPortal;
 
 /// So many clusters are one thread's at a time.
-pub(super) const BATCH_CLUSTERS: usize = 32;
+pub(crate) const BATCH_CLUSTERS: usize = 32;
 
 /// A step to a neighbour, or by a link if it has no direction.
-pub(super) type Step = Option<Dir>;
+pub(crate) type Step = Option<Dir>;
 
 /// How far arbitration has come with an agent. The low four bits hold a [`Heading`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Decision(u8);
+pub(crate) struct Decision(u8);
 
 impl Decision {
     /// It proposed nothing, and nobody has looked at it.
@@ -65,7 +65,7 @@ impl Decision {
 
 /// Who of one cluster does what in this tick, by lane.
 #[derive(Debug, Default)]
-pub(super) struct Roll {
+pub(crate) struct Roll {
     pub walkers: u64,
     /// Those that proposed, and the walkers that did not, but have an intent too.
     pub proposers: u64,
@@ -85,7 +85,7 @@ pub(super) struct Roll {
 
 /// The memory of all plans, by cluster. The decisions are relaxed atomics for the same reason as the board's cells.
 #[derive(Debug, Default)]
-pub(super) struct Ledger {
+pub(crate) struct Ledger {
     rolls: Vec<Roll>,
     intents: Vec<[PackedIntent; LANES]>,
     ranks: Vec<[Rank; LANES]>,
@@ -126,7 +126,7 @@ impl Ledger {
 }
 
 /// The plans of the clusters from `first` on, for one thread to change.
-pub(super) struct Batch<'a> {
+pub(crate) struct Batch<'a> {
     pub first: usize,
     pub rolls: &'a mut [Roll],
     intents: &'a mut [[PackedIntent; LANES]],
@@ -152,7 +152,7 @@ impl Batch<'_> {
 }
 
 /// One cluster's plan.
-pub(super) struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     pub cluster: usize,
     pub roll: &'a mut Roll,
     pub intents: &'a mut [PackedIntent; LANES],
@@ -190,7 +190,7 @@ impl Plan<'_> {
 
 /// Every agent's plan, by slot.
 #[derive(Clone, Copy)]
-pub(super) struct Plans<'a> {
+pub(crate) struct Plans<'a> {
     /// By cluster.
     pub rolls: &'a [Roll],
     intents: &'a [PackedIntent],

@@ -5,14 +5,14 @@
 
 use multiversion::multiversion;
 
-use super::Scene;
-use super::chain::{Arbiter, Frame, crosses};
-use super::intent::{Intent, Mood};
-use super::options::Options;
-use super::plan::{Decision, Plans};
-use super::tiling::MARGIN;
+use super::candidates::Options;
+use super::pibt::{Arbiter, Frame, crosses};
 use super::yielding::back;
 use crate::Rect;
+use crate::movement::Scene;
+use crate::movement::intent::{Intent, Mood};
+use crate::movement::proposals::{Decision, Plans};
+use crate::movement::tiling::MARGIN;
 
 impl Arbiter<'_> {
     /// Takes a chain on from its `last` member, until it ends or that member's next option needs care. If it ends, this

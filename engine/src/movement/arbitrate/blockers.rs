@@ -1,12 +1,12 @@
 //! Meeting an agent that cannot be pushed: a foe, or a slower walker in mid-step.
 
-use super::chain::{Arbiter, Frame};
-use super::intent::{Intent, Mood};
-use super::options::Options;
+use super::candidates::Options;
+use super::pibt::{Arbiter, Frame};
 use crate::agents::store::{AgentColumns, AgentFlags};
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
+use crate::movement::intent::{Intent, Mood};
 
 impl Arbiter<'_> {
     /// Reports the foe that has stopped an agent, and steps round a foe or a slower agent that walks: routes know only

@@ -1,14 +1,14 @@
 //! How an agent that is pushed makes way.
 
-use super::Swaps;
-use super::chain::{Arbiter, Attempt, Frame};
-use super::intent::{Intent, Mood};
-use super::options::Options;
-use super::plan::Step;
+use super::candidates::Options;
+use super::pibt::{Arbiter, Attempt, Frame};
 use crate::agents::store::AgentFlags;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
+use crate::movement::Swaps;
+use crate::movement::intent::{Intent, Mood};
+use crate::movement::proposals::Step;
 use crate::routing::FlowCell;
 
 impl Arbiter<'_> {
@@ -89,6 +89,6 @@ impl Arbiter<'_> {
 
 /// The direction that undoes `step`, if one does.
 #[inline(always)]
-pub(super) fn back(step: Step) -> Dirs {
+pub(crate) fn back(step: Step) -> Dirs {
     step.map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite()))
 }

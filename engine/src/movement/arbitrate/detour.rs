@@ -5,12 +5,12 @@
 
 use smallvec::SmallVec;
 
-use super::chain::Arbiter;
-use super::intent::{Intent, Mood};
+use super::pibt::Arbiter;
 use crate::agents::store::AgentFlags;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
+use crate::movement::intent::{Intent, Mood};
 
 /// A body that has stepped aside by its whole width still sees what it is avoiding.
 const LOOK_STEPS: usize = 6;
@@ -21,7 +21,7 @@ const REACH: usize = 13;
 /// The side of the square that is searched. A row of it fits 32 bits.
 const SIDE: usize = 2 * REACH + 1;
 
-pub(super) enum Dodge {
+pub(crate) enum Dodge {
     Step(Dir),
     /// The other is about to make room.
     Wait,
@@ -29,7 +29,7 @@ pub(super) enum Dodge {
 
 impl Arbiter<'_> {
     /// What a large body does instead of following its route, if something is in the way that is better not pushed.
-    pub(super) fn dodge(&self, slot: Slot, tile_index: TileIndex, intent: Intent) -> Option<Dodge> {
+    pub(crate) fn dodge(&self, slot: Slot, tile_index: TileIndex, intent: Intent) -> Option<Dodge> {
         if intent.is(Mood::GENTLE | Mood::WANTS_LINK) {
             return None;
         }
