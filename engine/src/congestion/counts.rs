@@ -7,7 +7,7 @@ use throng_jobs::Executor;
 
 use crate::Speed;
 use crate::agents::occupancy::OccupancyGrid;
-use crate::agents::store::{AgentFlags, Arena};
+use crate::agents::store::Arena;
 use crate::base::direction::set_bits;
 use crate::base::simd::lanes_where;
 
@@ -26,9 +26,8 @@ pub(super) fn take_census(arena: &mut Arena, steps: u32, executor: &Executor) ->
     let (walker_count, logarithms) = (AtomicU64::new(0), AtomicU64::new(0));
     executor.for_each_index(arena.clusters.len(), |index| {
         let agents = &arena.clusters[index];
-        let resting = lanes_where(|lane| {
-            (lane < agents.len) & !agents.flags[lane].intersects(AgentFlags::WALKS | AgentFlags::FLIES)
-        });
+        let resting =
+            lanes_where(|lane| (lane < agents.len) & !agents.flags(lane).walks() & !agents.flags(lane).flies());
         set_bits(resting).for_each(|lane| arena.occupancy.count(agents.tile_index[lane], OccupancyGrid::STALLS, steps));
         let sum: u32 = set_bits(agents.walkers).map(|lane| (agents.pace[lane].0 / Speed::FULL.0.0).ilog2()).sum();
         walker_count.fetch_add(agents.walkers.count_ones().into(), Relaxed);

@@ -7,10 +7,11 @@ use throng_jobs::Executor;
 use super::intent::{Intent, Mood};
 use super::proposals::{BATCH_CLUSTERS, Batch, Decision, Plan};
 use super::{Movement, Scene};
+use crate::AgentId;
 use crate::agents::description::{Handover, Time};
 use crate::agents::lifecycle::Notice;
 use crate::agents::occupancy::OccupancyGrid;
-use crate::agents::store::{AgentColumns, AgentFlags, Arena, Reachability, StepTaken};
+use crate::agents::store::{AgentColumns, Arena, StepTaken};
 use crate::base::direction::{Dir, Heading, set_bits};
 use crate::base::grid::{Grid, TileIndex};
 use crate::base::simd::{LANES, blend, each_lane, lanes_where, select};
@@ -18,7 +19,6 @@ use crate::base::slot::Slot;
 use crate::congestion::Sampling;
 use crate::routing::{ExitPortal, Goals, RouteKey, Routing};
 use crate::world::nav::Navs;
-use crate::{AgentId, Status};
 
 /// From so many movers a chunk, freeing all tiles is quicker than freeing theirs.
 const MOVERS_PER_SWEPT_CHUNK: usize = 8;
@@ -161,7 +161,7 @@ impl Commit<'_> {
             agents.exit_portal[lane] = plan.legs[lane];
             if plan.intents[lane].unpack().is(Mood::LOST) {
                 agents.exit_portal[lane] = ExitPortal::NONE;
-                report.needs.extend(agents.route[lane].map(|route| (route, agents.tile_index[lane])));
+                report.needs.extend(agents.route(lane).map(|route| (route, agents.tile_index[lane])));
             }
         }
         self.count(traffic);
@@ -203,19 +203,9 @@ impl Commit<'_> {
                 slowness[lane] = self.finish_step(Slot::new(cluster, lane), agents, headings[lane]);
             }
         }
-        let AgentColumns {
-            handover,
-            due,
-            heading,
-            pace,
-            previous,
-            moved_at,
-            stalled,
-            flags,
-            exit_portal,
-            tile_index,
-            ..
-        } = agents;
+        let flags = each_lane(|lane| agents.flags(lane));
+        let AgentColumns { handover, due, heading, pace, previous, moved_at, stalled, exit_portal, tile_index, .. } =
+            agents;
         let (now, is_diagonal) = (Time::of_tick(tick), each_lane(|lane| headings[lane].is_diagonal()));
         let lags = each_lane(|lane| due[lane].lag_behind(now));
         blend(handover, &has_moved, |lane| Handover::new(heading[lane], lags[lane]));
@@ -226,7 +216,7 @@ impl Commit<'_> {
         blend(moved_at, &has_moved, |_| tick as u32);
         blend(exit_portal, &each_lane(|lane| tile_index[lane].chunk() != before[lane].chunk()), |_| ExitPortal::NONE);
         for lane in 0..LANES {
-            let has_waited = decisions[lane].is_involved() & flags[lane].contains(AgentFlags::WALKS);
+            let has_waited = decisions[lane].is_involved() & flags[lane].walks();
             stalled[lane] = select(has_moved[lane], 0, stalled[lane].saturating_add(has_waited.into()));
         }
     }
@@ -236,7 +226,7 @@ impl Commit<'_> {
     fn release(&self, agents: &AgentColumns, lanes: u64) {
         let release = |tile_index: TileIndex| {
             self.occupancy
-                .occupancy_chunk(tile_index.chunk())
+                .chunk(tile_index.chunk())
                 .into_iter()
                 .for_each(|occupancy_chunk| occupancy_chunk.release_row(tile_index))
         };
@@ -270,8 +260,7 @@ impl Commit<'_> {
             let stride = select(decisions[lane].has_moved(), stride, stride * step_ticks);
             agents.id[lane].0.wrapping_add(self.recording.tick as u32) & (stride - 1) == 0
         };
-        let is_on_foot =
-            |lane: usize| !agents.flags[lane].contains(AgentFlags::FLIES) & (decisions[lane] != Decision::moved(None));
+        let is_on_foot = |lane: usize| !agents.flags(lane).flies() & (decisions[lane] != Decision::moved(None));
         let part = (self.recording.tick >> stride.trailing_zeros()) as usize % 2;
         for lane in set_bits(lanes & lanes_where(is_due) & lanes_where(is_on_foot)) {
             let heading = Dir::new(decisions[lane].heading().0).parts()[part].index();
@@ -293,28 +282,24 @@ impl Commit<'_> {
     }
 
     fn report_step(&self, agents: &AgentColumns, lane: usize, report: &mut MovementReport) {
-        let (id, flags) = (agents.id[lane], agents.flags[lane]);
-        if agents.way[lane] == Reachability::Barred || agents.heading[lane] == Heading::LINK {
+        let (id, flags) = (agents.id[lane], agents.flags(lane));
+        if agents.is_barred(lane) || agents.heading[lane] == Heading::LINK {
             report.notices.push((id, Notice::WayInDoubt));
         }
-        if flags & (AgentFlags::WALKS | AgentFlags::STUCK) != AgentFlags::WALKS {
+        if !flags.walks() || flags.is_stuck() {
             report.notices.push((id, Notice::Shifted));
         }
         // No blind leg ends beside its target, and the route is a cache miss.
         let is_there = |route: RouteKey| self.goals[route].target.contains(agents.tile[lane]);
-        if flags.contains(AgentFlags::WALKS)
-            && !agents.exit_portal[lane].is_blind()
-            && agents.route[lane].is_some_and(is_there)
-        {
+        if flags.walks() && !agents.exit_portal[lane].is_blind() && agents.route(lane).is_some_and(is_there) {
             report.notices.push((id, Notice::Reached));
         }
     }
 
     fn report_wait(&self, slot: Slot, agents: &AgentColumns, intent: Intent, report: &mut MovementReport) {
         let lane = slot.lane();
-        let (id, is_stuck) = (agents.id[lane], agents.flags[lane].contains(AgentFlags::STUCK));
-        report.is_lively |=
-            !is_stuck || (self.recording.give_up_ticks.is_some() && agents.status[lane] == Status::Blocked);
+        let (id, is_stuck) = (agents.id[lane], agents.flags(lane).is_stuck());
+        report.is_lively |= !is_stuck || (self.recording.give_up_ticks.is_some() && agents.is_blocked(lane));
         if intent.is(Mood::ENDS) {
             return report.notices.push((id, Notice::Reached));
         }
@@ -327,11 +312,7 @@ impl Commit<'_> {
         if intent.is(Mood::HOPELESS) && !is_stuck {
             report.notices.push((id, Notice::Stuck));
         }
-        if self
-            .recording
-            .give_up_ticks
-            .is_some_and(|ticks| agents.status[lane] == Status::Blocked && agents.stalled[lane] >= ticks)
-        {
+        if self.recording.give_up_ticks.is_some_and(|ticks| agents.is_blocked(lane) && agents.stalled[lane] >= ticks) {
             report.notices.push((id, Notice::GivesUp));
         }
     }

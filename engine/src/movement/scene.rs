@@ -1,13 +1,13 @@
 //! What movement reads. All of it but the board stands still during a tick.
 
 use super::Swaps;
+use crate::Team;
 use crate::agents::description::Teams;
 use crate::agents::store::{AgentColumns, AgentFlags, Arena};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
 use crate::routing::{ExitPortal, FlowCell, Routing};
 use crate::world::nav::{Nav, Navs};
-use crate::{Status, Team};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scene<'a> {
@@ -40,15 +40,15 @@ impl<'a> Scene<'a> {
         agents.size[lane]
     }
 
-    pub(crate) fn has(&self, slot: Slot, flags: AgentFlags) -> bool {
+    pub(crate) fn flags(&self, slot: Slot) -> AgentFlags {
         let (agents, lane) = self.agent(slot);
-        agents.flags[lane].intersects(flags)
+        agents.flags(lane)
     }
 
     /// What an agent's route would say to it on `tile_index`.
     pub(crate) fn flow_cell_on(&self, slot: Slot, tile_index: TileIndex) -> FlowCell {
         let (agents, lane) = self.agent(slot);
-        let Some(route) = agents.route[lane].filter(|_| self.has(slot, AgentFlags::WALKS | AgentFlags::SETTLED)) else {
+        let Some(route) = agents.route(lane).filter(|_| self.flags(slot).follows_route()) else {
             return FlowCell::NONE;
         };
         let exit_portal = if tile_index.chunk() == agents.tile_index[lane].chunk() {
@@ -66,19 +66,18 @@ impl<'a> Scene<'a> {
     /// False only if an agent's hint on `tile_index` is not [`FlowCell::END`].
     pub(crate) fn may_end_on(&self, slot: Slot, tile_index: TileIndex) -> bool {
         let (agents, lane) = self.agent(slot);
-        agents.route[lane].is_some_and(|route| self.routing.goals[route].may_end_on(self.arena.grid.tile(tile_index)))
+        agents.route(lane).is_some_and(|route| self.routing.goals[route].may_end_on(self.arena.grid.tile(tile_index)))
     }
 
     pub(crate) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
-        let goal = |(agents, lane): (&AgentColumns, usize)| {
-            agents.goal[lane].filter(|_| agents.flags[lane].intersects(AgentFlags::WALKS | AgentFlags::SETTLED))
-        };
+        let goal =
+            |(agents, lane): (&AgentColumns, usize)| agents.goal(lane).filter(|_| agents.flags(lane).follows_route());
         goal(self.agent(a)).is_some_and(|one| Some(one) == goal(self.agent(b)))
     }
 
     /// Whether an agent never makes way for `team`.
     pub(crate) fn is_foe(&self, slot: Slot, team: Team) -> bool {
         let (agents, lane) = self.agent(slot);
-        self.is_mixed && (agents.status[lane] == Status::Holding || !self.teams.may_push(team, agents.team[lane]))
+        self.is_mixed && (agents.is_holding(lane) || !self.teams.may_push(team, agents.team[lane]))
     }
 }

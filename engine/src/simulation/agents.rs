@@ -238,7 +238,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::UnknownAgent`] if the agent does not exist.
     pub fn goal(&self, agent: AgentId) -> Result<Option<&Goal>, Error> {
-        self.state.crowd.get(agent).map(|record| record.goal.map(|goal| self.state.routing.goals.goal(goal)))
+        self.state.crowd.get(agent).map(|record| record.goal().map(|goal| self.state.routing.goals.goal(goal)))
     }
 
     /// An agent's team.

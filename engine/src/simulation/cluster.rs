@@ -78,7 +78,7 @@ impl<'a> Cluster<'a> {
 
     /// Their statuses.
     pub fn statuses(self) -> &'a [Status] {
-        &self.agents.status[..self.agents.len]
+        self.agents.statuses()
     }
 
     /// Their teams.

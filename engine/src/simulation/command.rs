@@ -163,7 +163,7 @@ impl Simulation {
 
     fn carry_out(&mut self, command: Command) -> Result<Outcome, Error> {
         let done = |()| Outcome::Done;
-        self.state.crowd.arena.stirred.clear();
+        self.state.crowd.arena.dirty.clear();
         let (additions, keeper) = (&mut self.state.additions, &mut self.keeper);
         let workers = Workers { executor: &self.executor, compute: &self.compute };
         let outcome = match command {

@@ -1,7 +1,7 @@
 //! What a game needs to keep a copy of the world.
 
 use super::Simulation;
-use crate::agents::store::{AgentFlags, AgentRecord};
+use crate::agents::store::AgentRecord;
 use crate::sync::delta::Tracker;
 use crate::{AgentId, Delta, Destination, Error, Tile};
 
@@ -35,7 +35,7 @@ impl Simulation {
     /// The goal that an agent has neither reached nor given up.
     pub(crate) fn open_goal(&self, agent: AgentId) -> Result<Option<Destination>, Error> {
         let record = self.state.crowd.get(agent)?;
-        let goal = record.goal.filter(|_| !record.flags.intersects(AgentFlags::REPORTED | AgentFlags::GAVE_UP));
+        let goal = record.goal().filter(|_| !record.flags().is_done());
         Ok(goal.map(|goal| self.state.routing.goals.destination(goal)))
     }
 

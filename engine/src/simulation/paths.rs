@@ -51,7 +51,7 @@ impl Simulation {
         let (record, tile_index) = (crowd.on_board(agent)?, world.grid.checked_index(from)?);
         let from = world.grid.tile(tile_index);
         let lead =
-            record.follower().map(|(route, _)| routing.lead(&routing.goals[route], tile_index, from, Heading::LINK));
+            record.followed_route().map(|route| routing.lead(&routing.goals[route], tile_index, from, Heading::LINK));
         let link = lead.filter(|lead| lead.flow_cell == FlowCell::LINK).and_then(|lead| lead.link(tile_index));
         let steps = lead.map_or(FlowCell::NONE, |lead| lead.flow_cell).best().iter().map(Dir::offset);
         Ok(steps.map(move |(dx, dy)| from.offset(dx, dy)).chain(link.map(|to| world.grid.tile(to))))

@@ -10,8 +10,8 @@
 use throng_jobs::{Graph, Resource};
 
 use super::{Settings, Simulation};
-use crate::agents::lifecycle::{Crowd, Lifecycle};
-use crate::agents::store::{AgentFlags, StepTaken};
+use crate::agents::lifecycle::{self, Crowd, Lifecycle};
+use crate::agents::store::StepTaken;
 use crate::base::workers::Workers;
 use crate::movement::{MovementReport, ReportOptions, Scene};
 use crate::queries::spatial::{Additions, Surroundings};
@@ -78,18 +78,17 @@ impl Simulation {
             "topology",
             (navs.write(), routing.write(), crowd.write(), journal.write()),
             |(navs, routing, crowd, journal)| {
-                Lifecycle { world, navs, routing, crowd, journal, tick }.catch_up(workers);
+                let changes = lifecycle::update_views_and_goals(world, navs, routing, crowd, workers);
+                let life = &mut Lifecycle { world, navs, routing, crowd, journal, tick };
+                lifecycle::review_agents(life, &changes, executor);
+                lifecycle::assign_routes(life, workers);
             },
         );
         let access = (routing.write(), jobs.write(), navs.write(), crowd.read(), prices.read());
         graph.job("publish fields", access, |(routing, jobs, navs, crowd, prices)| {
             let prices = prices.as_ref().expect("prices are published first");
             let is_taken = &|tile_index| {
-                crowd
-                    .arena
-                    .occupancy
-                    .get(tile_index)
-                    .is_some_and(|slot| crowd.arena.get(slot).flags.contains(AgentFlags::SETTLED))
+                crowd.arena.occupancy.get(tile_index).is_some_and(|slot| crowd.arena.get(slot).flags().is_settled())
             };
             routing.plan(jobs, navs, Inputs { tick, step_ticks, executor, compute, prices, is_taken });
         });
@@ -125,7 +124,10 @@ impl Simulation {
             }
             record_movement(report, settings.scene(world, crowd, navs, routing, tick), world, journal);
             report.needs.drain(..).for_each(|(route, tile_index)| routing.need(route, tile_index));
-            Lifecycle { world, navs, routing, crowd, journal, tick }.heed(&mut report.notices);
+            lifecycle::apply_outcomes(
+                &mut Lifecycle { world, navs, routing, crowd, journal, tick },
+                &mut report.notices,
+            );
             journal.publish();
             if let Some(tracker) = &mut journal.tracker {
                 tracker.publish(|agent| crowd.status(agent).ok());

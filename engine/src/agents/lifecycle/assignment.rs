@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 use throng_jobs::Executor;
 
-use super::Lifecycle;
+use super::{Crowd, Lifecycle};
 use crate::agents::store::{AgentColumns, AgentFlags, AgentRecord, Reachability};
 use crate::base::grid::body_bounds;
 use crate::base::workers::Workers;
-use crate::routing::{ExitPortal, FlowCell, GoalKey, RouteKey};
-use crate::world::nav::{Builders, Component, NavId, Profile, Update};
+use crate::routing::{ExitPortal, FlowCell, GoalKey, RouteKey, Routing};
+use crate::world::nav::{Builders, Component, NavId, Navs, Profile, Update};
+use crate::world::terrain::World;
 use crate::{AgentId, Goal, Rect, Status};
 
 /// The goal that stands in for an unreachable route's, as seen from one component.
@@ -19,46 +20,71 @@ type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;
 /// An agent with either is done with its goal, and sets out anew if that changes.
 const DONE: AgentFlags = AgentFlags::REPORTED.union(AgentFlags::GAVE_UP);
 
+/// What [`update_views_and_goals`] found changed.
+#[derive(Debug, Default)]
+pub(crate) struct RouteChanges {
+    goals: Vec<GoalKey>,
+    may_change_reachability: bool,
+}
+
+/// Brings the navigation views up to date with the edits, and the routes with their goals.
+pub(crate) fn update_views_and_goals(
+    world: &World,
+    navs: &mut Navs,
+    routing: &mut Routing,
+    crowd: &Crowd,
+    workers: Workers<'_>,
+) -> RouteChanges {
+    let updates = update_navs(world, navs, crowd, workers);
+    let mut may_change_reachability = !updates.is_empty() && crowd.has_approaches;
+    for (id, update) in &updates {
+        routing.touch(*id, &update.chunks);
+        may_change_reachability |= routing.goals.survey(*id, &navs[*id], update) | update.regrouped;
+    }
+    follow_leaders(navs, routing, crowd, AgentId(0)..=AgentId(u32::MAX));
+    RouteChanges { goals: routing.goals.aim(navs), may_change_reachability }
+}
+
+/// Queues the agents whose routes the changes outdate, and lets the members of groups trade places.
+pub(crate) fn review_agents(life: &mut Lifecycle<'_>, changes: &RouteChanges, executor: &Executor) {
+    if changes.may_change_reachability || !changes.goals.is_empty() {
+        life.review(&changes.goals, executor);
+    }
+    life.trade_places(executor);
+}
+
+/// Gives each queued agent its route.
+pub(crate) fn assign_routes(life: &mut Lifecycle<'_>, workers: Workers<'_>) {
+    let mut pending = std::mem::take(&mut life.crowd.pending);
+    pending.sort_unstable();
+    pending.dedup();
+    let mut substitutes = Substitutes::default();
+    pending.drain(..).for_each(|id| life.assign(id, &mut substitutes, workers));
+    life.crowd.pending = pending;
+}
+
+/// Moves the goals that follow these agents to where they stand.
+pub(super) fn follow_leaders(navs: &Navs, routing: &mut Routing, crowd: &Crowd, leaders: RangeInclusive<AgentId>) {
+    routing.goals.follow_leaders(leaders, navs, |leader, goal| {
+        // Through a handle a leader can come to follow itself, and must not run after its own goal for ever.
+        let leader = crowd.on_board(leader).ok().filter(|leader| leader.goal != Some(goal))?;
+        Some(body_bounds(leader.tile, leader.size))
+    });
+}
+
+fn update_navs(
+    world: &World,
+    navs: &mut Navs,
+    crowd: &Crowd,
+    Workers { executor, compute }: Workers<'_>,
+) -> Vec<(NavId, Update)> {
+    navs.update(|nav| {
+        let team = nav.team;
+        nav.update(world, Builders { executor, compute, barred: &|chunk| crowd.barring(chunk, team?) })
+    })
+}
+
 impl Lifecycle<'_> {
-    pub fn catch_up(&mut self, workers: Workers<'_>) {
-        let updates = self.update_navs(workers);
-        let mut is_in_doubt = !updates.is_empty() && self.crowd.has_approaches;
-        for (id, update) in &updates {
-            self.routing.touch(*id, &update.chunks);
-            is_in_doubt |= self.routing.goals.survey(*id, &self.navs[*id], update) | update.regrouped;
-        }
-        self.follow_leaders(AgentId(0)..=AgentId(u32::MAX));
-        let aimed = self.routing.goals.aim(self.navs);
-        if is_in_doubt || !aimed.is_empty() {
-            self.review(&aimed, workers.executor);
-        }
-        self.trade_places(workers.executor);
-
-        let mut pending = std::mem::take(&mut self.crowd.pending);
-        pending.sort_unstable();
-        pending.dedup();
-        let mut substitutes = Substitutes::default();
-        pending.drain(..).for_each(|id| self.assign(id, &mut substitutes, workers));
-        self.crowd.pending = pending;
-    }
-
-    /// Moves the goals that follow these agents to where they stand.
-    pub(super) fn follow_leaders(&mut self, leaders: RangeInclusive<AgentId>) {
-        self.routing.goals.follow_leaders(leaders, self.navs, |leader, goal| {
-            // Through a handle a leader can come to follow itself, and must not run after its own goal for ever.
-            let leader = self.crowd.on_board(leader).ok().filter(|leader| leader.goal != Some(goal))?;
-            Some(body_bounds(leader.tile, leader.size))
-        });
-    }
-
-    fn update_navs(&mut self, Workers { executor, compute }: Workers<'_>) -> Vec<(NavId, Update)> {
-        let crowd = &*self.crowd;
-        self.navs.update(|nav| {
-            let team = nav.team;
-            nav.update(self.world, Builders { executor, compute, barred: &|chunk| crowd.barring(chunk, team?) })
-        })
-    }
-
     /// Finds the agents whose way is not what it was. `aimed` are the goals that have changed, sorted.
     fn review(&mut self, aimed: &[GoalKey], executor: &Executor) {
         let clusters = &self.crowd.arena.clusters;
@@ -172,7 +198,7 @@ impl Lifecycle<'_> {
         let own = self.navs.profile(record.nav);
         let terrain = self.navs.acquire(self.world, &Profile::new(own.class, own.keys().to_vec(), None));
         if !self.navs[terrain].is_current() {
-            self.update_navs(workers);
+            update_navs(self.world, self.navs, self.crowd, workers);
         }
         let route = self.routing.goals.route(goal, terrain, self.navs);
         self.navs.release(terrain);

@@ -21,9 +21,10 @@ mod vacancies;
 use rustc_hash::FxHashSet;
 use throng_jobs::Executor;
 
+pub(crate) use assignment::{assign_routes, review_agents, update_views_and_goals};
 pub(crate) use change::Lifecycle;
 use itinerary::Itinerary;
-pub(crate) use notices::Notice;
+pub(crate) use notices::{Notice, apply_outcomes};
 use vacancies::Vacancies;
 
 use crate::agents::description::{Pace, Teams};

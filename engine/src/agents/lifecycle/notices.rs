@@ -19,8 +19,13 @@ pub(crate) enum Notice {
     GivesUp,
 }
 
+/// Changes the agents' states by what movement reports, and empties the list.
+pub(crate) fn apply_outcomes(life: &mut Lifecycle<'_>, notices: &mut Vec<(AgentId, Notice)>) {
+    life.heed(notices);
+}
+
 impl Lifecycle<'_> {
-    pub fn heed(&mut self, notices: &mut Vec<(AgentId, Notice)>) {
+    fn heed(&mut self, notices: &mut Vec<(AgentId, Notice)>) {
         notices.sort_unstable_by_key(|&(id, notice)| (notice, id));
         for (id, notice) in notices.drain(..) {
             let record = self.crowd.get(id).expect("nobody leaves during a tick");

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::Lifecycle;
+use super::assignment::follow_leaders;
 use super::seating::{Guest, Seating};
 use crate::agents::description::{Handover, Time};
 use crate::agents::store::{AgentFlags, AgentRecord, Arena};
@@ -61,7 +62,7 @@ impl Lifecycle<'_> {
     pub fn despawn(&mut self, ids: &[AgentId]) -> Result<(), Error> {
         self.crowd.check_distinct(ids)?;
         for &id in ids {
-            self.follow_leaders(id..=id);
+            follow_leaders(self.navs, self.routing, self.crowd, id..=id);
             self.journal.shift(id, self.crowd.presence(id), Presence::Absent);
             let record = self.crowd.parked.remove(&id).unwrap_or_else(|| self.lift(id));
             self.let_go(&record);
@@ -72,7 +73,7 @@ impl Lifecycle<'_> {
 
     pub fn park(&mut self, id: AgentId) -> Result<(), Error> {
         self.crowd.on_board(id)?;
-        self.follow_leaders(id..=id);
+        follow_leaders(self.navs, self.routing, self.crowd, id..=id);
         let record = self.lift(id);
         self.crowd.parked.insert(id, record);
         self.journal.shift(id, Presence::At(record.tile), Presence::Parked);

@@ -1,6 +1,6 @@
-//! One chunk of the board: who stands on each tile, and which tiles are *taken*, so that they keep them in this tick.
+//! One chunk of the board: who stands on each tile, and which tiles are *reserved*, so that they keep them in this tick.
 //!
-//! Two bits a tile say whether it is occupied and taken. They show a tile's neighbours in three loads, and let a whole
+//! Two bits a tile say whether it is occupied and reserved. They show a tile's neighbours in three loads, and let a whole
 //! chunk step at once. A word holds a row of them, so movement gives a chunk to one thread at a time.
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,7 +13,7 @@ use crate::base::slot::Slot;
 
 /// A tile's bits, if it is the first of its row.
 const OCCUPIED: u64 = 1;
-const TAKEN: u64 = 1 << CHUNK_SIDE;
+const RESERVED: u64 = 1 << CHUNK_SIDE;
 
 /// For each 3×3 square of bits, the directions from its middle to those that are set.
 static AROUND: [u8; 512] = {
@@ -31,14 +31,14 @@ static AROUND: [u8; 512] = {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Neighbourhood {
     pub occupied: Dirs,
-    pub taken: Dirs,
+    pub reserved: Dirs,
 }
 
-/// A row of a chunk, with bit `x` for each tile. Only an occupied tile is taken, and between ticks none is.
+/// A row of a chunk, with bit `x` for each tile. Only an occupied tile is reserved, and between ticks none is.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Row {
     pub occupied: u32,
-    pub taken: u32,
+    pub reserved: u32,
 }
 
 /// Its methods look only at where a spot lies in its chunk.
@@ -66,8 +66,8 @@ impl OccupancyChunk {
     }
 
     #[inline(always)]
-    pub fn is_taken(&self, tile_index: TileIndex) -> bool {
-        self.bits(tile_index) & TAKEN != 0
+    pub fn is_reserved(&self, tile_index: TileIndex) -> bool {
+        self.bits(tile_index) & RESERVED != 0
     }
 
     /// Whoever stands on an occupied tile.
@@ -86,28 +86,28 @@ impl OccupancyChunk {
     #[inline(always)]
     pub fn occupy(&self, tile_index: TileIndex, slot: Slot) {
         self.set_occupant(tile_index, slot);
-        self.change(tile_index, |row| row & !(TAKEN << tile_index.x()) | OCCUPIED << tile_index.x());
+        self.change(tile_index, |row| row & !(RESERVED << tile_index.x()) | OCCUPIED << tile_index.x());
     }
 
     #[inline(always)]
-    pub fn take(&self, tile_index: TileIndex, slot: Slot) {
+    pub fn reserve(&self, tile_index: TileIndex, slot: Slot) {
         self.set_occupant(tile_index, slot);
-        self.change(tile_index, |row| row | (OCCUPIED | TAKEN) << tile_index.x());
+        self.change(tile_index, |row| row | (OCCUPIED | RESERVED) << tile_index.x());
     }
 
     #[inline(always)]
     pub fn vacate(&self, tile_index: TileIndex) {
-        self.change(tile_index, |row| row & !((OCCUPIED | TAKEN) << tile_index.x()));
+        self.change(tile_index, |row| row & !((OCCUPIED | RESERVED) << tile_index.x()));
     }
 
-    /// Leaves no tile taken in the row of `tile_index`. Any number of threads may do this at once.
+    /// Leaves no tile reserved in the row of `tile_index`. Any number of threads may do this at once.
     #[inline(always)]
     pub fn release_row(&self, tile_index: TileIndex) {
-        self.change(tile_index, |row| row % TAKEN);
+        self.change(tile_index, |row| row % RESERVED);
     }
 
     pub fn release_all(&mut self) {
-        self.rows.iter_mut().for_each(|row| *row.get_mut() %= TAKEN);
+        self.rows.iter_mut().for_each(|row| *row.get_mut() %= RESERVED);
     }
 
     #[inline(always)]
@@ -115,7 +115,7 @@ impl OccupancyChunk {
         let mut rows = [Row::default(); CHUNK_SIDE];
         for (row, word) in rows.iter_mut().zip(&self.rows) {
             let word = word.load(Relaxed);
-            *row = Row { occupied: word as u32, taken: (word / TAKEN) as u32 };
+            *row = Row { occupied: word as u32, reserved: (word / RESERVED) as u32 };
         }
         rows
     }
@@ -123,7 +123,7 @@ impl OccupancyChunk {
     #[inline(always)]
     pub fn set_rows(&self, rows: &[Row; CHUNK_SIDE]) {
         for (word, row) in self.rows.iter().zip(rows) {
-            word.store(u64::from(row.occupied) | (u64::from(row.taken) * TAKEN), Relaxed);
+            word.store(u64::from(row.occupied) | (u64::from(row.reserved) * RESERVED), Relaxed);
         }
     }
 
@@ -132,10 +132,13 @@ impl OccupancyChunk {
     pub fn neighbourhood(&self, tile_index: TileIndex) -> Neighbourhood {
         let three = |dy: usize| {
             let row = self.rows[(tile_index.y() + dy + CHUNK_SIDE - 1) % CHUNK_SIDE].load(Relaxed);
-            row.rotate_right((tile_index.x() as u32).wrapping_sub(1)) & (7 * (OCCUPIED | TAKEN))
+            row.rotate_right((tile_index.x() as u32).wrapping_sub(1)) & (7 * (OCCUPIED | RESERVED))
         };
         let square = three(0) | three(1) << 3 | three(2) << 6;
-        Neighbourhood { occupied: Dirs(AROUND[square as usize % 512]), taken: Dirs(AROUND[(square / TAKEN) as usize]) }
+        Neighbourhood {
+            occupied: Dirs(AROUND[square as usize % 512]),
+            reserved: Dirs(AROUND[(square / RESERVED) as usize]),
+        }
     }
 
     #[inline(always)]

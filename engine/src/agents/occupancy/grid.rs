@@ -41,7 +41,7 @@ impl OccupancyGrid {
 
     #[inline(always)]
     pub fn get(&self, tile_index: TileIndex) -> Option<Slot> {
-        self.occupancy_chunk(tile_index.chunk())
+        self.chunk(tile_index.chunk())
             .filter(|occupancy_chunk| occupancy_chunk.is_occupied(tile_index))
             .map(|occupancy_chunk| occupancy_chunk.occupant(tile_index))
     }
@@ -56,7 +56,7 @@ impl OccupancyGrid {
 
     /// A chunk's plot, if anybody has entered it.
     #[inline(always)]
-    pub fn occupancy_chunk(&self, chunk: usize) -> Option<&OccupancyChunk> {
+    pub fn chunk(&self, chunk: usize) -> Option<&OccupancyChunk> {
         self.pages[chunk].get().map(|page| &page.occupancy_chunk)
     }
 
@@ -87,16 +87,15 @@ impl OccupancyGrid {
             (occupancy_chunk.neighbourhood(tile_index), steps & const { &OUTWARD }[tile_index.edges()]);
         for dir in outward.iter() {
             let next = grid.step(tile_index, dir);
-            let (is_occupied, is_taken) = self
-                .occupancy_chunk(next.chunk())
-                .map_or((false, false), |it| (it.is_occupied(next), it.is_taken(next)));
+            let (is_occupied, is_reserved) =
+                self.chunk(next.chunk()).map_or((false, false), |it| (it.is_occupied(next), it.is_reserved(next)));
             neighbourhood.occupied = neighbourhood.occupied.without(dir) | Dirs(u8::from(is_occupied) << dir.index());
-            neighbourhood.taken = neighbourhood.taken.without(dir) | Dirs(u8::from(is_taken) << dir.index());
+            neighbourhood.reserved = neighbourhood.reserved.without(dir) | Dirs(u8::from(is_reserved) << dir.index());
         }
         neighbourhood
     }
 
-    /// Leaves no tile taken.
+    /// Leaves no tile reserved.
     pub fn release_all(&mut self, executor: &Executor) {
         executor.for_each(&mut self.pages, |_, page| {
             page.get_mut().into_iter().for_each(|page| page.occupancy_chunk.release_all())
@@ -128,15 +127,15 @@ impl OccupancyGrid {
     /// Takes the counters of these chunks, and starts them afresh. It borrows mutably so that a job that calls it must
     /// declare a write.
     pub fn take_traffic(&mut self, chunks: &[usize], executor: &Executor) -> Vec<Traffic> {
-        let mut taken: Vec<Traffic> = bytemuck::zeroed_vec(chunks.len());
-        executor.for_each(&mut taken, |index, traffic| {
+        let mut all: Vec<Traffic> = bytemuck::zeroed_vec(chunks.len());
+        executor.for_each(&mut all, |index, traffic| {
             let cells = self.pages[chunks[index]].get().into_iter().flat_map(|page| &page.traffic);
             for (counters, cell) in traffic.iter_mut().zip(cells) {
                 *counters = cell.load(Relaxed);
                 cell.store(0, Relaxed);
             }
         });
-        taken
+        all
     }
 
     pub fn clear_traffic(&mut self) {
@@ -145,8 +144,7 @@ impl OccupancyGrid {
     }
 
     pub fn occupied(&self, chunk: usize) -> BitRows {
-        self.occupancy_chunk(chunk)
-            .map_or(BitRows::default(), |occupancy_chunk| occupancy_chunk.rows().map(|row| row.occupied))
+        self.chunk(chunk).map_or(BitRows::default(), |occupancy_chunk| occupancy_chunk.rows().map(|row| row.occupied))
     }
 
     /// Allocates only for chunks that this board has not entered.

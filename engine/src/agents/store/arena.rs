@@ -30,14 +30,14 @@ pub(crate) struct Arena {
     pub disorder: u64,
     /// Who has come to a tile, left one or changed team there, for the [`AgentIndex`](super::AgentIndex). Once the list
     /// is full, more may have.
-    pub stirred: Vec<(AgentId, Tile)>,
+    pub dirty: Vec<(AgentId, Tile)>,
 }
 
 impl Arena {
     /// Even one to a cluster, so many have slots that fit 32 bits.
     pub const MAX_AGENTS: u64 = 1 << 25;
 
-    pub const MAX_STIRRED: usize = 64;
+    pub const MAX_DIRTY: usize = 64;
 
     /// A newcomer is stored far from its neighbours, which is as bad as this many steps.
     const NEWCOMER_DISORDER: u64 = 64;
@@ -53,13 +53,13 @@ impl Arena {
             len: 0,
             large_count: 0,
             disorder: 0,
-            stirred: Vec::new(),
+            dirty: Vec::new(),
         }
     }
 
     /// Allocates only where this arena has less room than the other uses.
     pub fn copy_from(&mut self, other: &Arena, executor: &Executor) {
-        let Arena { grid, clusters, occupancy, flyers, slots, thinned, len, large_count, disorder, stirred: _ } = other;
+        let Arena { grid, clusters, occupancy, flyers, slots, thinned, len, large_count, disorder, dirty: _ } = other;
         (self.grid, self.len, self.large_count, self.disorder) = (grid.clone(), *len, *large_count, *disorder);
         self.clusters.resize_with(clusters.len(), AgentColumns::new);
         executor.for_each(&mut self.clusters, |index, cluster| cluster.clone_from(&clusters[index]));
@@ -94,7 +94,7 @@ impl Arena {
     /// Stores an agent whose tile and body are as they were.
     pub fn set(&mut self, slot: Slot, record: &AgentRecord) {
         if self.clusters[slot.cluster()].team[slot.lane()] != record.team {
-            self.stir(record);
+            self.mark_dirty(record);
         }
         self.clusters[slot.cluster()].set(slot.lane(), record);
     }
@@ -222,14 +222,14 @@ impl Arena {
         }
     }
 
-    fn stir(&mut self, record: &AgentRecord) {
-        if self.stirred.len() < Arena::MAX_STIRRED {
-            self.stirred.push((record.id, record.tile));
+    fn mark_dirty(&mut self, record: &AgentRecord) {
+        if self.dirty.len() < Arena::MAX_DIRTY {
+            self.dirty.push((record.id, record.tile));
         }
     }
 
     fn tally(&mut self, record: &AgentRecord, change: isize) {
-        self.stir(record);
+        self.mark_dirty(record);
         let flies = record.flags.contains(AgentFlags::FLIES);
         self.len = self.len.strict_add_signed(change);
         self.large_count = self.large_count.strict_add_signed(change * isize::from(!flies && record.size > 1));

@@ -169,3 +169,95 @@ impl AgentColumns {
         prefetch_part(self, offset_of!(AgentColumns, id)..offset_of!(AgentColumns, status));
     }
 }
+
+impl AgentFlags {
+    #[inline(always)]
+    pub fn walks(self) -> bool {
+        self.intersects(AgentFlags::WALKS)
+    }
+
+    #[inline(always)]
+    pub fn is_settled(self) -> bool {
+        self.intersects(AgentFlags::SETTLED)
+    }
+
+    #[inline(always)]
+    pub fn is_stuck(self) -> bool {
+        self.intersects(AgentFlags::STUCK)
+    }
+
+    #[inline(always)]
+    pub fn flies(self) -> bool {
+        self.intersects(AgentFlags::FLIES)
+    }
+
+    #[inline(always)]
+    pub fn has_settled_before(self) -> bool {
+        self.intersects(AgentFlags::RETURNS)
+    }
+
+    #[inline(always)]
+    pub fn follows_route(self) -> bool {
+        self.intersects(AgentFlags::WALKS | AgentFlags::SETTLED)
+    }
+
+    #[inline(always)]
+    pub fn is_done(self) -> bool {
+        self.intersects(AgentFlags::REPORTED | AgentFlags::GAVE_UP)
+    }
+}
+
+impl AgentRecord {
+    pub fn flags(&self) -> AgentFlags {
+        self.flags
+    }
+
+    pub fn goal(&self) -> Option<GoalKey> {
+        self.goal
+    }
+
+    pub fn followed_route(&self) -> Option<RouteKey> {
+        self.route.filter(|_| self.flags.follows_route())
+    }
+}
+
+impl AgentColumns {
+    #[inline(always)]
+    pub fn flags(&self, lane: usize) -> AgentFlags {
+        self.flags[lane]
+    }
+
+    #[inline(always)]
+    pub fn goal(&self, lane: usize) -> Option<GoalKey> {
+        self.goal[lane]
+    }
+
+    #[inline(always)]
+    pub fn route(&self, lane: usize) -> Option<RouteKey> {
+        self.route[lane]
+    }
+
+    #[inline(always)]
+    pub fn has_open_way(&self, lane: usize) -> bool {
+        self.way[lane] == Reachability::Open
+    }
+
+    #[inline(always)]
+    pub fn is_barred(&self, lane: usize) -> bool {
+        self.way[lane] == Reachability::Barred
+    }
+
+    #[inline(always)]
+    pub fn is_holding(&self, lane: usize) -> bool {
+        self.status[lane] == Status::Holding
+    }
+
+    #[inline(always)]
+    pub fn is_blocked(&self, lane: usize) -> bool {
+        self.status[lane] == Status::Blocked
+    }
+
+    pub fn statuses(&self) -> &[Status] {
+        &self.status[..self.len]
+    }
+}

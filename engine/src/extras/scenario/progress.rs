@@ -6,7 +6,6 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::agents::store::AgentFlags;
 use crate::{AgentId, Simulation, Status, Tile};
 
 const PATCH_SIDE: i32 = 8;
@@ -27,7 +26,7 @@ impl Progress {
         if sim.tick() < self.next_tick {
             return;
         }
-        let walkers = sim.state().crowd.arena.records().filter(|record| record.flags.contains(AgentFlags::WALKS));
+        let walkers = sim.state().crowd.arena.records().filter(|record| record.flags().walks());
         // One who was evicted has moved after its last step's end.
         let step_ticks = walkers.map(|it| (it.due.tick() as u32).wrapping_sub(it.moved_at).cast_signed()).max();
         self.next_tick = sim.tick() + STEPS_PER_SAMPLE * step_ticks.unwrap_or(0).max(1) as u64;

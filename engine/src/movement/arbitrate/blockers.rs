@@ -2,7 +2,7 @@
 
 use super::candidates::Options;
 use super::pibt::{Arbiter, Frame};
-use crate::agents::store::{AgentColumns, AgentFlags};
+use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
@@ -28,8 +28,7 @@ impl Arbiter<'_> {
         self.workspace.contacts.extend(foe.map(|foe| (scene.arena.id(slot), scene.arena.id(foe))));
         let Some(foe) = foe.or(slower) else { return };
         let is_standing = !self.plans.decision(foe).has_moved();
-        if is_standing && scene.has(foe, AgentFlags::WALKS) && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK)
-        {
+        if is_standing && scene.flags(foe).walks() && !intent.is(Mood::LARGE | Mood::GENTLE | Mood::WANTS_LINK) {
             let leads_round = |&side: &Dir| {
                 let beside = grid.step(tile_index, side);
                 let is_clear = |onward: Dir| occupancy.get(grid.step(beside, onward)).is_none();

@@ -103,7 +103,7 @@ impl Blocks {
             chunks
                 .into_iter()
                 .flatten()
-                .filter_map(|chunk| arena.occupancy.occupancy_chunk(chunk))
+                .filter_map(|chunk| arena.occupancy.chunk(chunk))
                 .for_each(OccupancyChunk::prefetch_rows);
             movers.iter().for_each(|&(cluster, _)| plans.prefetch_turns(cluster));
             movers.iter().for_each(|&(cluster, _)| plans.prefetch_intents(cluster));
@@ -111,9 +111,7 @@ impl Blocks {
             if *mover_count >= JAM_MOVERS {
                 let around = tiling.neighbours(place).flat_map(|other| &bins[other].movers);
                 around.for_each(|&(cluster, _)| plans.prefetch_intents(cluster));
-                grid.chunks_in(block.bounds)
-                    .filter_map(|chunk| arena.occupancy.occupancy_chunk(chunk))
-                    .for_each(prefetch_all);
+                grid.chunks_in(block.bounds).filter_map(|chunk| arena.occupancy.chunk(chunk)).for_each(prefetch_all);
             }
             settle(block);
         };

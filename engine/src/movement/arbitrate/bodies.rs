@@ -6,7 +6,7 @@
 use super::candidates::Options;
 use super::detour::Dodge;
 use super::pibt::{Arbiter, Frame};
-use crate::agents::store::{AgentColumns, AgentFlags};
+use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
@@ -36,7 +36,7 @@ impl Arbiter<'_> {
         let grid = &self.scene.arena.grid;
         let link = intent.is(Mood::WANTS_LINK).then(|| self.link_for(frame)).flatten();
         frame.intent = frame.intent.with(Mood::MAY_LINK, link.is_some());
-        if let Some(landing) = link.filter(|_| self.scene.has(slot, AgentFlags::FLIES)) {
+        if let Some(landing) = link.filter(|_| self.scene.flags(slot).flies()) {
             self.note_move(slot, None, landing);
             return Some(true);
         } else if intent.is(Mood::LARGE) {
@@ -67,7 +67,7 @@ impl Arbiter<'_> {
         }
         if let Some(blocker) = self.scene.large_blocker(slot, intent).filter(|_| !intent.is(Mood::GENTLE)) {
             let (ahead, has_choice) = (grid.tile(grid.step(tile_index, intent.first)), intent.nearer.has_several());
-            let has_right_of_way = !self.scene.has(blocker, AgentFlags::WALKS) || self.returns_after(blocker, slot);
+            let has_right_of_way = !self.scene.flags(blocker).walks() || self.returns_after(blocker, slot);
             if (has_right_of_way && !has_choice) || intent.is(Mood::IMPATIENT) {
                 self.plans.decide(slot, Decision::STAYS);
                 self.clear(Rect::new(ahead, ahead), |arbiter, area| {
@@ -83,15 +83,15 @@ impl Arbiter<'_> {
         let (arena, (agents, lane)) = (self.scene.arena, self.scene.agent(slot));
         let around = body_bounds(arena.grid.tile(target), agents.size[lane]).widened(1).tiles();
         let mut others = around.filter_map(|tile| arena.occupancy.get(arena.grid.index_of(tile)?));
-        self.scene.has(slot, AgentFlags::RETURNS)
+        self.scene.flags(slot).has_settled_before()
             && agents.stalled[lane] < COURTESY_TICKS
-            && others.any(|other| self.scene.has(other, AgentFlags::WALKS) && self.returns_after(slot, other))
+            && others.any(|other| self.scene.flags(other).walks() && self.returns_after(slot, other))
     }
 
     /// Whether an agent is on its way back to its goal, and set out later than `other`.
     fn returns_after(&self, slot: Slot, other: Slot) -> bool {
         let age = |(agents, lane): (&AgentColumns, usize)| (self.scene.tick as u32).wrapping_sub(agents.since[lane]);
-        self.scene.has(slot, AgentFlags::RETURNS) && age(self.scene.agent(slot)) < age(self.scene.agent(other))
+        self.scene.flags(slot).has_settled_before() && age(self.scene.agent(slot)) < age(self.scene.agent(other))
     }
 
     fn move_body(&mut self, slot: Slot, intent: Intent, step: Step, target: TileIndex, depth: u32) -> Progress {

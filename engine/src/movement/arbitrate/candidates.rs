@@ -50,7 +50,7 @@ impl Options {
     /// `first` or the next after it.
     #[inline(always)]
     pub fn pick(self, neighbourhood: Neighbourhood, first: Dir) -> Option<(Dir, bool)> {
-        let (vacant, open) = (!neighbourhood.occupied, !neighbourhood.taken);
+        let (vacant, open) = (!neighbourhood.occupied, !neighbourhood.reserved);
         let left = std::num::NonZero::new(self.0 & (u64::from(open.0) * EVERY_TIER))?;
         let tier = Dirs((left.get() >> (left.trailing_zeros() & !7)) as u8);
         let is_vacant = !(tier & vacant).is_empty();

@@ -5,7 +5,6 @@
 
 use super::candidates::Options;
 use super::pibt::{Arbiter, Frame};
-use crate::agents::store::AgentFlags;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
@@ -43,8 +42,7 @@ impl Arbiter<'_> {
         };
         let cornered = neighbour(ahead).filter(is_cornered).filter(is_stranger);
         // Going in ahead of one who has further to go is the same conflict, a tick later.
-        let follows =
-            |&other: &Slot| self.must_pass(other, slot, tile_index, ahead) && self.scene.has(other, AgentFlags::WALKS);
+        let follows = |&other: &Slot| self.must_pass(other, slot, tile_index, ahead) && self.scene.flags(other).walks();
         let behind = || {
             let mut sides = (intent.steps & Dirs::STRAIGHT).without(ahead).iter();
             sides.find_map(|dir| neighbour(dir).filter(follows).filter(is_stranger).map(|other| (other, dir)))
@@ -100,7 +98,7 @@ impl Arbiter<'_> {
         let goes_on = wants(pusher, last.from, last.dir);
         if !goes_on && self.scene.flow_cell_on(pusher, last.from) != FlowCell::END {
             return false;
-        } else if self.scene.has(pushed, AgentFlags::WALKS | AgentFlags::SETTLED) {
+        } else if self.scene.flags(pushed).follows_route() {
             let wants_back = wants(pushed, last.tile_index, last.dir.opposite());
             if goes_on || !wants_back {
                 return wants_back || (goes_on && self.scene.flow_cell_on(pusher, last.tile_index) != FlowCell::END);
@@ -138,7 +136,7 @@ impl Arbiter<'_> {
                 let niche = nav.grid.step(tile_index, side);
                 !nav.steps(niche).has_several()
                     && self.is_within_bounds(niche)
-                    && occupancy.get(niche).is_some_and(|other| self.scene.has(other, AgentFlags::SETTLED))
+                    && occupancy.get(niche).is_some_and(|other| self.scene.flags(other).is_settled())
             };
             let mut exits = (nav.steps(tile_index) & Dirs::STRAIGHT).without(dir.opposite());
             if tile_index.is_in(&nav.chunk(tile_index.chunk()).link_ends)

@@ -6,7 +6,6 @@
 use smallvec::SmallVec;
 
 use super::pibt::Arbiter;
-use crate::agents::store::AgentFlags;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
@@ -81,7 +80,7 @@ impl Arbiter<'_> {
         let (scene, (agents, lane)) = (self.scene, self.scene.agent(slot));
         let is_obstacle = |&other: &Slot| {
             let (others, its) = scene.agent(other);
-            let walks = scene.has(other, AgentFlags::WALKS);
+            let walks = scene.flags(other).walks();
             let is_slower = walks && others.pace[its] > agents.pace[lane];
             let gets_away = || {
                 let theirs = scene.flow_cell_on(other, others.tile_index[its]).nearer();

@@ -38,14 +38,14 @@ fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Fram
         let Intent { nearer, steps, first, team, .. } = frame.intent.unpack();
         let neighbourhood = occupancy.neighbourhood(&arena.grid, occupancy_chunk, frame.tile_index, steps);
         let Some((dir, is_vacant)) = frame.options.pick(neighbourhood, first) else {
-            occupancy_chunk.take(frame.tile_index, frame.slot);
+            occupancy_chunk.reserve(frame.tile_index, frame.slot);
             plans.decide(frame.slot, Decision::STAYS);
             let Some(pusher) = stack.pop() else { return Some(false) };
             (frame, occupancy_chunk) = (pusher, occupancy.enter(pusher.tile_index.chunk()));
             continue;
         };
         if dir.is_diagonal()
-            && (neighbourhood.taken.has(dir.parts()[0]) | neighbourhood.taken.has(dir.parts()[1]))
+            && (neighbourhood.reserved.has(dir.parts()[0]) | neighbourhood.reserved.has(dir.parts()[1]))
             && crosses(arena, plans, frame.tile_index, dir)
         {
             frame.options.remove(dir);
@@ -56,7 +56,7 @@ fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Fram
             occupancy_chunk = occupancy.enter(target.chunk());
         }
         if is_vacant {
-            occupancy_chunk.take(target, frame.slot);
+            occupancy_chunk.reserve(target, frame.slot);
             plans.decide(frame.slot, Decision::moved(Some(dir)));
             return Some(true);
         }
@@ -76,7 +76,7 @@ fn run(scene: &Scene<'_>, plans: &Plans<'_>, bounds: &Rect, stack: &mut Vec<Fram
             *last = frame;
             return None;
         }
-        occupancy_chunk.take(target, frame.slot);
+        occupancy_chunk.reserve(target, frame.slot);
         plans.decide(frame.slot, Decision::moved(Some(dir)));
         stack.push(frame);
         let mut options = Options::giving_way(intent, nearer);

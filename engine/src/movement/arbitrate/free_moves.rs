@@ -79,7 +79,7 @@ pub(crate) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memor
         list.resize(list.len().max(count), (Slot(0), Bid::default()));
     }
     let (movers, winners) = (&mut memory.movers[..count], &mut memory.winners[..count]);
-    let entered = block.chunks.map(|chunk| occupancy.occupancy_chunk(chunk?));
+    let entered = block.chunks.map(|chunk| occupancy.chunk(chunk?));
     let any = entered.into_iter().flatten().next().expect("a mover stands in one");
     let plots = entered.map(|occupancy_chunk| occupancy_chunk.unwrap_or(any));
 
@@ -100,13 +100,14 @@ pub(crate) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memor
     for (top, occupancy_chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
         let Some(occupancy_chunk) = occupancy_chunk else { continue };
         for (y, row) in occupancy_chunk.rows().into_iter().enumerate() {
-            (vacant[top + y], taken[top + y]) = (!row.occupied, row.taken);
+            (vacant[top + y], taken[top + y]) = (!row.occupied, row.reserved);
         }
     }
     let (moved, left) = advance(scene, bids, &mut vacant, &mut taken);
     for (top, occupancy_chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
         let Some(occupancy_chunk) = occupancy_chunk else { continue };
-        occupancy_chunk.set_rows(&std::array::from_fn(|y| Row { occupied: !vacant[top + y], taken: taken[top + y] }));
+        occupancy_chunk
+            .set_rows(&std::array::from_fn(|y| Row { occupied: !vacant[top + y], reserved: taken[top + y] }));
     }
 
     let (losers, mut winner_count, mut loser_count) = (turns.room(count), 0, 0);

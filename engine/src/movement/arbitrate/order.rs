@@ -3,7 +3,7 @@
 //! In a jam the first few chains move nearly everybody. So only the most urgent are sorted, and after their turns those
 //! who have been decided are dropped.
 
-use crate::agents::store::{AgentColumns, AgentFlags, Arena};
+use crate::agents::store::{AgentColumns, Arena};
 use crate::base::simd::select;
 use crate::base::slot::Slot;
 use crate::movement::intent::Intent;
@@ -39,7 +39,7 @@ impl Rank {
     pub fn new(agents: &AgentColumns, lane: usize, bonus_ticks: u16, tick: u32) -> Rank {
         const MOST: u32 = (1 << TICK_BITS) - 1;
         // Small bodies would step back into the way that a large one is clearing.
-        let goes_first = (agents.size[lane] > 1) & !agents.flags[lane].contains(AgentFlags::RETURNS);
+        let goes_first = (agents.size[lane] > 1) & !agents.flags(lane).has_settled_before();
         let age = tick.wrapping_sub(agents.since[lane]).min(MOST / 2);
         let ticks = age + u32::from(agents.priority[lane]) * TICKS_PER_PRIORITY + u32::from(bonus_ticks);
         Rank(!(u32::from(goes_first) << TICK_BITS | ticks) << ID_BITS | (agents.id[lane].0 % (1 << ID_BITS)))

@@ -113,7 +113,7 @@ impl Arbiter<'_> {
         if may_rotate {
             start.vacate(head.tile_index)
         } else {
-            start.take(head.tile_index, head.slot)
+            start.reserve(head.tile_index, head.slot)
         }
         let is_ordinary = self.scene.swaps == Swaps::Never && !head.intent.is(Mood::GENTLE);
         let mut frame = head;
@@ -145,8 +145,8 @@ impl Arbiter<'_> {
         let is_kept_clear = |area: Rect| length > 1 && area.contains(arena.grid.tile(attempt.target));
         if arena
             .occupancy
-            .occupancy_chunk(attempt.target.chunk())
-            .is_some_and(|occupancy_chunk| occupancy_chunk.is_taken(attempt.target))
+            .chunk(attempt.target.chunk())
+            .is_some_and(|occupancy_chunk| occupancy_chunk.is_reserved(attempt.target))
             || (attempt.target == head.tile_index && length == 2 && !self.may_swap(head.intent))
             || attempt.step.is_some_and(|dir| dir.is_diagonal() && crosses(arena, &self.plans, last.tile_index, dir))
             || self.workspace.keep_clear.is_some_and(is_kept_clear)
@@ -189,7 +189,7 @@ impl Arbiter<'_> {
 
     /// Gives an agent a tile for this tick.
     pub fn put(&self, slot: Slot, tile_index: TileIndex, decision: Decision) {
-        self.scene.arena.occupancy.enter(tile_index.chunk()).take(tile_index, slot);
+        self.scene.arena.occupancy.enter(tile_index.chunk()).reserve(tile_index, slot);
         self.plans.decide(slot, decision);
     }
 

@@ -2,7 +2,6 @@
 
 use super::candidates::Options;
 use super::pibt::{Arbiter, Attempt, Frame};
-use crate::agents::store::AgentFlags;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
@@ -33,7 +32,7 @@ impl Arbiter<'_> {
         if intent.is(Mood::ENDS) && !is_mate(pusher) {
             return None;
         }
-        let is_in_camp = intent.is(Mood::ENDS) || (intent.is(Mood::RESTS) && self.scene.has(slot, AgentFlags::SETTLED));
+        let is_in_camp = intent.is(Mood::ENDS) || (intent.is(Mood::RESTS) && self.scene.flags(slot).is_settled());
         if is_in_camp && is_mate(pusher) && self.workspace.stack.iter().all(is_mate) {
             return Some(Frame::new(slot, tile_index, intent, self.closing_up(slot, tile_index, intent)));
         }
@@ -63,12 +62,12 @@ impl Arbiter<'_> {
     #[inline(never)]
     fn closing_up(&self, slot: Slot, tile_index: TileIndex, intent: Intent) -> Options {
         let (scene, (agents, lane)) = (self.scene, self.scene.agent(slot));
-        let route = &scene.routing.goals[agents.route[lane].expect("it shares a walker's goal")];
+        let route = &scene.routing.goals[agents.route(lane).expect("it shares a walker's goal")];
         let flow_cell = |tile_index: TileIndex| route.toward_vacancy(tile_index, scene.arena.grid.tile(tile_index));
         let is_in_camp = |&dir: &Dir| {
             let next = scene.arena.grid.step(tile_index, dir);
             flow_cell(next) == FlowCell::END
-                || scene.arena.occupancy.get(next).is_some_and(|other| scene.has(other, AgentFlags::SETTLED))
+                || scene.arena.occupancy.get(next).is_some_and(|other| scene.flags(other).is_settled())
         };
         let inward: Dirs = (flow_cell(tile_index).nearer() & intent.steps).iter().filter(is_in_camp).collect();
         // The way to a vacancy can lead over tiles that are none.

@@ -76,7 +76,7 @@ impl<'a> Sights<'a> {
         let chunks = each_lane(|lane| agents.tile_index[lane].chunk() as u32);
         if left & on_legs != 0 {
             let routes = set_bits(left & !on_legs)
-                .map(|lane| agents.route[lane])
+                .map(|lane| agents.route(lane))
                 .filter(|&route| beacons.get(route).is_none())
                 .flatten();
             routes.for_each(|route| scene.routing.goals.prefetch(route));
@@ -139,14 +139,14 @@ fn follow_fields<'a>(
     let (moves, mut missed) = (scene.arena.grid.moves, 0);
     for lane in set_bits(group.lanes) {
         let local = agents.tile_index[lane].local();
-        match beacons.get(agents.route[lane]).and_then(|beacon| beacon.glimpse(group.chunk, local, moves)) {
+        match beacons.get(agents.route(lane)).and_then(|beacon| beacon.glimpse(group.chunk, local, moves)) {
             None => missed |= 1 << lane,
             glimpse => sights.see(lane, local, group, glimpse),
         }
     }
-    set_bits(missed).filter_map(|lane| agents.route[lane]).for_each(|key| scene.routing.goals[key].prefetch_field());
+    set_bits(missed).filter_map(|lane| agents.route(lane)).for_each(|key| scene.routing.goals[key].prefetch_field());
     for lane in set_bits(missed) {
-        let (key, tile_index) = (agents.route[lane], agents.tile_index[lane]);
+        let (key, tile_index) = (agents.route(lane), agents.tile_index[lane]);
         let route = &scene.routing.goals[key.expect("a walker has a route")];
         if beacons.get(key).is_none() {
             beacons.insert(key, route.beacon());

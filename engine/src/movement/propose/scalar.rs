@@ -1,8 +1,9 @@
 //! What one agent wants in this tick, from its route's flow cell and the terrain as it is now.
 
 use super::steering::{Bearing, Steering};
+use crate::Speed;
 use crate::agents::description::Time;
-use crate::agents::store::{AgentColumns, AgentFlags, Reachability};
+use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::hash;
@@ -12,7 +13,6 @@ use crate::movement::Scene;
 use crate::movement::intent::{HOPE_TICKS, Intent, Mood};
 use crate::routing::{ExitPortal, FlowCell, Lead};
 use crate::world::nav::NavChunk;
-use crate::{Speed, Status};
 
 impl Scene<'_> {
     #[inline]
@@ -39,7 +39,7 @@ impl Scene<'_> {
         let mut intent = Steering::intent(agents, lane, lead.flow_cell, tile_flags, ways & tile_flags.steps());
         self.mind_the_unusual(slot, &lead, ways, &mut intent);
         intent.first = self.steering().choose(intent.best, Bearing::of(agents, lane, lead.aim));
-        if intent.is(Mood::BREACHES) || agents.way[lane] == Reachability::Barred {
+        if intent.is(Mood::BREACHES) || agents.is_barred(lane) {
             intent.mood |= Mood::GENTLE;
         }
         (intent, lead)
@@ -58,19 +58,19 @@ impl Scene<'_> {
     pub(crate) fn roused_intent(&self, slot: Slot) -> Option<Intent> {
         let (agents, lane) = self.agent(slot);
         let is_busy = !self.can_step(agents, lane);
-        if is_busy || agents.status[lane] == Status::Holding {
+        if is_busy || agents.is_holding(lane) {
             return None;
         }
         let (tile_index, grid) = (agents.tile_index[lane], &self.arena.grid);
         let chunk = self.nav(slot).chunk(tile_index.chunk());
-        if self.has(slot, AgentFlags::WALKS) {
+        if self.flags(slot).walks() {
             return Some(self.steered(slot).0);
         }
         let mut intent =
             Steering::intent(agents, lane, FlowCell::NONE, chunk.tile_flags[tile_index.local()], Dirs::NONE);
         intent.mood |= Mood::RESTS;
         intent.first = self.steering().choose(Dirs::NONE, Bearing::of(agents, lane, (0, 0)));
-        if let Some(route) = agents.route[lane].filter(|_| self.has(slot, AgentFlags::SETTLED)) {
+        if let Some(route) = agents.route(lane).filter(|_| self.flags(slot).is_settled()) {
             let target = &self.routing.goals[route].target;
             intent.spare =
                 intent.steps.iter().filter(|&dir| target.contains(grid.tile(grid.step(tile_index, dir)))).collect();
@@ -106,11 +106,11 @@ impl Scene<'_> {
         if let Some(lead) = self.routing.follow(nav, agents.exit_portal[lane], tile_index) {
             return (lead, self.navs[nav].chunk(tile_index.chunk()));
         }
-        let route = &self.routing.goals[agents.route[lane].expect("a walker has a route")];
+        let route = &self.routing.goals[agents.route(lane).expect("a walker has a route")];
         let mut lead =
             self.routing.lead_on(agents.exit_portal[lane], route, tile_index, agents.tile[lane], agents.heading[lane]);
         // Only an open way's route is sure to be on the agent's own nav.
-        if agents.way[lane] != Reachability::Open {
+        if !agents.has_open_way(lane) {
             lead.exit_portal = lead.exit_portal.wary();
         }
         (lead, self.navs[route.nav].chunk(tile_index.chunk()))
@@ -164,7 +164,7 @@ impl Scene<'_> {
         } else {
             intent.best.first().map(|dir| grid.step(tile_index, dir))
         };
-        let Some(ahead) = ahead else { return agents.way[lane] == Reachability::Barred };
+        let Some(ahead) = ahead else { return agents.is_barred(lane) };
         let mut blockers =
             grid.body(ahead, agents.size[lane]).filter_map(|tile_index| self.arena.occupancy.get(tile_index));
         blockers.any(|other| {
@@ -174,9 +174,7 @@ impl Scene<'_> {
                 flow_cell == FlowCell::LINK || intent.best.iter().any(|dir| flow_cell.best().has(dir.opposite()))
             };
             let is_still = others.due[lane].tick() + u64::from(HOPE_TICKS) <= self.tick;
-            other != slot
-                && is_still
-                && (!self.has(other, AgentFlags::WALKS) || self.has(other, AgentFlags::STUCK) || opposes())
+            other != slot && is_still && (!self.flags(other).walks() || self.flags(other).is_stuck() || opposes())
         })
     }
 }

@@ -7,7 +7,7 @@ use throng_jobs::Executor;
 use super::gather::{Beacons, Sights};
 use super::steering::{Bearing, Steering};
 use crate::agents::description::Time;
-use crate::agents::store::{AgentColumns, AgentFlags, Reachability};
+use crate::agents::store::AgentColumns;
 use crate::base::direction::set_bits;
 use crate::base::grid::CHUNK_SIDE;
 use crate::base::prefetch::prefetch;
@@ -119,7 +119,7 @@ fn steer(scene: &Scene<'_>, sights: &Sights<'_>, tiling: Tiling, mut plan: Plan<
         bonuses[lane] = Rank::passing_ticks(agents, lane, intent);
         bids[lane] = Bid::new(tiling.quarter(lefts[lane], tops[lane]), locals[lane], intent, agents.priority[lane]);
         let is_far = is_on_leg[lane] | (aim[0].unsigned_abs() | aim[1].unsigned_abs() > 1);
-        let is_free = (agents.way[lane] == Reachability::Open) & (agents.stalled[lane] < HOPE_TICKS);
+        let is_free = agents.has_open_way(lane) & (agents.stalled[lane] < HOPE_TICKS);
         is_usual[lane] = is_far & is_free & !intent.best.is_empty() & tile_flags.is_plain();
     }
     *plan.intents = each_lane(|lane| {
@@ -138,7 +138,7 @@ fn steer_singly(scene: &Scene<'_>, unusual: &mut Unusual, tiling: Tiling, batch:
     let without_leg =
         unusual.iter().map(|&slot| scene.agent(slot)).filter(|&(it, lane)| it.exit_portal[lane] == ExitPortal::NONE);
     scene.routing.scout(without_leg.filter_map(|(agents, lane)| {
-        let (route, tile_index, heading) = (agents.route[lane]?, agents.tile_index[lane], agents.heading[lane]);
+        let (route, tile_index, heading) = (agents.route(lane)?, agents.tile_index[lane], agents.heading[lane]);
         Some(Asker { route, tile_index, tile: scene.arena.grid.tile(tile_index), heading })
     }));
     for slot in unusual.drain(..) {
@@ -158,7 +158,7 @@ impl Scene<'_> {
     fn set_apart(&self, plan: &mut Plan<'_>) {
         for lane in set_bits(plan.roll.movers) {
             let (slot, intent) = (Slot::new(plan.cluster, lane), plan.intents[lane].unpack());
-            if self.has(slot, AgentFlags::FLIES) && !intent.is(Mood::WANTS_LINK) {
+            if self.flags(slot).flies() && !intent.is(Mood::WANTS_LINK) {
                 plan.decide(lane, Decision::moved(Some(intent.first)));
                 plan.roll.movers &= !(1 << lane);
             } else if intent.is(Mood::LARGE | Mood::NEAR_LINK) || self.large_blocker(slot, intent).is_some() {

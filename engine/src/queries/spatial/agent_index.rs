@@ -48,15 +48,15 @@ impl AgentIndex {
 
     /// Must follow a command. It mends the layouts, so that a game can query and spawn by turns.
     pub fn catch_up(&mut self, arena: &Arena) {
-        if arena.stirred.len() == Arena::MAX_STIRRED {
+        if arena.dirty.len() == Arena::MAX_DIRTY {
             return self.forget();
         }
         for layout in [self.refitted.get_mut(), self.sorted.get_mut()].into_iter().flatten() {
-            for &(id, tile) in &arena.stirred {
+            for &(id, tile) in &arena.dirty {
                 remove(layout, id, tile);
             }
-            for (index, &(id, _)) in arena.stirred.iter().enumerate() {
-                let is_first = arena.stirred[..index].iter().all(|&(other, _)| other != id);
+            for (index, &(id, _)) in arena.dirty.iter().enumerate() {
+                let is_first = arena.dirty[..index].iter().all(|&(other, _)| other != id);
                 if let Some(slot) = arena.slot(id).filter(|_| is_first) {
                     add(layout, &arrival(&arena.clusters[slot.cluster()], slot.lane(), &layout.grid));
                 }
