@@ -17,7 +17,7 @@ use crate::base::grid::{Grid, TileIndex};
 use crate::base::simd::{LANES, blend, each_lane, lanes_where, select};
 use crate::base::slot::Slot;
 use crate::congestion::Sampling;
-use crate::routing::{ExitPortal, Goals, RouteKey, Routing};
+use crate::routing::{ExitPortal, GoalRegistry, RouteKey, Routing};
 use crate::world::nav::Navs;
 
 /// From so many movers a chunk, freeing all tiles is quicker than freeing theirs.
@@ -63,7 +63,7 @@ struct Commit<'a> {
     grid: &'a Grid,
     occupancy: &'a OccupancyGrid,
     navs: &'a Navs,
-    goals: &'a Goals,
+    goals: &'a GoalRegistry,
     landings: &'a [(Slot, TileIndex)],
     has_slow_ground: bool,
     has_large_bodies: bool,
@@ -78,7 +78,7 @@ impl Movement {
         &mut self,
         arena: &mut Arena,
         navs: &Navs,
-        goals: &Goals,
+        goals: &GoalRegistry,
         recording: ReportOptions,
         executor: &Executor,
         report: &mut MovementReport,
@@ -138,7 +138,7 @@ fn commit_batch(
         }
     }
     commit.count(&mut traffic);
-    Routing::thin_needs(&mut report.needs);
+    Routing::dedup_requests(&mut report.needs);
 }
 
 /// Tiles, and the counters to add to. They wait for the next cluster, so that their memory has time to come.
@@ -291,7 +291,7 @@ impl Commit<'_> {
         }
         // No blind leg ends beside its target, and the route is a cache miss.
         let is_there = |route: RouteKey| self.goals[route].target.contains(agents.tile[lane]);
-        if flags.walks() && !agents.exit_portal[lane].is_blind() && agents.route(lane).is_some_and(is_there) {
+        if flags.walks() && !agents.exit_portal[lane].skips_route() && agents.route(lane).is_some_and(is_there) {
             report.notices.push((id, Notice::Reached));
         }
     }

@@ -58,9 +58,9 @@ impl<'a> Scene<'a> {
         };
         let by_route = || {
             let (route, tile) = (&self.routing.goals[route], self.arena.grid.tile(tile_index));
-            self.routing.lead_on(exit_portal, route, tile_index, tile, agents.heading[lane])
+            self.routing.look_up(route, exit_portal, tile_index, tile, agents.heading[lane])
         };
-        self.routing.follow(agents.nav[lane], exit_portal, tile_index).unwrap_or_else(by_route).flow_cell
+        self.routing.follow_exit_portal(agents.nav[lane], exit_portal, tile_index).unwrap_or_else(by_route).flow_cell
     }
 
     /// False only if an agent's hint on `tile_index` is not [`FlowCell::END`].

@@ -28,8 +28,8 @@ const MARGIN: i32 = 8;
 /// From this many walkers on, the field reaches a whole chunk beyond.
 const CROWD: u32 = 16;
 
-/// Floods from the vacancies of a route's camp, within `area`. `is_taken` says where an agent has settled.
-pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(TileIndex) -> bool) -> Input<Basin> {
+/// Floods from the vacancies of a route's camp, within `area`. `is_settled` says where an agent has settled.
+pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_settled: impl Fn(TileIndex) -> bool) -> Input<Basin> {
     let grid = &nav.grid;
     let mut bounds = route.target.bounds.clamped(area);
     let mut ring: Vec<TileIndex> = route.target.tile_indices(nav, area).collect();
@@ -37,7 +37,7 @@ pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_taken: impl Fn(Tile
     let (mut vacancies, mut taken) = (Vec::new(), Vec::new());
     loop {
         for &tile_index in &ring {
-            let is_vacant = !grid.body(tile_index, nav.abilities.size).any(&is_taken);
+            let is_vacant = !grid.body(tile_index, nav.abilities.size).any(&is_settled);
             if is_vacant { &mut vacancies } else { &mut taken }.push(tile_index);
             bounds = bounds.including(grid.tile(tile_index));
         }

@@ -6,7 +6,7 @@ use std::ops::{Index, RangeInclusive};
 use smallvec::SmallVec;
 
 use super::route::{Route, RouteKey, RouteTag};
-use super::target::Target;
+use super::target::RouteTarget;
 use crate::base::cow::{Key, Shared, SharedMap, Slab, key};
 use crate::base::hash;
 use crate::world::nav::{Nav, NavId, Navs, Update};
@@ -26,11 +26,11 @@ pub(super) struct Entry {
     /// Sorted.
     routes: SmallVec<[RouteKey; 1]>,
     /// One for the handle, and one for each order and route.
-    holds: u32,
+    pub holds: u32,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Goals {
+pub(crate) struct GoalRegistry {
     pub(super) entries: Slab<GoalTag, Entry>,
     pub(super) by_shape: SharedMap<Goal, GoalKey>,
     pub(super) handles: SharedMap<GoalId, GoalKey>,
@@ -40,8 +40,8 @@ pub(crate) struct Goals {
     pub(super) walker_count: usize,
     /// Routes whose target changed in this tick, and routes whose crowd did, for the planner.
     pub(super) moved: Vec<RouteKey>,
-    pub stirred: Vec<RouteKey>,
-    /// What may have lost its last holder. It stays until [`Goals::sweep`], since it is often wanted again at once.
+    pub(super) stirred: Vec<RouteKey>,
+    /// What may have lost its last holder. It stays until [`GoalRegistry::sweep`], since it is often wanted again at once.
     pub(super) loose_goals: Vec<GoalKey>,
     pub(super) loose_routes: Vec<RouteKey>,
     /// Goals that changed since their routes were last aimed.
@@ -50,7 +50,7 @@ pub(crate) struct Goals {
     entry_hashes: u64,
 }
 
-impl Goals {
+impl GoalRegistry {
     pub fn has(&self, key: GoalKey) -> bool {
         self.entries.get(key).is_some()
     }
@@ -167,7 +167,7 @@ impl Goals {
     }
 
     /// Finds or adds the route to a goal on a nav that is up to date. Unless it is then held, it goes with the next sweep.
-    pub fn route(&mut self, goal: GoalKey, id: NavId, navs: &mut Navs) -> RouteKey {
+    pub fn intern_route(&mut self, goal: GoalKey, id: NavId, navs: &mut Navs) -> RouteKey {
         let entry = &self.entries[goal];
         if let Some(&key) = entry.routes.iter().find(|&&key| self.routes[key].nav == id) {
             return key;
@@ -197,7 +197,7 @@ impl Goals {
     }
 
     /// Changes how many agents steer by a route, and how many of those rest.
-    pub fn count(&mut self, key: RouteKey, walkers: i32, settled: i32) {
+    pub(super) fn count(&mut self, key: RouteKey, walkers: i32, settled: i32) {
         let route = &mut self.routes[key];
         route.walkers = route.walkers.strict_add_signed(walkers);
         route.settled = route.settled.strict_add_signed(settled);
@@ -208,8 +208,16 @@ impl Goals {
         }
     }
 
+    /// Counts a follower that was read from a file. Unlike a new one, it is no news to the scheduler.
+    pub fn restore_follower(&mut self, key: RouteKey, is_settled: bool) {
+        let route = &mut self.routes[key];
+        route.walkers += 1;
+        route.settled += u32::from(is_settled);
+        self.walker_count += 1;
+    }
+
     /// Lets the walkers of a goal settle beside it, as if they were many.
-    pub fn contest(&mut self, route: RouteKey) {
+    pub(super) fn contest(&mut self, route: RouteKey) {
         let goal = self.routes[route].goal;
         self.edit(goal, |entry| entry.is_contested = true);
         self.stir(goal);
@@ -252,7 +260,7 @@ impl Goals {
     }
 
     /// Aims the routes of the goals that changed. Returns those of the goals that are held by more than a handle, sorted.
-    pub fn aim(&mut self, navs: &Navs) -> Vec<GoalKey> {
+    pub(super) fn aim(&mut self, navs: &Navs) -> Vec<GoalKey> {
         let mut aimed = Vec::new();
         for goal in std::mem::take(&mut self.changed) {
             let Some(entry) = self.entries.get(goal) else { continue };
@@ -269,7 +277,7 @@ impl Goals {
     }
 
     /// Catches up with a change of a nav, and says whether any target's reach changed.
-    pub fn survey(&mut self, id: NavId, nav: &Nav, update: &Update) -> bool {
+    pub(super) fn survey(&mut self, id: NavId, nav: &Nav, update: &Update) -> bool {
         let mut changed = Vec::new();
         for (key, route) in self.routes.iter().filter(|(_, route)| route.nav == id) {
             let is_touched = |chunk| update.chunks.binary_search(&chunk).is_ok();
@@ -321,12 +329,12 @@ impl Entry {
         hash::encoded(&(Key::number(Some(key)), &self.goal, self.handle, self.leader, self.is_contested))
     }
 
-    pub fn target(&self, nav: &Nav) -> Target {
-        Target::new(&nav.grid, &self.goal, self.leader, nav.abilities.size)
+    pub fn target(&self, nav: &Nav) -> RouteTarget {
+        RouteTarget::new(&nav.grid, &self.goal, self.leader, nav.abilities.size)
     }
 }
 
-impl Index<RouteKey> for Goals {
+impl Index<RouteKey> for GoalRegistry {
     type Output = Route;
 
     #[inline]

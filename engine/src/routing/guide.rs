@@ -44,12 +44,17 @@ impl ExitPortal {
     }
 
     #[inline(always)]
-    pub fn is_blind(self) -> bool {
+    pub fn skips_route(self) -> bool {
         self.0 & ExitPortal::WARY == 0
     }
 
-    pub fn wary(self) -> ExitPortal {
+    pub fn with_route_check(self) -> ExitPortal {
         ExitPortal(self.0 | ExitPortal::WARY)
+    }
+
+    /// Any bits will do, since a portal's number and stamp are checked at each use.
+    pub fn from_bits(bits: u32) -> ExitPortal {
+        ExitPortal(bits)
     }
 
     pub fn bits(self) -> u32 {
@@ -59,7 +64,7 @@ impl ExitPortal {
 
 /// What a route says to an agent on one tile.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lead<'a> {
+pub(crate) struct Guidance<'a> {
     /// [`FlowCell::END`] means that the agent may rest here.
     pub flow_cell: FlowCell,
     /// The way as the crow flies to where the hint leads, to choose among equally good steps.
@@ -70,9 +75,9 @@ pub(crate) struct Lead<'a> {
     links: Option<&'a LinkChoices>,
 }
 
-impl Lead<'_> {
-    const NONE: Lead<'static> =
-        Lead { flow_cell: FlowCell::NONE, aim: (0, 0), exit_portal: ExitPortal::NONE, is_stale: true, links: None };
+impl Guidance<'_> {
+    const NONE: Guidance<'static> =
+        Guidance { flow_cell: FlowCell::NONE, aim: (0, 0), exit_portal: ExitPortal::NONE, is_stale: true, links: None };
 
     /// Where [`FlowCell::LINK`] leads from `tile_index`.
     pub fn link(&self, tile_index: TileIndex) -> Option<TileIndex> {
@@ -82,40 +87,40 @@ impl Lead<'_> {
 
 /// Where the hint of an agent far from its goal will be found. The hints of many are fetched at once this way.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Glimpse<'a> {
+pub(crate) struct LocatedCell<'a> {
     pub cell: FlowCellRef<'a>,
-    /// The lowest and the highest tile of where the hint leads, [paired](pair).
+    /// The lowest and the highest tile of where the hint leads, [paired](pack_xy).
     pub ends: [u32; 2],
 }
 
 /// A tile's y above its x.
 #[inline(always)]
-pub(crate) fn pair(tile: Tile) -> u32 {
+pub(crate) fn pack_xy(tile: Tile) -> u32 {
     (tile.y as u32) << 16 | tile.x as u32
 }
 
 /// All that a walker needs of a route with one field for the whole world. That of any other shows nothing.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Beacon<'a> {
+pub(crate) struct WholeFieldView<'a> {
     page_of: &'a [u32],
     flow_cells: FlowBytes<'a>,
     ends: [u32; 2],
 }
 
-impl<'a> Beacon<'a> {
+impl<'a> WholeFieldView<'a> {
     #[inline(always)]
-    pub fn glimpse(&self, chunk: usize, local: usize, moves: Moves) -> Option<Glimpse<'a>> {
+    pub fn locate(&self, chunk: usize, local: usize, moves: Moves) -> Option<LocatedCell<'a>> {
         let page = *self.page_of.get(chunk).filter(|&&page| page != NO_PAGE)?;
-        Some(Glimpse { cell: self.flow_cells.cell(page as usize, local, moves)?, ends: self.ends })
+        Some(LocatedCell { cell: self.flow_cells.cell(page as usize, local, moves)?, ends: self.ends })
     }
 }
 
 impl Route {
     #[inline]
-    pub fn beacon(&self) -> Beacon<'_> {
+    pub fn whole_field_view(&self) -> WholeFieldView<'_> {
         let is_simple = !self.target.flees && self.near.is_none();
         let field = self.field.as_ref().filter(|made| is_simple && made.field.is_whole).map(|made| &made.field);
-        field.map_or_else(Beacon::default, |field| Beacon {
+        field.map_or_else(WholeFieldView::default, |field| WholeFieldView {
             page_of: &field.page_of,
             flow_cells: field.flow_cells.bytes(),
             ends: self.ends(),
@@ -130,12 +135,12 @@ impl Route {
     /// Finds `tile_index` in the field, unless a near field goes first. `tile` is any in its chunk. The hint is not
     /// to be used within a step of the ends, where the target may have moved since the field was made.
     #[inline]
-    pub fn glimpse(&self, tile_index: TileIndex, tile: Tile, moves: Moves) -> Option<Glimpse<'_>> {
+    pub fn locate(&self, tile_index: TileIndex, tile: Tile, moves: Moves) -> Option<LocatedCell<'_>> {
         let field = &self.field.as_ref()?.field;
         if self.target.flees || self.near.as_ref().is_some_and(|near| near.field.window.index(tile).is_some()) {
             return None;
         }
-        Some(Glimpse {
+        Some(LocatedCell {
             cell: field.flow_cells.bytes().cell(field.page(tile_index, tile)?, tile_index.local(), moves)?,
             ends: self.ends(),
         })
@@ -143,11 +148,11 @@ impl Route {
 
     #[inline(always)]
     fn ends(&self) -> [u32; 2] {
-        [pair(self.target.bounds.low()), pair(self.target.bounds.high())]
+        [pack_xy(self.target.bounds.low()), pack_xy(self.target.bounds.high())]
     }
 
     /// What is left of a leg in `tile_index`'s chunk, now that the target has moved.
-    pub fn revise(&self, exit_portal: ExitPortal, grid: &Grid, tile_index: TileIndex) -> ExitPortal {
+    pub fn revise_exit_portal(&self, exit_portal: ExitPortal, grid: &Grid, tile_index: TileIndex) -> ExitPortal {
         let has_stayed = self.focus.is_some_and(|focus| self.target.bounds.overlaps(grid.chunk_bounds(focus.chunk())));
         // The near field of a target that moves reaches about a chunk.
         if has_stayed { self.guard(exit_portal, grid, tile_index, SIDE) } else { ExitPortal::NONE }
@@ -157,7 +162,7 @@ impl Route {
     #[inline]
     fn guard(&self, exit_portal: ExitPortal, grid: &Grid, tile_index: TileIndex, tiles: i32) -> ExitPortal {
         if self.target.may_lie_in(grid.chunk_bounds(tile_index.chunk()).widened(tiles)) {
-            exit_portal.wary()
+            exit_portal.with_route_check()
         } else {
             exit_portal
         }
@@ -183,18 +188,18 @@ impl Route {
 
 /// One chunk of a published atlas.
 #[derive(Clone, Copy)]
-pub(crate) struct Yard<'a> {
+pub(crate) struct SectorView<'a> {
     court: &'a Court,
     stamp: u16,
 }
 
-impl<'a> Yard<'a> {
-    /// Finds a tile on a leg that was planned in this chunk, if that still holds. `origin` is the chunk's, [paired](pair).
+impl<'a> SectorView<'a> {
+    /// Finds a tile on a leg that was planned in this chunk, if that still holds. `origin` is the chunk's, [paired](pack_xy).
     #[inline(always)]
-    pub fn glimpse(self, exit_portal: ExitPortal, local: usize, origin: u32, moves: Moves) -> Option<Glimpse<'a>> {
+    pub fn locate(self, exit_portal: ExitPortal, local: usize, origin: u32, moves: Moves) -> Option<LocatedCell<'a>> {
         let Gate { low, high, .. } = self.gate(exit_portal)?;
         let end = |[x, y]: [u8; 2]| origin + (u32::from(y) << 16 | u32::from(x));
-        Some(Glimpse {
+        Some(LocatedCell {
             cell: self.court.flow_cells.bytes().cell(exit_portal.gate(), local, moves)?,
             ends: [end(low), end(high)],
         })
@@ -208,37 +213,44 @@ impl<'a> Yard<'a> {
 
 impl Routing {
     #[inline]
-    pub fn yard(&self, nav: NavId, chunk: usize) -> Option<Yard<'_>> {
-        self.atlas(nav).map(|atlas| Yard { court: &atlas.courts[chunk], stamp: atlas.stamps[chunk] })
+    pub fn sector_view(&self, nav: NavId, chunk: usize) -> Option<SectorView<'_>> {
+        self.atlas(nav).map(|atlas| SectorView { court: &atlas.courts[chunk], stamp: atlas.stamps[chunk] })
     }
 
     /// The lead of a blind leg that was planned in `tile_index`'s chunk, if that still holds.
     #[inline]
-    pub fn follow(&self, nav: NavId, exit_portal: ExitPortal, tile_index: TileIndex) -> Option<Lead<'static>> {
-        let yard = exit_portal.is_blind().then(|| self.yard(nav, tile_index.chunk()))??;
+    pub fn follow_exit_portal(
+        &self,
+        nav: NavId,
+        exit_portal: ExitPortal,
+        tile_index: TileIndex,
+    ) -> Option<Guidance<'static>> {
+        let yard = exit_portal.skips_route().then(|| self.sector_view(nav, tile_index.chunk()))??;
         let aim = yard.gate(exit_portal)?.offset_from(tile_index.local());
         let flow_cell = yard.court.flow_cell(exit_portal.gate(), tile_index.local());
-        (!flow_cell.nearer().is_empty()).then_some(Lead { flow_cell, aim, exit_portal, is_stale: false, links: None })
+        (!flow_cell.nearer().is_empty()).then_some(Guidance {
+            flow_cell,
+            aim,
+            exit_portal,
+            is_stale: false,
+            links: None,
+        })
     }
 
     /// The lead for an agent on `tile_index`, which is `tile`, whose last step had `heading`, or was by a link.
+    /// `exit_portal` is the one that it chose in that chunk, if any.
     #[inline]
-    pub fn lead<'a>(&'a self, route: &'a Route, tile_index: TileIndex, tile: Tile, heading: Heading) -> Lead<'a> {
-        self.lead_on(ExitPortal::NONE, route, tile_index, tile, heading)
-    }
-
-    /// The same for one who may be on a wary `exit_portal` in that chunk.
-    #[inline]
-    pub fn lead_on<'a>(
+    pub fn look_up<'a>(
         &'a self,
-        exit_portal: ExitPortal,
         route: &'a Route,
+        exit_portal: ExitPortal,
         tile_index: TileIndex,
         tile: Tile,
         heading: Heading,
-    ) -> Lead<'a> {
+    ) -> Guidance<'a> {
         let aim = route.aim(tile);
-        let lead = |flow_cell, links| Lead { flow_cell, aim, exit_portal: ExitPortal::NONE, is_stale: false, links };
+        let lead =
+            |flow_cell, links| Guidance { flow_cell, aim, exit_portal: ExitPortal::NONE, is_stale: false, links };
         if route.target.contains(tile) {
             return lead(FlowCell::END, None);
         }
@@ -250,15 +262,21 @@ impl Routing {
             }
         }
         let kept = (exit_portal != ExitPortal::NONE)
-            .then(|| self.follow(route.nav, ExitPortal(exit_portal.0 & !ExitPortal::WARY), tile_index))
+            .then(|| self.follow_exit_portal(route.nav, ExitPortal(exit_portal.0 & !ExitPortal::WARY), tile_index))
             .flatten();
         let lead = kept
-            .map(|lead| Lead { exit_portal, ..lead })
+            .map(|lead| Guidance { exit_portal, ..lead })
             .or_else(|| self.lead_by_tables(route, tile_index, tile, heading));
-        lead.unwrap_or(Lead { aim, ..Lead::NONE })
+        lead.unwrap_or(Guidance { aim, ..Guidance::NONE })
     }
 
-    fn lead_by_tables(&self, route: &Route, tile_index: TileIndex, tile: Tile, heading: Heading) -> Option<Lead<'_>> {
+    fn lead_by_tables(
+        &self,
+        route: &Route,
+        tile_index: TileIndex,
+        tile: Tile,
+        heading: Heading,
+    ) -> Option<Guidance<'_>> {
         let atlas = self.atlas(route.nav)?;
         for table in self.directory.chain(route.table).filter_map(|(_, listing)| listing.table.as_ref()) {
             let (gate, is_stale) = match table.advise(atlas, tile_index, tile, heading.dir()) {
@@ -271,7 +289,7 @@ impl Routing {
                 route.guard(ExitPortal::new(gate as u16, atlas.stamps[tile_index.chunk()]), &atlas.grid, tile_index, 1);
             let (flow_cell, aim) =
                 (court.flow_cell(gate, tile_index.local()), court.gates.all[gate].offset_from(tile_index.local()));
-            return Some(Lead { flow_cell, aim, exit_portal, is_stale, links: Some(&table.links) });
+            return Some(Guidance { flow_cell, aim, exit_portal, is_stale, links: Some(&table.links) });
         }
         None
     }

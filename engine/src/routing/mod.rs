@@ -27,29 +27,30 @@ mod saved;
 mod scout;
 mod table;
 mod target;
+mod validate;
 mod window;
 
 pub(crate) use flow_cell::{FlowCell, FlowCellRef};
 pub use goal::{Goal, Place};
-pub(crate) use goals::{GoalKey, Goals};
-pub(crate) use guide::{Beacon, ExitPortal, Glimpse, Lead, pair};
+pub(crate) use goals::{GoalKey, GoalRegistry};
+pub(crate) use guide::{ExitPortal, Guidance, LocatedCell, WholeFieldView, pack_xy};
 pub(crate) use job::RoutingJobs;
-pub(crate) use planner::Inputs;
-pub(crate) use queues::Limits;
+pub(crate) use planner::SchedulerInputs;
+pub(crate) use queues::RoutingLimits;
 pub(crate) use route::RouteKey;
-pub(crate) use scout::{Asker, SCOUTS};
-pub(crate) use target::Target;
+pub(crate) use scout::{PREFETCH_BATCH, PendingLookUp};
+pub(crate) use target::RouteTarget;
 
 use crate::base::grid::TileIndex;
 use crate::base::hash;
-use crate::world::nav::NavId;
+use crate::world::nav::{Nav, NavId, Navs, Update};
 use atlas::AtlasUpkeep;
 use directory::Directory;
 use queues::Queues;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Routing {
-    pub goals: Goals,
+    pub goals: GoalRegistry,
     /// By nav.
     atlases: Vec<AtlasUpkeep>,
     directory: Directory,
@@ -59,18 +60,18 @@ pub(crate) struct Routing {
 }
 
 impl Routing {
-    pub fn new(limits: Limits) -> Routing {
+    pub fn new(limits: RoutingLimits) -> Routing {
         let (goals, atlases, directory, needs) = Default::default();
         Routing { goals, atlases, directory, queues: Queues::new(limits), needs }
     }
 
     /// Asks for whatever an agent on `tile_index` lacks to follow `route`.
-    pub fn need(&mut self, route: RouteKey, tile_index: TileIndex) {
+    pub fn request_route(&mut self, route: RouteKey, tile_index: TileIndex) {
         self.needs.push((route, tile_index));
     }
 
     /// Sorts needs, and keeps the first for each route in each chunk.
-    pub fn thin_needs(needs: &mut Vec<(RouteKey, TileIndex)>) {
+    pub fn dedup_requests(needs: &mut Vec<(RouteKey, TileIndex)>) {
         needs.sort_unstable();
         needs.dedup_by_key(|(route, tile_index)| (*route, tile_index.chunk()));
     }
@@ -83,10 +84,48 @@ impl Routing {
         hash::words(jobs.iter().map(|(due, job)| hash::encoded(&(due, job.charge))).chain([hash::encoded(&counts)]))
     }
 
-    /// Notes the chunks in which a nav changed.
-    pub fn touch(&mut self, nav: NavId, chunks: &[usize]) {
-        if let Some(upkeep) = self.atlases.get_mut(nav.index()).filter(|upkeep| upkeep.is_wanted) {
-            upkeep.dirty.extend(chunks);
+    /// Changes how many agents steer by a route, and how many of those have settled.
+    pub fn count_followers(&mut self, route: RouteKey, walkers: i32, settled: i32) {
+        self.goals.count(route, walkers, settled);
+    }
+
+    /// Lets the walkers of a route's goal settle beside it, as if they were many.
+    pub fn contest_goal(&mut self, route: RouteKey) {
+        self.goals.contest(route);
+    }
+
+    /// Brings the routes of the goals that changed up to date. Returns those goals, sorted, but for any that only a handle
+    /// holds.
+    pub fn apply_goal_changes(&mut self, navs: &Navs) -> Vec<GoalKey> {
+        self.goals.aim(navs)
+    }
+
+    /// Catches up with a change of a nav, and says whether any route can now be reached from other components.
+    pub fn note_nav_update(&mut self, id: NavId, nav: &Nav, update: &Update) -> bool {
+        if let Some(upkeep) = self.atlases.get_mut(id.index()).filter(|upkeep| upkeep.is_wanted) {
+            upkeep.dirty.extend(&update.chunks);
         }
+        self.goals.survey(id, nav, update)
+    }
+
+    /// Checks the counts of goals, routes and tables against their holders.
+    ///
+    /// `goals` and `routes` name a key once for each reference from outside routing: an agent's or a waypoint's. `followers`
+    /// names the route of each agent that steers by one, and whether it has settled.
+    pub fn validate(
+        &self,
+        goals: impl IntoIterator<Item = GoalKey>,
+        routes: impl IntoIterator<Item = RouteKey>,
+        followers: impl IntoIterator<Item = (RouteKey, bool)>,
+    ) -> Result<(), String> {
+        validate::goals(&self.goals, goals)?;
+        validate::routes(&self.goals, routes)?;
+        validate::followers(&self.goals, followers)?;
+        validate::tables(&self.goals, &self.directory)
+    }
+
+    /// Names a nav once for each reference that routing holds to it.
+    pub fn held_navs(&self) -> impl Iterator<Item = NavId> {
+        self.goals.routes.iter().map(|(_, route)| route.nav)
     }
 }

@@ -16,17 +16,15 @@ use super::queues::{Chore, Item, Need, Turn};
 use super::route::{Published, Route, RouteKey, Vintage};
 use super::table::Piece;
 use super::window::Window;
-use super::{FlowCell, Routing, camp};
+use super::{ExitPortal, FlowCell, Routing, camp};
 use crate::base::direction::Heading;
 use crate::base::grid::TileIndex;
+use crate::rules::RoutingRules;
 use crate::world::nav::{Nav, NavId, Navs};
 use crate::world::prices::Prices;
 
 /// The first tick's multiple of the budget for agents that wait.
 const SET_UP_BOOST: u32 = 16;
-
-/// Tables, atlases and navs that nobody uses are dropped every so many ticks.
-const SWEEP_TICKS: u64 = 64;
 
 /// A revision of an atlas takes this many ticks' worth of repricing.
 const REPRICING_TICKS: u32 = 4;
@@ -40,12 +38,10 @@ const REFRESH_LOOKS: usize = 512;
 /// From this many chunks on, a field is a call of the distance kernel, which may run on the GPU.
 const LARGE_FIELD_UNITS: usize = 4;
 
-/// A table with a coarser one above it is refreshed in one turn out of so many.
-pub(super) const FINE_TABLE_TURNS: u8 = 5;
-
 /// What planning reads.
 #[derive(Clone, Copy)]
-pub(crate) struct Inputs<'a> {
+pub(crate) struct SchedulerInputs<'a> {
+    pub rules: &'a RoutingRules,
     pub tick: u64,
     /// About how many ticks the crowd takes for a step.
     pub step_ticks: u32,
@@ -53,10 +49,10 @@ pub(crate) struct Inputs<'a> {
     pub compute: &'a Compute,
     pub prices: &'a Arc<Prices>,
     /// Whether an agent has settled on a tile.
-    pub is_taken: &'a (dyn Fn(TileIndex) -> bool + Sync),
+    pub is_settled: &'a (dyn Fn(TileIndex) -> bool + Sync),
 }
 
-impl Inputs<'_> {
+impl SchedulerInputs<'_> {
     /// Those who pass through crowds have no reason to go round them.
     fn prices_for(&self, nav: &Nav) -> &Arc<Prices> {
         static FREE: LazyLock<Arc<Prices>> = LazyLock::new(Arc::default);
@@ -66,8 +62,7 @@ impl Inputs<'_> {
 
 impl Routing {
     /// Publishes what is due, and requests what is wanted and paid for. Small and pressing work is published at once.
-    pub fn plan(&mut self, jobs: &mut RoutingJobs, navs: &mut Navs, inputs: Inputs<'_>) {
-        self.sweep(jobs, navs, inputs.tick);
+    pub fn schedule_and_publish(&mut self, jobs: &mut RoutingJobs, navs: &Navs, inputs: SchedulerInputs<'_>) {
         self.queues.boost = if inputs.tick == 1 { SET_UP_BOOST } else { 1 };
         self.queues.rest();
         let mut planner = Planner { routing: self, jobs, navs, inputs };
@@ -83,12 +78,13 @@ impl Routing {
         planner.publish();
     }
 
-    fn sweep(&mut self, jobs: &mut RoutingJobs, navs: &mut Navs, tick: u64) {
+    /// Drops the goals and routes that nobody holds, and now and then such tables, portal graphs and navs.
+    pub fn drop_unreferenced(&mut self, jobs: &mut RoutingJobs, navs: &mut Navs, rules: &RoutingRules, tick: u64) {
         self.goals.sweep(|route| {
             self.directory.release(route.table);
             navs.release(route.nav);
         });
-        if !tick.is_multiple_of(SWEEP_TICKS) {
+        if !tick.is_multiple_of(rules.sweep_ticks) {
             return;
         }
         self.directory.sweep();
@@ -103,7 +99,7 @@ struct Planner<'a> {
     routing: &'a mut Routing,
     jobs: &'a mut RoutingJobs,
     navs: &'a Navs,
-    inputs: Inputs<'a>,
+    inputs: SchedulerInputs<'a>,
 }
 
 impl Planner<'_> {
@@ -142,7 +138,7 @@ impl Planner<'_> {
     /// Queues the fields that agents lack, and returns the routes that need the hierarchy too.
     fn hear_needs(&mut self) -> Vec<(RouteKey, TileIndex)> {
         let mut needs = std::mem::take(&mut self.routing.needs);
-        Routing::thin_needs(&mut needs);
+        Routing::dedup_requests(&mut needs);
         let mut last_window = None;
         let mut backlog_units = self.routing.queues.waiting[Need::First as usize].len();
         needs.retain(|&(key, tile_index)| {
@@ -294,7 +290,8 @@ impl Planner<'_> {
             // While edits keep coming the tables and the field are never current, but the regions always are.
             (is_current || route.focus.is_some_and(|focus| !nav.connects(from, focus)))
                 && route.is_reachable(self.navs, from)
-                && self.routing.lead(route, from, nav.grid.tile(from), Heading::LINK).flow_cell == FlowCell::NONE
+                && self.routing.look_up(route, ExitPortal::NONE, from, nav.grid.tile(from), Heading::LINK).flow_cell
+                    == FlowCell::NONE
         };
         if starts.any(is_let_down) {
             self.routing.goals.routes[key].needs_whole_world = true;
@@ -365,7 +362,8 @@ impl Planner<'_> {
     fn sits_out(&mut self, item: Item) -> bool {
         let Item::Table(key) = item else { return false };
         let listing = &mut self.routing.directory.listings[key];
-        listing.turns_passed = if listing.parent.is_some() { (listing.turns_passed + 1) % FINE_TABLE_TURNS } else { 0 };
+        listing.turns_passed =
+            if listing.parent.is_some() { (listing.turns_passed + 1) % self.inputs.rules.fine_table_turns } else { 0 };
         listing.turns_passed != 0
     }
 
@@ -418,7 +416,7 @@ impl Planner<'_> {
         let (nav, window): (&Nav, _) = (&self.navs[route.nav], self.window(route));
         let flood = if item == Item::Near(key) {
             let is_crowded = nav.abilities.collides && self.routing.goals.is_crowded(route.goal);
-            camp::flood(route, nav, window.area(), |tile_index| is_crowded && (self.inputs.is_taken)(tile_index))
+            camp::flood(route, nav, window.area(), |tile_index| is_crowded && (self.inputs.is_settled)(tile_index))
         } else {
             let basin = Basin::new(nav, window, Tolls::Published(self.inputs.prices_for(nav).clone()));
             basin.flood(route.target.tile_indices(nav, window.area()))

@@ -12,7 +12,7 @@ use super::route::RouteKey;
 
 /// What the game allows routing to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Limits {
+pub(crate) struct RoutingLimits {
     /// Work units a tick for refreshing. The other budgets are multiples of it.
     pub budget_units: u32,
     /// What all fields together may take beyond the chunks of their own targets.
@@ -75,7 +75,7 @@ pub(super) struct Turn {
 
 #[derive(Clone, Debug)]
 pub(super) struct Queues {
-    pub limits: Limits,
+    pub limits: RoutingLimits,
     pub waiting: [VecDeque<Item>; 5],
     /// The first tick sets a world up, and may take this many times the usual budget.
     pub boost: u32,
@@ -84,7 +84,7 @@ pub(super) struct Queues {
 }
 
 impl Queues {
-    pub fn new(limits: Limits) -> Queues {
+    pub fn new(limits: RoutingLimits) -> Queues {
         Queues { limits, waiting: Default::default(), boost: 1, debts: [0; 3] }
     }
 

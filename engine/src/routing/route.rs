@@ -9,7 +9,7 @@ use super::directory::TableKey;
 use super::field::Field;
 use super::goals::GoalKey;
 use super::queues::Turn;
-use super::target::Target;
+use super::target::RouteTarget;
 use super::window::Window;
 use crate::Rect;
 use crate::base::cow::key;
@@ -41,7 +41,7 @@ pub(super) struct Published {
 pub(crate) struct Route {
     pub goal: GoalKey,
     pub nav: NavId,
-    pub target: Target,
+    pub target: RouteTarget,
     pub(super) target_version: u64,
     /// The components from which the target can be reached, sorted.
     pub(super) sources: SmallVec<[Component; 2]>,
@@ -61,7 +61,7 @@ pub(crate) struct Route {
 }
 
 impl Route {
-    pub(super) fn new(goal: GoalKey, id: NavId, nav: &Nav, target: Target) -> Route {
+    pub(super) fn new(goal: GoalKey, id: NavId, nav: &Nav, target: RouteTarget) -> Route {
         Route {
             goal,
             nav: id,
@@ -135,6 +135,6 @@ impl Route {
     }
 }
 
-fn sources(target: &Target, nav: &Nav) -> SmallVec<[Component; 2]> {
+fn sources(target: &RouteTarget, nav: &Nav) -> SmallVec<[Component; 2]> {
     nav.regions.reaching(target.tile_indices(nav, nav.grid.bounds).filter_map(|tile_index| nav.component(tile_index)))
 }

@@ -16,11 +16,11 @@ use crate::base::grid::TileIndex;
 use crate::base::prefetch::{prefetch, prefetch_all};
 
 /// So many go together. More would outrun the loads that a processor can have under way.
-pub(crate) const SCOUTS: usize = 32;
+pub(crate) const PREFETCH_BATCH: usize = 32;
 
-/// An agent that is about to ask for a [lead](Routing::lead).
+/// An agent that is about to ask for a [lead](Routing::look_up).
 #[derive(Clone, Copy)]
-pub(crate) struct Asker {
+pub(crate) struct PendingLookUp {
     pub route: RouteKey,
     pub tile_index: TileIndex,
     pub tile: Tile,
@@ -37,15 +37,19 @@ enum Stop<'a> {
 }
 
 impl Routing {
-    pub fn scout(&self, askers: impl Iterator<Item = Asker>) {
-        let mut scouts: SmallVec<[_; SCOUTS]> = askers.map(|asker| (asker, Stop::Route)).collect();
+    pub fn prefetch_look_ups(&self, askers: impl Iterator<Item = PendingLookUp>) {
+        let mut scouts: SmallVec<[_; PREFETCH_BATCH]> = askers.map(|asker| (asker, Stop::Route)).collect();
         while !scouts.is_empty() {
             scouts.retain(|(asker, stop)| self.go_on(*asker, *stop).map(|next| *stop = next).is_some());
         }
     }
 
     #[inline(always)]
-    fn go_on<'a>(&'a self, Asker { route, tile_index, tile, heading }: Asker, stop: Stop<'a>) -> Option<Stop<'a>> {
+    fn go_on<'a>(
+        &'a self,
+        PendingLookUp { route, tile_index, tile, heading }: PendingLookUp,
+        stop: Stop<'a>,
+    ) -> Option<Stop<'a>> {
         let send_for_table = |atlas, key: Option<TableKey>| {
             let listing = &self.directory.listings[key?];
             let table = listing.table.as_deref()?;

@@ -12,8 +12,8 @@ use crate::world::nav::Nav;
 use crate::{Goal, Place, Rect, Tile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Target {
-    /// Holds every tile of [`Target::tile_indices`].
+pub(crate) struct RouteTarget {
+    /// Holds every tile of [`RouteTarget::tile_indices`].
     pub bounds: Rect,
     zone: Zone,
     /// The target is everything outside the zone.
@@ -28,9 +28,9 @@ enum Zone {
     Set(Arc<[Tile]>),
 }
 
-impl Target {
+impl RouteTarget {
     /// `leader` is the body of the agent that the goal follows, if it follows one.
-    pub fn new(grid: &Grid, goal: &Goal, leader: Rect, body_size: u8) -> Target {
+    pub fn new(grid: &Grid, goal: &Goal, leader: Rect, body_size: u8) -> RouteTarget {
         let Goal { range, flees, .. } = *goal;
         // A range is measured from the body's nearest tile, and a body extends east and south.
         let overhang = if range > 0 || flees { i32::from(body_size) - 1 } else { 0 };
@@ -50,7 +50,7 @@ impl Target {
                 (Zone::Set(tiles.into()), bounds)
             }
         };
-        Target { bounds: bounds.widened(flees.into()).clamped(grid.bounds), zone, flees }
+        RouteTarget { bounds: bounds.widened(flees.into()).clamped(grid.bounds), zone, flees }
     }
 
     #[inline]
@@ -83,7 +83,7 @@ impl Target {
         listed.chain(scanned.into_iter().flat_map(Rect::tiles).filter(is_end))
     }
 
-    /// Those of [`Target::tiles_in`] that routes may end on.
+    /// Those of [`RouteTarget::tiles_in`] that routes may end on.
     pub fn tile_indices(&self, nav: &Nav, area: Rect) -> impl Iterator<Item = TileIndex> {
         self.tiles_in(area).filter_map(|tile| nav.grid.index_of(tile)).filter(|&tile_index| nav.is_open(tile_index))
     }
@@ -123,7 +123,7 @@ impl Target {
         if self.flees { u64::MAX - squared } else { squared }
     }
 
-    /// No tile of `area` has less [`Target::remoteness`] than this.
+    /// No tile of `area` has less [`RouteTarget::remoteness`] than this.
     fn least_remoteness(&self, area: Rect) -> u64 {
         let nearest = area.nearest_to(self.bounds.nearest_to(area.low()));
         if self.flees { 0 } else { self.bounds.nearest_to(nearest).distance_squared(nearest) }

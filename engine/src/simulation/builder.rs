@@ -9,7 +9,7 @@ use crate::base::grid::Grid;
 use crate::base::map::check_size;
 use crate::congestion::Congestion;
 use crate::queries::spatial::{Additions, CellGrid};
-use crate::routing::{Limits, Routing};
+use crate::routing::{Routing, RoutingLimits};
 use crate::sync::events::Journal;
 #[cfg(feature = "gpu")]
 use crate::wgpu;
@@ -145,7 +145,7 @@ impl Builder<'_> {
         check_size(width, height, layers)?;
         Error::unless(self.map.is_none_or(|map| map.layers() == layers), "the number of layers", "that of the map")?;
         let defaults = &self.settings.rules.set().routing;
-        let limits = Limits {
+        let limits = RoutingLimits {
             budget_units: self.route_budget.unwrap_or(defaults.default_budget_units),
             memory_bytes: self.route_memory.unwrap_or(defaults.default_memory_bytes),
         };

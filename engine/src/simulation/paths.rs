@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Simulation, State};
 use crate::base::direction::{Dir, Heading};
 use crate::queries::paths::line_of_sight;
-use crate::routing::FlowCell;
+use crate::routing::{ExitPortal, FlowCell};
 use crate::world::nav::Nav;
 use crate::world::terrain::Abilities;
 use crate::{AgentId, ClassId, Error, Key, Paths, Tile};
@@ -50,8 +50,9 @@ impl Simulation {
         let State { crowd, world, routing, .. } = &self.state;
         let (record, tile_index) = (crowd.on_board(agent)?, world.grid.checked_index(from)?);
         let from = world.grid.tile(tile_index);
-        let lead =
-            record.followed_route().map(|route| routing.lead(&routing.goals[route], tile_index, from, Heading::LINK));
+        let lead = record
+            .followed_route()
+            .map(|route| routing.look_up(&routing.goals[route], ExitPortal::NONE, tile_index, from, Heading::LINK));
         let link = lead.filter(|lead| lead.flow_cell == FlowCell::LINK).and_then(|lead| lead.link(tile_index));
         let steps = lead.map_or(FlowCell::NONE, |lead| lead.flow_cell).best().iter().map(Dir::offset);
         Ok(steps.map(move |(dx, dy)| from.offset(dx, dy)).chain(link.map(|to| world.grid.tile(to))))

@@ -15,7 +15,7 @@ use crate::agents::store::StepTaken;
 use crate::base::workers::Workers;
 use crate::movement::{MovementReport, ReportOptions, Scene};
 use crate::queries::spatial::{Additions, Surroundings};
-use crate::routing::{Inputs, Routing};
+use crate::routing::{Routing, SchedulerInputs};
 use crate::sync::events::Journal;
 use crate::world::nav::Navs;
 use crate::world::terrain::World;
@@ -87,10 +87,13 @@ impl Simulation {
         let access = (routing.write(), jobs.write(), navs.write(), crowd.read(), prices.read());
         graph.job("publish fields", access, |(routing, jobs, navs, crowd, prices)| {
             let prices = prices.as_ref().expect("prices are published first");
-            let is_taken = &|tile_index| {
+            let is_settled = &|tile_index| {
                 crowd.arena.occupancy.get(tile_index).is_some_and(|slot| crowd.arena.get(slot).flags().is_settled())
             };
-            routing.plan(jobs, navs, Inputs { tick, step_ticks, executor, compute, prices, is_taken });
+            let rules = &settings.rules.set().routing;
+            routing.drop_unreferenced(jobs, navs, rules, tick);
+            let inputs = SchedulerInputs { rules, tick, step_ticks, executor, compute, prices, is_settled };
+            routing.schedule_and_publish(jobs, navs, inputs);
         });
         // The GPU then works beside the moves. The prices that the last tick requested go with it.
         graph.job("submit", jobs.write(), |_| compute.submit());
@@ -123,7 +126,7 @@ impl Simulation {
                 tracker.step(&report.steps_taken, crowd.next_id, &world.grid, executor);
             }
             record_movement(report, settings.scene(world, crowd, navs, routing, tick), world, journal);
-            report.needs.drain(..).for_each(|(route, tile_index)| routing.need(route, tile_index));
+            report.needs.drain(..).for_each(|(route, tile_index)| routing.request_route(route, tile_index));
             lifecycle::apply_outcomes(
                 &mut Lifecycle { world, navs, routing, crowd, journal, tick },
                 &mut report.notices,

@@ -38,11 +38,10 @@ pub(crate) fn update_views_and_goals(
     let updates = update_navs(world, navs, crowd, workers);
     let mut may_change_reachability = !updates.is_empty() && crowd.has_approaches;
     for (id, update) in &updates {
-        routing.touch(*id, &update.chunks);
-        may_change_reachability |= routing.goals.survey(*id, &navs[*id], update) | update.regrouped;
+        may_change_reachability |= routing.note_nav_update(*id, &navs[*id], update) | update.regrouped;
     }
     follow_leaders(navs, routing, crowd, AgentId(0)..=AgentId(u32::MAX));
-    RouteChanges { goals: routing.goals.aim(navs), may_change_reachability }
+    RouteChanges { goals: routing.apply_goal_changes(navs), may_change_reachability }
 }
 
 /// Queues the agents whose routes the changes outdate, and lets the members of groups trade places.
@@ -90,7 +89,7 @@ impl Lifecycle<'_> {
         let clusters = &self.crowd.arena.clusters;
         let is_aimed = |goal: Option<GoalKey>| goal.is_some_and(|goal| aimed.binary_search(&goal).is_ok());
         let revised = |exit_portal, route: RouteKey, tile_index| {
-            self.routing.goals[route].revise(exit_portal, &self.world.grid, tile_index)
+            self.routing.goals[route].revise_exit_portal(exit_portal, &self.world.grid, tile_index)
         };
         let is_in_doubt = |agents: &AgentColumns, lane: usize| {
             let (flags, goal, exit_portal) = (agents.flags[lane], agents.goal[lane], agents.exit_portal[lane]);
@@ -133,7 +132,7 @@ impl Lifecycle<'_> {
             let Some(record) = self.crowd.get(id).ok().filter(|record| is_aimed(record.goal)) else { continue };
             let route = record.route.map(|route| &self.routing.goals[route]);
             let exit_portal = route.map_or(ExitPortal::NONE, |route| {
-                route.revise(record.exit_portal, &self.world.grid, record.tile_index)
+                route.revise_exit_portal(record.exit_portal, &self.world.grid, record.tile_index)
             });
             self.change(id, |record| {
                 record.exit_portal = exit_portal;
@@ -177,10 +176,13 @@ impl Lifecycle<'_> {
         });
         // Asking now saves the tick in which the agent would find out that it has no hint.
         if way != Reachability::Sealed
-            && self.routing.lead(&self.routing.goals[route], record.tile_index, record.tile, record.heading).flow_cell
+            && self
+                .routing
+                .look_up(&self.routing.goals[route], ExitPortal::NONE, record.tile_index, record.tile, record.heading)
+                .flow_cell
                 == FlowCell::NONE
         {
-            self.routing.need(route, record.tile_index);
+            self.routing.request_route(route, record.tile_index);
         }
     }
 
@@ -191,7 +193,7 @@ impl Lifecycle<'_> {
         goal: GoalKey,
         workers: Workers<'_>,
     ) -> (RouteKey, Reachability, RouteKey) {
-        let wish = self.routing.goals.route(goal, record.nav, self.navs);
+        let wish = self.routing.goals.intern_route(goal, record.nav, self.navs);
         if self.routing.goals[wish].is_reachable(self.navs, record.tile_index) {
             return (wish, Reachability::Open, wish);
         }
@@ -200,7 +202,7 @@ impl Lifecycle<'_> {
         if !self.navs[terrain].is_current() {
             update_navs(self.world, self.navs, self.crowd, workers);
         }
-        let route = self.routing.goals.route(goal, terrain, self.navs);
+        let route = self.routing.goals.intern_route(goal, terrain, self.navs);
         self.navs.release(terrain);
         (
             wish,

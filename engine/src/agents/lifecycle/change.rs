@@ -81,7 +81,7 @@ impl Lifecycle<'_> {
         if followers[0] != followers[1] {
             for (follower, sign) in followers.into_iter().zip([-1, 1]) {
                 follower.inspect(|&(route, is_settled)| {
-                    self.routing.goals.count(route, sign, sign * i32::from(is_settled))
+                    self.routing.count_followers(route, sign, sign * i32::from(is_settled))
                 });
             }
         }

@@ -75,7 +75,7 @@ impl Lifecycle<'_> {
                 .map(|slot| arena.get(slot));
             let stays = pusher.is_some_and(|it| is_rival(&it)) && !is_goal(record, place.low());
             if stays || around.filter(is_rival).any(|rival| wants_place(&rival)) {
-                self.routing.goals.contest(record.route.expect("it has settled"));
+                self.routing.contest_goal(record.route.expect("it has settled"));
             }
             if stays {
                 return;

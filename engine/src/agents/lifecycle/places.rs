@@ -11,7 +11,7 @@ use super::Crowd;
 use crate::agents::store::AgentRecord;
 use crate::base::direction::Dirs;
 use crate::base::grid::TileIndex;
-use crate::routing::Target;
+use crate::routing::RouteTarget;
 use crate::world::nav::{Component, Nav};
 use crate::{AgentId, Error, Goal, Rect, Team, Tile};
 
@@ -30,7 +30,7 @@ pub(super) struct Party {
 impl Party {
     /// A party, still empty, for those who can go where `first` can.
     pub fn new(nav: Arc<Nav>, first: &AgentRecord, rally: Tile) -> Result<Party, Error> {
-        let target = Target::new(&nav.grid, &Goal::tile(rally), Rect::default(), first.size);
+        let target = RouteTarget::new(&nav.grid, &Goal::tile(rally), Rect::default(), first.size);
         let nearest = target.nearest_reachable(&nav, first.tile_index).into_iter();
         let centre = nearest.min_by_key(|&tile| (tile.distance_squared(first.tile), tile));
         let (centre, start) = centre.zip(nav.component(first.tile_index)).ok_or(Error::NoRoom(rally))?;

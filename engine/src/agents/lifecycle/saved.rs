@@ -86,16 +86,14 @@ impl Crowd {
 impl Lifecycle<'_> {
     /// Counts the agents of a crowd that was read as holders of their navs, goals and routes.
     pub fn take_hold(&mut self) -> Decoded<()> {
-        let stirred = std::mem::take(&mut self.routing.goals.stirred);
         for id in self.crowd.ids() {
             let record = self.crowd.get(id).expect("the agent was listed");
             require(self.has_sound_orders(&record), "an agent's orders")?;
             self.hold(&record);
             if let Some((route, is_settled)) = record.follower().filter(|_| self.crowd.arena.slot(id).is_some()) {
-                self.routing.goals.count(route, 1, is_settled.into());
+                self.routing.goals.restore_follower(route, is_settled);
             }
         }
-        self.routing.goals.stirred = stirred;
         for &stop in self.crowd.itineraries.unordered().flat_map(|(_, itinerary)| &itinerary.stops) {
             require(self.routing.goals.has(stop), "an agent's waypoints")?;
             self.routing.goals.retain(stop);

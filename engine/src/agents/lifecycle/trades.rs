@@ -12,7 +12,7 @@ use throng_jobs::Executor;
 use super::Lifecycle;
 use crate::agents::store::{AgentFlags, AgentRecord, Reachability};
 use crate::base::grid::TileIndex;
-use crate::routing::{GoalKey, RouteKey};
+use crate::routing::{ExitPortal, GoalKey, RouteKey};
 use crate::{AgentId, Event, Status, Tile};
 
 impl Lifecycle<'_> {
@@ -91,7 +91,11 @@ impl Lifecycle<'_> {
     /// The settled mate on the next step of `route` from where `member` stands, unless an equally good step is free.
     fn mate_ahead(&self, member: &AgentRecord, route: RouteKey) -> Option<AgentRecord> {
         let (arena, route) = (&self.crowd.arena, &self.routing.goals[route]);
-        let best = self.routing.lead(route, member.tile_index, member.tile, member.heading).flow_cell.best();
+        let best = self
+            .routing
+            .look_up(route, ExitPortal::NONE, member.tile_index, member.tile, member.heading)
+            .flow_cell
+            .best();
         let end = arena.grid.index_of(route.target.bounds.low())?;
         let is_mate = |other: &AgentRecord| {
             other.status == Status::Arrived

@@ -10,13 +10,13 @@ use crate::base::simd::{LANES, each_lane, lanes_where};
 use crate::movement::Scene;
 use crate::movement::proposals::Roll;
 use crate::movement::tiling::Tiling;
-use crate::routing::{Beacon, ExitPortal, FlowCell, FlowCellRef, Glimpse, RouteKey, pair};
+use crate::routing::{ExitPortal, FlowCell, FlowCellRef, LocatedCell, RouteKey, WholeFieldView, pack_xy};
 use crate::world::nav::TileFlags;
 
 const BEACONS: usize = 64;
 
 /// The beacons that were looked up last, by the low bits of their routes' numbers.
-pub(crate) struct Beacons<'a>([(u32, Beacon<'a>); BEACONS]);
+pub(crate) struct Beacons<'a>([(u32, WholeFieldView<'a>); BEACONS]);
 
 impl<'a> Beacons<'a> {
     pub fn new() -> Self {
@@ -24,13 +24,13 @@ impl<'a> Beacons<'a> {
     }
 
     #[inline(always)]
-    fn get(&self, route: Option<RouteKey>) -> Option<&Beacon<'a>> {
+    fn get(&self, route: Option<RouteKey>) -> Option<&WholeFieldView<'a>> {
         let (known, beacon) = &self.0[RouteKey::number(route) as usize % BEACONS];
         (*known == RouteKey::number(route)).then_some(beacon)
     }
 
     #[inline(always)]
-    fn insert(&mut self, route: Option<RouteKey>, beacon: Beacon<'a>) {
+    fn insert(&mut self, route: Option<RouteKey>, beacon: WholeFieldView<'a>) {
         self.0[RouteKey::number(route) as usize % BEACONS] = (RouteKey::number(route), beacon);
     }
 }
@@ -39,7 +39,7 @@ impl<'a> Beacons<'a> {
 pub(crate) struct Sights<'a> {
     cells: [FlowCellRef<'a>; LANES],
     tile_flags: [&'a TileFlags; LANES],
-    /// The first tile of the agent's chunk, and the ends of its [`Glimpse`].
+    /// The first tile of the agent's chunk, and the ends of its [`LocatedCell`].
     pub origins: [u32; LANES],
     pub lows: [u32; LANES],
     pub highs: [u32; LANES],
@@ -89,13 +89,13 @@ impl<'a> Sights<'a> {
                 lanes &= lanes_where(|lane| agents.nav[lane] == nav);
             }
             let (tile_flags, origin) = (&scene.navs[nav].chunk(chunk).tile_flags, scene.arena.grid.origin(chunk));
-            let group = Group { lanes, chunk, origin: pair(origin), tile_flags };
+            let group = Group { lanes, chunk, origin: pack_xy(origin), tile_flags };
             if lanes & on_legs != 0 {
-                let (yard, moves) = (scene.routing.yard(nav, chunk), scene.arena.grid.moves);
+                let (yard, moves) = (scene.routing.sector_view(nav, chunk), scene.arena.grid.moves);
                 for lane in set_bits(lanes & on_legs) {
                     let local = agents.tile_index[lane].local();
                     let glimpse =
-                        yard.and_then(|yard| yard.glimpse(agents.exit_portal[lane], local, group.origin, moves));
+                        yard.and_then(|yard| yard.locate(agents.exit_portal[lane], local, group.origin, moves));
                     self.see(lane, local, group, glimpse);
                 }
             }
@@ -117,11 +117,11 @@ impl<'a> Sights<'a> {
     }
 
     #[inline(always)]
-    fn see(&mut self, lane: usize, local: usize, group: Group<'a>, glimpse: Option<Glimpse<'a>>) {
+    fn see(&mut self, lane: usize, local: usize, group: Group<'a>, glimpse: Option<LocatedCell<'a>>) {
         (self.tile_flags[lane], self.origins[lane]) = (&group.tile_flags[local], group.origin);
         prefetch(&group.tile_flags[local]);
         match glimpse {
-            Some(Glimpse { cell, ends }) => (self.cells[lane], [self.lows[lane], self.highs[lane]]) = (cell, ends),
+            Some(LocatedCell { cell, ends }) => (self.cells[lane], [self.lows[lane], self.highs[lane]]) = (cell, ends),
             None => self.cells[lane] = FlowCellRef::NONE,
         }
     }
@@ -139,7 +139,7 @@ fn follow_fields<'a>(
     let (moves, mut missed) = (scene.arena.grid.moves, 0);
     for lane in set_bits(group.lanes) {
         let local = agents.tile_index[lane].local();
-        match beacons.get(agents.route(lane)).and_then(|beacon| beacon.glimpse(group.chunk, local, moves)) {
+        match beacons.get(agents.route(lane)).and_then(|beacon| beacon.locate(group.chunk, local, moves)) {
             None => missed |= 1 << lane,
             glimpse => sights.see(lane, local, group, glimpse),
         }
@@ -149,13 +149,13 @@ fn follow_fields<'a>(
         let (key, tile_index) = (agents.route(lane), agents.tile_index[lane]);
         let route = &scene.routing.goals[key.expect("a walker has a route")];
         if beacons.get(key).is_none() {
-            beacons.insert(key, route.beacon());
+            beacons.insert(key, route.whole_field_view());
         }
         sights.see(
             lane,
             tile_index.local(),
             group,
-            route.glimpse(tile_index, scene.arena.grid.origin(group.chunk), moves),
+            route.locate(tile_index, scene.arena.grid.origin(group.chunk), moves),
         );
     }
 }

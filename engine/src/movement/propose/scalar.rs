@@ -11,7 +11,7 @@ use crate::base::simd::select;
 use crate::base::slot::Slot;
 use crate::movement::Scene;
 use crate::movement::intent::{HOPE_TICKS, Intent, Mood};
-use crate::routing::{ExitPortal, FlowCell, Lead};
+use crate::routing::{ExitPortal, FlowCell, Guidance};
 use crate::world::nav::NavChunk;
 
 impl Scene<'_> {
@@ -32,7 +32,7 @@ impl Scene<'_> {
 
     /// A walker's intent as far as it does not depend on the board, which a block may read only within its margin.
     #[inline(always)]
-    fn steered(&self, slot: Slot) -> (Intent, Lead<'_>) {
+    fn steered(&self, slot: Slot) -> (Intent, Guidance<'_>) {
         let ((agents, lane), (lead, chunk)) = (self.agent(slot), self.lead(slot));
         let local = agents.tile_index[lane].local();
         let (ways, tile_flags) = (Dirs(chunk.ways[local]), chunk.tile_flags[local]);
@@ -100,24 +100,24 @@ impl Scene<'_> {
 
     /// An agent's lead, and its chunk in the nav of the route that it follows.
     #[inline]
-    fn lead(&self, slot: Slot) -> (Lead<'_>, &NavChunk) {
+    fn lead(&self, slot: Slot) -> (Guidance<'_>, &NavChunk) {
         let (agents, lane) = self.agent(slot);
         let (tile_index, nav) = (agents.tile_index[lane], agents.nav[lane]);
-        if let Some(lead) = self.routing.follow(nav, agents.exit_portal[lane], tile_index) {
+        if let Some(lead) = self.routing.follow_exit_portal(nav, agents.exit_portal[lane], tile_index) {
             return (lead, self.navs[nav].chunk(tile_index.chunk()));
         }
         let route = &self.routing.goals[agents.route(lane).expect("a walker has a route")];
         let mut lead =
-            self.routing.lead_on(agents.exit_portal[lane], route, tile_index, agents.tile[lane], agents.heading[lane]);
+            self.routing.look_up(route, agents.exit_portal[lane], tile_index, agents.tile[lane], agents.heading[lane]);
         // Only an open way's route is sure to be on the agent's own nav.
         if !agents.has_open_way(lane) {
-            lead.exit_portal = lead.exit_portal.wary();
+            lead.exit_portal = lead.exit_portal.with_route_check();
         }
         (lead, self.navs[route.nav].chunk(tile_index.chunk()))
     }
 
     /// Deals with the end of a route, links, walls to breach, and hints that the terrain has outdated.
-    fn mind_the_unusual(&self, slot: Slot, lead: &Lead<'_>, ways: Dirs, intent: &mut Intent) {
+    fn mind_the_unusual(&self, slot: Slot, lead: &Guidance<'_>, ways: Dirs, intent: &mut Intent) {
         let (agents, lane) = self.agent(slot);
         let tile_index = agents.tile_index[lane];
         intent.mood.set(Mood::LOST, lead.is_stale);
@@ -156,7 +156,7 @@ impl Scene<'_> {
     }
 
     /// Whether a long wait is for a wall, or for an agent that rests, is blocked, or wants the opposite.
-    fn is_hopeless(&self, slot: Slot, intent: Intent, lead: &Lead<'_>) -> bool {
+    fn is_hopeless(&self, slot: Slot, intent: Intent, lead: &Guidance<'_>) -> bool {
         let (agents, lane) = self.agent(slot);
         let (tile_index, grid) = (agents.tile_index[lane], &self.arena.grid);
         let ahead = if intent.is(Mood::WANTS_LINK) {

@@ -19,10 +19,10 @@ use crate::movement::intent::{HOPE_TICKS, Intent, Mood, PackedIntent};
 use crate::movement::proposals::{Batch, Decision, Plan, Roll};
 use crate::movement::tiling::Tiling;
 use crate::movement::{Movement, Scene};
-use crate::routing::{Asker, ExitPortal, SCOUTS};
+use crate::routing::{ExitPortal, PREFETCH_BATCH, PendingLookUp};
 
 /// Proposers that need more than a hint: at a new chunk, near the goal, lost or long stalled.
-type Unusual = SmallVec<[Slot; SCOUTS]>;
+type Unusual = SmallVec<[Slot; PREFETCH_BATCH]>;
 
 impl Movement {
     pub fn propose(&mut self, scene: Scene<'_>, executor: &Executor) {
@@ -57,7 +57,7 @@ fn propose(scene: &Scene<'_>, batch: &mut Batch<'_>, tiling: Tiling) {
             let roll = &batch.rolls[turn];
             for lane in set_bits(roll.proposers & !roll.usual) {
                 unusual.push(Slot::new(batch.first + turn, lane));
-                if unusual.len() == SCOUTS {
+                if unusual.len() == PREFETCH_BATCH {
                     steer_singly(scene, &mut unusual, tiling, batch);
                 }
             }
@@ -137,9 +137,9 @@ fn steer(scene: &Scene<'_>, sights: &Sights<'_>, tiling: Tiling, mut plan: Plan<
 fn steer_singly(scene: &Scene<'_>, unusual: &mut Unusual, tiling: Tiling, batch: &mut Batch<'_>) {
     let without_leg =
         unusual.iter().map(|&slot| scene.agent(slot)).filter(|&(it, lane)| it.exit_portal[lane] == ExitPortal::NONE);
-    scene.routing.scout(without_leg.filter_map(|(agents, lane)| {
+    scene.routing.prefetch_look_ups(without_leg.filter_map(|(agents, lane)| {
         let (route, tile_index, heading) = (agents.route(lane)?, agents.tile_index[lane], agents.heading[lane]);
-        Some(Asker { route, tile_index, tile: scene.arena.grid.tile(tile_index), heading })
+        Some(PendingLookUp { route, tile_index, tile: scene.arena.grid.tile(tile_index), heading })
     }));
     for slot in unusual.drain(..) {
         let ((agents, lane), (intent, exit_portal)) = (scene.agent(slot), scene.walker_intent(slot));

@@ -6,11 +6,11 @@ use crate::base::grid::Grid;
 use crate::routing::directory::Directory;
 use crate::routing::goals::Entry;
 use crate::routing::route::{Published, Route};
-use crate::routing::{GoalKey, Goals};
+use crate::routing::{GoalKey, GoalRegistry};
 use crate::world::nav::Navs;
 use crate::{Goal, GoalId, Rect};
 
-impl Goals {
+impl GoalRegistry {
     pub(super) fn write(&self, out: &mut Writer) {
         self.entries.write(out, |it, out| out.put(&(&it.goal, it.handle, it.leader, it.is_contested)));
         out.put(&(self.next_handle, self.handles.sorted()));
@@ -28,8 +28,8 @@ impl Goals {
         grid: &Grid,
         navs: &mut Navs,
         directory: &mut Directory,
-    ) -> Decoded<Goals> {
-        let mut goals = Goals::default();
+    ) -> Decoded<GoalRegistry> {
+        let mut goals = GoalRegistry::default();
         goals.entries = Slab::read(input, |input| {
             let (goal, handle, leader, is_contested): (Goal, _, Rect, _) = input.take()?;
             require(goal.check(grid).is_ok() && grid.holds(leader), "a goal")?;

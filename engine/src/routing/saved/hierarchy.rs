@@ -14,8 +14,8 @@ use crate::routing::atlas::{Atlas, AtlasUpkeep};
 use crate::routing::court::{Court, Gate, Gates, MOST_SLACK, transposed};
 use crate::routing::directory::{Directory, Listing};
 use crate::routing::flow_cell::FlowPages;
-use crate::routing::planner::FINE_TABLE_TURNS;
 use crate::routing::table::{Piece, THERE, Table};
+use crate::rules::RoutingRules;
 use crate::world::nav::NavId;
 use crate::world::terrain::Links;
 
@@ -151,7 +151,12 @@ impl Directory {
         });
     }
 
-    pub(super) fn read(input: &mut Reader<'_>, grid: &Grid, has_atlas: impl Fn(NavId) -> bool) -> Decoded<Directory> {
+    pub(super) fn read(
+        input: &mut Reader<'_>,
+        grid: &Grid,
+        rules: &RoutingRules,
+        has_atlas: impl Fn(NavId) -> bool,
+    ) -> Decoded<Directory> {
         let read_listing = |input: &mut Reader<'_>| {
             Ok(Listing {
                 nav: input.take_if("a table's atlas", |&nav| has_atlas(nav))?,
@@ -159,7 +164,7 @@ impl Directory {
                     .take_if("a district", |it: &Piece| it.level <= Piece::HIGHEST_LEVEL && grid.has(it.anchor))?,
                 parent: input.take()?,
                 turn: input.take()?,
-                turns_passed: input.take_if("a table's turn", |&turns| turns < FINE_TABLE_TURNS)?,
+                turns_passed: input.take_if("a table's turn", |&turns| turns < rules.fine_table_turns)?,
                 parent_version: input.take()?,
                 table: input.option(|input| Table::read(input, grid))?,
                 holds: 0,

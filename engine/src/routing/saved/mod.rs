@@ -16,13 +16,14 @@ use super::basin::NO_PAGE;
 use super::field::{Field, LinkChoices};
 use super::flow_cell::FlowPages;
 use super::job::{Job, Made};
-use super::queues::{Item, Limits, Need};
+use super::queues::{Item, Need, RoutingLimits};
 use super::route::Published;
 use super::table::Table;
 use super::window::Window;
 use super::{Routing, RoutingJobs};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::grid::{Grid, TileIndex};
+use crate::rules::RoutingRules;
 use crate::world::nav::{NavId, Navs};
 
 impl Routing {
@@ -34,7 +35,7 @@ impl Routing {
         self.goals.write(out);
         // They came in storage order, which is no part of the state.
         let mut needs = self.needs.clone();
-        Routing::thin_needs(&mut needs);
+        Routing::dedup_requests(&mut needs);
         out.put(&needs);
         out.list(jobs.iter(), |(due_tick, job), out| {
             out.put(&(due_tick, job.charge));
@@ -43,16 +44,22 @@ impl Routing {
     }
 
     /// Agents have yet to take hold of their goals and routes.
-    pub fn read(input: &mut Reader<'_>, grid: &Grid, navs: &mut Navs) -> Decoded<(Routing, RoutingJobs)> {
+    pub fn read(
+        input: &mut Reader<'_>,
+        grid: &Grid,
+        navs: &mut Navs,
+        rules: &RoutingRules,
+    ) -> Decoded<(Routing, RoutingJobs)> {
         let mut courts = CourtReader::default();
-        let mut routing = Routing::new(input.take_if("the route budget", |limits: &Limits| limits.budget_units > 0)?);
+        let mut routing =
+            Routing::new(input.take_if("the route budget", |limits: &RoutingLimits| limits.budget_units > 0)?);
         (routing.queues.waiting, routing.queues.debts) = input.take()?;
         routing.atlases = input.list(|input| super::AtlasUpkeep::read(input, grid, &mut courts))?;
         let is_built = |index: usize| navs.iter().any(|(id, nav)| id.index() == index && nav.is_built());
         let mut in_use = routing.atlases.iter().enumerate().filter(|(_, it)| it.is_wanted || it.atlas.is_some());
         require(in_use.all(|(index, upkeep)| upkeep.is_wanted && is_built(index)), "an atlas")?;
-        routing.directory = super::Directory::read(input, grid, |nav| routing.atlas(nav).is_some())?;
-        routing.goals = super::Goals::read(input, grid, navs, &mut routing.directory)?;
+        routing.directory = super::Directory::read(input, grid, rules, |nav| routing.atlas(nav).is_some())?;
+        routing.goals = super::GoalRegistry::read(input, grid, navs, &mut routing.directory)?;
         routing.needs = input.list(|input| Ok((input.take()?, input.tile_index(grid)?)))?;
 
         let (mut jobs, mut charged_units) = (RoutingJobs::new(), 0);
