@@ -1,4 +1,4 @@
-//! The ECS seam under a host that reads in any order. The adapters' trials cover the rest of it.
+//! The ECS seam under a host that reads in any order. The adapter tests cover the rest of it.
 
 use throng::ecs::{Components, Host, Seam};
 use throng::{Agent, AgentId, Destination, Goal, Order, Status, Tile};

@@ -1,4 +1,4 @@
-//! What is special to Bevy. The lifecycle that all adapters share is tested in `throng-trials`.
+//! What is special to Bevy. The lifecycle that all adapters share is tested in `throng-adapter-tests`.
 
 use std::time::Duration;
 

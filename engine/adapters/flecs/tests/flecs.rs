@@ -1,4 +1,4 @@
-//! What is special to Flecs. The lifecycle that all adapters share is tested in `throng-trials`.
+//! What is special to Flecs. The lifecycle that all adapters share is tested in `throng-adapter-tests`.
 
 use flecs_ecs::prelude::*;
 use throng::{Agent, Backend, Goal, Simulation};

@@ -1,4 +1,4 @@
-//! What is special to hecs. The lifecycle that all adapters share is tested in `throng-trials`.
+//! What is special to hecs. The lifecycle that all adapters share is tested in `throng-adapter-tests`.
 
 use hecs::{Entity, World};
 use throng::ecs::Position;

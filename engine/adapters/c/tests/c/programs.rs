@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use crate::workshop::{Workshop, output};
 use crate::{here, sweep};
 
-const SCRIPT: &str = "../trials/script.txt";
+const SCRIPT: &str = "../adapter-tests/script.txt";
 
 static ENDING: LazyLock<String> = LazyLock::new(|| {
-    let ending = throng_trials::script::play_plain();
+    let ending = throng_adapter_tests::script::play_plain();
     format!("{:016x} {}\n", ending.state_hash, ending.arrivals)
 });
 

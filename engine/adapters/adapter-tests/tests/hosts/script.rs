@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use throng_trials::script::{Ending, play, play_plain};
-use throng_trials::{Dice, Game};
+use throng_adapter_tests::script::{Ending, play, play_plain};
+use throng_adapter_tests::{Dice, Game};
 
 static PLAIN: LazyLock<Ending> = LazyLock::new(play_plain);
 

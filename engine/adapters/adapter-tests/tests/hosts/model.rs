@@ -1,7 +1,7 @@
 //! Random games, in which the entities must always show the simulation, and all adapters must agree.
 
 use throng::{Agent, AgentId, Destination, Goal, Order, Placement, Simulation, Snapshot, Status, Tile};
-use throng_trials::{Bevy, Dice, Flecs, Game, Hecs};
+use throng_adapter_tests::{Bevy, Dice, Flecs, Game, Hecs};
 
 use crate::field;
 

@@ -1,7 +1,7 @@
 //! The life of an entity, one rule at a time.
 
 use throng::{Agent, AgentId, Destination, Error, Event, EventKinds, Goal, Order, Simulation, Snapshot, Status, Tile};
-use throng_trials::{Game, Look};
+use throng_adapter_tests::{Game, Look};
 
 use crate::field;
 

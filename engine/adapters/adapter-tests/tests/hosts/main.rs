@@ -13,17 +13,17 @@ macro_rules! on_every_adapter {
         mod $test {
             #[test]
             fn bevy() {
-                super::$test::<throng_trials::Bevy>();
+                super::$test::<throng_adapter_tests::Bevy>();
             }
 
             #[test]
             fn hecs() {
-                super::$test::<throng_trials::Hecs>();
+                super::$test::<throng_adapter_tests::Hecs>();
             }
 
             #[test]
             fn flecs() {
-                super::$test::<throng_trials::Flecs>();
+                super::$test::<throng_adapter_tests::Flecs>();
             }
         }
     )*};

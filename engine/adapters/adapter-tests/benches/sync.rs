@@ -11,7 +11,7 @@ use std::time::Instant;
 use cpu_time::ThreadTime;
 use throng::scenario::Scenario;
 use throng::{AgentId, Event, EventKinds, Executor, Goal, Order, Simulation, Snapshot};
-use throng_trials::{Bevy, Dice, Flecs, Game, Hecs};
+use throng_adapter_tests::{Bevy, Dice, Flecs, Game, Hecs};
 
 const AGENTS: u32 = 100_000;
 /// By then the routes are made and the streams have formed.

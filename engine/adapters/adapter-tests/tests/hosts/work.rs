@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use throng::ecs::{ChangeTracker, Components, Host, Seam};
 use throng::{Agent, AgentId, Destination, Goal, Status, Tile};
-use throng_trials::Dice;
+use throng_adapter_tests::Dice;
 
 use crate::field;
 
