@@ -7,10 +7,13 @@ use std::{array, mem};
 
 use criterion::{BatchSize, Bencher, BenchmarkId, Criterion, Throughput};
 use throng_jobs::{Deferred, Executor, Work};
-use throng_shaders::congestion::{COUNTER_BITS, Input, Output, Weights};
-use throng_shaders::distance::{self, Patch, STEP_COST};
+use throng_primitives::random::Rng;
+use throng_primitives::{CHUNK_TILES, STEP_COST};
+use throng_shaders::congestion::{COUNTER_BITS, CongestionInput, CongestionOutput, Weights};
+use throng_shaders::distance::{FloodInput, RectDomain};
 use throng_shaders::labels::Joins;
-use throng_shaders::{Backend, CHUNK_TILES, Compute};
+use throng_shaders::{Backend, Compute};
+use throng_yardstick::kernels::WASTE_LIMITS;
 
 /// A world of 1024 by 1024 tiles.
 const CHUNK_COUNT: usize = 1024;
@@ -38,45 +41,29 @@ impl Bench {
     }
 }
 
-/// George Marsaglia's xorshift generator.
-struct Random(u64);
-
-impl Random {
-    fn bits(&mut self) -> u64 {
-        for shift in [|bits| bits << 13, |bits| bits >> 7, |bits| bits << 17] {
-            self.0 ^= shift(self.0);
-        }
-        self.0
-    }
-
-    /// A word with one bit in eight set.
-    fn sparse_bits(&mut self) -> u64 {
-        self.bits() & self.bits() & self.bits()
-    }
-
-    fn below(&mut self, end: u32) -> u32 {
-        (self.bits() % u64::from(end)) as u32
-    }
-
-    /// A chunk with four rectangular buildings.
-    fn streets(&mut self) -> [u32; 32] {
-        let mut open = [u32::MAX; 32];
-        for _ in 0..4 {
-            let walls = ((1 << (4 + self.below(8))) - 1) << self.below(32);
-            let (top, height) = (self.below(32) as usize, 4 + self.below(8) as usize);
-            open.iter_mut().skip(top).take(height).for_each(|row| *row &= !walls);
-        }
-        open
-    }
-
-    fn scattered_walls(&mut self) -> [u32; 32] {
-        array::from_fn(|_| !self.sparse_bits() as u32)
-    }
+/// A word with one bit in eight set.
+fn sparse_bits(rng: &mut Rng) -> u64 {
+    rng.next_u64() & rng.next_u64() & rng.next_u64()
 }
 
-fn labels(bench: &mut Bench, random: &mut Random, executor: &Executor) {
-    for (name, open) in [("streets", Random::streets as fn(&mut _) -> _), ("scattered", Random::scattered_walls)] {
-        let chunk = |_| Joins { open: open(random), east: [u32::MAX; 32], south: [u32::MAX; 32] };
+/// A chunk with four rectangular buildings.
+fn streets(rng: &mut Rng) -> [u32; 32] {
+    let mut open = [u32::MAX; 32];
+    for _ in 0..4 {
+        let walls = ((1 << (4 + rng.below(8))) - 1) << rng.below(32);
+        let (top, height) = (rng.below(32) as usize, 4 + rng.below(8) as usize);
+        open.iter_mut().skip(top).take(height).for_each(|row| *row &= !walls);
+    }
+    open
+}
+
+fn scattered_walls(rng: &mut Rng) -> [u32; 32] {
+    array::from_fn(|_| !sparse_bits(rng) as u32)
+}
+
+fn labels(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
+    for (name, open) in [("streets", streets as fn(&mut _) -> _), ("scattered", scattered_walls)] {
+        let chunk = |_| Joins { open: open(rng), east: [u32::MAX; 32], south: [u32::MAX; 32] };
         let chunks: Vec<_> = (0..CHUNK_COUNT).map(chunk).collect();
         bench.run(&format!("labels/{name}"), TILE_COUNT, |bencher, compute| {
             bencher.iter(|| compute.label(executor, &chunks));
@@ -84,10 +71,10 @@ fn labels(bench: &mut Bench, random: &mut Random, executor: &Executor) {
     }
 }
 
-fn sort(bench: &mut Bench, random: &mut Random, executor: &Executor) {
+fn sort(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
     for key_count in [100_000, 1_000_000] {
         // Tiles in order, each moved a little, as agents are between two sorts.
-        let key = |index| (index * TILE_COUNT / key_count) as u32 ^ random.below(256);
+        let key = |index| (index * TILE_COUNT / key_count) as u32 ^ rng.below(256);
         let mut keys: Vec<_> = (0..key_count).map(key).collect();
         bench.run(&format!("sort/{key_count}"), key_count, |bencher, compute| {
             bencher.iter(|| {
@@ -99,17 +86,17 @@ fn sort(bench: &mut Bench, random: &mut Random, executor: &Executor) {
     }
 }
 
-fn congestion(bench: &mut Bench, random: &mut Random, executor: &Executor) {
-    let occupied = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| random.sparse_bits())).collect();
-    let classic = Input::Classic { occupied, unit: 1 };
-    let averaged = Input::Averaged {
-        traffic: (0..CHUNK_COUNT).map(|_| array::from_fn(|_| random.below(1 << (5 * COUNTER_BITS)))).collect(),
+fn congestion(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
+    let occupied = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| sparse_bits(rng))).collect();
+    let classic = CongestionInput::Classic { occupied, unit: 1 };
+    let averaged = CongestionInput::Averaged {
+        traffic: (0..CHUNK_COUNT).map(|_| array::from_fn(|_| rng.below(1 << (5 * COUNTER_BITS)))).collect(),
         previous: Arc::new(vec![[[1000; CHUNK_TILES]; 5]; CHUNK_COUNT]),
         sources: (0..CHUNK_COUNT as u32).collect(),
         weights: Weights { keep: 60_000, gain: 300, opposing: 200, crossing: 70, cap: 200, ..Weights::default() },
     };
     for (name, input) in [("classic", classic), ("averaged", averaged)] {
-        let mut spare = Output::default();
+        let mut spare = CongestionOutput::default();
         bench.run(&format!("congestion/{name}"), TILE_COUNT, |bencher, compute| {
             let update = |input| spare = compute.congestion(input, mem::take(&mut spare)).finish(executor);
             bencher.iter_batched(|| input.clone(), update, BatchSize::PerIteration);
@@ -117,15 +104,17 @@ fn congestion(bench: &mut Bench, random: &mut Random, executor: &Executor) {
     }
 }
 
-fn distance(bench: &mut Bench, random: &mut Random, executor: &Executor) {
-    let open: Vec<_> = (0..CHUNK_COUNT).map(|_| random.streets()).collect();
+fn distance(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
+    let open: Vec<_> = (0..CHUNK_COUNT).map(|_| streets(rng)).collect();
     let is_open = |x: usize, y: usize| x == y || open[y / 32 * 32 + x / 32][y % 32] >> (x % 32) & 1 != 0;
-    let prices = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| (random.bits() as u32 & 0x0707_0707).to_le_bytes()));
+    let prices = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| (rng.next_u32() & 0x0707_0707).to_le_bytes()));
     let prices = Arc::new(prices.collect::<Vec<_>>());
     for (name, has_diagonals) in [("four", false), ("eight", true)] {
-        let city = Patch::new(1024, 1024, has_diagonals, |x, y| is_open(x, y).then_some(STEP_COST));
+        let city = RectDomain::new(1024, 1024, has_diagonals, |x, y| is_open(x, y).then_some(STEP_COST));
         let city = city.with_prices(prices.clone());
-        let input = |goal| distance::Input::new(city.clone(), (0..32).map(|x| city.node(goal + x, goal + x)).collect());
+        let input = |goal| {
+            FloodInput::new(city.clone(), (0..32).map(|x| city.node(goal + x, goal + x)).collect(), WASTE_LIMITS)
+        };
         for goal_count in [1, 4] {
             let inputs: Vec<_> = (0..goal_count).map(|goal| input(200 * (goal + 1))).collect();
             bench.run(&format!("distance/{name}/{goal_count}"), goal_count * TILE_COUNT, |bencher, compute| {
@@ -144,7 +133,7 @@ fn main() {
     let open = |backend| Compute::new(backend).inspect_err(|error| println!("{backend} skipped: {error}")).ok();
     let mut bench = Bench { criterion, backends: [Backend::Cpu, Backend::Gpu].into_iter().filter_map(open).collect() };
     for kernel in [labels, sort, congestion, distance] {
-        kernel(&mut bench, &mut Random(0x9e37_79b9_7f4a_7c15), &Executor::global());
+        kernel(&mut bench, &mut Rng::new(1), &Executor::global());
     }
     bench.criterion.final_summary();
 }

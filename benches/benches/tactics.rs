@@ -8,12 +8,9 @@ use criterion::{BenchmarkGroup, Criterion, SamplingMode, criterion_group, criter
 use throng::tactics::{Assigner, Candidate, CandidateId, MoveOption, MoveRequest, MoveResolver, Requester};
 use throng::{AgentId, Tile};
 
-/// Stateless noise: the finaliser of SplitMix64.
+/// Stateless noise.
 fn noise(stream: u32, index: u32) -> u64 {
-    let bits = (u64::from(stream) << 32 | u64::from(index)).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
+    throng_primitives::random::mix(u64::from(stream) << 32 | u64::from(index))
 }
 
 fn scattered(stream: u32, index: u32, side: u32) -> Tile {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use throng::scenario::{TaskList, TiledRules, city, read_map};
 use throng::{Map, Rect, Simulation, Tile};
-use throng_yardstick::Random;
+use throng_primitives::random::Lcg;
 
 /// A map, and pairs of a start and a goal.
 #[derive(Debug)]
@@ -72,9 +72,8 @@ impl Scene {
 
     /// Draws among the tiles that qualify, alike in every run. If none does, the result is empty.
     pub fn sample(&self, count: usize, qualifies: impl Fn(Tile) -> bool) -> Vec<Tile> {
-        let (tiles, mut random): (Vec<Tile>, _) =
-            (self.tiles().filter(|&tile| qualifies(tile)).collect(), Random::new(1));
-        let draw = |_| Some(tiles[(random.word() as usize).checked_rem(tiles.len())?]);
+        let (tiles, mut random): (Vec<Tile>, _) = (self.tiles().filter(|&tile| qualifies(tile)).collect(), Lcg::new(1));
+        let draw = |_| Some(tiles[(random.next_u32() as usize).checked_rem(tiles.len())?]);
         (0..count).filter_map(draw).collect()
     }
 }

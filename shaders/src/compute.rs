@@ -9,7 +9,7 @@ use crate::ledger::Ledger;
 use crate::link::Link;
 use crate::policy::Side;
 use crate::{
-    AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, KernelKind, KernelTimes, Task, Transfers,
+    AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, KernelKind, KernelTask, KernelTimes, Transfers,
     congestion, distance, labels, sort,
 };
 
@@ -136,7 +136,7 @@ impl Compute {
     /// # Panics
     ///
     /// If there are more than 2³¹ keys.
-    pub fn sort(&self, keys: Vec<u32>) -> sort::Task {
+    pub fn sort(&self, keys: Vec<u32>) -> sort::SortTask {
         self.start(sort::Radix::new(keys, self.sort_spare.clone()))
     }
 
@@ -144,22 +144,26 @@ impl Compute {
     ///
     /// # Panics
     ///
-    /// If an [averaged](congestion::Input::Averaged) input lacks exactly one valid source for each chunk.
-    pub fn congestion(&self, input: congestion::Input, spare: congestion::Output) -> congestion::Task {
-        self.start(congestion::Update::new(input, spare))
+    /// If an [averaged](congestion::CongestionInput::Averaged) input lacks exactly one valid source for each chunk.
+    pub fn congestion(
+        &self,
+        input: congestion::CongestionInput,
+        spare: congestion::CongestionOutput,
+    ) -> congestion::CongestionTask {
+        self.start(congestion::CongestionUpdate::new(input, spare))
     }
 
     /// Starts a flood. On the GPU, those that are started between two submissions share their dispatches.
-    pub fn distance<B: distance::Basin>(&self, input: distance::Input<B>) -> distance::Task<B> {
+    pub fn distance<B: distance::FloodDomain>(&self, input: distance::FloodInput<B>) -> distance::FloodTask<B> {
         self.start(distance::Flood::new(input))
     }
 
-    fn start<K: Kernel>(&self, kernel: K) -> Task<K> {
+    fn start<K: Kernel>(&self, kernel: K) -> KernelTask<K> {
         let is_for_gpu = self.link.is_available()
             && (self.choice == Backend::Gpu || self.ledger.policy().choose(kernel.load()) == Side::Gpu);
         if is_for_gpu {
             self.link.want();
         }
-        Task::new(kernel, self.ledger.clone(), |kernel| is_for_gpu.then(|| self.link.launch(kernel))?)
+        KernelTask::new(kernel, self.ledger.clone(), |kernel| is_for_gpu.then(|| self.link.launch(kernel))?)
     }
 }

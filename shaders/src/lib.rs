@@ -24,8 +24,6 @@
 mod backend;
 mod fault;
 mod load;
-#[doc(hidden)]
-pub mod prefetch;
 
 // What calls have cost, and the side that the next should take.
 mod ledger;
@@ -69,17 +67,9 @@ pub use gpu::SubmissionPause;
 pub use ledger::{KernelTimes, Tally};
 pub use load::KernelKind;
 #[doc(hidden)]
-pub use task::Task;
+pub use task::KernelTask;
 #[cfg(feature = "gpu")]
 pub use wgpu;
-
-/// Tiles along each side of a chunk.
-#[doc(hidden)]
-pub const CHUNK_SIDE: usize = 32;
-
-/// Tiles in a chunk. The tile at `(x, y)` has the index `y * CHUNK_SIDE + x`.
-#[doc(hidden)]
-pub const CHUNK_TILES: usize = CHUNK_SIDE * CHUNK_SIDE;
 
 /// Locks without regard to poison: the panic that caused it is already on its way to the caller.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

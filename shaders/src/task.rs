@@ -16,7 +16,7 @@ use crate::policy::Side;
 /// any point. Dropping it abandons the call.
 #[derive(Debug)]
 #[must_use = "a task gives its result through `Work::finish`"]
-pub struct Task<K: Kernel> {
+pub struct KernelTask<K: Kernel> {
     kernel: K,
     flight: Option<Flight<K>>,
     /// Where its cost is entered, and the side on which it began.
@@ -24,7 +24,7 @@ pub struct Task<K: Kernel> {
     cost: Cost,
 }
 
-impl<K: Kernel> Task<K> {
+impl<K: Kernel> KernelTask<K> {
     pub(crate) fn new(kernel: K, ledger: Arc<Ledger>, launch: impl FnOnce(&K) -> Option<Flight<K>>) -> Self {
         let (flight, host_time) = timed(|| launch(&kernel));
         let side = if flight.is_some() { Side::Gpu } else { Side::Cpu };
@@ -36,7 +36,7 @@ impl<K: Kernel> Task<K> {
     }
 }
 
-impl<K: Kernel> Work for Task<K> {
+impl<K: Kernel> Work for KernelTask<K> {
     type Output = K::Output;
 
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {

@@ -6,23 +6,23 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use throng::{Map, Moves, Rect, Terrain, Tile};
+use throng_primitives::random::Lcg;
 
 const MOST_FAILURES: usize = 50;
 
-/// Knuth's 64-bit linear congruential generator, read from its high bits.
+/// Draws tiles, maps and choices. The pinned games depend on its stream.
 #[derive(Debug)]
-pub struct Dice(u64);
+pub struct Dice(Lcg);
 
 impl Dice {
     /// The dice of one seed.
     pub fn new(seed: u64) -> Dice {
-        Dice((seed + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+        Dice(Lcg::scrambled(seed))
     }
 
     /// A number in the range.
     pub fn within(&mut self, range: Range<i32>) -> i32 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        range.start + (((self.0 >> 32) * range.len() as u64) >> 32) as i32
+        range.start + self.0.below(range.len()) as i32
     }
 
     /// True so many times in a hundred.

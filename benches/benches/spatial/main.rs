@@ -11,7 +11,8 @@ use cpu_time::ThreadTime;
 use throng::spatial::{Answers, CellGrid, Entity, Fixed, Point, Query, Store};
 use throng::tuning::Upkeep;
 use throng::{Agent, Backend, Executor, Goal, Rect, Simulation, Team};
-use throng_yardstick::Random;
+use throng_primitives::morton;
+use throng_primitives::random::Lcg;
 use throng_yardstick::radius::{HashGrid, Movers, PairSum, Spread};
 
 const METHODS: [&str; 5] = ["throng", "rstar", "kiddo", "hash grid", "dense grid"];
@@ -117,14 +118,14 @@ impl Race {
 /// The entities are in one cell, so that their storage order can be wholly random.
 fn resort(executor: &Executor) {
     const COUNT: usize = 100_000;
-    let (mut random, mut store) = (Random::new(2), Store::new(CellGrid::flat((0, 0), (1024, 1024), 1024).unwrap()));
+    let (mut random, mut store) = (Lcg::new(2), Store::new(CellGrid::flat((0, 0), (1024, 1024), 1024).unwrap()));
     store.set_executor(executor.clone());
     store.set_upkeep(Upkeep::new().resort(false)).unwrap();
     store.spawn_all(vec![Entity::at((0, 0)).half_extents((1, 1, 1)); COUNT]).unwrap();
     let round = |_| {
         let places: Vec<_> = (0..COUNT).map(|_| [0; 2].map(|_| (random.unit() * 1024.0 * 65_536.0) as i64)).collect();
         store.update_all(|id, _| Point::from(<(_, _)>::from(places[id.get() as usize].map(Fixed::from_bits))));
-        let morton = |place: &[i64; 2]| (0..16).map(|bit| ((place[bit % 2] >> (18 + bit / 2)) as u32 & 1) << bit).sum();
+        let morton = |&[x, y]: &[i64; 2]| morton::encode_2d((x >> 18) as u32, (y >> 18) as u32);
         let mut pairs: Vec<(u32, u32)> = places.iter().map(morton).zip(0..).collect();
         let mut others = pairs.clone();
         let ours = time(executor, || store.resort());
@@ -143,7 +144,7 @@ fn resort(executor: &Executor) {
 fn agents(executor: &Executor) {
     let mut sim = Simulation::builder(1024, 1024).backend(Backend::Cpu).executor(executor.clone()).build().unwrap();
     let goals = [0, 1000].map(|x| sim.add_goal(Goal::rect(Rect::new((x, 0), (x + 23, 1023)))).unwrap());
-    let mut random = Random::new(3);
+    let mut random = Lcg::new(3);
     let agent = |index: usize| {
         let tile = [0; 2].map(|_| (random.unit() * 1024.0) as i32);
         Agent::near(tile).team(Team::new(index as u8 % 2)).order(goals[index % 2])

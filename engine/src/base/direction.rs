@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Not};
 
 use serde::{Deserialize, Serialize};
-pub(crate) use throng_shaders::distance::{Dir, set_bits};
+pub(crate) use throng_primitives::{Dir, set_bits};
 
 /// Which steps agents may take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use throng_shaders::{CHUNK_SIDE, CHUNK_TILES};
+pub(crate) use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
 
 use super::direction::{Dir, Moves};
 use crate::{Error, Rect, Tile};

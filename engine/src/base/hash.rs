@@ -1,16 +1,6 @@
 //! The stateless hash behind all randomness and the state hash. It is the same on every platform.
 
-/// What SplitMix64 adds to its state for each number.
-pub(crate) const GOLDEN_GAMMA: u64 = 0x9E37_79B9_7F4A_7C15;
-
-/// The finaliser of SplitMix64 (Steele, Lea and Flood).
-#[inline]
-pub(crate) const fn mix(bits: u64) -> u64 {
-    let bits = bits.wrapping_add(GOLDEN_GAMMA);
-    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    bits ^ (bits >> 31)
-}
+pub(crate) use throng_primitives::random::mix;
 
 /// Hashes a sequence of words.
 #[inline]

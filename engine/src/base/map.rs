@@ -10,7 +10,7 @@ pub(crate) const MAX_SIDE: u32 = 32_768;
 const MAX_LAYERS: u32 = 1_024;
 const MAX_TILES: u64 = 1 << 30;
 /// A simulation stores whole chunks of this side, so the tile limit counts them whole.
-const CHUNK_SIDE: u32 = throng_shaders::CHUNK_SIDE as u32;
+const CHUNK_SIDE: u32 = throng_primitives::CHUNK_SIDE as u32;
 
 /// A kind of terrain: one of 128 floors or 128 walls. A game gives the numbers their meaning.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

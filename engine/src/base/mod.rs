@@ -17,4 +17,4 @@ pub(crate) mod simd;
 pub(crate) mod slot;
 pub(crate) mod workers;
 
-pub(crate) use throng_shaders::prefetch;
+pub(crate) use throng_primitives::{STEP_COST, morton, prefetch, step_cost};

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use throng_jobs::{Executor, Work};
-use throng_shaders::congestion::{Averages, Output, Prices as PricePage, Task};
+use throng_shaders::congestion::{Averages, CongestionOutput, CongestionTask, PricePage};
 
 use crate::world::prices::Prices;
 
 #[derive(Debug)]
 pub(super) struct Repricing {
-    pub task: Task,
+    pub task: CongestionTask,
     /// The chunks that the task was given, and how many the world has.
     pub chunks: Arc<[usize]>,
     pub chunk_count: usize,
@@ -30,7 +30,7 @@ impl Work for Repricing {
     }
 
     fn finish(self, executor: &Executor) -> Repriced {
-        let Output { averages, prices: pages, live } = self.task.finish(executor);
+        let CongestionOutput { averages, prices: pages, live } = self.task.finish(executor);
         let mut page_of = vec![None; self.chunk_count];
         let is_priced = |page: usize| live[page] && pages[page].as_flattened().chunks(64).any(|run| run != [0; 64]);
         for (page, &chunk) in self.chunks.iter().enumerate().filter(|&(page, _)| is_priced(page)) {
@@ -49,9 +49,9 @@ pub(super) struct Spare {
 }
 
 impl Spare {
-    pub fn take(&mut self) -> Output {
+    pub fn take(&mut self) -> CongestionOutput {
         let Spare { averages, prices } = std::mem::take(self);
-        Output { averages: Arc::new(averages), prices: Arc::new(prices), live: Vec::new() }
+        CongestionOutput { averages: Arc::new(averages), prices: Arc::new(prices), live: Vec::new() }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use throng_jobs::{Executor, SharedWork, Work};
 use throng_shaders::Compute;
-use throng_shaders::congestion::{Averages, Input, NO_SOURCE, Occupancy};
+use throng_shaders::congestion::{Averages, CongestionInput, NO_SOURCE, OccupiedRows};
 
 use super::Pricing;
 use super::counts::{Sampling, take_census};
@@ -139,7 +139,7 @@ impl Congestion {
         }));
     }
 
-    fn averaged(&mut self, arena: &mut Arena, period: u64, executor: &Executor) -> Input {
+    fn averaged(&mut self, arena: &mut Arena, period: u64, executor: &Executor) -> CongestionInput {
         self.step_shift = take_census(arena, period as u32, executor).min(MAX_STEP_SHIFT);
         let before = std::mem::replace(&mut self.chunks, arena.occupancy.entered().collect());
         let sources = self
@@ -149,7 +149,7 @@ impl Congestion {
             .collect();
         let traffic = arena.occupancy.take_traffic(&self.chunks, executor);
         self.age_steps = self.age_steps.saturating_add(period as u32);
-        Input::Averaged {
+        CongestionInput::Averaged {
             traffic,
             previous: self.averages.clone(),
             sources,
@@ -157,14 +157,14 @@ impl Congestion {
         }
     }
 
-    fn classic(&mut self, arena: &Arena, executor: &Executor) -> Input {
+    fn classic(&mut self, arena: &Arena, executor: &Executor) -> CongestionInput {
         let grid = &self.grid;
         let with_neighbours =
             |chunk| Dirs::STRAIGHT.iter().filter_map(move |dir| grid.chunk_beside(chunk, dir)).chain([chunk]);
         self.chunks =
             arena.occupancy.entered().flat_map(with_neighbours).collect::<BTreeSet<_>>().into_iter().collect();
         let own = executor.map(self.chunks.len(), |index| arena.occupancy.occupied(self.chunks[index]));
-        let ringed = |index: usize| -> Occupancy {
+        let ringed = |index: usize| -> OccupiedRows {
             let beside = |dir: Dir| {
                 let index =
                     grid.chunk_beside(self.chunks[index], dir).and_then(|chunk| self.chunks.binary_search(&chunk).ok());
@@ -181,6 +181,6 @@ impl Congestion {
                 }
             })
         };
-        Input::Classic { occupied: executor.map(own.len(), ringed), unit: STEP_PRICE }
+        CongestionInput::Classic { occupied: executor.map(own.len(), ringed), unit: STEP_PRICE }
     }
 }

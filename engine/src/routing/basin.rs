@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use throng_shaders::congestion::Prices as PricePage;
-use throng_shaders::distance::{self, Input, Node};
+use throng_shaders::congestion::PricePage;
+use throng_shaders::distance::{self, FloodInput, FloodNode, WasteLimits};
 
 use super::field::{Field, LinkChoices};
 use super::flow_cell::FlowPages;
@@ -15,6 +15,8 @@ use crate::base::grid::{CHUNK_SIDE, Grid, SIDE, TileIndex};
 use crate::world::nav::{Nav, NavChunk, STEP_COST};
 use crate::world::prices::Prices;
 use crate::world::terrain::{Link, Links};
+
+pub(super) const WASTE_LIMITS: WasteLimits = WasteLimits { tie: STEP_COST as i32 / 3, fair: 4 * STEP_COST as i32 };
 
 pub(super) const NO_PAGE: u32 = u32::MAX;
 
@@ -66,24 +68,24 @@ impl Basin {
     }
 
     /// A flood from those of `ends` that are open and in the basin.
-    pub fn flood(self, ends: impl IntoIterator<Item = TileIndex>) -> Input<Basin> {
+    pub fn flood(self, ends: impl IntoIterator<Item = TileIndex>) -> FloodInput<Basin> {
         let ends = ends.into_iter().filter_map(|end| self.node(end)).collect();
-        Input::new(self, ends)
+        FloodInput::new(self, ends, WASTE_LIMITS)
     }
 
     /// The node of a tile that is open and in the basin.
-    fn node(&self, tile_index: TileIndex) -> Option<Node> {
+    fn node(&self, tile_index: TileIndex) -> Option<FloodNode> {
         let page = self.page_of[self.window.index(self.grid.origin(tile_index.chunk()))?] as usize;
-        tile_index.is_in(&self.pages.get(page)?.1.open).then(|| Node::new(page, tile_index.local()))
+        tile_index.is_in(&self.pages.get(page)?.1.open).then(|| FloodNode::new(page, tile_index.local()))
     }
 
-    fn tile_index(&self, node: Node) -> TileIndex {
+    fn tile_index(&self, node: FloodNode) -> TileIndex {
         TileIndex::new(self.pages[node.page()].0, node.local())
     }
 }
 
-impl distance::Basin for Basin {
-    type Ground = NavChunk;
+impl distance::FloodDomain for Basin {
+    type Chunk = NavChunk;
 
     fn has_diagonals(&self) -> bool {
         self.grid.moves == Moves::Eight
@@ -93,7 +95,7 @@ impl distance::Basin for Basin {
         self.pages.len()
     }
 
-    fn ground(&self, page: usize) -> &Arc<NavChunk> {
+    fn chunk(&self, page: usize) -> &Arc<NavChunk> {
         &self.pages[page].1
     }
 
@@ -113,26 +115,30 @@ impl distance::Basin for Basin {
     }
 
     #[inline]
-    fn beside(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
+    fn neighbour(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
         let index = self.window.index(self.grid.origin(self.pages[page].0).offset(dx * SIDE, dy * SIDE))?;
         Some(self.page_of[index]).filter(|&page| page != NO_PAGE).map(|page| page as usize)
     }
 
-    fn links_into(&self, page: usize) -> impl Iterator<Item = distance::Link> {
+    fn links_into(&self, page: usize) -> impl Iterator<Item = distance::FloodLink> {
         let (chunk, nav) = &self.pages[page];
         let links = self.links.as_deref().filter(|links| !links.is_empty());
         links.into_iter().flat_map(move |links| {
             let ends = (0..CHUNK_SIDE).flat_map(|y| set_bits(nav.link_ends[y].into()).map(move |x| y * CHUNK_SIDE + x));
             let links = ends.flat_map(move |local| links.entering(TileIndex::new(*chunk, local)));
             links.filter_map(|link| {
-                Some(distance::Link { start: self.node(link.from)?, end: self.node(link.to)?, cost: link_cost(link) })
+                Some(distance::FloodLink {
+                    start: self.node(link.from)?,
+                    end: self.node(link.to)?,
+                    cost: link_cost(link),
+                })
             })
         })
     }
 }
 
-impl From<distance::Field<Basin>> for Field {
-    fn from(distance::Field { basin, hints: flow_cells, links, .. }: distance::Field<Basin>) -> Field {
+impl From<distance::FloodOutput<Basin>> for Field {
+    fn from(distance::FloodOutput { domain: basin, flow_cells, links, .. }: distance::FloodOutput<Basin>) -> Field {
         let links = LinkChoices::new(
             links.iter().map(|link| (basin.tile_index(link.start), basin.tile_index(link.end))).collect(),
         );

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use throng_shaders::distance::{FREE, Input};
+use throng_shaders::distance::{FREE, FloodInput};
 
 use super::basin::{Basin, Tolls};
 use super::route::Route;
@@ -29,7 +29,7 @@ const MARGIN: i32 = 8;
 const CROWD: u32 = 16;
 
 /// Floods from the vacancies of a route's camp, within `area`. `is_settled` says where an agent has settled.
-pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_settled: impl Fn(TileIndex) -> bool) -> Input<Basin> {
+pub(super) fn flood(route: &Route, nav: &Nav, area: Rect, is_settled: impl Fn(TileIndex) -> bool) -> FloodInput<Basin> {
     let grid = &nav.grid;
     let mut bounds = route.target.bounds.clamped(area);
     let mut ring: Vec<TileIndex> = route.target.tile_indices(nav, area).collect();

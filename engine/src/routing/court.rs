@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use throng_shaders::distance::{FAR, Node, PageFlood, step_cost};
+use throng_shaders::distance::{FAR, FloodNode, PageFlood};
 
 use super::basin::{Basin, Tolls};
 use super::flow_cell::{FlowCell, FlowPages};
 use crate::base::direction::{Dir, Dirs, set_bits};
 use crate::base::grid::{CHUNK_SIDE, Grid, TileIndex};
+use crate::base::step_cost;
 use crate::world::nav::{NavChunk, STEP_COST};
 use crate::world::prices::Prices;
 
@@ -131,8 +132,8 @@ impl Court {
         let basin = Basin::of_chunk(grid, index, chunk.clone(), Tolls::Published(prices.clone()));
         let mut flood = PageFlood::default();
         for &exit in &gates.all {
-            let ends: SmallVec<[Node; GATE_WIDTH]> = exit.tiles().map(|local| Node::new(0, local)).collect();
-            let mut page = flood.run(&basin, &ends);
+            let ends: SmallVec<[FloodNode; GATE_WIDTH]> = exit.tiles().map(|local| FloodNode::new(0, local)).collect();
+            let mut page = flood.run(&basin, &ends, super::basin::WASTE_LIMITS);
             for local in exit.tiles() {
                 let slanting =
                     |side| Dirs(chunk.ways[local]).iter().filter(|dir| dir.parts().contains(&side)).collect();

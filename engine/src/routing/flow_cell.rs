@@ -3,7 +3,7 @@
 //! Distances would make an agent read three rows to choose a step. Ranks take one byte with four moves and two with
 //! eight, and are all that arbitration needs.
 
-use throng_shaders::distance::{Node, hint};
+use throng_shaders::distance::{FloodNode, flow_cell};
 
 use crate::base::codec::{Decoded, Reader, Writer};
 use crate::base::direction::{Dir, Dirs, Moves};
@@ -15,15 +15,15 @@ pub(crate) struct FlowCell(pub(super) u16);
 
 impl FlowCell {
     /// The field does not reach this tile.
-    pub const NONE: FlowCell = FlowCell(hint::NONE);
+    pub const NONE: FlowCell = FlowCell(flow_cell::NONE);
     /// The way goes on by a link.
-    pub const LINK: FlowCell = FlowCell(hint::LINK);
+    pub const LINK: FlowCell = FlowCell(flow_cell::LINK);
     /// The way ends here.
-    pub const END: FlowCell = FlowCell(hint::END);
+    pub const END: FlowCell = FlowCell(flow_cell::END);
 
     #[inline(always)]
     pub const fn new(cheapest: u32, nearer: u32) -> FlowCell {
-        FlowCell(hint::pack(cheapest, nearer))
+        FlowCell(flow_cell::pack(cheapest, nearer))
     }
 
     /// The hint whose best step is `dir`, and where `also` get nearer too.
@@ -34,7 +34,7 @@ impl FlowCell {
     /// Without what it says of other directions than these moves'.
     #[inline(always)]
     pub fn among(self, moves: Moves) -> FlowCell {
-        FlowCell(self.0 & hint::mask(moves == Moves::Eight))
+        FlowCell(self.0 & flow_cell::mask(moves == Moves::Eight))
     }
 
     /// The directions that lie on a cheapest way, or all but.
@@ -63,7 +63,7 @@ impl FlowCell {
 
 /// Hints for whole chunks, as tightly as the moves allow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct FlowPages(pub(super) hint::Pages);
+pub(crate) struct FlowPages(pub(super) flow_cell::PackedCells);
 
 /// A hint that has been located and is on its way from memory. With four moves, only the first byte is its own.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +87,7 @@ impl<'a> FlowBytes<'a> {
     /// `moves` are those of the pages.
     #[inline(always)]
     pub fn cell(self, page: usize, local: usize, moves: Moves) -> Option<FlowCellRef<'a>> {
-        let offset = hint::offset(moves == Moves::Eight, page, local);
+        let offset = flow_cell::offset(moves == Moves::Eight, page, local);
         let bytes = self.0.get(offset..offset + 2)?.try_into().ok()?;
         prefetch(bytes);
         Some(FlowCellRef(bytes))
@@ -96,21 +96,21 @@ impl<'a> FlowBytes<'a> {
 
 impl FlowPages {
     pub fn with_capacity(moves: Moves, pages: usize) -> FlowPages {
-        FlowPages(hint::Pages::with_capacity(moves == Moves::Eight, pages))
+        FlowPages(flow_cell::PackedCells::with_capacity(moves == Moves::Eight, pages))
     }
 
     pub fn page_bytes(moves: Moves) -> usize {
-        hint::Pages::page_bytes(moves == Moves::Eight)
+        flow_cell::PackedCells::page_bytes(moves == Moves::Eight)
     }
 
     #[inline(always)]
     pub fn get(&self, page: usize, local: usize) -> FlowCell {
-        FlowCell(self.0.get(Node::new(page, local)))
+        FlowCell(self.0.get(FloodNode::new(page, local)))
     }
 
     #[inline(always)]
     pub fn prefetch(&self, page: usize, local: usize) {
-        self.0.prefetch(Node::new(page, local));
+        self.0.prefetch(FloodNode::new(page, local));
     }
 
     #[inline(always)]
@@ -125,6 +125,6 @@ impl FlowPages {
     /// Any bytes will do, since a hint is checked against the terrain before each step.
     pub fn read(input: &mut Reader<'_>, moves: Moves, pages: usize) -> Decoded<FlowPages> {
         let bytes = input.slice(pages.saturating_mul(FlowPages::page_bytes(moves)))?;
-        Ok(FlowPages(hint::Pages::from_bytes(moves == Moves::Eight, bytes)))
+        Ok(FlowPages(flow_cell::PackedCells::from_bytes(moves == Moves::Eight, bytes)))
     }
 }

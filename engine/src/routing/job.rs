@@ -28,7 +28,7 @@ pub(crate) struct Job {
 
 #[derive(Debug)]
 pub(super) enum Task {
-    Field { item: Item, flood: Box<distance::Task<Basin>>, vintage: Vintage, ends: Rect },
+    Field { item: Item, flood: Box<distance::FloodTask<Basin>>, vintage: Vintage, ends: Rect },
     Table { key: TableKey, atlas: Arc<Atlas>, piece: Piece, made: Option<Table> },
     Atlas { nav: NavId, revision: Box<Revision> },
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use throng_shaders::congestion::Prices as PricePage;
+use throng_shaders::congestion::PricePage;
 use throng_shaders::distance::FREE;
 
 use crate::base::codec::{Decoded, Reader, Writer};

@@ -2,6 +2,8 @@
 
 use std::num::NonZeroU32;
 
+use throng_primitives::morton;
+
 /// A box in whole units of the game's choosing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bounds {
@@ -41,11 +43,10 @@ impl Bounds {
 
     /// Interleaves the bits of the cell that holds the centre (Morton), with x lowest.
     pub(super) fn morton_key(&self, cell_size: NonZeroU32) -> u128 {
-        let spread_cell = |axis: usize| {
+        let [x, y, z] = [0, 1, 2].map(|axis| {
             let twice_centre = i64::from(self.low[axis]) + i64::from(self.high[axis]);
-            let cell = twice_centre.div_euclid(2 * i64::from(cell_size.get())) - i64::from(i32::MIN);
-            (0..u32::BITS).map(|bit| u128::from(cell >> bit & 1 == 1) << (3 * bit)).sum::<u128>()
-        };
-        spread_cell(0) | spread_cell(1) << 1 | spread_cell(2) << 2
+            (twice_centre.div_euclid(2 * i64::from(cell_size.get())) - i64::from(i32::MIN)) as u32
+        });
+        morton::encode_3d_wide(x, y, z)
     }
 }

@@ -1,9 +1,9 @@
 //! The averaged policy on the CPU. All of it fits 16-bit vector lanes: multiply-high, saturating add and minimum.
 
 use multiversion::multiversion;
+use throng_primitives::CHUNK_TILES;
 
-use super::{Averages, COUNTER_BITS, Prices, Traffic, Weights};
-use crate::CHUNK_TILES;
+use super::{Averages, COUNTER_BITS, PricePage, Traffic, Weights};
 
 const STALLS: usize = 4;
 
@@ -39,7 +39,7 @@ pub(super) fn update_chunk(
     previous: &Averages,
     weights: Weights,
     averages: &mut Averages,
-    prices: &mut Prices,
+    prices: &mut PricePage,
 ) -> bool {
     // If the compiler sees the quotient, it compares by a product that overflows, for which there is no vector form.
     let largest_count = std::hint::black_box(u16::MAX / weights.gain.max(1));

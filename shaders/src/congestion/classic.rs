@@ -1,13 +1,13 @@
 //! The classic policy on the CPU. Neighbours are counted for a whole row at once, one bit a tile.
 
 use multiversion::multiversion;
+use throng_primitives::CHUNK_SIDE;
 
-use super::{Occupancy, Prices};
-use crate::CHUNK_SIDE;
+use super::{OccupiedRows, PricePage};
 
-/// Prices one chunk, and says whether it is live.
+/// PricePage one chunk, and says whether it is live.
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn update_chunk(occupied: &Occupancy, unit: u8, prices: &mut Prices) -> bool {
+pub(super) fn update_chunk(occupied: &OccupiedRows, unit: u8, prices: &mut PricePage) -> bool {
     let [for_one, for_two, for_three] = [1, 2, 3].map(|agents| u32::from_ne_bytes([unit.saturating_mul(agents); 4]));
     let mut any_near = 0;
     for (&[above, row, below], prices) in occupied.array_windows().zip(prices.as_chunks_mut::<CHUNK_SIDE>().0) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::twin::own;
-use super::{Averages, Input, NO_SOURCE, Prices, Update, Weights};
+use super::{Averages, CongestionInput, CongestionUpdate, NO_SOURCE, PricePage, Weights};
 use crate::gpu::{Block, Kernel, Recorder, Shader, Trip, Verdict, join_parts, words};
 
 impl Weights {
@@ -14,7 +14,7 @@ impl Weights {
     }
 }
 
-impl Kernel for Update {
+impl Kernel for CongestionUpdate {
     /// The prices, and any averages.
     type Held = (Block, Option<Block>);
 
@@ -25,28 +25,28 @@ impl Kernel for Update {
             return None;
         }
         let (terms, averages) = match &self.input {
-            Input::Classic { unit, .. } => (recorder.upload(&[u32::from(*unit)]), None),
-            Input::Averaged { previous, sources, weights, .. } => {
+            CongestionInput::Classic { unit, .. } => (recorder.upload(&[u32::from(*unit)]), None),
+            CongestionInput::Averaged { previous, sources, weights, .. } => {
                 let averages = gather(previous, sources, recorder)?;
                 (recorder.upload(&weights.to_uniform()), Some(averages))
             }
         };
-        let prices = recorder.scratch::<Prices>(chunk_count);
+        let prices = recorder.scratch::<PricePage>(chunk_count);
         let mut lives = Vec::new();
         for batch in recorder.batches::<Averages>(chunk_count) {
-            let (len, prices) = (batch.len(), prices.part::<Prices>(batch.clone()));
+            let (len, prices) = (batch.len(), prices.part::<PricePage>(batch.clone()));
             let live = recorder.zeroed::<u32>(len);
             match (&self.input, &averages) {
-                (Input::Averaged { traffic, .. }, Some(averages)) => {
+                (CongestionInput::Averaged { traffic, .. }, Some(averages)) => {
                     let (traffic, averages) =
                         (recorder.upload(&traffic[batch.clone()]), averages.part::<Averages>(batch));
                     recorder.dispatch(Shader::CongestionAveraged, &[&terms, &traffic, &averages, &prices, &live], len);
                 }
-                (Input::Classic { occupied, .. }, _) => {
+                (CongestionInput::Classic { occupied, .. }, _) => {
                     let occupied = recorder.upload(&occupied[batch]);
                     recorder.dispatch(Shader::CongestionClassic, &[&terms, &occupied, &prices, &live], len);
                 }
-                (Input::Averaged { .. }, None) => unreachable!("its averages were gathered"),
+                (CongestionInput::Averaged { .. }, None) => unreachable!("its averages were gathered"),
             }
             lives.push(live);
         }

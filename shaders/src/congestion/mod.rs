@@ -10,15 +10,15 @@ mod twin;
 
 use std::sync::Arc;
 
-pub(crate) use twin::Update;
+pub(crate) use twin::CongestionUpdate;
 
-use crate::{CHUNK_SIDE, CHUNK_TILES};
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
 
 /// A congestion update in progress, from [`Compute::congestion`](crate::Compute::congestion).
-pub type Task = crate::Task<Update>;
+pub type CongestionTask = crate::KernelTask<CongestionUpdate>;
 
 /// The occupied tiles of a chunk and of the ring of tiles around it. Bit `x + 1` of row `y + 1` stands for `(x, y)`.
-pub type Occupancy = [u64; CHUNK_SIDE + 2];
+pub type OccupiedRows = [u64; CHUNK_SIDE + 2];
 
 /// For each tile, five counters of [`COUNTER_BITS`] bits, from bit 0 up: agents seen with each heading, then stalls.
 pub type Traffic = [u32; CHUNK_TILES];
@@ -27,7 +27,7 @@ pub type Traffic = [u32; CHUNK_TILES];
 pub type Averages = [[u16; CHUNK_TILES]; 5];
 
 /// For each tile, the price of entering it with each heading.
-pub type Prices = [[u8; 4]; CHUNK_TILES];
+pub type PricePage = [[u8; 4]; CHUNK_TILES];
 
 /// The width of a counter in [`Traffic`].
 pub const COUNTER_BITS: u32 = 6;
@@ -38,11 +38,11 @@ pub const NO_SOURCE: u32 = u32::MAX;
 /// The chunks to price, and the policy.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Input {
+pub enum CongestionInput {
     /// All four prices are `unit * min(3, agents within Manhattan distance 1)`, at most 255.
     Classic {
         /// Where the agents are, for each chunk.
-        occupied: Vec<Occupancy>,
+        occupied: Vec<OccupiedRows>,
         /// The price of one agent.
         unit: u8,
     },
@@ -59,7 +59,7 @@ pub enum Input {
     },
 }
 
-impl Input {
+impl CongestionInput {
     fn chunk_count(&self) -> usize {
         match self {
             Self::Classic { occupied, .. } => occupied.len(),
@@ -103,11 +103,11 @@ pub struct Weights {
 ///
 /// A GPU that made it keeps its own copy of each list, and uses that when the same `Arc` comes back as an input.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Output {
+pub struct CongestionOutput {
     /// The new averages. Empty under the classic policy.
     pub averages: Arc<Vec<Averages>>,
     /// The new prices.
-    pub prices: Arc<Vec<Prices>>,
+    pub prices: Arc<Vec<PricePage>>,
     /// Whether the chunk has any average or price that is not zero.
     pub live: Vec<bool>,
 }

@@ -1,9 +1,12 @@
 // Turns distances into hints, as `ranks.rs` does, finds the links that are taken, and says whether each page's
 // distances can be believed. One workgroup a page, four tiles a lane.
 
+struct WasteLimits {
+    tie: i32,
+    fair: i32,
+}
+
 const LANES = 256u;
-const TIE_WASTE = 8i;
-const FAIR_WASTE = 96i;
 const NARROW_LIMIT = 0x3fffffffu;
 const UNSETTLED = 1u;
 const TOO_FAR = 2u;
@@ -11,6 +14,7 @@ const TOO_FAR = 2u;
 @group(0) @binding(6) var<storage, read_write> hints: array<u32>;
 // Starts zeroed.
 @group(0) @binding(7) var<storage, read_write> doubts: array<atomic<u32>>;
+@group(0) @binding(8) var<uniform> limits: WasteLimits;
 
 // The page and the ring of tiles around it.
 var<workgroup> span_distances: array<u32, SPAN * SPAN>;
@@ -39,9 +43,9 @@ fn rank(page: u32, tile: u32) -> u32 {
         }
         let change = bitcast<i32>(span_distances[there] - here);
         let waste = change + i32(step_cost(span_weights[there], span_prices[there], dir));
-        if change < 0 && waste <= FAIR_WASTE {
+        if change < 0 && waste <= limits.fair {
             nearer |= bit;
-            best |= select(0u, bit, waste <= TIE_WASTE);
+            best |= select(0u, bit, waste <= limits.tie);
         } else if waste <= least_waste {
             spare = select(spare, 0u, waste < least_waste) | bit;
             least_waste = waste;

@@ -1,21 +1,23 @@
-//! Turns the distances of a flood into hints, a row of tiles at a time in vector lanes. `rank.wgsl` does the same.
+//! Turns the distances of a flood into flow_cells, a row of tiles at a time in vector lanes. `rank.wgsl` does the same.
 
 use multiversion::multiversion;
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES, Dir, packed_step_cost};
 
-use super::cost::packed_step_cost;
 use super::sweep::{Distance, SPAN, Sweep};
-use super::{Basin, Dir, Ground, STEP_COST, hint};
-use crate::{CHUNK_SIDE, CHUNK_TILES};
+use super::{FloodChunk, FloodDomain, flow_cell};
 
 /// Only neighbours' distances are compared, so their low bits are enough. Every cost is even, so none is this.
 const UNREACHED: u32 = u32::MAX;
 
-/// A step that wastes no more than this is as good as the best. Without the slack, the noise in prices would gather a
-/// crowd into single file.
-pub(crate) const TIE_WASTE: i32 = STEP_COST as i32 / 3;
-
-/// A step that gets nearer and wastes more than this, such as one into a swamp, does not count as progress.
-pub(crate) const FAIR_WASTE: i32 = 4 * STEP_COST as i32;
+/// How a flood ranks each tile's steps. A step's *waste* is its cost less the distance that it gains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct WasteLimits {
+    /// A step that gets nearer and wastes no more than this is as good as the best.
+    pub tie: i32,
+    /// A step that wastes more than this does not count as getting nearer.
+    pub fair: i32,
+}
 
 /// A chunk and the ring of tiles around it.
 pub(super) struct Surroundings<'a> {
@@ -26,30 +28,35 @@ pub(super) struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
-    /// The hints of one page of a finished sweep.
-    pub fn rank<D: Distance>(basin: &impl Basin, sweep: &Sweep<D>, page: usize) -> [u16; CHUNK_TILES] {
+    /// The flow_cells of one page of a finished sweep.
+    pub fn rank<D: Distance>(
+        domain: &impl FloodDomain,
+        sweep: &Sweep<D>,
+        page: usize,
+        limits: WasteLimits,
+    ) -> [u16; CHUNK_TILES] {
         let mut all = Surroundings {
-            ways: basin.ground(page).ways(),
+            ways: domain.chunk(page).ways(),
             distances: [[UNREACHED; SPAN]; SPAN],
             weights: [[0; SPAN]; SPAN],
             prices: [[0; SPAN]; SPAN],
         };
         if sweep.sheet(page).is_none() {
-            return [hint::NONE; CHUNK_TILES];
+            return [flow_cell::NONE; CHUNK_TILES];
         }
         for dy in -1..=1 {
-            all.copy::<D, 1>(basin, sweep, page, (-1, dy));
-            all.copy::<D, CHUNK_SIDE>(basin, sweep, page, (0, dy));
-            all.copy::<D, 1>(basin, sweep, page, (1, dy));
+            all.copy::<D, 1>(domain, sweep, page, (-1, dy));
+            all.copy::<D, CHUNK_SIDE>(domain, sweep, page, (0, dy));
+            all.copy::<D, 1>(domain, sweep, page, (1, dy));
         }
-        if basin.has_diagonals() { rank::<8>(&all) } else { rank::<4>(&all) }
+        if domain.has_diagonals() { rank::<8>(&all, limits) } else { rank::<4>(&all, limits) }
     }
 
     /// Fills in the part that lies in the page at `offset`.
     #[inline(always)]
     fn copy<D: Distance, const WIDTH: usize>(
         &mut self,
-        basin: &impl Basin,
+        domain: &impl FloodDomain,
         sweep: &Sweep<D>,
         page: usize,
         offset: (i32, i32),
@@ -58,10 +65,11 @@ impl Surroundings<'_> {
         const THIRDS: [(usize, usize, usize); 3] = [(0, CHUNK_SIDE - 1, 1), (1, 0, CHUNK_SIDE), (SPAN - 1, 0, 1)];
         let [(left, first_x, _), (top, first_y, height)] =
             [offset.0, offset.1].map(|delta| THIRDS[(delta + 1) as usize]);
-        let Some((near, sheet)) = basin.beside(page, offset).and_then(|near| Some((near, sweep.sheet(near)?))) else {
+        let Some((near, sheet)) = domain.neighbour(page, offset).and_then(|near| Some((near, sweep.sheet(near)?)))
+        else {
             return;
         };
-        let (weights, prices) = (basin.ground(near).weights(), basin.prices(near));
+        let (weights, prices) = (domain.chunk(near).weights(), domain.prices(near));
         for (y, own_y) in (top..).zip(first_y..first_y + height) {
             let local = own_y * CHUNK_SIDE + first_x;
             self.weights[y][left..][..WIDTH].copy_from_slice(&weights[local..][..WIDTH]);
@@ -78,10 +86,10 @@ impl Surroundings<'_> {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [u16; CHUNK_TILES] {
-    let mut hints = [hint::NONE; CHUNK_TILES];
-    for (y, (hints, ways)) in
-        hints.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(all.ways.as_chunks::<CHUNK_SIDE>().0).enumerate()
+fn rank<const DIRS: u8>(all: &Surroundings<'_>, limits: WasteLimits) -> [u16; CHUNK_TILES] {
+    let mut flow_cells = [flow_cell::NONE; CHUNK_TILES];
+    for (y, (flow_cells, ways)) in
+        flow_cells.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(all.ways.as_chunks::<CHUNK_SIDE>().0).enumerate()
     {
         for x in 0..CHUNK_SIDE {
             let (here, mut best, mut nearer, mut wastes) = (all.distances[y + 1][x + 1], 0, 0, [i32::MAX; 8]);
@@ -94,8 +102,8 @@ fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [u16; CHUNK_TILES] {
                     let change = there.wrapping_sub(here).cast_signed();
                     let cost = packed_step_cost(all.weights[row][column], all.prices[row][column], DIR);
                     let waste = change.wrapping_add(cost.cast_signed());
-                    let is_nearer = is_way & (change < 0) & (waste <= FAIR_WASTE);
-                    best |= if is_nearer & (waste <= TIE_WASTE) { 1 << $index } else { 0 };
+                    let is_nearer = is_way & (change < 0) & (waste <= limits.fair);
+                    best |= if is_nearer & (waste <= limits.tie) { 1 << $index } else { 0 };
                     nearer |= if is_nearer { 1 << $index } else { 0 };
                     wastes[$index] = if is_way & !is_nearer { waste } else { i32::MAX };
                 })*};
@@ -108,8 +116,9 @@ fn rank<const DIRS: u8>(all: &Surroundings<'_>) -> [u16; CHUNK_TILES] {
             for (index, &waste) in wastes[..DIRS.into()].iter().enumerate() {
                 spare |= if waste == least_waste { 1 << index } else { 0 };
             }
-            hints[x] = if (here != UNREACHED) & (best != 0) { hint::pack(best | spare, nearer) } else { hint::NONE };
+            flow_cells[x] =
+                if (here != UNREACHED) & (best != 0) { flow_cell::pack(best | spare, nearer) } else { flow_cell::NONE };
         }
     }
-    hints
+    flow_cells
 }

@@ -1,4 +1,4 @@
-//! Shortest distances over a basin, a row of 32 tiles at a time.
+//! Shortest distances over a domain, a row of 32 tiles at a time.
 //!
 //! Dijkstra's algorithm spends its time on a queue and on branches that no processor can predict. Here only chunks are
 //! queued, nearest first. Within one, each row that has improved spreads along itself and offers its distances to the
@@ -11,11 +11,10 @@ use std::hint::select_unpredictable;
 use std::ops::Add;
 
 use multiversion::multiversion;
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES, Dir, packed_step_cost};
 
-use super::cost::packed_step_cost;
-use super::{Basin, Dir, FAR, Ground, Node};
-use crate::congestion::Prices;
-use crate::{CHUNK_SIDE, CHUNK_TILES};
+use super::{FAR, FloodChunk, FloodDomain, FloodNode};
+use crate::congestion::PricePage;
 
 /// A chunk's side, with a ring of tiles around it.
 pub(super) const SPAN: usize = CHUNK_SIDE + 2;
@@ -55,11 +54,11 @@ struct Page<D> {
 
 impl<D: Distance> Sweep<D> {
     /// Starts again, from these nodes.
-    pub fn start(&mut self, basin: &impl Basin, ends: &[Node]) {
+    pub fn start(&mut self, domain: &impl FloodDomain, ends: &[FloodNode]) {
         self.sheets.clear();
-        self.sheets.reserve(basin.page_count());
+        self.sheets.reserve(domain.page_count());
         self.pages.clear();
-        self.pages.resize(basin.page_count(), Page { sheet: None, rows: 0, lowest: D::FAR, lowest_row: 0 });
+        self.pages.resize(domain.page_count(), Page { sheet: None, rows: 0, lowest: D::FAR, lowest_row: 0 });
         self.queue.clear();
         ends.iter().for_each(|&end| self.offer_one(end, 0.into()));
     }
@@ -72,32 +71,32 @@ impl<D: Distance> Sweep<D> {
         self.pages[page].sheet.map(|sheet| &self.sheets[sheet as usize])
     }
 
-    pub fn distance(&self, node: Node) -> D {
+    pub fn distance(&self, node: FloodNode) -> D {
         self.sheet(node.page()).map_or(D::FAR, |sheet| sheet[node.y() + 1][node.x() + 1])
     }
 
     /// Settles the nearest page that has improved, and returns a distance in it. None means that all is done.
-    pub fn advance(&mut self, basin: &impl Basin) -> Option<D> {
+    pub fn advance(&mut self, domain: &impl FloodDomain) -> Option<D> {
         let Reverse((lowest, page)) = std::iter::from_fn(|| self.queue.pop())
             .find(|&Reverse((lowest, page))| self.pages[page].lowest == lowest)?;
         let Page { sheet, rows, lowest_row, .. } = self.pages[page];
         (self.pages[page].rows, self.pages[page].lowest) = (0, D::FAR);
-        let (sheet, ground) = (sheet.expect("a queued page was reached") as usize, basin.ground(page));
-        let settle = if basin.has_diagonals() { settle::<D, 8> } else { settle::<D, 4> };
-        settle(&mut self.sheets[sheet], ground.ways(), ground.weights(), basin.prices(page), rows, lowest_row);
-        if basin.page_count() > 1 {
-            self.hand_on(basin, page, sheet);
+        let (sheet, ground) = (sheet.expect("a queued page was reached") as usize, domain.chunk(page));
+        let settle = if domain.has_diagonals() { settle::<D, 8> } else { settle::<D, 4> };
+        settle(&mut self.sheets[sheet], ground.ways(), ground.weights(), domain.prices(page), rows, lowest_row);
+        if domain.page_count() > 1 {
+            self.hand_on(domain, page, sheet);
         }
-        for link in basin.links_into(page) {
+        for link in domain.links_into(page) {
             self.offer_one(link.start, self.distance(link.end) + u32::from(link.cost).into());
         }
         Some(lowest)
     }
 
     /// Passes the offers in a sheet's ring to the pages around.
-    fn hand_on(&mut self, basin: &impl Basin, page: usize, sheet: usize) {
+    fn hand_on(&mut self, domain: &impl FloodDomain, page: usize, sheet: usize) {
         const LAST: usize = CHUNK_SIDE - 1;
-        for dir in (0..if basin.has_diagonals() { 8 } else { 4 }).map(Dir::new) {
+        for dir in (0..if domain.has_diagonals() { 8 } else { 4 }).map(Dir::new) {
             let (dx, dy) = dir.offset();
             // Where the ring's side starts, and the tile that this is in the page beyond.
             let start = |delta: i32| [(0, LAST), (1, 0), (SPAN - 1, 0)][(delta + 1) as usize];
@@ -109,7 +108,7 @@ impl<D: Distance> Sweep<D> {
                 _ => offers[0] = ring[y][x],
             }
             let is_reached = offers.iter().fold(false, |any, &offer| any | (offer != D::FAR));
-            let Some(other) = is_reached.then(|| basin.beside(page, (dx, dy))).flatten() else { continue };
+            let Some(other) = is_reached.then(|| domain.neighbour(page, (dx, dy))).flatten() else { continue };
             match (dx, dy) {
                 (0, _) => self.offer(other, &offers, |along| (along, its_y)),
                 (_, 0) => self.offer(other, &offers, |along| (its_x, along)),
@@ -118,7 +117,7 @@ impl<D: Distance> Sweep<D> {
         }
     }
 
-    fn offer_one(&mut self, node: Node, distance: D) {
+    fn offer_one(&mut self, node: FloodNode, distance: D) {
         if distance < self.distance(node) {
             self.offer(node.page(), &[distance], |_| (node.x(), node.y()));
         }
@@ -160,7 +159,7 @@ fn settle<D: Distance, const DIRS: u8>(
     sheet: &mut Sheet<D>,
     ways: &[u8; CHUNK_TILES],
     weights: &[u16; CHUNK_TILES],
-    prices: &Prices,
+    prices: &PricePage,
     mut rows: u32,
     first: u32,
 ) {
@@ -180,7 +179,7 @@ fn spread_row<D: Distance, const DIRS: u8>(
     sheet: &mut Sheet<D>,
     ways: &[u8; CHUNK_TILES],
     weights: &[u16; CHUNK_TILES],
-    prices: &Prices,
+    prices: &PricePage,
     y: usize,
 ) -> u64 {
     let (ways, weights) = (&ways.as_chunks::<CHUNK_SIDE>().0[y], &weights.as_chunks::<CHUNK_SIDE>().0[y]);

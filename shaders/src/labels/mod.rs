@@ -19,7 +19,7 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) use twin::Labelling;
 pub use twin::label_chunk;
 
-use crate::{CHUNK_SIDE, CHUNK_TILES};
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
 
 /// Which tiles of a chunk are open, and which are joined. Bit `x` of word `y` stands for the tile `(x, y)`.
 ///

@@ -10,11 +10,12 @@ use std::iter;
 
 use multiversion::multiversion;
 use throng_jobs::{Executor, Work};
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
 
 use super::{Joins, Labels, NONE};
+use crate::KernelKind;
 use crate::load::Load;
 use crate::twin::{Progress, Twin};
-use crate::{CHUNK_SIDE, CHUNK_TILES, KernelKind};
 
 /// A labelling of many chunks.
 #[derive(Debug)]

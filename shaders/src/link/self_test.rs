@@ -6,22 +6,24 @@ use std::sync::{Arc, LazyLock};
 use std::{array, fmt};
 
 use throng_jobs::Executor;
+use throng_primitives::CHUNK_SIDE;
+use throng_primitives::random::Rng;
 
-use crate::congestion::{COUNTER_BITS, Input, NO_SOURCE, Output, Update, Weights};
-use crate::distance::{self, Flood, Link, Patch};
+use crate::Fault;
+use crate::congestion::{COUNTER_BITS, CongestionInput, CongestionOutput, CongestionUpdate, NO_SOURCE, Weights};
+use crate::distance::{Flood, FloodInput, FloodLink, RectDomain, WasteLimits};
 use crate::gpu::{Context, Device, Flight, Kernel};
 use crate::labels::{Joins, Labelling};
 use crate::ledger::Cost;
 use crate::sort::dispatch::BLOCK_KEYS;
 use crate::sort::{Radix, Spare};
-use crate::{CHUNK_SIDE, Fault};
 
-const SEED: u32 = 0x9e37_79b9;
+const SEED: u64 = 1;
 
 /// A labelling borrows its input.
 static CHUNKS: LazyLock<[Joins; 3]> = LazyLock::new(|| {
-    let mut noise = Noise(SEED);
-    [serpentine(), noise.joins(), noise.joins()]
+    let mut rng = Rng::new(SEED);
+    [serpentine(), random_joins(&mut rng), random_joins(&mut rng)]
 });
 
 /// Looks for one call's answer, or waits for it if told to, and returns whether it is still to come.
@@ -42,16 +44,16 @@ impl SelfTest {
     /// Records every call and runs its twin. Submits nothing.
     pub fn record(device: &Arc<Device>) -> Self {
         let mut test = Self { context: Context::new(device.clone(), Arc::default()), comparisons: Vec::new() };
-        let mut noise = Noise(SEED);
-        for input in [classic_input(&mut noise, 12), classic_input(&mut noise, 100), averaged_input(&mut noise)] {
-            test.compare(|| Update::new(input.clone(), Output::default()));
+        let mut rng = Rng::new(SEED);
+        for input in [classic_input(&mut rng, 12), classic_input(&mut rng, 100), averaged_input(&mut rng)] {
+            test.compare(|| CongestionUpdate::new(input.clone(), CongestionOutput::default()));
         }
         test.compare(|| Labelling::new(&*CHUNKS));
         // Two digits, and few enough values that an unstable sort shows.
-        let keys: Vec<u32> = (0..BLOCK_KEYS + 333).map(|_| noise.word() & 0x3ff).collect();
+        let keys: Vec<u32> = (0..BLOCK_KEYS + 333).map(|_| rng.next_u32() & 0x3ff).collect();
         test.compare(|| Radix::new(keys.clone(), Spare::default()));
         for has_diagonals in [false, true] {
-            let input = flood_input(&mut noise, has_diagonals);
+            let input = flood_input(&mut rng, has_diagonals);
             test.compare(|| Flood::new(input.clone()));
         }
         test
@@ -90,14 +92,14 @@ impl fmt::Debug for SelfTest {
     }
 }
 
-fn classic_input(noise: &mut Noise, unit: u8) -> Input {
-    let mut row = |_| (u64::from(noise.word()) << 2 ^ u64::from(noise.word())) & !(u64::from(noise.word()) << 1);
-    Input::Classic { occupied: vec![array::from_fn(&mut row), array::from_fn(&mut row)], unit }
+fn classic_input(rng: &mut Rng, unit: u8) -> CongestionInput {
+    let mut row = |_| (u64::from(rng.next_u32()) << 2 ^ u64::from(rng.next_u32())) & !(u64::from(rng.next_u32()) << 1);
+    CongestionInput::Classic { occupied: vec![array::from_fn(&mut row), array::from_fn(&mut row)], unit }
 }
 
-fn averaged_input(noise: &mut Noise) -> Input {
-    let traffic = [(); 2].map(|()| array::from_fn(|_| noise.word() >> (u32::BITS - 5 * COUNTER_BITS))).to_vec();
-    let previous = Arc::new(vec![array::from_fn(|_| array::from_fn(|_| noise.word() as u16))]);
+fn averaged_input(rng: &mut Rng) -> CongestionInput {
+    let traffic = [(); 2].map(|()| array::from_fn(|_| rng.next_u32() >> (u32::BITS - 5 * COUNTER_BITS))).to_vec();
+    let previous = Arc::new(vec![array::from_fn(|_| array::from_fn(|_| rng.next_u32() as u16))]);
     let weights = Weights {
         keep: 60_000,
         gain: 300,
@@ -108,23 +110,25 @@ fn averaged_input(noise: &mut Noise) -> Input {
         floor: 9,
         cap: 200,
     };
-    Input::Averaged { traffic, previous, sources: vec![NO_SOURCE, 0], weights }
+    CongestionInput::Averaged { traffic, previous, sources: vec![NO_SOURCE, 0], weights }
 }
 
 /// Four pages of scattered walls and mixed ground, two of them priced, and a link across them.
-fn flood_input(noise: &mut Noise, has_diagonals: bool) -> distance::Input<Patch> {
+fn flood_input(rng: &mut Rng, has_diagonals: bool) -> FloodInput<RectDomain> {
     const SIDE: usize = 40;
     let weights: [[_; SIDE]; SIDE] = array::from_fn(|y| {
         array::from_fn(|x| {
             [None, Some(24), Some(24), Some(24), Some(24), Some(150)]
-                [if x == y { 1 } else { noise.word() as usize % 6 }]
+                [if x == y { 1 } else { rng.next_u32() as usize % 6 }]
         })
     });
-    let prices = [(); 2].map(|()| array::from_fn(|_| (noise.word() & 0x0f1f_070f).to_le_bytes())).to_vec();
-    let patch = Patch::new(SIDE, SIDE, has_diagonals, |x, y| weights[y][x]).with_prices(Arc::new(prices));
-    let (ends, link) =
-        (vec![patch.node(3, 3), patch.node(9, 9)], Link { start: patch.node(38, 38), end: patch.node(3, 3), cost: 48 });
-    distance::Input::new(patch.with_links(vec![link]), ends).with_distances()
+    let prices = [(); 2].map(|()| array::from_fn(|_| (rng.next_u32() & 0x0f1f_070f).to_le_bytes())).to_vec();
+    let patch = RectDomain::new(SIDE, SIDE, has_diagonals, |x, y| weights[y][x]).with_prices(Arc::new(prices));
+    let (ends, link) = (
+        vec![patch.node(3, 3), patch.node(9, 9)],
+        FloodLink { start: patch.node(38, 38), end: patch.node(3, 3), cost: 48 },
+    );
+    FloodInput::new(patch.with_links(vec![link]), ends, WasteLimits { tie: 8, fair: 96 }).with_distances()
 }
 
 /// One corridor that winds through every column: a region of as many runs as there can be.
@@ -134,20 +138,8 @@ fn serpentine() -> Joins {
     Joins { open: [u32::MAX; CHUNK_SIDE], east, south: [u32::MAX; CHUNK_SIDE] }
 }
 
-/// Marsaglia's xorshift.
-struct Noise(u32);
-
-impl Noise {
-    fn word(&mut self) -> u32 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 17;
-        self.0 ^= self.0 << 5;
-        self.0
-    }
-
-    /// Three bits in four are set, which makes regions of all sizes.
-    fn joins(&mut self) -> Joins {
-        let [open, east, south] = [(); 3].map(|()| array::from_fn(|_| self.word() | self.word()));
-        Joins { open, east, south }
-    }
+/// Three bits in four are set, which makes regions of all sizes.
+fn random_joins(rng: &mut Rng) -> Joins {
+    let [open, east, south] = [(); 3].map(|()| array::from_fn(|_| rng.next_u32() | rng.next_u32()));
+    Joins { open, east, south }
 }

@@ -11,7 +11,7 @@ mod twin;
 pub(crate) use twin::{Radix, Spare};
 
 /// A sort in progress, from [`Compute::sort`](crate::Compute::sort).
-pub type Task = crate::Task<Radix>;
+pub type SortTask = crate::KernelTask<Radix>;
 
 /// The result of a sort.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -13,9 +13,9 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use multiversion::multiversion;
+use throng_primitives::prefetch::prefetch_at;
 
 use super::digits::Digit;
-use crate::prefetch::prefetch_at;
 
 /// Keeps a block's counters, and the cache lines that it scatters to, close to the core.
 pub(super) const MAX_DIGIT_BITS: u32 = 12;

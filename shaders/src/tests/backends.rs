@@ -18,7 +18,12 @@ fn names_round_trip() {
 #[test]
 fn compute_and_tasks_cross_threads() {
     fn shared<T: Send + Sync + 'static>() {}
-    shared::<(Compute, crate::sort::Task, crate::congestion::Task, crate::distance::Task<crate::distance::Patch>)>();
+    shared::<(
+        Compute,
+        crate::sort::SortTask,
+        crate::congestion::CongestionTask,
+        crate::distance::FloodTask<crate::distance::RectDomain>,
+    )>();
 }
 
 #[test]

@@ -7,22 +7,22 @@ use proptest::prelude::*;
 use throng_jobs::{Executor, Work};
 
 use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, World, check_twin, noise, on_gpu, seeded, sliced};
-use crate::congestion::{Averages, Input, NO_SOURCE, Output, Prices, Traffic, Weights};
+use crate::congestion::{Averages, CongestionInput, CongestionOutput, NO_SOURCE, PricePage, Traffic, Weights};
 
 pub(super) const WEIGHTS: Weights =
     Weights { keep: 60_000, gain: 300, opposing: 200, crossing: 70, following: 10, stalled: 120, floor: 9, cap: 200 };
 
 /// An input, and the output that a naive version gives for it.
 pub(super) struct Case {
-    pub input: Input,
-    pub expected: Output,
+    pub input: CongestionInput,
+    pub expected: CongestionOutput,
 }
 
 impl Case {
-    fn new(input: Input, averages: Vec<Averages>, prices: Vec<Prices>) -> Self {
+    fn new(input: CongestionInput, averages: Vec<Averages>, prices: Vec<PricePage>) -> Self {
         let has_average = |chunk| averages.get(chunk).is_some_and(|averages: &Averages| *averages != [[0; 1024]; 5]);
         let live = (0..prices.len()).map(|chunk| prices[chunk] != [[0; 4]; 1024] || has_average(chunk)).collect();
-        Self { input, expected: Output { averages: Arc::new(averages), prices: Arc::new(prices), live } }
+        Self { input, expected: CongestionOutput { averages: Arc::new(averages), prices: Arc::new(prices), live } }
     }
 
     /// The oracle works on the whole world, so it also checks the halo.
@@ -37,7 +37,7 @@ impl Case {
             let agents = near.into_iter().filter(|&(x, y)| has_agent(x, y)).count();
             [(usize::from(unit) * agents.min(3)).min(255) as u8; 4]
         });
-        Self::new(Input::Classic { occupied, unit }, Vec::new(), prices)
+        Self::new(CongestionInput::Classic { occupied, unit }, Vec::new(), prices)
     }
 
     pub fn averaged(world: World, seed: u64, tiles_per_agent: u32, weights: Weights) -> Self {
@@ -56,7 +56,11 @@ impl Case {
             .map(|(traffic, &source)| naive_averages(traffic, previous.get(source as usize), weights))
             .collect();
         let prices = averages.iter().map(|averages| naive_prices(averages, weights)).collect();
-        Self::new(Input::Averaged { traffic, previous: Arc::new(previous), sources, weights }, averages, prices)
+        Self::new(
+            CongestionInput::Averaged { traffic, previous: Arc::new(previous), sources, weights },
+            averages,
+            prices,
+        )
     }
 }
 
@@ -70,7 +74,7 @@ fn naive_averages(traffic: &Traffic, previous: Option<&Averages>, weights: Weigh
     })
 }
 
-fn naive_prices(averages: &Averages, weights: Weights) -> Prices {
+fn naive_prices(averages: &Averages, weights: Weights) -> PricePage {
     let Weights { opposing, crossing, following, stalled, floor, cap, .. } = weights;
     let weights_by_heading = [
         [following, crossing, opposing, crossing, stalled],
@@ -87,8 +91,12 @@ fn naive_prices(averages: &Averages, weights: Weights) -> Prices {
 }
 
 /// Longer than some inputs and shorter than others, and full of what must not show.
-fn dirty_spare() -> Output {
-    Output { averages: vec![[[7; 1024]; 5]; 30].into(), prices: vec![[[7; 4]; 1024]; 30].into(), live: vec![true; 30] }
+fn dirty_spare() -> CongestionOutput {
+    CongestionOutput {
+        averages: vec![[[7; 1024]; 5]; 30].into(),
+        prices: vec![[[7; 4]; 1024]; 30].into(),
+        live: vec![true; 30],
+    }
 }
 
 fn check_gpu(Case { input, expected }: Case) {
@@ -158,7 +166,8 @@ fn each_weight_counts_and_the_sum_saturates_before_the_floor() {
 #[test]
 fn the_memory_of_a_spare_is_used_again() {
     let (Case { input, .. }, spare) = (Case::averaged(World::new(64, 64), 1, 2, WEIGHTS), dirty_spare());
-    let addresses = |output: &Output| (output.averages.as_ptr(), output.prices.as_ptr(), output.live.as_ptr());
+    let addresses =
+        |output: &CongestionOutput| (output.averages.as_ptr(), output.prices.as_ptr(), output.live.as_ptr());
     let before = addresses(&spare);
     assert_eq!(addresses(&CPU.congestion(input, spare).finish(&Executor::serial())), before);
 }
@@ -166,9 +175,13 @@ fn the_memory_of_a_spare_is_used_again() {
 #[test]
 #[should_panic(expected = "a source lies beyond")]
 fn a_source_beyond_the_previous_averages_panics_at_once() {
-    let input =
-        Input::Averaged { traffic: vec![[0; 1024]], previous: Arc::default(), sources: vec![0], weights: WEIGHTS };
-    drop(CPU.congestion(input, Output::default()));
+    let input = CongestionInput::Averaged {
+        traffic: vec![[0; 1024]],
+        previous: Arc::default(),
+        sources: vec![0],
+        weights: WEIGHTS,
+    };
+    drop(CPU.congestion(input, CongestionOutput::default()));
 }
 
 /// The averages of this world are more than one binding holds.
@@ -176,7 +189,7 @@ fn a_source_beyond_the_previous_averages_panics_at_once() {
 fn large_world() {
     for case in [|| Case::classic(LARGE_WORLD, 1, 4, 3), || Case::averaged(LARGE_WORLD, 1, 4, WEIGHTS)] {
         let case = case();
-        let output = CPU.congestion(case.input.clone(), Output::default()).finish(&EXECUTORS[2]);
+        let output = CPU.congestion(case.input.clone(), CongestionOutput::default()).finish(&EXECUTORS[2]);
         assert!(output == case.expected, "the twin is wrong");
         drop(output);
         check_gpu(case);

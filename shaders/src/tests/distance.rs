@@ -8,11 +8,15 @@ use proptest::prelude::*;
 use throng_jobs::{Executor, Work};
 
 use super::{CPU, World, check_twin, noise, on_gpu, open_gpu, seeded, sliced};
-use crate::congestion::Prices;
-use crate::distance::{FAR, Field, Input, Link, Node, PageFlood, Patch, UNREACHED, hint};
+use crate::congestion::PricePage;
+use crate::distance::{
+    FAR, FloodInput, FloodLink, FloodNode, FloodOutput, PageFlood, RectDomain, UNREACHED, WasteLimits, flow_cell,
+};
 use crate::{Compute, Dispatches};
 
 type Tile = (usize, usize);
+
+const LIMITS: WasteLimits = WasteLimits { tie: 8, fair: 96 };
 
 const OFFSETS: [(isize, isize); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
 
@@ -22,9 +26,10 @@ pub(super) struct Case {
     world: World,
     has_diagonals: bool,
     weights: Vec<Option<u16>>,
-    pub prices: Arc<Vec<Prices>>,
+    pub prices: Arc<Vec<PricePage>>,
     links: Vec<(Tile, Tile, u16)>,
     pub ends: Vec<Tile>,
+    limits: WasteLimits,
 }
 
 impl Case {
@@ -37,6 +42,7 @@ impl Case {
             prices: Arc::default(),
             links: vec![],
             ends: vec![(0, 0)],
+            limits: LIMITS,
         }
     }
 
@@ -64,22 +70,24 @@ impl Case {
         Self::new(world, false, |x, y| is_open(x, y).then_some(weight))
     }
 
-    pub fn patch(&self) -> Patch {
-        let patch = Patch::new(self.world.width, self.world.height, self.has_diagonals, |x, y| self.weight((x, y)));
+    pub fn patch(&self) -> RectDomain {
+        let patch =
+            RectDomain::new(self.world.width, self.world.height, self.has_diagonals, |x, y| self.weight((x, y)));
         let links = self.links.iter().map(|&link| self.link(link)).collect();
         patch.with_prices(self.prices.clone()).with_links(links)
     }
 
-    pub fn input(&self, patch: &Patch) -> Input<Patch> {
-        Input::new(patch.clone(), self.ends.iter().map(|&end| self.node(end)).collect()).with_distances()
+    pub fn input(&self, patch: &RectDomain) -> FloodInput<RectDomain> {
+        FloodInput::new(patch.clone(), self.ends.iter().map(|&end| self.node(end)).collect(), self.limits)
+            .with_distances()
     }
 
-    fn node(&self, (x, y): Tile) -> Node {
-        Node::new(y / 32 * self.world.width.div_ceil(32) + x / 32, y % 32 * 32 + x % 32)
+    fn node(&self, (x, y): Tile) -> FloodNode {
+        FloodNode::new(y / 32 * self.world.width.div_ceil(32) + x / 32, y % 32 * 32 + x % 32)
     }
 
-    fn link(&self, (start, end, cost): (Tile, Tile, u16)) -> Link {
-        Link { start: self.node(start), end: self.node(end), cost }
+    fn link(&self, (start, end, cost): (Tile, Tile, u16)) -> FloodLink {
+        FloodLink { start: self.node(start), end: self.node(end), cost }
     }
 
     fn weight(&self, (x, y): Tile) -> Option<u16> {
@@ -104,7 +112,7 @@ impl Case {
     }
 
     /// Dijkstra's algorithm, and the ranks as `hint` words them.
-    pub fn naive(&self, patch: &Patch) -> Field<Patch> {
+    pub fn naive(&self, patch: &RectDomain) -> FloodOutput<RectDomain> {
         let mut settled = vec![None; self.weights.len()];
         let mut queue: BinaryHeap<_> = self.ends.iter().map(|&end| Reverse((0, end))).collect();
         while let Some(Reverse((distance, tile))) = queue.pop() {
@@ -129,29 +137,29 @@ impl Case {
                 (0..8).filter_map(|dir| self.step(tile, dir).map(|(onto, cost)| (dir, distance(onto).unwrap(), cost)));
             let (nearer, others): (Vec<_>, Vec<_>) = steps
                 .map(|(dir, there, cost)| (dir, there < here, there + cost - here))
-                .partition(|&(_, gains, waste)| gains && waste <= 96);
+                .partition(|&(_, gains, waste)| gains && waste <= self.limits.fair.into());
             let within =
                 |steps: &[(usize, bool, i64)], most| steps.iter().filter(|it| it.2 <= most).map(|it| 1 << it.0).sum();
-            let best: u16 = Some(within(&nearer, 8)).filter(|&best| best != 0)?;
+            let best: u16 = Some(within(&nearer, self.limits.tie.into())).filter(|&best| best != 0)?;
             let cheapest = best + within(&others, others.iter().map(|it| it.2).min().unwrap_or(0));
-            let nearer = within(&nearer, 96);
+            let nearer = within(&nearer, self.limits.fair.into());
             Some(cheapest % 16 + nearer % 16 * 16 + cheapest / 16 * 256 + nearer / 16 * 4096)
         };
         let hint = |x, y| match (x, y) {
-            tile if self.ends.contains(&tile) => hint::END,
-            tile if taken.iter().any(|link| link.0 == tile) => hint::LINK,
-            tile => rank(tile).unwrap_or(hint::NONE),
+            tile if self.ends.contains(&tile) => flow_cell::END,
+            tile if taken.iter().any(|link| link.0 == tile) => flow_cell::LINK,
+            tile => rank(tile).unwrap_or(flow_cell::NONE),
         };
-        let mut hints = hint::Pages::with_capacity(self.has_diagonals, 0);
-        self.world.chunks(hint).iter().for_each(|page| hints.push(page));
+        let mut flow_cells = flow_cell::PackedCells::with_capacity(self.has_diagonals, 0);
+        self.world.chunks(hint).iter().for_each(|page| flow_cells.push(page));
         let mut links: Vec<_> = taken.iter().map(|&link| self.link(link)).collect();
         links.sort_by_key(|link| link.end.page());
         let distances = self.world.chunks(|x, y| distance((x, y)).map_or(UNREACHED, |it| it as u64));
-        Field { basin: patch.clone(), hints, links, distances }
+        FloodOutput { domain: patch.clone(), flow_cells, links, distances }
     }
 
     /// The input, and the field that it must give.
-    pub fn solved(&self) -> (Input<Patch>, Field<Patch>) {
+    pub fn solved(&self) -> (FloodInput<RectDomain>, FloodOutput<RectDomain>) {
         let patch = self.patch();
         (self.input(&patch), self.naive(&patch))
     }
@@ -168,7 +176,10 @@ fn check(case: &Case) {
 }
 
 /// Floods on a GPU of its own, and returns how many fields it answered in how many submissions.
-fn count_on_gpu(case: &Case, flood: impl FnOnce(&Compute, Input<Patch>) -> Field<Patch>) -> Option<(u64, u64)> {
+fn count_on_gpu(
+    case: &Case,
+    flood: impl FnOnce(&Compute, FloodInput<RectDomain>) -> FloodOutput<RectDomain>,
+) -> Option<(u64, u64)> {
     let (input, expected) = case.solved();
     check_twin(|cpu| cpu.distance(input.clone()), &expected);
     let gpu = open_gpu()?;
@@ -177,7 +188,7 @@ fn count_on_gpu(case: &Case, flood: impl FnOnce(&Compute, Input<Patch>) -> Field
     Some((gpu.dispatches().distance, gpu.transfers().submissions))
 }
 
-fn at_once(gpu: &Compute, input: Input<Patch>) -> Field<Patch> {
+fn at_once(gpu: &Compute, input: FloodInput<RectDomain>) -> FloodOutput<RectDomain> {
     gpu.distance(input).finish(&Executor::serial())
 }
 
@@ -190,6 +201,20 @@ proptest! {
             check(&Case::random(world, seed, has_diagonals, wall_percent, link_count * 9));
         }
     }
+}
+
+#[test]
+fn floods_that_are_submitted_together_each_rank_by_their_own_limits() {
+    let (case, executor) = (Case::random(World::new(70, 40), 2, true, 10, 3), Executor::serial());
+    let limits = [LIMITS, WasteLimits { tie: 0, fair: 96 }, WasteLimits { tie: 8, fair: 20 }];
+    let floods = limits.map(|limits| Case { limits, ..case.clone() }.solved());
+    assert!(floods[1..].iter().all(|(_, expected)| *expected != floods[0].1), "a limit makes no difference");
+    let check = |compute: &Compute| {
+        let tasks = floods.each_ref().map(|(input, expected)| (compute.distance(input.clone()), expected));
+        tasks.into_iter().for_each(|(task, expected)| assert!(task.finish(&executor) == *expected));
+    };
+    check(&CPU);
+    on_gpu(true, |dispatches| dispatches.distance, check);
 }
 
 #[test]
@@ -266,8 +291,8 @@ fn distances_near_or_beyond_32_bits_are_left_to_the_twin() {
 fn distances_are_kept_only_if_asked_for() {
     let case = Case::random(World::new(70, 40), 3, true, 10, 5);
     let (patch, executor) = (case.patch(), Executor::serial());
-    let expected = Field { distances: Vec::new(), ..case.naive(&patch) };
-    let input = Input::new(patch, case.ends.iter().map(|&end| case.node(end)).collect());
+    let expected = FloodOutput { distances: Vec::new(), ..case.naive(&patch) };
+    let input = FloodInput::new(patch, case.ends.iter().map(|&end| case.node(end)).collect(), case.limits);
     assert!(input.clone().on_cpu().finish(&executor) == expected && at_once(&CPU, input.clone()) == expected);
     on_gpu(true, |dispatches| dispatches.distance, |gpu| assert!(at_once(gpu, input) == expected));
 }
@@ -278,10 +303,10 @@ fn a_page_flood_forgets_the_run_before() {
     for seed in 0..8 {
         let case = Case::random(World::new(32, 32), seed, seed % 2 == 0, 30, 0);
         let (patch, ends) = (case.patch(), Vec::from_iter(case.ends.iter().map(|&end| case.node(end))));
-        let (hints, expected) = (flood.run(&patch, &ends), case.naive(&patch));
-        for node in (0..1024).map(|local| Node::new(0, local)) {
+        let (flow_cells, expected) = (flood.run(&patch, &ends, case.limits), case.naive(&patch));
+        for node in (0..1024).map(|local| FloodNode::new(0, local)) {
             assert_eq!(u64::from(flood.distance(node.local())), expected.distances[0][node.local()].min(FAR.into()));
-            assert!(ends.contains(&node) || hints[node.local()] == expected.hints.get(node));
+            assert!(ends.contains(&node) || flow_cells[node.local()] == expected.flow_cells.get(node));
         }
     }
 }
@@ -289,5 +314,5 @@ fn a_page_flood_forgets_the_run_before() {
 #[test]
 #[should_panic(expected = "an end lies outside")]
 fn an_end_outside_the_basin_panics_at_once() {
-    drop(Input::new(Patch::new(32, 32, true, |_, _| Some(24)), vec![Node::new(1, 0)]));
+    drop(FloodInput::new(RectDomain::new(32, 32, true, |_, _| Some(24)), vec![FloodNode::new(1, 0)], LIMITS));
 }

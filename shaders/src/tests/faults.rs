@@ -8,7 +8,7 @@ use throng_jobs::{Executor, Work};
 
 use super::congestion::{Case, WEIGHTS};
 use super::{World, distance, labels, open_gpu, sliced, sort};
-use crate::congestion::Output;
+use crate::congestion::CongestionOutput;
 use crate::gpu::{Context, Device, Recorder, Shader, adapter};
 use crate::link::{injection, self_test};
 use crate::{Backend, BackendError, Compute, Dispatches, Fault, FaultKind};
@@ -39,7 +39,7 @@ pub fn check_kernels(compute: &Compute, meanwhile: impl FnOnce()) {
     let (executor, keys) = (Executor::serial(), sort::random(1, 40_000, 0xf_ffff));
     let sorting = compute.sort(keys.clone());
     let updates = [Case::classic(WORLD, 1, 3, 2), Case::averaged(WORLD, 1, 3, WEIGHTS)]
-        .map(|case| (compute.congestion(case.input, Output::default()), case.expected));
+        .map(|case| (compute.congestion(case.input, CongestionOutput::default()), case.expected));
     let floods = [false, true].map(|has_diagonals| {
         let (input, expected) = distance::Case::random(World::new(70, 60), 1, has_diagonals, 10, 2).solved();
         let flood = (compute.distance(input), expected);

@@ -5,12 +5,11 @@ use std::mem::offset_of;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{ArraySize, Expression, Literal, Module, TypeInner, front};
 
-use crate::congestion::{Averages, COUNTER_BITS, Occupancy, Prices, Traffic, Weights};
+use crate::congestion::{Averages, COUNTER_BITS, OccupiedRows, PricePage, Traffic, Weights};
 use crate::distance::gpu::atlas::GroundSlot;
 use crate::distance::gpu::batch::{LinkRecord, PageRecord, SEED_LANES};
 use crate::distance::gpu::{TOO_FAR, UNSETTLED};
-use crate::distance::ranks::{FAIR_WASTE, TIE_WASTE};
-use crate::distance::{FAR, twin::NARROW_LIMIT};
+use crate::distance::{FAR, WasteLimits, twin::NARROW_LIMIT};
 use crate::gpu::Shader;
 use crate::gpu::receipt::ChainRecord;
 use crate::labels::{Joins, Labels, NONE};
@@ -66,14 +65,14 @@ fn bindings_have_the_sizes_of_their_rust_types() {
     let (word, pass, counts) = (size_of::<u32>(), size_of::<SortPass>(), size_of::<Counts>());
     let weights = size_of_val(&Weights::default().to_uniform());
     let (page, ground) = (size_of::<PageRecord>(), size_of::<GroundSlot>());
-    let (prices, link) = (size_of::<Prices>(), size_of::<LinkRecord>());
+    let (prices, link) = (size_of::<PricePage>(), size_of::<LinkRecord>());
     for shader in Shader::ALL {
         let expected: &[usize] = match shader {
             Shader::CongestionAveraged => {
-                &[weights, size_of::<Traffic>(), size_of::<Averages>(), size_of::<Prices>(), word]
+                &[weights, size_of::<Traffic>(), size_of::<Averages>(), size_of::<PricePage>(), word]
             }
-            Shader::CongestionClassic => &[word, size_of::<Occupancy>(), size_of::<Prices>(), word],
-            Shader::DistanceRank => &[word, word, page, ground, prices, link, word, word],
+            Shader::CongestionClassic => &[word, size_of::<OccupiedRows>(), size_of::<PricePage>(), word],
+            Shader::DistanceRank => &[word, word, page, ground, prices, link, word, word, size_of::<WasteLimits>()],
             Shader::DistanceRelax => &[word, word, page, ground, prices, link, word],
             Shader::DistanceSeed => &[word, word, word],
             Shader::Labels => &[size_of::<Joins>(), size_of::<Labels>()],
@@ -94,6 +93,7 @@ fn fields_lie_where_rust_puts_them() {
     let page = offsets!(PageRecord: ground, prices, dir_count, first_link, link_count, around);
     assert_fields(Shader::DistanceRank, "Page", page);
     assert_fields(Shader::DistanceRank, "Link", offsets!(LinkRecord: start, end, cost, is_taken));
+    assert_fields(Shader::DistanceRank, "WasteLimits", offsets!(WasteLimits: tie, fair));
     assert_fields(Shader::Labels, "Joins", offsets!(Joins: open, east, south));
     assert_fields(Shader::Receipt, "Chain", &[("previous", 0), ("serial", 8), ("proven", 16)]);
     assert_fields(Shader::SortCount, "SortPass", offsets!(SortPass: key_count, block_count, shift, mask, is_first));
@@ -108,8 +108,8 @@ fn fields_lie_where_rust_puts_them() {
 #[test]
 fn constants_agree() {
     assert_eq!(constant(Shader::CongestionAveraged, "COUNTER_BITS"), COUNTER_BITS);
-    let names = ["FAR", "NARROW_LIMIT", "UNSETTLED", "TOO_FAR", "TIE_WASTE", "FAIR_WASTE"];
-    let values = [FAR, NARROW_LIMIT, UNSETTLED, TOO_FAR, TIE_WASTE.cast_unsigned(), FAIR_WASTE.cast_unsigned()];
+    let names = ["FAR", "NARROW_LIMIT", "UNSETTLED", "TOO_FAR"];
+    let values = [FAR, NARROW_LIMIT, UNSETTLED, TOO_FAR];
     assert_eq!(names.map(|name| constant(Shader::DistanceRank, name)), values);
     assert_eq!(constant(Shader::DistanceSeed, "LANES") as usize, SEED_LANES);
     assert_eq!(constant(Shader::Labels, "NONE"), NONE.into());

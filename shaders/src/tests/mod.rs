@@ -21,8 +21,10 @@ use std::sync::LazyLock;
 
 use proptest::test_runner::{Config, RngSeed};
 use throng_jobs::{Executor, Work};
+use throng_primitives::random::Rng;
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
 
-use crate::{Backend, BackendError, CHUNK_SIDE, CHUNK_TILES, Compute, Dispatches};
+use crate::{Backend, BackendError, Compute, Dispatches};
 
 const SMALL_WORLDS: [World; 4] = [World::new(0, 0), World::new(1, 1), World::new(1, 777), World::new(333, 129)];
 const LARGE_WORLD: World = World::new(4096, 4096);
@@ -84,8 +86,7 @@ fn seeded(cases: u32) -> Config {
 
 /// A stateless random word for each pair of numbers.
 fn noise(seed: u64, index: usize) -> u32 {
-    let mixed = (seed ^ (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    ((mixed ^ (mixed >> 29)).wrapping_mul(0x94d0_49bb_1331_11eb) >> 32) as u32
+    Rng::new(seed).keyed(index as u64).next_u32()
 }
 
 /// A rectangle of tiles, cut into chunks that may stick out of it.

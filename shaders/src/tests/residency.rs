@@ -9,7 +9,7 @@ use super::congestion::{Case as Congestion, WEIGHTS};
 use super::distance::Case;
 use super::faults::{context, device, wait};
 use super::{World, labels, open_gpu, sort};
-use crate::congestion::{Input, Output, Prices};
+use crate::congestion::{CongestionInput, CongestionOutput, PricePage};
 use crate::distance::Flood;
 use crate::distance::gpu::atlas::GroundSlot;
 use crate::ledger::Cost;
@@ -33,7 +33,7 @@ fn growth(gpu: &Compute, count: fn(Transfers) -> u64, work: impl FnOnce()) -> u6
 /// Starts all four kernels and many floods, submits once, and checks them when the GPU has had its time.
 fn tick(gpu: &Compute, floods: &[Case]) {
     let (keys, update) = (sort::random(1, 9000, 0xffff), Congestion::averaged(WORLD, 1, 3, WEIGHTS));
-    let (sorting, pricing) = (gpu.sort(keys.clone()), gpu.congestion(update.input, Output::default()));
+    let (sorting, pricing) = (gpu.sort(keys.clone()), gpu.congestion(update.input, CongestionOutput::default()));
     let floods: Vec<_> = floods.iter().map(Case::solved).map(|(input, field)| (gpu.distance(input), field)).collect();
     gpu.submit();
     wait(gpu);
@@ -126,23 +126,25 @@ fn prices_that_change_in_place_are_not_mistaken_for_the_old() {
 fn averages_and_prices_stay_where_they_were_made() {
     let Some(gpu) = open_gpu() else { return };
     let cpu = Compute::new(Backend::Cpu).unwrap();
-    let Input::Averaged { traffic, .. } = Congestion::averaged(WORLD, 1, 3, WEIGHTS).input else { unreachable!() };
-    let after = |last: &Output| Input::Averaged {
+    let CongestionInput::Averaged { traffic, .. } = Congestion::averaged(WORLD, 1, 3, WEIGHTS).input else {
+        unreachable!()
+    };
+    let after = |last: &CongestionOutput| CongestionInput::Averaged {
         traffic: traffic.clone(),
         previous: last.averages.clone(),
         sources: vec![0, 1, 2, 7, 8, u32::MAX, u32::MAX, 3, 3, 4, 11, 10],
         weights: WEIGHTS,
     };
-    let update = |last: &Output, spare| {
+    let update = |last: &CongestionOutput, spare| {
         let output = finish(gpu.congestion(after(last), spare));
-        assert!(output == finish(cpu.congestion(after(last), Output::default())));
+        assert!(output == finish(cpu.congestion(after(last), CongestionOutput::default())));
         output
     };
     let uploads = |work: &mut dyn FnMut()| growth(&gpu, |it| it.resident_bytes, work);
     let from_cpu = Congestion::averaged(WORLD, 2, 3, WEIGHTS).expected;
     let (mut last, mut spare) = Default::default();
     assert_eq!(
-        uploads(&mut || last = update(&from_cpu, Output::default())),
+        uploads(&mut || last = update(&from_cpu, CongestionOutput::default())),
         size_of_val(&from_cpu.averages[..]) as u64
     );
     let snapshot = last.clone();
@@ -153,13 +155,13 @@ fn averages_and_prices_stay_where_they_were_made() {
         };
         assert_eq!(uploads(&mut go_on), 0);
     }
-    assert_eq!(uploads(&mut || last = update(&snapshot, Output::default())), 0);
+    assert_eq!(uploads(&mut || last = update(&snapshot, CongestionOutput::default())), 0);
 
     let mut case = Case::random(WORLD, 1, true, 5, 0);
     case.prices = last.prices.clone();
     let (input, expected) = case.solved();
     assert_eq!(uploads(&mut || assert!(finish(gpu.distance(input.clone())) == expected)), 12 * SLOT_BYTES);
-    assert!(gpu.share::<Prices>(&last.prices).is_none(), "the device is not the game's");
+    assert!(gpu.share::<PricePage>(&last.prices).is_none(), "the device is not the game's");
 }
 
 #[test]

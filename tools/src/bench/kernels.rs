@@ -4,7 +4,8 @@ use anyhow::Result;
 use throng::Executor;
 use throng::gpu::KernelKind;
 use throng::scenario::city_of;
-use throng_shaders::{CHUNK_TILES, Compute};
+use throng_primitives::CHUNK_TILES;
+use throng_shaders::Compute;
 use throng_yardstick::kernels::{Congestion, Distance, Labels, PRICING_TICKS, Sort, Workload};
 
 use super::args::{Args, Group};

@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 use throng::scenario::{Goals, OnArrival, Options, Runner, Scenario};
 use throng::{AgentId, Executor, Moves};
 use throng_jobs::timed;
-use throng_yardstick::Random;
+use throng_primitives::random::Lcg;
 use throng_yardstick::pibt::{Crowd, Grid, on_deep_stack};
 
 use super::report::Baseline;
@@ -51,7 +51,7 @@ impl Textbook {
         ensure!(!starts.is_empty(), "the scenario has no agents to time");
         let goals = areas.into_iter().map(|area| grid.floors(area)).collect();
         Ok(Textbook {
-            crowd: Crowd::roaming(grid, &starts, goals, Random::new(1))?,
+            crowd: Crowd::roaming(grid, &starts, goals, Lcg::new(1))?,
             agent_count: starts.len() as u64,
             remark: if is_alike { String::new() } else { other_work },
         })

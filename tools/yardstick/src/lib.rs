@@ -5,7 +5,3 @@
 pub mod kernels;
 pub mod pibt;
 pub mod radius;
-
-mod random;
-
-pub use random::Random;

@@ -11,7 +11,8 @@ use std::time::Instant;
 use cpu_time::ThreadTime;
 use throng::scenario::Scenario;
 use throng::{AgentId, Event, EventKinds, Executor, Goal, Order, Simulation, Snapshot};
-use throng_adapter_tests::{Bevy, Dice, Flecs, Game, Hecs};
+use throng_adapter_tests::{Bevy, Flecs, Game, Hecs};
+use throng_primitives::random::Lcg;
 
 const AGENTS: u32 = 100_000;
 /// By then the routes are made and the streams have formed.
@@ -49,13 +50,13 @@ fn median(mut values: Vec<f64>) -> f64 {
 }
 
 fn measure<G: Game>(name: &str, (snapshot, goals): &(Snapshot, Vec<Goal>), draw: Option<fn(&mut G)>) {
-    let (mut twin, mut game, mut dice) = (resume(snapshot), G::new(resume(snapshot)), Dice::new(0));
+    let (mut twin, mut game, mut rng) = (resume(snapshot), G::new(resume(snapshot)), Lcg::scrambled(0));
     let mut entities: Vec<_> = (0..AGENTS).map(|_| game.create()).collect();
-    dice.shuffle(&mut entities);
+    rng.shuffle(&mut entities);
     (0..).zip(&entities).for_each(|(id, &entity)| game.set_link(entity, Some(AgentId::new(id))));
     game.write_back();
     for is_parked in [true, false] {
-        dice.shuffle(&mut entities);
+        rng.shuffle(&mut entities);
         entities.iter().for_each(|&entity| game.set_parked(entity, is_parked));
     }
 
@@ -68,7 +69,7 @@ fn measure<G: Game>(name: &str, (snapshot, goals): &(Snapshot, Vec<Goal>), draw:
             ticks.push(tick_ms);
             costs.push(step_ms - tick_ms);
             for (entity, event) in news.events.into_iter().filter(|(_, event)| matches!(event, Event::Arrived { .. })) {
-                let goal = &goals[dice.below(goals.len())];
+                let goal = &goals[rng.below(goals.len())];
                 twin.order(event.agent(), goal.clone()).unwrap();
                 game.set_goal(entity, Some(goal.clone().into()));
             }

@@ -1,10 +1,8 @@
 //! Drives every adapter through one interface, so that they share their tests, their script and their benchmark.
 
-mod dice;
 mod games;
 pub mod script;
 
-pub use dice::Dice;
 #[cfg(feature = "hosts")]
 pub use games::{Bevy, Flecs, Hecs};
 pub use games::{Game, Look, News};

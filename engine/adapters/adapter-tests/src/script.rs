@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use throng::{Agent, AgentId, Edit, Event, Goal, Occupied, Order, Placement, Rect, Simulation, Team};
+use throng_primitives::random::Lcg;
 
-use crate::{Dice, Game};
+use crate::Game;
 
 /// What must be the same however the script is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,18 +98,18 @@ pub fn play_plain() -> Ending {
     Ending { state_hash: sim.state_hash(), arrivals }
 }
 
-/// Plays it through an adapter. With `dice`, in a shuffled order and among entities that are no agents.
-pub fn play<G: Game>(mut dice: Option<Dice>) -> Ending {
+/// Plays it through an adapter. With `rng`, in a shuffled order and among entities that are no agents.
+pub fn play<G: Game>(mut rng: Option<Lcg>) -> Ending {
     let (sim, turns) = parse();
     let (mut game, mut arrivals, mut entities, mut scenery) = (G::new(sim), 0, BTreeMap::new(), Vec::new());
     for mut turn in turns {
         turn.edits.into_iter().for_each(|edits| game.sim(|sim| sim.edit(edits, Occupied::Evict).unwrap()));
-        if let Some(dice) = &mut dice {
-            dice.shuffle(&mut turn.deeds);
+        if let Some(rng) = &mut rng {
+            rng.shuffle(&mut turn.deeds);
             turn.deeds.sort_by_key(|(_, deed)| !matches!(deed, Deed::Spawn(_) | Deed::Destroy));
         }
         for (unit, deed) in turn.deeds {
-            match dice.as_mut().map(|dice| dice.below(4)) {
+            match rng.as_mut().map(|rng| rng.below(4)) {
                 Some(0) => scenery.push(game.create()),
                 Some(1) => scenery.pop().into_iter().for_each(|entity| game.destroy(entity)),
                 _ => {}

@@ -4,10 +4,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use throng_jobs::{Deferred, Executor};
-use throng_shaders::sort::{Sorted, Task};
+use throng_shaders::sort::{SortTask, Sorted};
 
 use super::{AgentColumns, AgentUpkeep, Arena};
 use crate::base::direction::set_bits;
+use crate::base::morton;
 use crate::base::simd::LANES;
 use crate::base::slot::Slot;
 use crate::base::workers::Workers;
@@ -26,7 +27,7 @@ const LOOK_UP_AGENTS: usize = 4096;
 
 #[derive(Debug, Default)]
 pub(crate) struct Resort {
-    pub pending: Deferred<Task>,
+    pub pending: Deferred<SortTask>,
     /// Whether the state has just been restored.
     is_rewound: bool,
     /// Who each key of the pending sort stands for.
@@ -132,11 +133,6 @@ impl Resort {
 #[inline]
 fn key(tile: Tile, cells: [u32; 2]) -> u32 {
     let [x, y, z] = [tile.x, tile.y, tile.z].map(i32::cast_unsigned);
-    let spread = |coordinate: u32| {
-        let bits = coordinate >> 1 & 0x1F;
-        let bits = (bits | bits << 4) & 0x10F;
-        let bits = (bits | bits << 2) & 0x133;
-        (bits | bits << 1) & 0x155
-    };
-    ((z * cells[1] + (y >> CELL_SHIFT)) * cells[0] + (x >> CELL_SHIFT)) << CURVE_BITS | spread(y) << 1 | spread(x)
+    let place = morton::encode_2d(x >> 1 & 0x1F, y >> 1 & 0x1F);
+    ((z * cells[1] + (y >> CELL_SHIFT)) * cells[0] + (x >> CELL_SHIFT)) << CURVE_BITS | place
 }

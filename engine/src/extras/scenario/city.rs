@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::dice::{Dice, Purpose};
 use super::error::{Origin, ScenarioError};
+use super::random::{Purpose, Rng, stream};
 use crate::{Map, Rect, Terrain, Tile};
 
 const USUAL_SIDE: i32 = 1024;
@@ -46,7 +46,7 @@ pub(super) fn checked_city(side: u32, origin: &Origin) -> Result<Map, ScenarioEr
 
 fn build(side: i32) -> Map {
     let map = Map::new(side as u32, side as u32, 1).expect("the city is within the limits");
-    let mut builder = CityBuilder { map, side, dice: Dice::new(7, Purpose::City, 0, 0) };
+    let mut builder = CityBuilder { map, side, rng: stream(7, Purpose::City, 0, 0) };
     builder.build_district(builder.bounds().widened(-RING_ROAD_WIDTH));
     builder.clear_boulevards();
     builder.dig_river();
@@ -56,7 +56,7 @@ fn build(side: i32) -> Map {
 struct CityBuilder {
     map: Map,
     side: i32,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl CityBuilder {
@@ -67,7 +67,7 @@ impl CityBuilder {
     fn build_district(&mut self, district: Rect) {
         let (width, height) = sides(district);
         let (shorter, longer) = (width.min(height), width.max(height));
-        let is_square = shorter >= 44 && longer <= 100 && self.dice.below(7) == 0;
+        let is_square = shorter >= 44 && longer <= 100 && self.rng.below(7) == 0;
         if is_square {
             return;
         }
@@ -86,7 +86,7 @@ impl CityBuilder {
     /// One house, or two with an alley between.
     fn build_block(&mut self, block: Rect) {
         let (width, height) = sides(block);
-        if width.max(height) > 28 && self.dice.below(3) > 0 {
+        if width.max(height) > 28 && self.rng.below(3) > 0 {
             self.cut(block, 3).into_iter().for_each(|house| self.paint(house, Terrain::WALL));
         } else {
             self.paint(block, Terrain::WALL);
@@ -97,7 +97,7 @@ impl CityBuilder {
     fn cut(&mut self, area: Rect, street_width: i32) -> [Rect; 2] {
         let ((width, height), low, high) = (sides(area), area.low(), area.high());
         let built = width.max(height) - street_width;
-        let first = self.dice.between(built * 3 / 8, built * 5 / 8);
+        let first = self.rng.between(built * 3 / 8, built * 5 / 8);
         if width >= height {
             [Rect::new(low, (low.x + first - 1, high.y)), Rect::new(low.offset(first + street_width, 0), high)]
         } else {

@@ -18,7 +18,6 @@
 mod city;
 mod crowd;
 mod description;
-mod dice;
 #[cfg(feature = "tiled")]
 mod editor;
 mod error;
@@ -27,6 +26,7 @@ mod level;
 mod map_file;
 mod options;
 mod progress;
+mod random;
 mod region;
 mod runner;
 mod saved;

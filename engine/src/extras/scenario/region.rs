@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::description::{Door, Link};
-use super::dice::{Dice, Purpose};
+use super::random::{Purpose, stream};
 use crate::world::nav::Forest;
 use crate::{Map, Rect, Tile};
 
@@ -82,7 +82,7 @@ impl Region {
             (std::mem::replace(word, *word | bit) & bit == 0).then_some(number)
         };
         let draw = |(agent, last): (u32, u32)| {
-            let drawn = Dice::new(seed, Purpose::Start, agent, 0).below(last + 1);
+            let drawn = stream(seed, Purpose::Start, agent, 0).below(last + 1);
             self.tile(take(drawn).or_else(|| take(last)).expect("no earlier draw reached this far"))
         };
         (0..count).zip(self.len - count..self.len).map(draw).collect()
@@ -148,8 +148,8 @@ mod tests {
         fn a_full_sample_is_the_largest_flood(width in 1..12, height in 1..12, layers in 1..3, seed: u64) {
             let mut map = Map::new(width as u32, height as u32, layers as u32).unwrap();
             let tiles = Rect::new((0, 0, 0), (width - 1, height - 1, layers - 1)).tiles();
-            let mut dice = Dice::new(seed, Purpose::City, 0, 0);
-            for tile in tiles.clone().filter(|_| dice.below(5) < 2) {
+            let mut rng = stream(seed, Purpose::City, 0, 0);
+            for tile in tiles.clone().filter(|_| rng.below(5) < 2) {
                 map.set_terrain(tile, Terrain::WALL).unwrap();
             }
             let largest = tiles.map(|tile| flood(&map, tile)).min_by_key(|flood| std::cmp::Reverse(flood.len()));

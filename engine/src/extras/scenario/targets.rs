@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::dice::{Dice, Purpose};
+use super::random::{Purpose, Rng, stream};
 use super::region::Region;
 use crate::{AgentId, Error, Goal, GoalId, Map, Order, Rect, Simulation, Tile};
 
@@ -68,16 +68,16 @@ impl Pool {
 
     /// A uniform choice among the targets that do not contain `at`. A single tile must be one that `suits`.
     pub fn next(&self, seed: u64, agent: AgentId, tick: u64, at: Tile, suits: impl Fn(Tile) -> bool) -> Option<Target> {
-        let mut dice = Dice::new(seed, Purpose::Goal, agent.get(), tick);
+        let mut rng = stream(seed, Purpose::Goal, agent.get(), tick);
         match self {
             Pool::Shared(shared) => {
                 let is_elsewhere = |(area, _): &(Rect, GoalId)| !area.contains(at);
-                let quick = (0..QUICK_DRAWS).find_map(|_| pick(shared, &mut dice).filter(is_elsewhere));
-                let listed = || pick(&shared.iter().copied().filter(is_elsewhere).collect::<Vec<_>>(), &mut dice);
+                let quick = (0..QUICK_DRAWS).find_map(|_| pick(shared, &mut rng).filter(is_elsewhere));
+                let listed = || pick(&shared.iter().copied().filter(is_elsewhere).collect::<Vec<_>>(), &mut rng);
                 quick.or_else(listed).map(|(area, goal)| Target::Shared(area, goal))
             }
             Pool::Tiles(region) if region.len() < 2 => None,
-            Pool::Tiles(region) => std::iter::repeat_with(|| region.tile(dice.below(region.len())))
+            Pool::Tiles(region) => std::iter::repeat_with(|| region.tile(rng.below(region.len())))
                 .take(MOST_DRAWS)
                 .find(|&tile| tile != at && suits(tile))
                 .map(|tile| Target::Own { tile, approaches: false }),
@@ -85,8 +85,8 @@ impl Pool {
     }
 }
 
-fn pick<T: Copy>(items: &[T], dice: &mut Dice) -> Option<T> {
-    items.get(dice.below(items.len() as u32) as usize).copied()
+fn pick<T: Copy>(items: &[T], rng: &mut Rng) -> Option<T> {
+    items.get(rng.below(items.len() as u32) as usize).copied()
 }
 
 /// Squares around random tiles of a region that is not empty. Open ground that no other square covers is preferred,
@@ -97,9 +97,9 @@ pub(super) fn random_squares(map: &Map, region: &Region, count: u32, seed: u64) 
     let probes = (0..side).step_by((side as usize).div_ceil(SQUARE_PROBES as usize));
     let mut squares: Vec<Rect> = Vec::new();
     for number in 0..count {
-        let mut dice = Dice::new(seed, Purpose::Square, number, 0);
+        let mut rng = stream(seed, Purpose::Square, number, 0);
         let candidates = (0..SQUARE_CANDIDATES).map(|_| {
-            let middle = region.tile(dice.below(region.len()));
+            let middle = region.tile(rng.below(region.len()));
             let (x, y) = ((middle.x - side / 2).clamp(0, width - side), (middle.y - side / 2).clamp(0, height - side));
             Rect::new((x, y, middle.z), (x + side - 1, y + side - 1, middle.z))
         });

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use throng_shaders::distance::Ground;
+use throng_shaders::distance::FloodChunk;
 
 use crate::base::direction::Dirs;
 use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES};
@@ -73,7 +73,7 @@ pub(crate) struct NavChunk {
     pub(super) has_cuts: bool,
 }
 
-impl Ground for NavChunk {
+impl FloodChunk for NavChunk {
     #[inline]
     fn ways(&self) -> &[u8; CHUNK_TILES] {
         &self.ways

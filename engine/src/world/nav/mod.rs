@@ -18,12 +18,12 @@ use throng_jobs::Executor;
 use throng_shaders::Compute;
 use throng_shaders::labels::label_chunk;
 
+pub(crate) use crate::base::STEP_COST;
 use build::Draft;
 pub(crate) use cache::{NavCache, update_alone};
 pub(crate) use chunk::{NavChunk, TileFlags};
 pub(crate) use regions::{Component, Forest, Regions};
 pub(crate) use registry::{NavId, Navs, Profile};
-pub(crate) use throng_shaders::distance::STEP_COST;
 
 use crate::base::direction::Dirs;
 use crate::base::grid::{BitRows, Grid, TileIndex};

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use throng_primitives::CHUNK_TILES;
+
 use super::Floods;
-use crate::CHUNK_TILES;
-use crate::distance::Ground;
+use crate::distance::FloodChunk;
 use crate::gpu::{Block, Identity, Recorder};
 
 /// A chunk's ways, then its weights.
@@ -25,7 +26,7 @@ impl Atlas {
     }
 
     /// The slot of each of `grounds`, after uploading those that had none. None if one binding cannot hold them.
-    pub fn admit<'a, G: Ground>(
+    pub fn admit<'a, G: FloodChunk>(
         recorder: &mut Recorder<'_>,
         grounds: impl Iterator<Item = &'a Arc<G>> + Clone,
     ) -> Option<Vec<u32>> {
@@ -36,7 +37,7 @@ impl Atlas {
         slots
     }
 
-    fn upload_missing<'a, G: Ground>(
+    fn upload_missing<'a, G: FloodChunk>(
         &mut self,
         recorder: &mut Recorder<'_>,
         grounds: impl Iterator<Item = &'a Arc<G>>,

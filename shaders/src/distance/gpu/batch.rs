@@ -4,10 +4,10 @@ use std::array;
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::{Pod, Zeroable};
+use throng_primitives::CHUNK_TILES;
 
 use super::Floods;
-use crate::CHUNK_TILES;
-use crate::distance::{Basin, Input, Link, Node, hint};
+use crate::distance::{FloodDomain, FloodInput, FloodLink, FloodNode, WasteLimits, flow_cell};
 use crate::gpu::{Block, Recorder, Shader, Trip};
 
 const NONE: u32 = u32::MAX;
@@ -43,6 +43,7 @@ pub(crate) struct LinkRecord {
 pub(super) struct Style {
     pub has_diagonals: bool,
     pub keeps_distances: bool,
+    pub limits: WasteLimits,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -105,24 +106,24 @@ impl Draft {
     }
 
     /// Adds a flood, and returns the batch and its size before.
-    pub fn add<B: Basin>(
+    pub fn add<B: FloodDomain>(
         &mut self,
-        Input { basin, ends, .. }: &Input<B>,
+        FloodInput { domain, ends, .. }: &FloodInput<B>,
         slots: &[u32],
-        links: &[Link],
+        links: &[FloodLink],
         link_counts: &[u32],
     ) -> (Arc<Batch>, Size) {
         let before = self.size();
         let number = |page: usize| (before.pages + page) as u32;
-        let node = |node: Node| Node::new(before.pages + node.page(), node.local()).0;
+        let node = |node: FloodNode| FloodNode::new(before.pages + node.page(), node.local()).0;
         let mut first_link = before.links as u32;
         for (page, (&ground, &link_count)) in slots.iter().zip(link_counts).enumerate() {
             let around = array::from_fn(|index| match (index as i32 % 3 - 1, index as i32 / 3 - 1) {
                 (0, 0) => number(page),
-                offset => basin.beside(page, offset).map_or(NONE, number),
+                offset => domain.neighbour(page, offset).map_or(NONE, number),
             });
-            let prices = basin.price_index(page).unwrap_or(NONE);
-            let dir_count = if basin.has_diagonals() { 8 } else { 4 };
+            let prices = domain.price_index(page).unwrap_or(NONE);
+            let dir_count = if domain.has_diagonals() { 8 } else { 4 };
             self.pages.push(PageRecord { ground, prices, dir_count, first_link, link_count, around });
             first_link += link_count;
         }
@@ -175,7 +176,7 @@ impl Batch {
         Some(trip.clone())
     }
 
-    /// Reads back each page's doubts, the hints, the links, and the distances if they are kept.
+    /// Reads back each page's doubts, the flow_cells, the links, and the distances if they are kept.
     fn record(&self, blocks: &Blocks, attempt: usize, trip: &Arc<Trip>, recorder: &mut Recorder<'_>) {
         let Blocks { grounds, pages, links, nearness, due: [even, odd], .. } = blocks;
         let (page_count, first_rounds, prices) = (blocks.page_count, blocks.first_rounds, &self.prices);
@@ -183,11 +184,13 @@ impl Batch {
             recorder.bind(Shader::DistanceRelax, &[nearness, due, pages, grounds, prices, links, next], page_count)
         });
         recorder.repeat(&rounds, first_rounds.div_ceil(2) << attempt);
-        let hints = recorder.scratch::<u8>(page_count * hint::Pages::page_bytes(self.style.has_diagonals));
+        let flow_cells =
+            recorder.scratch::<u8>(page_count * flow_cell::PackedCells::page_bytes(self.style.has_diagonals));
         let doubts = recorder.zeroed::<u32>(page_count);
-        let buffers = [nearness, even, pages, grounds, prices, links, &hints, &doubts];
+        let limits = recorder.upload(&[self.style.limits]);
+        let buffers = [nearness, even, pages, grounds, prices, links, &flow_cells, &doubts, &limits];
         recorder.dispatch(Shader::DistanceRank, &buffers, page_count);
-        let answer = [&doubts, &hints, links, nearness];
+        let answer = [&doubts, &flow_cells, links, nearness];
         recorder.seal_as(trip, page_count, &answer[..3 + usize::from(self.style.keeps_distances)]);
     }
 }

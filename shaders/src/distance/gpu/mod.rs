@@ -14,10 +14,10 @@ use std::sync::Arc;
 
 use atlas::Atlas;
 use batch::{Batch, Draft, LinkRecord};
+use throng_primitives::CHUNK_TILES;
 
 use super::twin::Stage;
-use super::{Basin, FAR, Flood, Link, UNREACHED, hint};
-use crate::CHUNK_TILES;
+use super::{FAR, Flood, FloodDomain, FloodLink, UNREACHED, flow_cell};
 use crate::gpu::{Kernel, Recorder, Trip, Verdict, words};
 
 /// The bit of a page's doubts that says that it is still due, and the one for too great a distance.
@@ -51,32 +51,36 @@ pub struct Berth {
     attempt: usize,
     pages: Range<usize>,
     first_link: usize,
-    links: Vec<Link>,
+    links: Vec<FloodLink>,
 }
 
-impl<B: Basin> Kernel for Flood<B> {
+impl<B: FloodDomain> Kernel for Flood<B> {
     type Held = Berth;
 
     fn record(&self, recorder: &mut Recorder<'_>) -> Option<(Arc<Trip>, Berth)> {
-        let (basin, ends) = (&self.input.basin, &self.input.ends);
-        let (mut links, mut link_counts) = (Vec::new(), Vec::with_capacity(basin.page_count()));
-        for page in 0..basin.page_count() {
+        let (domain, ends) = (&self.input.domain, &self.input.ends);
+        let (mut links, mut link_counts) = (Vec::new(), Vec::with_capacity(domain.page_count()));
+        for page in 0..domain.page_count() {
             let before = links.len();
-            links.extend(basin.links_into(page));
+            links.extend(domain.links_into(page));
             link_counts.push((links.len() - before) as u32);
         }
-        let size = batch::Size { pages: basin.page_count(), links: links.len(), ends: ends.len() };
+        let size = batch::Size { pages: domain.page_count(), links: links.len(), ends: ends.len() };
         if ends.is_empty() || !size.fits(recorder) || link_counts.iter().any(|&count| count > MAX_LINKS_INTO_PAGE) {
             return None;
         }
-        let prices = recorder.resident(basin.price_list()).filter(|prices| recorder.can_bind(prices))?;
-        let slots = Atlas::admit(recorder, (0..size.pages).map(|page| basin.ground(page)))?;
+        let prices = recorder.resident(domain.price_list()).filter(|prices| recorder.can_bind(prices))?;
+        let slots = Atlas::admit(recorder, (0..size.pages).map(|page| domain.chunk(page)))?;
 
         let mut drafts = std::mem::take(&mut recorder.store::<Floods>().drafts);
         if drafts.is_empty() {
             recorder.postpone(Floods::close_drafts);
         }
-        let style = batch::Style { has_diagonals: basin.has_diagonals(), keeps_distances: self.input.keeps_distances };
+        let style = batch::Style {
+            has_diagonals: domain.has_diagonals(),
+            keeps_distances: self.input.keeps_distances,
+            limits: self.input.limits,
+        };
         let open = drafts.iter().position(|draft| draft.accepts(&prices, style, size, recorder));
         let index = open.unwrap_or_else(|| {
             drafts.push(Draft::new(prices, style));
@@ -101,8 +105,11 @@ impl<B: Basin> Kernel for Flood<B> {
                 return Verdict::Beyond;
             }
         }
-        let has_diagonals = self.input.basin.has_diagonals();
-        self.hints = hint::Pages::from_bytes(has_diagonals, own(1, hint::Pages::page_bytes(has_diagonals)));
+        let has_diagonals = self.input.domain.has_diagonals();
+        self.flow_cells = flow_cell::PackedCells::from_bytes(
+            has_diagonals,
+            own(1, flow_cell::PackedCells::page_bytes(has_diagonals)),
+        );
         let records = answer[2].chunks_exact(size_of::<LinkRecord>()).skip(berth.first_link);
         let is_taken = records.map(|record| bytemuck::pod_read_unaligned::<LinkRecord>(record).is_taken != 0);
         self.links =

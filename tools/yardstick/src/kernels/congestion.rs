@@ -5,11 +5,14 @@ use std::time::Duration;
 use std::{array, mem};
 
 use throng_jobs::{Executor, Work};
-use throng_shaders::congestion::{Averages, COUNTER_BITS, Input, Output, Prices, Traffic, Weights};
-use throng_shaders::{CHUNK_TILES, Compute};
+use throng_primitives::CHUNK_TILES;
+use throng_primitives::random::Lcg;
+use throng_shaders::Compute;
+use throng_shaders::congestion::{
+    Averages, COUNTER_BITS, CongestionInput, CongestionOutput, PricePage, Traffic, Weights,
+};
 
 use super::{Workload, hash, time};
-use crate::Random;
 
 const WEIGHTS: Weights =
     Weights { keep: 64_000, gain: 21, opposing: 192, crossing: 144, following: 160, stalled: 128, floor: 2, cap: 200 };
@@ -19,30 +22,30 @@ const WEIGHTS: Weights =
 pub struct Congestion {
     traffic: Vec<Traffic>,
     previous: Arc<Vec<Averages>>,
-    spare: Output,
-    plain_spare: (Vec<Averages>, Vec<Prices>),
+    spare: CongestionOutput,
+    plain_spare: (Vec<Averages>, Vec<PricePage>),
 }
 
 impl Congestion {
     /// Counts and averages at random.
     pub fn new(chunk_count: usize) -> Congestion {
-        let mut random = Random::new(1);
-        let traffic = (0..chunk_count).map(|_| array::from_fn(|_| random.word() >> 2)).collect();
+        let mut random = Lcg::new(1);
+        let traffic = (0..chunk_count).map(|_| array::from_fn(|_| random.next_u32() >> 2)).collect();
         let averages = |_| array::from_fn(|_| array::from_fn(|_| random.below(1 << 14) as u16));
         let previous = Arc::new((0..chunk_count).map(averages).collect());
-        Congestion { traffic, previous, spare: Output::default(), plain_spare: Default::default() }
+        Congestion { traffic, previous, spare: CongestionOutput::default(), plain_spare: Default::default() }
     }
 
-    fn kernel_input(&self) -> Input {
+    fn kernel_input(&self) -> CongestionInput {
         let (previous, sources) = (self.previous.clone(), (0..self.traffic.len() as u32).collect());
-        Input::Averaged { traffic: self.traffic.clone(), previous, sources, weights: WEIGHTS }
+        CongestionInput::Averaged { traffic: self.traffic.clone(), previous, sources, weights: WEIGHTS }
     }
 
-    fn output(&self, compute: &Compute, executor: &Executor) -> Output {
-        compute.congestion(self.kernel_input(), Output::default()).finish(executor)
+    fn output(&self, compute: &Compute, executor: &Executor) -> CongestionOutput {
+        compute.congestion(self.kernel_input(), CongestionOutput::default()).finish(executor)
     }
 
-    fn plain(&self, (mut averages, mut prices): (Vec<Averages>, Vec<Prices>)) -> (Vec<Averages>, Vec<Prices>) {
+    fn plain(&self, (mut averages, mut prices): (Vec<Averages>, Vec<PricePage>)) -> (Vec<Averages>, Vec<PricePage>) {
         averages.resize(self.traffic.len(), [[0; CHUNK_TILES]; 5]);
         prices.resize(self.traffic.len(), [[0; 4]; CHUNK_TILES]);
         // A game's weights are not known when it is compiled.
@@ -64,7 +67,7 @@ impl Workload for Congestion {
     }
 
     fn bytes_moved(&self) -> usize {
-        self.traffic.len() * (size_of::<Traffic>() + 2 * size_of::<Averages>() + size_of::<Prices>())
+        self.traffic.len() * (size_of::<Traffic>() + 2 * size_of::<Averages>() + size_of::<PricePage>())
     }
 
     fn time(&mut self, compute: &Compute, executor: &Executor) -> Duration {
@@ -89,7 +92,7 @@ impl Workload for Congestion {
 }
 
 /// The formula of [`Weights`], tile by tile.
-fn update(traffic: &Traffic, previous: &Averages, weights: Weights, averages: &mut Averages, prices: &mut Prices) {
+fn update(traffic: &Traffic, previous: &Averages, weights: Weights, averages: &mut Averages, prices: &mut PricePage) {
     let scale = |value: u16, weight: u16| (u32::from(value) * u32::from(weight)) >> 16;
     for tile in 0..CHUNK_TILES {
         let mut here = [0; 5];

@@ -8,18 +8,22 @@ use std::time::Duration;
 use throng::scenario::Runner;
 use throng::{Moves, Rect, Tile};
 use throng_jobs::{Deferred, Executor};
-use throng_shaders::distance::{Dir, Field, Input, Node, Patch, STEP_COST, UNREACHED, hint, step_cost};
-use throng_shaders::{CHUNK_TILES, Compute};
+use throng_primitives::{CHUNK_TILES, Dir, STEP_COST, step_cost};
+use throng_shaders::Compute;
+use throng_shaders::distance::{FloodInput, FloodNode, FloodOutput, RectDomain, UNREACHED, WasteLimits, flow_cell};
 
 use super::{Workload, hash, time};
 
 /// How long the crowd walks whose prices the fields pay.
 pub const PRICING_TICKS: usize = 200;
 
+/// How the flow fields rank their steps. It has no effect on the time that they take.
+pub const WASTE_LIMITS: WasteLimits = WasteLimits { tie: 8, fair: 96 };
+
 /// Fields to single tiles. The kernel also ranks each tile's directions, which the plain version does not.
 #[derive(Clone, Debug)]
 pub struct Distance {
-    patch: Patch,
+    patch: RectDomain,
     width: usize,
     dir_count: u8,
     /// By tile, row by row: its prices, and a bit for each direction that leads to another.
@@ -36,7 +40,7 @@ impl Distance {
         let is_floor = |tile: Tile| sim.terrain(tile).is_ok_and(|terrain| !terrain.is_wall());
         let tile_at = |x: usize, y: usize| Tile::new(x as i32, y as i32, 0);
         let dir_count = if sim.moves() == Moves::Eight { 8 } else { 4 };
-        let patch = Patch::new(width, height, dir_count == 8, |x, y| is_floor(tile_at(x, y)).then_some(STEP_COST));
+        let patch = RectDomain::new(width, height, dir_count == 8, |x, y| is_floor(tile_at(x, y)).then_some(STEP_COST));
 
         let mut pages = vec![[[0; 4]; CHUNK_TILES]; patch.node(width - 1, height - 1).page() + 1];
         let describe = |(x, y)| {
@@ -52,7 +56,7 @@ impl Distance {
         Distance { patch: patch.with_prices(Arc::new(pages)), width, dir_count, tiles, ends }
     }
 
-    /// The tile that each field leads to. Tiles are numbered row by row.
+    /// The tile that each field leads to. RectChunk are numbered row by row.
     pub fn ends(&self) -> &[usize] {
         &self.ends
     }
@@ -69,15 +73,15 @@ impl Distance {
 
     /// The kernel's distances in each field, by tile.
     pub fn distances(&self, compute: &Compute, executor: &Executor) -> Vec<Vec<Option<u64>>> {
-        let by_tile = |field: Field<Patch>| {
+        let by_tile = |field: FloodOutput<RectDomain>| {
             let distances = (0..self.tiles.len()).map(|tile| self.node(tile));
             let distances = distances.map(|node| field.distances[node.page()][node.local()]);
             distances.map(|distance| (distance != UNREACHED).then_some(distance)).collect()
         };
-        self.fields(compute, executor, Input::with_distances).into_iter().map(by_tile).collect()
+        self.fields(compute, executor, FloodInput::with_distances).into_iter().map(by_tile).collect()
     }
 
-    fn node(&self, tile: usize) -> Node {
+    fn node(&self, tile: usize) -> FloodNode {
         self.patch.node(tile % self.width, tile / self.width)
     }
 
@@ -86,11 +90,14 @@ impl Distance {
         &self,
         compute: &Compute,
         executor: &Executor,
-        adjust: impl Fn(Input<Patch>) -> Input<Patch>,
-    ) -> Vec<Field<Patch>> {
+        adjust: impl Fn(FloodInput<RectDomain>) -> FloodInput<RectDomain>,
+    ) -> Vec<FloodOutput<RectDomain>> {
         let (mut floods, mut fields) = (Deferred::new(), Vec::new());
         for &end in &self.ends {
-            floods.request(compute.distance(adjust(Input::new(self.patch.clone(), vec![self.node(end)]))), 0);
+            floods.request(
+                compute.distance(adjust(FloodInput::new(self.patch.clone(), vec![self.node(end)], WASTE_LIMITS))),
+                0,
+            );
         }
         compute.submit();
         floods.publish(executor, 0, |field| fields.push(field));
@@ -130,7 +137,7 @@ impl Workload for Distance {
 
     fn bytes_moved(&self) -> usize {
         // A tile's ways, weight and prices are read once for all fields.
-        let hint_bytes = hint::Pages::page_bytes(self.dir_count == 8) / CHUNK_TILES;
+        let hint_bytes = flow_cell::PackedCells::page_bytes(self.dir_count == 8) / CHUNK_TILES;
         self.tiles.len() * (1 + 2 + 4 + self.ends.len() * hint_bytes)
     }
 
@@ -143,8 +150,8 @@ impl Workload for Distance {
     }
 
     fn hash(&self, compute: &Compute, executor: &Executor) -> u64 {
-        let fields = self.fields(compute, executor, Input::with_distances);
-        hash(fields.iter().map(|field| (&field.hints, &field.distances)).collect::<Vec<_>>())
+        let fields = self.fields(compute, executor, FloodInput::with_distances);
+        hash(fields.iter().map(|field| (&field.flow_cells, &field.distances)).collect::<Vec<_>>())
     }
 
     fn agrees_with_plain(&self, compute: &Compute, executor: &Executor) -> bool {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use throng::Map;
 use throng_jobs::Executor;
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
+use throng_shaders::Compute;
 use throng_shaders::labels::{self, Joins, NONE};
-use throng_shaders::{CHUNK_SIDE, CHUNK_TILES, Compute};
 
 use super::{Workload, hash, time};
 

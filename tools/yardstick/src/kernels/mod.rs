@@ -10,7 +10,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 pub use congestion::Congestion;
-pub use distance::{Distance, PRICING_TICKS};
+pub use distance::{Distance, PRICING_TICKS, WASTE_LIMITS};
 pub use labels::Labels;
 pub use sort::Sort;
 use throng_jobs::{Executor, timed};

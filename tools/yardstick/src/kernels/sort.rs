@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use throng_jobs::{Executor, Work};
+use throng_primitives::random::Lcg;
 use throng_shaders::Compute;
 
 use super::{Workload, hash, time};
-use crate::Random;
 
 /// A sort of keys into a permutation.
 #[derive(Debug)]
@@ -18,13 +18,13 @@ pub struct Sort {
 impl Sort {
     /// Keys at random, of 1 to 32 bits. The tiles of a world of 1024² take 20.
     pub fn shuffled(count: usize, key_bits: u32) -> Sort {
-        let mut random = Random::new(1);
-        Sort { keys: (0..count).map(|_| random.word() >> (u32::BITS - key_bits)).collect(), key_bits }
+        let mut random = Lcg::new(1);
+        Sort { keys: (0..count).map(|_| random.next_u32() >> (u32::BITS - key_bits)).collect(), key_bits }
     }
 
     /// Keys that were in order until their lowest eight bits changed, as when agents have walked since the last sort.
     pub fn drifted(count: usize, key_bits: u32) -> Sort {
-        let (mut sort, mut random) = (Sort::shuffled(count, key_bits), Random::new(2));
+        let (mut sort, mut random) = (Sort::shuffled(count, key_bits), Lcg::new(2));
         sort.keys.sort_unstable();
         sort.keys.iter_mut().for_each(|key| *key ^= random.below(256) as u32);
         sort

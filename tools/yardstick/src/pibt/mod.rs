@@ -8,7 +8,7 @@ use std::{io, panic, thread};
 
 pub use grid::Grid;
 
-use crate::Random;
+use throng_primitives::random::Lcg;
 
 const NONE: u32 = u32::MAX;
 
@@ -36,17 +36,17 @@ pub struct Crowd {
     order: Vec<u32>,
     holder: Vec<u32>,
     claimed: Vec<bool>,
-    random: Random,
+    random: Lcg,
 }
 
 impl Crowd {
     /// Each agent has the goal with its own index.
-    pub fn with_own_goals(grid: Grid, starts: &[usize], goals: Vec<Vec<usize>>, random: Random) -> Crowd {
+    pub fn with_own_goals(grid: Grid, starts: &[usize], goals: Vec<Vec<usize>>, random: Lcg) -> Crowd {
         Crowd::new(grid, starts, goals, random, |_, i| i)
     }
 
     /// Each agent draws one of the goals, and can be [sent on](Self::retarget) to others.
-    pub fn roaming(grid: Grid, starts: &[usize], goals: Vec<Vec<usize>>, random: Random) -> Result<Crowd, TooFewGoals> {
+    pub fn roaming(grid: Grid, starts: &[usize], goals: Vec<Vec<usize>>, random: Lcg) -> Result<Crowd, TooFewGoals> {
         let is_in_all = |tile| goals[1..].iter().all(|goal| goal.contains(tile));
         if goals.len() < 2 || goals[0].iter().any(is_in_all) {
             return Err(TooFewGoals);
@@ -58,7 +58,7 @@ impl Crowd {
         grid: Grid,
         starts: &[usize],
         goals: Vec<Vec<usize>>,
-        random: Random,
+        random: Lcg,
         first_goal: impl Fn(&mut Crowd, usize) -> usize,
     ) -> Crowd {
         let (holder, claimed) = (vec![NONE; grid.open.len()], vec![false; grid.open.len()]);
@@ -176,7 +176,7 @@ mod tests {
         let grid = room();
         let starts = grid.floors(Rect::new((0, 0), (11, 3)));
         let goals = [0, 11].map(|x| grid.floors(Rect::new((x, 0), (x, 11))));
-        let (mut crowd, mut arrivals) = (Crowd::roaming(grid, &starts, goals.into(), Random::new(1)).unwrap(), 0);
+        let (mut crowd, mut arrivals) = (Crowd::roaming(grid, &starts, goals.into(), Lcg::new(1)).unwrap(), 0);
         for _ in 0..200 {
             let before: Vec<_> = (0..starts.len()).map(|agent| crowd.position(agent)).collect();
             crowd.step();
@@ -194,7 +194,7 @@ mod tests {
     #[test]
     fn goals_that_leave_nowhere_to_go_are_refused() {
         for goals in [vec![], vec![vec![15]], vec![vec![15, 16], vec![16, 17]]] {
-            assert_eq!(Crowd::roaming(room(), &[15], goals, Random::new(1)).unwrap_err(), TooFewGoals);
+            assert_eq!(Crowd::roaming(room(), &[15], goals, Lcg::new(1)).unwrap_err(), TooFewGoals);
         }
     }
 }

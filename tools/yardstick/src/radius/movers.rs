@@ -2,8 +2,7 @@
 
 use throng::spatial::{CellGrid, Entity, Fixed, Point, Store};
 use throng::{Executor, bytemuck};
-
-use crate::Random;
+use throng_primitives::random::Lcg;
 
 /// What a radius query finds on average, counting its own centre.
 const HITS: f64 = 16.0;
@@ -48,7 +47,7 @@ pub struct Movers {
 impl Movers {
     /// So many points, which must be 1,000 or more if they are clumped.
     pub fn new(count: usize, spread: Spread) -> Movers {
-        let (mut random, side, margin) = (Random::new(1), (count as f32).sqrt(), 6.0 * CLUMP_DEVIATION);
+        let (mut random, side, margin) = (Lcg::new(1), (count as f32).sqrt(), 6.0 * CLUMP_DEVIATION);
         let clump = |_| [0; 2].map(|_| margin + random.unit() * (side - 2.0 * margin));
         let clumps: Vec<_> = (0..count / CLUMP_MOVERS).map(clump).collect();
         let (floats, bits, velocities, homes) = Default::default();
@@ -138,12 +137,12 @@ impl Movers {
     }
 }
 
-fn direction(random: &mut Random) -> [f32; 2] {
+fn direction(random: &mut Lcg) -> [f32; 2] {
     (random.unit() * std::f32::consts::TAU).sin_cos().into()
 }
 
 /// By Box and Muller's method, up to four deviations.
-fn normal(random: &mut Random) -> [f32; 2] {
+fn normal(random: &mut Lcg) -> [f32; 2] {
     let length = (-2.0 * (1.0 - random.unit()).ln()).sqrt().min(4.0);
     direction(random).map(|it| it * length)
 }

@@ -1,20 +1,21 @@
 //! Random games, in which the entities must always show the simulation, and all adapters must agree.
 
 use throng::{Agent, AgentId, Destination, Goal, Order, Placement, Simulation, Snapshot, Status, Tile};
-use throng_adapter_tests::{Bevy, Dice, Flecs, Game, Hecs};
+use throng_adapter_tests::{Bevy, Flecs, Game, Hecs};
+use throng_primitives::random::Lcg;
 
 use crate::field;
 
 struct Player<G: Game> {
     game: G,
-    dice: Dice,
+    rng: Lcg,
     checkpoint: Snapshot,
 }
 
 impl<G: Game> Player<G> {
     /// A few lie outside the world.
     fn tile(&mut self) -> Tile {
-        Tile::new(self.dice.below(17) as i32, self.dice.below(16) as i32, 0)
+        Tile::new(self.rng.below(17) as i32, self.rng.below(16) as i32, 0)
     }
 
     fn linked_by_id(&mut self) -> Vec<(AgentId, G::Entity)> {
@@ -30,11 +31,11 @@ impl<G: Game> Player<G> {
 
     fn act(&mut self) {
         let (tile, goal, linked) = (self.tile(), Goal::tile(self.tile()), self.linked_by_id());
-        let (choice, game) = (self.dice.below(22), &mut self.game);
-        let Some(&(agent, entity)) = linked.get(self.dice.below(linked.len())).filter(|_| choice > 2) else {
+        let (choice, game) = (self.rng.below(22), &mut self.game);
+        let Some(&(agent, entity)) = linked.get(self.rng.below(linked.len())).filter(|_| choice > 2) else {
             let entity = game.spawn(if choice == 0 { Agent::at(tile) } else { Agent::near(tile) });
             game.set_goal(entity, Some(goal.into()));
-            return game.set_parked(entity, self.dice.below(9) == 0);
+            return game.set_parked(entity, self.rng.below(9) == 0);
         };
         // Some of the direct calls are refused.
         match choice {
@@ -50,7 +51,7 @@ impl<G: Game> Player<G> {
             14 => game.sim(|sim| _ = sim.block(tile)),
             15 => game.sim(Simulation::step),
             17 => game.sim(|sim| sim.snapshot_into(&mut self.checkpoint)),
-            18 if self.dice.below(3) == 0 => game.sim(|sim| sim.restore(&self.checkpoint)),
+            18 if self.rng.below(3) == 0 => game.sim(|sim| sim.restore(&self.checkpoint)),
             16 => _ = game.write_back(),
             _ => game.set_goal(entity, Some(goal.into())),
         }
@@ -77,9 +78,9 @@ impl<G: Game> Player<G> {
 
 /// The hash after each tick.
 fn play<G: Game>(seed: u64) -> Vec<u64> {
-    let mut player = Player { game: G::new(field()), dice: Dice::new(seed), checkpoint: field().snapshot() };
+    let mut player = Player { game: G::new(field()), rng: Lcg::scrambled(seed), checkpoint: field().snapshot() };
     let tick = |_| {
-        (0..player.dice.below(8)).for_each(|_| player.act());
+        (0..player.rng.below(8)).for_each(|_| player.act());
         player.game.step();
         player.check();
         player.game.sim(|sim| sim.state_hash())

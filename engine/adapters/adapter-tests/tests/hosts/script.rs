@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
+use throng_adapter_tests::Game;
 use throng_adapter_tests::script::{Ending, play, play_plain};
-use throng_adapter_tests::{Dice, Game};
+use throng_primitives::random::Lcg;
 
 static PLAIN: LazyLock<Ending> = LazyLock::new(play_plain);
 
@@ -11,7 +12,7 @@ crate::on_every_adapter!(ends_as_through_the_plain_api_in_any_order);
 
 fn ends_as_through_the_plain_api_in_any_order<G: Game>() {
     assert!(PLAIN.arrivals > 200, "{PLAIN:?}");
-    for dice in [None, Some(Dice::new(1)), Some(Dice::new(2))] {
-        assert_eq!(play::<G>(dice), *PLAIN);
+    for rng in [None, Some(Lcg::scrambled(1)), Some(Lcg::scrambled(2))] {
+        assert_eq!(play::<G>(rng), *PLAIN);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use throng::ecs::{ChangeTracker, Components, Host, Seam};
 use throng::{Agent, AgentId, Destination, Goal, Status, Tile};
-use throng_adapter_tests::Dice;
+use throng_primitives::random::Lcg;
 
 use crate::field;
 
@@ -95,16 +95,16 @@ fn idle_agents_cost_nothing_and_one_goal_costs_one_agent() {
 
 #[test]
 fn a_tracker_lists_every_change_and_few_others() {
-    let (mut tracker, mut dice) = (ChangeTracker::default(), Dice::new(0));
+    let (mut tracker, mut rng) = (ChangeTracker::default(), Lcg::scrambled(0));
     let mut tables: [Vec<(u32, usize)>; 3] = Default::default();
     for fresh in 0..2000 {
         let before: BTreeSet<_> = tables.concat().into_iter().collect();
-        let (from, to) = (dice.below(3), dice.below(3));
-        let row = dice.below(tables[from].len().max(1));
-        match dice.below(4) {
+        let (from, to) = (rng.below(3), rng.below(3));
+        let row = rng.below(tables[from].len().max(1));
+        match rng.below(4) {
             _ if tables[from].is_empty() => tables[to].push((fresh, 0)),
             0 => tables[to].push((fresh, 0)),
-            1 => tables[from][row].1 = dice.below(3),
+            1 => tables[from][row].1 = rng.below(3),
             2 => drop(tables[from].swap_remove(row)),
             _ => {
                 let moved = tables[from].swap_remove(row);

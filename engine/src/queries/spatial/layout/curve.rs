@@ -1,5 +1,6 @@
 //! The Morton curve through a cell, and sort keys made from it.
 
+use crate::base::morton;
 use crate::queries::spatial::cells::CellGrid;
 
 /// The kernel sorts keys of this length in two passes.
@@ -32,14 +33,7 @@ impl Curve {
     #[inline(always)]
     pub fn place(self, [x, y, z]: [i32; 3]) -> u32 {
         let step = |offset: i32| ((offset.max(0).min(self.last) >> self.shift) as u32 * self.scale) >> 16;
-        if self.is_flat {
-            let both = step(x) | step(y) << 16;
-            let spread = spread(both, [(4, 0x0F0F_0F0F), (2, 0x3333_3333), (1, 0x5555_5555)]);
-            (spread | spread >> 15) & 0xFFFF
-        } else {
-            let spread = |offset| spread(step(offset), [(8, 0x00_F00F), (4, 0x0C_30C3), (2, 0x24_9249)]);
-            spread(x) | spread(y) << 1 | spread(z) << 2
-        }
+        if self.is_flat { morton::encode_2d(step(x), step(y)) } else { morton::encode_3d(step(x), step(y), step(z)) }
     }
 }
 
@@ -66,12 +60,6 @@ impl Keying {
     pub fn key(self, cell: u32, at: [i32; 3]) -> u32 {
         (if self.has_cell { cell << self.curve_bits } else { 0 }) | self.curve.place(at) >> self.dropped_bits
     }
-}
-
-#[inline(always)]
-fn spread(bits: u32, [a, b, c]: [(u32, u32); 3]) -> u32 {
-    let round = |bits: u32, (shift, mask): (u32, u32)| (bits | bits << shift) & mask;
-    round(round(round(bits, a), b), c)
 }
 
 #[cfg(test)]

@@ -1,31 +1,32 @@
-//! A ready-made basin, for a caller that has no chunks of its own.
+//! A ready-made domain, for a caller that has no chunks of its own.
 
 use std::array;
 use std::sync::Arc;
 
-use super::{Basin, Dir, Ground, Link, Node};
-use crate::congestion::Prices;
-use crate::{CHUNK_SIDE, CHUNK_TILES};
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES, Dir};
+
+use super::{FloodChunk, FloodDomain, FloodLink, FloodNode};
+use crate::congestion::PricePage;
 
 /// A rectangle of tiles, whose pages are numbered by row, then column. Clones share their terrain and prices.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Patch {
+pub struct RectDomain {
     columns: usize,
     has_diagonals: bool,
-    pub(crate) grounds: Vec<Arc<Tiles>>,
-    prices: Arc<Vec<Prices>>,
+    pub(crate) grounds: Vec<Arc<RectChunk>>,
+    prices: Arc<Vec<PricePage>>,
     /// By the page that they end in.
-    links: Vec<Link>,
+    links: Vec<FloodLink>,
 }
 
-/// The terrain of one page of a [`Patch`].
+/// The terrain of one page of a [`RectDomain`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tiles {
+pub struct RectChunk {
     ways: [u8; CHUNK_TILES],
     weights: [u16; CHUNK_TILES],
 }
 
-impl Patch {
+impl RectDomain {
     /// `weight` gives the even cost of a step onto each tile that is open. A diagonal cuts no corner.
     pub fn new(width: usize, height: usize, has_diagonals: bool, weight: impl Fn(usize, usize) -> Option<u16>) -> Self {
         let [columns, rows] = [width, height].map(|side| side.div_ceil(CHUNK_SIDE));
@@ -42,7 +43,7 @@ impl Patch {
             let (left, top) = (page % columns * CHUNK_SIDE, page / columns * CHUNK_SIDE);
             let tile = |local| (left + local % CHUNK_SIDE, top + local / CHUNK_SIDE);
             let weights = array::from_fn(|local| weight_at(tile(local), (0, 0)).unwrap_or(0));
-            Arc::new(Tiles { ways: array::from_fn(|local| ways(tile(local))), weights })
+            Arc::new(RectChunk { ways: array::from_fn(|local| ways(tile(local))), weights })
         };
         let grounds = (0..columns * rows).map(ground).collect();
         Self { columns, has_diagonals, grounds, prices: Arc::default(), links: Vec::new() }
@@ -50,7 +51,7 @@ impl Patch {
 
     /// The same with prices for its first pages. The others are free.
     #[must_use]
-    pub fn with_prices(self, prices: Arc<Vec<Prices>>) -> Self {
+    pub fn with_prices(self, prices: Arc<Vec<PricePage>>) -> Self {
         Self { prices, ..self }
     }
 
@@ -60,20 +61,20 @@ impl Patch {
     ///
     /// If a link is not within the patch.
     #[must_use]
-    pub fn with_links(self, mut links: Vec<Link>) -> Self {
-        let is_within = |link: &Link| link.start.max(link.end).page() < self.grounds.len();
+    pub fn with_links(self, mut links: Vec<FloodLink>) -> Self {
+        let is_within = |link: &FloodLink| link.start.max(link.end).page() < self.grounds.len();
         assert!(links.iter().all(is_within), "a link leaves the patch");
         links.sort_by_key(|link| link.end.page());
         Self { links, ..self }
     }
 
     /// The node of a tile.
-    pub fn node(&self, x: usize, y: usize) -> Node {
-        Node::new(y / CHUNK_SIDE * self.columns + x / CHUNK_SIDE, y % CHUNK_SIDE * CHUNK_SIDE + x % CHUNK_SIDE)
+    pub fn node(&self, x: usize, y: usize) -> FloodNode {
+        FloodNode::new(y / CHUNK_SIDE * self.columns + x / CHUNK_SIDE, y % CHUNK_SIDE * CHUNK_SIDE + x % CHUNK_SIDE)
     }
 }
 
-impl Ground for Tiles {
+impl FloodChunk for RectChunk {
     fn ways(&self) -> &[u8; CHUNK_TILES] {
         &self.ways
     }
@@ -83,8 +84,8 @@ impl Ground for Tiles {
     }
 }
 
-impl Basin for Patch {
-    type Ground = Tiles;
+impl FloodDomain for RectDomain {
+    type Chunk = RectChunk;
 
     fn has_diagonals(&self) -> bool {
         self.has_diagonals
@@ -94,11 +95,11 @@ impl Basin for Patch {
         self.grounds.len()
     }
 
-    fn ground(&self, page: usize) -> &Arc<Tiles> {
+    fn chunk(&self, page: usize) -> &Arc<RectChunk> {
         &self.grounds[page]
     }
 
-    fn price_list(&self) -> &Arc<Vec<Prices>> {
+    fn price_list(&self) -> &Arc<Vec<PricePage>> {
         &self.prices
     }
 
@@ -106,13 +107,13 @@ impl Basin for Patch {
         (page < self.prices.len()).then_some(page as u32)
     }
 
-    fn beside(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
+    fn neighbour(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
         let column = (page % self.columns).checked_add_signed(dx as isize).filter(|&column| column < self.columns)?;
         let row = (page / self.columns).checked_add_signed(dy as isize)?;
         Some(row * self.columns + column).filter(|&page| page < self.grounds.len())
     }
 
-    fn links_into(&self, page: usize) -> impl Iterator<Item = Link> {
+    fn links_into(&self, page: usize) -> impl Iterator<Item = FloodLink> {
         let first = self.links.partition_point(|link| link.end.page() < page);
         self.links[first..].iter().copied().take_while(move |link| link.end.page() == page)
     }

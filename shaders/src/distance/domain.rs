@@ -3,13 +3,16 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use super::FREE;
-use crate::congestion::Prices;
-use crate::{CHUNK_SIDE, CHUNK_TILES};
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
+
+use crate::congestion::PricePage;
+
+/// The prices of a chunk without traffic.
+pub static FREE: PricePage = [[0; 4]; CHUNK_TILES];
 
 /// The terrain of one chunk. It must never change: a GPU keeps its copy for as long as the `Arc` lives.
-pub trait Ground: Send + Sync + 'static {
-    /// For each tile, a bit for each [`Dir`](super::Dir) that leads to another. Every way has a way back.
+pub trait FloodChunk: Send + Sync + 'static {
+    /// For each tile, a bit for each [`Dir`](throng_primitives::Dir) that leads to another. Every way has a way back.
     fn ways(&self) -> &[u8; CHUNK_TILES];
 
     /// For each tile, the cost of a straight step onto it. All are even.
@@ -17,9 +20,9 @@ pub trait Ground: Send + Sync + 'static {
 }
 
 /// The frozen part of a world that a flood covers. Its chunks are *pages*, numbered from 0.
-pub trait Basin: Debug + Send + Sync {
+pub trait FloodDomain: Debug + Send + Sync {
     /// The terrain of a page.
-    type Ground: Ground;
+    type Chunk: FloodChunk;
 
     /// Whether there are eight moves, and not four.
     fn has_diagonals(&self) -> bool;
@@ -28,36 +31,36 @@ pub trait Basin: Debug + Send + Sync {
     fn page_count(&self) -> usize;
 
     /// A page's terrain. Pages may share one.
-    fn ground(&self, page: usize) -> &Arc<Self::Ground>;
+    fn chunk(&self, page: usize) -> &Arc<Self::Chunk>;
 
     /// All the prices. Floods that have the same `Arc` share a GPU's copy of it, and their dispatches.
-    fn price_list(&self) -> &Arc<Vec<Prices>>;
+    fn price_list(&self) -> &Arc<Vec<PricePage>>;
 
     /// Where a page's prices are in the list, unless all are zero.
     fn price_index(&self, page: usize) -> Option<u32>;
 
     /// The other page that lies at an offset of -1, 0 or 1 chunks in x and y.
-    fn beside(&self, page: usize, offset: (i32, i32)) -> Option<usize>;
+    fn neighbour(&self, page: usize, offset: (i32, i32)) -> Option<usize>;
 
-    /// The links that end in a page and start in the basin.
-    fn links_into(&self, page: usize) -> impl Iterator<Item = Link>;
+    /// The links that end in a page and start in the domain.
+    fn links_into(&self, page: usize) -> impl Iterator<Item = FloodLink>;
 
     /// A page's prices.
     #[inline]
-    fn prices(&self, page: usize) -> &Prices {
+    fn prices(&self, page: usize) -> &PricePage {
         self.price_index(page).map_or(&FREE, |index| &self.price_list()[index as usize])
     }
 }
 
-/// A tile of a basin.
+/// A tile of a domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Node(pub(super) u32);
+pub struct FloodNode(pub(super) u32);
 
-impl Node {
+impl FloodNode {
     /// The tile with the index `local` in a page.
     #[inline]
-    pub const fn new(page: usize, local: usize) -> Node {
-        Node((page * CHUNK_TILES + local) as u32)
+    pub const fn new(page: usize, local: usize) -> FloodNode {
+        FloodNode((page * CHUNK_TILES + local) as u32)
     }
 
     /// Its page.
@@ -85,11 +88,11 @@ impl Node {
 
 /// A one-way step between any two tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Link {
+pub struct FloodLink {
     /// Where a walker takes it.
-    pub start: Node,
+    pub start: FloodNode,
     /// Where it comes out.
-    pub end: Node,
+    pub end: FloodNode,
     /// Even, like every cost.
     pub cost: u16,
 }

@@ -1,4 +1,4 @@
-//! Asks the processor for memory ahead of its use.
+//! Asks the processor for memory ahead of its use. This only speeds things up.
 //!
 //! A crowd's data is far larger than the caches, and the branches that follow each load keep the processor from
 //! running ahead by itself. Announcing a cluster's loads first lets their waits overlap.
@@ -35,7 +35,7 @@ pub fn prefetch_ends<T>(items: &[T]) {
 
 /// Starts loading the place of `items[index]`, which may lie past the end.
 #[inline(always)]
-pub(crate) fn prefetch_at<T>(items: &[T], index: usize) {
+pub fn prefetch_at<T>(items: &[T], index: usize) {
     fetch(items.as_ptr().wrapping_add(index).cast());
 }
 

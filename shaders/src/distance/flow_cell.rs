@@ -7,9 +7,10 @@
 //! plain steps, and is then cheapest if it wastes at most a third of one. Of the others, those that waste least are
 //! cheapest.
 
-use super::Node;
-use crate::CHUNK_TILES;
-use crate::prefetch::prefetch_at;
+use throng_primitives::CHUNK_TILES;
+use throng_primitives::prefetch::prefetch_at;
+
+use super::FloodNode;
 
 /// The field does not reach this tile.
 pub const NONE: u16 = 0;
@@ -24,7 +25,7 @@ pub const fn pack(cheapest: u32, nearer: u32) -> u16 {
     (cheapest & 0xF | (nearer & 0xF) << 4 | (cheapest & 0xF0) << 4 | (nearer & 0xF0) << 8) as u16
 }
 
-/// Where a tile's hint starts among the bytes of [`Pages`].
+/// Where a tile's hint starts among the bytes of [`PackedCells`].
 #[inline(always)]
 pub const fn offset(has_diagonals: bool, page: usize, local: usize) -> usize {
     (page * CHUNK_TILES + local) << has_diagonals as u8
@@ -38,23 +39,23 @@ pub const fn mask(has_diagonals: bool) -> u16 {
 
 /// Hints for whole chunks, as tightly as the moves allow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Pages {
+pub struct PackedCells {
     /// A page after a page, and a spare byte, so that any hint can be read as two.
     bytes: Vec<u8>,
     is_wide: bool,
 }
 
-impl Pages {
+impl PackedCells {
     /// No pages yet, and room for so many.
-    pub fn with_capacity(has_diagonals: bool, pages: usize) -> Pages {
-        let mut bytes = Vec::with_capacity(pages * Pages::page_bytes(has_diagonals) + 1);
+    pub fn with_capacity(has_diagonals: bool, pages: usize) -> PackedCells {
+        let mut bytes = Vec::with_capacity(pages * PackedCells::page_bytes(has_diagonals) + 1);
         bytes.push(0);
-        Pages { bytes, is_wide: has_diagonals }
+        PackedCells { bytes, is_wide: has_diagonals }
     }
 
     /// The inverse of [`as_bytes`](Self::as_bytes).
-    pub fn from_bytes(has_diagonals: bool, bytes: &[u8]) -> Pages {
-        Pages { bytes: [bytes, &[0]].concat(), is_wide: has_diagonals }
+    pub fn from_bytes(has_diagonals: bool, bytes: &[u8]) -> PackedCells {
+        PackedCells { bytes: [bytes, &[0]].concat(), is_wide: has_diagonals }
     }
 
     /// A page after a page, the low byte of a hint first.
@@ -70,7 +71,7 @@ impl Pages {
     /// How many pages there are.
     #[inline]
     pub fn page_count(&self) -> usize {
-        self.bytes.len() / Pages::page_bytes(self.is_wide)
+        self.bytes.len() / PackedCells::page_bytes(self.is_wide)
     }
 
     /// Adds a page.
@@ -87,14 +88,14 @@ impl Pages {
 
     /// A tile's hint.
     #[inline]
-    pub fn get(&self, node: Node) -> u16 {
+    pub fn get(&self, node: FloodNode) -> u16 {
         let bytes = self.bytes[self.offset(node)..].first_chunk().expect("the page exists");
         u16::from_le_bytes(*bytes) & mask(self.is_wide)
     }
 
     /// Starts loading a tile's hint.
     #[inline]
-    pub fn prefetch(&self, node: Node) {
+    pub fn prefetch(&self, node: FloodNode) {
         prefetch_at(&self.bytes, self.offset(node));
     }
 
@@ -104,13 +105,13 @@ impl Pages {
         &self.bytes
     }
 
-    pub(super) fn set(&mut self, node: Node, hint: u16) {
+    pub(super) fn set(&mut self, node: FloodNode, hint: u16) {
         let (offset, width) = (self.offset(node), offset(self.is_wide, 0, 1));
         self.bytes[offset..][..width].copy_from_slice(&hint.to_le_bytes()[..width]);
     }
 
     #[inline]
-    fn offset(&self, node: Node) -> usize {
+    fn offset(&self, node: FloodNode) -> usize {
         offset(self.is_wide, node.page(), node.local())
     }
 }

@@ -1,6 +1,14 @@
 //! The eight directions.
 
-/// East, south, west and north are 0 to 3. Each diagonal is 4 more than the straight direction before it, clockwise.
+/// The direction of a step. Saves and the shaders hold its number:
+///
+/// ```text
+/// 6 3 7      --> x
+/// 2 . 0     |
+/// 5 1 4     v y
+/// ```
+///
+/// So bit 2 marks a diagonal, and flipping bit 1 reverses any direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Dir(u8);
 
@@ -63,14 +71,4 @@ impl Dir {
     pub const fn turned(self) -> Dir {
         Dir(self.0 & 4 | (self.0 + 1) & 3)
     }
-}
-
-/// The indices of the bits that are set, from the lowest.
-#[inline]
-pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        index
-    })
 }
