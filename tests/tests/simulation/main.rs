@@ -33,6 +33,7 @@ mod speed;
 mod stage;
 mod standoffs;
 mod teams;
+mod upgrades;
 mod upheaval;
 
 use throng_tests::dice;
