@@ -1,8 +1,9 @@
 //! Values as bytes, for snapshots, commands and replays. `docs/formats.md` lists what is written.
 //!
-//! Small values take postcard's wire format, and large arrays are copied as they are. Each part of the state writes
-//! itself in a module named `saved`, and checks what it reads back, since a checksum does not stop a forgery. Nothing is
-//! allocated for a count that the input claims: only for what it turns out to hold.
+//! Small values take postcard's wire format, and large arrays are copied as they are. Each part of the state has a module
+//! named `stored`, which alone fixes the order of its bytes, so that working types can change freely. It checks what it
+//! reads back, since a checksum does not stop a forgery. Nothing is allocated for a count that the input claims: only
+//! for what it turns out to hold.
 
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
@@ -15,13 +16,31 @@ compile_error!("saves and hashes are little-endian, and so must the target be");
 /// No counter gets this far, so one that is read can always be increased.
 const COUNTER_LIMIT: u64 = 1 << 46;
 
-/// Names the thing that makes no sense.
+/// Bytes that cannot be right. It names what they should have held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Damage(pub &'static str);
 
 pub(crate) type Decoded<T> = Result<T, Damage>;
 
 const ENDS_EARLY: Damage = Damage("a length");
+
+/// Serialises a working type in the order of a stored one, which is declared with `#[serde(remote = "...")]`.
+macro_rules! stored_as {
+    ($working:ty, $stored:ty) => {
+        impl serde::Serialize for $working {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                <$stored>::serialize(self, serializer)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $working {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <$stored>::deserialize(deserializer)
+            }
+        }
+    };
+}
+pub(crate) use stored_as;
 
 pub(crate) fn require(is_sound: bool, what: &'static str) -> Decoded<()> {
     if is_sound { Ok(()) } else { Err(Damage(what)) }

@@ -25,7 +25,7 @@ impl Moves {
     }
 }
 
-/// The direction of a step, or none for a link, in one byte.
+/// How a step was taken: the index of its [`Dir`], or 8 for a link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Heading(pub u8);
 
@@ -65,7 +65,12 @@ impl Heading {
     }
 }
 
-/// A set of directions.
+/// A set of directions, with a bit for each.
+///
+/// ```text
+///   7    6    5    4    3   2   1   0
+/// | NE | NW | SW | SE | N | W | S | E |
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Dirs(pub u8);
 

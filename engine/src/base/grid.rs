@@ -16,7 +16,12 @@ pub(crate) const SIDE: i32 = CHUNK_SIDE as i32;
 /// One bit for each tile of a chunk: bit `x` of row `y`.
 pub(crate) type BitRows = [u32; CHUNK_SIDE];
 
-/// A tile inside the world, as the engine addresses it: its chunk's index, then its index in the chunk.
+/// A tile inside the world, as the engine addresses it. The low ten bits are its *local* index within its chunk.
+///
+/// ```text
+/// 31                 10 9     5 4        0
+/// |        chunk       |  row  |  column  |
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct TileIndex(pub u32);
 
@@ -129,7 +134,7 @@ pub(crate) struct Grid {
     /// Chunks in a row, and rows in a layer.
     pub chunks_x: usize,
     pub chunks_y: usize,
-    /// What a step adds to a spot, by [`TileIndex::edges`] and direction.
+    /// What a step adds to a tile index, by [`TileIndex::edges`] and direction.
     deltas: [[i32; 8]; 16],
     origins: Arc<[Tile]>,
 }
@@ -182,7 +187,7 @@ impl Grid {
         self.bounds.contains(tile).then(|| TileIndex::new(self.chunk_at(chunk_position(tile)), local))
     }
 
-    /// Whether a spot that was read from a file is a tile of this world.
+    /// Whether an index that was read from a file is a tile of this world.
     pub fn has(&self, tile_index: TileIndex) -> bool {
         tile_index.chunk() < self.chunk_count() && self.bounds.contains(self.tile(tile_index))
     }
@@ -192,7 +197,7 @@ impl Grid {
         area.clamped(self.bounds) == area
     }
 
-    /// The spot of a tile that a caller gave.
+    /// The index of a tile that a caller gave.
     pub fn checked_index(&self, tile: impl Into<Tile>) -> Result<TileIndex, Error> {
         let tile = tile.into();
         self.index_of(tile).ok_or(Error::OutOfBounds { tile, last: self.bounds.high() })

@@ -1,6 +1,6 @@
-//! Loops over a whole cluster. They have no branches, so that the compiler can run them in vector lanes.
+//! SIMD helpers: loops over a whole cluster. They have no branches, so that the compiler can run them in vector lanes.
 //!
-//! It fills a vector with a loop's widest type, so narrow values get loops of their own.
+//! The compiler takes as many lanes at a time as fit a loop's widest type, so give narrow values loops of their own.
 
 /// The members of a cluster. A `u64` has a bit for each.
 pub(crate) const LANES: usize = 64;
@@ -59,7 +59,7 @@ pub(crate) fn blend<T: Copy>(column: &mut [T; LANES], changes: &[bool; LANES], v
     *column = blended;
 }
 
-/// `yes` or `no`, both already worked out.
+/// `yes` or `no`, without a branch.
 #[inline(always)]
 pub(crate) fn select<T: Copy>(condition: bool, yes: T, no: T) -> T {
     std::hint::select_unpredictable(condition, yes, no)

@@ -21,8 +21,8 @@ pub(crate) struct Sampling {
 }
 
 /// Counts each agent that rests as having waited for this many steps, so that routes avoid a crowd at rest. Returns the
-/// walkers' mean of the binary logarithm of the ticks that a step takes.
-pub(super) fn take_census(arena: &mut Arena, steps: u32, executor: &Executor) -> u32 {
+/// binary logarithm of the ticks that a step takes, averaged over the walkers.
+pub(super) fn count_resting(arena: &mut Arena, steps: u32, executor: &Executor) -> u32 {
     let (walker_count, logarithms) = (AtomicU64::new(0), AtomicU64::new(0));
     executor.for_each_index(arena.clusters.len(), |index| {
         let agents = &arena.clusters[index];

@@ -16,6 +16,7 @@ pub(super) struct Repricing {
     pub version: u64,
 }
 
+/// What an update gives.
 #[derive(Clone, Debug)]
 pub(super) struct Repriced {
     pub averages: Arc<Vec<Averages>>,
@@ -41,22 +42,22 @@ impl Work for Repricing {
     }
 }
 
-/// The memory of an old update, for the next. A copy of the state goes without.
+/// The buffers of an old update, which the next one fills again. A clone has none, so that snapshots do not copy them.
 #[derive(Debug, Default)]
-pub(super) struct Spare {
+pub(super) struct SpareBuffers {
     pub averages: Vec<Averages>,
     pub prices: Vec<PricePage>,
 }
 
-impl Spare {
+impl SpareBuffers {
     pub fn take(&mut self) -> CongestionOutput {
-        let Spare { averages, prices } = std::mem::take(self);
+        let SpareBuffers { averages, prices } = std::mem::take(self);
         CongestionOutput { averages: Arc::new(averages), prices: Arc::new(prices), live: Vec::new() }
     }
 }
 
-impl Clone for Spare {
-    fn clone(&self) -> Spare {
-        Spare::default()
+impl Clone for SpareBuffers {
+    fn clone(&self) -> SpareBuffers {
+        SpareBuffers::default()
     }
 }

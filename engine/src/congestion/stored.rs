@@ -1,31 +1,48 @@
-//! Prices and averages in a snapshot. A pending update is stored as its result.
+//! Prices and averages in a snapshot and in the state hash. A pending update is stored as its result.
 
 use std::sync::Arc;
 
 use throng_jobs::SharedWork;
 
 use super::repricing::Repriced;
-use super::update::MAX_STEP_SHIFT;
+use super::weights::period_steps;
 use super::{Congestion, Pricing};
 use crate::base::codec::{Decoded, Reader, Writer, require};
 use crate::base::grid::Grid;
+use crate::base::hash;
+use crate::rules::PricingRules;
 use crate::world::prices::Prices;
 
 impl Congestion {
+    /// Traffic and its averages are too large to hash in each tick. A difference in them shows in the next prices.
+    pub fn hash(&self) -> u64 {
+        let schedule =
+            (self.is_pending().then_some(self.due_tick), self.age_steps, self.step_ticks_log2, self.has_traffic);
+        hash::encoded(&(self.pricing(), schedule, self.prices.hash()))
+    }
+
     pub fn write(&self, out: &mut Writer) {
         let pending = self.pending.as_ref().map(SharedWork::output);
-        out.put(&(self.pricing(), self.age_steps, self.step_shift, self.due_tick, self.is_stirred, &self.chunks[..]));
+        out.put(&(
+            self.pricing(),
+            self.age_steps,
+            self.step_ticks_log2,
+            self.due_tick,
+            self.has_traffic,
+            &self.chunks[..],
+        ));
         out.raw(pending.as_ref().map_or(&self.averages, |pending| &pending.averages));
         self.prices.write(out);
         out.option(pending.as_ref().map(|pending| &*pending.prices), Prices::write);
     }
 
-    pub fn read(input: &mut Reader<'_>, grid: &Grid, tick: u64) -> Decoded<Congestion> {
+    pub fn read(input: &mut Reader<'_>, grid: &Grid, tick: u64, rules: &PricingRules) -> Decoded<Congestion> {
         let mut congestion = Congestion::new(grid, input.take()?);
-        (congestion.age_steps, congestion.step_shift, congestion.due_tick, congestion.is_stirred) = input.take()?;
-        let longest_wait = congestion.pricing().period_steps(grid) << MAX_STEP_SHIFT;
-        let is_timely =
-            congestion.step_shift <= MAX_STEP_SHIFT && congestion.due_tick.saturating_sub(tick) <= longest_wait;
+        (congestion.age_steps, congestion.step_ticks_log2, congestion.due_tick, congestion.has_traffic) =
+            input.take()?;
+        let longest_wait = period_steps(congestion.pricing(), grid, rules) << rules.slowest_step_log2;
+        let is_timely = congestion.step_ticks_log2 <= rules.slowest_step_log2
+            && congestion.due_tick.saturating_sub(tick) <= longest_wait;
         require(is_timely, "the schedule of prices")?;
         congestion.chunks = input.chunks(grid)?.into();
         let averaged_chunks = if congestion.pricing() == Pricing::Averaged { congestion.chunks.len() } else { 0 };

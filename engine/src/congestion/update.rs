@@ -4,22 +4,20 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use throng_jobs::{Executor, SharedWork, Work};
-use throng_shaders::Compute;
 use throng_shaders::congestion::{Averages, CongestionInput, NO_SOURCE, OccupiedRows};
 
 use super::Pricing;
-use super::counts::{Sampling, take_census};
-use super::policy::{STEP_PRICE, weights};
-use super::repricing::{Repriced, Repricing, Spare};
+use super::counts::{Sampling, count_resting};
+use super::repricing::{Repriced, Repricing, SpareBuffers};
+use super::weights::{period_steps, weights};
 use crate::agents::store::Arena;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{BitRows, CHUNK_SIDE, Grid};
-use crate::base::hash;
+use crate::base::workers::Workers;
+use crate::rules::PricingRules;
 use crate::world::prices::Prices;
 
-/// However slow a crowd is, prices keep time in at most 16 ticks.
-pub(super) const MAX_STEP_SHIFT: u32 = 4;
-
+/// The published prices, the running averages of traffic, and the update under way.
 #[derive(Clone, Debug)]
 pub(crate) struct Congestion {
     pub(super) pending: Option<SharedWork<Repricing>>,
@@ -30,32 +28,29 @@ pub(crate) struct Congestion {
     /// The chunks of the latest update, in order, and the averages that it gave or will give them.
     pub(super) chunks: Arc<[usize]>,
     pub(super) averages: Arc<Vec<Averages>>,
-    spare: Spare,
+    spare: SpareBuffers,
     /// For how long traffic has been averaged.
     pub(super) age_steps: u32,
     /// The binary logarithm of [`step_ticks`](Self::step_ticks).
-    pub(super) step_shift: u32,
+    pub(super) step_ticks_log2: u32,
     /// Whether anybody has wanted to move since the last update. While nobody does, prices stand.
-    pub is_stirred: bool,
+    pub has_traffic: bool,
 }
 
 impl Congestion {
     pub fn new(grid: &Grid, pricing: Pricing) -> Congestion {
-        let (pending, due_tick, prices, chunks, averages, spare, age_steps, step_shift, is_stirred) =
-            Default::default();
-        let grid = grid.clone();
         Congestion {
-            pending,
-            due_tick,
-            grid,
+            pending: None,
+            due_tick: 0,
+            grid: grid.clone(),
             pricing,
-            prices,
-            chunks,
-            averages,
-            spare,
-            age_steps,
-            step_shift,
-            is_stirred,
+            prices: Arc::default(),
+            chunks: Arc::default(),
+            averages: Arc::default(),
+            spare: SpareBuffers::default(),
+            age_steps: 0,
+            step_ticks_log2: 0,
+            has_traffic: false,
         }
     }
 
@@ -70,12 +65,13 @@ impl Congestion {
     /// About how many ticks a walker's step takes, as of the last update. Traffic changes with steps, so averaged prices
     /// and the routes that follow them keep time in these.
     pub fn step_ticks(&self) -> u32 {
-        1 << self.step_shift
+        1 << self.step_ticks_log2
     }
 
     /// How traffic is to be counted, if it is.
-    pub fn sampling(&self) -> Option<Sampling> {
-        let stride = 1 << self.pricing.period_steps(&self.grid).ilog2().saturating_sub(2);
+    pub fn sampling(&self, rules: &PricingRules) -> Option<Sampling> {
+        let period = period_steps(self.pricing, &self.grid, rules);
+        let stride = 1 << period.ilog2().saturating_sub(rules.samples_per_period_log2);
         (self.pricing == Pricing::Averaged).then_some(Sampling { stride, step_ticks: self.step_ticks() })
     }
 
@@ -90,12 +86,6 @@ impl Congestion {
 
     pub fn is_pending(&self) -> bool {
         self.pending.is_some()
-    }
-
-    /// Traffic and its averages are too large to hash in each tick. A difference in them shows in the next prices.
-    pub fn hash(&self) -> u64 {
-        let schedule = (self.is_pending().then_some(self.due_tick), self.age_steps, self.step_shift, self.is_stirred);
-        hash::encoded(&(self.pricing, schedule, self.prices.hash()))
     }
 
     /// Does this tick's share of the pending update.
@@ -119,18 +109,18 @@ impl Congestion {
     }
 
     /// Requests an update if one is on the schedule.
-    pub fn request(&mut self, tick: u64, arena: &mut Arena, compute: &Compute, executor: &Executor) {
-        let period = self.pricing.period_steps(&self.grid);
+    pub fn request(&mut self, tick: u64, arena: &mut Arena, rules: &PricingRules, workers: Workers<'_>) {
+        let (period, Workers { executor, compute }) = (period_steps(self.pricing, &self.grid, rules), workers);
         let is_on_schedule = self.pricing != Pricing::Off && self.pending.is_none() && tick.is_multiple_of(period);
-        if !is_on_schedule || !std::mem::take(&mut self.is_stirred) {
+        if !is_on_schedule || !std::mem::take(&mut self.has_traffic) {
             return;
         }
         let input = if self.pricing == Pricing::Classic {
-            self.classic(arena, executor)
+            self.classic_input(arena, rules, executor)
         } else {
-            self.averaged(arena, period, executor)
+            self.averaged_input(arena, period, rules, executor)
         };
-        self.due_tick = tick + (period << self.step_shift);
+        self.due_tick = tick + (period << self.step_ticks_log2);
         self.pending = Some(SharedWork::new(Repricing {
             task: compute.congestion(input, self.spare.take()),
             chunks: self.chunks.clone(),
@@ -139,8 +129,15 @@ impl Congestion {
         }));
     }
 
-    fn averaged(&mut self, arena: &mut Arena, period: u64, executor: &Executor) -> CongestionInput {
-        self.step_shift = take_census(arena, period as u32, executor).min(MAX_STEP_SHIFT);
+    /// Takes the traffic of every chunk that was ever entered, and pairs it with that chunk's last averages.
+    fn averaged_input(
+        &mut self,
+        arena: &mut Arena,
+        period: u64,
+        rules: &PricingRules,
+        executor: &Executor,
+    ) -> CongestionInput {
+        self.step_ticks_log2 = count_resting(arena, period as u32, executor).min(rules.slowest_step_log2);
         let before = std::mem::replace(&mut self.chunks, arena.occupancy.entered().collect());
         let sources = self
             .chunks
@@ -153,11 +150,12 @@ impl Congestion {
             traffic,
             previous: self.averages.clone(),
             sources,
-            weights: weights(&self.grid, self.age_steps),
+            weights: weights(&self.grid, self.age_steps, rules),
         }
     }
 
-    fn classic(&mut self, arena: &Arena, executor: &Executor) -> CongestionInput {
+    /// Lists the occupied tiles of each chunk in or beside the crowd, with a ring of one tile from the chunks around it.
+    fn classic_input(&mut self, arena: &Arena, rules: &PricingRules, executor: &Executor) -> CongestionInput {
         let grid = &self.grid;
         let with_neighbours =
             |chunk| Dirs::STRAIGHT.iter().filter_map(move |dir| grid.chunk_beside(chunk, dir)).chain([chunk]);
@@ -181,6 +179,6 @@ impl Congestion {
                 }
             })
         };
-        CongestionInput::Classic { occupied: executor.map(own.len(), ringed), unit: STEP_PRICE }
+        CongestionInput::Classic { occupied: executor.map(own.len(), ringed), unit: rules.classic_price }
     }
 }

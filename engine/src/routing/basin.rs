@@ -10,9 +10,10 @@ use throng_shaders::distance::{self, FloodInput, FloodNode, WasteLimits};
 use super::field::{Field, LinkChoices};
 use super::flow_cell::FlowPages;
 use super::window::Window;
+use crate::base::STEP_COST;
 use crate::base::direction::{Moves, set_bits};
 use crate::base::grid::{CHUNK_SIDE, Grid, SIDE, TileIndex};
-use crate::world::nav::{Nav, NavChunk, STEP_COST};
+use crate::world::nav::{Nav, NavChunk};
 use crate::world::prices::Prices;
 use crate::world::terrain::{Link, Links};
 

@@ -7,10 +7,11 @@ use throng_shaders::distance::{FAR, FloodNode, PageFlood};
 
 use super::basin::{Basin, Tolls};
 use super::flow_cell::{FlowCell, FlowPages};
+use crate::base::STEP_COST;
 use crate::base::direction::{Dir, Dirs, set_bits};
 use crate::base::grid::{CHUNK_SIDE, Grid, TileIndex};
 use crate::base::step_cost;
-use crate::world::nav::{NavChunk, STEP_COST};
+use crate::world::nav::NavChunk;
 use crate::world::prices::Prices;
 
 /// An opening is cut into gates no wider than this, so that a route knows roughly where it crosses. Narrower

@@ -110,8 +110,8 @@ pub(crate) struct PricingRules {
     pub large_world_prices: [u32; 4],
     /// The sides between which one list gives way to the other.
     pub small_and_large_side: [u32; 2],
-    /// The kernel's lower bound on prices.
-    pub price_floor: u8,
+    /// Taken off every price, so that light traffic is free.
+    pub price_allowance: u16,
     /// The highest price.
     pub price_cap: u8,
     /// Prices keep time in a crowd's steps, but in none longer than 2 to this power in ticks.

@@ -49,7 +49,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         small_world_prices: [96, 24, 12, 48],
         large_world_prices: [48, 36, 40, 32],
         small_and_large_side: [256, 512],
-        price_floor: 0,
+        price_allowance: 0,
         price_cap: 255,
         slowest_step_log2: 4,
     },

@@ -248,7 +248,7 @@ impl Simulation {
             tile_indices.into_iter().zip(waits).for_each(|(tile_index, &(_, count))| {
                 self.state.crowd.arena.occupancy.count(tile_index, OccupancyGrid::STALLS, count)
             });
-            self.state.congestion.is_stirred = true;
+            self.state.congestion.has_traffic = true;
         }
         Ok(())
     }

@@ -22,10 +22,7 @@ impl Simulation {
 
     /// The ids of all agents, parked ones included, in order.
     pub fn agent_ids(&self) -> Vec<AgentId> {
-        let on_board = self.clusters().flat_map(|cluster| cluster.ids());
-        let mut ids: Vec<_> = on_board.chain(self.state.crowd.parked.unordered().map(|(id, _)| id)).copied().collect();
-        ids.sort_unstable();
-        ids
+        self.state.crowd.ids()
     }
 
     pub(crate) fn tracker(&self) -> Option<&Tracker> {

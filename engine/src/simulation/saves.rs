@@ -17,7 +17,7 @@ impl Simulation {
     #[doc(alias = "checkpoint", alias = "save")]
     pub fn snapshot(&self) -> Snapshot {
         let mut snapshot = Snapshot::new(self.state.duplicate(&self.executor));
-        snapshot.mark.copy_from(self.recording.as_ref().map(|recording| &recording.mark));
+        snapshot.bookmark.copy_from(self.recording.as_ref().map(|recording| &recording.bookmark));
         snapshot
     }
 
@@ -26,7 +26,7 @@ impl Simulation {
     /// It allocates nothing unless the crowd has grown or spread, so a game can do it in every tick.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.state.copy_from(&self.state, &self.executor);
-        snapshot.mark.copy_from(self.recording.as_ref().map(|recording| &recording.mark));
+        snapshot.bookmark.copy_from(self.recording.as_ref().map(|recording| &recording.bookmark));
         snapshot.payload_mut().clear();
     }
 
@@ -50,7 +50,7 @@ impl Simulation {
         self.state.copy_from(&snapshot.state, &self.executor);
         self.agent_index.forget();
         if let Some(recording) = &mut self.recording {
-            recording.rewind(&snapshot.mark, &self.state);
+            recording.rewind(&snapshot.bookmark, &self.state);
         }
     }
 

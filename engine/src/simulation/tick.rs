@@ -32,9 +32,10 @@ impl Simulation {
         self.state.crowd.forget_places();
         let (tick, settings, world, executor, compute) =
             (self.state.tick, self.state.settings, &*self.state.world, &self.executor, &self.compute);
+        let rules = settings.rules.set();
         let recording = ReportOptions {
             tick,
-            sampling: self.state.congestion.sampling(),
+            sampling: self.state.congestion.sampling(&rules.pricing),
             moves: self.state.journal.kinds.contains(EventKinds::MOVED) || self.state.journal.tracker.is_some(),
             give_up_ticks: if let WhenBlocked::GiveUp { after_ticks } = settings.when_blocked {
                 Some(after_ticks)
@@ -143,8 +144,8 @@ impl Simulation {
             "request prices",
             (congestion.write(), crowd.write(), report.read()),
             |(congestion, crowd, report)| {
-                congestion.is_stirred |= report.is_lively;
-                congestion.request(tick, &mut crowd.arena, compute, executor);
+                congestion.has_traffic |= report.is_lively;
+                congestion.request(tick, &mut crowd.arena, &rules.pricing, workers);
             },
         );
         if has_entities {

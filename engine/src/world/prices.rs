@@ -38,7 +38,7 @@ pub(crate) struct Prices {
     pub version: u64,
     /// By chunk, an index into `pages` if it has any price. Empty if none has.
     pub page_of: Vec<Option<u32>>,
-    /// A GPU knows its copy by this `Arc`.
+    /// A GPU identifies its resident copy of the pages by this `Arc`.
     pub pages: Arc<Vec<PricePage>>,
     pub hash: OnceLock<u64>,
     /// `page_of` as a game's shader reads it, made when one first does.

@@ -74,13 +74,13 @@ impl<K: Clone + Eq + Hash, V: Clone> SharedMap<K, V> {
         entries
     }
 
-    /// Looks first, since a miss must not copy a shard.
+    /// The shard that has `key`. It reads before it borrows mutably, which would copy a shard that a snapshot shares.
     fn shard_with(&mut self, key: &K) -> Option<&mut FxHashMap<K, V>> {
         let shard = self.shard(key);
         self.shards[shard].contains_key(key).then(|| &mut *self.shards[shard])
     }
 
-    /// Mixed again, so that a shard's own table still finds all its bits useful.
+    /// The hash is mixed again, or all keys of a shard would agree in the bits that its own table uses.
     fn shard(&self, key: &K) -> usize {
         hash::mix(FxBuildHasher.hash_one(key)) as usize & (self.shards.len() - 1)
     }

@@ -1,5 +1,5 @@
-//! Containers that a snapshot shares with the live state. A clone takes constant time and no memory, and whoever then
-//! changes a part copies that part alone.
+//! Copy-on-write containers, which a snapshot shares with the live state. A clone takes constant time and no memory, and
+//! whoever then changes a part copies that part alone.
 
 mod map;
 mod slab;

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Shared;
 use crate::base::codec::{Decoded, Reader, Writer, require};
@@ -14,9 +14,9 @@ use crate::base::prefetch::prefetch_all;
 
 const PAGE_SLOTS: usize = 16;
 
-/// Names a value in a [`Slab`]. Once that is removed, it names no other. `Tag` keeps the keys of slabs apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(bound = "")]
+/// Names a value in a [`Slab`]. Once that value is removed, the key finds nothing, since the slot's generation has
+/// changed. `Tag` keeps the keys of slabs apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key<Tag> {
     index: u32,
     generation: NonZeroU32,
@@ -26,22 +26,34 @@ pub(crate) struct Key<Tag> {
 impl<Tag> Key<Tag> {
     pub const LOWEST: Key<Tag> = Key { index: 0, generation: NonZeroU32::MIN, tag: PhantomData };
 
-    /// Tells it from the other keys in use, and from none, which is 0.
+    /// For hashes: a number that no other key in use has, or 0 for no key.
     #[inline(always)]
     pub fn number(key: Option<Key<Tag>>) -> u32 {
         key.map_or(0, |key| key.index + 1)
     }
 }
 
+impl<Tag> Serialize for Key<Tag> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.index, self.generation).serialize(serializer)
+    }
+}
+
+impl<'de, Tag> Deserialize<'de> for Key<Tag> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Deserialize::deserialize(deserializer).map(|(index, generation)| Key { index, generation, tag: PhantomData })
+    }
+}
+
 #[derive(Clone, Debug)]
-struct Slot<V> {
+struct SlabSlot<V> {
     generation: NonZeroU32,
     value: Option<V>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Slab<Tag, V> {
-    pages: Vec<Shared<[Slot<V>; PAGE_SLOTS]>>,
+    pages: Vec<Shared<[SlabSlot<V>; PAGE_SLOTS]>>,
     /// How many slots were ever used, and the vacant ones among them, of which the last is used first.
     slot_count: u32,
     vacant: Shared<Vec<u32>>,
@@ -103,7 +115,7 @@ impl<Tag: Copy, V: Clone> Slab<Tag, V> {
     pub fn read<'a>(input: &mut Reader<'a>, mut read: impl FnMut(&mut Reader<'a>) -> Decoded<V>) -> Decoded<Self> {
         let (mut slab, mut empty) = (Slab::default(), Vec::new());
         input.each(|input| {
-            let (index, slot) = (slab.grow(), Slot { generation: input.take()?, value: input.option(&mut read)? });
+            let (index, slot) = (slab.grow(), SlabSlot { generation: input.take()?, value: input.option(&mut read)? });
             empty.extend(slot.value.is_none().then_some(index));
             *slab.slot_mut(index) = slot;
             Ok(())
@@ -115,20 +127,20 @@ impl<Tag: Copy, V: Clone> Slab<Tag, V> {
         Ok(slab)
     }
 
-    fn slots(&self) -> impl Iterator<Item = &Slot<V>> {
+    fn slots(&self) -> impl Iterator<Item = &SlabSlot<V>> {
         self.pages.iter().flat_map(|page| page.iter())
     }
 
     fn grow(&mut self) -> u32 {
         if self.slot_count as usize == self.pages.len() * PAGE_SLOTS {
-            self.pages.push(Shared::new([const { Slot { generation: NonZeroU32::MIN, value: None } }; PAGE_SLOTS]));
+            self.pages.push(Shared::new([const { SlabSlot { generation: NonZeroU32::MIN, value: None } }; PAGE_SLOTS]));
         }
         self.slot_count += 1;
         self.slot_count - 1
     }
 
     #[inline]
-    fn slot_mut(&mut self, index: u32) -> &mut Slot<V> {
+    fn slot_mut(&mut self, index: u32) -> &mut SlabSlot<V> {
         &mut self.pages[index as usize / PAGE_SLOTS][index as usize % PAGE_SLOTS]
     }
 }

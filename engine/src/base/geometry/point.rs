@@ -31,7 +31,8 @@ impl Point {
 
     /// The distance to `other`, rounded down.
     pub fn distance(self, other: impl Into<Point>) -> Fixed {
-        Fixed::saturating(super::Aabb::from(self).distance_squared(other.into().bits()).isqrt() as i128)
+        let gaps = self.bits().into_iter().zip(other.into().bits()).map(|(own, other)| own.abs_diff(other));
+        Fixed::saturating(gaps.map(|gap| u128::from(gap).pow(2)).sum::<u128>().isqrt() as i128)
     }
 
     /// The tile that holds the point.

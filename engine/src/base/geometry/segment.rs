@@ -11,9 +11,9 @@ pub(crate) struct Segment {
     pub to: Bits,
 }
 
-/// A share of the way along a segment.
+/// A fraction of the way along a segment.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Share {
+pub(crate) struct Fraction {
     part: i64,
     /// Above zero.
     whole: i64,
@@ -21,8 +21,8 @@ pub(crate) struct Share {
 
 impl Segment {
     /// Where it enters the box and where it leaves it.
-    pub fn clip(&self, aabb: &Aabb) -> Option<(Share, Share)> {
-        let (mut entry, mut exit) = (Share { part: 0, whole: 1 }, Share { part: 1, whole: 1 });
+    pub fn clip(&self, aabb: &Aabb) -> Option<(Fraction, Fraction)> {
+        let (mut entry, mut exit) = (Fraction { part: 0, whole: 1 }, Fraction { part: 1, whole: 1 });
         for axis in 0..3 {
             let (low, high) = (aabb.low[axis] - self.from[axis], aabb.high[axis] - self.from[axis]);
             let (near, far, whole) = match self.to[axis] - self.from[axis] {
@@ -31,34 +31,34 @@ impl Segment {
                 length @ 1.. => (low, high, length),
                 length => (-high, -low, -length),
             };
-            (entry, exit) = (entry.max(Share { part: near, whole }), exit.min(Share { part: far, whole }));
+            (entry, exit) = (entry.max(Fraction { part: near, whole }), exit.min(Fraction { part: far, whole }));
         }
         (entry <= exit).then_some((entry, exit))
     }
 
     /// The point so far along, rounded towards the start.
-    pub fn at(&self, share: Share) -> Bits {
-        let along = |length: i64| (i128::from(length) * i128::from(share.part) / i128::from(share.whole)) as i64;
+    pub fn at(&self, fraction: Fraction) -> Bits {
+        let along = |length: i64| (i128::from(length) * i128::from(fraction.part) / i128::from(fraction.whole)) as i64;
         axes(|axis| self.from[axis] + along(self.to[axis] - self.from[axis]))
     }
 }
 
-impl Ord for Share {
-    fn cmp(&self, other: &Share) -> Ordering {
+impl Ord for Fraction {
+    fn cmp(&self, other: &Fraction) -> Ordering {
         (i128::from(self.part) * i128::from(other.whole)).cmp(&(i128::from(other.part) * i128::from(self.whole)))
     }
 }
 
-impl PartialOrd for Share {
-    fn partial_cmp(&self, other: &Share) -> Option<Ordering> {
+impl PartialOrd for Fraction {
+    fn partial_cmp(&self, other: &Fraction) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Share {
-    fn eq(&self, other: &Share) -> bool {
+impl PartialEq for Fraction {
+    fn eq(&self, other: &Fraction) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Share {}
+impl Eq for Fraction {}

@@ -27,13 +27,13 @@ impl Desync {
 }
 
 /// If one agent differs, the sum that is weighted by ids differs by its id times what the plain sum does.
-pub(super) fn lone_agent(ours: &Hashes, theirs: &Hashes, state: &State) -> Option<AgentId> {
+pub(super) fn sole_differing_agent(ours: &Hashes, theirs: &Hashes, state: &State) -> Option<AgentId> {
     let plain = ours.parts[StatePart::Agents as usize].wrapping_sub(theirs.parts[StatePart::Agents as usize]);
     let weighted = ours.agents_by_id.wrapping_sub(theirs.agents_by_id);
     (0..state.crowd.next_id).find(|&id| plain != 0 && plain.wrapping_mul(id.into()) == weighted).map(AgentId)
 }
 
-pub(super) fn first_agent(ours: &State, theirs: &State) -> Option<AgentId> {
+pub(super) fn first_differing_agent(ours: &State, theirs: &State) -> Option<AgentId> {
     let differing =
         |state: &State| state.crowd.ids().into_iter().find(|&id| ours.agent_hash(id) != theirs.agent_hash(id));
     [ours, theirs].into_iter().filter_map(differing).min()

@@ -10,10 +10,10 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 pub use desync::Desync;
-use desync::{first_agent, lone_agent};
+use desync::{first_differing_agent, sole_differing_agent};
 pub use error::ReplayError;
 pub use timeline::ReplayEnd;
-use timeline::{Entry, Timeline, split_hashes};
+use timeline::{TickFrame, Timeline, split_hashes};
 
 use crate::base::codec::require;
 use crate::persist::save::frame::Frame;
@@ -21,9 +21,9 @@ use crate::persist::state::Hashes;
 use crate::queries::spatial::Job;
 use crate::{Command, Error, SaveError, Simulation, Snapshot, StatePart};
 
-trait Source: Read + Seek + Send + Sync {}
+trait Seekable: Read + Seek + Send + Sync {}
 
-impl<T: Read + Seek + Send + Sync> Source for T {}
+impl<T: Read + Seek + Send + Sync> Seekable for T {}
 
 /// A recording, and a simulation that plays it.
 ///
@@ -46,7 +46,7 @@ impl<T: Read + Seek + Send + Sync> Source for T {}
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Replay {
-    source: Box<dyn Source>,
+    source: Box<dyn Seekable>,
     timeline: Timeline,
     sim: Simulation,
     first_tick: u64,
@@ -143,7 +143,7 @@ impl Replay {
     /// If the replay does not hold that tick, or as for [`step`](Self::step).
     pub fn seek(&mut self, tick: u64) -> Result<(), ReplayError> {
         let wanted = self.index_of(tick)?;
-        self.approach(wanted)?;
+        self.restore_key_before(wanted)?;
         while self.played < Some(wanted) {
             self.step()?;
         }
@@ -205,14 +205,15 @@ impl Replay {
         let Some((mut desync, played, [ours, theirs])) = found else { return Ok(None) };
         if desync.parts.contains(&StatePart::Agents) {
             for (replay, wanted) in [&mut *self, &mut *other].into_iter().zip(played) {
-                replay.approach(wanted)?;
+                replay.restore_key_before(wanted)?;
                 while replay.played < Some(wanted) {
                     replay.play_next()?;
                 }
             }
-            // Equal commands give equal states here, whatever they gave where they were recorded.
+            // If the commands were equal, both play alike on this machine, and only the recorded hashes can name the agent.
             let states = [self.sim.state(), other.sim.state()];
-            desync.agent = first_agent(states[0], states[1]).or_else(|| lone_agent(&ours, &theirs, states[0]));
+            desync.agent =
+                first_differing_agent(states[0], states[1]).or_else(|| sole_differing_agent(&ours, &theirs, states[0]));
         }
         Ok(Some(desync))
     }
@@ -226,7 +227,7 @@ impl Replay {
         })
     }
 
-    fn entry(&self, index: usize) -> Option<Entry> {
+    fn entry(&self, index: usize) -> Option<TickFrame> {
         let Timeline { ticks, closing, .. } = &self.timeline;
         if index == ticks.len() { *closing } else { ticks.get(index).copied() }
     }
@@ -236,7 +237,7 @@ impl Replay {
     }
 
     /// Restores the last key frame up to `wanted`, unless the simulation is between the two.
-    fn approach(&mut self, wanted: usize) -> Result<(), SaveError> {
+    fn restore_key_before(&mut self, wanted: usize) -> Result<(), SaveError> {
         let keys = &self.timeline.keys;
         let (played, offset) = keys[keys.partition_point(|&(played, _)| played <= wanted) - 1];
         if !self.played.is_some_and(|now| (played..=wanted).contains(&now)) {
@@ -277,11 +278,11 @@ impl Replay {
         let ours = self.sim.hashes();
         let Some(desync) = Desync::between(&ours, recorded, self.sim.tick(), self.skipped) else { return Ok(()) };
         self.played = None;
-        Err(Desync { agent: lone_agent(&ours, recorded, self.sim.state()), ..desync })
+        Err(Desync { agent: sole_differing_agent(&ours, recorded, self.sim.state()), ..desync })
     }
 }
 
-fn read_frame(source: &mut impl Source, offset: u64) -> Result<Vec<u8>, SaveError> {
+fn read_frame(source: &mut impl Seekable, offset: u64) -> Result<Vec<u8>, SaveError> {
     source.seek(SeekFrom::Start(offset))?;
     Frame::read(source)?.map(|frame| frame.content).map_err(|_| SaveError::Damaged("a frame"))
 }

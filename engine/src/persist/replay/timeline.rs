@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 
 use crate::SaveError;
 use crate::base::codec::require;
-use crate::persist::save::frame::{Flaw, Frame, Kind};
-use crate::persist::save::package::{Format, SIGNATURE_BYTES, read_up_to};
+use crate::persist::save::frame::{Frame, FrameFlaw, FrameKind};
+use crate::persist::save::package::{FileFormat, SIGNATURE_BYTES, read_up_to};
 use crate::persist::state::Hashes;
 
 /// How a replay's file ends.
@@ -26,7 +26,7 @@ pub enum ReplayEnd {
 
 /// The commands up to some moment, and the hashes then.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Entry {
+pub(super) struct TickFrame {
     pub offset: u64,
     pub hashes: Hashes,
 }
@@ -35,16 +35,16 @@ pub(super) struct Entry {
 pub(super) struct Timeline {
     /// How many ticks come before each key frame, and its offset. The first has none before it.
     pub keys: Vec<(usize, u64)>,
-    pub ticks: Vec<Entry>,
+    pub ticks: Vec<TickFrame>,
     /// What followed the last tick, if the recording was finished.
-    pub closing: Option<Entry>,
+    pub closing: Option<TickFrame>,
     pub end: ReplayEnd,
 }
 
 /// A sound frame, on the final line or on one that was rolled back.
-struct Node {
+struct ScannedFrame {
     offset: u64,
-    kind: Kind,
+    kind: FrameKind,
     parent: Option<usize>,
     hashes: Option<Hashes>,
 }
@@ -53,7 +53,7 @@ impl Timeline {
     pub fn read(source: &mut (impl Read + Seek)) -> Result<Timeline, SaveError> {
         source.rewind()?;
         let mut source = BufReader::new(source);
-        Format::REPLAY.check_signature(&read_up_to(&mut source, SIGNATURE_BYTES as u64)?)?;
+        FileFormat::REPLAY.check_signature(&read_up_to(&mut source, SIGNATURE_BYTES as u64)?)?;
         let (nodes, end) = scan(&mut source)?;
         if nodes.is_empty() {
             return Err(if end == ReplayEnd::CutShort {
@@ -64,10 +64,10 @@ impl Timeline {
         }
         let line: Vec<_> = std::iter::successors(nodes.last(), |node| node.parent.map(|index| &nodes[index])).collect();
         let mut timeline = Timeline { keys: Vec::new(), ticks: Vec::new(), closing: None, end };
-        for &Node { offset, kind, hashes, .. } in line.into_iter().rev() {
-            match hashes.map(|hashes| Entry { offset, hashes }) {
+        for &ScannedFrame { offset, kind, hashes, .. } in line.into_iter().rev() {
+            match hashes.map(|hashes| TickFrame { offset, hashes }) {
                 None => timeline.keys.push((timeline.ticks.len(), offset)),
-                Some(entry) if kind == Kind::Tick => timeline.ticks.push(entry),
+                Some(entry) if kind == FrameKind::Tick => timeline.ticks.push(entry),
                 closing => timeline.closing = closing,
             }
         }
@@ -75,19 +75,19 @@ impl Timeline {
     }
 }
 
-fn scan(source: &mut (impl BufRead + Seek)) -> Result<(Vec<Node>, ReplayEnd), SaveError> {
+fn scan(source: &mut (impl BufRead + Seek)) -> Result<(Vec<ScannedFrame>, ReplayEnd), SaveError> {
     let (mut nodes, mut offset) = (Vec::new(), SIGNATURE_BYTES as u64);
     loop {
         let frame = match Frame::read(&mut *source)? {
             Ok(frame) => frame,
-            Err(Flaw::Damaged(len)) if !is_blank_from(source, offset + len - TORN_BYTES)? => {
+            Err(FrameFlaw::Damaged(len)) if !is_blank_from(source, offset + len - TORN_BYTES)? => {
                 return Ok((nodes, ReplayEnd::Damaged { offset }));
             }
             Err(_) => return Ok((nodes, ReplayEnd::CutShort)),
         };
-        nodes.push(Node::new(&frame, offset, &nodes)?);
+        nodes.push(ScannedFrame::new(&frame, offset, &nodes)?);
         offset += frame.size_in_file();
-        if frame.kind == Kind::End {
+        if frame.kind == FrameKind::End {
             return Ok((
                 nodes,
                 if source.fill_buf()?.is_empty() { ReplayEnd::Complete } else { ReplayEnd::Damaged { offset } },
@@ -104,13 +104,13 @@ fn is_blank_from(source: &mut (impl BufRead + Seek), offset: u64) -> Result<bool
     Ok(source.bytes().find(|byte| !matches!(byte, Ok(0))).transpose()?.is_none())
 }
 
-impl Node {
-    fn new(frame: &Frame, offset: u64, earlier: &[Node]) -> Result<Node, SaveError> {
+impl ScannedFrame {
+    fn new(frame: &Frame, offset: u64, earlier: &[ScannedFrame]) -> Result<ScannedFrame, SaveError> {
         let find = |parent| earlier.binary_search_by_key(&parent, |node| node.offset);
         let parent = frame.parent.map(find).transpose().map_err(|_| SaveError::Damaged("a frame's parent"))?;
-        require(parent.is_some() || frame.kind == Kind::Key, "a frame's parent")?;
-        let hashes = (frame.kind != Kind::Key).then(|| split_hashes(&frame.content)).transpose()?;
-        Ok(Node { offset, kind: frame.kind, parent, hashes: hashes.map(|(_, hashes)| hashes) })
+        require(parent.is_some() || frame.kind == FrameKind::Key, "a frame's parent")?;
+        let hashes = (frame.kind != FrameKind::Key).then(|| split_hashes(&frame.content)).transpose()?;
+        Ok(ScannedFrame { offset, kind: frame.kind, parent, hashes: hashes.map(|(_, hashes)| hashes) })
     }
 }
 

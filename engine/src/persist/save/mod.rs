@@ -1,5 +1,6 @@
 //! Snapshots and recordings. `docs/formats.md` gives their bytes.
 
+mod bookmark;
 mod error;
 mod file;
 pub(crate) mod frame;
@@ -7,7 +8,8 @@ pub(crate) mod package;
 mod recorder;
 mod snapshot;
 
+pub(crate) use bookmark::Bookmark;
 pub use error::SaveError;
 pub use recorder::Recorder;
-pub(crate) use recorder::{Mark, Recording};
+pub(crate) use recorder::Recording;
 pub use snapshot::Snapshot;

@@ -1,4 +1,9 @@
 //! The wrapping of a snapshot: its header, compression and checksums. A replay begins with the same signature.
+//!
+//! ```text
+//! | magic: 8 | format: 4 | rules: 4 | body's length: 8 | blocks' length: 8 | CRC-32: 4 | blocks | CRC-32: 4 |   (in bytes)
+//! '----- signature ------'
+//! ```
 
 use std::io::{self, Read};
 
@@ -6,10 +11,10 @@ use super::SaveError;
 use crate::Rules;
 use crate::base::codec::{Damage, Reader, Writer, require};
 
-/// The body is compressed in blocks of this size, so that memory is taken only as the data bears it out.
+/// The body is compressed in blocks of this size, so that a false length in the header cannot claim memory.
 const BLOCK_BYTES: usize = 1 << 20;
 
-/// LZ4 cannot shrink anything further.
+/// LZ4 cannot shrink anything by more than this factor.
 const BEST_RATIO: u64 = 255;
 
 const HEADER_BYTES: usize = SIGNATURE_BYTES + 4 + 8 + 8 + CHECKSUM_BYTES;
@@ -18,15 +23,15 @@ const CHECKSUM_BYTES: usize = 4;
 
 /// A kind of file.
 #[derive(Clone, Copy)]
-pub(crate) struct Format {
+pub(crate) struct FileFormat {
     magic: [u8; 8],
     version: u32,
     name: &'static str,
 }
 
-impl Format {
-    pub const SNAPSHOT: Format = Format { magic: *b"THRSNAPS", version: 1, name: "a snapshot" };
-    pub const REPLAY: Format = Format { magic: *b"THRREPLY", version: 1, name: "a replay" };
+impl FileFormat {
+    pub const SNAPSHOT: FileFormat = FileFormat { magic: *b"THRSNAPS", version: 1, name: "a snapshot" };
+    pub const REPLAY: FileFormat = FileFormat { magic: *b"THRREPLY", version: 1, name: "a replay" };
 
     pub fn write_signature(self, out: &mut Writer) {
         out.raw(&self.magic);
@@ -36,7 +41,8 @@ impl Format {
     /// Checks the first bytes of a file, which every version will begin with.
     pub fn check_signature(self, start: &[u8]) -> Result<(), SaveError> {
         if !start.iter().zip(self.magic).all(|(&byte, magic)| byte == magic) {
-            let known = [Format::SNAPSHOT, Format::REPLAY].into_iter().find(|other| start.starts_with(&other.magic));
+            let known =
+                [FileFormat::SNAPSHOT, FileFormat::REPLAY].into_iter().find(|other| start.starts_with(&other.magic));
             let found = known.map_or("a file of an unknown kind", |other| other.name);
             return Err(SaveError::WrongKind { expected: self.name, found });
         }
@@ -56,7 +62,7 @@ pub(super) fn pack(rules: Rules, body: &[u8]) -> Vec<u8> {
         out.raw(&block);
     }
     let mut header = Writer::default();
-    Format::SNAPSHOT.write_signature(&mut header);
+    FileFormat::SNAPSHOT.write_signature(&mut header);
     header.raw(&[rules.number()]);
     header.raw(&[body.len() as u64, (out.0.len() - HEADER_BYTES) as u64]);
     append_checksum(&mut header, 0);
@@ -68,7 +74,7 @@ pub(super) fn pack(rules: Rules, body: &[u8]) -> Vec<u8> {
 /// Returns the rules and the body. `source` must end with them.
 pub(super) fn unpack(mut source: impl Read) -> Result<(Rules, Vec<u8>), SaveError> {
     let header = read_up_to(&mut source, HEADER_BYTES as u64)?;
-    Format::SNAPSHOT.check_signature(&header)?;
+    FileFormat::SNAPSHOT.check_signature(&header)?;
     if header.len() < HEADER_BYTES {
         return Err(SaveError::Truncated);
     }

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use super::frame::{Frame, Kind};
-use super::package::Format;
-use super::{SaveError, file, snapshot};
+use super::frame::{Frame, FrameKind};
+use super::package::FileFormat;
+use super::{Bookmark, SaveError, file, snapshot};
 use crate::base::codec::Writer;
 use crate::persist::state::{Hashes, State};
 use crate::world::terrain::Stamp;
@@ -18,12 +18,12 @@ const KEY_FRAME_TICKS: u64 = 1_000;
 /// Where and how to record a replay, for [`Simulation::record`](crate::Simulation::record).
 #[must_use]
 pub struct Recorder {
-    target: Target,
+    target: RecordingTarget,
     key_frame_ticks: u64,
     payload: Vec<u8>,
 }
 
-enum Target {
+enum RecordingTarget {
     File(PathBuf),
     Stream(Box<dyn Write + Send>),
 }
@@ -31,12 +31,12 @@ enum Target {
 impl Recorder {
     /// Records to a file. One that is there already is replaced only once the first snapshot is on the disk.
     pub fn to_file(path: impl Into<PathBuf>) -> Recorder {
-        Recorder::new(Target::File(path.into()))
+        Recorder::new(RecordingTarget::File(path.into()))
     }
 
     /// Records to any stream, which is flushed after each tick.
     pub fn to_writer(writer: impl Write + Send + 'static) -> Recorder {
-        Recorder::new(Target::Stream(Box::new(writer)))
+        Recorder::new(RecordingTarget::Stream(Box::new(writer)))
     }
 
     /// Sets the ticks between key frames, or turns them off with 0. The default is 1,000.
@@ -51,7 +51,7 @@ impl Recorder {
         Recorder { payload: payload.into(), ..self }
     }
 
-    fn new(target: Target) -> Recorder {
+    fn new(target: RecordingTarget) -> Recorder {
         Recorder { target, key_frame_ticks: KEY_FRAME_TICKS, payload: Vec::new() }
     }
 }
@@ -62,26 +62,9 @@ impl fmt::Debug for Recorder {
     }
 }
 
-/// A place in a recording, which a snapshot keeps so that the recording can go back to it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Mark {
-    /// The recording, and the offset of the frame that the next one follows.
-    frame: Option<(Stamp, u64)>,
-    /// The commands since that frame.
-    commands: Vec<u8>,
-}
-
-impl Mark {
-    pub fn copy_from(&mut self, other: Option<&Mark>) {
-        self.frame = other.and_then(|other| other.frame);
-        self.commands.clear();
-        self.commands.extend(other.into_iter().flat_map(|other| &other.commands));
-    }
-}
-
 /// A recording under way.
 pub(crate) struct Recording {
-    pub mark: Mark,
+    pub bookmark: Bookmark,
     /// The first failure. Nothing is written after it, so the file ends as after a crash.
     pub error: Option<SaveError>,
     sink: Sink,
@@ -111,65 +94,73 @@ impl Recording {
     pub fn start(recorder: Recorder, state: &State) -> io::Result<Recording> {
         let Recorder { target, key_frame_ticks, payload } = recorder;
         let (mut start, stamp) = (Writer::default(), Stamp::unique());
-        Format::REPLAY.write_signature(&mut start);
-        let mark = Mark { frame: Some((stamp, start.0.len() as u64)), commands: Vec::new() };
-        Frame::write(Kind::Key, None, &[&snapshot::encode(state, &payload)], &mut start);
+        FileFormat::REPLAY.write_signature(&mut start);
+        let bookmark = Bookmark { frame: Some((stamp, start.0.len() as u64)), commands: Vec::new() };
+        Frame::write(FrameKind::Key, None, &[&snapshot::encode(state, &payload)], &mut start);
         let sink = match target {
-            Target::File(path) => Sink::File(file::replace(&path, &start.0)?),
-            Target::Stream(stream) => {
+            RecordingTarget::File(path) => Sink::File(file::replace(&path, &start.0)?),
+            RecordingTarget::Stream(stream) => {
                 let mut sink = Sink::Stream(Mutex::new(stream));
                 sink.write(&start.0).map(|()| sink)?
             }
         };
-        Ok(Recording { mark, error: None, sink, stamp, written_bytes: start.0.len() as u64, key_frame_ticks, payload })
+        Ok(Recording {
+            bookmark,
+            error: None,
+            sink,
+            stamp,
+            written_bytes: start.0.len() as u64,
+            key_frame_ticks,
+            payload,
+        })
     }
 
     /// Has a command appended, and returns what [`forget`](Self::forget) needs should it be refused.
     pub fn note(&mut self, encode: impl FnOnce(&mut Vec<u8>)) -> usize {
-        let len = self.mark.commands.len();
-        encode(&mut self.mark.commands);
+        let len = self.bookmark.commands.len();
+        encode(&mut self.bookmark.commands);
         len
     }
 
     pub fn forget(&mut self, noted: usize) {
-        self.mark.commands.truncate(noted);
+        self.bookmark.commands.truncate(noted);
     }
 
     pub fn end_tick(&mut self, state: &State, hashes: &Hashes) {
-        self.append_commands(Kind::Tick, hashes);
+        self.append_commands(FrameKind::Tick, hashes);
         if state.tick.is_multiple_of(self.key_frame_ticks) && self.error.is_none() {
-            self.append(Kind::Key, &[&snapshot::encode(state, &[])]);
+            self.append(FrameKind::Key, &[&snapshot::encode(state, &[])]);
         }
     }
 
-    /// Goes back to the mark of a snapshot that was just restored. From one that has none here, the replay starts anew.
-    pub fn rewind(&mut self, mark: &Mark, state: &State) {
-        let own = Some(mark).filter(|mark| mark.frame.is_some_and(|(stamp, _)| stamp == self.stamp));
-        self.mark.copy_from(own);
+    /// Goes back to the bookmark of a snapshot that was just restored. From one that has none here, the replay starts anew.
+    pub fn rewind(&mut self, bookmark: &Bookmark, state: &State) {
+        let own = Some(bookmark).filter(|bookmark| bookmark.frame.is_some_and(|(stamp, _)| stamp == self.stamp));
+        self.bookmark.copy_from(own);
         if own.is_none() {
-            self.append(Kind::Key, &[&snapshot::encode(state, &self.payload)]);
+            self.append(FrameKind::Key, &[&snapshot::encode(state, &self.payload)]);
         }
     }
 
     pub fn finish(mut self, hashes: &Hashes) -> Result<(), SaveError> {
-        self.append_commands(Kind::End, hashes);
+        self.append_commands(FrameKind::End, hashes);
         // After a failure too, for the ticks before it.
         let synced = if let Sink::File(file) = &self.sink { file::sync(file) } else { Ok(()) };
         self.error.map_or(synced.map_err(SaveError::Io), Err)
     }
 
-    fn append_commands(&mut self, kind: Kind, hashes: &Hashes) {
-        let mut commands = std::mem::take(&mut self.mark.commands);
+    fn append_commands(&mut self, kind: FrameKind, hashes: &Hashes) {
+        let mut commands = std::mem::take(&mut self.bookmark.commands);
         self.append(kind, &[&commands, bytemuck::bytes_of(hashes)]);
         commands.clear();
-        self.mark.commands = commands;
+        self.bookmark.commands = commands;
     }
 
-    fn append(&mut self, kind: Kind, content: &[&[u8]]) {
+    fn append(&mut self, kind: FrameKind, content: &[&[u8]]) {
         if self.error.is_some() {
             return;
         }
-        let (mut frame, parent) = (Writer::default(), self.mark.frame.replace((self.stamp, self.written_bytes)));
+        let (mut frame, parent) = (Writer::default(), self.bookmark.frame.replace((self.stamp, self.written_bytes)));
         Frame::write(kind, parent.map(|(_, offset)| offset), content, &mut frame);
         self.error = self.sink.write(&frame.0).err().map(SaveError::Io);
         self.written_bytes += frame.0.len() as u64;

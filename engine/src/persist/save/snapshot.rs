@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::{Mark, SaveError, file, package};
+use super::{Bookmark, SaveError, file, package};
 use crate::base::codec::{Reader, Writer};
 use crate::persist::state::State;
 use crate::{Executor, Rules};
@@ -33,13 +33,13 @@ use crate::{Executor, Rules};
 #[doc(alias = "Checkpoint")]
 pub struct Snapshot {
     pub(crate) state: State,
-    pub(crate) mark: Mark,
+    pub(crate) bookmark: Bookmark,
     payload: Vec<u8>,
 }
 
 impl Snapshot {
     pub(crate) fn new(state: State) -> Snapshot {
-        Snapshot { state, mark: Mark::default(), payload: Vec::new() }
+        Snapshot { state, bookmark: Bookmark::default(), payload: Vec::new() }
     }
 
     /// How many ticks had run.
@@ -69,7 +69,7 @@ impl Snapshot {
         if self.rules() != Rules::LATEST {
             self.state.upgrade();
             // No recorded frame leads to this state, so restoring it must write a key frame.
-            self.mark = Mark::default();
+            self.bookmark = Bookmark::default();
         }
     }
 
@@ -134,7 +134,7 @@ impl Clone for Snapshot {
     fn clone(&self) -> Snapshot {
         Snapshot {
             state: self.state.duplicate(&Executor::serial()),
-            mark: self.mark.clone(),
+            bookmark: self.bookmark.clone(),
             payload: self.payload.clone(),
         }
     }

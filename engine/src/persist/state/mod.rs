@@ -112,7 +112,8 @@ impl State {
         let crowd = Crowd::read(input, &world, &navs, tick)?;
         navs.read_progress(input, &world, |chunk, team| crowd.barring(chunk, team))?;
         let (routing, routing_jobs) = Routing::read(input, &world.grid, &mut navs, &rules.set().routing)?;
-        let (congestion, journal) = (Congestion::read(input, &world.grid, tick)?, Journal::read(input)?);
+        let (congestion, journal) =
+            (Congestion::read(input, &world.grid, tick, &rules.set().pricing)?, Journal::read(input)?);
         let additions = Additions::read(input, |agent| crowd.contains(agent))?;
         let (world, navs) = (Shared::new(world), Shared::new(navs));
         let (routing, routing_jobs) = (Shared::new(routing), Shared::new(routing_jobs));

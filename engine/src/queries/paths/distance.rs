@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::base::direction::{Dir, Moves};
-use crate::world::nav::STEP_COST;
+
+use crate::base::STEP_COST;
 use crate::{Rect, Tile};
 
 /// What one unit of routing weight costs on a straight step and on a diagonal. Their ratio is a convergent of √2.

@@ -1,7 +1,11 @@
 //! Derives one chunk of a nav from the world.
 //!
 //! The chunk and a halo around it are read into rows of bits, so that clearance, steps and narrow passages take a few
-//! word operations for a whole row.
+//! word operations for a whole row. That square is the *span*. Along each axis it holds:
+//!
+//! ```text
+//! | halo: 3 | the chunk: 32 | halo: 3 | the rest of the largest body: 3 |
+//! ```
 
 use std::array::from_fn;
 use std::sync::Arc;
@@ -9,11 +13,12 @@ use std::sync::Arc;
 use throng_shaders::labels::{Joins, Labels, NONE};
 
 use super::chunk::NO_REGION;
-use super::{Barred, Nav, NavChunk, STEP_COST, TileFlags};
+use super::{NavChunk, TileFlags};
+use crate::base::STEP_COST;
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
 use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, TileIndex, body_bounds};
-use crate::world::terrain::{Flags, Footing, Ground, GroundChunk, MAX_BODY_SIZE, World};
-use crate::{Rect, Tile};
+use crate::world::terrain::{Abilities, Flags, Footing, Ground, GroundChunk, MAX_BODY_SIZE, World};
+use crate::{Rect, Team, Tile};
 
 /// How far from a body's tiles the world can affect its entry in a chunk.
 pub(super) const HALO: i32 = 3;
@@ -24,30 +29,41 @@ const SPAN: usize = CHUNK_SIDE + 2 * HALO as usize + MAX_BODY_SIZE as usize - 1;
 /// A bit for each tile of the span.
 type Rows = [u64; SPAN];
 
+/// Gives the tiles of a chunk that agents bar, if any.
+pub(crate) type Barred<'a> = &'a (dyn Fn(usize) -> Option<BitRows> + Sync);
+
+/// All that a view's chunks are derived from.
+#[derive(Clone, Copy)]
+pub(super) struct ChunkSource<'a> {
+    pub world: &'a World,
+    pub abilities: &'a Abilities,
+    pub team: Option<Team>,
+    pub barred: Barred<'a>,
+}
+
 /// A chunk that lacks only its regions.
-pub(super) struct Draft {
+pub(super) struct UnlabelledChunk {
     pub joins: Joins,
     chunk: Arc<NavChunk>,
 }
 
-impl Draft {
-    pub fn new(world: &World, nav: &Nav, chunk: usize, barred: Barred<'_>) -> Draft {
-        let survey = Survey::new(world, nav, chunk, barred);
-        let size = nav.abilities.size;
-        let walkable = clearance(survey.walkable, size);
-        let stands = clearance(from_fn(|y| survey.walkable[y] & !survey.marked[y]), size);
-        let open = clearance(from_fn(|y| (survey.walkable[y] | survey.breachable[y]) & !survey.barred[y]), size);
+impl UnlabelledChunk {
+    pub fn new(source: ChunkSource<'_>, chunk: usize) -> UnlabelledChunk {
+        let (world, size, tiles) = (source.world, source.abilities.size, SpanTiles::new(source, chunk));
+        let walkable = clearance(tiles.walkable, size);
+        let stands = clearance(from_fn(|y| tiles.walkable[y] & !tiles.marked[y]), size);
+        let open = clearance(from_fn(|y| (tiles.walkable[y] | tiles.breachable[y]) & !tiles.barred[y]), size);
         if inner(&open) == [0; CHUNK_SIDE] && inner(&walkable) == [0; CHUNK_SIDE] {
-            return Draft { joins: Joins::default(), chunk: NavChunk::closed() };
+            return UnlabelledChunk { joins: Joins::default(), chunk: NavChunk::closed() };
         }
 
         let mut built = NavChunk { open: inner(&open), stands: inner(&stands), ..NavChunk::CLOSED };
         let tight = inner(&widened(&narrow(&walkable), Dirs::STRAIGHT));
-        built.link_ends = inner(&survey.link_ends);
-        let near_links = inner(&widened(&survey.link_ends, Moves::Eight.dirs()));
+        built.link_ends = inner(&tiles.link_ends);
+        let near_links = inner(&widened(&tiles.link_ends, Moves::Eight.dirs()));
         let mut steps = [0; CHUNK_TILES];
         let clear = from_fn(|y| open[y] & stands[y]);
-        for dir in nav.grid.moves.dirs().iter() {
+        for dir in world.grid.moves.dirs().iter() {
             // Walls are breached head on, never by a diagonal.
             let routable = if dir.is_diagonal() { &clear } else { &open };
             add_direction(&mut built.ways, dir, routable, routable);
@@ -58,17 +74,17 @@ impl Draft {
             *tile_flags =
                 from_fn(|x| TileFlags::new(steps[x], ways[x], tight[y] & 1 << x != 0, near_links[y] & 1 << x != 0));
         }
-        survey.weigh(&mut built, size, nav.team.and_then(|team| world.danger(team, chunk)));
+        tiles.weigh(&mut built, size, source.team.and_then(|team| world.danger(team, chunk)));
         let joins = joins(world.chunk(chunk), built.open);
         built.has_cuts = joins.east.iter().chain(&joins.south).any(|&row| row != u32::MAX);
-        Draft { joins, chunk: Arc::new(built) }
+        UnlabelledChunk { joins, chunk: Arc::new(built) }
     }
 
-    /// Numbers the regions that the labelling of [`Draft::joins`] found.
+    /// Numbers the regions that the labelling of [`UnlabelledChunk::joins`] found.
     pub fn label(&mut self, labels: &Labels) {
         // The shared closed chunk has none.
         let Some(chunk) = Arc::get_mut(&mut self.chunk) else { return };
-        // Most tiles have the label of the one before.
+        // Most tiles have the label of the one before, so remember that label and its region.
         let mut last = (NONE, NO_REGION);
         for (local, &label) in labels.iter().enumerate() {
             if label != last.0 {
@@ -86,28 +102,31 @@ impl Draft {
     }
 }
 
-/// The ground of a chunk whose whole span is uniform, and has no door, link, danger or agent in the way.
-pub(super) fn plain_ground(world: &World, nav: &Nav, chunk: usize, barred: Barred<'_>) -> Option<Ground> {
-    let GroundChunk::Uniform(ground) = *world.chunk(chunk) else { return None };
-    let span = span(&world.grid, chunk);
-    let is_plain = |near: usize| {
-        matches!(*world.chunk(near), GroundChunk::Uniform(other) if other == ground)
-            && world.links.ends_in(near).next().is_none()
-            && barred(near).is_none()
-    };
-    (world.grid.holds(span)
-        && !ground.flags.contains(Flags::DOOR)
-        && nav.team.is_none_or(|team| world.danger(team, chunk).is_none())
-        && world.grid.chunks_in(span).all(is_plain))
-    .then_some(ground)
+impl ChunkSource<'_> {
+    /// The ground of a chunk whose whole span is uniform, and has no door, link, danger or agent in the way.
+    pub fn plain_ground(self, chunk: usize) -> Option<Ground> {
+        let ChunkSource { world, team, barred, .. } = self;
+        let GroundChunk::Uniform(ground) = *world.chunk(chunk) else { return None };
+        let span = span(&world.grid, chunk);
+        let is_plain = |near: usize| {
+            matches!(*world.chunk(near), GroundChunk::Uniform(other) if other == ground)
+                && world.links.ends_in(near).next().is_none()
+                && barred(near).is_none()
+        };
+        (world.grid.holds(span)
+            && !ground.flags.contains(Flags::DOOR)
+            && team.is_none_or(|team| world.danger(team, chunk).is_none())
+            && world.grid.chunks_in(span).all(is_plain))
+        .then_some(ground)
+    }
 }
 
 fn span(grid: &Grid, chunk: usize) -> Rect {
     body_bounds(grid.origin(chunk).offset(-HALO, -HALO), SPAN as u8)
 }
 
-/// The single tiles of the span. Those outside the world are closed.
-struct Survey {
+/// What each tile of the span is to a body of one tile. Those outside the world are closed.
+struct SpanTiles {
     walkable: Rows,
     breachable: Rows,
     marked: Rows,
@@ -117,15 +136,15 @@ struct Survey {
     costs: [[u8; SPAN]; SPAN],
 }
 
-impl Survey {
-    fn new(world: &World, nav: &Nav, chunk: usize, barred: Barred<'_>) -> Survey {
+impl SpanTiles {
+    fn new(ChunkSource { world, abilities, team, barred }: ChunkSource<'_>, chunk: usize) -> SpanTiles {
         let span = span(&world.grid, chunk);
         let none = [0; SPAN];
         let costs = [[0; SPAN]; SPAN];
-        let mut survey =
-            Survey { walkable: none, breachable: none, marked: none, barred: none, link_ends: none, costs };
+        let mut tiles =
+            SpanTiles { walkable: none, breachable: none, marked: none, barred: none, link_ends: none, costs };
         let place = |tile: Tile| ((tile.x - span.low().x) as usize, (tile.y - span.low().y) as usize);
-        let is_barrable = nav.abilities.collides && nav.team.is_some();
+        let is_barrable = abilities.collides && team.is_some();
         for near in world.grid.chunks_in(span) {
             let (part, ground) = (span.clamped(world.grid.chunk_bounds(near)), world.chunk(near));
             let (left, top) = place(part.low());
@@ -135,7 +154,7 @@ impl Survey {
                 let (mut walkable, mut breachable, mut marked) = (0, 0, 0);
                 for (run, ground) in ground.runs(y, first_x..first_x + width) {
                     let tile_index = || TileIndex::new(near, y * CHUNK_SIDE + run.start);
-                    let (rows, cost) = match nav.abilities.footing(world, ground, tile_index) {
+                    let (rows, cost) = match abilities.footing(world, ground, tile_index) {
                         Footing::Closed => continue,
                         Footing::Walk(cost) => (&mut walkable, cost),
                         Footing::Breach(cost) => (&mut breachable, cost),
@@ -143,21 +162,21 @@ impl Survey {
                     let column = left + run.start - first_x;
                     let bits = ((1u64 << run.len()) - 1) << column;
                     *rows |= bits;
-                    marked |= if ground.flags.contains(Flags::MARKED) && nav.abilities.collides { bits } else { 0 };
-                    survey.costs[row][column..][..run.len()].fill(cost);
+                    marked |= if ground.flags.contains(Flags::MARKED) && abilities.collides { bits } else { 0 };
+                    tiles.costs[row][column..][..run.len()].fill(cost);
                 }
-                survey.walkable[row] |= walkable;
-                survey.breachable[row] |= breachable;
-                survey.marked[row] |= marked;
+                tiles.walkable[row] |= walkable;
+                tiles.breachable[row] |= breachable;
+                tiles.marked[row] |= marked;
                 let agents = (u64::from(barred[y] >> first_x) & ((1 << width) - 1)) << left;
-                survey.barred[row] |= agents | if is_barrable { marked } else { 0 };
+                tiles.barred[row] |= agents | if is_barrable { marked } else { 0 };
             }
             for end in world.links.ends_in(near).map(|end| world.grid.tile(end)).filter(|&end| span.contains(end)) {
                 let (column, row) = place(end);
-                survey.link_ends[row] |= 1 << column;
+                tiles.link_ends[row] |= 1 << column;
             }
         }
-        survey
+        tiles
     }
 
     /// Fills in the costs of a chunk. A large body goes by the costliest tile under it.
@@ -207,7 +226,7 @@ fn widened(rows: &Rows, dirs: Dirs) -> Rows {
     dirs.iter().map(|dir| shifted(rows, dir.offset())).fold(*rows, |all, next| from_fn(|y| all[y] | next[y]))
 }
 
-/// The open tiles with at most two neighbours that lead any further.
+/// The open tiles of passages one tile wide: those with at most two neighbours that are not dead ends.
 fn narrow(open: &Rows) -> Rows {
     let neighbours = |rows: &Rows| -> [Rows; 4] { from_fn(|dir| shifted(rows, Dir::new(dir as u8).offset())) };
     let [a, b, c, d] = neighbours(open);
@@ -218,7 +237,7 @@ fn narrow(open: &Rows) -> Rows {
 
 /// Adds `dir` to each tile from which it leads onto one of `targets`, starting on and passing only tiles of `floor`.
 fn add_direction(masks: &mut [u8], dir: Dir, floor: &Rows, targets: &Rows) {
-    /// Each byte's bits, one to a byte.
+    /// For each byte, eight bytes that hold one of its bits each.
     static SPREAD: [u64; 256] = {
         let (mut spread, mut index) = ([0; 256], 0);
         while index < 256 * 8 {

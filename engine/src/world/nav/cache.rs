@@ -5,7 +5,8 @@ use std::sync::Arc;
 use throng_jobs::Executor;
 use throng_shaders::Compute;
 
-use super::{Barred, Builders, Nav, Update};
+use super::build::Barred;
+use super::{Builders, Nav, Update};
 use crate::base::lru_cache::LruCache;
 use crate::world::terrain::{Abilities, Changes, World};
 
@@ -30,7 +31,8 @@ impl NavCache {
     }
 }
 
-/// Updates a nav of the terrain on this thread. Under a lock, a pool could pick up another query and wait for itself.
+/// Updates a nav of the terrain on this thread. The cache is locked, and a pool's thread that waited for
+/// others here could pick up a second query, which would then wait for that lock.
 pub(crate) fn update_alone(nav: &mut Nav, world: &World) -> Update {
     update_barred(nav, world, &|_| None)
 }

@@ -10,6 +10,11 @@ use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES};
 pub(super) const NO_REGION: u16 = u16::MAX;
 
 /// All that an ordinary step needs to know of its tile.
+///
+/// ```text
+///     10          9         8    7                          0
+/// | not plain | near link | tight | a bit for each step's Dir |
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub(crate) struct TileFlags(u16);
@@ -49,7 +54,7 @@ impl TileFlags {
     }
 }
 
-/// Every entry is for a body whose lowest corner is on that tile.
+/// 32×32 tiles of a view. Every entry is for a body whose *anchor*, its lowest corner, is on that tile.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct NavChunk {
     /// Where routes may lead. That includes walls to be breached, and leaves out what bars the nav's team.

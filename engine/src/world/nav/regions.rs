@@ -1,7 +1,7 @@
-//! The region graph: regions within chunks, the portals between them, and the components that they form.
+//! The region graph: regions within chunks, the edges where they touch, and the components that they form.
 //!
 //! Most edits leave the graph as it was, and that is found out from the edited chunks alone. The rest regroup it
-//! with one union-find over the portals, which touches no tile.
+//! with one union-find over the edges, which touches no tile.
 
 use std::sync::Arc;
 
@@ -17,18 +17,19 @@ use crate::world::terrain::Links;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Component(u32);
 
-/// Where a region touches one in its own chunk, or in the chunk to its east or south. Regions are numbered by chunk.
+/// A region touches one in its own chunk, or in the chunk to its east or south. Each is numbered within its chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Portal {
-    pub other_chunk: u32,
-    pub region: u16,
-    pub other_region: u16,
+struct RegionEdge {
+    other_chunk: u32,
+    region: u16,
+    other_region: u16,
 }
 
+/// Says in constant time whether one tile can be reached from another, unless one-way links join components.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Regions {
     /// By chunk, sorted. Two regions have at most one.
-    portals: Vec<SmallVec<[Portal; 2]>>,
+    edges: Vec<SmallVec<[RegionEdge; 2]>>,
     /// By chunk, the number of its first region among all.
     firsts: Vec<u32>,
     components: Vec<Component>,
@@ -54,10 +55,10 @@ impl Regions {
 
     /// Each pair of touching regions, by their numbers among all.
     pub fn portals(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.portals.iter().zip(&self.firsts).flat_map(move |(portals, &first)| {
-            portals.iter().map(move |portal| {
-                let other_first = self.first_in(portal.other_chunk as usize);
-                (first as usize + usize::from(portal.region), other_first + usize::from(portal.other_region))
+        self.edges.iter().zip(&self.firsts).flat_map(move |(edges, &first)| {
+            edges.iter().map(move |edge| {
+                let other_first = self.first_in(edge.other_chunk as usize);
+                (first as usize + usize::from(edge.region), other_first + usize::from(edge.other_region))
             })
         })
     }
@@ -76,9 +77,9 @@ impl Regions {
         closure(&self.backward, ends)
     }
 
-    /// Finds the portals of `changed` chunks anew, and says whether any differ.
+    /// Finds the edges of the `changed` chunks anew, and says whether any differ.
     pub(super) fn rejoin(&mut self, grid: &Grid, chunks: &[Arc<NavChunk>], changed: &[usize]) -> bool {
-        self.portals.resize(chunks.len(), SmallVec::new());
+        self.edges.resize(chunks.len(), SmallVec::new());
         let before =
             |&chunk: &usize| [Some(chunk), grid.chunk_beside(chunk, Dir::WEST), grid.chunk_beside(chunk, Dir::NORTH)];
         let mut owners: Vec<usize> = changed.iter().flat_map(before).flatten().collect();
@@ -86,9 +87,9 @@ impl Regions {
         owners.dedup();
         let mut differ = false;
         for chunk in owners {
-            let portals = find_portals(grid, chunks, chunk);
-            differ |= portals != self.portals[chunk];
-            self.portals[chunk] = portals;
+            let edges = find_edges(grid, chunks, chunk);
+            differ |= edges != self.edges[chunk];
+            self.edges[chunk] = edges;
         }
         differ
     }
@@ -124,9 +125,9 @@ impl Regions {
     }
 }
 
-fn find_portals(grid: &Grid, chunks: &[Arc<NavChunk>], chunk: usize) -> SmallVec<[Portal; 2]> {
+fn find_edges(grid: &Grid, chunks: &[Arc<NavChunk>], chunk: usize) -> SmallVec<[RegionEdge; 2]> {
     let own = &chunks[chunk];
-    let mut portals = SmallVec::new();
+    let mut edges = SmallVec::new();
     let mut join = |local: usize, other_chunk: usize, other_local: usize| {
         let Some((mut region, mut other_region)) = own.region(local).zip(chunks[other_chunk].region(other_local))
         else {
@@ -135,9 +136,9 @@ fn find_portals(grid: &Grid, chunks: &[Arc<NavChunk>], chunk: usize) -> SmallVec
         if other_chunk == chunk && region > other_region {
             std::mem::swap(&mut region, &mut other_region);
         }
-        let portal = Portal { other_chunk: other_chunk as u32, region, other_region };
-        if (other_chunk, other_region) != (chunk, region) && portals.last() != Some(&portal) {
-            portals.push(portal);
+        let edge = RegionEdge { other_chunk: other_chunk as u32, region, other_region };
+        if (other_chunk, other_region) != (chunk, region) && edges.last() != Some(&edge) {
+            edges.push(edge);
         }
     };
     let last = CHUNK_SIDE - 1;
@@ -151,9 +152,9 @@ fn find_portals(grid: &Grid, chunks: &[Arc<NavChunk>], chunk: usize) -> SmallVec
         (0..CHUNK_TILES).filter(|local| local % CHUNK_SIDE != last).for_each(|local| join(local, chunk, local + 1));
         (0..CHUNK_TILES - CHUNK_SIDE).for_each(|local| join(local, chunk, local + CHUNK_SIDE));
     }
-    portals.sort_unstable();
-    portals.dedup();
-    portals
+    edges.sort_unstable();
+    edges.dedup();
+    edges
 }
 
 /// `starts`, and all that the sorted `edges` lead to from them.

@@ -22,10 +22,10 @@ impl NavId {
 }
 
 /// Everything about an agent that decides where it can go.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Profile {
     pub class: ClassId,
-    keys: Vec<Key>,
+    pub(super) keys: Vec<Key>,
     /// None for the terrain alone. See [`Nav::team`].
     pub team: Option<Team>,
 }
@@ -43,16 +43,18 @@ impl Profile {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct NavEntry {
     pub nav: Shared<Nav>,
     pub profile: Profile,
-    users: u32,
+    /// How many agents and routes use it.
+    reference_count: u32,
 }
 
+/// The classes, and a view for each profile in use.
 #[derive(Clone, Debug)]
 pub(crate) struct Navs {
     pub(super) classes: Shared<Vec<Class>>,
-    pub(super) entries: Vec<Option<Entry>>,
+    pub(super) entries: Vec<Option<NavEntry>>,
     ids: Shared<FxHashMap<Profile, NavId>>,
 }
 
@@ -94,7 +96,7 @@ impl Navs {
     pub(super) fn enter(&mut self, index: usize, profile: Profile, nav: Nav) -> NavId {
         self.ids.insert(profile.clone(), NavId(index as u16));
         self.entries.resize(self.entries.len().max(index + 1), None);
-        self.entries[index] = Some(Entry { nav: Shared::new(nav), profile, users: 0 });
+        self.entries[index] = Some(NavEntry { nav: Shared::new(nav), profile, reference_count: 0 });
         NavId(index as u16)
     }
 
@@ -108,21 +110,26 @@ impl Navs {
     }
 
     pub fn retain(&mut self, id: NavId) {
-        self.entry_mut(id).users += 1;
+        self.entry_mut(id).reference_count += 1;
     }
 
     pub fn release(&mut self, id: NavId) {
-        self.entry_mut(id).users -= 1;
+        self.entry_mut(id).reference_count -= 1;
     }
 
     /// Drops the navs that nobody uses, and names them to `dropped`.
     pub fn drop_unused(&mut self, mut dropped: impl FnMut(NavId)) {
         for (index, entry) in self.entries.iter_mut().enumerate() {
-            if let Some(entry) = entry.take_if(|entry| entry.users == 0) {
+            if let Some(entry) = entry.take_if(|entry| entry.reference_count == 0) {
                 self.ids.remove(&entry.profile);
                 dropped(NavId(index as u16));
             }
         }
+    }
+
+    /// How many agents and routes use a nav.
+    pub fn reference_count(&self, id: NavId) -> u32 {
+        self.entry(id).reference_count
     }
 
     pub fn profile(&self, id: NavId) -> &Profile {
@@ -151,8 +158,8 @@ impl Navs {
     }
 
     pub fn hash(&self) -> u64 {
-        let entry = |entry: &Option<Entry>| {
-            entry.as_ref().map_or(0, |Entry { profile: Profile { class, keys, team }, .. }| {
+        let entry = |entry: &Option<NavEntry>| {
+            entry.as_ref().map_or(0, |NavEntry { profile: Profile { class, keys, team }, .. }| {
                 let team = team.map_or(u64::MAX, |team| team.0.into());
                 hash::words([class.0.into(), team].into_iter().chain(keys.iter().map(|key| key.0.into())))
             })
@@ -161,11 +168,11 @@ impl Navs {
     }
 
     #[inline]
-    fn entry(&self, id: NavId) -> &Entry {
+    fn entry(&self, id: NavId) -> &NavEntry {
         self.entries[id.index()].as_ref().expect("a nav outlives its users")
     }
 
-    fn entry_mut(&mut self, id: NavId) -> &mut Entry {
+    fn entry_mut(&mut self, id: NavId) -> &mut NavEntry {
         self.entries[id.index()].as_mut().expect("a nav outlives its users")
     }
 }

@@ -5,14 +5,25 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::cache::update_barred;
 use super::chunk::NO_REGION;
 use super::{Nav, NavChunk, Navs, Profile};
-use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
+use crate::base::codec::{Damage, Decoded, Reader, Writer, require, stored_as};
 use crate::base::cow::Shared;
 use crate::base::grid::{BitRows, CHUNK_TILES, TileIndex};
 use crate::world::terrain::World;
-use crate::{Class, Team};
+use crate::{Class, ClassId, Key, Team};
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Profile")]
+struct StoredProfile {
+    class: ClassId,
+    keys: Vec<Key>,
+    team: Option<Team>,
+}
+stored_as!(Profile, StoredProfile);
 
 impl Navs {
     pub fn write_profiles(&self, out: &mut Writer) {

@@ -1,7 +1,5 @@
 //! Movement classes: what a kind of agent can walk on, and at what cost.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Flags, Ground, World};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::{Error, Key, Terrain};
@@ -16,17 +14,17 @@ pub(crate) const MAX_BODY_SIZE: u8 = 4;
 /// const FENCE: Terrain = Terrain::wall(1);
 /// let ogre = Class::new().size(2).cost(MUD, 3).breach(FENCE, 12);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Class {
     pub(crate) size: u8,
     pub(crate) collides: bool,
     /// Exceptions to "floors cost 1, walls are closed". The last for a terrain counts.
-    footings: Vec<(Terrain, Footing)>,
+    pub(super) footings: Vec<(Terrain, Footing)>,
 }
 
 /// What a terrain is to a class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Footing {
     Closed,
     Walk(u8),

@@ -1,17 +1,15 @@
 //! The changes that a game can make to the world.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Key, Team, Terrain, Tile};
 
 /// One change to the world, for [`Simulation::edit`](crate::Simulation::edit).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
     pub(crate) tile: Tile,
     pub(crate) change: Change,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Change {
     Terrain(Terrain),
     Cost(u8),

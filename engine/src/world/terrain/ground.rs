@@ -20,7 +20,12 @@ bitflags::bitflags! {
     }
 }
 
-/// One tile. Its layout makes [`Ground::bits`] a single load.
+/// One tile. Its layout makes [`Ground::bits`], which is what files and hashes hold, a single load:
+///
+/// ```text
+/// 31     24 23     16 15      8 7       0
+/// |  flags  |  paint  |  cost   | terrain |
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, align(4))]
 pub(crate) struct Ground {

@@ -1,11 +1,11 @@
-//! The world as the game built it: ground, doors and links, and the classes that walk on it.
+//! The world as the game built it: ground, doors and links, and the classes that walk on it. All of it decides results.
 
 mod class;
 mod edit;
 mod ground;
 mod links;
-mod saved;
 mod stamp;
+mod stored;
 mod world;
 
 pub use class::Class;

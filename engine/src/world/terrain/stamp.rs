@@ -1,4 +1,4 @@
-//! Tells states of worlds apart where a counter cannot: between two worlds, and after one was rolled back.
+//! Identifies one state of one thing. A counter could not: it repeats in another world, and after a rollback.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

@@ -1,12 +1,55 @@
-//! The world in a snapshot.
+//! The world in a snapshot, and edits and classes in commands.
 
 use std::sync::Arc;
 
-use super::{Flags, Ground, GroundChunk, Links, World};
-use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
+use serde::{Deserialize, Serialize};
+
+use super::edit::Change;
+use super::{Class, Edit, Flags, Footing, Ground, GroundChunk, Links, World};
+use crate::base::codec::{Damage, Decoded, Reader, Writer, require, stored_as};
 use crate::base::grid::Grid;
 use crate::base::map::check_size;
-use crate::{Terrain, Tile};
+use crate::{Key, Team, Terrain, Tile};
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Edit", rename = "Edit")]
+struct StoredEdit {
+    tile: Tile,
+    change: Change,
+}
+stored_as!(Edit, StoredEdit);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Change", rename = "Change")]
+enum StoredChange {
+    Terrain(Terrain),
+    Cost(u8),
+    Door(Option<Key>),
+    Link { to: Tile, cost: Option<u8>, two_way: bool },
+    Opaque(bool),
+    Marked(bool),
+    Paint(u8),
+    Danger(Team, i8),
+}
+stored_as!(Change, StoredChange);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Class", rename = "Class")]
+struct StoredClass {
+    size: u8,
+    collides: bool,
+    footings: Vec<(Terrain, Footing)>,
+}
+stored_as!(Class, StoredClass);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Footing", rename = "Footing")]
+enum StoredFooting {
+    Closed,
+    Walk(u8),
+    Breach(u8),
+}
+stored_as!(Footing, StoredFooting);
 
 impl World {
     pub fn write(&self, out: &mut Writer) {

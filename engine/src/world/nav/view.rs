@@ -1,0 +1,208 @@
+//! One navigation view, and how it catches up with edits.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use throng_jobs::Executor;
+use throng_shaders::Compute;
+use throng_shaders::labels::label_chunk;
+
+use super::build::{self, Barred, ChunkSource, UnlabelledChunk};
+use super::{Component, NavChunk, Regions};
+use crate::base::direction::Dirs;
+use crate::base::grid::{Grid, TileIndex};
+use crate::world::terrain::{Abilities, Changes, Link, Links, World};
+use crate::{Rect, Team};
+
+/// From this many chunks on, the labelling kernel is worth its set-up.
+const BULK_CHUNKS: usize = 256;
+
+/// Chunks under construction are large, so a big build goes in batches of this many chunks.
+const BATCH_CHUNKS: usize = 1024;
+
+/// Waking a pool takes longer than building this many chunks.
+const SERIAL_CHUNKS: usize = 8;
+
+/// What a build may use beside the world.
+#[derive(Clone, Copy)]
+pub(crate) struct Builders<'a> {
+    pub executor: &'a Executor,
+    pub compute: &'a Compute,
+    pub barred: Barred<'a>,
+}
+
+/// The world as one class, set of keys and team finds it.
+#[derive(Clone, Debug)]
+pub(crate) struct Nav {
+    pub grid: Grid,
+    pub abilities: Abilities,
+    /// With a team, routes count its dangers and go round marks and agents that bar it. Without, only terrain counts.
+    pub team: Option<Team>,
+    pub links: Arc<Links>,
+    pub regions: Regions,
+    /// Counts the updates that changed something.
+    pub version: u64,
+    /// False only if every step takes the usual time.
+    pub has_slow_ground: bool,
+    /// Empty until the first update.
+    pub(super) chunks: Vec<Arc<NavChunk>>,
+    /// The chunks that the next update must rebuild.
+    pub(super) dirty: BTreeSet<usize>,
+    pub(super) links_changed: bool,
+}
+
+/// What an update did.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Update {
+    /// The chunks that differ from before, in order.
+    pub chunks: Vec<usize>,
+    /// Whether the component of any tile that stayed open may have changed.
+    pub regrouped: bool,
+}
+
+impl Nav {
+    /// A nav that answers nothing until it is updated.
+    pub fn new(grid: &Grid, abilities: Abilities, team: Option<Team>) -> Nav {
+        Nav {
+            grid: grid.clone(),
+            abilities,
+            team,
+            links: Arc::default(),
+            regions: Regions::default(),
+            version: 0,
+            has_slow_ground: false,
+            chunks: Vec::new(),
+            dirty: BTreeSet::new(),
+            links_changed: true,
+        }
+    }
+
+    #[inline]
+    pub fn chunk(&self, chunk: usize) -> &Arc<NavChunk> {
+        &self.chunks[chunk]
+    }
+
+    /// Whether routes may lead over `tile_index`.
+    #[inline]
+    pub fn is_open(&self, tile_index: TileIndex) -> bool {
+        tile_index.is_in(&self.chunks[tile_index.chunk()].open)
+    }
+
+    /// Whether the body can be on `tile_index`, agents aside.
+    #[inline]
+    pub fn stands(&self, tile_index: TileIndex) -> bool {
+        tile_index.is_in(&self.chunks[tile_index.chunk()].stands)
+    }
+
+    /// The directions in which routes may leave `tile_index`.
+    #[inline]
+    pub fn ways(&self, tile_index: TileIndex) -> Dirs {
+        Dirs(self.chunks[tile_index.chunk()].ways[tile_index.local()])
+    }
+
+    /// The directions in which a body can step from `tile_index`, agents aside.
+    #[inline]
+    pub fn steps(&self, tile_index: TileIndex) -> Dirs {
+        self.chunks[tile_index.chunk()].tile_flags[tile_index.local()].steps()
+    }
+
+    /// Whether routes may use `link`.
+    pub fn is_usable(&self, link: Link) -> bool {
+        self.is_open(link.from) && self.is_open(link.to)
+    }
+
+    /// The number of the region that holds `tile_index`, among all regions.
+    #[inline]
+    pub fn region(&self, tile_index: TileIndex) -> Option<usize> {
+        let within_chunk = self.chunks[tile_index.chunk()].region(tile_index.local())?;
+        Some(self.regions.first_in(tile_index.chunk()) + usize::from(within_chunk))
+    }
+
+    #[inline]
+    pub fn component(&self, tile_index: TileIndex) -> Option<Component> {
+        self.region(tile_index).map(|region| self.regions.component(region))
+    }
+
+    /// Whether a route leads from one tile to the other.
+    pub fn connects(&self, from: TileIndex, to: TileIndex) -> bool {
+        self.component(from).zip(self.component(to)).is_some_and(|(from, to)| self.regions.leads(from, to))
+    }
+
+    pub fn is_built(&self) -> bool {
+        !self.chunks.is_empty()
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.dirty.is_empty() && self.is_built()
+    }
+
+    /// Notes changes for the next update.
+    pub fn touch(&mut self, changes: &Changes) {
+        self.links_changed |= changes.links;
+        for area in changes.areas() {
+            let (before, after) = (build::HALO + i32::from(self.abilities.size) - 1, build::HALO);
+            let affected = Rect::new(area.low().offset(-before, -before), area.high().offset(after, after));
+            self.dirty.extend(self.grid.chunks_in(affected));
+        }
+    }
+
+    /// Catches up with the world.
+    pub fn update(&mut self, world: &World, builders: Builders<'_>) -> Update {
+        if self.is_current() {
+            return Update::default();
+        }
+        let is_new = !self.is_built();
+        let mut dirty: Vec<usize> = std::mem::take(&mut self.dirty).into_iter().collect();
+        if is_new {
+            dirty = (0..self.grid.chunk_count()).collect();
+            self.chunks = vec![NavChunk::closed(); dirty.len()];
+        }
+        self.links = world.links.clone();
+        let links_changed = std::mem::take(&mut self.links_changed);
+        let mut update = Update { chunks: Vec::new(), regrouped: links_changed };
+        let (abilities, mut first_on_ground) = (self.abilities.clone(), FxHashMap::default());
+        let source = ChunkSource { world, abilities: &abilities, team: self.team, barred: builders.barred };
+        for batch in dirty.chunks(BATCH_CHUNKS) {
+            // All chunks in the midst of one uniform ground are alike, so only the first is built.
+            let models: Vec<usize> = (batch.iter())
+                .map(|&chunk| match source.plain_ground(chunk) {
+                    Some(ground) => *first_on_ground.entry(ground).or_insert(chunk),
+                    None => chunk,
+                })
+                .collect();
+            let originals: Vec<usize> = batch.iter().zip(&models).filter(|(a, b)| a == b).map(|(&a, _)| a).collect();
+            let mut built = build_chunks(source, &originals, builders, is_new).into_iter();
+            for (&chunk, &model) in batch.iter().zip(&models) {
+                let new = if chunk == model { built.next().expect("one each") } else { self.chunks[model].clone() };
+                if new != self.chunks[chunk] || links_changed {
+                    update.regrouped |= !new.keeps_regions_of(&self.chunks[chunk]);
+                    update.chunks.push(chunk);
+                }
+                if new != self.chunks[chunk] || is_new {
+                    self.has_slow_ground |= new.is_slow;
+                    self.chunks[chunk] = new;
+                }
+            }
+        }
+        update.regrouped |= self.regions.rejoin(&self.grid, &self.chunks, &update.chunks);
+        if update.regrouped {
+            self.regions.regroup(&self.chunks, &self.links);
+        }
+        self.version += u64::from(!update.chunks.is_empty());
+        update
+    }
+}
+
+fn build_chunks(source: ChunkSource<'_>, chunks: &[usize], builders: Builders<'_>, is_new: bool) -> Vec<Arc<NavChunk>> {
+    let executor = if chunks.len() > SERIAL_CHUNKS { builders.executor } else { &Executor::serial() };
+    let mut built = executor.map(chunks.len(), |index| UnlabelledChunk::new(source, chunks[index]));
+    if is_new || chunks.len() >= BULK_CHUNKS {
+        let joins: Vec<_> = built.iter().map(|chunk| chunk.joins).collect();
+        let labels = builders.compute.label(executor, &joins);
+        executor.for_each(&mut built, |index, chunk| chunk.label(&labels[index]));
+    } else {
+        executor.for_each(&mut built, |_, chunk| chunk.label(&label_chunk(&chunk.joins)));
+    }
+    built.into_iter().map(UnlabelledChunk::finish).collect()
+}
