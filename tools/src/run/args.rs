@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use throng::scenario::{Goals, OnArrival, Options, Scenario};
-use throng::{Backend, Moves, Pricing};
+use throng::{Backend, Moves, Pricing, Rules};
 
 const ON_ARRIVAL: &[(&str, OnArrival)] =
     &[("stay", OnArrival::Stay), ("leave", OnArrival::Leave), ("retarget", OnArrival::Retarget)];
@@ -58,6 +58,9 @@ pub struct Args {
     /// Decides every random choice [default: 0]
     #[arg(long, value_name = "S", help_heading = "Run")]
     seed: Option<u64>,
+    /// The version of the rules. With --load, the latest upgrades the snapshot [default: the latest, or the snapshot's]
+    #[arg(long, value_name = "N", value_parser = rules, help_heading = "Run")]
+    rules: Option<Rules>,
     /// The result is the same for any number [default: all cores]
     #[arg(long, value_name = "N", help_heading = "Run")]
     threads: Option<usize>,
@@ -114,6 +117,7 @@ impl Args {
         options.pricing = self.pricing;
         options.ticks = self.ticks;
         options.seed = self.seed;
+        options.rules = self.rules;
         options.threads = self.threads;
         options.backend = self.backend;
         options.json = self.json.then_some(true);
@@ -151,6 +155,11 @@ pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(&'static str, T)]) -> i
             .map(|&(_, value)| value)
             .ok_or("unknown value")
     })
+}
+
+fn rules(text: &str) -> Result<Rules, String> {
+    let rules = text.parse().ok().and_then(Rules::from_number);
+    rules.ok_or_else(|| format!("this release has versions 1 to {} of the rules", Rules::LATEST.number()))
 }
 
 fn goals(text: &str) -> Result<Goals, &'static str> {

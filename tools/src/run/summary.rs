@@ -18,6 +18,7 @@ pub struct Summary {
     moves: u64,
     arrivals: u64,
     state_hash: String,
+    rules: u32,
     backend: &'static str,
     adapter: Option<String>,
     gpu_dispatches: Named<u64>,
@@ -55,6 +56,7 @@ impl Summary {
             moves: sim.counters().moves,
             arrivals: runner.arrival_count(),
             state_hash: format!("{:016x}", sim.state_hash()),
+            rules: sim.rules().number(),
             backend: if sim.gpu_adapter().is_some() { "gpu" } else { "cpu" },
             adapter: sim.gpu_adapter().map(|adapter| adapter.name.clone()),
             gpu_dispatches: Named(vec![

@@ -1,5 +1,7 @@
 //! Files give the same result however they were saved.
 
+use throng::scenario::Scenario;
+
 use crate::workspace::{ROOM, TASKS, Workspace};
 
 const SCENARIO: &str = r#"# A café.
@@ -79,6 +81,15 @@ fn scenarios() {
         "moves = 4\nmap = ['......', '..##..']\nagent = [{ at = [0, 1, 0], goal = [5.0, 1.0] }]".to_owned(),
     ];
     assert_all_alike("a.toml", "a.toml", SCENARIO, &typed);
+}
+
+#[test]
+fn large_numbers_and_the_users_names_are_read_exactly() {
+    for seed in ["18446744073709551613", "18446744073709551613.0", "' 18446744073709551613 '", "0xfffffffffffffffd"] {
+        let scenario = Scenario::parse(&format!("Seed = {seed}\nCost-Values = {{ Deep-Mud = '3' }}")).unwrap();
+        assert_eq!(scenario.options().seed, Some(u64::MAX - 2), "{seed}");
+        assert_eq!(scenario.options().tiled.cost_values, Some(vec![("Deep-Mud".to_owned(), 3)]));
+    }
 }
 
 #[test]

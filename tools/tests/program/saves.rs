@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use throng::Rules;
+
 use crate::workspace::Workspace;
 
 /// Hundreds of agents press through one gap, on a map whose fields take many ticks to refresh.
@@ -87,4 +89,37 @@ fn wrong_files_are_refused_before_anything_is_lost() {
         workspace.assert_refused(options, &["already uses the file"]);
     }
     assert_eq!([game, map], ["game", "room.map"].map(|name| fs::read(workspace.path(name)).unwrap()));
+}
+
+#[test]
+fn the_rules_are_chosen_by_option_or_key() {
+    let (workspace, latest) = (Workspace::new(), Rules::LATEST.number());
+    workspace.write("old.toml", "scen = 'room.scen'\nrules = 1");
+    let (default, old) = (workspace.summary("--scen room.scen"), workspace.summary("--scen room.scen --rules 1"));
+    assert!(default["rules"] == latest && old["rules"] == 1);
+    assert_ne!(default["state_hash"], old["state_hash"]);
+    assert_eq!(workspace.summary("old.toml")["state_hash"], old["state_hash"]);
+    assert_eq!(workspace.summary(&format!("old.toml --rules {latest}"))["state_hash"], default["state_hash"]);
+
+    for lacking in [0, latest + 1] {
+        workspace.assert_refused(&format!("old.toml --rules {lacking}"), &["--rules", &format!("'{lacking}'")]);
+        workspace.write("new.toml", format!("scen = 'room.scen'\nrules = {lacking}"));
+        workspace.assert_refused("new.toml", &["new.toml:2:", "`rules`", &format!("`{lacking}`")]);
+    }
+}
+
+#[test]
+fn a_snapshot_keeps_its_rules_unless_it_is_upgraded() {
+    let (workspace, latest) = (Workspace::new(), Rules::LATEST.number());
+    let whole = workspace.summary("--scen room.scen --rules 1 --ticks 20");
+    workspace.summary("--scen room.scen --rules 1 --ticks 2 --save old");
+    for options in ["--load old --ticks 18", "--load old --ticks 18 --rules 1"] {
+        assert_eq!(workspace.summary(options)["state_hash"], whole["state_hash"], "{options}");
+    }
+
+    let upgraded = workspace.summary(&format!("--load old --ticks 18 --rules {latest} --save new --record match"));
+    assert!(upgraded["rules"] == latest && upgraded["arrivals"] == whole["arrivals"]);
+    assert_says(&workspace, "replay verify match", 0, upgraded["state_hash"].as_str().unwrap());
+    assert_eq!(workspace.summary("--load new --ticks 1")["rules"], latest);
+    workspace.assert_refused("--load new --rules 1", &["new:", &format!("version {latest}"), "version 1"]);
 }

@@ -462,6 +462,13 @@ namespace Throng
         public static extern ThrongResult throng_snapshot_from_bytes(byte* bytes, uint size, ulong* snapshot);
 
         /// <summary>
+        ///  Makes a snapshot go on under the latest rules. The world, agents, orders, entities, columns and payload are kept.
+        ///  The game then plays differently than it would have, so all peers must upgrade the same snapshot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_snapshot_upgrade", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_snapshot_upgrade(ulong snapshot);
+
+        /// <summary>
         ///  Replaces the game's own bytes, which are saved with the state and mean nothing to it.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_snapshot_set_payload", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -1290,6 +1290,10 @@ ThrongResult throng_snapshot_to_bytes(ThrongSnapshot snapshot, uint8_t *bytes, u
 // Reads such bytes, which may come from anyone.
 ThrongResult throng_snapshot_from_bytes(const uint8_t *bytes, uint32_t size, ThrongSnapshot *snapshot);
 
+// Makes a snapshot go on under the latest rules. The world, agents, orders, entities, columns and payload are kept.
+// The game then plays differently than it would have, so all peers must upgrade the same snapshot.
+ThrongResult throng_snapshot_upgrade(ThrongSnapshot snapshot);
+
 // Replaces the game's own bytes, which are saved with the state and mean nothing to it.
 ThrongResult throng_snapshot_set_payload(ThrongSnapshot snapshot, const uint8_t *bytes, uint32_t size);
 

@@ -12,7 +12,7 @@ use crate::{Key, Map, Rect, Tile};
 pub struct Scenario {
     pub(super) options: Options,
     /// Where the file wrote each top-level key that still counts.
-    pub(super) origins: BTreeMap<&'static str, Origin>,
+    pub(super) origins: BTreeMap<String, Origin>,
     pub(super) map: Option<Map>,
     pub(super) agents: Option<Vec<ListedAgent>>,
     pub(super) doors: Vec<Door>,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Moves, Pricing, Rect};
+use crate::{Backend, Moves, Pricing, Rect, Rules};
 
 const DEFAULT_RETARGET_TICKS: u64 = 1_000;
 
@@ -84,6 +84,10 @@ pub struct Options {
     pub congestion: Option<bool>,
     /// How crowds are priced while `congestion` is on.
     pub pricing: Option<Pricing>,
+    /// The version of the rules. By default the latest, or with `load` the snapshot's own.
+    ///
+    /// With `load`, the latest version [upgrades](crate::Snapshot::upgrade) the snapshot, and any other but its own is refused.
+    pub rules: Option<Rules>,
     /// The exact length of the run. By default it lasts until all are at rest, or 1,000 ticks if agents retarget.
     pub ticks: Option<u64>,
     /// Decides every random choice. 0 by default.
@@ -130,7 +134,7 @@ impl Options {
         }
         take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
         take!(self.tiled, other.tiled; wall_values cost_values costs tile_shapes level floors);
-        take!(self, other; map_file city scen agents goals on_arrival moves speed congestion pricing ticks seed);
+        take!(self, other; map_file city scen agents goals on_arrival moves speed congestion pricing rules ticks seed);
         take!(self, other; threads backend json timings trace png gif gif_every load save record);
     }
 }

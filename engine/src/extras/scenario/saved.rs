@@ -8,7 +8,7 @@ use super::options::OnArrival;
 use super::runner::{LevelFacts, Plan, Runner};
 use super::targets::Pool;
 use crate::base::codec::{Decoded, Reader, Writer};
-use crate::{EventKinds, Executor, SaveError, Simulation, Snapshot, Tile};
+use crate::{EventKinds, Executor, Rules, SaveError, Simulation, Snapshot, Tile};
 
 /// Tells a runner's payload from a game's. Another layout would get another tag.
 const TAG: &[u8; 8] = b"THRRUN01";
@@ -41,6 +41,7 @@ impl Scenario {
             SaveError::Io(error) => origin.error(error).named_at(&self.origin("load")),
             error => origin.error(error),
         })?;
+        self.apply_rules(&mut snapshot, &origin)?;
         let payload = std::mem::take(snapshot.payload_mut());
         let mut sim = Simulation::from_snapshot(snapshot);
         let (arrival_count, mut plan) = match payload.split_first_chunk() {
@@ -56,6 +57,24 @@ impl Scenario {
         let mut runner = Runner::new(sim, plan)?;
         runner.arrival_count = arrival_count;
         Ok(runner)
+    }
+
+    /// A snapshot can keep its rules, or be upgraded to the latest.
+    fn apply_rules(&self, snapshot: &mut Snapshot, file: &Origin) -> Result<()> {
+        match self.options.rules.filter(|&wanted| wanted != snapshot.rules()) {
+            None => {}
+            Some(Rules::LATEST) => snapshot.upgrade(),
+            Some(wanted) => {
+                let (own, latest) = (snapshot.rules(), Rules::LATEST.number());
+                let cause = format!(
+                    "the snapshot was saved under {own}, and cannot go on under version {}: `rules` must be its own \
+                     version or the latest, {latest}",
+                    wanted.number()
+                );
+                return Err(self.origins.get("rules").unwrap_or(file).error(cause));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -167,6 +167,7 @@ impl Scenario {
         let options = &self.options;
         let mut sim = Simulation::builder_for(map)
             .moves(options.moves.unwrap_or(Moves::Eight))
+            .rules(options.rules.unwrap_or_default())
             .seed(options.seed.unwrap_or_default())
             .pricing(if options.congestion == Some(false) { Pricing::Off } else { options.pricing.unwrap_or_default() })
             .backend(options.backend.unwrap_or_default())

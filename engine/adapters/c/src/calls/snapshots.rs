@@ -99,6 +99,18 @@ pub extern "C" fn throng_snapshot_from_bytes(bytes: In<u8>, size: u32, snapshot:
     })
 }
 
+/// Makes a snapshot go on under the latest rules. The world, agents, orders, entities, columns and payload are kept.
+/// The game then plays differently than it would have, so all peers must upgrade the same snapshot.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_snapshot_upgrade(snapshot: ThrongSnapshot) -> ThrongResult {
+    guard(|| {
+        find(snapshot)?.write(|snapshot: &mut Snapshot| {
+            snapshot.upgrade();
+            Ok(())
+        })
+    })
+}
+
 /// Replaces the game's own bytes, which are saved with the state and mean nothing to it.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_snapshot_set_payload(snapshot: ThrongSnapshot, bytes: In<u8>, size: u32) -> ThrongResult {

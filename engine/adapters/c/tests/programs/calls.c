@@ -262,6 +262,22 @@ static void saves(ThrongSim sim) {
   OK(throng_destroy(snapshot));
 }
 
+static void upgrades(ThrongSim latest) {
+  ThrongOptions options = {sizeof options, 4, 4, 1, .rules = 1, .backend = THRONG_BACKEND_CPU};
+  ThrongSim sim;
+  ThrongSnapshot snapshot;
+  uint8_t payload[3];
+  OK(throng_create(&options, &sim)), run(sim, 2);
+  OK(throng_snapshot(sim, &snapshot)), OK(throng_snapshot_set_payload(snapshot, (const uint8_t *)"abc", 3));
+  OK(throng_restore(sim, snapshot));
+  EXPECT(info_of(sim).rules == 1);
+  OK(throng_snapshot_upgrade(snapshot)), OK(throng_restore(sim, snapshot));
+  OK(throng_snapshot_payload(snapshot, payload, 3, &count));
+  EXPECT(info_of(sim).rules > 1 && info_of(sim).rules == info_of(latest).rules);
+  EXPECT(info_of(sim).tick == 2 && memcmp(payload, "abc", 3) == 0);
+  OK(throng_destroy(snapshot)), OK(throng_destroy(sim));
+}
+
 static void replays(ThrongSim sim) {
   ThrongSim peer = field(16, 16, 0);
   OK(throng_record(sim, "one.replay", 4, (const uint8_t *)"z", 1)), OK(throng_record(peer, "other.replay", 0, NULL, 0));
@@ -350,6 +366,7 @@ int main(void) {
                                 space,
                                 lockstep,
                                 saves,
+                                upgrades,
                                 replays,
                                 machine,
                                 queries_race_with_ticks_and_the_end};

@@ -1,29 +1,29 @@
 //! Scenario files in TOML.
+//!
+//! `document` parses the text and hands it to serde, `schema` declares the keys, and `spelling` says how each kind of
+//! value may be written. This file turns the result into a [`Scenario`].
 
-mod node;
+mod document;
+mod schema;
+mod spelling;
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
-use self::node::{Node, Table};
+use self::schema::{AgentTable, DoorTable, EventTable, LinkTable, ScenarioTable};
+use self::spelling::{Lenient, MapRows, all};
 use super::description::{Change, Door, Link, ListedAgent, Scenario};
-use super::error::{Origin, Result, ScenarioError, quoted};
+use super::error::{Origin, Result, ScenarioError};
 use super::map_file::tile_at_fault;
-use super::options::{Goals, OnArrival, Options, TiledRules};
+use super::options::{Options, TiledRules};
 use super::source::Source;
-use crate::world::terrain::MAX_BODY_SIZE;
-use crate::{Backend, Key, Map, Moves, Pricing, Rect};
+use crate::{Key, Map};
 
-#[rustfmt::skip]
-const KEYS: &[&str] = &[
-    "map", "map_file", "city", "layers", "agent", "door", "link", "event",
-    "scen", "agents", "goals", "on_arrival", "moves", "speed", "congestion", "pricing", "ticks", "seed",
-    "threads", "backend", "json", "timings", "trace", "png", "gif", "gif_every", "load", "save", "record",
-    "wall_layer", "wall_property", "cost_layer", "cost_property",
-    "wall_values", "cost_values", "costs", "tile_shapes", "level", "floors",
-];
+/// A file may give only one key of each list.
+const EXCLUSIVE_KEYS: [&[&str]; 2] = [&["map", "layers", "map_file", "city"], &["agent", "scen"]];
 
 impl Scenario {
     /// Reads a scenario file. Paths in it are relative to the file.
@@ -46,150 +46,129 @@ impl Scenario {
 fn parse(mut source: Source) -> Result<Scenario> {
     // TOML takes none of these for blanks, and nobody can see them: they come with pasted and joined text.
     source.text = source.text.replace('\u{a0}', " ").replace(['\u{feff}', '\u{1a}'], "");
-    let source = &source;
-    let root = DeTable::parse(&source.text).map_err(|error| syntax_error(source, &error))?;
-    let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
-    let table = Node::root(source, &root).table(KEYS)?;
-    if table.entries.is_empty() {
+    let (file, origins) = document::deserialize::<ScenarioTable>(&source)?;
+    if origins.is_empty() {
         return Err(source.origin.error("the scenario is empty"));
     }
-    table.at_most_one_of(&["map", "layers", "map_file", "city"])?;
-    table.at_most_one_of(&["agent", "scen"])?;
-    let flat_map = table.optional("map", |node| inline_map(node, &[node]))?;
-    let layered_map = table.optional("layers", |node| inline_map(node, &node.list(Ok)?))?;
-    Ok(Scenario {
-        options: options(&table)?,
-        origins: table.entries.iter().map(|entry| (entry.key, entry.origin())).collect(),
-        map: flat_map.or(layered_map),
-        agents: table.optional("agent", |node| node.list(agent))?,
-        doors: table.list("door", door)?,
-        links: table.list("link", link)?,
-        changes: table.list("event", change)?,
-    })
-}
-
-fn syntax_error(source: &Source, error: &toml::de::Error) -> ScenarioError {
-    let origin = error.span().map_or_else(|| source.origin.clone(), |span| source.origin_of(span.start));
-    let line = source.lines().find(|&(number, _)| Some(number) == origin.line);
-    let place = line.map(|(_, line)| format!(" in {}", quoted(line))).unwrap_or_default();
-    origin.error(format!("not a valid scenario in TOML{place}: {}", error.message()))
-}
-
-fn options(table: &Table<'_>) -> Result<Options> {
-    let name = |key| table.optional(key, |node| node.text().map(str::to_owned));
-    let on_arrival = [("stay", OnArrival::Stay), ("leave", OnArrival::Leave), ("retarget", OnArrival::Retarget)];
-    let pricing = [("averaged", Pricing::Averaged), ("classic", Pricing::Classic)];
-    let backends = [("auto", Backend::Auto), ("cpu", Backend::Cpu), ("gpu", Backend::Gpu)];
-    Ok(Options {
-        map_file: table.optional("map_file", Node::path)?,
-        city: table.optional("city", |node| node.whole(0..=u32::MAX))?,
-        tiled: TiledRules {
-            wall_layer: name("wall_layer")?,
-            wall_property: name("wall_property")?,
-            cost_layer: name("cost_layer")?,
-            cost_property: name("cost_property")?,
-            wall_values: table.optional("wall_values", |node| node.list(Node::name))?,
-            cost_values: table.optional("cost_values", |node| node.named(|cost| cost.whole(1..=u8::MAX)))?,
-            costs: table.optional("costs", Node::switch)?,
-            tile_shapes: table.optional("tile_shapes", Node::switch)?,
-            level: name("level")?,
-            floors: table.optional("floors", |node| node.list(Node::name))?,
-        },
-        scen: table.optional("scen", Node::path)?,
-        agents: table.optional("agents", |node| node.whole(0..=u32::MAX))?,
-        goals: table.optional("goals", goals)?,
-        on_arrival: table.optional("on_arrival", |node| node.choice(&on_arrival))?,
-        moves: table.optional("moves", |node| node.choice(&[("4", Moves::Four), ("8", Moves::Eight)]))?,
-        speed: table.optional("speed", Node::number)?,
-        congestion: table.optional("congestion", Node::switch)?,
-        pricing: table.optional("pricing", |node| node.choice(&pricing))?,
-        ticks: table.optional("ticks", |node| node.whole(0..=u64::MAX))?,
-        seed: table.optional("seed", |node| node.whole(0..=u64::MAX))?,
-        threads: table.optional("threads", |node| node.whole(1..=usize::MAX))?,
-        backend: table.optional("backend", |node| node.choice(&backends))?,
-        json: table.optional("json", Node::switch)?,
-        timings: table.optional("timings", Node::switch)?,
-        trace: table.optional("trace", Node::path)?,
-        png: table.optional("png", Node::path)?,
-        gif: table.optional("gif", Node::path)?,
-        gif_every: table.optional("gif_every", |node| node.whole(1..=u64::MAX))?,
-        load: table.optional("load", Node::path)?,
-        save: table.optional("save", Node::path)?,
-        record: table.optional("record", Node::path)?,
-    })
-}
-
-fn inline_map(node: Node<'_>, layers: &[Node<'_>]) -> Result<Map> {
-    let text_of = |layer: &Node<'_>| match layer.is_list() {
-        true => layer.list(Node::text).map(|rows| rows.join("\n")),
-        false => layer.text().map(str::to_owned),
+    check_exclusive_keys(&origins)?;
+    let map = match (&file.map, &file.layers) {
+        (Some(map), _) => Some(inline_map(&source, "map", &origins["map"], std::slice::from_ref(map))?),
+        (_, Some(layers)) => Some(inline_map(&source, "layers", &origins["layers"], layers)?),
+        (None, None) => None,
     };
-    let texts = layers.iter().map(text_of).collect::<Result<Vec<_>>>()?;
-    if let [text] = &texts[..]
+    Ok(Scenario {
+        map,
+        agents: file.agent.as_ref().map(|agents| with_origins(&source, agents, agent)),
+        doors: with_origins(&source, &file.door, door),
+        links: with_origins(&source, &file.link, link),
+        changes: with_origins(&source, &file.event, change),
+        options: options(file, &source),
+        origins,
+    })
+}
+
+fn check_exclusive_keys(origins: &BTreeMap<String, Origin>) -> Result<()> {
+    for keys in EXCLUSIVE_KEYS {
+        let mut given = keys.iter().filter_map(|&key| origins.get_key_value(key));
+        if let Some(((first, _), (second, origin))) = given.next().zip(given.next()) {
+            return Err(origin.error(format!("give either `{first}` or `{second}`, not both")));
+        }
+    }
+    Ok(())
+}
+
+fn options(file: ScenarioTable, source: &Source) -> Options {
+    let path = |text: Lenient<Option<String>>| text.0.map(|text| source.path_to(&text));
+    let names = |names: Vec<Lenient<spelling::Name>>| names.into_iter().map(|name| name.0.0).collect();
+    let costs = |costs: BTreeMap<String, Lenient<spelling::Cost>>| {
+        costs.into_iter().map(|(name, cost)| (name, cost.0.get())).collect()
+    };
+    Options {
+        map_file: path(file.map_file),
+        city: file.city.0,
+        tiled: TiledRules {
+            wall_layer: file.wall_layer.0,
+            wall_property: file.wall_property.0,
+            cost_layer: file.cost_layer.0,
+            cost_property: file.cost_property.0,
+            wall_values: file.wall_values.map(names),
+            cost_values: file.cost_values.map(costs),
+            costs: file.costs.0,
+            tile_shapes: file.tile_shapes.0,
+            level: file.level.0,
+            floors: file.floors.map(names),
+        },
+        scen: path(file.scen),
+        agents: file.agents.0,
+        goals: file.goals.0,
+        on_arrival: file.on_arrival.0,
+        moves: file.moves.0,
+        speed: file.speed.0,
+        congestion: file.congestion.0,
+        pricing: file.pricing.0,
+        rules: file.rules.0,
+        ticks: file.ticks.0,
+        seed: file.seed.0,
+        threads: file.threads.0.map(usize::from),
+        backend: file.backend.0,
+        json: file.json.0,
+        timings: file.timings.0,
+        trace: path(file.trace),
+        png: path(file.png),
+        gif: path(file.gif),
+        gif_every: file.gif_every.0.map(u64::from),
+        load: path(file.load),
+        save: path(file.save),
+        record: path(file.record),
+    }
+}
+
+fn inline_map(source: &Source, key: &str, origin: &Origin, layers: &[Spanned<Lenient<MapRows>>]) -> Result<Map> {
+    let texts: Vec<&str> = layers.iter().map(|layer| layer.get_ref().0.0.as_str()).collect();
+    if let [text] = texts[..]
         && [".map", ".tmx", ".tmj", ".json", ".ldtk", ".txt"].iter().any(|extension| text.ends_with(extension))
     {
-        return Err(node.origin().error(format!("`{}` holds rows of tiles: name a file with `map_file`", node.key)));
+        return Err(origin.error(format!("`{key}` holds rows of tiles: name a file with `map_file`")));
     }
     Map::from_layers(&texts).map_err(|error| match tile_at_fault(&error) {
         Some(tile) => {
             let rows = texts[tile.z as usize].lines().map(str::trim).filter(|row| !row.is_empty());
-            layers[tile.z as usize].origin_of_piece(rows.take(tile.y as usize + 1)).error(error)
+            origin_of_last_row(source, layers[tile.z as usize].span(), rows.take(tile.y as usize + 1)).error(error)
         }
-        None => node.origin().error(error),
+        None => origin.error(error),
     })
 }
 
-fn goals(node: Node<'_>) -> Result<Goals> {
-    if node.is_list() {
-        return node.list(rect).map(Goals::Rects);
+/// The line of the last of `rows`, which the text in `span` spells out in order.
+fn origin_of_last_row<'a>(source: &Source, span: Range<usize>, rows: impl Iterator<Item = &'a str>) -> Origin {
+    let skip = |start: usize, row: &str| start + source.text[start..span.end].find(row).map_or(0, |at| at + row.len());
+    source.origin_of(rows.fold(span.start, skip))
+}
+
+fn with_origins<T, U>(source: &Source, tables: &[Spanned<T>], convert: fn(&T, Origin) -> U) -> Vec<U> {
+    tables.iter().map(|table| convert(table.get_ref(), source.origin_of(table.span().start))).collect()
+}
+
+fn agent(table: &AgentTable, origin: Origin) -> ListedAgent {
+    ListedAgent {
+        at: table.at.0,
+        goal: table.goal.0,
+        size: table.size.0.map_or(1, |size| size.0),
+        keys: all(&table.keys).map(Key::new).collect(),
+        holds: table.hold.0,
+        approaches: table.approach.0,
+        origin,
     }
-    let count = node.whole(0..=u32::MAX).map(Goals::Squares);
-    count
-        .or_else(|_| node.choice(&[("each", Goals::Each)]))
-        .map_err(|_| node.expected("a count, \"each\" or a list of rectangles"))
 }
 
-fn rect(node: Node<'_>) -> Result<Rect> {
-    match node.coordinates().as_deref() {
-        Some(&[x0, y0, x1, y1]) => Ok(Rect::new((x0, y0), (x1, y1))),
-        Some(&[x0, y0, z0, x1, y1, z1]) => Ok(Rect::new((x0, y0, z0), (x1, y1, z1))),
-        _ => Err(node.expected("rectangles, each [x0, y0, x1, y1] or [x0, y0, z0, x1, y1, z1]")),
-    }
+fn door(table: &DoorTable, origin: Origin) -> Door {
+    Door { at: table.at.0, key: Key::new(table.key.0), origin }
 }
 
-fn key(node: Node<'_>) -> Result<Key> {
-    node.whole(0..=u32::MAX).map(Key::new)
+fn link(table: &LinkTable, origin: Origin) -> Link {
+    Link { from: table.from.0, to: table.to.0, origin }
 }
 
-fn agent(node: Node<'_>) -> Result<ListedAgent> {
-    let table = node.table(&["at", "goal", "size", "keys", "hold", "approach"])?;
-    Ok(ListedAgent {
-        at: table.required("at")?.tile()?,
-        goal: table.optional("goal", Node::tile)?,
-        size: table.optional("size", |node| node.whole(1..=MAX_BODY_SIZE))?.unwrap_or(1),
-        keys: table.list("keys", key)?,
-        holds: table.optional("hold", Node::switch)?.unwrap_or(false),
-        approaches: table.optional("approach", Node::switch)?.unwrap_or(false),
-        origin: node.origin(),
-    })
-}
-
-fn door(node: Node<'_>) -> Result<Door> {
-    let table = node.table(&["at", "key"])?;
-    Ok(Door { at: table.required("at")?.tile()?, key: key(table.required("key")?)?, origin: node.origin() })
-}
-
-fn link(node: Node<'_>) -> Result<Link> {
-    let table = node.table(&["from", "to"])?;
-    Ok(Link { from: table.required("from")?.tile()?, to: table.required("to")?.tile()?, origin: node.origin() })
-}
-
-fn change(node: Node<'_>) -> Result<Change> {
-    let table = node.table(&["tick", "block", "open"])?;
-    Ok(Change {
-        tick: table.required("tick")?.whole(0..=u64::MAX)?,
-        block: table.list("block", Node::tile)?,
-        open: table.list("open", Node::tile)?,
-        origin: node.origin(),
-    })
+fn change(table: &EventTable, origin: Origin) -> Change {
+    Change { tick: table.tick.0, block: all(&table.block).collect(), open: all(&table.open).collect(), origin }
 }

@@ -1,0 +1,103 @@
+//! The keys of a scenario file, as `docs/scenarios.md` lists them.
+//!
+//! Stored files must keep opening, so a key is never renamed or removed, and a new one is optional.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU64, NonZeroUsize};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::spelling::{BodySize, Cost, Lenient, MapRows, Name};
+use crate::extras::scenario::options::{Goals, OnArrival};
+use crate::{Backend, Moves, Pricing, Rules, Tile};
+
+type Optional<T> = Lenient<Option<T>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct ScenarioTable {
+    pub map: Option<Spanned<Lenient<MapRows>>>,
+    pub map_file: Optional<String>,
+    pub city: Optional<u32>,
+    pub layers: Option<Vec<Spanned<Lenient<MapRows>>>>,
+    pub agent: Option<Vec<Spanned<AgentTable>>>,
+    pub door: Vec<Spanned<DoorTable>>,
+    pub link: Vec<Spanned<LinkTable>>,
+    pub event: Vec<Spanned<EventTable>>,
+
+    pub scen: Optional<String>,
+    pub agents: Optional<u32>,
+    pub goals: Optional<Goals>,
+    pub on_arrival: Optional<OnArrival>,
+    pub moves: Optional<Moves>,
+    pub speed: Optional<f64>,
+    pub congestion: Optional<bool>,
+    pub pricing: Optional<Pricing>,
+    pub rules: Optional<Rules>,
+    pub ticks: Optional<u64>,
+    pub seed: Optional<u64>,
+
+    pub threads: Optional<NonZeroUsize>,
+    pub backend: Optional<Backend>,
+    pub json: Optional<bool>,
+    pub timings: Optional<bool>,
+    pub trace: Optional<String>,
+    pub png: Optional<String>,
+    pub gif: Optional<String>,
+    pub gif_every: Optional<NonZeroU64>,
+    pub load: Optional<String>,
+    pub save: Optional<String>,
+    pub record: Optional<String>,
+
+    pub wall_layer: Optional<String>,
+    pub wall_property: Optional<String>,
+    pub cost_layer: Optional<String>,
+    pub cost_property: Optional<String>,
+    pub wall_values: Option<Vec<Lenient<Name>>>,
+    pub cost_values: Option<BTreeMap<String, Lenient<Cost>>>,
+    pub costs: Optional<bool>,
+    pub tile_shapes: Optional<bool>,
+    pub level: Optional<String>,
+    pub floors: Option<Vec<Lenient<Name>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of at, goal, size, keys, hold and approach")]
+pub(super) struct AgentTable {
+    pub at: Lenient<Tile>,
+    #[serde(default)]
+    pub goal: Optional<Tile>,
+    #[serde(default)]
+    pub size: Optional<BodySize>,
+    #[serde(default)]
+    pub keys: Vec<Lenient<u32>>,
+    #[serde(default)]
+    pub hold: Lenient<bool>,
+    #[serde(default)]
+    pub approach: Lenient<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of at and key")]
+pub(super) struct DoorTable {
+    pub at: Lenient<Tile>,
+    pub key: Lenient<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of from and to")]
+pub(super) struct LinkTable {
+    pub from: Lenient<Tile>,
+    pub to: Lenient<Tile>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of tick, block and open")]
+pub(super) struct EventTable {
+    pub tick: Lenient<u64>,
+    #[serde(default)]
+    pub block: Vec<Lenient<Tile>>,
+    #[serde(default)]
+    pub open: Vec<Lenient<Tile>>,
+}
