@@ -1,8 +1,8 @@
-//! Gathers changes as they are made, and turns them into a delta at the end of each tick.
+//! Gathers changes as they are made, and turns them into a delta at the end of each tick. No result depends on it.
 
 use throng_jobs::Executor;
 
-use super::sorter::Sorter;
+use super::sorter::StepSorter;
 use super::{Delta, Relocation};
 use crate::agents::store::StepTaken;
 use crate::base::grid::Grid;
@@ -12,6 +12,7 @@ use crate::{AgentId, Status, Tile};
 /// So many steps are written out by one thread at a time.
 const PART_STEPS: usize = 4096;
 
+/// Where an agent is, if it exists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
     Absent,
@@ -30,22 +31,31 @@ pub(crate) struct Tracker {
     pub touched: Vec<AgentId>,
     /// The same for the last delta, sorted.
     pub were_touched: Vec<AgentId>,
-    shifts: Vec<(AgentId, Presence, Presence)>,
+    /// Each change of place other than a step since the last delta: whose, from where and to where.
+    relocations: Vec<(AgentId, Presence, Presence)>,
+    /// The tiles edited since then, with repeats.
     tiles: Vec<Tile>,
-    sorter: Sorter,
+    sorter: StepSorter,
 }
 
 impl Tracker {
     pub fn new() -> Tracker {
-        let (touched, were_touched, shifts, tiles, sorter) = Default::default();
-        let delta = Delta { is_reset: true, ..Delta::default() };
-        Tracker { series: Stamp::unique(), count: 0, delta, touched, were_touched, shifts, tiles, sorter }
+        Tracker {
+            series: Stamp::unique(),
+            count: 0,
+            delta: Delta { is_reset: true, ..Delta::default() },
+            touched: Vec::new(),
+            were_touched: Vec::new(),
+            relocations: Vec::new(),
+            tiles: Vec::new(),
+            sorter: StepSorter::default(),
+        }
     }
 
     /// Begins a new series, and keeps the memory.
     pub fn restart(&mut self) {
         self.touched.clear();
-        self.shifts.clear();
+        self.relocations.clear();
         self.tiles.clear();
         self.delta.moved.clear();
         self.count = 0;
@@ -55,7 +65,7 @@ impl Tracker {
 
     /// Notes a change of place other than a step.
     pub fn shift(&mut self, agent: AgentId, from: Presence, to: Presence) {
-        self.shifts.push((agent, from, to));
+        self.relocations.push((agent, from, to));
         self.touched.push(agent);
     }
 
@@ -79,23 +89,23 @@ impl Tracker {
     pub fn publish(&mut self, status: impl Fn(AgentId) -> Option<Status>) {
         self.delta.is_reset = self.count == 0;
         self.count += 1;
-        self.publish_shifts();
-        hand_over(&mut self.tiles, &mut self.delta.tiles);
-        hand_over(&mut self.touched, &mut self.were_touched);
+        self.publish_relocations();
+        publish_sorted(&mut self.tiles, &mut self.delta.tiles);
+        publish_sorted(&mut self.touched, &mut self.were_touched);
         self.delta.statuses.clear();
         self.delta.statuses.extend(self.were_touched.iter().filter_map(|&agent| Some((agent, status(agent)?))));
     }
 
-    fn publish_shifts(&mut self) {
+    fn publish_relocations(&mut self) {
         let Delta { spawned, despawned, parked, placed, teleported, .. } = &mut self.delta;
         spawned.clear();
         despawned.clear();
         parked.clear();
         placed.clear();
         teleported.clear();
-        self.shifts.sort_by_key(|&(agent, ..)| agent);
-        for shifts in self.shifts.chunk_by(|a, b| a.0 == b.0) {
-            let ((agent, first, _), (.., last)) = (shifts[0], shifts[shifts.len() - 1]);
+        self.relocations.sort_by_key(|&(agent, ..)| agent);
+        for relocations in self.relocations.chunk_by(|a, b| a.0 == b.0) {
+            let ((agent, first, _), (.., last)) = (relocations[0], relocations[relocations.len() - 1]);
             match (first, last) {
                 (Presence::Absent, Presence::At(tile)) => spawned.push((agent, Some(tile))),
                 (Presence::Absent, Presence::Parked) => spawned.push((agent, None)),
@@ -106,11 +116,12 @@ impl Tracker {
                 _ => {}
             }
         }
-        self.shifts.clear();
+        self.relocations.clear();
     }
 }
 
-fn hand_over<T: Ord>(gathered: &mut Vec<T>, published: &mut Vec<T>) {
+/// Leaves `gathered` empty, with the memory of the list that was published before.
+fn publish_sorted<T: Ord>(gathered: &mut Vec<T>, published: &mut Vec<T>) {
     gathered.sort_unstable();
     gathered.dedup();
     std::mem::swap(gathered, published);

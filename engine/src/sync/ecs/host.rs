@@ -10,6 +10,7 @@ use crate::{Agent, AgentId, Destination, Status, Tile};
 ///
 /// Nothing is written while [`read`](Self::read) runs. Writes may be deferred, if they keep their order and take effect
 /// before their entity is read again. A write to an entity that no longer exists must do nothing.
+#[doc(alias = "adapter")]
 pub trait Host {
     /// The handle of an entity.
     type Entity: Copy + Eq + Hash;

@@ -1,4 +1,6 @@
 //! Gathers events as they happen, and publishes them at the end of each tick.
+//!
+//! Their order is part of the results. The count of arrivals and the events not yet published are saved with the state.
 
 use super::{Event, EventKinds};
 use crate::AgentId;
@@ -11,10 +13,11 @@ pub(crate) struct Journal {
     pub kinds: EventKinds,
     /// All arrivals so far, whether or not they were reported.
     pub arrival_count: u64,
-    /// There only if the game wants deltas.
+    /// None unless the game wants deltas.
     pub tracker: Option<Tracker>,
     gathered: Vec<Event>,
     published: Vec<Event>,
+    /// Sort keys: an agent's id in the high half, and an index into `gathered` in the low half.
     order: Vec<u64>,
 }
 

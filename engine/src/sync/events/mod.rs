@@ -1,4 +1,6 @@
 //! What a tick tells the game.
+//!
+//! Snapshots hold events, in which a variant is known by its position. So add one last, and never change its fields.
 
 mod journal;
 
