@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Simulation;
-use crate::queries::areas::{AreaIndex, Areas, Census, CutOff, Regions, cut_off};
+use crate::queries::areas::{AreaIndex, Areas, CutOff, RegionGraph, Regions, cut_off};
 use crate::world::nav::{Nav, update_alone};
 use crate::world::terrain::Abilities;
 use crate::{ClassId, Edit, Error, Key};
@@ -13,7 +13,7 @@ impl Simulation {
     /// The floor plan: the regions of class 0, with every door passable.
     pub fn regions(&self) -> Regions {
         let abilities = self.abilities(ClassId::default(), []).expect("class 0 always exists");
-        Regions(self.census(&abilities.with_every_key()))
+        Regions(self.region_graph(&abilities.with_every_key()))
     }
 
     /// The regions of a class that has these keys. A door that it cannot open is in none.
@@ -21,7 +21,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::UnknownClass`] if the class does not exist.
     pub fn regions_for(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Regions, Error> {
-        Ok(Regions(self.census(&self.abilities(class, keys)?)))
+        Ok(Regions(self.region_graph(&self.abilities(class, keys)?)))
     }
 
     /// Opens an index for reading, in constant time.
@@ -69,14 +69,14 @@ impl Simulation {
         if !update_alone(&mut after, &edited).regrouped {
             return Ok(Vec::new());
         }
-        Ok(cut_off(&self.census(&abilities), &before, &after))
+        Ok(cut_off(&self.region_graph(&abilities), &before, &after))
     }
 
-    fn census(&self, abilities: &Abilities) -> Arc<Census> {
-        let refresh = |last: Option<Arc<Census>>| match last {
-            Some(census) if census.is_current(&self.state.world) => census,
-            _ => Arc::new(Census::new(&self.state.world, &self.query_nav(abilities), last.as_deref())),
+    fn region_graph(&self, abilities: &Abilities) -> Arc<RegionGraph> {
+        let refresh = |last: Option<Arc<RegionGraph>>| match last {
+            Some(region_graph) if region_graph.is_current(&self.state.world) => region_graph,
+            _ => Arc::new(RegionGraph::new(&self.state.world, &self.query_nav(abilities), last.as_deref())),
         };
-        self.censuses.get(|census| census.serves(abilities), refresh)
+        self.region_graphs.get(|region_graph| region_graph.serves(abilities), refresh)
     }
 }

@@ -164,7 +164,7 @@ impl Simulation {
     fn carry_out(&mut self, command: Command) -> Result<Outcome, Error> {
         let done = |()| Outcome::Done;
         self.state.crowd.arena.dirty.clear();
-        let (additions, keeper) = (&mut self.state.additions, &mut self.keeper);
+        let (additions, maintenance) = (&mut self.state.additions, &mut self.maintenance);
         let workers = Workers { executor: &self.executor, compute: &self.compute };
         let outcome = match command {
             Command::AddClass(class) => self.state.navs.add_class(class).map(Outcome::Class),
@@ -202,12 +202,12 @@ impl Simulation {
                 Ok(Outcome::Done)
             }
             Command::AddCongestion(waits) => self.count_waits(&waits).map(done),
-            Command::SpawnEntities(new) => additions.entities.spawn(&new, keeper, workers).map(Outcome::Entities),
+            Command::SpawnEntities(new) => additions.entities.spawn(&new, maintenance, workers).map(Outcome::Entities),
             Command::DespawnEntities(ids) => {
                 additions.entities.despawn(&ids).map(|()| additions.table.forget(&ids)).map(done)
             }
-            Command::MoveEntities(moves) => additions.entities.shift(&moves, keeper, workers).map(done),
-            Command::ReplaceEntity(id, new) => additions.entities.replace(id, new, keeper, workers).map(done),
+            Command::MoveEntities(moves) => additions.entities.shift(&moves, maintenance, workers).map(done),
+            Command::ReplaceEntity(id, new) => additions.entities.replace(id, new, maintenance, workers).map(done),
             Command::AddColumn(kind, name, initial) => additions.table.add(kind, name, initial).map(Outcome::Column),
             Command::WriteColumn(column, ids, bytes) => self.write_column(column, &ids, &bytes).map(done),
             Command::SetTier(area, tier) => additions.tiers.set(additions.entities.grid(), &area, tier).map(done),

@@ -34,9 +34,9 @@ use crate::base::lru_cache::LruCache;
 use crate::movement::{Movement, MovementReport};
 use crate::persist::save::Recording;
 use crate::persist::state::{Settings, State};
-use crate::queries::areas::Census;
+use crate::queries::areas::RegionGraph;
 use crate::queries::paths::PathCache;
-use crate::queries::spatial::{AgentIndex, Job, Keeper};
+use crate::queries::spatial::{AgentIndex, EntityMaintenance, Job};
 use crate::world::nav::NavCache;
 
 /// A world of tiles and the agents in it.
@@ -67,12 +67,12 @@ pub struct Simulation {
     compute: Compute,
     resort: Resort,
     agent_index: AgentIndex,
-    keeper: Keeper,
+    maintenance: EntityMaintenance,
     movement: Movement,
     report: MovementReport,
     query_navs: NavCache,
     path_cache: PathCache,
-    censuses: LruCache<Census>,
+    region_graphs: LruCache<RegionGraph>,
     timings: Timings,
     recording: Option<Recording>,
 }
@@ -86,12 +86,12 @@ impl Simulation {
             jobs: Vec::new(),
             resort: Default::default(),
             agent_index: Default::default(),
-            keeper: Default::default(),
+            maintenance: Default::default(),
             movement: Default::default(),
             report: Default::default(),
             query_navs: Default::default(),
             path_cache: Default::default(),
-            censuses: Default::default(),
+            region_graphs: Default::default(),
             timings: Default::default(),
             recording: None,
         }

@@ -22,12 +22,12 @@ impl Simulation {
     /// The first query after a tick takes time in proportion to all agents, as does one after a command that has moved,
     /// added or removed dozens.
     pub fn agents(&self) -> Space<'_, AgentId> {
-        self.agent_index.space(&self.state.crowd.arena, &self.executor)
+        Space::of_agents(&self.agent_index, &self.state.crowd.arena, &self.executor)
     }
 
     /// Reads and queries the entities.
     pub fn entities(&self) -> Space<'_, EntityId> {
-        self.state.additions.entities.space(&self.keeper, &self.executor)
+        self.state.additions.entities.space(&self.maintenance, &self.executor)
     }
 
     /// The grid of the entities and the tiers.
@@ -40,7 +40,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::Invalid`] if a setting is out of range.
     pub fn set_upkeep(&mut self, upkeep: Upkeep) -> Result<(), Error> {
-        self.keeper.set(upkeep)
+        self.maintenance.set(upkeep)
     }
 
     /// Replaces the settings of the agents' upkeep. They are not state.
@@ -50,7 +50,7 @@ impl Simulation {
 
     /// What the entities' upkeep and queries have done.
     pub fn upkeep_counters(&self) -> UpkeepCounters {
-        self.keeper.counters()
+        self.maintenance.counters()
     }
 }
 

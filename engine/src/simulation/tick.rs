@@ -14,7 +14,7 @@ use crate::agents::lifecycle::{self, Crowd, Lifecycle};
 use crate::agents::store::StepTaken;
 use crate::base::workers::Workers;
 use crate::movement::{MovementReport, ReportOptions, Scene};
-use crate::queries::spatial::{Additions, Surroundings};
+use crate::queries::spatial::{Additions, Space, Surroundings};
 use crate::routing::{Routing, SchedulerInputs};
 use crate::sync::events::Journal;
 use crate::world::nav::Navs;
@@ -63,8 +63,8 @@ impl Simulation {
         );
         let Additions { entities, tiers, table } = &mut self.state.additions;
         let (has_entities, tiers, agent_index) = (entities.len() > 0, &*tiers, &self.agent_index);
-        let (entities, keeper, table) =
-            (Resource::new(entities), Resource::new(&mut self.keeper), Resource::new(table));
+        let (entities, maintenance, table) =
+            (Resource::new(entities), Resource::new(&mut self.maintenance), Resource::new(table));
         let workers = Workers { executor, compute };
 
         let mut graph = Graph::new();
@@ -149,15 +149,22 @@ impl Simulation {
             },
         );
         if has_entities {
-            graph.job("entity upkeep", (entities.write(), keeper.write()), |(entities, keeper)| {
-                entities.maintain(keeper, workers);
+            graph.job("entity upkeep", (entities.write(), maintenance.write()), |(entities, maintenance)| {
+                entities.maintain(maintenance, workers);
             });
         }
         for job in &mut self.jobs {
-            let access = (crowd.read(), entities.read(), keeper.read(), table.write());
-            graph.job(job.name, access, move |(crowd, entities, keeper, table)| {
-                let (agents, grid) = (agent_index.space(&crowd.arena, executor), entities.grid());
-                job.run(&Surroundings { tick, agents, entities: entities.space(keeper, executor), grid, tiers, table });
+            let access = (crowd.read(), entities.read(), maintenance.read(), table.write());
+            graph.job(job.name, access, move |(crowd, entities, maintenance, table)| {
+                let (agents, grid) = (Space::of_agents(agent_index, &crowd.arena, executor), entities.grid());
+                job.run(&Surroundings {
+                    tick,
+                    agents,
+                    entities: entities.space(maintenance, executor),
+                    grid,
+                    tiers,
+                    table,
+                });
                 job.commit(table);
             });
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Census;
+use super::RegionGraph;
 use super::extent::{Extent, open_tile_indices};
 use crate::world::nav::{Component, Nav, Regions};
 use crate::{Rect, Tile};
@@ -33,19 +33,20 @@ pub struct CutOff {
 }
 
 /// A component before the edits, and one after.
-type Pair = (Component, Component);
+type ComponentPair = (Component, Component);
 
-/// The parts that `after` cuts off, largest first. `census` is that of `before`.
-pub(crate) fn cut_off(census: &Census, before: &Nav, after: &Nav) -> Vec<CutOff> {
+/// The parts that `after` cuts off, largest first. `graph` must be that of `before`.
+pub(crate) fn cut_off(graph: &RegionGraph, before: &Nav, after: &Nav) -> Vec<CutOff> {
     let (old, new) = (&before.regions, &after.regions);
     let mut parts = FxHashMap::default();
-    for ((was, is), extent) in shared_tiles(census, before, after) {
-        add(&mut parts, (circuit(old, was), circuit(new, is)), extent);
+    for ((was, is), extent) in shared_tiles(graph, before, after) {
+        add(&mut parts, (strong_component(old, was), strong_component(new, is)), extent);
     }
-    let mut parts: Vec<(Pair, Extent)> = parts.into_iter().collect();
+    let mut parts: Vec<(ComponentPair, Extent)> = parts.into_iter().collect();
     parts.sort_unstable_by_key(|(_, extent)| (Reverse(extent.tile_count), extent.first_tile));
 
-    // The parts seen so far, which are the larger ones: for each circuit of before, those that it has become.
+    // The parts seen so far, which are the larger ones: for each strongly connected component of before, those that it
+    // has become.
     let mut larger: BTreeMap<Component, Vec<Component>> = BTreeMap::new();
     let mut cuts = Vec::new();
     for ((was, is), Extent { first_tile, tile_count, bounds }) in parts {
@@ -63,14 +64,14 @@ pub(crate) fn cut_off(census: &Census, before: &Nav, after: &Nav) -> Vec<CutOff>
 }
 
 /// The tiles that are open in both navs, by their components.
-fn shared_tiles(census: &Census, before: &Nav, after: &Nav) -> FxHashMap<Pair, Extent> {
+fn shared_tiles(graph: &RegionGraph, before: &Nav, after: &Nav) -> FxHashMap<ComponentPair, Extent> {
     let mut pieces = FxHashMap::default();
     let mut count = |was: usize, is: usize, extent: Extent| {
         add(&mut pieces, (before.regions.component(was), after.regions.component(is)), extent);
     };
     for chunk in 0..before.grid.chunk_count() {
         if Arc::ptr_eq(before.chunk(chunk), after.chunk(chunk)) {
-            let regions = census.regions_in(chunk).iter().zip(after.regions.first_in(chunk)..);
+            let regions = graph.regions_in(chunk).iter().zip(after.regions.first_in(chunk)..);
             regions.for_each(|(region, is)| count(region.index, is, region.extent));
         } else {
             for tile_index in open_tile_indices(before, chunk) {
@@ -83,12 +84,12 @@ fn shared_tiles(census: &Census, before: &Nav, after: &Nav) -> FxHashMap<Pair, E
     pieces
 }
 
-/// Names the components that `start` both reaches and is reached from, by the lowest of them.
-fn circuit(regions: &Regions, start: Component) -> Component {
+/// The strongly connected component of `start`, named by the lowest component that it both reaches and is reached from.
+fn strong_component(regions: &Regions, start: Component) -> Component {
     let reaching = regions.reaching([start]);
     regions.reached_from(start).into_iter().find(|other| reaching.binary_search(other).is_ok()).unwrap_or(start)
 }
 
-fn add(extents: &mut FxHashMap<Pair, Extent>, pair: Pair, extent: Extent) {
+fn add(extents: &mut FxHashMap<ComponentPair, Extent>, pair: ComponentPair, extent: Extent) {
     extents.entry(pair).and_modify(|sum| sum.add(extent)).or_insert(extent);
 }

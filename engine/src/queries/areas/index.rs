@@ -48,6 +48,7 @@ pub struct Border {
 
 /// Holds the areas of one mapping. Read it through [`Simulation::areas`](crate::Simulation::areas).
 #[derive(Clone, Debug, Default)]
+#[doc(alias("rooms", "zones"))]
 pub struct AreaIndex {
     /// `None` unless a rebuild has finished.
     regions: Option<Regions>,
@@ -71,7 +72,7 @@ impl AreaIndex {
     /// After the first call this allocates only if the regions, or their portals and links, have grown by over half.
     pub fn rebuild(&mut self, regions: &Regions, mut key: impl FnMut(&Region) -> u64) {
         self.regions = None;
-        let (census, count) = (&regions.0, regions.all().len());
+        let (graph, count) = (&regions.0, regions.all().len());
         reset(&mut self.keyed, count);
         self.keyed.extend(regions.all().iter().map(|region| (key(region), region.index)).filter(|&(key, _)| key != 0));
         self.keyed.sort_unstable();
@@ -80,13 +81,13 @@ impl AreaIndex {
         reset(&mut self.areas, count);
         self.ids.resize(count, NO_AREA);
         for (id, members) in (1..).map(AreaId).zip(self.keyed.chunk_by(|a, b| a.0 == b.0)) {
-            let mut extent = census.regions[members[0].1].extent;
-            members[1..].iter().for_each(|&(_, region)| extent.add(census.regions[region].extent));
+            let mut extent = graph.regions[members[0].1].extent;
+            members[1..].iter().for_each(|&(_, region)| extent.add(graph.regions[region].extent));
             members.iter().for_each(|&(_, region)| self.ids[region] = id);
             let (Extent { first_tile, tile_count, bounds }, key) = (extent, members[0].0);
             self.areas.push(Area { id, key, region_count: members.len() as u32, tile_count, first_tile, bounds });
         }
-        self.find_borders(&census.portals, &census.links);
+        self.find_borders(&graph.portals, &graph.links);
         self.regions = Some(regions.clone());
     }
 
@@ -158,7 +159,7 @@ impl<'a> Areas<'a> {
     /// # Errors
     /// [`Error::StaleAreas`] if the region is from before an edit, or of another world or kind of walker.
     pub fn of(&self, region: &Region) -> Result<Option<&'a Area>, Error> {
-        if region.origin != self.regions.0.origin {
+        if region.version != self.regions.0.version {
             return Err(Error::StaleAreas);
         }
         Ok(self.get(self.index.ids[region.index]))

@@ -18,14 +18,15 @@
 //! # Ok::<(), throng::Error>(())
 //! ```
 
-mod census;
 mod cut_off;
 mod extent;
 mod index;
 mod region;
+mod region_graph;
 
-pub(crate) use census::Census;
 pub use cut_off::CutOff;
 pub(crate) use cut_off::cut_off;
 pub use index::{Area, AreaId, AreaIndex, Areas, Border};
-pub use region::{Region, Regions};
+pub use region::Region;
+pub(crate) use region_graph::RegionGraph;
+pub use region_graph::Regions;

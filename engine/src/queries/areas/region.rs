@@ -1,18 +1,22 @@
-//! The region graph as games see it.
+//! One region, as games see it.
 
-use std::fmt;
-use std::sync::Arc;
-
-use super::census::{Census, Origin};
 use super::extent::Extent;
-use crate::{Error, Rect, Tile};
+use crate::world::terrain::Stamp;
+use crate::{Rect, Tile};
+
+/// Names the version of the world and the kind of walker that some regions are of. Equal versions have equal regions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct RegionsVersion {
+    pub layout: Stamp,
+    pub abilities_hash: u64,
+}
 
 /// Connected tiles within one chunk of 32×32, all of one paint, and either all doors or none.
 ///
 /// For a large body, a region is made of the tiles on which its lowest corner can be.
 #[derive(Clone, Copy, Debug)]
 pub struct Region {
-    pub(super) origin: Origin,
+    pub(super) version: RegionsVersion,
     pub(super) index: usize,
     pub(super) extent: Extent,
     pub(super) paint: u8,
@@ -63,35 +67,5 @@ impl Region {
     /// As [`room`](Self::room), but 0 for a doorway and for a room that reaches the world's edge.
     pub fn enclosed_room(&self) -> u64 {
         if self.is_enclosed && !self.is_door { self.room } else { 0 }
-    }
-}
-
-/// The regions of one kind of walker, as they were when [`Simulation::regions`](crate::Simulation::regions) was called.
-#[derive(Clone)]
-pub struct Regions(pub(crate) Arc<Census>);
-
-impl Regions {
-    /// Every region, by chunk and then by first tile.
-    pub fn all(&self) -> &[Region] {
-        &self.0.regions
-    }
-
-    /// The region of a tile, unless the walker cannot be there.
-    ///
-    /// # Errors
-    /// If the tile is outside the world.
-    pub fn at(&self, tile: impl Into<Tile>) -> Result<Option<&Region>, Error> {
-        self.0.region_at(tile)
-    }
-
-    /// Each pair of regions that have tiles side by side, once.
-    pub fn portals(&self) -> impl ExactSizeIterator<Item = [&Region; 2]> {
-        self.0.portals.iter().map(|&(a, b)| [&self.0.regions[a], &self.0.regions[b]])
-    }
-}
-
-impl fmt::Debug for Regions {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Regions").field("count", &self.all().len()).finish_non_exhaustive()
     }
 }

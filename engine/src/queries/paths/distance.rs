@@ -1,4 +1,4 @@
-//! Lengths in integers, with a √2 that is right to ten digits.
+//! Lengths in integers, with a √2 that is right to ten digits. They decide results, and are the same under all rules.
 
 use std::fmt;
 
@@ -14,8 +14,9 @@ const DIAGONAL: u64 = 114_243;
 /// A straight step on ground of cost 1. The costliest step is below 2³⁰, so no way over 2³² tiles overflows.
 pub(super) const STEP: u64 = STRAIGHT * STEP_COST as u64;
 
-/// What a way costs. It is an integer inside, so distances compare alike on every machine.
+/// The cost of a path. It is an integer inside, so distances compare alike on every machine.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(alias("cost", "length"))]
 pub struct Distance(pub(super) u64);
 
 impl Distance {
@@ -47,19 +48,19 @@ pub(super) fn link_cost(steps: u8) -> u64 {
     u64::from(steps) * STEP
 }
 
-/// Measures across even ground without walls, and overlooks layers.
+/// The octile distance, or with four moves the Manhattan distance, on ground of one cost. It ignores walls and layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Ruler {
+pub(super) struct GridMetric {
     straight: u64,
     /// What it adds to a straight step to move sideways as well.
     sideways: u64,
 }
 
-impl Ruler {
-    pub fn new(moves: Moves, slowness: u8) -> Ruler {
+impl GridMetric {
+    pub fn new(moves: Moves, slowness: u8) -> GridMetric {
         let weight = u64::from(slowness) * u64::from(STEP_COST);
         let sideways = if moves == Moves::Eight { DIAGONAL - STRAIGHT } else { STRAIGHT };
-        Ruler { straight: weight * STRAIGHT, sideways: weight * sideways }
+        GridMetric { straight: weight * STRAIGHT, sideways: weight * sideways }
     }
 
     #[inline]

@@ -1,4 +1,5 @@
-//! The open and closed lists of A*, in memory that follows the search and not the size of the world.
+//! The open and closed lists of A*, in memory that follows the search and not the size of the world. Its tie-break
+//! decides results.
 
 use std::collections::BinaryHeap;
 
@@ -14,13 +15,13 @@ pub(super) enum Via {
     /// On foot, with the last step in this direction.
     Step(Dir),
     /// On foot, within a chunk.
-    Stroll,
+    WithinChunk,
     Link,
 }
 
-/// Names a node: a block of slots that is allotted when first touched, and a slot in it.
+/// Names a node by a block and an offset in it. A block gets its `block_len` slots when it is first touched.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slot {
+pub(super) struct NodeKey {
     pub block: u32,
     pub block_len: u16,
     pub offset: u16,
@@ -34,7 +35,7 @@ impl NodeId {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
+pub(super) struct PathNode {
     pub cost: u64,
     pub tile_index: TileIndex,
     pub parent: NodeId,
@@ -49,10 +50,15 @@ pub(super) struct Frontier {
     blocks_in_use: Vec<u32>,
     /// Indices into `nodes`.
     slots: Vec<u32>,
-    nodes: Vec<Node>,
-    /// By node, the cost that an offer has to beat. 0 once the node is settled.
-    bars: Vec<u64>,
-    /// The priority inverted, then the node.
+    nodes: Vec<PathNode>,
+    /// By node, its cost plus 1, or 0 once the node is settled.
+    costs_to_beat: Vec<u64>,
+    /// A max-heap, in which the least estimated total comes first, and then the newest node.
+    ///
+    /// ```text
+    ///  127                  64 63     32 31          0
+    /// | !(cost + heuristic)   |    0    | node index  |
+    /// ```
     queue: BinaryHeap<u128>,
 }
 
@@ -64,57 +70,57 @@ impl Frontier {
         self.starts.resize(block_count.max(self.starts.len()), NONE);
         self.slots.clear();
         self.nodes.clear();
-        self.bars.clear();
+        self.costs_to_beat.clear();
         self.queue.clear();
     }
 
-    /// Keeps `node` if it is the cheapest so far in its slot, and that slot is not settled.
+    /// Keeps `node` if it is the cheapest so far under its key, and that node is not settled.
     #[inline(always)]
-    pub fn offer(&mut self, slot: Slot, node: Node, estimate: impl FnOnce() -> u64) {
-        let start = match self.starts[slot.block as usize] {
-            NONE => self.allot(slot),
+    pub fn offer(&mut self, key: NodeKey, node: PathNode, heuristic: impl FnOnce() -> u64) {
+        let start = match self.starts[key.block as usize] {
+            NONE => self.allocate(key),
             start => start,
         };
-        let index = &mut self.slots[start as usize + usize::from(slot.offset)];
+        let index = &mut self.slots[start as usize + usize::from(key.offset)];
         if *index == NONE {
             *index = self.nodes.len() as u32;
             self.nodes.push(node);
-            self.bars.push(node.cost + 1);
-        } else if node.cost + 1 < self.bars[*index as usize] {
+            self.costs_to_beat.push(node.cost + 1);
+        } else if node.cost + 1 < self.costs_to_beat[*index as usize] {
             self.nodes[*index as usize] = node;
-            self.bars[*index as usize] = node.cost + 1;
+            self.costs_to_beat[*index as usize] = node.cost + 1;
         } else {
             return;
         }
-        self.queue.push(u128::from(!(node.cost + estimate())) << 64 | u128::from(*index));
+        self.queue.push(u128::from(!(node.cost + heuristic())) << 64 | u128::from(*index));
     }
 
-    /// Settles the most promising node, unless its cost and estimate add up to more than `limit`.
+    /// Settles the most promising node, unless its cost and heuristic add up to more than `limit`.
     #[inline]
-    pub fn settle(&mut self, limit: u64) -> Option<(NodeId, Node)> {
+    pub fn settle(&mut self, limit: u64) -> Option<(NodeId, PathNode)> {
         loop {
             let entry = self.queue.pop().filter(|entry| !(entry >> 64) as u64 <= limit)?;
             let index = entry as u32;
-            if std::mem::take(&mut self.bars[index as usize]) != 0 {
+            if std::mem::take(&mut self.costs_to_beat[index as usize]) != 0 {
                 return Some((NodeId(index), self.nodes[index as usize]));
             }
         }
     }
 
     /// The nodes from the start to `last`.
-    pub fn trail(&self, last: NodeId) -> Vec<Node> {
+    pub fn ancestry(&self, last: NodeId) -> Vec<PathNode> {
         let node = |id: NodeId| self.nodes.get(id.0 as usize).copied();
-        let mut trail: Vec<Node> = std::iter::successors(node(last), |child| node(child.parent)).collect();
-        trail.reverse();
-        trail
+        let mut ancestry: Vec<PathNode> = std::iter::successors(node(last), |child| node(child.parent)).collect();
+        ancestry.reverse();
+        ancestry
     }
 
     #[cold]
-    fn allot(&mut self, slot: Slot) -> u32 {
+    fn allocate(&mut self, key: NodeKey) -> u32 {
         let start = self.slots.len();
-        self.slots.resize(start + usize::from(slot.block_len), NONE);
-        self.starts[slot.block as usize] = start as u32;
-        self.blocks_in_use.push(slot.block);
+        self.slots.resize(start + usize::from(key.block_len), NONE);
+        self.starts[key.block as usize] = start as u32;
+        self.blocks_in_use.push(key.block);
         start as u32
     }
 }

@@ -5,21 +5,20 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::atlas::{Atlas, PathCache};
-use super::chart::Chart;
+use super::cache::PathCache;
 use super::coarse;
+use super::context::QueryContext;
 use super::distance::Distance;
-use super::exact::Exact;
-use super::walk::Walk;
+use super::exact::JumpPointSearch;
+use super::tables::PathTables;
+use super::tile_path::TilePath;
 use crate::base::grid::TileIndex;
+use crate::rules::PathRules;
 use crate::world::nav::Nav;
 use crate::world::prices::Prices;
 use crate::{Error, Tile};
 
-/// On a way of at most this many tiles, going by the gates is a large detour, and the exact search is quick.
-const SHORT_WAY: usize = 48;
-
-/// A way from one tile to another.
+/// A path from one tile to another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
     tiles: Vec<Tile>,
@@ -53,7 +52,7 @@ pub struct Nearest {
     pub path: Path,
 }
 
-/// Answers questions about the ways that one kind of walker has now. Agents are no obstacle to them.
+/// Pathfinding queries over the terrain as one kind of walker finds it now. Agents are no obstacle to them.
 ///
 /// No query affects the simulation or another query, and any number of threads may ask at once. Where there is no
 /// way, as from or to a wall, the answer is `None` and takes no search.
@@ -69,17 +68,19 @@ pub struct Nearest {
 /// # Ok::<(), throng::Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias("pathfinder", "A*", "JPS", "HPA*"))]
 pub struct Paths<'a> {
     nav: Arc<Nav>,
-    atlas: Arc<Atlas>,
+    tables: Arc<PathTables>,
     cache: &'a PathCache,
     published: &'a Prices,
+    rules: &'a PathRules,
     is_priced: bool,
 }
 
 impl<'a> Paths<'a> {
-    pub(crate) fn new(cache: &'a PathCache, nav: Arc<Nav>, published: &'a Prices) -> Paths<'a> {
-        Paths { atlas: cache.atlas(&nav), nav, cache, published, is_priced: false }
+    pub(crate) fn new(cache: &'a PathCache, nav: Arc<Nav>, published: &'a Prices, rules: &'a PathRules) -> Paths<'a> {
+        Paths { tables: cache.tables(&nav), nav, cache, published, rules, is_priced: false }
     }
 
     /// Adds the published congestion prices to the terrain's costs.
@@ -103,7 +104,7 @@ impl<'a> Paths<'a> {
     /// # Errors
     /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn optimal(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<Path>, Error> {
-        Ok(self.connected(from, to)?.and_then(|(from, to)| self.exact_walk(from, to)).map(|walk| self.path(&walk)))
+        Ok(self.connected(from, to)?.and_then(|(from, to)| self.exact_path(from, to)).map(|path| self.path(&path)))
     }
 
     /// A way that is quicker to find, above all where costs vary, and is usually a few percent longer.
@@ -111,8 +112,8 @@ impl<'a> Paths<'a> {
     /// # Errors
     /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn fast(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<Path>, Error> {
-        let walk = |(from, to)| self.coarse_walk(from, to).or_else(|| self.exact_walk(from, to));
-        Ok(self.connected(from, to)?.and_then(walk).map(|walk| self.path(&walk)))
+        let path = |(from, to)| self.coarse_path(from, to).or_else(|| self.exact_path(from, to));
+        Ok(self.connected(from, to)?.and_then(path).map(|path| self.path(&path)))
     }
 
     /// The cost of a cheapest way.
@@ -148,8 +149,8 @@ impl<'a> Paths<'a> {
     /// # Errors
     /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn next_step(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<Tile>, Error> {
-        let walk = self.connected(from, to)?.and_then(|(from, to)| self.exact_walk(from, to));
-        Ok(walk.map(|walk| self.nav.grid.tile(walk.tile_indices().nth(1).unwrap_or(walk.end()))))
+        let path = self.connected(from, to)?.and_then(|(from, to)| self.exact_path(from, to));
+        Ok(path.map(|path| self.nav.grid.tile(path.tile_indices().nth(1).unwrap_or(path.end()))))
     }
 
     /// The goal that is cheapest to reach, and the way to it. Of equally near ones, the first in the list.
@@ -173,16 +174,21 @@ impl<'a> Paths<'a> {
 
     /// Builds now the tables that queries would build as they first reach each chunk. It changes no answer.
     pub fn prepare(&self) {
-        self.atlas.fill(&self.nav);
+        self.tables.fill(&self.nav);
     }
 
     /// The memory that this kind of walker's search tables take so far.
     pub fn table_bytes(&self) -> usize {
-        self.atlas.bytes()
+        self.tables.bytes()
     }
 
-    fn chart(&self) -> Chart<'_> {
-        Chart { nav: &self.nav, atlas: &self.atlas, prices: self.is_priced.then_some(self.published) }
+    fn context(&self) -> QueryContext<'_> {
+        QueryContext {
+            nav: &self.nav,
+            tables: &self.tables,
+            rules: self.rules,
+            prices: self.is_priced.then_some(self.published),
+        }
     }
 
     fn connected(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<Option<(TileIndex, TileIndex)>, Error> {
@@ -194,7 +200,7 @@ impl<'a> Paths<'a> {
         tiles.into_iter().map(|tile| self.nav.grid.checked_index(tile)).collect()
     }
 
-    /// Sorted, and each once.
+    /// The goals that are connected with `from`, sorted and without repeats.
     fn reachable_among(&self, from: TileIndex, goals: &[TileIndex]) -> Vec<TileIndex> {
         let reached = self.nav.component(from).map(|start| self.nav.regions.reached_from(start)).unwrap_or_default();
         let is_reached =
@@ -209,34 +215,33 @@ impl<'a> Paths<'a> {
         &self,
         from: TileIndex,
         goals: &[TileIndex],
-        read: impl FnOnce(&mut Exact<'_>) -> Option<T>,
+        read: impl FnOnce(&mut JumpPointSearch<'_>) -> Option<T>,
     ) -> Option<T> {
         if goals.is_empty() {
             return None;
         }
-        self.cache.workspaces.with(|workspace| read(&mut Exact::new(self.chart(), workspace, from, goals)))
+        self.cache.buffers.with(|buffers| read(&mut JumpPointSearch::new(self.context(), buffers, from, goals)))
     }
 
-    fn exact_walk(&self, from: TileIndex, to: TileIndex) -> Option<Walk> {
+    fn exact_path(&self, from: TileIndex, to: TileIndex) -> Option<TilePath> {
         self.search(from, &[to], |search| search.next_goal(u64::MAX).map(|(goal, _)| search.walk_to(goal)))
     }
 
     /// `None` where the exact search should answer instead.
-    fn coarse_walk(&self, from: TileIndex, to: TileIndex) -> Option<Walk> {
+    fn coarse_path(&self, from: TileIndex, to: TileIndex) -> Option<TilePath> {
         if self.is_priced {
             return None;
         }
-        let chart = self.chart();
-        let mut walk =
-            self.cache.workspaces.with(|workspace| coarse::route(chart, &mut workspace.frontier, from, to))?;
-        walk.straighten(chart);
-        Some(walk).filter(|walk| walk.tile_indices().len() > SHORT_WAY)
+        let context = self.context();
+        let mut path = self.cache.buffers.with(|buffers| coarse::route(context, &mut buffers.frontier, from, to))?;
+        path.straighten(context);
+        Some(path).filter(|path| path.tile_indices().len() > self.rules.short_way_tiles)
     }
 
-    fn path(&self, walk: &Walk) -> Path {
+    fn path(&self, path: &TilePath) -> Path {
         Path {
-            tiles: walk.tile_indices().map(|tile_index| self.nav.grid.tile(tile_index)).collect(),
-            distance: Distance(walk.cost()),
+            tiles: path.tile_indices().map(|tile_index| self.nav.grid.tile(tile_index)).collect(),
+            distance: Distance(path.cost()),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The cheapest ways from all tiles of a chunk to one of them, without leaving the chunk.
+//! The cheapest paths from all tiles of a chunk to one of them, without leaving the chunk. They decide the results of
+//! `fast`.
 
 use std::array::from_fn;
 
@@ -12,7 +13,7 @@ const DIAGONAL: u32 = 17;
 
 pub(super) const UNREACHED: u32 = u32::MAX;
 
-/// More buckets than the costliest step spans.
+/// The size of the ring of buckets: more than the costliest step spans.
 const RING: usize = 512;
 
 const NO_STEP: u8 = 8;
@@ -29,11 +30,12 @@ pub(super) fn neighbour(local: usize, dir: Dir) -> usize {
     local.wrapping_add_signed((dx + dy * SIDE) as isize) % CHUNK_TILES
 }
 
-/// Each tile's step towards the root, in half a byte.
+/// Each tile's step towards the root, as the index of a direction or `NO_STEP`. Byte `n` has tile `2n` in its low half
+/// and tile `2n + 1` in its high half.
 #[derive(Clone, Debug)]
-pub(super) struct Tree([u8; CHUNK_TILES / 2]);
+pub(super) struct ShortestPathTree([u8; CHUNK_TILES / 2]);
 
-impl Tree {
+impl ShortestPathTree {
     /// `None` on the root, and on tiles with no way to it.
     #[inline]
     pub fn step(&self, local: usize) -> Option<Dir> {
@@ -42,27 +44,28 @@ impl Tree {
     }
 }
 
-/// Grows the trees of one chunk by Dial's algorithm. No step is cheaper than a bucket is wide, so buckets need no order.
-pub(super) struct Nursery<'a> {
+/// Builds the trees of one chunk by Dial's algorithm. No step is cheaper than a bucket is wide, so buckets need no
+/// order.
+pub(super) struct TreeBuilder<'a> {
     chunk: &'a NavChunk,
-    /// The ways that stay in the chunk.
+    /// By tile, the legal steps that stay in the chunk.
     ways: [Dirs; CHUNK_TILES],
     /// By bucket, its newest entry. Entry 0 ends a list.
     heads: [u16; RING],
-    /// A tile and the entry before. A tile enters at most once for each neighbour.
+    /// Linked lists: a tile, and the entry before it in its bucket. A tile enters at most once for each neighbour.
     entries: Vec<(u16, u16)>,
 }
 
-impl<'a> Nursery<'a> {
-    pub fn new(chunk: &'a NavChunk) -> Nursery<'a> {
+impl<'a> TreeBuilder<'a> {
+    pub fn new(chunk: &'a NavChunk) -> TreeBuilder<'a> {
         let inward: [Dirs; 16] =
             from_fn(|edges| Moves::Eight.dirs().iter().filter(|&dir| crossing(edges, dir).0 == (0, 0)).collect());
         let ways = from_fn(|local| Dirs(chunk.ways[local]) & inward[TileIndex::new(0, local).edges()]);
-        Nursery { chunk, ways, heads: [0; RING], entries: Vec::with_capacity(2 * CHUNK_TILES) }
+        TreeBuilder { chunk, ways, heads: [0; RING], entries: Vec::with_capacity(2 * CHUNK_TILES) }
     }
 
     /// The tree, and each tile's cost to the root.
-    pub fn grow(&mut self, root: usize) -> (Tree, [u32; CHUNK_TILES]) {
+    pub fn build(&mut self, root: usize) -> (ShortestPathTree, [u32; CHUNK_TILES]) {
         let (mut costs, mut steps) = ([UNREACHED; CHUNK_TILES], [NO_STEP; CHUNK_TILES]);
         costs[root] = 0;
         self.entries.clear();
@@ -93,7 +96,7 @@ impl<'a> Nursery<'a> {
             }
             bucket += 1;
         }
-        (Tree(from_fn(|pair| steps[2 * pair] | steps[2 * pair + 1] << 4)), costs)
+        (ShortestPathTree(from_fn(|pair| steps[2 * pair] | steps[2 * pair + 1] << 4)), costs)
     }
 
     #[inline]

@@ -1,23 +1,23 @@
 //! The part of the state that a game adds, and that movement never reads.
 
-use super::{CellGrid, Entities, Kind, Table, Tiers};
+use super::{CellGrid, ColumnTable, EntityTable, Kind, Tiers};
 use crate::base::clone::clone_by_field;
 use crate::base::codec::{Decoded, Reader, Writer, require};
 use crate::{AgentId, EntityId, Error};
 
 #[derive(Debug)]
 pub(crate) struct Additions {
-    pub entities: Entities,
+    pub entities: EntityTable,
     /// Of the entities' grid.
     pub tiers: Tiers,
-    pub table: Table,
+    pub table: ColumnTable,
 }
 
 clone_by_field!(Additions { entities, tiers, table });
 
 impl Additions {
     pub fn new(grid: CellGrid) -> Additions {
-        Additions { entities: Entities::new(grid), tiers: Tiers::default(), table: Table::default() }
+        Additions { entities: EntityTable::new(grid), tiers: Tiers::default(), table: ColumnTable::default() }
     }
 
     /// Refuses an id that does not exist.
@@ -34,7 +34,7 @@ impl Additions {
     }
 
     pub fn read(input: &mut Reader<'_>, has_agent: impl Fn(AgentId) -> bool) -> Decoded<Additions> {
-        let entities: Entities = input.take()?;
+        let entities: EntityTable = input.take()?;
         let tiers = input.take_if("a cell's tier", |tiers: &Tiers| tiers.fit(entities.grid()))?;
         let all = Additions { entities, tiers, table: input.take()? };
         require(all.table.owners().all(|(kind, id)| all.check(kind, id, &has_agent).is_ok()), "a column's ids")?;

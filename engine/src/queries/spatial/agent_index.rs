@@ -1,7 +1,8 @@
-//! The agents as queries see them, made on demand so that a tick without queries pays nothing.
+//! The agents as queries see them, made on demand so that a tick without queries pays nothing. It only speeds things
+//! up.
 //!
-//! The first queries after a tick get the arena's clusters as they lie, with their boxes refitted. Those have spread
-//! since the last periodic re-sort, so once there are enough queries to pay for it, they get a sorted copy.
+//! The first queries after a tick get the clusters of the agents' store as they lie, with their boxes refitted. Those
+//! have spread since the last periodic re-sort, so once there are enough queries to pay for it, they get a sorted copy.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,8 +12,8 @@ use throng_shaders::Compute;
 
 use super::Entity;
 use super::cells::CellGrid;
-use super::layout::{Arrival, Cluster, Item, Layout, Sorter, Tag};
-use super::query::{Meter, Source, Space};
+use super::layout::{GridSorter, Incoming, LooseGrid, SpatialCluster, SpatialItem, Tag};
+use super::query::QueryCounters;
 use crate::agents::store::{AgentColumns, AgentUpkeep, Arena};
 use crate::base::geometry::{Aabb, Bits, Fixed, Point, axes};
 use crate::base::grid::SIDE;
@@ -23,30 +24,30 @@ use crate::{AgentId, Executor, Tile};
 #[derive(Debug, Default)]
 pub(crate) struct AgentIndex {
     pub upkeep: AgentUpkeep,
-    refitted: OnceLock<Layout>,
-    sorted: OnceLock<Layout>,
+    refitted: OnceLock<LooseGrid>,
+    sorted: OnceLock<LooseGrid>,
     query_count: AtomicUsize,
-    spare: Mutex<Spare>,
-    meter: Meter,
+    spare: Mutex<SpareMemory>,
+    pub(super) query_counters: QueryCounters,
 }
 
 /// Memory that is used again.
 #[derive(Debug, Default)]
-struct Spare {
-    layouts: Vec<Layout>,
-    arrivals: Vec<Arrival>,
-    sorter: Sorter,
+struct SpareMemory {
+    layouts: Vec<LooseGrid>,
+    arrivals: Vec<Incoming>,
+    sorter: GridSorter,
 }
 
 impl AgentIndex {
-    /// Must precede a tick, and follow a restore.
+    /// Drops the layouts. Call it before a tick, and after a restore.
     pub fn forget(&mut self) {
         let spare = self.spare.get_mut().unwrap_or_else(PoisonError::into_inner);
         spare.layouts.extend([self.refitted.take(), self.sorted.take()].into_iter().flatten());
         *self.query_count.get_mut() = 0;
     }
 
-    /// Must follow a command. It mends the layouts, so that a game can query and spawn by turns.
+    /// Call it after a command. It updates the layouts in place, so that a game can query and spawn by turns.
     pub fn catch_up(&mut self, arena: &Arena) {
         if arena.dirty.len() == Arena::MAX_DIRTY {
             return self.forget();
@@ -64,11 +65,7 @@ impl AgentIndex {
         }
     }
 
-    pub fn space<'a>(&'a self, arena: &'a Arena, executor: &'a Executor) -> Space<'a, AgentId> {
-        Space::new(Source::Agents(self, arena), &self.meter, executor)
-    }
-
-    pub(super) fn for_one_query(&self, arena: &Arena) -> &Layout {
+    pub(super) fn for_one_query(&self, arena: &Arena) -> &LooseGrid {
         if self.sorted.get().is_some()
             || self.query_count.fetch_add(1, Relaxed) >= self.upkeep.queries_before_sort as usize
         {
@@ -77,13 +74,13 @@ impl AgentIndex {
         self.refitted(arena)
     }
 
-    pub(super) fn refitted(&self, arena: &Arena) -> &Layout {
+    pub(super) fn refitted(&self, arena: &Arena) -> &LooseGrid {
         self.make(&self.refitted, arena, |layout, _| {
-            // From the middle, the largest world fits 32 bits.
+            // Offsets from the world's middle fit 32 bits, even in the largest world.
             let origin = axes(|axis| layout.grid.inside.low[axis].midpoint(layout.grid.inside.high[axis]));
             for agents in arena.clusters.iter().filter(|agents| agents.len > 0) {
                 let index = layout.clusters.len();
-                layout.clusters.push(Cluster::EMPTY);
+                layout.clusters.push(SpatialCluster::EMPTY);
                 let cluster = &mut layout.clusters[index];
                 cluster.origin = origin;
                 cluster.fill(agents.len, |lane| item(agents, lane, origin));
@@ -94,8 +91,8 @@ impl AgentIndex {
 
     /// It sorts on the calling thread. A pool's thread that waited for others here could pick up a second query, which
     /// would then wait for this one.
-    pub(super) fn sorted(&self, arena: &Arena) -> &Layout {
-        self.make(&self.sorted, arena, |layout, Spare { arrivals, sorter, .. }| {
+    pub(super) fn sorted(&self, arena: &Arena) -> &LooseGrid {
+        self.make(&self.sorted, arena, |layout, SpareMemory { arrivals, sorter, .. }| {
             arrivals.clear();
             for agents in &arena.clusters {
                 arrivals.extend((0..agents.len).map(|lane| arrival(agents, lane, &layout.grid)));
@@ -107,16 +104,16 @@ impl AgentIndex {
 
     fn make<'a>(
         &self,
-        cell: &'a OnceLock<Layout>,
+        cell: &'a OnceLock<LooseGrid>,
         arena: &Arena,
-        fill: impl FnOnce(&mut Layout, &mut Spare),
-    ) -> &'a Layout {
+        fill: impl FnOnce(&mut LooseGrid, &mut SpareMemory),
+    ) -> &'a LooseGrid {
         cell.get_or_init(|| {
             let (mut spare, grid) = (
                 self.spare.lock().unwrap_or_else(PoisonError::into_inner),
                 CellGrid::of_world(arena.grid.bounds.high()),
             );
-            let mut layout = spare.layouts.pop().unwrap_or_else(|| Layout::new(grid, Fixed::HALF.0));
+            let mut layout = spare.layouts.pop().unwrap_or_else(|| LooseGrid::new(grid, Fixed::HALF.0));
             layout.clear(grid);
             fill(&mut layout, &mut spare);
             layout
@@ -125,7 +122,7 @@ impl AgentIndex {
 }
 
 /// Takes an agent out, if it is listed on this tile.
-fn remove(layout: &mut Layout, id: AgentId, tile: Tile) {
+fn remove(layout: &mut LooseGrid, id: AgentId, tile: Tile) {
     let (cell, place) = (layout.grid.key(cell_of(tile)), Aabb::from(Point::from(tile)));
     let wide = layout.wide.iter().map(|&index| (index as usize, &layout.clusters[index as usize]));
     let found = layout.in_cell(cell).chain(wide).filter(|(_, cluster)| cluster.bounds().touches(&place)).find_map(
@@ -134,14 +131,14 @@ fn remove(layout: &mut Layout, id: AgentId, tile: Tile) {
     if let Some((index, lane)) = found {
         let cluster = &mut layout.clusters[index];
         cluster.swap_remove(lane);
-        // The wide ones here belong to no cell.
+        // The refitted clusters are the wide ones. They are in no cell's list, and so cannot be closed.
         if cluster.len() == 0 && !cluster.is_wide {
             layout.close(index);
         }
     }
 }
 
-fn add(layout: &mut Layout, &Arrival { cell, item }: &Arrival) {
+fn add(layout: &mut LooseGrid, &Incoming { cell, item }: &Incoming) {
     let with_room = layout.in_cell(cell).find(|(_, cluster)| cluster.len() < LANES).map(|(index, _)| index);
     let index = with_room.unwrap_or_else(|| layout.open(cell));
     layout.clusters[index].push(&item);
@@ -154,9 +151,9 @@ fn cell_of(tile: Tile) -> [u32; 3] {
 }
 
 #[inline]
-fn arrival(agents: &AgentColumns, lane: usize, grid: &CellGrid) -> Arrival {
+fn arrival(agents: &AgentColumns, lane: usize, grid: &CellGrid) -> Incoming {
     let cell = cell_of(agents.tile[lane]);
-    Arrival { cell: grid.key(cell), item: item(agents, lane, grid.corner(cell)) }
+    Incoming { cell: grid.key(cell), item: item(agents, lane, grid.corner(cell)) }
 }
 
 /// An agent's box runs between the middles of its corner tiles.
@@ -169,9 +166,9 @@ pub(super) fn describe(agents: &AgentColumns, lane: usize) -> Entity {
 }
 
 #[inline]
-fn item(agents: &AgentColumns, lane: usize, origin: Bits) -> Item {
+fn item(agents: &AgentColumns, lane: usize, origin: Bits) -> SpatialItem {
     let Entity { position, half_extents, team, categories } = describe(agents, lane);
-    Item {
+    SpatialItem {
         id: agents.id[lane].0,
         at: axes(|axis| (position.bits()[axis] - origin[axis]) as i32),
         tag: Tag::new(team, categories),

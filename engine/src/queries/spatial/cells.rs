@@ -1,11 +1,11 @@
-//! The cut of space into cells.
+//! The cut of space into cells. It decides which tier a point has, and otherwise only speeds things up.
 
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::base::geometry::{Aabb, Bits, Fixed, Point, axes};
 
-/// Half-open bounds, cut into cubic cells from the low corner on. A flat world is one cell deep.
+/// A uniform grid: half-open bounds, cut into cubic cells from the low corner on. A flat world is one cell deep.
 ///
 /// Cells are numbered by layer, then row, then column, with no gaps. An empty one takes no memory. Queries are quickest
 /// where a cell holds a hundred entities or so, and few entities are larger than a cell.
@@ -20,8 +20,9 @@ use crate::base::geometry::{Aabb, Bits, Fixed, Point, axes};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "(Point, Point, Fixed)", into = "(Point, Point, Fixed)")]
+#[doc(alias("spatial hash", "uniform grid"))]
 pub struct CellGrid {
-    /// The points that are in it, so its high corner is a step below the bound.
+    /// The points that are in it. Its high corner is the last such point, and so one bit below the bound.
     pub(super) inside: Aabb,
     pub(super) side: i64,
     counts: [u64; 3],
@@ -106,10 +107,10 @@ impl CellGrid {
         })
     }
 
-    /// The cells that `area` touches, once it is pressed into the grid.
+    /// The cells that `area` touches, once it is clamped to the grid.
     #[inline]
-    pub(super) fn cells(&self, area: &Aabb) -> Cells {
-        Cells { first: self.nearest_cell(area.low), last: self.nearest_cell(area.high) }
+    pub(super) fn cells(&self, area: &Aabb) -> CellRange {
+        CellRange { first: self.nearest_cell(area.low), last: self.nearest_cell(area.high) }
     }
 
     #[inline]
@@ -146,12 +147,12 @@ impl CellGrid {
 
 /// A box of cells, with both corners included.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cells {
+pub(super) struct CellRange {
     pub first: [u32; 3],
     pub last: [u32; 3],
 }
 
-impl Cells {
+impl CellRange {
     #[inline]
     pub fn counts(self) -> [u64; 3] {
         axes(|axis| u64::from(self.last[axis] - self.first[axis]) + 1)
@@ -176,7 +177,7 @@ impl Cells {
     }
 
     /// Cut across the longest side. There must be more than one cell.
-    pub fn halves(self) -> [Cells; 2] {
+    pub fn halves(self) -> [CellRange; 2] {
         let axis = (0..3).max_by_key(|&axis| self.counts()[axis]).unwrap_or_default();
         let (mut halves, middle) = ([self; 2], self.first[axis].midpoint(self.last[axis]));
         (halves[0].last[axis], halves[1].first[axis]) = (middle, middle + 1);

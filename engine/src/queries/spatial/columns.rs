@@ -1,4 +1,4 @@
-//! A game's own data about agents and entities.
+//! A game's own data about agents and entities. The values are state, and the order of their rows is not.
 //!
 //! Values are found by id and not by slot. So a re-sort, a migration and parking move none of them, and the tick costs
 //! the same however many columns there are.
@@ -7,7 +7,6 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Kind, Member};
 use crate::base::clone::clone_by_field;
@@ -15,10 +14,11 @@ use crate::base::hash;
 use crate::base::id_map::IdMap;
 use crate::{ColumnId, Error};
 
-/// The handle of a column that holds a `T` for each agent or each entity, as `Id` says.
+/// The handle of a component column, which holds a `T` for each agent or each entity, as `Id` says.
 ///
 /// It stands for the column's name, kind and size. So it stays good across a rollback, and in a simulation that is
 /// loaded.
+#[doc(alias = "component")]
 pub struct Column<Id, T> {
     id: ColumnId,
     types: PhantomData<fn(Id) -> T>,
@@ -73,19 +73,22 @@ impl<Id, T> fmt::Debug for Column<Id, T> {
 
 /// One column. Whoever has no row has the initial value.
 #[derive(Debug)]
-pub(crate) struct Values {
+pub(crate) struct ColumnValues {
     id: ColumnId,
     pub kind: Kind,
-    name: String,
-    initial: Vec<u8>,
+    pub(super) name: String,
+    pub(super) initial: Vec<u8>,
+    /// By id, its row. Rows lie packed in no particular order.
     rows: IdMap,
+    /// By row, its id.
     owners: Vec<u32>,
+    /// By row, its value.
     bytes: Vec<u8>,
 }
 
-clone_by_field!(Values { id, kind, name, initial, rows, owners, bytes });
+clone_by_field!(ColumnValues { id, kind, name, initial, rows, owners, bytes });
 
-impl Values {
+impl ColumnValues {
     pub fn value_bytes(&self) -> usize {
         self.initial.len()
     }
@@ -114,8 +117,8 @@ impl Values {
         self.bytes.copy_within(last.clone(), hole.start);
         self.bytes.truncate(last.start);
         self.owners.swap_remove(row as usize);
-        if let Some(&heir) = self.owners.get(row as usize) {
-            self.rows.insert(heir, row);
+        if let Some(&moved) = self.owners.get(row as usize) {
+            self.rows.insert(moved, row);
         }
     }
 
@@ -125,7 +128,7 @@ impl Values {
     }
 
     /// The values that are not the initial one, in no particular order.
-    fn written(&self) -> impl Iterator<Item = (u32, &[u8])> {
+    pub(super) fn written(&self) -> impl Iterator<Item = (u32, &[u8])> {
         let rows = self.owners.iter().copied().zip(self.bytes.chunks_exact(self.value_bytes()));
         rows.filter(|&(_, value)| value != self.initial)
     }
@@ -133,13 +136,13 @@ impl Values {
 
 /// Every column, in the order added.
 #[derive(Debug, Default)]
-pub(crate) struct Table {
-    columns: Vec<Values>,
+pub(crate) struct ColumnTable {
+    pub(super) columns: Vec<ColumnValues>,
 }
 
-clone_by_field!(Table { columns });
+clone_by_field!(ColumnTable { columns });
 
-impl Table {
+impl ColumnTable {
     pub fn add(&mut self, kind: Kind, name: String, initial: Vec<u8>) -> Result<ColumnId, Error> {
         Error::unless((1..=256).contains(&initial.len()), "a column's values", "1 to 256 bytes long")?;
         Error::unless((1..=256).contains(&name.len()), "a column's name", "1 to 256 bytes long")?;
@@ -147,17 +150,24 @@ impl Table {
         let id = ColumnId::of(kind, &name, initial.len());
         let is_new = self.columns.iter().all(|other| other.id != id && (other.kind, &other.name) != (kind, &name));
         Error::unless(is_new, "a column's name", "new among those of its kind")?;
-        let (rows, owners, bytes) = Default::default();
-        self.columns.push(Values { id, kind, name, initial, rows, owners, bytes });
+        self.columns.push(ColumnValues {
+            id,
+            kind,
+            name,
+            initial,
+            rows: IdMap::default(),
+            owners: Vec::new(),
+            bytes: Vec::new(),
+        });
         Ok(id)
     }
 
     #[inline]
-    pub fn get(&self, id: ColumnId) -> Result<&Values, Error> {
+    pub fn get(&self, id: ColumnId) -> Result<&ColumnValues, Error> {
         self.columns.iter().find(|column| column.id == id).ok_or(Error::UnknownColumn(id))
     }
 
-    pub fn get_mut(&mut self, id: ColumnId) -> Result<&mut Values, Error> {
+    pub fn get_mut(&mut self, id: ColumnId) -> Result<&mut ColumnValues, Error> {
         self.columns.iter_mut().find(|column| column.id == id).ok_or(Error::UnknownColumn(id))
     }
 
@@ -178,44 +188,5 @@ impl Table {
             let values = column.written().map(|(owner, value)| hash::words([owner.into(), hash::bytes(value)]));
             [column.id.0, hash::bytes(&column.initial), hash::unordered(values)]
         }))
-    }
-}
-
-/// A column by id, without its initial values, so that the bytes do not depend on the order of the rows.
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    kind: Kind,
-    name: String,
-    initial: Vec<u8>,
-    owners: Vec<u32>,
-    bytes: Vec<u8>,
-}
-
-impl Serialize for Table {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.columns.iter().map(|column| {
-            let mut owners: Vec<_> = column.written().map(|(owner, _)| owner).collect();
-            owners.sort_unstable();
-            let bytes = owners.iter().flat_map(|&owner| column.get(owner)).copied().collect();
-            Saved { kind: column.kind, name: column.name.clone(), initial: column.initial.clone(), owners, bytes }
-        }))
-    }
-}
-
-impl<'de> Deserialize<'de> for Table {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Table, D::Error> {
-        let mut table = Table::default();
-        let load = |Saved { kind, name, initial, owners, bytes }| {
-            let is_whole = owners.len().checked_mul(initial.len()) == Some(bytes.len());
-            Error::unless(
-                is_whole && owners.is_sorted_by(|a, b| a < b),
-                "a column's values",
-                "one for each id, in order",
-            )?;
-            let id = table.add(kind, name, initial)?;
-            table.get_mut(id).map(|column| column.write(&owners, &bytes))
-        };
-        Vec::deserialize(deserializer)?.into_iter().try_for_each(load).map_err(serde::de::Error::custom)?;
-        Ok(table)
     }
 }

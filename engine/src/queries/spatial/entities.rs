@@ -1,12 +1,12 @@
 //! Every entity, and the changes to them. A refused change changes nothing.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use throng_shaders::Compute;
 
 use super::Entity;
 use super::cells::CellGrid;
-use super::layout::Layout;
-use super::query::{Source, Space};
-use super::upkeep::Keeper;
+use super::layout::LooseGrid;
+use super::query::{LayoutSource, Space};
+use super::upkeep::EntityMaintenance;
 use crate::base::clone::clone_by_field;
 use crate::base::geometry::Point;
 use crate::base::hash;
@@ -15,20 +15,39 @@ use crate::base::workers::Workers;
 use crate::{EntityId, Error, Executor};
 
 #[derive(Debug)]
-pub(crate) struct Entities {
-    layout: Layout,
+pub(crate) struct EntityTable {
+    layout: LooseGrid,
     len: usize,
     next_id: u32,
 }
 
-clone_by_field!(Entities { layout, len, next_id });
+clone_by_field!(EntityTable { layout, len, next_id });
 
-impl Entities {
-    /// Even one to a cluster, so many have slots that fit 32 bits.
+impl EntityTable {
+    /// The slots of so many fit 32 bits, even if each has a cluster to itself.
     const MAX: u64 = 1 << 25;
 
-    pub fn new(grid: CellGrid) -> Entities {
-        Entities { layout: Layout::new(grid, 0), len: 0, next_id: 0 }
+    pub fn new(grid: CellGrid) -> EntityTable {
+        EntityTable { layout: LooseGrid::new(grid, 0), len: 0, next_id: 0 }
+    }
+
+    /// The entities of a save, whose ids must ascend and be below `next_id`.
+    pub(super) fn load(grid: CellGrid, next_id: u32, list: &[(u32, Entity)]) -> Result<EntityTable, Error> {
+        let ids = list.iter().map(|&(id, _)| id).chain([next_id]);
+        Error::unless(ids.is_sorted_by(|a, b| a < b), "the entities' ids", "in order and below the next")?;
+        let mut entities = EntityTable { next_id, ..EntityTable::new(grid) };
+        let workers = Workers { executor: &Executor::serial(), compute: &Compute::cpu() };
+        entities.admit(list.iter().map(|(id, entity)| (*id, entity)), &mut EntityMaintenance::default(), workers)?;
+        Ok(entities)
+    }
+
+    /// Each entity after its id, in no particular order.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (u32, Entity)> {
+        self.layout.clusters.iter().flat_map(|it| (0..it.len()).map(move |lane| (it.ids[lane], it.entity(lane))))
+    }
+
+    pub(super) fn next_id(&self) -> u32 {
+        self.next_id
     }
 
     pub fn grid(&self) -> &CellGrid {
@@ -43,14 +62,19 @@ impl Entities {
         self.slot(id).is_ok()
     }
 
-    pub fn space<'a>(&'a self, keeper: &'a Keeper, executor: &'a Executor) -> Space<'a, EntityId> {
-        Space::new(Source::Entities(&self.layout, self.len), &keeper.meter, executor)
+    pub fn space<'a>(&'a self, maintenance: &'a EntityMaintenance, executor: &'a Executor) -> Space<'a, EntityId> {
+        Space::new(LayoutSource::Entities(&self.layout, self.len), &maintenance.query_counters, executor)
     }
 
-    pub fn spawn(&mut self, new: &[Entity], keeper: &mut Keeper, workers: Workers<'_>) -> Result<Vec<EntityId>, Error> {
+    pub fn spawn(
+        &mut self,
+        new: &[Entity],
+        maintenance: &mut EntityMaintenance,
+        workers: Workers<'_>,
+    ) -> Result<Vec<EntityId>, Error> {
         let first = self.next_id;
         Error::unless_within(first as usize + new.len(), u32::MAX.into(), "entities, counting despawned ones")?;
-        self.admit((first..first + new.len() as u32).zip(new), keeper, workers)?;
+        self.admit((first..first + new.len() as u32).zip(new), maintenance, workers)?;
         self.next_id += new.len() as u32;
         Ok((first..self.next_id).map(EntityId).collect())
     }
@@ -68,7 +92,7 @@ impl Entities {
     pub fn shift(
         &mut self,
         moves: &[(EntityId, Point)],
-        keeper: &mut Keeper,
+        maintenance: &mut EntityMaintenance,
         workers: Workers<'_>,
     ) -> Result<(), Error> {
         self.check_distinct(moves.iter().map(|&(id, _)| id))?;
@@ -77,9 +101,9 @@ impl Entities {
         }
         for &(id, point) in moves {
             let slot = self.slot(id)?;
-            keeper.shift(&mut self.layout, slot, point.bits());
+            maintenance.move_one(&mut self.layout, slot, point.bits());
         }
-        keeper.settle(&mut self.layout, self.len, workers);
+        maintenance.place(&mut self.layout, self.len, workers);
         Ok(())
     }
 
@@ -87,10 +111,10 @@ impl Entities {
     pub fn shift_all(
         &mut self,
         to: impl Fn(EntityId, Point) -> Point + Sync,
-        keeper: &mut Keeper,
+        maintenance: &mut EntityMaintenance,
         workers: Workers<'_>,
     ) -> Vec<EntityId> {
-        let refused = keeper.shift_all(&mut self.layout, self.len, workers, |id, from| to(EntityId(id), from));
+        let refused = maintenance.move_all(&mut self.layout, self.len, workers, |id, from| to(EntityId(id), from));
         refused.into_iter().map(EntityId).collect()
     }
 
@@ -98,24 +122,25 @@ impl Entities {
         &mut self,
         id: EntityId,
         new: Entity,
-        keeper: &mut Keeper,
+        maintenance: &mut EntityMaintenance,
         workers: Workers<'_>,
     ) -> Result<(), Error> {
         let slot = self.slot(id)?;
-        keeper.arrivals.push(new.arrival(id.0, self.grid())?);
+        maintenance.in_transit().push(new.arrival(id.0, self.grid())?);
         self.layout.take(slot);
-        keeper.settle(&mut self.layout, self.len, workers);
+        maintenance.place(&mut self.layout, self.len, workers);
         Ok(())
     }
 
-    pub fn maintain(&mut self, keeper: &mut Keeper, workers: Workers<'_>) {
-        keeper.maintain(&mut self.layout, self.len, workers);
+    pub fn maintain(&mut self, maintenance: &mut EntityMaintenance, workers: Workers<'_>) {
+        maintenance.maintain(&mut self.layout, self.len, workers);
     }
 
-    pub fn resort(&mut self, keeper: &mut Keeper, workers: Workers<'_>) {
-        keeper.resort(&mut self.layout, self.len, workers);
+    pub fn resort(&mut self, maintenance: &mut EntityMaintenance, workers: Workers<'_>) {
+        maintenance.resort(&mut self.layout, self.len, workers);
     }
 
+    /// Of positions in the world, summed without order, so that the layout cannot show in it.
     pub fn hash(&self, executor: &Executor) -> u64 {
         let clusters = &self.layout.clusters;
         let of_cluster = |index: usize| {
@@ -123,7 +148,8 @@ impl Entities {
             hash::unordered(cluster.items().enumerate().map(|(lane, item)| {
                 let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
                 let ([x, y, z], half) = (cluster.position(lane).map(|it| it as u64), item.half.map(|it| it as u32));
-                hash::words([pair(item.id, item.tag.0), x, y, z, pair(half[0], half[1]), half[2].into()])
+                let tag = u32::from(item.tag.categories()) << 8 | u32::from(item.tag.team().0);
+                hash::words([pair(item.id, tag), x, y, z, pair(half[0], half[1]), half[2].into()])
             }))
         };
         hash::words([
@@ -136,17 +162,17 @@ impl Entities {
     fn admit<'a>(
         &mut self,
         new: impl ExactSizeIterator<Item = (u32, &'a Entity)>,
-        keeper: &mut Keeper,
+        maintenance: &mut EntityMaintenance,
         workers: Workers<'_>,
     ) -> Result<(), Error> {
         let len = self.len + new.len();
-        Error::unless_within(len, Entities::MAX, "entities at a time")?;
+        Error::unless_within(len, EntityTable::MAX, "entities at a time")?;
         for (id, entity) in new {
-            let arrival = entity.arrival(id, self.grid()).inspect_err(|_| keeper.arrivals.clear())?;
-            keeper.arrivals.push(arrival);
+            let arrival = entity.arrival(id, self.grid()).inspect_err(|_| maintenance.in_transit().clear())?;
+            maintenance.in_transit().push(arrival);
         }
         self.len = len;
-        keeper.settle_spawns(&mut self.layout, len, workers);
+        maintenance.place_spawns(&mut self.layout, len, workers);
         Ok(())
     }
 
@@ -162,40 +188,5 @@ impl Entities {
         let mut sorted: Vec<_> = ids.collect();
         sorted.sort_unstable();
         sorted.array_windows().find(|[a, b]| a == b).map_or(Ok(()), |&[id, _]| Err(Error::RepeatedEntity(id)))
-    }
-}
-
-/// By id, so that the bytes do not depend on who is stored with whom.
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    grid: CellGrid,
-    next_id: u32,
-    entities: Vec<(u32, Entity)>,
-}
-
-impl Serialize for Entities {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let clusters = self.layout.clusters.iter();
-        let mut entities: Vec<_> =
-            clusters.flat_map(|it| (0..it.len()).map(move |lane| (it.ids[lane], it.entity(lane)))).collect();
-        entities.sort_unstable_by_key(|&(id, _)| id);
-        Saved { grid: *self.grid(), next_id: self.next_id, entities }.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Entities {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Entities, D::Error> {
-        Saved::deserialize(deserializer)?.load().map_err(serde::de::Error::custom)
-    }
-}
-
-impl Saved {
-    fn load(self) -> Result<Entities, Error> {
-        let ids = self.entities.iter().map(|&(id, _)| id).chain([self.next_id]);
-        Error::unless(ids.is_sorted_by(|a, b| a < b), "the entities' ids", "in order and below the next")?;
-        let mut entities = Entities { next_id: self.next_id, ..Entities::new(self.grid) };
-        let workers = Workers { executor: &Executor::serial(), compute: &throng_shaders::Compute::cpu() };
-        entities.admit(self.entities.iter().map(|(id, entity)| (*id, entity)), &mut Keeper::default(), workers)?;
-        Ok(entities)
     }
 }

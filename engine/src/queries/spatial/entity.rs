@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cells::CellGrid;
-use super::layout::{Arrival, Item, Tag};
+use super::layout::{Incoming, SpatialItem, Tag};
 use crate::base::geometry::Point;
 use crate::{AgentId, EntityId, Error, Team};
 
@@ -48,15 +48,15 @@ impl Entity {
         Entity { categories, ..self }
     }
 
-    /// As it is stored, if it is valid.
+    /// Checks it, and converts it to the form that a layout holds.
     #[inline]
-    pub(super) fn arrival(&self, id: u32, grid: &CellGrid) -> Result<Arrival, Error> {
+    pub(super) fn arrival(&self, id: u32, grid: &CellGrid) -> Result<Incoming, Error> {
         let half = self.half_extents.bits();
         let is_valid = half.iter().all(|half| (0..=CellGrid::MAX_LENGTH.0).contains(half));
         Error::unless(is_valid, "an entity's half extents", "from 0 to 4,096")?;
         let (cell, at) = grid.locate(self.position.bits()).ok_or(Error::OutsideGrid(self.position))?;
         let tag = Tag::new(self.team, self.categories);
-        Ok(Arrival { cell, item: Item { id, at, tag, half: half.map(|half| half as i32) } })
+        Ok(Incoming { cell, item: SpatialItem { id, at, tag, half: half.map(|half| half as i32) } })
     }
 }
 

@@ -1,12 +1,12 @@
-//! A game's own work in the tick.
+//! A game's own work in the tick. It decides the values of columns, and nothing else.
 
 use std::fmt;
 
 use bytemuck::Pod;
 
-use super::columns::Values;
-use super::layout::Cluster;
-use super::{CellGrid, Column, Kind, Member, Point, Space, Table, Tier, Tiers};
+use super::columns::ColumnValues;
+use super::layout::SpatialCluster;
+use super::{CellGrid, Column, ColumnTable, Kind, Member, Point, Space, Tier, Tiers};
 use crate::base::direction::set_bits;
 use crate::base::simd::LANES;
 use crate::{AgentId, ColumnId, EntityId, Error, Team};
@@ -14,9 +14,10 @@ use crate::{AgentId, ColumnId, EntityId, Error, Team};
 /// Clusters that one thread takes at a time.
 const BLOCK_CLUSTERS: usize = 16;
 
-type Body = dyn Fn(&Surroundings<'_>, &Values, &Cluster, u64, &mut Changes) + Send + Sync;
+type JobBody = dyn Fn(&Surroundings<'_>, &ColumnValues, &SpatialCluster, u64, &mut ColumnWrites) + Send + Sync;
 
-/// Code that runs after the moves of each tick, on all clusters in parallel, and writes one [`Column`].
+/// A game's own system: code that runs after the moves of each tick, on all clusters in parallel,
+/// and writes one [`Column`].
 ///
 /// ```
 /// # use throng::{Agent, AgentId, Simulation, Team, spatial::{Filter, Job, Query}};
@@ -36,19 +37,20 @@ type Body = dyn Fn(&Surroundings<'_>, &Values, &Cluster, u64, &mut Changes) + Se
 /// Who shares a cluster is not state, so **a member's new value must not depend on which others come with it**. All
 /// that a job reads through its [`Surroundings`] is as it was before the job. Parked agents are left out.
 #[must_use]
+#[doc(alias = "system")]
 pub struct Job {
     pub(crate) name: &'static str,
     column: ColumnId,
-    /// A bit for each.
+    /// A bit for each tier that it runs in.
     tiers: u8,
     pub(crate) period_ticks: u32,
-    body: Box<Body>,
-    blocks: Vec<Changes>,
+    body: Box<JobBody>,
+    blocks: Vec<ColumnWrites>,
 }
 
 /// New values, to be written once the job has run everywhere.
 #[derive(Default)]
-struct Changes {
+struct ColumnWrites {
     owners: Vec<u32>,
     bytes: Vec<u8>,
 }
@@ -61,15 +63,16 @@ pub struct Members<'a, Id> {
     teams: &'a [Team],
 }
 
-/// What a [`Job`] can read.
+/// The context of a [`Job`]: all that it can read.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "context")]
 pub struct Surroundings<'a> {
     pub(crate) tick: u64,
     pub(crate) agents: Space<'a, AgentId>,
     pub(crate) entities: Space<'a, EntityId>,
     pub(crate) grid: &'a CellGrid,
     pub(crate) tiers: &'a Tiers,
-    pub(crate) table: &'a Table,
+    pub(crate) table: &'a ColumnTable,
 }
 
 impl Job {
@@ -79,7 +82,11 @@ impl Job {
         column: Column<Id, T>,
         body: impl Fn(&Surroundings<'_>, Members<'_, Id>, &mut [T]) + Send + Sync + 'static,
     ) -> Job {
-        let body = move |around: &Surroundings<'_>, old: &Values, cluster: &Cluster, lanes, changes: &mut Changes| {
+        let body = move |around: &Surroundings<'_>,
+                         old: &ColumnValues,
+                         cluster: &SpatialCluster,
+                         lanes,
+                         changes: &mut ColumnWrites| {
             let (mut ids, mut before) = ([0; LANES], [T::zeroed(); LANES]);
             let (mut positions, mut teams) = ([Point::default(); LANES], [Team::default(); LANES]);
             for (index, lane) in set_bits(lanes).enumerate() {
@@ -122,12 +129,12 @@ impl Job {
         let source = if old.kind == Kind::Agents { around.agents.source } else { around.entities.source };
         let blocks: Vec<_> = source.as_stored().clusters.chunks(BLOCK_CLUSTERS).collect();
         let (period, turn) = (self.period_ticks, (around.tick % u64::from(self.period_ticks)) as u32);
-        let is_due = |cluster: &Cluster, lane: usize| {
+        let is_due = |cluster: &SpatialCluster, lane: usize| {
             let tier = || around.tier(Point::from_bits(cluster.position(lane)));
             (period == 1 || cluster.ids[lane] % period == turn)
                 && (self.tiers == u8::MAX || self.tiers >> tier() as u8 & 1 != 0)
         };
-        self.blocks.resize_with(blocks.len(), Changes::default);
+        self.blocks.resize_with(blocks.len(), ColumnWrites::default);
         around.agents.executor.for_each(&mut self.blocks, |index, changes| {
             for cluster in blocks[index] {
                 match (0..cluster.len()).fold(0, |lanes, lane| lanes | u64::from(is_due(cluster, lane)) << lane) {
@@ -139,9 +146,9 @@ impl Job {
     }
 
     /// Writes what [`run`](Self::run) found.
-    pub(crate) fn commit(&mut self, table: &mut Table) {
+    pub(crate) fn commit(&mut self, table: &mut ColumnTable) {
         let Ok(column) = table.get_mut(self.column) else { return };
-        for Changes { owners, bytes } in &mut self.blocks {
+        for ColumnWrites { owners, bytes } in &mut self.blocks {
             column.write(owners, bytes);
             owners.clear();
             bytes.clear();

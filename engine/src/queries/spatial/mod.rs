@@ -19,15 +19,16 @@ mod additions;
 mod agent_index;
 mod cells;
 mod columns;
-mod eights;
 mod entities;
 mod entity;
 mod job;
 mod layout;
 mod query;
 mod store;
+mod stored;
 mod tiers;
 pub(crate) mod upkeep;
+mod vectors;
 
 pub use cells::CellGrid;
 pub use columns::Column;
@@ -41,7 +42,7 @@ pub use crate::base::geometry::{Aabb, Fixed, Frustum, Plane, Point};
 
 pub(crate) use additions::Additions;
 pub(crate) use agent_index::AgentIndex;
-use columns::Table;
-use entities::Entities;
+use columns::ColumnTable;
+use entities::EntityTable;
 use tiers::Tiers;
-pub(crate) use upkeep::Keeper;
+pub(crate) use upkeep::EntityMaintenance;

@@ -3,12 +3,12 @@
 use throng_shaders::Compute;
 
 use super::upkeep::{Upkeep, UpkeepCounters};
-use super::{CellGrid, Entities, Entity, Keeper, Point, Space};
+use super::{CellGrid, Entity, EntityMaintenance, EntityTable, Point, Space};
 use crate::base::workers::Workers;
 use crate::{Backend, EntityId, Error, Executor};
 
-/// Moving points and boxes, and queries over them. It is what a [`Simulation`](crate::Simulation) keeps its entities
-/// in, for use on its own.
+/// A spatial index of moving points and boxes. It is what a [`Simulation`](crate::Simulation) keeps its entities in,
+/// for use on its own.
 ///
 /// ```
 /// use throng::spatial::{CellGrid, Entity, Point, Store};
@@ -24,9 +24,10 @@ use crate::{Backend, EntityId, Error, Executor};
 /// Queries see every change at once. A call that is refused changes nothing, and a bulk one applies whole or not at
 /// all.
 #[derive(Debug)]
+#[doc(alias("spatial index", "loose grid"))]
 pub struct Store {
-    entities: Entities,
-    keeper: Keeper,
+    entities: EntityTable,
+    maintenance: EntityMaintenance,
     executor: Executor,
     compute: Compute,
 }
@@ -35,12 +36,17 @@ impl Store {
     /// An empty store, on rayon's global pool and the CPU.
     pub fn new(grid: CellGrid) -> Store {
         let compute = Compute::cpu();
-        Store { entities: Entities::new(grid), keeper: Keeper::default(), executor: Executor::default(), compute }
+        Store {
+            entities: EntityTable::new(grid),
+            maintenance: EntityMaintenance::default(),
+            executor: Executor::default(),
+            compute,
+        }
     }
 
     /// Reads and queries the entities.
     pub fn entities(&self) -> Space<'_, EntityId> {
-        self.entities.space(&self.keeper, &self.executor)
+        self.entities.space(&self.maintenance, &self.executor)
     }
 
     /// Adds an entity.
@@ -56,7 +62,7 @@ impl Store {
     /// # Errors
     /// As for [`spawn`](Self::spawn).
     pub fn spawn_all(&mut self, new: impl IntoIterator<Item = Entity>) -> Result<Vec<EntityId>, Error> {
-        self.with(|entities, keeper, workers| entities.spawn(&Vec::from_iter(new), keeper, workers))
+        self.with(|entities, maintenance, workers| entities.spawn(&Vec::from_iter(new), maintenance, workers))
     }
 
     /// Removes an entity. Its id is never used again.
@@ -80,7 +86,7 @@ impl Store {
     /// # Errors
     /// [`Error::UnknownEntity`] or [`Error::OutsideGrid`].
     pub fn move_to(&mut self, id: EntityId, to: impl Into<Point>) -> Result<(), Error> {
-        self.with(|entities, keeper, workers| entities.shift(&[(id, to.into())], keeper, workers))
+        self.with(|entities, maintenance, workers| entities.shift(&[(id, to.into())], maintenance, workers))
     }
 
     /// Moves entities. To move most of them, [`update_all`](Self::update_all) is quicker.
@@ -88,14 +94,14 @@ impl Store {
     /// # Errors
     /// [`Error::UnknownEntity`], [`Error::RepeatedEntity`] or [`Error::OutsideGrid`].
     pub fn move_all(&mut self, moves: impl IntoIterator<Item = (EntityId, Point)>) -> Result<(), Error> {
-        self.with(|entities, keeper, workers| entities.shift(&Vec::from_iter(moves), keeper, workers))
+        self.with(|entities, maintenance, workers| entities.shift(&Vec::from_iter(moves), maintenance, workers))
     }
 
     /// Moves every entity to where `to` says, given its id and position. The calls are parallel, in no set order.
     ///
     /// Those who would leave the grid stay where they were. Their ids are returned, in order.
     pub fn update_all(&mut self, to: impl Fn(EntityId, Point) -> Point + Sync) -> Vec<EntityId> {
-        self.with(|entities, keeper, workers| entities.shift_all(to, keeper, workers))
+        self.with(|entities, maintenance, workers| entities.shift_all(to, maintenance, workers))
     }
 
     /// Changes anything about an entity but its id.
@@ -103,18 +109,18 @@ impl Store {
     /// # Errors
     /// [`Error::UnknownEntity`], [`Error::OutsideGrid`], or [`Error::Invalid`] for extents out of range.
     pub fn replace(&mut self, id: EntityId, new: Entity) -> Result<(), Error> {
-        self.with(|entities, keeper, workers| entities.replace(id, new, keeper, workers))
+        self.with(|entities, maintenance, workers| entities.replace(id, new, maintenance, workers))
     }
 
     /// Does one tick's [upkeep](Upkeep). Without it queries stay right, and grow slower.
     pub fn maintain(&mut self) {
-        self.with(Entities::maintain);
+        self.with(EntityTable::maintain);
         self.compute.submit();
     }
 
     /// Sorts the whole grid now, whatever that costs.
     pub fn resort(&mut self) {
-        self.with(Entities::resort);
+        self.with(EntityTable::resort);
     }
 
     /// Replaces the upkeep's settings.
@@ -122,12 +128,12 @@ impl Store {
     /// # Errors
     /// [`Error::Invalid`] if a setting is out of range.
     pub fn set_upkeep(&mut self, upkeep: Upkeep) -> Result<(), Error> {
-        self.keeper.set(upkeep)
+        self.maintenance.set(upkeep)
     }
 
     /// What upkeep and queries have done.
     pub fn upkeep_counters(&self) -> UpkeepCounters {
-        self.keeper.counters()
+        self.maintenance.counters()
     }
 
     /// Chooses the threads.
@@ -153,7 +159,7 @@ impl Store {
         self.entities.hash(&self.executor)
     }
 
-    fn with<R>(&mut self, change: impl FnOnce(&mut Entities, &mut Keeper, Workers<'_>) -> R) -> R {
-        change(&mut self.entities, &mut self.keeper, Workers { executor: &self.executor, compute: &self.compute })
+    fn with<R>(&mut self, change: impl FnOnce(&mut EntityTable, &mut EntityMaintenance, Workers<'_>) -> R) -> R {
+        change(&mut self.entities, &mut self.maintenance, Workers { executor: &self.executor, compute: &self.compute })
     }
 }

@@ -1,6 +1,4 @@
-//! How much attention each cell gets from a game's jobs.
-
-use std::collections::BTreeMap;
+//! How much attention each cell gets from a game's jobs. Tiers are state.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -15,6 +13,7 @@ use crate::base::hash;
 /// movement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("LOD", "level of detail"))]
 pub enum Tier {
     /// Every cell's at first.
     #[default]
@@ -27,12 +26,12 @@ pub enum Tier {
     Dormant,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Saved", into = "Saved")]
+/// The tier of every cell.
+#[derive(Debug, Default)]
 pub(crate) struct Tiers {
-    usual: Tier,
-    /// The cells that have another.
-    others: FxHashMap<u32, Tier>,
+    pub(super) usual: Tier,
+    /// By key, the cells whose tier is not the usual one.
+    pub(super) others: FxHashMap<u32, Tier>,
 }
 
 clone_by_field!(Tiers { usual, others });
@@ -40,7 +39,7 @@ clone_by_field!(Tiers { usual, others });
 impl Tiers {
     const MAX_CELLS: u64 = 1 << 22;
 
-    /// That of the nearest cell.
+    /// The tier of the cell nearest to a point.
     #[inline]
     pub fn at(&self, grid: &CellGrid, point: Point) -> Tier {
         if self.others.is_empty() {
@@ -83,20 +82,5 @@ impl Tiers {
     /// Whether what was loaded could have been made on this grid.
     pub fn fit(&self, grid: &CellGrid) -> bool {
         self.others.iter().all(|(&key, &tier)| u64::from(key) < grid.cell_count() && tier != self.usual)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Saved(Tier, BTreeMap<u32, Tier>);
-
-impl From<Tiers> for Saved {
-    fn from(tiers: Tiers) -> Saved {
-        Saved(tiers.usual, tiers.others.into_iter().collect())
-    }
-}
-
-impl From<Saved> for Tiers {
-    fn from(Saved(usual, others): Saved) -> Tiers {
-        Tiers { usual, others: others.into_iter().collect() }
     }
 }

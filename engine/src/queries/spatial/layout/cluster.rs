@@ -1,16 +1,16 @@
-//! Up to 64 boxes of one cell, by column.
+//! Up to 64 boxes of one cell, as a structure of arrays.
 
 use std::mem::offset_of;
 
 use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
 
-use super::{Item, Row, Tag};
+use super::{AlignedItem, SpatialItem, Tag};
 use crate::base::geometry::{Aabb, Bits, Point, axes};
 use crate::base::prefetch::prefetch_part;
 use crate::base::simd::LANES;
 use crate::queries::spatial::Entity;
-use crate::queries::spatial::eights::{EIGHT, eight, load, transpose, vectorised};
+use crate::queries::spatial::vectors::{VECTOR_LANES, array_of_8, load, transpose, vectorised};
 
 /// The end of a cell's chain of clusters.
 pub(in crate::queries::spatial) const NONE: u32 = u32::MAX;
@@ -18,13 +18,14 @@ pub(in crate::queries::spatial) const NONE: u32 = u32::MAX;
 /// The first cache line holds all that a query needs in order to skip the rest.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
-pub(in crate::queries::spatial) struct Cluster {
+pub(in crate::queries::spatial) struct SpatialCluster {
     /// The corner of its cell.
     pub origin: Bits,
     /// A box around its items, from the origin.
     pub low: [i32; 3],
     pub high: [i32; 3],
     pub cell: u32,
+    /// The clusters before and after it in its cell.
     pub previous: u32,
     pub next: u32,
     len: u8,
@@ -36,13 +37,14 @@ pub(in crate::queries::spatial) struct Cluster {
     pub is_slack: bool,
 
     pub ids: [u32; LANES],
+    /// The centres from the origin, by axis.
     pub at: [[i32; LANES]; 3],
     pub tags: [Tag; LANES],
     half: [[i32; LANES]; 3],
 }
 
-impl Cluster {
-    pub const EMPTY: Cluster = Cluster {
+impl SpatialCluster {
+    pub const EMPTY: SpatialCluster = SpatialCluster {
         origin: [0; 3],
         low: [0; 3],
         high: [0; 3],
@@ -76,13 +78,13 @@ impl Cluster {
     }
 
     #[inline]
-    pub fn get(&self, lane: usize) -> Item {
+    pub fn get(&self, lane: usize) -> SpatialItem {
         let (at, half) = (axes(|axis| self.at[axis][lane]), axes(|axis| self.half()[axis][lane]));
-        Item { id: self.ids[lane], at, tag: self.tags[lane], half }
+        SpatialItem { id: self.ids[lane], at, tag: self.tags[lane], half }
     }
 
     #[inline]
-    pub fn items(&self) -> impl Iterator<Item = Item> {
+    pub fn items(&self) -> impl Iterator<Item = SpatialItem> {
         (0..self.len()).map(|lane| self.get(lane))
     }
 
@@ -92,7 +94,7 @@ impl Cluster {
     }
 
     pub fn entity(&self, lane: usize) -> Entity {
-        let Item { tag, half, .. } = self.get(lane);
+        let SpatialItem { tag, half, .. } = self.get(lane);
         let [position, half_extents] = [self.position(lane), half.map(i64::from)].map(Point::from_bits);
         Entity { position, half_extents, team: tag.team(), categories: tag.categories() }
     }
@@ -116,14 +118,14 @@ impl Cluster {
 
     /// The sides that its box would have with one more item.
     #[inline]
-    pub fn sides_with(&self, item: &Item) -> [u32; 3] {
+    pub fn sides_with(&self, item: &SpatialItem) -> [u32; 3] {
         let (low, high) = item.corners();
         axes(|axis| self.high[axis].max(high[axis]).abs_diff(self.low[axis].min(low[axis])))
     }
 
-    /// Leaves the box as it is.
+    /// Writes a lane, and leaves the cluster's box as it is.
     #[inline]
-    fn set(&mut self, lane: usize, item: &Item) {
+    fn set(&mut self, lane: usize, item: &SpatialItem) {
         (self.ids[lane], self.tags[lane]) = (item.id, item.tag);
         (0..3).for_each(|axis| self.at[axis][lane] = item.at[axis]);
         if !self.has_extents && item.half != [0; 3] {
@@ -136,18 +138,18 @@ impl Cluster {
 
     /// Replaces the items with the first `len` that `item` gives, and fits the box to them.
     #[inline]
-    pub fn fill(&mut self, len: usize, item: impl Fn(usize) -> Item) {
+    pub fn fill(&mut self, len: usize, item: impl Fn(usize) -> SpatialItem) {
         self.len = len as u8;
         self.has_extents = vectorised!(simd => {
             let mut extents = i32x8::splat(simd, 0);
-            for start in (0..len.min(LANES)).step_by(EIGHT) {
-                let columns = transpose(eight(
+            for start in (0..len.min(LANES)).step_by(VECTOR_LANES) {
+                let columns = transpose(array_of_8(
                     #[inline(always)]
                     |lane| i32x8::load_array(simd, bytemuck::cast(item((start + lane).min(len - 1)))),
                 ));
                 extents |= columns[5] | columns[6] | columns[7];
                 for (column, values) in self.columns_mut().into_iter().zip(columns) {
-                    values.store_slice(&mut column[start..start + EIGHT]);
+                    values.store_slice(&mut column[start..start + VECTOR_LANES]);
                 }
             }
             extents.simd_gt(0).any_true()
@@ -157,18 +159,18 @@ impl Cluster {
 
     /// Copies out the items. `items` must be as long as the cluster.
     #[inline(always)]
-    pub fn copy_to<S: Simd>(&self, simd: S, items: &mut [Row]) {
+    pub fn copy_to<S: Simd>(&self, simd: S, items: &mut [AlignedItem]) {
         let (ids, tags) = (bytemuck::cast_ref(&self.ids), bytemuck::cast_ref(&self.tags));
         let ([x, y, z], [a, b, c]) = (&self.at, self.half());
-        let columns: [&[i32; LANES]; EIGHT] = [ids, x, y, z, tags, a, b, c];
-        for (start, items) in (0..LANES).step_by(EIGHT).zip(items.chunks_mut(EIGHT)) {
-            let rows = transpose(eight(
+        let columns: [&[i32; LANES]; VECTOR_LANES] = [ids, x, y, z, tags, a, b, c];
+        for (start, items) in (0..LANES).step_by(VECTOR_LANES).zip(items.chunks_mut(VECTOR_LANES)) {
+            let rows = transpose(array_of_8(
                 #[inline(always)]
-                |index| load(simd, columns[index], start / EIGHT),
+                |index| load(simd, columns[index], start / VECTOR_LANES),
             ));
             for (index, row) in rows.into_iter().enumerate() {
                 if let Some(item) = items.get_mut(index) {
-                    *item = Row(bytemuck::cast(row.to_array()));
+                    *item = AlignedItem(bytemuck::cast(row.to_array()));
                 }
             }
         }
@@ -176,20 +178,23 @@ impl Cluster {
 
     /// In the order of an item's fields.
     #[inline(always)]
-    fn columns_mut(&mut self) -> [&mut [i32; LANES]; EIGHT] {
+    fn columns_mut(&mut self) -> [&mut [i32; LANES]; VECTOR_LANES] {
         let ([x, y, z], [a, b, c]) = (&mut self.at, &mut self.half);
         [bytemuck::cast_mut(&mut self.ids), x, y, z, bytemuck::cast_mut(&mut self.tags), a, b, c]
     }
 
-    /// Starts loading the ids, and the centres on the plane.
+    /// Starts loading the ids, and the `x` and `y` of the centres.
     #[inline]
     pub fn prefetch(&self) {
-        prefetch_part(self, offset_of!(Cluster, ids)..offset_of!(Cluster, at) + size_of::<[[i32; LANES]; 2]>());
+        prefetch_part(
+            self,
+            offset_of!(SpatialCluster, ids)..offset_of!(SpatialCluster, at) + size_of::<[[i32; LANES]; 2]>(),
+        );
     }
 
     /// Adds an item, for which there must be room, and returns its lane.
     #[inline]
-    pub fn push(&mut self, item: &Item) -> usize {
+    pub fn push(&mut self, item: &SpatialItem) -> usize {
         if self.len == 0 {
             ((self.low, self.high), self.has_extents) = (item.corners(), false);
         }
@@ -199,9 +204,9 @@ impl Cluster {
         self.len() - 1
     }
 
-    /// Fills the lane with the last item.
+    /// Takes an item out, and fills its lane with the last one.
     #[inline]
-    pub fn swap_remove(&mut self, lane: usize) -> Item {
+    pub fn swap_remove(&mut self, lane: usize) -> SpatialItem {
         let item = self.get(lane);
         (self.len, self.is_slack) = (self.len - 1, true);
         self.set(lane, &self.get(self.len()));
@@ -224,12 +229,12 @@ impl Cluster {
     /// Makes the box as small as it can be.
     pub fn fit(&mut self) {
         vectorised!(simd => {
-            let lanes = i32x8::load_array(simd, eight(|lane| lane as i32));
+            let lanes = i32x8::load_array(simd, array_of_8(|lane| lane as i32));
             for axis in 0..3 {
                 let (mut low, mut high) = (i32x8::splat(simd, i32::MAX), i32x8::splat(simd, i32::MIN));
-                for index in 0..LANES / EIGHT {
+                for index in 0..LANES / VECTOR_LANES {
                     let (at, half) = (load(simd, &self.at[axis], index), load(simd, &self.half()[axis], index));
-                    let is_used = lanes.simd_lt(i32::from(self.len) - (index * EIGHT) as i32);
+                    let is_used = lanes.simd_lt(i32::from(self.len) - (index * VECTOR_LANES) as i32);
                     (low, high) = (is_used.select(low.min(at - half), low), is_used.select(high.max(at + half), high));
                 }
                 (self.low[axis], self.high[axis]) = (low.reduce_min(), high.reduce_max());

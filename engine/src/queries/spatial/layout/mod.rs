@@ -1,22 +1,23 @@
-//! Boxes in clusters, and clusters in cells: what every query runs on.
+//! Boxes in clusters, and clusters in cells: the loose grid that every query runs on.
 //!
 //! An item belongs to a cell near its centre, and each cluster has a box around its items. Queries rely on those boxes
-//! and on `reach` alone, so upkeep may arrange the items in any way without changing an answer.
+//! and on `reach` alone, so upkeep may arrange the items in any way without changing an answer. The arrangement only
+//! speeds things up.
 
 mod cluster;
 mod curve;
 mod item;
-mod sieves;
+mod overlap;
 mod sorter;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use cluster::Cluster;
 use cluster::NONE;
-pub(super) use curve::{Curve, Keying};
-use item::Row;
-pub(super) use item::{Arrival, Item, Tag};
-pub(super) use sorter::{FILL, Sorter};
+pub(super) use cluster::SpatialCluster;
+pub(super) use curve::{MortonCurve, SortKeys};
+use item::AlignedItem;
+pub(super) use item::{Incoming, SpatialItem, Tag};
+pub(super) use sorter::{FILL, GridSorter};
 
 use super::cells::CellGrid;
 use crate::base::clone::clone_by_field;
@@ -24,28 +25,37 @@ use crate::base::id_map::IdMap;
 use crate::base::slot::Slot;
 
 #[derive(Debug)]
-pub(super) struct Layout {
+pub(super) struct LooseGrid {
     pub grid: CellGrid,
     /// How much larger than its box an item is to rays, boxes and frusta.
     pub skin: i64,
-    /// The empty ones are `free`.
-    pub clusters: Vec<Cluster>,
+    /// Those that are empty are listed in `free`.
+    pub clusters: Vec<SpatialCluster>,
     free: Vec<u32>,
-    /// The first cluster of each cell that has any.
+    /// The first cluster of each cell that has any. The others follow in a doubly linked list.
     cells: FxHashMap<u32, u32>,
     /// No cluster sticks further out of its cell, except the wide ones.
     pub reach: i64,
+    /// The clusters that stick out by more than a cell, or belong to none. Every query looks at them.
     pub wide: Vec<u32>,
-    /// By id. The agents' layouts do without.
+    /// Each item's slot, by id. The agents' layouts leave it empty, since their store has its own.
     pub slots: IdMap,
 }
 
-clone_by_field!(Layout { grid, skin, clusters, free, cells, reach, wide, slots });
+clone_by_field!(LooseGrid { grid, skin, clusters, free, cells, reach, wide, slots });
 
-impl Layout {
-    pub fn new(grid: CellGrid, skin: i64) -> Layout {
-        let (clusters, free, cells, reach, wide, slots) = Default::default();
-        Layout { grid, skin, clusters, free, cells, reach, wide, slots }
+impl LooseGrid {
+    pub fn new(grid: CellGrid, skin: i64) -> LooseGrid {
+        LooseGrid {
+            grid,
+            skin,
+            clusters: Vec::new(),
+            free: Vec::new(),
+            cells: FxHashMap::default(),
+            reach: 0,
+            wide: Vec::new(),
+            slots: IdMap::default(),
+        }
     }
 
     /// Empties a layout that has no slots, and keeps its memory.
@@ -64,17 +74,22 @@ impl Layout {
 
     /// A cell's clusters, with their indices.
     #[inline]
-    pub fn in_cell(&self, cell: u32) -> impl Iterator<Item = (usize, &Cluster)> + Clone {
+    pub fn in_cell(&self, cell: u32) -> impl Iterator<Item = (usize, &SpatialCluster)> + Clone {
         self.chain(self.cells.get(&cell).copied().unwrap_or(NONE))
     }
 
     /// The clusters of one cell, from this one on.
     #[inline]
-    pub fn chain(&self, mut index: u32) -> impl Iterator<Item = (usize, &Cluster)> + Clone {
+    pub fn chain(&self, mut index: u32) -> impl Iterator<Item = (usize, &SpatialCluster)> + Clone {
         std::iter::from_fn(move || {
             let cluster = self.clusters.get(index as usize)?;
             Some((std::mem::replace(&mut index, cluster.next) as usize, cluster))
         })
+    }
+
+    /// A box's longest side, as a fraction of the cell.
+    pub fn extent(&self, sides: [u32; 3]) -> f32 {
+        sides[0].max(sides[1]).max(sides[2]) as f32 / self.grid.side as f32
     }
 
     /// The first cluster of each cell, in storage order.
@@ -85,7 +100,7 @@ impl Layout {
     /// Gives a cell another cluster, which the caller must put something in.
     pub fn open(&mut self, cell: u32) -> usize {
         let index = self.free.pop().unwrap_or_else(|| {
-            self.clusters.push(Cluster::EMPTY);
+            self.clusters.push(SpatialCluster::EMPTY);
             self.clusters.len() as u32 - 1
         });
         let next = self.cells.insert(cell, index).unwrap_or(NONE);
@@ -100,7 +115,7 @@ impl Layout {
 
     /// Frees a cluster that has become empty.
     pub fn close(&mut self, index: usize) {
-        let Cluster { cell, previous, next, .. } = self.clusters[index];
+        let SpatialCluster { cell, previous, next, .. } = self.clusters[index];
         match (previous, next) {
             (NONE, NONE) => drop(self.cells.remove(&cell)),
             (NONE, _) => drop(self.cells.insert(cell, next)),
@@ -117,14 +132,14 @@ impl Layout {
 
     /// Adds an item to a cluster with room.
     #[inline]
-    pub fn put(&mut self, index: usize, item: &Item) {
+    pub fn put(&mut self, index: usize, item: &SpatialItem) {
         let lane = self.clusters[index].push(item);
         self.slots.insert(item.id, Slot::new(index, lane).0);
         self.note_bounds(index);
     }
 
-    /// Takes an item out. Its id leads nowhere useful until it is put back or forgotten.
-    pub fn take(&mut self, slot: Slot) -> Item {
+    /// Takes an item out. Its entry in `slots` is stale until it is put back, or the entry is removed.
+    pub fn take(&mut self, slot: Slot) -> SpatialItem {
         let cluster = &mut self.clusters[slot.cluster()];
         let item = cluster.swap_remove(slot.lane());
         self.slots.insert(cluster.ids[slot.lane()], slot.0);
@@ -134,7 +149,7 @@ impl Layout {
         item
     }
 
-    /// Makes the ids in a cluster lead to it.
+    /// Updates `slots` for all items of a cluster.
     pub fn point_to(&mut self, index: usize) {
         let cluster = &self.clusters[index];
         for (lane, &id) in cluster.ids[..cluster.len()].iter().enumerate() {
@@ -175,4 +190,9 @@ impl Layout {
             }
         }
     }
+}
+
+/// How many items some clusters hold.
+pub(super) fn population<'a>(clusters: impl Iterator<Item = (usize, &'a SpatialCluster)>) -> usize {
+    clusters.map(|(_, cluster)| cluster.len()).sum()
 }

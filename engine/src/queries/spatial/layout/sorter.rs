@@ -1,15 +1,15 @@
-//! The whole-grid re-sort: by cell, and along the curve within each.
+//! The whole-grid re-sort: by cell, and along the Morton curve within each. It only speeds things up.
 
 use std::ops::Range;
 
 use fearless_simd::Simd;
 use throng_jobs::Work;
 
-use super::{Arrival, Cluster, Keying, Layout, NONE, Row};
+use super::{AlignedItem, Incoming, LooseGrid, NONE, SortKeys, SpatialCluster};
 use crate::base::prefetch::prefetch;
 use crate::base::simd::{LANES, each_lane};
 use crate::base::workers::Workers;
-use crate::queries::spatial::eights::vectorised;
+use crate::queries::spatial::vectors::vectorised;
 
 /// A sort puts at most so many in a cluster, which leaves room for arrivals.
 pub(in crate::queries::spatial) const FILL: usize = LANES * 7 / 8;
@@ -19,53 +19,53 @@ const BLOCK_CLUSTERS: usize = 64;
 
 /// Working memory. Items are listed whole, so that fetching one in the new order touches one cache line.
 #[derive(Debug, Default)]
-pub(in crate::queries::spatial) struct Sorter {
-    items: Vec<Row>,
+pub(in crate::queries::spatial) struct GridSorter {
+    items: Vec<AlignedItem>,
     cells: Vec<u32>,
     keys: Vec<u32>,
     /// Each new cluster's cell, and its part of the order.
     runs: Vec<(u32, Range<usize>)>,
 }
 
-impl Sorter {
-    /// Deals the layout's items and the arrivals out to clusters afresh. It leaves the slots as they were.
-    pub fn sort(&mut self, layout: &mut Layout, arrivals: &[Arrival], workers: Workers<'_>) {
-        let keying = Keying::new(&layout.grid);
-        self.list(layout, arrivals, keying, workers);
-        let order = self.order(keying, workers);
+impl GridSorter {
+    /// Puts the layout's items and the arrivals into new clusters. The caller must update the slots.
+    pub fn sort(&mut self, layout: &mut LooseGrid, arrivals: &[Incoming], workers: Workers<'_>) {
+        let sort_keys = SortKeys::new(&layout.grid);
+        self.list(layout, arrivals, sort_keys, workers);
+        let order = self.order(sort_keys, workers);
         self.cut(&order);
-        self.deal(layout, &order, workers);
+        self.fill_clusters(layout, &order, workers);
     }
 
-    fn list(&mut self, layout: &Layout, arrivals: &[Arrival], keying: Keying, workers: Workers<'_>) {
-        let count = |clusters: &[Cluster]| clusters.iter().map(Cluster::len).sum::<usize>();
+    fn list(&mut self, layout: &LooseGrid, arrivals: &[Incoming], sort_keys: SortKeys, workers: Workers<'_>) {
+        let count = |clusters: &[SpatialCluster]| clusters.iter().map(SpatialCluster::len).sum::<usize>();
         let total = count(&layout.clusters) + arrivals.len();
-        self.items.resize(total, Row::default());
+        self.items.resize(total, AlignedItem::default());
         self.cells.resize(total, 0);
         self.keys.resize(total, 0);
-        let mut rest = Listing { items: &mut self.items, cells: &mut self.cells, keys: &mut self.keys };
-        let stayers = layout.clusters.chunks(BLOCK_CLUSTERS).map(|clusters| (clusters, &[][..]));
-        let comers = arrivals.chunks(BLOCK_CLUSTERS * LANES).map(|arrivals| (&[][..], arrivals));
-        let mut blocks: Vec<_> = stayers
-            .chain(comers)
+        let mut rest = SortLists { items: &mut self.items, cells: &mut self.cells, keys: &mut self.keys };
+        let present = layout.clusters.chunks(BLOCK_CLUSTERS).map(|clusters| (clusters, &[][..]));
+        let incoming = arrivals.chunks(BLOCK_CLUSTERS * LANES).map(|arrivals| (&[][..], arrivals));
+        let mut blocks: Vec<_> = present
+            .chain(incoming)
             .map(|(clusters, arrivals)| (clusters, arrivals, rest.split_off(count(clusters) + arrivals.len())))
             .collect();
-        workers.executor.for_each(&mut blocks, |_, (clusters, arrivals, listing)| {
+        workers.executor.for_each(&mut blocks, |_, (clusters, arrivals, lists)| {
             for cluster in *clusters {
-                vectorised!(simd => list_cluster(simd, cluster, keying, listing.split_off(cluster.len())));
+                vectorised!(simd => list_cluster(simd, cluster, sort_keys, lists.split_off(cluster.len())));
             }
-            for (index, &Arrival { cell, item }) in arrivals.iter().enumerate() {
-                (listing.items[index], listing.cells[index]) = (Row(item), cell);
-                listing.keys[index] = keying.key(cell, item.at);
+            for (index, &Incoming { cell, item }) in arrivals.iter().enumerate() {
+                (lists.items[index], lists.cells[index]) = (AlignedItem(item), cell);
+                lists.keys[index] = sort_keys.key(cell, item.at);
             }
         });
     }
 
-    fn order(&mut self, keying: Keying, workers: Workers<'_>) -> Vec<u32> {
+    fn order(&mut self, sort_keys: SortKeys, workers: Workers<'_>) -> Vec<u32> {
         let sort = |keys| workers.compute.sort(keys).finish(workers.executor);
         let sorted = sort(std::mem::take(&mut self.keys));
         self.keys = sorted.keys;
-        if keying.has_cell {
+        if sort_keys.has_cell {
             return sorted.order;
         }
         let by_cell = sort(sorted.order.iter().map(|&index| self.cells[index as usize]).collect());
@@ -79,6 +79,7 @@ impl Sorter {
         while let Some(&first) = order.get(start) {
             let (rest, cell) = (&order[start..], self.cells[first as usize]);
             let is_in_cell = |&index: &u32| self.cells[index as usize] == cell;
+            // A galloping search for the end of the cell.
             let mut bound = 1;
             while rest.get(bound).is_some_and(is_in_cell) {
                 bound *= 4;
@@ -91,9 +92,9 @@ impl Sorter {
         }
     }
 
-    fn deal(&self, layout: &mut Layout, order: &[u32], workers: Workers<'_>) {
+    fn fill_clusters(&self, layout: &mut LooseGrid, order: &[u32], workers: Workers<'_>) {
         let (grid, runs) = (layout.grid, &self.runs);
-        layout.clusters.resize(runs.len(), Cluster::EMPTY);
+        layout.clusters.resize(runs.len(), SpatialCluster::EMPTY);
         workers.executor.for_each(&mut layout.clusters, |index, cluster| {
             let (cell, run) = runs[index].clone();
             let link = |other: usize| if runs.get(other).is_some_and(|it| it.0 == cell) { other as u32 } else { NONE };
@@ -113,16 +114,16 @@ impl Sorter {
 }
 
 /// A part of the sorter's lists.
-struct Listing<'a> {
-    items: &'a mut [Row],
+struct SortLists<'a> {
+    items: &'a mut [AlignedItem],
     cells: &'a mut [u32],
     keys: &'a mut [u32],
 }
 
-impl<'a> Listing<'a> {
-    fn split_off(&mut self, count: usize) -> Listing<'a> {
+impl<'a> SortLists<'a> {
+    fn split_off(&mut self, count: usize) -> SortLists<'a> {
         const COUNTED: &str = "the lists are as long as the items are many";
-        Listing {
+        SortLists {
             items: self.items.split_off_mut(..count).expect(COUNTED),
             cells: self.cells.split_off_mut(..count).expect(COUNTED),
             keys: self.keys.split_off_mut(..count).expect(COUNTED),
@@ -131,10 +132,10 @@ impl<'a> Listing<'a> {
 }
 
 #[inline(always)]
-fn list_cluster<S: Simd>(simd: S, cluster: &Cluster, keying: Keying, listing: Listing<'_>) {
+fn list_cluster<S: Simd>(simd: S, cluster: &SpatialCluster, sort_keys: SortKeys, lists: SortLists<'_>) {
     let [x, y, z] = &cluster.at;
-    let keys = each_lane(|lane| keying.key(cluster.cell, [x[lane], y[lane], z[lane]]));
-    listing.keys.copy_from_slice(&keys[..cluster.len()]);
-    listing.cells.fill(cluster.cell);
-    cluster.copy_to(simd, listing.items);
+    let keys = each_lane(|lane| sort_keys.key(cluster.cell, [x[lane], y[lane], z[lane]]));
+    lists.keys.copy_from_slice(&keys[..cluster.len()]);
+    lists.cells.fill(cluster.cell);
+    cluster.copy_to(simd, lists.items);
 }

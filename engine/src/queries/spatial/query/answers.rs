@@ -9,32 +9,33 @@ use bytemuck::Pod;
 ///
 /// Hand it to the next batch, and its memory is used again.
 #[derive(Clone)]
+#[doc(alias = "results")]
 pub struct Answers<Key, Id> {
     /// One for each piece of the parallel work.
-    pub(super) sheets: Vec<Sheet>,
+    pub(super) buffers: Vec<HitBuffer>,
     /// By key.
-    entries: Vec<Entry>,
+    entries: Vec<AnswerEntry>,
     types: PhantomData<(Key, Id)>,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct AnswerEntry {
     key: u32,
-    sheet: u32,
+    buffer: u32,
     row: u32,
 }
 
-/// Lists of hits, one after another.
+/// The lists of hits that one thread has written, one after another.
 #[derive(Clone, Default)]
-pub(super) struct Sheet {
+pub(super) struct HitBuffer {
     /// Longer than what is written, so that eight can be stored at a time.
     hits: Vec<u32>,
     /// Each list's key and end.
     rows: Vec<(u32, usize)>,
 }
 
-/// Adds lists to a sheet.
-pub(super) struct Writer<'a> {
+/// Adds lists to a buffer.
+pub(super) struct HitWriter<'a> {
     hits: &'a mut [u32],
     rows: &'a mut Vec<(u32, usize)>,
     end: usize,
@@ -44,7 +45,7 @@ impl<Key: Pod, Id: Pod> Answers<Key, Id> {
     /// No answers yet.
     pub const fn new() -> Self {
         const { assert!(size_of::<Key>() == 4 && size_of::<Id>() == 4, "keys and hits are ids or `u32` indices") };
-        Answers { sheets: Vec::new(), entries: Vec::new(), types: PhantomData }
+        Answers { buffers: Vec::new(), entries: Vec::new(), types: PhantomData }
     }
 
     /// How many queries there were.
@@ -71,19 +72,19 @@ impl<Key: Pod, Id: Pod> Answers<Key, Id> {
         self.entries.iter().map(|entry| (bytemuck::cast(entry.key), self.hits(entry)))
     }
 
-    fn hits(&self, entry: &Entry) -> &[Id] {
-        bytemuck::cast_slice(self.sheets[entry.sheet as usize].row(entry.row as usize))
+    fn hits(&self, entry: &AnswerEntry) -> &[Id] {
+        bytemuck::cast_slice(self.buffers[entry.buffer as usize].row(entry.row as usize))
     }
 
-    pub(super) fn reset(&mut self, sheet_count: usize) {
-        self.sheets.resize_with(sheet_count, Sheet::default);
-        self.sheets.iter_mut().for_each(Sheet::clear);
+    pub(super) fn reset(&mut self, buffer_count: usize) {
+        self.buffers.resize_with(buffer_count, HitBuffer::default);
+        self.buffers.iter_mut().for_each(HitBuffer::clear);
     }
 
-    /// Lists what has been written on the sheets.
+    /// Builds `entries` from what has been written to the buffers.
     pub(super) fn index(&mut self) {
-        let entries = (0..).zip(&self.sheets).flat_map(|(sheet, Sheet { rows, .. })| {
-            (0..).zip(rows).map(move |(row, &(key, _))| Entry { key, sheet, row })
+        let entries = (0..).zip(&self.buffers).flat_map(|(buffer, HitBuffer { rows, .. })| {
+            (0..).zip(rows).map(move |(row, &(key, _))| AnswerEntry { key, buffer, row })
         });
         let (low, high, count) = entries
             .clone()
@@ -91,9 +92,9 @@ impl<Key: Pod, Id: Pod> Answers<Key, Id> {
         self.entries.clear();
         // Keys are distinct and mostly close together, so each can go straight to a place of its own.
         if count > 0 && ((high - low) as usize) < 4 * count {
-            self.entries.resize((high - low) as usize + 1, Entry { key: 0, sheet: u32::MAX, row: 0 });
+            self.entries.resize((high - low) as usize + 1, AnswerEntry { key: 0, buffer: u32::MAX, row: 0 });
             entries.for_each(|entry| self.entries[(entry.key - low) as usize] = entry);
-            self.entries.retain(|entry| entry.sheet != u32::MAX);
+            self.entries.retain(|entry| entry.buffer != u32::MAX);
         } else {
             self.entries.extend(entries);
             self.entries.sort_unstable_by_key(|entry| entry.key);
@@ -101,7 +102,7 @@ impl<Key: Pod, Id: Pod> Answers<Key, Id> {
     }
 }
 
-impl Sheet {
+impl HitBuffer {
     pub fn clear(&mut self) {
         self.rows.clear();
     }
@@ -114,12 +115,12 @@ impl Sheet {
 
     /// Makes room for `count` more hits.
     #[inline(always)]
-    pub fn writer(&mut self, count: usize) -> Writer<'_> {
+    pub fn writer(&mut self, count: usize) -> HitWriter<'_> {
         let end = self.len();
         if self.hits.len() < end + count {
             self.hits.resize(end + count, 0);
         }
-        Writer { hits: &mut self.hits[..end + count], rows: &mut self.rows, end }
+        HitWriter { hits: &mut self.hits[..end + count], rows: &mut self.rows, end }
     }
 
     #[inline]
@@ -133,7 +134,7 @@ impl Sheet {
     }
 }
 
-impl Writer<'_> {
+impl HitWriter<'_> {
     /// Where the next list goes.
     #[inline(always)]
     pub fn room(&mut self) -> &mut [u32] {

@@ -2,7 +2,7 @@
 
 use crate::Team;
 use crate::base::direction::set_bits;
-use crate::queries::spatial::layout::{Cluster, Tag};
+use crate::queries::spatial::layout::{SpatialCluster, Tag};
 
 /// A set of teams, and a mask of categories. Agents have the category mask 1.
 ///
@@ -13,7 +13,9 @@ use crate::queries::spatial::layout::{Cluster, Tag};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
+#[doc(alias = "layer mask")]
 pub struct Filter {
+    /// A bit for each of the 256 teams.
     teams: [u32; 8],
     categories: Option<u16>,
 }
@@ -57,7 +59,7 @@ impl Filter {
 
     /// Those of `lanes` that it admits.
     #[inline]
-    pub(super) fn sift(&self, cluster: &Cluster, lanes: u64) -> u64 {
+    pub(super) fn admitted(&self, cluster: &SpatialCluster, lanes: u64) -> u64 {
         if *self == Filter::ALL {
             return lanes;
         }

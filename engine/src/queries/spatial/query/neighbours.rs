@@ -4,9 +4,9 @@ use std::fmt;
 
 use throng_jobs::Scratch;
 
-use super::answers::Sheet;
+use super::answers::HitBuffer;
 use super::join::Join;
-use super::probes::Errand;
+use super::probes::ProbeParameters;
 use super::{Answers, Filter, Query, Space};
 use crate::Team;
 use crate::base::direction::set_bits;
@@ -34,6 +34,7 @@ const PIECE_GROUPS: usize = 8;
 /// ```
 #[derive(Clone)]
 #[must_use]
+#[doc(alias("spatial join", "neighbors"))]
 pub struct Neighbours<'a, Centre, Id> {
     centres: Space<'a, Centre>,
     targets: Space<'a, Id>,
@@ -42,9 +43,10 @@ pub struct Neighbours<'a, Centre, Id> {
     filters: Vec<Filter>,
 }
 
-impl<'a, Id: Member> Neighbours<'a, Id, Id> {
-    pub(super) fn new(space: Space<'a, Id>, radius: Fixed) -> Self {
-        Neighbours { centres: space, targets: space, radius, filters: Vec::new() }
+impl<'a, Id: Member> Space<'a, Id> {
+    /// Prepares a radius query around each of those whom the filter admits. It is by far the quickest way to make many.
+    pub fn neighbours(self, radius: impl Into<Fixed>) -> Neighbours<'a, Id, Id> {
+        Neighbours { centres: self, targets: self, radius: radius.into(), filters: Vec::new() }
     }
 }
 
@@ -76,34 +78,34 @@ impl<'a, Centre: Member, Id: Member> Neighbours<'a, Centre, Id> {
         let (groups, filters, joins) = (self.groups(), self.filters(), Scratch::<Join>::new());
         let pieces: Vec<_> = groups.chunks(PIECE_GROUPS).collect();
         answers.reset(pieces.len());
-        self.targets.executor.for_each(&mut answers.sheets, |piece, sheet| {
-            joins.with(|join| pieces[piece].iter().for_each(|&first| self.answer(first, &filters, join, sheet)));
+        self.targets.executor.for_each(&mut answers.buffers, |piece, buffer| {
+            joins.with(|join| pieces[piece].iter().for_each(|&first| self.answer(first, &filters, join, buffer)));
         });
         answers.index();
     }
 
     /// Calls `visit` with each centre and its hits, and keeps nothing. The calls are parallel, in no set order.
     pub fn for_each(&self, visit: impl Fn(Centre, &[Id]) + Sync) {
-        let (mut groups, filters, desks) = (self.groups(), self.filters(), Scratch::<(Join, Sheet)>::new());
+        let (mut groups, filters, workers) = (self.groups(), self.filters(), Scratch::<(Join, HitBuffer)>::new());
         self.targets.executor.for_each_chunk(&mut groups, PIECE_GROUPS, |_, piece| {
-            desks.with(|(join, sheet)| {
+            workers.with(|(join, buffer)| {
                 for &mut first in piece {
-                    sheet.clear();
-                    self.answer(first, &filters, join, sheet);
-                    sheet.iter().for_each(|(key, hits)| visit(bytemuck::cast(key), bytemuck::cast_slice(hits)));
+                    buffer.clear();
+                    self.answer(first, &filters, join, buffer);
+                    buffer.iter().for_each(|(key, hits)| visit(bytemuck::cast(key), bytemuck::cast_slice(hits)));
                 }
             });
         });
     }
 
-    /// The first cluster of each group.
+    /// The first cluster of each group, which is up to `GROUP_CLUSTERS` of one cell.
     fn groups(&self) -> Vec<u32> {
         let layout = self.centres.source.for_batch();
         let chains = layout.firsts().flat_map(|first| layout.chain(first).step_by(GROUP_CLUSTERS));
         chains.map(|(index, _)| index as u32).collect()
     }
 
-    /// One for each team, or one for all.
+    /// One filter for each team, or a single one for all.
     fn filters(&self) -> Vec<Filter> {
         let own = self.targets.filter;
         if self.filters.is_empty() {
@@ -113,17 +115,17 @@ impl<'a, Centre: Member, Id: Member> Neighbours<'a, Centre, Id> {
         }
     }
 
-    fn answer(&self, first: u32, filters: &[Filter], join: &mut Join, sheet: &mut Sheet) {
+    fn answer(&self, first: u32, filters: &[Filter], join: &mut Join, buffer: &mut HitBuffer) {
         let (centres, targets) = (self.centres.source.for_batch(), self.targets.source.for_batch());
         let is_by_team = !self.filters.is_empty();
-        self.targets.search(targets, |search| {
+        self.targets.searcher(targets).run(|search| {
             for (_, cluster) in centres.chain(first).take(GROUP_CLUSTERS) {
                 let filter = |lane: usize| if is_by_team { cluster.tags[lane].team().0.into() } else { 0 };
-                let lanes = self.centres.filter.sift(cluster, cluster.live());
-                if let Some(radius) = Errand::radius(self.radius.0) {
+                let lanes = self.centres.filter.admitted(cluster, cluster.live());
+                if let Some(radius) = ProbeParameters::radius(self.radius.0) {
                     let query = |lane: usize| {
-                        let errand = Errand { key: cluster.ids[lane], radius, filter: filter(lane) };
-                        (axes(|axis| cluster.at[axis][lane]), errand)
+                        let parameters = ProbeParameters { key: cluster.ids[lane], radius, filter: filter(lane) };
+                        (axes(|axis| cluster.at[axis][lane]), parameters)
                     };
                     match lanes == cluster.live() {
                         true => join.extend((0..cluster.len()).map(query)),
@@ -132,11 +134,11 @@ impl<'a, Centre: Member, Id: Member> Neighbours<'a, Centre, Id> {
                 } else {
                     for lane in set_bits(lanes) {
                         let query = Query::within(Point::from_bits(cluster.position(lane)), self.radius);
-                        join.alone(search, cluster.ids[lane], &query.filter(filters[filter(lane) as usize]), sheet);
+                        join.alone(search, cluster.ids[lane], &query.filter(filters[filter(lane) as usize]), buffer);
                     }
                 }
             }
-            join.run(search, centres.clusters[first as usize].origin, filters, sheet);
+            join.run(search, centres.clusters[first as usize].origin, filters, buffer);
         });
     }
 }

@@ -3,50 +3,51 @@
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
-use super::pool::Window;
+use super::candidates::OffsetBox;
 use crate::base::geometry::axes;
 use crate::queries::spatial::cells::CellGrid;
 
 /// Halving so few queries saves less than it costs.
 const LEAF_PROBES: usize = 32;
 
-/// The part of a query that is moved about. It fills one small vector.
+/// The centre of a query in a join. Halving copies these, so they are kept to the size of one 128-bit vector.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Probe {
     /// From the corner of its cell, and at most a cell outside that.
     pub at: [i32; 3],
-    /// An index.
-    pub errand: u32,
+    /// An index into the join's list of them.
+    pub parameters: u32,
 }
 
-/// The rest of a query.
+/// All of a query but its centre.
 #[derive(Clone, Copy)]
-pub(super) struct Errand {
+pub(super) struct ProbeParameters {
     pub key: u32,
     pub radius: i32,
-    /// An index.
+    /// An index into the join's filters.
     pub filter: u32,
 }
 
-impl Errand {
-    /// None unless a join can take it. Up to this, the offsets of all in the clusters that it touches fit 32 bits.
+impl ProbeParameters {
+    /// The radius, if it is small enough for a join: the offsets of all items in the clusters that it touches must fit
+    /// 32 bits.
     #[inline]
     pub fn radius(radius: i64) -> Option<i32> {
         (0..=CellGrid::MAX_LENGTH.0 / 2).contains(&radius).then_some(radius as i32)
     }
 }
 
-/// Where some probes are.
-pub(super) struct Spread {
-    pub centres: Window,
-    /// Every bit that any of their offsets has.
+/// The box around the centres of some probes.
+pub(super) struct ProbeBounds {
+    pub centres: OffsetBox,
+    /// The bitwise OR of their offsets.
     pub bits: [i32; 3],
 }
 
-impl Spread {
+impl ProbeBounds {
     #[inline(always)]
-    pub fn of<S: Simd>(simd: S, probes: &[Probe]) -> Spread {
+    pub fn of<S: Simd>(simd: S, probes: &[Probe]) -> ProbeBounds {
         let [mut low, mut high, mut bits] = [i32::MAX, i32::MIN, 0].map(
             #[inline(always)]
             |value| i32x4::splat(simd, value),
@@ -56,23 +57,23 @@ impl Spread {
             (low, high, bits) = (low.min(probe), high.max(probe), bits | probe);
         }
         let three = |values: [i32; 4]| axes(|axis| values[axis]);
-        Spread {
-            centres: Window { low: three(low.to_array()), high: three(high.to_array()) },
+        ProbeBounds {
+            centres: OffsetBox { low: three(low.to_array()), high: three(high.to_array()) },
             bits: three(bits.to_array()),
         }
     }
 
     #[inline(always)]
-    pub fn window(&self, radius: i32) -> Window {
-        let Window { low, high } = self.centres;
-        Window { low: axes(|axis| low[axis] - radius), high: axes(|axis| high[axis] + radius) }
+    pub fn window(&self, radius: i32) -> OffsetBox {
+        let OffsetBox { low, high } = self.centres;
+        OffsetBox { low: axes(|axis| low[axis] - radius), high: axes(|axis| high[axis] + radius) }
     }
 
     /// If that is worth doing, copies the probes to `halves` with those below the middle of the longest side first, and
     /// returns how many those are.
     #[inline(always)]
     pub fn halve(&self, probes: &[Probe], radius: i32, halves: &mut [Probe]) -> Option<usize> {
-        let Window { low, high } = self.centres;
+        let OffsetBox { low, high } = self.centres;
         let sides = axes(|axis| high[axis] - low[axis]);
         let axis = if sides[0] >= sides[1].max(sides[2]) { 0 } else { 1 + usize::from(sides[2] > sides[1]) };
         if probes.len() <= LEAF_PROBES || sides[axis] <= radius / 2 {

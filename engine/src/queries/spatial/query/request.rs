@@ -1,7 +1,7 @@
 //! A query as a value.
 
 use super::Filter;
-use super::region::Region;
+use super::shape::QueryShape;
 use crate::base::geometry::{Aabb, Fixed, Frustum, Point, Segment};
 
 /// What to look for, for [`Space::find`](super::Space::find) and for batches.
@@ -16,7 +16,7 @@ use crate::base::geometry::{Aabb, Fixed, Frustum, Point, Segment};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Query {
-    pub(super) region: Region,
+    pub(super) shape: QueryShape,
     /// Whether a ball's hits go by distance.
     pub(super) is_ranked: bool,
     pub(super) limit: usize,
@@ -29,18 +29,18 @@ impl Query {
 
     /// Those who touch a box.
     pub fn inside(area: impl Into<Aabb>) -> Query {
-        Query::new(Region::Box(area.into()))
+        Query::new(QueryShape::Box(area.into()))
     }
 
     /// Those no further than `radius` from `centre`. A negative radius finds nobody.
     #[inline]
     pub fn within(centre: impl Into<Point>, radius: impl Into<Fixed>) -> Query {
-        Query::new(Region::Ball { centre: centre.into().bits(), radius: radius.into().0 })
+        Query::new(QueryShape::Ball { centre: centre.into().bits(), radius: radius.into().0 })
     }
 
     /// Those in a frustum.
     pub fn in_view(frustum: &Frustum) -> Query {
-        Query::new(Region::Frustum(frustum.clone()))
+        Query::new(QueryShape::Frustum(frustum.clone()))
     }
 
     /// The `count` nearest to a point, however far.
@@ -55,7 +55,7 @@ impl Query {
 
     /// Those on the way from one point to another, both included.
     pub fn along(from: impl Into<Point>, to: impl Into<Point>) -> Query {
-        Query::new(Region::Ray(Segment { from: from.into().bits(), to: to.into().bits() }))
+        Query::new(QueryShape::Ray(Segment { from: from.into().bits(), to: to.into().bits() }))
     }
 
     /// Keeps the first `count` in the query's order.
@@ -69,7 +69,7 @@ impl Query {
     }
 
     #[inline]
-    pub(super) fn new(region: Region) -> Query {
-        Query { region, is_ranked: false, limit: usize::MAX, filter: None }
+    pub(super) fn new(shape: QueryShape) -> Query {
+        Query { shape, is_ranked: false, limit: usize::MAX, filter: None }
     }
 }

@@ -4,21 +4,42 @@ use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
-use super::region::Region;
-use super::{Filter, Query, Tally};
+use super::shape::QueryShape;
+use super::{Filter, Query, QueryCounters, QueryCounts};
 use crate::base::direction::set_bits;
 use crate::base::geometry::{Aabb, Bits};
-use crate::queries::spatial::layout::{Cluster, Layout};
+use crate::queries::spatial::layout::{LooseGrid, SpatialCluster, population};
 
-pub(super) struct Search<'a> {
-    pub layout: &'a Layout,
+/// What all queries of one call share, on whichever threads they run.
+#[derive(Clone, Copy)]
+pub(super) struct Searcher<'a> {
+    pub layout: &'a LooseGrid,
+    pub filter: &'a Filter,
+    pub is_ordered: bool,
+    pub query_counters: &'a QueryCounters,
+}
+
+impl Searcher<'_> {
+    /// Lets `work` make queries, and adds what they tested and found to the counters once.
+    pub fn run<R>(self, work: impl FnOnce(&mut SpatialSearch<'_>) -> R) -> R {
+        let Searcher { layout, filter, is_ordered, query_counters } = self;
+        let mut search = SpatialSearch { layout, filter, is_ordered, counts: QueryCounts::default() };
+        let result = work(&mut search);
+        query_counters.add(search.counts);
+        result
+    }
+}
+
+/// Answers queries one at a time, on one thread.
+pub(super) struct SpatialSearch<'a> {
+    pub layout: &'a LooseGrid,
     /// For queries that have none of their own.
     pub filter: &'a Filter,
     pub is_ordered: bool,
-    pub tally: Tally,
+    pub counts: QueryCounts,
 }
 
-impl Search<'_> {
+impl SpatialSearch<'_> {
     /// Appends the hits.
     pub fn find<Id: bytemuck::Pod + Ord>(&mut self, query: &Query, hits: &mut Vec<Id>) {
         let start = hits.len();
@@ -34,7 +55,7 @@ impl Search<'_> {
                 hits.truncate(start.saturating_add(query.limit));
             }
         }
-        self.tally.hits += (hits.len() - start) as u64;
+        self.counts.hits += (hits.len() - start) as u64;
     }
 
     pub fn count(&mut self, query: &Query) -> usize {
@@ -43,28 +64,28 @@ impl Search<'_> {
             self.scan(query, |_, lanes| count += lanes.count_ones() as usize);
             count.min(query.limit)
         });
-        self.tally.hits += count as u64;
+        self.counts.hits += count as u64;
         count
     }
 
-    fn scan(&mut self, query: &Query, mut visit: impl FnMut(&Cluster, u64)) {
-        for &cluster in &query.region.walk(self.layout) {
-            visit(cluster, self.test(query, &query.region, cluster));
+    fn scan(&mut self, query: &Query, mut visit: impl FnMut(&SpatialCluster, u64)) {
+        for &cluster in &query.shape.walk(self.layout) {
+            visit(cluster, self.test(query, &query.shape, cluster));
         }
     }
 
     #[inline]
-    fn test(&mut self, query: &Query, region: &Region, cluster: &Cluster) -> u64 {
-        self.tally.tested += cluster.len() as u64;
-        query.filter.as_ref().unwrap_or(self.filter).sift(cluster, region.lanes(cluster, self.layout.skin))
+    fn test(&mut self, query: &Query, shape: &QueryShape, cluster: &SpatialCluster) -> u64 {
+        self.counts.tested += cluster.len() as u64;
+        query.filter.as_ref().unwrap_or(self.filter).admitted(cluster, shape.lanes(cluster, self.layout.skin))
     }
 
     /// The hits of a query whose order is not that of the ids.
     fn ranked(&mut self, query: &Query) -> Option<Vec<u32>> {
         let skin = self.layout.skin;
-        match query.region {
-            Region::Ray(ray) => Some(self.best(query, &query.region, |aabb| Some(ray.clip(&aabb.widened(skin))?.0))),
-            Region::Ball { centre, radius } if query.is_ranked => Some(self.nearest(query, centre, radius)),
+        match query.shape {
+            QueryShape::Ray(ray) => Some(self.best(query, &query.shape, |aabb| Some(ray.clip(&aabb.widened(skin))?.0))),
+            QueryShape::Ball { centre, radius } if query.is_ranked => Some(self.nearest(query, centre, radius)),
             _ => None,
         }
     }
@@ -75,14 +96,14 @@ impl Search<'_> {
         let farthest = (0..3).map(|axis| (centre[axis] - low[axis]).max(high[axis] - centre[axis])).sum();
         let max_radius = max_radius.min(farthest);
         let cell = layout.grid.key(layout.grid.nearest_cell(centre));
-        let population: usize = layout.in_cell(cell).map(|(_, cluster)| cluster.len()).sum();
-        // Only the speed depends on this guess.
-        let share = (query.limit as f64 + 2.0) / (population + 1) as f64;
+        // The first radius is a guess from the density of the cell. Only the speed depends on it.
+        let share = (query.limit as f64 + 2.0) / (population(layout.in_cell(cell)) + 1) as f64;
         let mut reach = (layout.grid.side as f64 * share.sqrt().min(2.0) * 0.7) as i64 + 1;
         let to_grid = layout.grid.inside.distance_squared(centre).isqrt() as i64;
         loop {
             let radius = (to_grid + reach).min(max_radius);
-            let found = self.best(query, &Region::Ball { centre, radius }, |aabb| Some(aabb.distance_squared(centre)));
+            let found =
+                self.best(query, &QueryShape::Ball { centre, radius }, |aabb| Some(aabb.distance_squared(centre)));
             if found.len() == query.limit || radius == max_radius {
                 return found;
             }
@@ -90,9 +111,10 @@ impl Search<'_> {
         }
     }
 
-    /// The lowest in rank and then in id. No box may rank below one that holds it.
-    fn best<Rank: Ord>(&mut self, query: &Query, region: &Region, rank: impl Fn(Aabb) -> Option<Rank>) -> Vec<u32> {
-        let touched = region.walk(self.layout);
+    /// The first hits by rank and then by id. A box must not rank below a box that contains it, so that a cluster's
+    /// rank is a lower bound for its items.
+    fn best<Rank: Ord>(&mut self, query: &Query, shape: &QueryShape, rank: impl Fn(Aabb) -> Option<Rank>) -> Vec<u32> {
+        let touched = shape.walk(self.layout);
         let mut clusters: SmallVec<[_; 16]> = touched.iter().filter_map(|&it| Some((rank(it.bounds())?, it))).collect();
         clusters.sort_unstable_by(|a: &(Rank, _), b| a.0.cmp(&b.0));
         let mut best = BinaryHeap::with_capacity(query.limit.min(32));
@@ -100,7 +122,7 @@ impl Search<'_> {
             if best.len() == query.limit && best.peek().is_none_or(|(worst, _)| *worst < least) {
                 break;
             }
-            let lanes = set_bits(self.test(query, region, cluster));
+            let lanes = set_bits(self.test(query, shape, cluster));
             for hit in lanes.filter_map(|lane| Some((rank(cluster.bounds_of(lane))?, cluster.ids[lane]))) {
                 if best.len() < query.limit {
                     best.push(hit);

@@ -3,23 +3,24 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::search::Search;
-use super::{Answers, Filter, Meter, Neighbours, Query, Tally, batch};
+use super::search::Searcher;
+use super::{Answers, Filter, Query, QueryCounters, batch};
 use crate::agents::store::Arena;
 use crate::base::geometry::{Aabb, Fixed, Frustum, Point, Segment, axes};
 use crate::queries::spatial::agent_index::describe;
-use crate::queries::spatial::layout::{Cluster, Layout};
+use crate::queries::spatial::layout::{LooseGrid, SpatialCluster};
 use crate::queries::spatial::{AgentIndex, Entity, Member};
 use crate::{AgentId, Executor};
 
+/// Where a space finds its layout.
 #[derive(Clone, Copy)]
-pub(in crate::queries::spatial) enum Source<'a> {
-    /// With their number.
-    Entities(&'a Layout, usize),
+pub(in crate::queries::spatial) enum LayoutSource<'a> {
+    /// Their layout, and how many they are.
+    Entities(&'a LooseGrid, usize),
     Agents(&'a AgentIndex, &'a Arena),
 }
 
-/// The agents on the board, or the entities, ready for queries. It is cheap to make and to copy.
+/// A spatial index of the agents on the board, or of the entities. It is cheap to make and to copy.
 ///
 /// ```
 /// # use throng::{Agent, Simulation, Team, spatial::Filter};
@@ -37,18 +38,23 @@ pub(in crate::queries::spatial) enum Source<'a> {
 /// To a box, a ray or a frustum it is as large as its tiles.
 #[derive(Clone, Copy)]
 #[must_use]
+#[doc(alias("spatial index", "broad phase"))]
 pub struct Space<'a, Id> {
-    pub(in crate::queries::spatial) source: Source<'a>,
-    pub(super) meter: &'a Meter,
+    pub(in crate::queries::spatial) source: LayoutSource<'a>,
+    query_counters: &'a QueryCounters,
     pub(in crate::queries::spatial) executor: &'a Executor,
     pub(super) filter: Filter,
-    pub(super) is_ordered: bool,
+    is_ordered: bool,
     id: PhantomData<Id>,
 }
 
 impl<'a, Id: Member> Space<'a, Id> {
-    pub(in crate::queries::spatial) fn new(source: Source<'a>, meter: &'a Meter, executor: &'a Executor) -> Self {
-        Space { source, meter, executor, filter: Filter::ALL, is_ordered: true, id: PhantomData }
+    pub(in crate::queries::spatial) fn new(
+        source: LayoutSource<'a>,
+        query_counters: &'a QueryCounters,
+        executor: &'a Executor,
+    ) -> Self {
+        Space { source, query_counters, executor, filter: Filter::ALL, is_ordered: true, id: PhantomData }
     }
 
     /// Makes queries find only those whom `filter` admits.
@@ -87,6 +93,7 @@ impl<'a, Id: Member> Space<'a, Id> {
     }
 
     /// The first [`along`](Self::along) a ray, and where the ray meets it, rounded towards `from`.
+    #[doc(alias = "raycast")]
     pub fn cast(&self, from: impl Into<Point>, to: impl Into<Point>) -> Option<(Id, Point)> {
         let (from, to) = (from.into(), to.into());
         let id = self.find(&Query::along(from, to).limit(1)).pop()?;
@@ -107,12 +114,12 @@ impl<'a, Id: Member> Space<'a, Id> {
     /// As [`find`](Self::find), but replaces the contents of `hits`.
     pub fn find_into(&self, query: &Query, hits: &mut Vec<Id>) {
         hits.clear();
-        self.search(self.source.for_one_query(), |search| search.find(query, hits));
+        self.searcher(self.source.for_one_query()).run(|search| search.find(query, hits));
     }
 
     /// How many hits a query has.
     pub fn count(&self, query: &Query) -> usize {
-        self.search(self.source.for_one_query(), |search| search.count(query))
+        self.searcher(self.source.for_one_query()).run(|search| search.count(query))
     }
 
     /// Answers queries in parallel. Each one's key is its index.
@@ -127,20 +134,17 @@ impl<'a, Id: Member> Space<'a, Id> {
 
     /// As [`find_all`](Self::find_all), but uses the memory of earlier answers.
     pub fn find_all_into(&self, queries: &[Query], answers: &mut Answers<u32, Id>) {
-        batch::find_all(self, queries, answers);
-    }
-
-    /// Prepares a radius query around each of those whom the filter admits. It is by far the quickest way to make many.
-    pub fn neighbours(self, radius: impl Into<Fixed>) -> Neighbours<'a, Id, Id> {
-        Neighbours::new(self, radius.into())
+        batch::find_all(self.searcher(self.source.for_batch()), self.executor, queries, answers);
     }
 
     /// Where one is, and how large, whatever the filter. None if it does not exist, or is parked.
     pub fn get(&self, id: Id) -> Option<Entity> {
         let id = bytemuck::cast(id);
         match self.source {
-            Source::Entities(layout, _) => layout.slot(id).map(|at| layout.clusters[at.cluster()].entity(at.lane())),
-            Source::Agents(_, arena) => {
+            LayoutSource::Entities(layout, _) => {
+                layout.slot(id).map(|at| layout.clusters[at.cluster()].entity(at.lane()))
+            }
+            LayoutSource::Agents(_, arena) => {
                 arena.slot(AgentId(id)).map(|at| describe(&arena.clusters[at.cluster()], at.lane()))
             }
         }
@@ -149,8 +153,8 @@ impl<'a, Id: Member> Space<'a, Id> {
     /// How many there are, whatever the filter.
     pub fn len(&self) -> usize {
         match self.source {
-            Source::Entities(_, len) => len,
-            Source::Agents(_, arena) => arena.len(),
+            LayoutSource::Entities(_, len) => len,
+            LayoutSource::Agents(_, arena) => arena.len(),
         }
     }
 
@@ -165,31 +169,34 @@ impl<'a, Id: Member> Space<'a, Id> {
         clusters.map(|cluster| ClusterView { cluster, id: PhantomData })
     }
 
-    pub(super) fn search<R>(&self, layout: &Layout, work: impl FnOnce(&mut Search<'_>) -> R) -> R {
-        let mut search = Search { layout, filter: &self.filter, is_ordered: self.is_ordered, tally: Tally::default() };
-        let result = work(&mut search);
-        self.meter.add(search.tally);
-        result
+    pub(super) fn searcher<'s>(&'s self, layout: &'s LooseGrid) -> Searcher<'s> {
+        Searcher { layout, filter: &self.filter, is_ordered: self.is_ordered, query_counters: self.query_counters }
     }
 }
 
-impl<'a> Source<'a> {
-    fn for_one_query(self) -> &'a Layout {
+impl<'a> Space<'a, AgentId> {
+    pub(crate) fn of_agents(index: &'a AgentIndex, arena: &'a Arena, executor: &'a Executor) -> Self {
+        Space::new(LayoutSource::Agents(index, arena), &index.query_counters, executor)
+    }
+}
+
+impl<'a> LayoutSource<'a> {
+    fn for_one_query(self) -> &'a LooseGrid {
         self.layout(AgentIndex::for_one_query)
     }
 
-    pub(super) fn for_batch(self) -> &'a Layout {
+    pub(super) fn for_batch(self) -> &'a LooseGrid {
         self.layout(AgentIndex::sorted)
     }
 
-    pub fn as_stored(self) -> &'a Layout {
+    pub fn as_stored(self) -> &'a LooseGrid {
         self.layout(AgentIndex::refitted)
     }
 
-    fn layout(self, of_agents: fn(&'a AgentIndex, &Arena) -> &'a Layout) -> &'a Layout {
+    fn layout(self, of_agents: fn(&'a AgentIndex, &Arena) -> &'a LooseGrid) -> &'a LooseGrid {
         match self {
-            Source::Entities(layout, _) => layout,
-            Source::Agents(index, arena) => of_agents(index, arena),
+            LayoutSource::Entities(layout, _) => layout,
+            LayoutSource::Agents(index, arena) => of_agents(index, arena),
         }
     }
 }
@@ -197,7 +204,7 @@ impl<'a> Source<'a> {
 /// Up to 64 agents or entities that are stored together. Who those are is not part of the state.
 #[derive(Clone, Copy)]
 pub struct ClusterView<'a, Id> {
-    cluster: &'a Cluster,
+    cluster: &'a SpatialCluster,
     id: PhantomData<Id>,
 }
 

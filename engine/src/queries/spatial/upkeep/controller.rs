@@ -1,24 +1,26 @@
 //! Grants the budget by how well queries are doing, so that no time goes on upkeep that they would not notice.
 
 use super::Upkeep;
-use crate::queries::spatial::query::Tally;
+use crate::queries::spatial::query::QueryCounts;
 
-/// What it grants at the best value seen.
+/// The share of the budget that is granted while queries test as few entities for each hit as they ever have.
 const LEAST_SHARE: f32 = 0.02;
 
 #[derive(Debug, Default)]
-pub(super) struct Controller {
-    /// Smoothed apart, so that a tick of few queries counts for little.
+pub(super) struct BudgetController {
+    /// These two are smoothed each by itself and not as a ratio, so that a tick of few queries counts for little.
     tested: f64,
     hits: f64,
+    /// The fewest tests for each hit since the last rebase.
     best: Option<f64>,
     ticks_at_full: u32,
-    seen: Tally,
+    /// The totals of the last call.
+    seen: QueryCounts,
 }
 
-impl Controller {
+impl BudgetController {
     /// Takes the queries' totals, and returns the share of the budget for this tick.
-    pub fn grant(&mut self, total: Tally, settings: &Upkeep) -> f32 {
+    pub fn grant(&mut self, total: QueryCounts, settings: &Upkeep) -> f32 {
         let (tested, hits) = (total.tested - self.seen.tested, total.hits - self.seen.hits);
         self.seen = total;
         if tested > 0 {

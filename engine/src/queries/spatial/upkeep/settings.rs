@@ -6,7 +6,8 @@ use crate::Error;
 
 macro_rules! settings {
     ($($(#[$doc:meta])* $name:ident: $kind:ty = $default:expr,)*) => {
-        /// How the entities' clusters are kept small, so that queries skip most of them.
+        /// Settings for the maintenance of the spatial index: how the entities' clusters are kept small, so that
+        /// queries skip most of them.
         ///
         /// No setting changes an ordered query's answer or the state hash, so peers need not agree on them. An *extent*
         /// is a box's longest side, and like every length here is a fraction of the cell. Zero turns a mechanism off.
@@ -18,6 +19,7 @@ macro_rules! settings {
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq)]
         #[must_use]
+        #[doc(alias = "maintenance")]
         pub struct Upkeep {
             $(pub(super) $name: $kind,)*
         }

@@ -1,12 +1,13 @@
-//! A chunk's gates, and the ways between them.
+//! A chunk's portals, and the ways between them.
 //!
-//! A gate is the end of a link, or a crossing to the next chunk. The two chunks at a border choose its crossings from
-//! the same tiles by the same rule, so each can be built without the other's tables.
+//! A portal is the end of a link, or a crossing to the next chunk. The two chunks at a border choose its crossings from
+//! the same tiles by the same rule, so each can be built without the other's tables. That choice decides the results of
+//! `fast`.
 
-use super::frontier::{Slot, Via};
-use super::surroundings::Surroundings;
-use super::tree::{Nursery, Tree, UNREACHED, coarse_cost, neighbour};
-use super::walk::{Order, legs};
+use super::frontier::{NodeKey, Via};
+use super::line::{LegOrder, legs};
+use super::padded_chunk::PaddedChunk;
+use super::tree::{ShortestPathTree, TreeBuilder, UNREACHED, coarse_cost, neighbour};
 use crate::Tile;
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, TileIndex};
@@ -15,93 +16,96 @@ use crate::world::nav::{Nav, NavChunk};
 /// Openings have a wall between them, so a border has at most this many crossings.
 const MOST_CROSSINGS: usize = CHUNK_SIDE / 2;
 
-/// Each chunk has a block of slots for the crossings to its east and south, and one for its link ends.
+/// Each chunk has a block of node keys for the crossings to its east and south, and one for its link ends.
 pub(super) const BLOCKS_PER_CHUNK: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Gate {
-    /// The gate's tile in this chunk.
+pub(super) struct PathPortal {
+    /// The portal's tile in this chunk.
     pub local: u16,
-    /// Where one stands after passing it, and how one got there.
+    /// The tile that passing it leads to, and the kind of that move.
     pub beyond: TileIndex,
     pub via: Via,
-    /// Both sides of a crossing share one.
-    pub slot: Slot,
+    /// Its node in the coarse search. Both sides of a crossing share one.
+    pub key: NodeKey,
     /// The coarse cost from `local` to `beyond`.
-    pub toll: u16,
+    pub crossing_cost: u16,
 }
 
-pub(super) fn link_end_slot(tile_index: TileIndex) -> Slot {
+pub(super) fn link_end_key(tile_index: TileIndex) -> NodeKey {
     let block = (tile_index.chunk() * BLOCKS_PER_CHUNK + 1) as u32;
-    Slot { block, block_len: CHUNK_TILES as u16, offset: tile_index.local() as u16 }
+    NodeKey { block, block_len: CHUNK_TILES as u16, offset: tile_index.local() as u16 }
 }
 
 #[derive(Debug)]
-pub(super) struct Gates {
-    pub all: Box<[Gate]>,
-    /// A row for each gate, with the coarse cost from its tile to each gate's tile.
+pub(super) struct PathPortals {
+    pub all: Box<[PathPortal]>,
+    /// A row for each portal, with the coarse cost from its tile to each portal's tile.
     costs: Box<[u32]>,
-    /// One for each gate, or none if the chunk is open and even all over, where lines serve.
-    trees: Box<[Tree]>,
+    /// One for each portal, or none if the chunk is open and even all over, where straight lines serve.
+    trees: Box<[ShortestPathTree]>,
     moves: Moves,
 }
 
-impl Gates {
-    pub fn new(nav: &Nav, chunk: usize) -> Gates {
-        let (own, around) = (nav.chunk(chunk), Surroundings::new(nav, chunk));
+impl PathPortals {
+    pub fn new(nav: &Nav, chunk: usize) -> PathPortals {
+        let (own, around) = (nav.chunk(chunk), PaddedChunk::new(nav, chunk));
         let link_ends = (0..CHUNK_SIDE)
             .flat_map(|y| set_bits((own.link_ends[y] & own.open[y]).into()).map(move |x| y * CHUNK_SIDE + x))
             .map(|local| TileIndex::new(chunk, local))
-            .map(|end| Gate {
+            .map(|end| PathPortal {
                 local: end.local() as u16,
                 beyond: end,
-                via: Via::Stroll,
-                slot: link_end_slot(end),
-                toll: 0,
+                via: Via::WithinChunk,
+                key: link_end_key(end),
+                crossing_cost: 0,
             });
         let crossings = Dirs::STRAIGHT.iter().flat_map(|side| crossings(nav, &around, chunk, side));
-        let all: Box<[Gate]> = crossings.chain(link_ends).collect();
+        let all: Box<[PathPortal]> = crossings.chain(link_ends).collect();
 
         let (count, moves) = (all.len(), nav.grid.moves);
         let (mut costs, mut trees) = (vec![UNREACHED; count * count], Vec::new());
         let first = around.at(0);
         let is_plain = first.is_open() && !first.is_obstacle && (0..CHUNK_TILES).all(|local| around.at(local) == first);
-        let mut nursery = (!is_plain).then(|| Nursery::new(own));
+        let mut builder = (!is_plain).then(|| TreeBuilder::new(own));
         for (column, to) in all.iter().enumerate() {
             let cells = costs[column..].iter_mut().step_by(count).zip(&all);
-            if let Some(nursery) = &mut nursery {
-                let (tree, to_root) = nursery.grow(to.local.into());
+            if let Some(builder) = &mut builder {
+                let (tree, to_root) = builder.build(to.local.into());
                 cells.for_each(|(cost, from)| *cost = to_root[usize::from(from.local)]);
                 trees.push(tree);
             } else {
                 let leg_cost = |(dir, steps): (Dir, u32)| steps * coarse_cost(first.slowness, dir);
-                let line_cost = |from: &Gate| line(moves, from.local.into(), to.local.into()).map(leg_cost);
+                let line_cost = |from: &PathPortal| line(moves, from.local.into(), to.local.into()).map(leg_cost);
                 cells.for_each(|(cost, from)| *cost = line_cost(from).iter().sum());
             }
         }
-        Gates { all, costs: costs.into(), trees: trees.into(), moves }
+        PathPortals { all, costs: costs.into(), trees: trees.into(), moves }
     }
 
-    /// The index of a gate on `tile_index`, which must have one.
+    /// The index of a portal on `tile_index`, which must have one.
     #[inline]
     pub fn index_of(&self, tile_index: TileIndex) -> usize {
-        self.all.iter().position(|gate| usize::from(gate.local) == tile_index.local()).expect("the tile has a gate")
+        self.all
+            .iter()
+            .position(|portal| usize::from(portal.local) == tile_index.local())
+            .expect("the tile has a portal")
     }
 
     #[inline]
-    pub fn costs_from(&self, gate: usize) -> &[u32] {
-        &self.costs[gate * self.all.len()..][..self.all.len()]
+    pub fn costs_from(&self, portal: usize) -> &[u32] {
+        &self.costs[portal * self.all.len()..][..self.all.len()]
     }
 
-    /// Gives `visit` each step from `from` to a gate and the tile that it starts on. Says whether there is a way.
+    /// Gives `visit` each step from `from` to a portal and the tile that it starts on. Says whether there is a way.
     #[inline]
-    pub fn follow(&self, from: TileIndex, gate: usize, mut visit: impl FnMut(usize, Dir)) -> bool {
-        let (mut local, root) = (from.local(), usize::from(self.all[gate].local));
+    pub fn follow(&self, from: TileIndex, portal: usize, mut visit: impl FnMut(usize, Dir)) -> bool {
+        let (mut local, root) = (from.local(), usize::from(self.all[portal].local));
         let mut take = |local: &mut usize, dir: Dir| {
             visit(*local, dir);
             *local = neighbour(*local, dir);
         };
-        if let Some(tree) = self.trees.get(gate) {
+        if let Some(tree) = self.trees.get(portal) {
             while let Some(dir) = tree.step(local) {
                 take(&mut local, dir);
             }
@@ -113,28 +117,29 @@ impl Gates {
         local == root
     }
 
-    /// The coarse cost from any tile to a gate's.
-    pub fn cost_to(&self, chunk: &NavChunk, from: TileIndex, gate: usize) -> u32 {
+    /// The coarse cost from any tile to a portal's.
+    pub fn cost_to(&self, chunk: &NavChunk, from: TileIndex, portal: usize) -> u32 {
         let mut cost = 0;
         let add = |local, dir| cost += coarse_cost(chunk.slowness[neighbour(local, dir)], dir);
-        if self.follow(from, gate, add) { cost } else { UNREACHED }
+        if self.follow(from, portal, add) { cost } else { UNREACHED }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Gates>() + size_of_val(&*self.all) + size_of_val(&*self.costs) + size_of_val(&*self.trees)
+        size_of::<PathPortals>() + size_of_val(&*self.all) + size_of_val(&*self.costs) + size_of_val(&*self.trees)
     }
 }
 
 fn line(moves: Moves, from: usize, to: usize) -> [(Dir, u32); 2] {
     let tile = |local: usize| Tile::new((local % CHUNK_SIDE) as i32, (local / CHUNK_SIDE) as i32, 0);
-    legs(moves, tile(from), tile(to), Order::LeadFirst)
+    legs(moves, tile(from), tile(to), LegOrder::LeadFirst)
 }
 
 /// The crossings of one border: in each opening the cheapest, and of those the most central.
 ///
 /// More would slow the search, and gain little that straightening does not.
-fn crossings(nav: &Nav, around: &Surroundings, chunk: usize, side: Dir) -> Vec<Gate> {
+fn crossings(nav: &Nav, around: &PaddedChunk, chunk: usize, side: Dir) -> Vec<PathPortal> {
     let last = CHUNK_SIDE - 1;
+    // The border's first tile and the stride along it, for the sides east, south, west and north.
     let (first, stride) = [(last, CHUNK_SIDE), (last * CHUNK_SIDE, 1), (0, CHUNK_SIDE), (0, 1)][side.index()];
     let border: [usize; CHUNK_SIDE] = std::array::from_fn(|along| first + along * stride);
     let is_passable = |local: usize| around.at(local).is_open() && around.beside(local, side).is_open();
@@ -145,15 +150,15 @@ fn crossings(nav: &Nav, around: &Surroundings, chunk: usize, side: Dir) -> Vec<G
         let best = (0..tiles.len()).min_by_key(|&index| (both_costs(tiles[index]), index.abs_diff(tiles.len() / 2)));
         Some(tiles[best?])
     });
-    let gate = |(ordinal, local): (usize, usize)| {
+    let portal = |(ordinal, local): (usize, usize)| {
         let beyond = nav.grid.step(TileIndex::new(chunk, local), side);
-        let slot = Slot {
+        let key = NodeKey {
             block: (chunk.min(beyond.chunk()) * BLOCKS_PER_CHUNK) as u32,
             block_len: 2 * MOST_CROSSINGS as u16,
             offset: (side.index() % 2 * MOST_CROSSINGS + ordinal) as u16,
         };
-        let toll = coarse_cost(around.beside(local, side).slowness, side) as u16;
-        Gate { local: local as u16, beyond, via: Via::Step(side), slot, toll }
+        let crossing_cost = coarse_cost(around.beside(local, side).slowness, side) as u16;
+        PathPortal { local: local as u16, beyond, via: Via::Step(side), key, crossing_cost }
     };
-    chosen.enumerate().map(gate).collect()
+    chosen.enumerate().map(portal).collect()
 }

@@ -32,10 +32,10 @@ impl Surface {
     }
 }
 
-pub(super) struct Surroundings([Surface; SPAN * SPAN]);
+pub(super) struct PaddedChunk([Surface; SPAN * SPAN]);
 
-impl Surroundings {
-    pub fn new(nav: &Nav, chunk: usize) -> Surroundings {
+impl PaddedChunk {
+    pub fn new(nav: &Nav, chunk: usize) -> PaddedChunk {
         let mut surfaces = [Surface::default(); SPAN * SPAN];
         let (own, origin) = (nav.chunk(chunk), nav.grid.origin(chunk));
         for local in 0..CHUNK_TILES {
@@ -46,7 +46,7 @@ impl Surroundings {
                 surfaces[index(0, (x, y))] = Surface::of(nav.chunk(tile_index.chunk()), tile_index.local());
             }
         }
-        Surroundings(surfaces)
+        PaddedChunk(surfaces)
     }
 
     #[inline]
@@ -67,8 +67,8 @@ fn index(local: usize, (dx, dy): (i32, i32)) -> usize {
 }
 
 /// Whether two versions of a chunk look the same from the chunks around it.
-pub(super) fn have_equal_rims(a: &NavChunk, b: &NavChunk) -> bool {
+pub(super) fn have_equal_borders(a: &NavChunk, b: &NavChunk) -> bool {
     let last = CHUNK_SIDE - 1;
-    let rim = |along: usize| [along, last * CHUNK_SIDE + along, along * CHUNK_SIDE, along * CHUNK_SIDE + last];
-    (0..CHUNK_SIDE).flat_map(rim).all(|local| Surface::of(a, local) == Surface::of(b, local))
+    let border = |along: usize| [along, last * CHUNK_SIDE + along, along * CHUNK_SIDE, along * CHUNK_SIDE + last];
+    (0..CHUNK_SIDE).flat_map(border).all(|local| Surface::of(a, local) == Surface::of(b, local))
 }

@@ -1,31 +1,33 @@
-//! What one query reads.
+//! What one query reads, and what a step costs it. The costs decide results.
 
-use super::atlas::Atlas;
 use super::distance::{link_cost, step_cost};
-use super::gates::Gates;
-use super::lanes::Lanes;
+use super::jump_table::JumpTable;
+use super::portals::PathPortals;
+use super::tables::PathTables;
 use crate::base::direction::Dir;
 use crate::base::grid::TileIndex;
+use crate::rules::PathRules;
 use crate::world::nav::Nav;
 use crate::world::prices::Prices;
 
 #[derive(Clone, Copy)]
-pub(super) struct Chart<'a> {
+pub(super) struct QueryContext<'a> {
     pub nav: &'a Nav,
-    pub atlas: &'a Atlas,
-    /// `None` unless they were asked for and one is above zero.
+    pub tables: &'a PathTables,
+    pub rules: &'a PathRules,
+    /// Congestion prices, if the query asked for them and any is above zero.
     pub prices: Option<&'a Prices>,
 }
 
-impl<'a> Chart<'a> {
+impl<'a> QueryContext<'a> {
     #[inline]
-    pub fn lanes(&self, chunk: usize) -> &'a Lanes {
-        self.atlas.lanes(self.nav, chunk)
+    pub fn jumps(&self, chunk: usize) -> &'a JumpTable {
+        self.tables.jumps(self.nav, chunk)
     }
 
     #[inline]
-    pub fn gates(&self, chunk: usize) -> &'a Gates {
-        self.atlas.gates(self.nav, chunk)
+    pub fn portals(&self, chunk: usize) -> &'a PathPortals {
+        self.tables.portals(self.nav, chunk)
     }
 
     /// The cost of a step in `dir` that ends on `onto`.

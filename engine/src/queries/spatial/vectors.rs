@@ -1,9 +1,10 @@
-//! Eight numbers at a time, in vector lanes.
+//! SIMD helpers for vectors of eight 32-bit lanes. Every level of instructions gives the same numbers.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, u8x32};
 
-pub(super) const EIGHT: usize = 8;
+/// The lanes of one vector.
+pub(super) const VECTOR_LANES: usize = 8;
 
 /// Evaluates `work` with the best vector instructions at hand. On x86-64 it is built for two levels instead of four,
 /// since eight lanes gain nothing from AVX-512.
@@ -25,11 +26,11 @@ macro_rules! vectorised {
 }
 pub(super) use vectorised;
 
-/// For each set of lanes, those lanes in order.
-static CHOSEN: [[u8; EIGHT]; 256] = {
-    let (mut table, mut index) = ([[0; EIGHT]; 256], 0);
-    while index < 256 * EIGHT {
-        let (lanes, lane) = (index / EIGHT, index % EIGHT);
+/// By a mask of lanes, the numbers of its set bits in order: the permutation that [`compress`] applies.
+static CHOSEN: [[u8; VECTOR_LANES]; 256] = {
+    let (mut table, mut index) = ([[0; VECTOR_LANES]; 256], 0);
+    while index < 256 * VECTOR_LANES {
+        let (lanes, lane) = (index / VECTOR_LANES, index % VECTOR_LANES);
         table[lanes][(lanes & ((1 << lane) - 1)).count_ones() as usize] = lane as u8;
         index += 1;
     }
@@ -44,6 +45,7 @@ pub(super) fn compress<S: Simd>(simd: S, values: i32x8<S>, lanes: u8) -> i32x8<S
     if let Some(avx2) = simd.level().as_avx2() {
         return i32x8::load_array(simd, permute(avx2, values.to_array(), i64::from_le_bytes(chosen)));
     }
+    // Lane `n` is the bytes `4n` to `4n + 3`.
     let bytes = i32x8::from_fn(simd, |lane| i32::from(chosen[lane]) * 0x0404_0404 + 0x0302_0100);
     values.swizzle_dyn(bytes.bitcast::<u8x32<S>>())
 }
@@ -51,34 +53,34 @@ pub(super) fn compress<S: Simd>(simd: S, values: i32x8<S>, lanes: u8) -> i32x8<S
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn permute(_avx2: Avx2, values: [i32; EIGHT], chosen: i64) -> [i32; EIGHT] {
+    fn permute(_avx2: Avx2, values: [i32; VECTOR_LANES], chosen: i64) -> [i32; VECTOR_LANES] {
         use std::arch::x86_64::{_mm_cvtsi64_si128, _mm256_cvtepu8_epi32, _mm256_permutevar8x32_epi32};
         let indices = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(chosen));
         bytemuck::cast(_mm256_permutevar8x32_epi32(bytemuck::cast(values), indices))
     }
 );
 
-/// The eight at `index`, counting in eights.
+/// The vector at `index`, counting in vectors.
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, column: &[i32], index: usize) -> i32x8<S> {
     i32x8::load_array_ref(simd, &column.as_chunks().0[index])
 }
 
-/// Turns eight rows of eight into eight columns.
+/// Transposes an 8 × 8 matrix.
 #[inline(always)]
-pub(super) fn transpose<S: Simd>(rows: [i32x8<S>; EIGHT]) -> [i32x8<S>; EIGHT] {
+pub(super) fn transpose<S: Simd>(rows: [i32x8<S>; VECTOR_LANES]) -> [i32x8<S>; VECTOR_LANES] {
     shuffle(shuffle(shuffle(rows)))
 }
 
 #[inline(always)]
-fn shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [i32x8<S>; EIGHT]) -> [i32x8<S>; EIGHT] {
+fn shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [i32x8<S>; VECTOR_LANES]) -> [i32x8<S>; VECTOR_LANES] {
     let [(a, b), (c, d), (e, f), (g, h)] = [a.interleave(e), b.interleave(f), c.interleave(g), d.interleave(h)];
     [a, b, c, d, e, f, g, h]
 }
 
 /// As `array::from_fn`, which is not always inlined into vector code.
 #[inline(always)]
-pub(super) fn eight<T>(value: impl Fn(usize) -> T) -> [T; EIGHT] {
+pub(super) fn array_of_8<T>(value: impl Fn(usize) -> T) -> [T; VECTOR_LANES] {
     [value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)]
 }
 
@@ -95,7 +97,8 @@ mod tests {
         {
             let values = [10, -11, 12, i32::MIN, 14, 15, i32::MAX, 17];
             let packed = dispatch!(level, simd => compress(simd, i32x8::load_array(simd, values), lanes).to_array());
-            let chosen: Vec<_> = (0..EIGHT).filter(|lane| lanes >> lane & 1 != 0).map(|lane| values[lane]).collect();
+            let chosen: Vec<_> =
+                (0..VECTOR_LANES).filter(|lane| lanes >> lane & 1 != 0).map(|lane| values[lane]).collect();
             assert_eq!(packed[..chosen.len()], chosen);
         }
     }

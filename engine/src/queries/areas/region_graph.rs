@@ -1,42 +1,36 @@
-//! Everything that games can learn about the regions of one kind of walker, at one moment.
+//! The region graph of one kind of walker at one moment, with all that games can learn about each region.
 //!
-//! It is kept apart from the nav, so that ticks and games without areas pay nothing for it. A new census looks at the
-//! tiles of changed chunks only, and takes the rest from the one before.
+//! It is kept apart from the navigation view, so that ticks and games without areas pay nothing for it. A new graph
+//! looks at the tiles of changed chunks only, and takes the rest from the one before, which only speeds things up.
 
+use std::fmt;
 use std::sync::Arc;
 
-use super::Region;
 use super::extent::{Extent, open_tile_indices};
+use super::region::{Region, RegionsVersion};
 use crate::base::grid::Grid;
 use crate::world::nav::{Forest, Nav, NavChunk};
-use crate::world::terrain::{Abilities, Stamp, World};
+use crate::world::terrain::{Abilities, World};
 use crate::{Error, Tile};
 
-/// Censuses with the same origin are equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Origin {
-    pub layout: Stamp,
-    abilities_hash: u64,
-}
-
 #[derive(Debug)]
-pub(crate) struct Census {
-    pub(super) origin: Origin,
+pub(crate) struct RegionGraph {
+    pub(super) version: RegionsVersion,
     pub(super) regions: Vec<Region>,
     /// The regions on the two sides of each portal, and at the two ends of each usable link.
     pub(super) portals: Vec<(usize, usize)>,
     pub(super) links: Vec<(usize, usize)>,
     abilities: Abilities,
     grid: Grid,
-    /// By chunk, what was counted, and the number of its first region.
-    pages: Vec<(Arc<NavChunk>, usize)>,
+    /// By chunk, the version that was measured, and the index of its first region.
+    chunks: Vec<(Arc<NavChunk>, usize)>,
 }
 
-impl Census {
+impl RegionGraph {
     /// `nav` must be current, and `last` must be of the same abilities.
-    pub fn new(world: &World, nav: &Nav, last: Option<&Census>) -> Census {
+    pub fn new(world: &World, nav: &Nav, last: Option<&RegionGraph>) -> RegionGraph {
         let last = last.filter(|last| last.grid.bounds == nav.grid.bounds);
-        let origin = Origin { layout: world.layout(), abilities_hash: nav.abilities.hash() };
+        let version = RegionsVersion { layout: world.layout(), abilities_hash: nav.abilities.hash() };
         let mut extents = Vec::with_capacity(nav.regions.len());
         for chunk in 0..nav.grid.chunk_count() {
             match last.and_then(|last| last.regions_if_unchanged(nav, chunk)) {
@@ -47,19 +41,19 @@ impl Census {
         let region = |(index, extent): (usize, Extent)| {
             let tile_index = nav.grid.index_of(extent.first_tile).expect("regions are in the world");
             let (paint, is_door) = world.ground(tile_index).region_kind();
-            Region { origin, index, extent, paint, is_door, room: 0, is_enclosed: false }
+            Region { version, index, extent, paint, is_door, room: 0, is_enclosed: false }
         };
-        let mut census = Census {
-            origin,
+        let mut graph = RegionGraph {
+            version,
             regions: extents.into_iter().enumerate().map(region).collect(),
             portals: nav.regions.portals().collect(),
             links: nav.links.iter().filter_map(|link| nav.region(link.from).zip(nav.region(link.to))).collect(),
             abilities: nav.abilities.clone(),
             grid: nav.grid.clone(),
-            pages: (0..nav.grid.chunk_count()).map(|at| (nav.chunk(at).clone(), nav.regions.first_in(at))).collect(),
+            chunks: (0..nav.grid.chunk_count()).map(|at| (nav.chunk(at).clone(), nav.regions.first_in(at))).collect(),
         };
-        census.find_rooms();
-        census
+        graph.find_rooms();
+        graph
     }
 
     pub fn serves(&self, abilities: &Abilities) -> bool {
@@ -67,22 +61,22 @@ impl Census {
     }
 
     pub fn is_current(&self, world: &World) -> bool {
-        self.origin.layout == world.layout()
+        self.version.layout == world.layout()
     }
 
     pub(super) fn region_at(&self, tile: impl Into<Tile>) -> Result<Option<&Region>, Error> {
         let tile_index = self.grid.checked_index(tile)?;
-        let (source, first) = &self.pages[tile_index.chunk()];
+        let (source, first) = &self.chunks[tile_index.chunk()];
         Ok(source.region(tile_index.local()).map(|region| &self.regions[first + usize::from(region)]))
     }
 
     pub(super) fn regions_in(&self, chunk: usize) -> &[Region] {
-        let (source, first) = &self.pages[chunk];
+        let (source, first) = &self.chunks[chunk];
         &self.regions[*first..][..source.region_count.into()]
     }
 
     fn regions_if_unchanged(&self, nav: &Nav, chunk: usize) -> Option<&[Region]> {
-        Arc::ptr_eq(&self.pages[chunk].0, nav.chunk(chunk)).then(|| self.regions_in(chunk))
+        Arc::ptr_eq(&self.chunks[chunk].0, nav.chunk(chunk)).then(|| self.regions_in(chunk))
     }
 
     /// Joins the regions that only a chunk's border parts.
@@ -117,4 +111,35 @@ fn measure(nav: &Nav, chunk: usize, extents: &mut Vec<Extent>) {
             None => extents.push(tile),
         }
     });
+}
+
+/// The regions of one kind of walker, as they were when [`Simulation::regions`](crate::Simulation::regions) was called.
+#[derive(Clone)]
+#[doc(alias = "region graph")]
+pub struct Regions(pub(crate) Arc<RegionGraph>);
+
+impl Regions {
+    /// Every region, by chunk and then by first tile.
+    pub fn all(&self) -> &[Region] {
+        &self.0.regions
+    }
+
+    /// The region of a tile, unless the walker cannot be there.
+    ///
+    /// # Errors
+    /// If the tile is outside the world.
+    pub fn at(&self, tile: impl Into<Tile>) -> Result<Option<&Region>, Error> {
+        self.0.region_at(tile)
+    }
+
+    /// Each pair of regions that have tiles side by side, once.
+    pub fn portals(&self) -> impl ExactSizeIterator<Item = [&Region; 2]> {
+        self.0.portals.iter().map(|&(a, b)| [&self.0.regions[a], &self.0.regions[b]])
+    }
+}
+
+impl fmt::Debug for Regions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Regions").field("count", &self.all().len()).finish_non_exhaustive()
+    }
 }

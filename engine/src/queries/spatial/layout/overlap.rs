@@ -1,12 +1,13 @@
-//! The tests that run over all lanes of a cluster at once. Each gives a bit for each lane that passes.
+//! Overlap tests over all lanes of a cluster at once. Each gives a bit for each lane that passes. They are exact, and
+//! decide the hits of single queries.
 
 use multiversion::multiversion;
 
-use super::Cluster;
+use super::SpatialCluster;
 use crate::base::geometry::{Aabb, Bits, Plane, axes};
 use crate::base::simd::{LANES, lanes_where, select};
 
-impl Cluster {
+impl SpatialCluster {
     /// The lanes whose boxes touch `area`.
     pub fn touching(&self, area: &Aabb) -> u64 {
         let narrow = |bits: Bits| self.relative(bits).map(|it| it.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
@@ -42,7 +43,7 @@ impl Cluster {
         differing(&self.at, before) & self.live()
     }
 
-    /// A lane that is not in use may wrap.
+    /// The two ends of a lane's box on one axis. The sums wrap, since a lane that is not in use may hold anything.
     #[inline(always)]
     fn span(&self, half: &[[i32; LANES]; 3], axis: usize, lane: usize) -> (i32, i32) {
         (self.at[axis][lane].wrapping_sub(half[axis][lane]), self.at[axis][lane].wrapping_add(half[axis][lane]))
@@ -50,7 +51,7 @@ impl Cluster {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn touching(cluster: &Cluster, low: [i32; 3], high: [i32; 3]) -> u64 {
+fn touching(cluster: &SpatialCluster, low: [i32; 3], high: [i32; 3]) -> u64 {
     let half = cluster.half();
     lanes_where(|lane| {
         let [x, y, z] = axes(|axis| {
@@ -62,12 +63,12 @@ fn touching(cluster: &Cluster, low: [i32; 3], high: [i32; 3]) -> u64 {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn within(cluster: &Cluster, centre: [i32; 3], radius: u32) -> u64 {
+fn within(cluster: &SpatialCluster, centre: [i32; 3], radius: u32) -> u64 {
     let half = cluster.half();
     lanes_where(|lane| {
         let [x, y, z] = axes(|axis| {
             let gap = cluster.at[axis][lane].abs_diff(centre[axis]).saturating_sub(half[axis][lane] as u32);
-            // This is beyond any radius, and three squares of it fit.
+            // A gap of 2³¹ is beyond any radius, and the sum of three such squares fits 64 bits.
             u64::from(gap.min(1 << 31))
         });
         x * x + y * y + z * z <= u64::from(radius) * u64::from(radius)
@@ -75,7 +76,7 @@ fn within(cluster: &Cluster, centre: [i32; 3], radius: u32) -> u64 {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn facing(cluster: &Cluster, normal: [i32; 3], least: i64) -> u64 {
+fn facing(cluster: &SpatialCluster, normal: [i32; 3], least: i64) -> u64 {
     let half = cluster.half();
     lanes_where(|lane| {
         let [x, y, z] = axes(|axis| {
@@ -87,7 +88,7 @@ fn facing(cluster: &Cluster, normal: [i32; 3], least: i64) -> u64 {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn outside(cluster: &Cluster, low: [i32; 3], high: [i32; 3]) -> u64 {
+fn outside(cluster: &SpatialCluster, low: [i32; 3], high: [i32; 3]) -> u64 {
     lanes_where(|lane| {
         let [x, y, z] = axes(|axis| (cluster.at[axis][lane] < low[axis]) | (cluster.at[axis][lane] > high[axis]));
         x | y | z
