@@ -11,7 +11,7 @@ use crate::AgentLink;
 pub(crate) type Targets<'w, 's, C> = Query<'w, 's, (Entity, C), With<AgentLink>>;
 
 #[derive(Debug, Default)]
-pub(crate) struct Batch<T> {
+pub(crate) struct WriteBatch<T> {
     values: Vec<(Entity, T)>,
     /// By an entity's index, the place of its value if that is yet to be written.
     places: Vec<u32>,
@@ -22,7 +22,7 @@ const NOWHERE: u32 = u32::MAX;
 /// A look-up costs about as much as walking past so many entities.
 const LOOKUP_COST: usize = 8;
 
-impl<T: Copy> Batch<T> {
+impl<T: Copy> WriteBatch<T> {
     #[inline]
     pub fn push(&mut self, entity: Entity, value: T) {
         self.values.push((entity, value));
@@ -49,7 +49,7 @@ impl<T: Copy> Batch<T> {
 
     /// Writes the values of all targets, and keeps the others.
     fn walk<C: IterQueryData>(&mut self, targets: &mut Targets<'_, '_, C>, write: &mut impl FnMut(C::Item<'_, '_>, T)) {
-        let Batch { values, places } = self;
+        let WriteBatch { values, places } = self;
         let index = |entity: Entity| entity.index_u32() as usize;
         for (place, &(entity, _)) in (0..).zip(&*values) {
             if index(entity) >= places.len() {

@@ -6,7 +6,7 @@ use bevy_transform::components::Transform;
 use throng::Tile;
 use throng::glam::{Affine3A, Mat3, Vec3};
 
-use crate::batch::{Batch, Targets};
+use crate::batch::{Targets, WriteBatch};
 use crate::{Links, Throng};
 
 /// Where tiles lie in Bevy's space: it takes the column, row and layer to the middle of that tile.
@@ -112,7 +112,7 @@ pub(crate) fn draw(
     mut links: ResMut<Links>,
     (layout, fraction): (Res<TileLayout>, Res<TickFraction>),
     mut transforms: Targets<(&mut Transform, &mut Depth)>,
-    mut points: Local<Batch<Vec3>>,
+    mut points: Local<WriteBatch<Vec3>>,
 ) {
     if layout.is_changed() {
         links.0.redraw();

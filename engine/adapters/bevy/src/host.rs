@@ -7,7 +7,7 @@ use bevy_ecs::world::DeferredWorld;
 use throng::ecs::{Components, Host};
 use throng::{AgentId, Destination, Status, Tile};
 
-use crate::batch::{Batch, Targets};
+use crate::batch::{Targets, WriteBatch};
 use crate::disabled::unfiltered;
 use crate::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};
 
@@ -32,16 +32,16 @@ type Inputs<'a> = (Option<&'a NewAgent>, Option<&'a Rank>, Option<&'a AgentLink>
 
 /// A system with this must be [`unfiltered`]: an entity that it cannot see counts as destroyed.
 #[derive(SystemParam)]
-pub(crate) struct Entities<'w, 's> {
+pub(crate) struct BevyHost<'w, 's> {
     commands: Commands<'w, 's>,
     unread: ResMut<'w, Unread>,
     inputs: Query<'w, 's, Inputs<'static>>,
     positions: Targets<'w, 's, &'static mut TilePosition>,
-    tiles: Local<'s, Batch<Tile>>,
+    tiles: Local<'s, WriteBatch<Tile>>,
     statuses: Query<'w, 's, &'static mut AgentStatus>,
 }
 
-impl Host for Entities<'_, '_> {
+impl Host for BevyHost<'_, '_> {
     type Entity = Entity;
 
     fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {

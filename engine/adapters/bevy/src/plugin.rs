@@ -8,7 +8,7 @@ use bevy_transform::TransformSystems;
 
 use crate::disabled::unfiltered_system;
 use crate::drawing::{draw, keep_fraction};
-use crate::host::{Entities, Unread};
+use crate::host::{BevyHost, Unread};
 use crate::{AgentEvent, Links, Refusal, Throng, TickFraction, TileLayout};
 
 /// Runs one tick of the [`Throng`] each time that its schedule runs, and moves transforms in each frame.
@@ -109,7 +109,7 @@ pub fn write_back(world: &mut World) {
     }
 }
 
-fn submit(mut throng: ResMut<Throng>, mut links: ResMut<Links>, mut entities: Entities) {
+fn submit(mut throng: ResMut<Throng>, mut links: ResMut<Links>, mut entities: BevyHost) {
     links.0.submit(&mut throng, &mut entities);
 }
 
@@ -120,7 +120,7 @@ fn step(mut throng: ResMut<Throng>) {
 fn write(
     mut throng: ResMut<Throng>,
     mut links: ResMut<Links>,
-    mut entities: Entities,
+    mut entities: BevyHost,
     mut events: MessageWriter<AgentEvent>,
     mut refusals: MessageWriter<Refusal>,
 ) {

@@ -9,11 +9,11 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use throng::{Command, Outcome, Replay, Simulation, Snapshot};
 
+use crate::buffered_seam::BufferedSeam;
 use crate::failure::{Failure, Result, ThrongResult};
-use crate::mailbox::Mailbox;
 
 /// What a handle can name.
-pub trait Object: Send + Sync + 'static {
+pub trait HandleTarget: Send + Sync + 'static {
     const NOUN: &str;
 }
 
@@ -23,39 +23,39 @@ pub struct Packet(pub Vec<u8>);
 
 macro_rules! objects {
     ($($kind:ty: $noun:literal),*) => {$(
-        impl Object for $kind {
+        impl HandleTarget for $kind {
             const NOUN: &str = $noun;
         }
     )*};
 }
 
-objects!(Simulation: "a simulation", Snapshot: "a snapshot", Replay: "a replay", Packet: "a packet", Mailbox: "a seam");
+objects!(Simulation: "a simulation", Snapshot: "a snapshot", Replay: "a replay", Packet: "a packet", BufferedSeam: "a seam");
 
 #[derive(Clone)]
-pub struct Entry {
+pub struct HandleEntry {
     handle: u64,
     noun: &'static str,
     object: Arc<dyn Any + Send + Sync>,
 }
 
-static TABLE: RwLock<BTreeMap<u64, Entry>> = RwLock::new(BTreeMap::new());
+static TABLE: RwLock<BTreeMap<u64, HandleEntry>> = RwLock::new(BTreeMap::new());
 
 /// Far above any id, which is thus never taken for a handle.
 static NEXT_HANDLE: AtomicU64 = AtomicU64::new(1 << 40);
 
-pub fn insert<T: Object>(object: T) -> u64 {
+pub fn insert<T: HandleTarget>(object: T) -> u64 {
     let handle = NEXT_HANDLE.fetch_add(1, Ordering::Relaxed);
-    let entry = Entry { handle, noun: T::NOUN, object: Arc::new(RwLock::new(object)) };
+    let entry = HandleEntry { handle, noun: T::NOUN, object: Arc::new(RwLock::new(object)) };
     TABLE.write().unwrap_or_else(PoisonError::into_inner).insert(handle, entry);
     handle
 }
 
 /// The object lives on until calls on other threads are done with it.
-pub fn remove(handle: u64) -> Result<Entry> {
+pub fn remove(handle: u64) -> Result<HandleEntry> {
     TABLE.write().unwrap_or_else(PoisonError::into_inner).remove(&handle).ok_or_else(|| stale(handle))
 }
 
-pub fn find(handle: u64) -> Result<Entry> {
+pub fn find(handle: u64) -> Result<HandleEntry> {
     TABLE.read().unwrap_or_else(PoisonError::into_inner).get(&handle).cloned().ok_or_else(|| stale(handle))
 }
 
@@ -63,22 +63,22 @@ fn stale(handle: u64) -> Failure {
     Failure::new(ThrongResult::Handle, format_args!("handle {handle:#x} was never made, or is destroyed"))
 }
 
-impl Entry {
-    pub fn read<T: Object, R>(&self, call: impl FnOnce(&T) -> Result<R>) -> Result<R> {
+impl HandleEntry {
+    pub fn read<T: HandleTarget, R>(&self, call: impl FnOnce(&T) -> Result<R>) -> Result<R> {
         call(&*self.lock()?.read().map_err(|_| self.broken())?)
     }
 
-    pub fn write<T: Object, R>(&self, call: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
+    pub fn write<T: HandleTarget, R>(&self, call: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
         call(&mut *self.lock()?.write().map_err(|_| self.broken())?)
     }
 
-    fn is<T: Object>(&self) -> bool {
+    fn is<T: HandleTarget>(&self) -> bool {
         self.object.is::<RwLock<T>>()
     }
 
-    fn lock<T: Object>(&self) -> Result<&RwLock<T>> {
+    fn lock<T: HandleTarget>(&self) -> Result<&RwLock<T>> {
         self.object.downcast_ref().ok_or_else(|| {
-            let Entry { handle, noun, .. } = self;
+            let HandleEntry { handle, noun, .. } = self;
             Failure::new(ThrongResult::Handle, format_args!("handle {handle:#x} is {noun}, not {}", T::NOUN))
         })
     }

@@ -96,19 +96,19 @@ impl In<c_void> {
 
 impl<T: Copy> Out<T> {
     /// Checks the place of one result, which a call must do before it changes anything.
-    pub fn slot(self, name: &str) -> Result<Room<T>> {
+    pub fn slot(self, name: &str) -> Result<ResultMemory<T>> {
         self.room(1, name)
     }
 
     /// The same for so many. Room for none may be null.
-    pub fn room(self, capacity: u32, name: &str) -> Result<Room<T>> {
+    pub fn room(self, capacity: u32, name: &str) -> Result<ResultMemory<T>> {
         refuse_null(self.0.is_null() && capacity > 0, name)?;
-        Ok(Room { start: self.0, capacity: capacity as usize })
+        Ok(ResultMemory { start: self.0, capacity: capacity as usize })
     }
 
     /// The same for a number of results that is not yet known.
-    pub fn list(self, capacity: u32, count: Out<u32>, name: &str) -> Result<List<T>> {
-        Ok(List { room: self.room(capacity, name)?, count: count.slot("count")? })
+    pub fn list(self, capacity: u32, count: Out<u32>, name: &str) -> Result<ResultList<T>> {
+        Ok(ResultList { room: self.room(capacity, name)?, count: count.slot("count")? })
     }
 
     /// Writes as much of a struct as the caller's `struct_size` has room for. Fields of a newer release become zero.
@@ -130,12 +130,12 @@ impl Out<c_void> {
 }
 
 /// The caller's memory for results.
-pub struct Room<T> {
+pub struct ResultMemory<T> {
     start: *mut T,
     capacity: usize,
 }
 
-impl<T: Copy> Room<T> {
+impl<T: Copy> ResultMemory<T> {
     pub fn set(self, value: T) {
         self.fill([value]);
     }
@@ -150,12 +150,12 @@ impl<T: Copy> Room<T> {
 }
 
 /// The caller's buffer, and where to say how many items there are.
-pub struct List<T> {
-    room: Room<T>,
-    count: Room<u32>,
+pub struct ResultList<T> {
+    room: ResultMemory<T>,
+    count: ResultMemory<u32>,
 }
 
-impl<T: Copy> List<T> {
+impl<T: Copy> ResultList<T> {
     /// Writes all or none, and their number either way.
     pub fn fill(self, values: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> Result<()> {
         let values = values.into_iter();
@@ -163,7 +163,7 @@ impl<T: Copy> List<T> {
     }
 
     /// Writes the number, and gives the room if it is enough.
-    pub fn reserve(self, count: usize) -> Result<Room<T>> {
+    pub fn reserve(self, count: usize) -> Result<ResultMemory<T>> {
         let too_many = |_| Failure::new(ThrongResult::TooMany, format!("{count} items are too many for one call"));
         self.count.set(count.try_into().map_err(too_many)?);
         if count > self.room.capacity {

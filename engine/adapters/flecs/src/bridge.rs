@@ -8,7 +8,7 @@ use throng::ecs::{Position, Report, Seam};
 use throng::{AgentId, Error, Pose, Simulation, Tile};
 
 use crate::TilePosition;
-use crate::host::{Changed, Entities};
+use crate::host::{Changed, FlecsHost};
 
 /// The world's singleton, which dereferences to its [`Simulation`].
 #[derive(Component, Debug)]
@@ -123,7 +123,7 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
 
     fn exchange(
         &self,
-        work: impl FnOnce(&mut Seam<Entity>, &mut Simulation, &mut Entities<'_, P>, &mut Report<Entity>),
+        work: impl FnOnce(&mut Seam<Entity>, &mut Simulation, &mut FlecsHost<'_, P>, &mut Report<Entity>),
     ) -> Result<(), DeferredError> {
         let Bridge { world, position } = *self;
         if world.is_deferred() || world.is_readonly() {
@@ -131,7 +131,7 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
         }
         world.defer(|| {
             world.try_get::<&mut Throng>(|Throng { sim, seam, changed, report }| {
-                work(seam, sim, &mut Entities { world, changed, position }, report);
+                work(seam, sim, &mut FlecsHost { world, changed, position }, report);
             })
         });
         Ok(())

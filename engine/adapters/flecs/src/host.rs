@@ -53,19 +53,19 @@ impl Changed {
     }
 }
 
-pub(crate) struct Entities<'a, P> {
+pub(crate) struct FlecsHost<'a, P> {
     pub world: &'a World,
     pub changed: &'a mut Changed,
     pub position: PhantomData<P>,
 }
 
-impl<P> Entities<'_, P> {
+impl<P> FlecsHost<'_, P> {
     fn alive(&self, entity: Entity) -> Option<EntityView<'_>> {
         self.world.is_alive(entity).then(|| self.world.entity_from_id(entity))
     }
 }
 
-impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for Entities<'_, P> {
+impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for FlecsHost<'_, P> {
     type Entity = Entity;
 
     fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {

@@ -6,7 +6,7 @@ use hecs::{Component, Entity, World};
 use throng::ecs::{Position, Report, Seam};
 use throng::{AgentId, Error, Pose, Simulation, Tile};
 
-use crate::host::Entities;
+use crate::host::HecsHost;
 use crate::watch::Watch;
 
 /// Links the entities of one world with the agents of a simulation. `P` is the component for where an agent stands.
@@ -25,7 +25,7 @@ impl<P: Position + Component> Bridge<P> {
 
     /// Submits the changes to components, runs one tick, and writes it back.
     pub fn step(&mut self, sim: &mut Simulation, world: &mut World) -> Report<Entity> {
-        let mut entities = Entities::<P>::new(world, &mut self.watch);
+        let mut entities = HecsHost::<P>::new(world, &mut self.watch);
         self.seam.submit(sim, &mut entities);
         sim.step();
         self.seam.write_back(sim, &mut entities)
@@ -33,12 +33,12 @@ impl<P: Position + Component> Bridge<P> {
 
     /// Turns the changes to components into commands, as [`Seam::submit`] does.
     pub fn submit(&mut self, sim: &mut Simulation, world: &mut World) {
-        self.seam.submit(sim, &mut Entities::<P>::new(world, &mut self.watch));
+        self.seam.submit(sim, &mut HecsHost::<P>::new(world, &mut self.watch));
     }
 
     /// Brings the entities in line with the simulation, as [`Seam::write_back`] does. Call it after a restore.
     pub fn write_back(&mut self, sim: &mut Simulation, world: &mut World) -> Report<Entity> {
-        self.seam.write_back(sim, &mut Entities::<P>::new(world, &mut self.watch))
+        self.seam.write_back(sim, &mut HecsHost::<P>::new(world, &mut self.watch))
     }
 
     /// Visits the entities that must be drawn anew, as [`Seam::poses`] does.

@@ -12,7 +12,7 @@ use crate::{AgentGoal, AgentLink, NewAgent, Parked, Rank};
 /// So many positions are written at a time.
 const BATCH: usize = 128;
 
-pub(crate) struct Entities<'a, P> {
+pub(crate) struct HecsHost<'a, P> {
     world: &'a mut World,
     watch: &'a mut Watch,
     /// The game cannot change the world while this borrows it, so one read is enough.
@@ -20,13 +20,13 @@ pub(crate) struct Entities<'a, P> {
     position: PhantomData<P>,
 }
 
-impl<'a, P> Entities<'a, P> {
-    pub fn new(world: &'a mut World, watch: &'a mut Watch) -> Entities<'a, P> {
-        Entities { world, watch, has_read: false, position: PhantomData }
+impl<'a, P> HecsHost<'a, P> {
+    pub fn new(world: &'a mut World, watch: &'a mut Watch) -> HecsHost<'a, P> {
+        HecsHost { world, watch, has_read: false, position: PhantomData }
     }
 }
 
-impl<P: Position + Component> Host for Entities<'_, P> {
+impl<P: Position + Component> Host for HecsHost<'_, P> {
     type Entity = Entity;
 
     fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {

@@ -4,34 +4,34 @@ use rustc_hash::FxHashMap;
 
 use super::error::{Result, RoomError};
 use super::exit::Lock;
-use super::graph::Graph;
+use super::graph::RoomGraph;
 use super::ids::{ExitId, ZoneId};
-use super::memo::Memo;
+use super::route_cache::RouteCache;
 use super::settings::Settings;
 
 /// Names one of the class tables that a zone has had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct ClassId(pub u64);
+pub(super) struct LockClassId(pub u64);
 
-/// Everything that rests on verdicts about one actor. It all expires at once, so no verdict outlives its time by
-/// way of something derived from it.
+/// All that is cached from the game's answers about one actor and static locks. It expires at once, so that no answer
+/// outlives its time in a route that was derived from it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Dossier {
-    pub classes: FxHashMap<ZoneId, ClassId>,
-    pub memo: Memo,
+pub(super) struct ActorCache {
+    pub classes: FxHashMap<ZoneId, LockClassId>,
+    pub route_cache: RouteCache,
     expiry_tick: u64,
     next_search_tick: u64,
 }
 
-impl Dossier {
-    pub fn new(expiry_tick: u64) -> Dossier {
-        Dossier { expiry_tick, ..Dossier::default() }
+impl ActorCache {
+    pub fn new(expiry_tick: u64) -> ActorCache {
+        ActorCache { expiry_tick, ..ActorCache::default() }
     }
 
-    /// Leaves the rate limit standing.
+    /// Drops all but the rate limit.
     pub fn forget_verdicts(&mut self) {
         self.classes.clear();
-        self.memo = Memo::default();
+        self.route_cache = RouteCache::default();
     }
 
     /// Drops what has expired by `tick`, and says whether anything is left.
@@ -44,16 +44,16 @@ impl Dossier {
 }
 
 /// An actor while it asks for routes.
-pub(super) struct Actor<'a> {
+pub(super) struct AskingActor<'a> {
     pub may_pass: &'a mut dyn FnMut(ExitId) -> bool,
-    pub dossier: &'a mut Dossier,
+    pub cache: &'a mut ActorCache,
     pub settings: Settings,
     pub tick: u64,
 }
 
-impl Actor<'_> {
+impl AskingActor<'_> {
     /// Whether the exit's lock, if it has one, lets the actor through.
-    pub fn clears_lock(&mut self, graph: &Graph, exit: ExitId) -> bool {
+    pub fn clears_lock(&mut self, graph: &RoomGraph, exit: ExitId) -> bool {
         graph.exit(exit).lock == Lock::Open || (self.may_pass)(exit)
     }
 
@@ -62,15 +62,15 @@ impl Actor<'_> {
         if (self.may_pass)(exit) {
             return Ok(());
         }
-        self.dossier.forget_verdicts();
+        self.cache.forget_verdicts();
         Err(RoomError::ExitImpassable(exit))
     }
 
     pub fn charge_uncached_search(&mut self) -> Result<()> {
-        if self.tick < self.dossier.next_search_tick {
-            return Err(RoomError::RateLimited { until_tick: self.dossier.next_search_tick });
+        if self.tick < self.cache.next_search_tick {
+            return Err(RoomError::RateLimited { until_tick: self.cache.next_search_tick });
         }
-        self.dossier.next_search_tick = self.tick.saturating_add(self.settings.search_interval_ticks);
+        self.cache.next_search_tick = self.tick.saturating_add(self.settings.search_interval_ticks);
         Ok(())
     }
 }

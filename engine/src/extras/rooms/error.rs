@@ -1,7 +1,7 @@
 //! Why a call to the router failed.
 
-use super::graph::{MAX_ROOM_EXITS, MAX_ZONE_ROOMS};
 use super::ids::{ExitId, RoomId, ZoneId};
+use super::limits::{MAX_ROOM_EXITS, MAX_ZONE_ROOMS};
 
 pub(super) type Result<T, E = RoomError> = std::result::Result<T, E>;
 

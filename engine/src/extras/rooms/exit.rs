@@ -42,8 +42,9 @@ pub enum Lock {
     Dynamic,
 }
 
-/// A one-way passage out of a room. A two-way door is two exits.
+/// A directed edge: a one-way passage out of a room. A two-way door is two exits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "edge")]
 pub struct Exit {
     pub(super) from: RoomId,
     pub(super) destination: Destination,

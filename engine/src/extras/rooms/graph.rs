@@ -5,11 +5,7 @@ use rustc_hash::FxHashSet;
 use super::error::{BadArgument, Result};
 use super::exit::{Exit, Hop};
 use super::ids::{ExitId, RoomId, ZoneId};
-
-/// Keeps ranks within 16 bits, and the largest possible table within 32-bit offsets.
-pub(super) const MAX_ZONE_ROOMS: usize = 1 << 15;
-/// Keeps a table's entries within 16 bits.
-pub(super) const MAX_ROOM_EXITS: usize = 65_000;
+use super::limits::MAX_ZONE_ROOMS;
 
 /// Which rooms to mark or unmark as navigable. Rooms added later are not affected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,21 +32,21 @@ pub(super) struct Room {
 
 /// Both lists are sorted, so that a table does not depend on the order in which rooms were marked.
 #[derive(Clone, Debug, Default)]
-struct Members {
+struct ZoneMembers {
     all: Vec<RoomId>,
     navigable: Vec<RoomId>,
 }
 
-/// The `check` methods judge what a game passes in. The others take checked ids.
+/// The `check` methods validate what a game passes in. All others expect ids that have been checked.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Graph {
+pub(super) struct RoomGraph {
     rooms: Vec<Option<Room>>,
     exits: Vec<Option<Exit>>,
-    zones: Vec<Members>,
+    zones: Vec<ZoneMembers>,
     revision: u64,
 }
 
-impl Graph {
+impl RoomGraph {
     pub fn check_room(&self, id: RoomId) -> Result<&Room, BadArgument> {
         self.rooms.get(id.0 as usize).and_then(Option::as_ref).ok_or(BadArgument::UnknownRoom(id))
     }
@@ -131,7 +127,7 @@ impl Graph {
     }
 
     pub fn add_zone(&mut self) -> ZoneId {
-        ZoneId(append(&mut self.zones, Members::default()))
+        ZoneId(append(&mut self.zones, ZoneMembers::default()))
     }
 
     pub fn add_room(&mut self, zone: Option<ZoneId>) -> RoomId {

@@ -22,30 +22,33 @@
 //! # Design
 //!
 //! Each zone has a table of first exits between its own rooms, which depends on nothing outside the zone, so an edit
-//! costs one table at most. Everything else is left to one search, which jumps across a zone from gate to gate where
-//! there is a table, and goes room by room where there is none: in rooms without a zone, in a zone that is being
+//! costs one table at most. Everything else is left to one search, which jumps across a zone from portal to portal
+//! where there is a table, and goes room by room where there is none: in rooms without a zone, in a zone that is being
 //! rebuilt, and for an actor whose class found no place in the cache. A table answers alone once it is known that no
 //! way out of its zone and back beats staying inside.
+//!
+//! None of this is part of a simulation's state, so no version of the rules covers it.
 
 mod actor;
-mod chart;
-mod crossing;
 mod error;
 mod exit;
 mod graph;
 mod ids;
-mod layout;
-mod memo;
+mod limits;
 mod patch;
 mod rebuild;
+mod route_cache;
 mod router;
 mod routes;
 mod rows;
-mod save;
+mod search;
 mod settings;
+mod stored;
 mod table;
 mod walker;
 mod zone;
+mod zone_graph;
+mod zone_table;
 
 pub use error::{BadArgument, BadTable, RoomError};
 pub use exit::{Destination, Exit, Hop, Lock};

@@ -2,17 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
-use super::actor::{Actor, Dossier};
-use super::crossing::Leg;
-use super::error::{BadArgument, Result};
+use super::actor::{ActorCache, AskingActor};
+use super::error::{BadArgument, BadTable, Result};
 use super::exit::{Destination, Exit, Lock};
-use super::graph::{Graph, MAX_ROOM_EXITS, Scope};
+use super::graph::{RoomGraph, Scope};
 use super::ids::{ActorId, ExitId, RoomId, ZoneId};
-use super::memo::Memo;
+use super::limits::MAX_ROOM_EXITS;
 use super::patch::NewEdge;
+use super::rebuild::{Rebuild, Rebuilt};
+use super::route_cache::RouteCache;
 use super::routes::Routes;
+use super::search::SearchLabel;
 use super::settings::Settings;
-use super::zone::{Change, Zone, ZoneReport};
+use super::stored;
+use super::zone::{Zone, ZoneChange, ZoneReport};
+use super::zone_graph::ZoneGraph;
 use crate::base::search::Search;
 
 /// A directed, weighted graph of rooms and exits that answers "which way?". See the [module](super) for an example.
@@ -20,12 +24,13 @@ use crate::base::search::Search;
 /// Queries see every edit at once. A call with an unknown id, or past a limit, returns
 /// [`RoomError::InvalidArgument`](super::RoomError::InvalidArgument) and changes nothing.
 #[derive(Clone, Debug, Default)]
+#[doc(alias("waypoint graph", "routing table"))]
 pub struct Router {
-    pub(super) graph: Graph,
-    pub(super) zones: Vec<Zone>,
-    search: Search<Leg>,
-    memo: Memo,
-    dossiers: FxHashMap<ActorId, Dossier>,
+    graph: RoomGraph,
+    zones: Vec<Zone>,
+    search: Search<SearchLabel>,
+    route_cache: RouteCache,
+    actor_caches: FxHashMap<ActorId, ActorCache>,
     settings: Settings,
     tick: u64,
 }
@@ -44,8 +49,8 @@ impl Router {
 
     /// Unconditional routes, which ignore locks.
     pub fn routes(&mut self) -> Routes<'_> {
-        let Router { graph, zones, search, memo, tick, .. } = self;
-        Routes { graph, zones, search, unconditional_memo: memo, actor: None, tick: *tick }
+        let Router { graph, zones, search, route_cache, tick, .. } = self;
+        Routes { graph, zones, search, unconditional_cache: route_cache, actor: None, tick: *tick }
     }
 
     /// Routes through the locks that an actor can pass.
@@ -73,17 +78,17 @@ impl Router {
     /// ```
     pub fn routes_for<'a>(&'a mut self, actor: ActorId, may_pass: &'a mut dyn FnMut(ExitId) -> bool) -> Routes<'a> {
         let Router { settings, tick, .. } = *self;
-        let Router { graph, zones, search, memo, dossiers, .. } = self;
+        let Router { graph, zones, search, route_cache, actor_caches, .. } = self;
         let expiry_tick = tick.saturating_add(settings.class_lifetime_ticks);
-        let dossier = dossiers.entry(actor).or_insert_with(|| Dossier::new(expiry_tick));
-        let actor = Some(Actor { may_pass, dossier, settings, tick });
-        Routes { graph, zones, search, unconditional_memo: memo, actor, tick }
+        let cache = actor_caches.entry(actor).or_insert_with(|| ActorCache::new(expiry_tick));
+        let actor = Some(AskingActor { may_pass, cache, settings, tick });
+        Routes { graph, zones, search, unconditional_cache: route_cache, actor, tick }
     }
 
     /// Drops the cached verdicts on an actor whose keys have changed. Its rate limit stands.
     pub fn forget_actor(&mut self, actor: ActorId) {
-        if let Some(dossier) = self.dossiers.get_mut(&actor) {
-            dossier.forget_verdicts();
+        if let Some(cache) = self.actor_caches.get_mut(&actor) {
+            cache.forget_verdicts();
         }
     }
 
@@ -91,7 +96,7 @@ impl Router {
     pub fn advance(&mut self, ticks: u64) {
         self.tick = self.tick.saturating_add(ticks);
         self.zones.iter_mut().for_each(|zone| zone.expire_classes(self.tick));
-        self.dossiers.retain(|_, dossier| dossier.survives(self.tick));
+        self.actor_caches.retain(|_, cache| cache.survives(self.tick));
     }
 
     /// How many ticks have passed.
@@ -203,15 +208,15 @@ impl Router {
 
     fn flip_navigable(&mut self, room: RoomId) {
         self.graph.set_navigable(room, !self.graph.room(room).navigable);
-        self.note(room, Change::Table);
+        self.note(room, ZoneChange::Table);
     }
 
     /// Tells a room's zone that the room is joining or leaving it.
     fn note_membership(&mut self, room: RoomId) {
-        self.note(room, if self.graph.room(room).navigable { Change::Table } else { Change::GatesOrLocks });
+        self.note(room, if self.graph.room(room).navigable { ZoneChange::Table } else { ZoneChange::PortalsOrLocks });
     }
 
-    fn note(&mut self, room: RoomId, change: Change) {
+    fn note(&mut self, room: RoomId, change: ZoneChange) {
         if let Some(zone) = self.graph.room(room).zone {
             self.zones[zone.0 as usize].note(change);
         }
@@ -237,7 +242,7 @@ impl Router {
             self.zones[zone.0 as usize]
                 .prepare_for(&self.graph, NewEdge { from: source.rank, slot, to, cost: exit.cost });
         }
-        self.note(exit.from, Change::GatesOrLocks);
+        self.note(exit.from, ZoneChange::PortalsOrLocks);
         Ok(self.graph.add_exit(exit))
     }
 
@@ -247,10 +252,10 @@ impl Router {
     /// If the exit does not exist.
     pub fn remove_exit(&mut self, exit: ExitId) -> Result<()> {
         let from = self.graph.check_exit(exit)?.from;
-        // The table names exits by slot, so it also suffers when this one's removal shifts an inner exit along.
+        // The table names exits by slot, so it is also wrong if this removal moves an inner exit to another slot.
         let mut shifted = self.graph.room(from).exits.iter().skip_while(|&&other| other != exit);
         let touches_table = shifted.any(|&other| self.graph.is_inner(self.graph.exit(other)));
-        self.note(from, if touches_table { Change::Table } else { Change::GatesOrLocks });
+        self.note(from, if touches_table { ZoneChange::Table } else { ZoneChange::PortalsOrLocks });
         self.graph.remove_exit(exit);
         Ok(())
     }
@@ -300,10 +305,91 @@ impl Router {
         let old = *self.graph.exit(id);
         if new != old {
             let as_in_table = |exit: Exit| self.graph.is_inner(&exit).then_some((exit.destination.room(), exit.cost));
-            let change = if as_in_table(old) == as_in_table(new) { Change::GatesOrLocks } else { Change::Table };
+            let change =
+                if as_in_table(old) == as_in_table(new) { ZoneChange::PortalsOrLocks } else { ZoneChange::Table };
             self.note(new.from, change);
             self.graph.replace_exit(id, new);
         }
+        Ok(())
+    }
+}
+
+/// Rebuilds. None is ever required: queries build what they need.
+impl Router {
+    /// Builds a zone's table now, whatever its state, and drops its class tables. This ends any wait for a [`Rebuild`].
+    ///
+    /// # Errors
+    /// If the zone does not exist.
+    pub fn rebuild(&mut self, zone: ZoneId) -> Result<()> {
+        self.graph.check_zone(zone)?;
+        self.zones[zone.0 as usize].rebuild(&self.graph);
+        Ok(())
+    }
+
+    /// Copies out what is needed to build a zone's table elsewhere.
+    ///
+    /// If the table is stale, queries build none for this zone until [`Router::finish_rebuild`] succeeds. Between two
+    /// of its rooms they give the old table's route if all of it can still be walked, though a cheaper one may have
+    /// opened. Otherwise they search the zone room by room.
+    ///
+    /// # Errors
+    /// If the zone does not exist.
+    pub fn start_rebuild(&mut self, zone: ZoneId) -> Result<Rebuild> {
+        self.graph.check_zone(zone)?;
+        self.zones[zone.0 as usize].await_rebuild();
+        Ok(Rebuild { zone, zone_graph: ZoneGraph::whole(&self.graph, zone) })
+    }
+
+    /// Puts a rebuilt table to use.
+    ///
+    /// # Errors
+    /// [`BadTable::OtherGraph`] if an edit has made it wrong since it was started. The zone goes on
+    /// waiting: start another, or call [`Router::rebuild`].
+    pub fn finish_rebuild(&mut self, rebuilt: Rebuilt) -> Result<()> {
+        let Rebuilt { request: Rebuild { zone, zone_graph }, table } = rebuilt;
+        self.graph.check_zone(zone)?;
+        // Comparing generations would not do: that cannot tell this router from a clone that was edited differently.
+        if zone_graph != ZoneGraph::whole(&self.graph, zone) {
+            return Err(BadTable::OtherGraph.into());
+        }
+        self.zones[zone.0 as usize].install(table);
+        Ok(())
+    }
+}
+
+/// Warm starts.
+impl Router {
+    /// A zone's unconditional table as bytes, built first if it is not current. The graph itself is the game's to save.
+    ///
+    /// ```
+    /// # let mut router = throng::rooms::Router::new();
+    /// # let zone = router.add_zone();
+    /// # let mut restarted = router.clone();
+    /// let bytes = router.save_table(zone)?;
+    /// // After the game has added the same rooms and exits again:
+    /// restarted.load_table(zone, &bytes)?;
+    /// # Ok::<(), throng::rooms::RoomError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the zone does not exist.
+    pub fn save_table(&mut self, zone: ZoneId) -> Result<Vec<u8>> {
+        self.graph.check_zone(zone)?;
+        let table = &self.zones[zone.0 as usize].current_table(&self.graph).table;
+        Ok(stored::encode(table, &ZoneGraph::whole(&self.graph, zone)))
+    }
+
+    /// Gives a zone a table from [`Router::save_table`], which spares it a build.
+    ///
+    /// Ids may differ from those at the time of saving, if the zone's navigable rooms and each one's exits were added
+    /// in the same order.
+    ///
+    /// # Errors
+    /// If the zone does not exist. Anything wrong with the bytes is a [`BadTable`], and ignoring it is safe.
+    pub fn load_table(&mut self, zone: ZoneId, bytes: &[u8]) -> Result<()> {
+        self.graph.check_zone(zone)?;
+        let table = stored::decode(bytes, &ZoneGraph::whole(&self.graph, zone))?;
+        self.zones[zone.0 as usize].install(table);
         Ok(())
     }
 }

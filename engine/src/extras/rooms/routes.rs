@@ -2,18 +2,19 @@
 
 use std::fmt;
 
-use super::actor::Actor;
-use super::crossing::{Crossing, Leg};
+use super::actor::AskingActor;
 use super::error::{Result, RoomError};
 use super::exit::Hop;
-use super::graph::Graph;
+use super::graph::RoomGraph;
 use super::ids::RoomId;
-use super::memo::{Memo, Recall};
-use super::table::Table;
-use super::zone::{Guide, Zone};
+use super::route_cache::{CachedRoute, RouteCache};
+use super::search::{SearchLabel, ZoneSearch};
+use super::table::NextHopTable;
+use super::zone::{TableFor, Zone};
 use crate::base::search::Search;
 
-/// A router as one traveller sees it. Get one from [`Router::routes`] or [`Router::routes_for`].
+/// A router as one actor sees it, or without regard to locks. Get one from [`Router::routes`] or
+/// [`Router::routes_for`].
 ///
 /// # Errors
 ///
@@ -23,18 +24,18 @@ use crate::base::search::Search;
 /// [`Router::routes`]: super::Router::routes
 /// [`Router::routes_for`]: super::Router::routes_for
 pub struct Routes<'a> {
-    pub(super) graph: &'a Graph,
+    pub(super) graph: &'a RoomGraph,
     pub(super) zones: &'a mut [Zone],
-    pub(super) search: &'a mut Search<Leg>,
-    pub(super) unconditional_memo: &'a mut Memo,
-    pub(super) actor: Option<Actor<'a>>,
+    pub(super) search: &'a mut Search<SearchLabel>,
+    pub(super) unconditional_cache: &'a mut RouteCache,
+    pub(super) actor: Option<AskingActor<'a>>,
     pub(super) tick: u64,
 }
 
 /// Where a route can be read.
-enum Source<'a> {
-    Table(&'a Table),
-    Memo(&'a Memo, Hop),
+enum RouteSource<'a> {
+    Table(&'a NextHopTable),
+    Cache(&'a RouteCache, Hop),
     Path(Vec<Hop>),
     Nowhere,
 }
@@ -50,10 +51,10 @@ impl Routes<'_> {
     pub fn next_hop(&mut self, from: RoomId, to: RoomId) -> Result<Option<Hop>> {
         let graph = self.graph;
         let hop = match self.source(from, to)? {
-            Source::Table(table) => Some(table.next_hop(graph, from, to).ok_or(RoomError::NoRoute { from, to })?),
-            Source::Memo(_, first) => Some(first),
-            Source::Path(path) => path.first().copied(),
-            Source::Nowhere => return Err(RoomError::NoRoute { from, to }),
+            RouteSource::Table(table) => Some(table.next_hop(graph, from, to).ok_or(RoomError::NoRoute { from, to })?),
+            RouteSource::Cache(_, first) => Some(first),
+            RouteSource::Path(path) => path.first().copied(),
+            RouteSource::Nowhere => return Err(RoomError::NoRoute { from, to }),
         };
         self.recheck(hop)?;
         Ok(hop)
@@ -66,10 +67,10 @@ impl Routes<'_> {
     pub fn path(&mut self, from: RoomId, to: RoomId) -> Result<Vec<Hop>> {
         let graph = self.graph;
         let path = match self.source(from, to)? {
-            Source::Table(table) => table.path(graph, from, to),
-            Source::Memo(memo, _) => Some(memo.path(graph, from, to)),
-            Source::Path(path) => Some(path),
-            Source::Nowhere => None,
+            RouteSource::Table(table) => table.path(graph, from, to),
+            RouteSource::Cache(route_cache, _) => Some(route_cache.path(graph, from, to)),
+            RouteSource::Path(path) => Some(path),
+            RouteSource::Nowhere => None,
         };
         let path = path.ok_or(RoomError::NoRoute { from, to })?;
         self.recheck(path.first().copied())?;
@@ -84,57 +85,57 @@ impl Routes<'_> {
         self.path(from, to).map(|path| path.len())
     }
 
-    fn source(&mut self, from: RoomId, to: RoomId) -> Result<Source<'_>> {
+    fn source(&mut self, from: RoomId, to: RoomId) -> Result<RouteSource<'_>> {
         let graph = self.graph;
         let ends = [(from, graph.check_room(from)?), (to, graph.check_room(to)?)];
         if let Some(&(id, _)) = ends.iter().find(|(_, room)| !room.navigable) {
             return Err(RoomError::NotNavigable(id));
         }
         if from == to {
-            return Ok(Source::Path(Vec::new()));
+            return Ok(RouteSource::Path(Vec::new()));
         }
         if let Some(zone) = graph.common_zone(from, to).map(|zone| zone.0 as usize) {
-            let table_answers = match self.zones[zone].guide(graph, self.actor.as_mut()) {
-                Guide::Chart(chart) => chart.is_self_contained(graph, self.search),
-                Guide::Rebuilding(old_table) => {
+            let table_answers = match self.zones[zone].table_for(graph, self.actor.as_mut()) {
+                TableFor::Ready(zone_table) => zone_table.is_self_contained(graph, self.search),
+                TableFor::Rebuilding(old_table) => {
                     // Checking all of the old way, not its first exit alone, keeps walkers out of dead ends.
                     let mut is_open = |hop: &Hop| self.actor.as_mut().is_none_or(|a| a.clears_lock(graph, hop.exit));
                     let old_path = old_table.and_then(|table| table.path(graph, from, to));
                     if let Some(path) = old_path.filter(|path| path.iter().all(&mut is_open)) {
-                        return Ok(Source::Path(path));
+                        return Ok(RouteSource::Path(path));
                     }
                     false
                 }
-                Guide::Crowded => false,
+                TableFor::CacheFull => false,
             };
             if table_answers {
                 // Asked twice, because a borrow returned from the first match would last through the search below.
-                return match self.zones[zone].guide(graph, self.actor.as_mut()) {
-                    Guide::Chart(chart) => Ok(Source::Table(&chart.table)),
-                    Guide::Rebuilding(_) | Guide::Crowded => unreachable!("the zone has just offered a chart"),
+                return match self.zones[zone].table_for(graph, self.actor.as_mut()) {
+                    TableFor::Ready(zone_table) => Ok(RouteSource::Table(&zone_table.table)),
+                    TableFor::Rebuilding(_) | TableFor::CacheFull => unreachable!("the zone has just offered a table"),
                 };
             }
         }
-        self.recall_or_search(from, to)
+        self.cached_or_searched(from, to)
     }
 
-    fn recall_or_search(&mut self, from: RoomId, to: RoomId) -> Result<Source<'_>> {
+    fn cached_or_searched(&mut self, from: RoomId, to: RoomId) -> Result<RouteSource<'_>> {
         let graph = self.graph;
-        match self.memo().recall(graph, from, to) {
-            Recall::Hop(first) => Ok(Source::Memo(self.memo(), first)),
-            Recall::NoRoute => Ok(Source::Nowhere),
-            Recall::Nothing => {
-                let found = Crossing::new(graph, self.zones, self.actor.as_mut(), to).run(self.search, from)?;
+        match self.route_cache().get(graph, from, to) {
+            CachedRoute::Hop(first) => Ok(RouteSource::Cache(self.route_cache(), first)),
+            CachedRoute::NoRoute => Ok(RouteSource::Nowhere),
+            CachedRoute::Nothing => {
+                let found = ZoneSearch::new(graph, self.zones, self.actor.as_mut(), to).run(self.search, from)?;
                 if found.cacheable {
-                    self.memo().remember(graph, from, to, found.path.as_deref());
+                    self.route_cache().remember(graph, from, to, found.path.as_deref());
                 }
-                Ok(found.path.map_or(Source::Nowhere, Source::Path))
+                Ok(found.path.map_or(RouteSource::Nowhere, RouteSource::Path))
             }
         }
     }
 
-    fn memo(&mut self) -> &mut Memo {
-        self.actor.as_mut().map_or(self.unconditional_memo, |actor| &mut actor.dossier.memo)
+    fn route_cache(&mut self) -> &mut RouteCache {
+        self.actor.as_mut().map_or(self.unconditional_cache, |actor| &mut actor.cache.route_cache)
     }
 
     fn recheck(&mut self, first: Option<Hop>) -> Result<()> {

@@ -2,25 +2,25 @@
 //!
 //! A row is a series of runs: neighbouring columns that take the same exit (Strasser, Harabor and Botea's single-row
 //! compression). Runs grow long because a column accepts any of its equally good exits, the room's own column accepts
-//! anything, and one mark stands for every adjacent room. A row that always takes one exit is one run. A row with
+//! anything, and one entry stands for every adjacent room. A row that always takes one exit is one run. A row with
 //! too many runs to bisect in a fixed number of steps is stored as packed bits, so a look-up is O(1) either way.
 
 /// What a table says about the way from one room to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Entry(pub u16);
+pub(super) struct TableEntry(pub u16);
 
-impl Entry {
-    pub const NO_WAY: Entry = Entry(0);
+impl TableEntry {
+    pub const NO_WAY: TableEntry = TableEntry(0);
     /// Take the first exit that leads straight to the destination.
-    pub const ADJACENT: Entry = Entry(1);
+    pub const ADJACENT: TableEntry = TableEntry(1);
     const FIRST_SLOT: u16 = 2;
 
-    pub fn of_slot(slot: u16) -> Entry {
-        Entry(slot + Entry::FIRST_SLOT)
+    pub fn of_slot(slot: u16) -> TableEntry {
+        TableEntry(slot + TableEntry::FIRST_SLOT)
     }
 
     pub fn slot(self) -> Option<u16> {
-        self.0.checked_sub(Entry::FIRST_SLOT)
+        self.0.checked_sub(TableEntry::FIRST_SLOT)
     }
 }
 
@@ -28,11 +28,11 @@ impl Entry {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Choices {
     low_bits: u64,
-    high: Option<Entry>,
+    high: Option<TableEntry>,
 }
 
 impl Choices {
-    pub fn only(entry: Entry) -> Choices {
+    pub fn only(entry: TableEntry) -> Choices {
         match 1u64.checked_shl(entry.0.into()) {
             Some(low_bits) => Choices { low_bits, high: None },
             None => Choices { low_bits: 0, high: Some(entry) },
@@ -48,33 +48,33 @@ impl Choices {
         Some(Choices { low_bits: self.low_bits & other.low_bits, high }).filter(|&both| both != Choices::default())
     }
 
-    /// Prefers a slot to the mark, since a slot needs no scan.
-    fn pick(self) -> Entry {
-        self.high.unwrap_or_else(|| Entry(self.low_bits.ilog2() as u16))
+    /// Prefers a slot to `ADJACENT`, since a slot needs no scan.
+    fn pick(self) -> TableEntry {
+        self.high.unwrap_or_else(|| TableEntry(self.low_bits.ilog2() as u16))
     }
 }
 
 /// The columns from `start` up to the next run's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Run {
+pub(super) struct EntryRun {
     pub start: u16,
-    pub entry: Entry,
+    pub entry: TableEntry,
 }
 
 /// Covers a row with the fewest runs. A column of `None` accepts any entry.
-pub(super) fn cover(columns: impl IntoIterator<Item = Option<Choices>>) -> Vec<Run> {
+pub(super) fn cover(columns: impl IntoIterator<Item = Option<Choices>>) -> Vec<EntryRun> {
     let mut runs = Vec::new();
     let (mut start, mut open) = (0, None::<Choices>);
     for (column, choices) in columns.into_iter().enumerate() {
         let Some(choices) = choices else { continue };
         let so_far = open.unwrap_or(choices);
         open = so_far.shared_with(choices).or_else(|| {
-            runs.push(Run { start, entry: so_far.pick() });
+            runs.push(EntryRun { start, entry: so_far.pick() });
             start = column as u16;
             Some(choices)
         });
     }
-    runs.push(Run { start, entry: open.map_or(Entry::NO_WAY, Choices::pick) });
+    runs.push(EntryRun { start, entry: open.map_or(TableEntry::NO_WAY, Choices::pick) });
     runs
 }
 
@@ -83,20 +83,25 @@ const PACKED: u8 = 0x80;
 /// Packed entries are read and written through a window of this many bytes.
 const WINDOW_BYTES: usize = 4;
 
-/// After its first byte, a row of runs has one byte for each entry, then two for each start but the first.
+/// Each row has one of two forms, which the top bit of its first byte tells apart.
+///
+/// ```text
+/// runs:    | 0 | n: 7 bits     | n entries of 1 byte | n - 1 starts of 2 bytes: the first run starts at 0 |
+/// packed:  | 1 | width: 7 bits | an entry of `width` bits for each column, lowest bits first | padding    |
+/// ```
 #[derive(Clone, Debug)]
-pub(super) struct Rows {
+pub(super) struct CompressedRows {
     column_count: usize,
     offsets: Vec<u32>,
     bytes: Vec<u8>,
 }
 
-impl Rows {
-    pub fn new(column_count: usize) -> Rows {
-        Rows { column_count, offsets: Vec::with_capacity(column_count), bytes: Vec::new() }
+impl CompressedRows {
+    pub fn new(column_count: usize) -> CompressedRows {
+        CompressedRows { column_count, offsets: Vec::with_capacity(column_count), bytes: Vec::new() }
     }
 
-    pub fn push(&mut self, runs: &[Run]) {
+    pub fn push(&mut self, runs: &[EntryRun]) {
         self.start_row();
         let width_bits = runs.iter().fold(1, |all, run| all | run.entry.0).ilog2() as usize + 1;
         let packed_bytes = self.column_count * width_bits / 8 + WINDOW_BYTES;
@@ -119,7 +124,7 @@ impl Rows {
     }
 
     /// Appends a row of `other` as it is.
-    pub fn push_copy(&mut self, other: &Rows, row: u16) {
+    pub fn push_copy(&mut self, other: &CompressedRows, row: u16) {
         self.start_row();
         let row = usize::from(row);
         let end = other.offsets.get(row + 1).map_or(other.bytes.len(), |&end| end as usize);
@@ -131,23 +136,23 @@ impl Rows {
     }
 
     #[inline]
-    pub fn get(&self, row: u16, column: u16) -> Entry {
+    pub fn get(&self, row: u16, column: u16) -> TableEntry {
         let offset = self.offsets[usize::from(row)] as usize;
         let (head, body) = (self.bytes[offset], &self.bytes[offset + 1..]);
         if head & PACKED == 0 {
             let (entries, rest) = body.split_at(head.into());
             let starts = &rest.as_chunks().0[..entries.len() - 1];
-            Entry(entries[starts.partition_point(|&start| u16::from_le_bytes(start) <= column)].into())
+            TableEntry(entries[starts.partition_point(|&start| u16::from_le_bytes(start) <= column)].into())
         } else {
             let width_bits = usize::from(head & !PACKED);
             let bit = usize::from(column) * width_bits;
             let window = u32::from_le_bytes(*body[bit / 8..].first_chunk().expect("packed rows are padded"));
-            Entry(((window >> (bit % 8)) & ((1 << width_bits) - 1)) as u16)
+            TableEntry(((window >> (bit % 8)) & ((1 << width_bits) - 1)) as u16)
         }
     }
 
     /// A row, column by column.
-    pub fn entries(&self, row: u16) -> impl Iterator<Item = Entry> {
+    pub fn entries(&self, row: u16) -> impl Iterator<Item = TableEntry> {
         (0..self.column_count as u16).map(move |column| self.get(row, column))
     }
 
@@ -166,18 +171,18 @@ mod tests {
 
     #[test]
     fn runs_span_ties_and_the_rooms_own_column() {
-        let [a, b] = [2, 3].map(|entry| Choices::only(Entry(entry)));
+        let [a, b] = [2, 3].map(|entry| Choices::only(TableEntry(entry)));
         let runs = cover([Some(a.or(b)), None, Some(a), Some(a.or(b)), Some(b)]);
-        assert_eq!(runs, [Run { start: 0, entry: Entry(2) }, Run { start: 4, entry: Entry(3) }]);
+        assert_eq!(runs, [EntryRun { start: 0, entry: TableEntry(2) }, EntryRun { start: 4, entry: TableEntry(3) }]);
     }
 
     #[test]
     fn rows_of_every_width_and_run_length_read_back() {
         let shapes = || (1..=16).flat_map(|width_bits| [1, 7, 8, 400, 1000].map(|length| (width_bits, length)));
         let row = |(width_bits, length): (u32, u32)| {
-            (0..1000).map(move |column| Entry(((column / length + 1) * 40_503 % (1 << width_bits)) as u16))
+            (0..1000).map(move |column| TableEntry(((column / length + 1) * 40_503 % (1 << width_bits)) as u16))
         };
-        let mut rows = Rows::new(1000);
+        let mut rows = CompressedRows::new(1000);
         shapes().for_each(|shape| rows.push(&cover(row(shape).map(|entry| Some(Choices::only(entry))))));
         for (index, shape) in shapes().enumerate() {
             assert!(rows.entries(index as u16).eq(row(shape)), "{shape:?}");

@@ -1,4 +1,4 @@
-//! Errands that take one hop a tick.
+//! Route followers that take one hop a tick.
 
 use super::error::{BadArgument, Result};
 use super::exit::Hop;
@@ -17,7 +17,7 @@ pub enum Step {
     Arrived,
 }
 
-/// An errand to a room, or round a loop of rooms, at one hop a tick.
+/// A route follower that goes to a room, or round a loop of rooms, at one hop a tick.
 ///
 /// A walker holds no path and no position. The game moves its character and says where it stands, so edits,
 /// teleports and exits that lead somewhere unusual need no special care.
@@ -39,6 +39,7 @@ pub enum Step {
 /// # Ok::<(), throng::rooms::RoomError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias("follower", "patrol"))]
 pub struct Walker {
     stops: Box<[RoomId]>,
     next_stop: usize,

@@ -1,14 +1,14 @@
 //! The tables of one zone, and when they are built and dropped.
 
-use super::actor::{Actor, ClassId};
-use super::chart::{Audience, Chart};
+use super::actor::{AskingActor, LockClassId};
 use super::exit::Lock;
-use super::graph::Graph;
+use super::graph::RoomGraph;
 use super::ids::{ExitId, ZoneId};
-use super::layout::Layout;
 use super::patch;
 use super::patch::NewEdge;
-use super::table::Table;
+use super::table::NextHopTable;
+use super::zone_graph::ZoneGraph;
+use super::zone_table::{TableKind, ZoneTable};
 
 /// How far a zone's unconditional table can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,29 +42,30 @@ pub struct ZoneReport {
 
 /// What an edit does to a zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Change {
+pub(super) enum ZoneChange {
     /// Its unconditional table is wrong now.
     Table,
-    /// Its gates or locks may differ, but the unconditional table stands.
-    GatesOrLocks,
+    /// Its portals or locks may differ, but the unconditional table stands.
+    PortalsOrLocks,
 }
 
-/// What a zone can offer a traveller.
-pub(super) enum Guide<'a> {
-    Chart(&'a mut Chart),
+/// The table that a zone has for one query.
+pub(super) enum TableFor<'a> {
+    Ready(&'a mut ZoneTable),
     /// At best a table from before the last edits.
-    Rebuilding(Option<&'a Table>),
+    Rebuilding(Option<&'a NextHopTable>),
     /// Nothing: the actor's class has no table, and the zone has no place for one.
-    Crowded,
+    CacheFull,
 }
 
+/// The actors that pass the same static locks of a zone, and their table.
 #[derive(Clone, Debug)]
-struct Class {
-    id: ClassId,
+struct LockClass {
+    id: LockClassId,
     /// The static locks that its members pass, sorted.
     passes: Vec<ExitId>,
     expiry_tick: u64,
-    chart: Chart,
+    zone_table: ZoneTable,
 }
 
 #[derive(Clone, Debug)]
@@ -73,10 +74,10 @@ pub(super) struct Zone {
     generation: u64,
     tables_built: u64,
     state: TableState,
-    unconditional: Option<Chart>,
+    unconditional: Option<ZoneTable>,
     /// The inner exits that have a lock of either kind, sorted.
     locks: Option<Vec<ExitId>>,
-    classes: Vec<Class>,
+    classes: Vec<LockClass>,
 }
 
 impl Zone {
@@ -85,32 +86,32 @@ impl Zone {
         Zone { id, generation: 0, tables_built: 0, state, unconditional: None, locks: None, classes: Vec::new() }
     }
 
-    pub fn report(&self, graph: &Graph) -> ZoneReport {
-        let charts = self.unconditional.iter().chain(self.classes.iter().map(|class| &class.chart));
+    pub fn report(&self, graph: &RoomGraph) -> ZoneReport {
+        let zone_tables = self.unconditional.iter().chain(self.classes.iter().map(|class| &class.zone_table));
         ZoneReport {
             generation: self.generation,
             table: self.state,
             navigable_rooms: graph.ranked(self.id).len(),
             class_tables: self.classes.len(),
             tables_built: self.tables_built,
-            table_bytes: charts.map(|chart| chart.table.heap_bytes()).sum(),
+            table_bytes: zone_tables.map(|zone_table| zone_table.table.heap_bytes()).sum(),
         }
     }
 
-    pub fn note(&mut self, change: Change) {
+    pub fn note(&mut self, change: ZoneChange) {
         self.generation += 1;
         self.locks = None;
         self.classes.clear();
-        self.unconditional.iter_mut().for_each(Chart::forget_gates);
-        if change == Change::Table && self.state == TableState::Current {
+        self.unconditional.iter_mut().for_each(ZoneTable::forget_portals);
+        if change == ZoneChange::Table && self.state == TableState::Current {
             self.state = TableState::Stale;
         }
     }
 
     /// Keeps a current table current. `graph` does not have the exit yet.
-    pub fn prepare_for(&mut self, graph: &Graph, edge: NewEdge) {
-        if let Some(chart) = self.unconditional.as_mut().filter(|_| self.state == TableState::Current) {
-            patch::add_edge(&mut chart.table, &Layout::whole(graph, self.id), edge);
+    pub fn prepare_for(&mut self, graph: &RoomGraph, edge: NewEdge) {
+        if let Some(zone_table) = self.unconditional.as_mut().filter(|_| self.state == TableState::Current) {
+            patch::add_edge(&mut zone_table.table, &ZoneGraph::whole(graph, self.id), edge);
         }
     }
 
@@ -125,45 +126,45 @@ impl Zone {
     }
 
     /// Takes a table that is right for the zone as it is now.
-    pub fn install(&mut self, table: Table) {
-        self.unconditional = Some(Chart::new(table, self.id, Audience::Unconditional));
+    pub fn install(&mut self, table: NextHopTable) {
+        self.unconditional = Some(ZoneTable::new(table, self.id, TableKind::Unconditional));
         self.state = TableState::Current;
     }
 
-    pub fn rebuild(&mut self, graph: &Graph) {
+    pub fn rebuild(&mut self, graph: &RoomGraph) {
         self.classes.clear();
         self.build_unconditional(graph);
     }
 
     #[inline]
-    pub fn current_chart(&mut self, graph: &Graph) -> &mut Chart {
+    pub fn current_table(&mut self, graph: &RoomGraph) -> &mut ZoneTable {
         if self.state != TableState::Current {
             self.build_unconditional(graph);
         }
         self.unconditional.as_mut().expect("a current zone has a table")
     }
 
-    /// Builds the table that the traveller needs, unless the zone is waiting for a rebuild or has no place for it.
+    /// Builds the table that the query needs, unless the zone is waiting for a rebuild or has no place for it.
     #[inline]
-    pub fn guide(&mut self, graph: &Graph, actor: Option<&mut Actor<'_>>) -> Guide<'_> {
+    pub fn table_for(&mut self, graph: &RoomGraph, actor: Option<&mut AskingActor<'_>>) -> TableFor<'_> {
         if self.state == TableState::Rebuilding {
-            return Guide::Rebuilding(self.unconditional.as_ref().map(|chart| &chart.table));
+            return TableFor::Rebuilding(self.unconditional.as_ref().map(|zone_table| &zone_table.table));
         }
         match actor.filter(|_| !self.locks(graph).is_empty()) {
-            None => Guide::Chart(self.current_chart(graph)),
+            None => TableFor::Ready(self.current_table(graph)),
             Some(actor) => match self.class_index(graph, actor) {
-                Some(index) => Guide::Chart(&mut self.classes[index].chart),
-                None => Guide::Crowded,
+                Some(index) => TableFor::Ready(&mut self.classes[index].zone_table),
+                None => TableFor::CacheFull,
             },
         }
     }
 
-    fn build_unconditional(&mut self, graph: &Graph) {
+    fn build_unconditional(&mut self, graph: &RoomGraph) {
         self.tables_built += 1;
-        self.install(Table::build(&Layout::whole(graph, self.id)));
+        self.install(NextHopTable::build(&ZoneGraph::whole(graph, self.id)));
     }
 
-    fn locks(&mut self, graph: &Graph) -> &[ExitId] {
+    fn locks(&mut self, graph: &RoomGraph) -> &[ExitId] {
         self.locks.get_or_insert_with(|| {
             let is_inner_lock =
                 |&exit: &ExitId| graph.exit(exit).lock != Lock::Open && graph.is_inner(graph.exit(exit));
@@ -173,8 +174,8 @@ impl Zone {
         })
     }
 
-    fn class_index(&mut self, graph: &Graph, actor: &mut Actor<'_>) -> Option<usize> {
-        let remembered = actor.dossier.classes.get(&self.id);
+    fn class_index(&mut self, graph: &RoomGraph, actor: &mut AskingActor<'_>) -> Option<usize> {
+        let remembered = actor.cache.classes.get(&self.id);
         if let Some(index) = self.classes.iter().position(|class| Some(&class.id) == remembered) {
             return Some(index);
         }
@@ -185,15 +186,19 @@ impl Zone {
             None if self.classes.len() >= actor.settings.classes_per_zone => return None,
             None => self.add_class(graph, passes, actor.tick.saturating_add(actor.settings.class_lifetime_ticks)),
         };
-        actor.dossier.classes.insert(self.id, self.classes[index].id);
+        actor.cache.classes.insert(self.id, self.classes[index].id);
         Some(index)
     }
 
-    fn add_class(&mut self, graph: &Graph, passes: Vec<ExitId>, expiry_tick: u64) -> usize {
+    fn add_class(&mut self, graph: &RoomGraph, passes: Vec<ExitId>, expiry_tick: u64) -> usize {
         let admits = |exit| graph.exit(exit).lock == Lock::Open || passes.binary_search(&exit).is_ok();
-        let chart = Chart::new(Table::build(&Layout::filtered(graph, self.id, admits)), self.id, Audience::Class);
+        let zone_table = ZoneTable::new(
+            NextHopTable::build(&ZoneGraph::filtered(graph, self.id, admits)),
+            self.id,
+            TableKind::Class,
+        );
         self.tables_built += 1;
-        self.classes.push(Class { id: ClassId(self.tables_built), passes, expiry_tick, chart });
+        self.classes.push(LockClass { id: LockClassId(self.tables_built), passes, expiry_tick, zone_table });
         self.classes.len() - 1
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::description::{ListedAgent, Scenario};
 use super::error::{Origin, Result};
 use super::level::Level;
-use super::region::Region;
+use super::region::FloorRegion;
 use super::tasks::TaskList;
 use crate::{Rect, Tile};
 
@@ -35,7 +35,7 @@ pub(super) fn listed(scenario: &Scenario, tasks: Option<&TaskList>, level: &Leve
 }
 
 /// Where random agents start.
-pub(super) fn scattered(scenario: &Scenario, region: &Region, map_origin: &Origin) -> Result<Vec<Tile>> {
+pub(super) fn scattered(scenario: &Scenario, region: &FloorRegion, map_origin: &Origin) -> Result<Vec<Tile>> {
     let count = match scenario.options.agents {
         Some(count) => count,
         None if scenario.is_in_default_city() => DEFAULT_AGENTS,

@@ -15,9 +15,9 @@ pub struct Scenario {
     pub(super) origins: BTreeMap<String, Origin>,
     pub(super) map: Option<Map>,
     pub(super) agents: Option<Vec<ListedAgent>>,
-    pub(super) doors: Vec<Door>,
-    pub(super) links: Vec<Link>,
-    pub(super) changes: Vec<Change>,
+    pub(super) doors: Vec<ListedDoor>,
+    pub(super) links: Vec<ListedLink>,
+    pub(super) events: Vec<WallEvent>,
 }
 
 impl Scenario {
@@ -49,8 +49,8 @@ impl Scenario {
         let mut scenario = self.clone();
         let doors = scenario.doors.iter_mut().map(|door| &mut door.at);
         let links = scenario.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]);
-        let changes = scenario.changes.iter_mut().flat_map(|change| change.block.iter_mut().chain(&mut change.open));
-        doors.chain(links).chain(changes).for_each(|tile| *tile = level.to_world(*tile));
+        let events = scenario.events.iter_mut().flat_map(|event| event.block.iter_mut().chain(&mut event.open));
+        doors.chain(links).chain(events).for_each(|tile| *tile = level.to_world(*tile));
         if let Some(Goals::Rects(areas)) = &mut scenario.options.goals {
             areas.iter_mut().for_each(|it| *it = Rect::new(level.to_world(it.low()), level.to_world(it.high())));
         }
@@ -80,14 +80,14 @@ impl ListedAgent {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Door {
+pub(super) struct ListedDoor {
     pub at: Tile,
     pub key: Key,
     pub origin: Origin,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Link {
+pub(super) struct ListedLink {
     pub from: Tile,
     pub to: Tile,
     pub origin: Origin,
@@ -95,7 +95,7 @@ pub(super) struct Link {
 
 /// An `event` of the file: walls that come and go before a tick's moves.
 #[derive(Clone, Debug)]
-pub(super) struct Change {
+pub(super) struct WallEvent {
     pub tick: u64,
     pub block: Vec<Tile>,
     pub open: Vec<Tile>,

@@ -25,13 +25,14 @@ mod file;
 mod level;
 mod map_file;
 mod options;
-mod progress;
 mod random;
 mod region;
+mod resume;
 mod runner;
-mod saved;
 mod setup;
 mod source;
+mod stall;
+mod stored;
 mod targets;
 mod tasks;
 

@@ -86,7 +86,8 @@ pub struct Options {
     pub pricing: Option<Pricing>,
     /// The version of the rules. By default the latest, or with `load` the snapshot's own.
     ///
-    /// With `load`, the latest version [upgrades](crate::Snapshot::upgrade) the snapshot, and any other but its own is refused.
+    /// With `load`, the latest version [upgrades](crate::Snapshot::upgrade) the snapshot, and any other but its own is
+    /// refused.
     pub rules: Option<Rules>,
     /// The exact length of the run. By default it lasts until all are at rest, or 1,000 ticks if agents retarget.
     pub ticks: Option<u64>,

@@ -1,38 +1,37 @@
-//! The largest connected stretch of floor, from which random tiles are drawn.
+//! The largest connected stretch of floor, from which random tiles are drawn. It decides where agents start.
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
-use super::description::{Door, Link};
+use super::description::{ListedDoor, ListedLink};
 use super::random::{Purpose, stream};
 use crate::world::nav::Forest;
 use crate::{Map, Rect, Tile};
 
 /// Open tiles side by side in a row.
 #[derive(Clone, Copy, Debug)]
-struct Run {
+struct FloorRun {
     start: Tile,
     len: u32,
 }
 
-impl Run {
+impl FloorRun {
     fn end(self) -> Tile {
         self.start.offset(self.len as i32, 0)
     }
 }
 
 /// Tiles that can all be reached from each other without a key, numbered in their order.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Region {
+#[derive(Clone, Debug, Default)]
+pub(super) struct FloorRegion {
     /// The first tile of each run, and its number.
-    runs: Vec<(Tile, u32)>,
-    len: u32,
+    pub runs: Vec<(Tile, u32)>,
+    pub len: u32,
 }
 
-impl Region {
+impl FloorRegion {
     /// A diagonal needs both tiles beside it, so four moves connect all that eight do. Links count if they come in
     /// pairs that lead both ways.
-    pub fn largest(map: &Map, doors: &[Door], links: &[Link]) -> Region {
+    pub fn largest(map: &Map, doors: &[ListedDoor], links: &[ListedLink]) -> FloorRegion {
         let runs = open_runs(map, doors);
         let mut sets = Forest::new(runs.len());
         join_rows(&runs, &mut sets);
@@ -46,7 +45,7 @@ impl Region {
         let mut sizes = vec![0; runs.len()];
         runs.iter().enumerate().for_each(|(index, run)| sizes[sets.root(index)] += run.len);
         let largest = (0..runs.len()).rev().max_by_key(|&root| sizes[root]);
-        let mut region = Region::default();
+        let mut region = FloorRegion::default();
         for (_, run) in runs.iter().enumerate().filter(|&(index, _)| Some(sets.root(index)) == largest) {
             region.runs.push((run.start, region.len));
             region.len += run.len;
@@ -89,15 +88,15 @@ impl Region {
     }
 }
 
-fn open_runs(map: &Map, doors: &[Door]) -> Vec<Run> {
+fn open_runs(map: &Map, doors: &[ListedDoor]) -> Vec<FloorRun> {
     let doors: FxHashSet<Tile> = doors.iter().map(|door| door.at).collect();
-    let mut runs: Vec<Run> = Vec::new();
+    let mut runs: Vec<FloorRun> = Vec::new();
     for (z, y) in (0..map.layers()).flat_map(|z| (0..map.height()).map(move |y| (z, y))) {
         let floor = (0..).zip(map.row(y, z).0).filter(|(_, terrain)| !terrain.is_wall());
         for tile in floor.map(|(x, _)| Tile::new(x, y as i32, z as i32)).filter(|tile| !doors.contains(tile)) {
             match runs.last_mut() {
                 Some(run) if run.end() == tile => run.len += 1,
-                _ => runs.push(Run { start: tile, len: 1 }),
+                _ => runs.push(FloorRun { start: tile, len: 1 }),
             }
         }
     }
@@ -105,7 +104,7 @@ fn open_runs(map: &Map, doors: &[Door]) -> Vec<Run> {
 }
 
 /// Joins each run to those that it touches in the row above.
-fn join_rows(runs: &[Run], sets: &mut Forest) {
+fn join_rows(runs: &[FloorRun], sets: &mut Forest) {
     let mut first_above = 0;
     for (index, run) in runs.iter().enumerate() {
         while runs[first_above].end() <= run.start.offset(0, -1) {
@@ -117,7 +116,7 @@ fn join_rows(runs: &[Run], sets: &mut Forest) {
     }
 }
 
-fn run_of(runs: &[Run], tile: Tile) -> Option<usize> {
+fn run_of(runs: &[FloorRun], tile: Tile) -> Option<usize> {
     let index = runs.partition_point(|run| run.end() <= tile);
     runs.get(index).is_some_and(|run| run.start <= tile).then_some(index)
 }
@@ -153,7 +152,7 @@ mod tests {
                 map.set_terrain(tile, Terrain::WALL).unwrap();
             }
             let largest = tiles.map(|tile| flood(&map, tile)).min_by_key(|flood| std::cmp::Reverse(flood.len()));
-            let region = Region::largest(&map, &[], &[]);
+            let region = FloorRegion::largest(&map, &[], &[]);
             let mut sample = region.sample(region.len(), seed);
             sample.sort();
             prop_assert_eq!(sample, Vec::from_iter(largest.unwrap()));

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::description::Change;
+use super::description::WallEvent;
 use super::error::{Result, ScenarioError};
 use super::options::OnArrival;
-use super::progress::Progress;
-use super::targets::{Pool, Target};
+use super::stall::StallDetector;
+use super::targets::{AgentTarget, TargetPool};
 use crate::{AgentId, Edit, Event, Occupied, Order, Rect, Simulation, Tile};
 
 /// An agent that reached its goal.
@@ -42,37 +42,37 @@ pub(super) struct LevelFacts {
 
 /// What a runner does with its simulation.
 #[derive(Debug)]
-pub(super) struct Plan {
+pub(super) struct RunPlan {
     pub level: LevelFacts,
     pub seed: u64,
     pub on_arrival: OnArrival,
     pub ticks: Option<u64>,
-    pub pool: Pool,
+    pub pool: TargetPool,
     /// By agent id.
-    pub targets: Vec<Option<Target>>,
-    pub changes: Vec<Change>,
+    pub targets: Vec<Option<AgentTarget>>,
+    pub events: Vec<WallEvent>,
 }
 
 /// A scenario in play. It drives its simulation through the public API alone, as a game would.
 #[derive(Debug)]
 pub struct Runner {
     sim: Simulation,
-    pub(super) plan: Plan,
+    pub(super) plan: RunPlan,
     /// In tick order.
-    pub(super) pending: VecDeque<Change>,
-    progress: Progress,
+    pub(super) pending: VecDeque<WallEvent>,
+    stall_detector: StallDetector,
     arrivals: Vec<Arrival>,
     pub(super) arrival_count: u64,
     orders: Vec<(AgentId, Order)>,
 }
 
 impl Runner {
-    pub(super) fn new(sim: Simulation, mut plan: Plan) -> Result<Runner> {
-        plan.changes.sort_by_key(|change| change.tick);
-        let (pending, progress) = (std::mem::take(&mut plan.changes).into(), Progress::default());
+    pub(super) fn new(sim: Simulation, mut plan: RunPlan) -> Result<Runner> {
+        plan.events.sort_by_key(|event| event.tick);
+        let (pending, stall_detector) = (std::mem::take(&mut plan.events).into(), StallDetector::default());
         let mut runner =
-            Runner { sim, plan, pending, progress, arrivals: Vec::new(), arrival_count: 0, orders: Vec::new() };
-        runner.apply_changes(0)?;
+            Runner { sim, plan, pending, stall_detector, arrivals: Vec::new(), arrival_count: 0, orders: Vec::new() };
+        runner.apply_events(0)?;
         Ok(runner)
     }
 
@@ -81,7 +81,7 @@ impl Runner {
     /// # Errors
     /// If an event builds over an agent that has nowhere to go.
     pub fn step(&mut self) -> Result<(), ScenarioError> {
-        self.apply_changes(self.sim.tick() + 1)?;
+        self.apply_events(self.sim.tick() + 1)?;
         self.sim.step();
         self.note_arrivals();
         if self.plan.on_arrival == OnArrival::Leave && !self.arrivals.is_empty() {
@@ -91,7 +91,7 @@ impl Runner {
             self.sim.order_all(self.orders.drain(..))?;
         }
         if self.plan.ticks.is_none() && self.pending.is_empty() {
-            self.progress.watch(&self.sim);
+            self.stall_detector.watch(&self.sim);
         }
         Ok(())
     }
@@ -102,7 +102,7 @@ impl Runner {
             Some(ticks) => (self.sim.tick() >= ticks).then_some(Ending::TicksDone),
             None if !self.pending.is_empty() => None,
             None if self.sim.agent_count() == 0 || self.sim.is_at_rest() => Some(Ending::AtRest),
-            None => self.progress.has_stalled().then_some(Ending::Stalled),
+            None => self.stall_detector.has_stalled().then_some(Ending::Stalled),
         }
     }
 
@@ -174,18 +174,17 @@ impl Runner {
     }
 
     /// All events of a tick make one edit, so that an agent is evicted once.
-    fn apply_changes(&mut self, tick: u64) -> Result<()> {
-        let due: Vec<_> = self.pending.drain(..self.pending.partition_point(|change| change.tick <= tick)).collect();
+    fn apply_events(&mut self, tick: u64) -> Result<()> {
+        let due: Vec<_> = self.pending.drain(..self.pending.partition_point(|event| event.tick <= tick)).collect();
         let Some(first) = due.first() else { return Ok(()) };
-        let edits = due
-            .iter()
-            .flat_map(|change| change.block.iter().map(Edit::block).chain(change.open.iter().map(Edit::open)));
+        let edits =
+            due.iter().flat_map(|event| event.block.iter().map(Edit::block).chain(event.open.iter().map(Edit::open)));
         self.sim.edit(edits, Occupied::Evict).map_err(|error| first.origin.error(error))
     }
 
     fn note_arrivals(&mut self) {
         self.arrivals.clear();
-        let Plan { seed, on_arrival, pool, targets, .. } = &mut self.plan;
+        let RunPlan { seed, on_arrival, pool, targets, .. } = &mut self.plan;
         for event in self.sim.events() {
             let &Event::Arrived { agent, at, .. } = event else { continue };
             if *on_arrival != OnArrival::Stay {
@@ -196,7 +195,7 @@ impl Runner {
                     continue;
                 }
                 if *on_arrival == OnArrival::Retarget {
-                    *slot = pool.next(*seed, agent, self.sim.tick(), at, |tile| has_room(&self.sim, agent, tile));
+                    *slot = pool.next(*seed, agent, self.sim.tick(), at, |tile| can_reach(&self.sim, agent, tile));
                     self.orders.extend(slot.map(|target| (agent, target.order())));
                 }
             }
@@ -206,8 +205,9 @@ impl Runner {
     }
 }
 
-/// The region that tiles are drawn from is that of a single tile. A larger body cannot get to all of it.
-fn has_room(sim: &Simulation, agent: AgentId, tile: Tile) -> bool {
+/// Whether an agent can get to a tile. Tiles are drawn from where a body of size 1 can go, and a larger one reaches
+/// less.
+fn can_reach(sim: &Simulation, agent: AgentId, tile: Tile) -> bool {
     let (state, agent) = (sim.state(), sim.state().crowd.get(agent).expect("it has just arrived"));
     let nav = &state.navs[agent.nav];
     agent.size == 1

@@ -1,20 +1,23 @@
-//! Builds a simulation from a scenario. Everything that can be refused is refused here, before the first tick.
+//! Reads a scenario, and builds a simulation from it. Everything that can be refused is refused here, before the first
+//! tick.
 
 use std::cell::LazyCell;
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::path::Path;
 
 use super::city::{checked_city, city};
-use super::crowd;
 use super::crowd::check_inside;
 use super::description::{ListedAgent, Scenario};
 use super::error::{Origin, Result, ScenarioError};
 use super::level::Level;
 use super::map_file::{RULES_NEED_AN_EDITOR, read_level};
 use super::options::{Goals, OnArrival, TiledRules};
-use super::region::Region;
-use super::runner::{LevelFacts, Plan, Runner};
-use super::targets::{Pool, Target, random_squares};
+use super::region::FloorRegion;
+use super::runner::{LevelFacts, RunPlan, Runner};
+use super::source::Source;
+use super::targets::{AgentTarget, TargetPool, random_squares};
 use super::tasks::TaskList;
+use super::{crowd, file, resume};
 use crate::{
     Agent, AgentId, Class, Edit, EventKinds, Executor, Map, Moves, Occupied, Order, Pricing, Rect, Simulation, Speed,
 };
@@ -23,9 +26,25 @@ const DEFAULT_SQUARES: u32 = 16;
 const MAX_SHARED_GOALS: u32 = 4_096;
 
 /// Agents to spawn, and the target of each.
-type Roster = (Vec<Agent>, Vec<Option<Target>>);
+type Spawns = (Vec<Agent>, Vec<Option<AgentTarget>>);
 
 impl Scenario {
+    /// Reads a scenario file. Paths in it are relative to the file.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or as for [`parse`](Self::parse).
+    pub fn read(path: impl AsRef<Path>) -> Result<Scenario, ScenarioError> {
+        file::parse(Source::read(path.as_ref())?)
+    }
+
+    /// Reads a scenario that came from no file. Paths in it are relative to the working directory.
+    ///
+    /// # Errors
+    /// If the text is no TOML, or has an unknown key or a bad value.
+    pub fn parse(text: &str) -> Result<Scenario, ScenarioError> {
+        file::parse(Source::new(text, Origin::default()))
+    }
+
     /// Reads the files that the scenario names, checks everything, and builds its world at tick 0.
     ///
     /// # Errors
@@ -42,18 +61,18 @@ impl Scenario {
     pub fn start_on(&self, executor: Executor) -> Result<Runner, ScenarioError> {
         let options = &self.options;
         if let Some(path) = &options.load {
-            return self.resume(path, executor);
+            return resume::resume(self, path, executor);
         }
         let speed = self.speed(options.speed.unwrap_or(1.0))?;
         let tasks = options.scen.as_ref().map(TaskList::read).transpose();
         let tasks = tasks.map_err(|error| error.named_at(&self.origin("scen")))?;
         let level = self.load_level(tasks.as_ref())?;
-        self.check_fixtures(&level)?;
+        self.check_tiles(&level)?;
         let listed = crowd::listed(self, tasks.as_ref(), &level)?;
         self.placed_on(&level).populate(level, listed, speed, executor)
     }
 
-    /// From here on, all tiles are the world's.
+    /// Builds the world and spawns the agents. The scenario's tiles must be in the world's coordinates.
     fn populate(
         &self,
         level: Level,
@@ -68,7 +87,7 @@ impl Scenario {
         let usual = if listed.is_some() { OnArrival::Stay } else { OnArrival::Retarget };
         let on_arrival = options.on_arrival.unwrap_or(usual);
 
-        let region = LazyCell::new(|| Region::largest(&map, &self.doors, &self.links));
+        let region = LazyCell::new(|| FloorRegion::largest(&map, &self.doors, &self.links));
         let goals = match &options.goals {
             Some(goals) => Some(goals),
             None if listed.is_none() => Some(&Goals::Squares(DEFAULT_SQUARES)),
@@ -82,21 +101,22 @@ impl Scenario {
 
         let mut sim = self.build_world(&map, executor)?;
         let pool = match goals {
-            Some(Goals::Each) => Pool::Tiles(region.clone()),
-            _ => Pool::shared(&mut sim, &areas)?,
+            Some(Goals::Each) => TargetPool::Tiles(region.clone()),
+            _ => TargetPool::shared(&mut sim, &areas)?,
         };
         let (agents, targets) = match listed {
-            Some(listed) => self.enrol(&listed, &pool, &mut sim)?,
-            None => {
-                (0..).zip(starts).map(|(id, at)| sent(Agent::at(at), pool.first(seed, AgentId::new(id), at))).unzip()
-            }
+            Some(listed) => self.listed_agents(&listed, &pool, &mut sim)?,
+            None => (0..)
+                .zip(starts)
+                .map(|(id, at)| with_target(Agent::at(at), pool.first(seed, AgentId::new(id), at)))
+                .unzip(),
         };
         sim.spawn_all(agents.into_iter().map(|agent| agent.speed(speed)))
             .map_err(|error| self.origin("agents").error(error))?;
 
         let ticks = options.run_ticks(on_arrival);
-        let (level, changes) = (LevelFacts { origin, files, warnings }, self.changes.clone());
-        Runner::new(sim, Plan { level, seed, on_arrival, ticks, pool, targets, changes })
+        let (level, events) = (LevelFacts { origin, files, warnings }, self.events.clone());
+        Runner::new(sim, RunPlan { level, seed, on_arrival, ticks, pool, targets, events })
     }
 
     fn speed(&self, tiles_per_tick: f64) -> Result<Speed> {
@@ -127,7 +147,7 @@ impl Scenario {
         read_level(&path, &self.options.tiled).map_err(|error| error.named_at(&self.origin("map_file")))
     }
 
-    fn check_fixtures(&self, level: &Level) -> Result<()> {
+    fn check_tiles(&self, level: &Level) -> Result<()> {
         let (mut keys, goals_origin) = (BTreeMap::new(), self.origin("goals"));
         if let Some(door) = self.doors.iter().find(|door| *keys.entry(door.at).or_insert(door.key) != door.key) {
             return Err(door.origin.error(format!("{} already has a door with another key", door.at)));
@@ -135,17 +155,17 @@ impl Scenario {
         let doors = self.doors.iter().map(|door| ("the door", door.at, &door.origin));
         let links =
             self.links.iter().flat_map(|link| [link.from, link.to].map(|end| ("the link's end", end, &link.origin)));
-        let changes = self.changes.iter().flat_map(|change| {
-            change.block.iter().chain(&change.open).map(|&tile| ("the event's tile", tile, &change.origin))
+        let events = self.events.iter().flat_map(|event| {
+            event.block.iter().chain(&event.open).map(|&tile| ("the event's tile", tile, &event.origin))
         });
         let areas = if let Some(Goals::Rects(areas)) = &self.options.goals { &areas[..] } else { &[] };
         let goals =
             areas.iter().flat_map(|area| [area.low(), area.high()].map(|it| ("the goal's corner", it, &goals_origin)));
-        let mut tiles = doors.chain(links).chain(changes).chain(goals);
+        let mut tiles = doors.chain(links).chain(events).chain(goals);
         tiles.try_for_each(|(what, tile, origin)| check_inside(level, what, tile, origin))
     }
 
-    fn shared_areas(&self, goals: &Goals, map: &Map, region: &Region) -> Result<Vec<Rect>> {
+    fn shared_areas(&self, goals: &Goals, map: &Map, region: &FloorRegion) -> Result<Vec<Rect>> {
         let origin = self.origin("goals");
         let check_count = |count: usize| match (1..=MAX_SHARED_GOALS as usize).contains(&count) {
             true => Ok(()),
@@ -182,10 +202,10 @@ impl Scenario {
         Ok(sim)
     }
 
-    fn enrol(&self, listed: &[ListedAgent], pool: &Pool, sim: &mut Simulation) -> Result<Roster> {
+    fn listed_agents(&self, listed: &[ListedAgent], pool: &TargetPool, sim: &mut Simulation) -> Result<Spawns> {
         let seed = self.options.seed.unwrap_or_default();
         let mut classes = BTreeMap::new();
-        let enrol = |(id, entry): (u32, &ListedAgent)| {
+        let describe = |(id, entry): (u32, &ListedAgent)| {
             let mut agent = Agent::at(entry.at).keys(entry.keys.iter().copied());
             if entry.size > 1 {
                 agent = agent.class(match classes.entry(entry.size) {
@@ -198,16 +218,18 @@ impl Scenario {
             }
             Ok(match entry.goal {
                 _ if entry.holds => (agent.order(Order::Hold), None),
-                Some(tile) => sent(agent, Some(Target::Own { tile, approaches: entry.approaches })),
-                None if self.options.goals.is_some() => sent(agent, pool.first(seed, AgentId::new(id), entry.at)),
+                Some(tile) => with_target(agent, Some(AgentTarget::Own { tile, approaches: entry.approaches })),
+                None if self.options.goals.is_some() => {
+                    with_target(agent, pool.first(seed, AgentId::new(id), entry.at))
+                }
                 None => (agent, None),
             })
         };
-        (0..).zip(listed).map(enrol).collect()
+        (0..).zip(listed).map(describe).collect()
     }
 }
 
-fn sent(agent: Agent, target: Option<Target>) -> (Agent, Option<Target>) {
+fn with_target(agent: Agent, target: Option<AgentTarget>) -> (Agent, Option<AgentTarget>) {
     match target {
         Some(target) => (agent.order(target.order()), Some(target)),
         None => (agent, None),

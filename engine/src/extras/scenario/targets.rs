@@ -1,9 +1,9 @@
 //! The goals of a run, and which one each agent has.
-
-use serde::{Deserialize, Serialize};
+//!
+//! Its numbers decide the commands that a run gives, so stored scenarios depend on them. They are no part of the rules.
 
 use super::random::{Purpose, Rng, stream};
-use super::region::Region;
+use super::region::FloorRegion;
 use crate::{AgentId, Error, Goal, GoalId, Map, Order, Rect, Simulation, Tile};
 
 /// A random square is the most open of this many candidates.
@@ -11,76 +11,83 @@ const SQUARE_CANDIDATES: usize = 64;
 /// A candidate is judged by at most this many tiles a side, and against this many earlier squares.
 const SQUARE_PROBES: i32 = 16;
 const SQUARE_NEIGHBOURS: usize = 64;
-/// Draws that may hit a goal under the agent's feet before the others are listed.
+/// After so many draws of a goal that the agent stands on, the others are listed and one of those is drawn.
 const QUICK_DRAWS: usize = 4;
 /// An agent that none of so many tiles suits stays where it is.
 const MOST_DRAWS: usize = 4096;
 
 /// Where an agent has been sent.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum Target {
+#[derive(Clone, Copy, Debug)]
+pub(super) enum AgentTarget {
     Shared(Rect, GoalId),
     Own { tile: Tile, approaches: bool },
 }
 
-impl Target {
+impl AgentTarget {
     pub fn contains(self, at: Tile) -> bool {
         match self {
-            Target::Shared(area, _) => area.contains(at),
-            Target::Own { tile, .. } => tile == at,
+            AgentTarget::Shared(area, _) => area.contains(at),
+            AgentTarget::Own { tile, .. } => tile == at,
         }
     }
 
     pub fn order(self) -> Order {
         match self {
-            Target::Shared(_, goal) => goal.into(),
-            Target::Own { tile, approaches: false } => Goal::tile(tile).into(),
-            Target::Own { tile, approaches: true } => Goal::tile(tile).approach().into(),
+            AgentTarget::Shared(_, goal) => goal.into(),
+            AgentTarget::Own { tile, approaches: false } => Goal::tile(tile).into(),
+            AgentTarget::Own { tile, approaches: true } => Goal::tile(tile).approach().into(),
         }
     }
 }
 
 /// What new targets are drawn from.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Pool {
+#[derive(Clone, Debug)]
+pub(super) enum TargetPool {
     Shared(Vec<(Rect, GoalId)>),
-    Tiles(Region),
+    Tiles(FloorRegion),
 }
 
-impl Pool {
-    pub fn shared(sim: &mut Simulation, areas: &[Rect]) -> Result<Pool, Error> {
+impl TargetPool {
+    pub fn shared(sim: &mut Simulation, areas: &[Rect]) -> Result<TargetPool, Error> {
         let goals = areas.iter().map(|&area| Ok((area, sim.add_goal(Goal::rect(area))?)));
-        goals.collect::<Result<_, _>>().map(Pool::Shared)
+        goals.collect::<Result<_, _>>().map(TargetPool::Shared)
     }
 
     pub fn areas(&self) -> impl Iterator<Item = Rect> {
-        let shared = if let Pool::Shared(shared) = self { &shared[..] } else { &[] };
+        let shared = if let TargetPool::Shared(shared) = self { &shared[..] } else { &[] };
         shared.iter().map(|&(area, _)| area)
     }
 
     /// An agent's first target. It is one that the agent stands on only if there is no other.
-    pub fn first(&self, seed: u64, agent: AgentId, at: Tile) -> Option<Target> {
+    pub fn first(&self, seed: u64, agent: AgentId, at: Tile) -> Option<AgentTarget> {
         self.next(seed, agent, 0, at, |_| true).or_else(|| match self {
-            Pool::Shared(shared) => shared.first().map(|&(area, goal)| Target::Shared(area, goal)),
-            Pool::Tiles(_) => None,
+            TargetPool::Shared(shared) => shared.first().map(|&(area, goal)| AgentTarget::Shared(area, goal)),
+            TargetPool::Tiles(_) => None,
         })
     }
 
     /// A uniform choice among the targets that do not contain `at`. A single tile must be one that `suits`.
-    pub fn next(&self, seed: u64, agent: AgentId, tick: u64, at: Tile, suits: impl Fn(Tile) -> bool) -> Option<Target> {
+    pub fn next(
+        &self,
+        seed: u64,
+        agent: AgentId,
+        tick: u64,
+        at: Tile,
+        suits: impl Fn(Tile) -> bool,
+    ) -> Option<AgentTarget> {
         let mut rng = stream(seed, Purpose::Goal, agent.get(), tick);
         match self {
-            Pool::Shared(shared) => {
+            TargetPool::Shared(shared) => {
                 let is_elsewhere = |(area, _): &(Rect, GoalId)| !area.contains(at);
                 let quick = (0..QUICK_DRAWS).find_map(|_| pick(shared, &mut rng).filter(is_elsewhere));
                 let listed = || pick(&shared.iter().copied().filter(is_elsewhere).collect::<Vec<_>>(), &mut rng);
-                quick.or_else(listed).map(|(area, goal)| Target::Shared(area, goal))
+                quick.or_else(listed).map(|(area, goal)| AgentTarget::Shared(area, goal))
             }
-            Pool::Tiles(region) if region.len() < 2 => None,
-            Pool::Tiles(region) => std::iter::repeat_with(|| region.tile(rng.below(region.len())))
+            TargetPool::Tiles(region) if region.len() < 2 => None,
+            TargetPool::Tiles(region) => std::iter::repeat_with(|| region.tile(rng.below(region.len())))
                 .take(MOST_DRAWS)
                 .find(|&tile| tile != at && suits(tile))
-                .map(|tile| Target::Own { tile, approaches: false }),
+                .map(|tile| AgentTarget::Own { tile, approaches: false }),
         }
     }
 }
@@ -91,7 +98,7 @@ fn pick<T: Copy>(items: &[T], rng: &mut Rng) -> Option<T> {
 
 /// Squares around random tiles of a region that is not empty. Open ground that no other square covers is preferred,
 /// since a square that is mostly wall is a bottleneck and not a destination.
-pub(super) fn random_squares(map: &Map, region: &Region, count: u32, seed: u64) -> Vec<Rect> {
+pub(super) fn random_squares(map: &Map, region: &FloorRegion, count: u32, seed: u64) -> Vec<Rect> {
     let (width, height) = (map.width() as i32, map.height() as i32);
     let side = (width.max(height) / 32).clamp(1, width.min(height));
     let probes = (0..side).step_by((side as usize).div_ceil(SQUARE_PROBES as usize));

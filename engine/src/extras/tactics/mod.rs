@@ -5,7 +5,7 @@
 //!
 //! Both learn about the world only through the caller's closure, and change nothing in it. Their decisions do not
 //! depend on the order of the input. Both keep their buffers, so a method allocates only when an input is longer
-//! than it has seen.
+//! than it has seen. Neither is part of a simulation's state, so no version of the rules covers them.
 
 mod assignment;
 mod buffer;

@@ -4,7 +4,7 @@ use super::radix::RadixList;
 
 /// One element of the caller's input.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Entry {
+pub(super) struct Ranked {
     pub id: u32,
     pub priority: u32,
     /// Its place in the input.
@@ -17,7 +17,7 @@ pub(super) struct DuplicateId(pub u32);
 
 /// The elements of an input, in order of precedence.
 #[derive(Debug, Default)]
-pub(super) struct Precedence(RadixList<Entry>);
+pub(super) struct Precedence(RadixList<Ranked>);
 
 impl Precedence {
     pub fn sort<T>(
@@ -28,17 +28,17 @@ impl Precedence {
     ) -> Result<(), DuplicateId> {
         self.0.reset(input.len());
         for (index, element) in input.iter().enumerate() {
-            self.0.push(Entry { id: id(element), priority: priority(element), index });
+            self.0.push(Ranked { id: id(element), priority: priority(element), index });
         }
         self.0.sort_by_key(|entry| entry.id);
-        if let Some(twins) = self.entries().windows(2).find(|pair| pair[0].id == pair[1].id) {
-            return Err(DuplicateId(twins[0].id));
+        if let Some(pair) = self.entries().windows(2).find(|pair| pair[0].id == pair[1].id) {
+            return Err(DuplicateId(pair[0].id));
         }
         self.0.sort_by_key(|entry| u32::MAX - entry.priority);
         Ok(())
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[Ranked] {
         self.0.items()
     }
 }

@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use throng_adapter_tests::Game;
-use throng_adapter_tests::script::{Ending, play, play_plain};
+use throng_adapter_tests::script::{ScriptOutcome, play, play_plain};
 use throng_primitives::random::Lcg;
 
-static PLAIN: LazyLock<Ending> = LazyLock::new(play_plain);
+static PLAIN: LazyLock<ScriptOutcome> = LazyLock::new(play_plain);
 
 crate::on_every_adapter!(ends_as_through_the_plain_api_in_any_order);
 

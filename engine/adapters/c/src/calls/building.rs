@@ -12,7 +12,7 @@ use super::tick::events_but;
 use super::world::ThrongPricing;
 use crate::failure::{Failure, Result, ThrongResult, guard};
 use crate::handles;
-use crate::raw::{Choice, In, Out, Room};
+use crate::raw::{Choice, In, Out, ResultMemory};
 use crate::values::{ThrongSim, check_reserved};
 
 /// When two agents may trade tiles.
@@ -121,7 +121,7 @@ pub extern "C" fn throng_create_from_tiles(
 }
 
 impl ThrongOptions {
-    fn build(self, builder: Builder<'_>, handle: Room<ThrongSim>) -> Result<()> {
+    fn build(self, builder: Builder<'_>, handle: ResultMemory<ThrongSim>) -> Result<()> {
         check_reserved(self.reserved)?;
         let moves = match self.moves {
             4 => Moves::Four,

@@ -5,9 +5,9 @@ use std::ffi::c_char;
 use bytemuck::AnyBitPattern;
 use throng::{AgentId, Simulation};
 
+use crate::buffered_seam::BufferedSeam;
 use crate::failure::{Failure, Result, ThrongResult, guard};
 use crate::handles::{self, find, query};
-use crate::mailbox::Mailbox;
 use crate::raw::{In, Out};
 use crate::values::{
     ThrongAgent, ThrongEvent, ThrongGoal, ThrongPose, ThrongSim, ThrongStatus, ThrongTile, inline_text,
@@ -111,7 +111,7 @@ pub struct ThrongSeamPose {
 /// Makes a seam without links. It turns on the deltas of the simulation that it is used with.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_seam_create(seam: Out<ThrongSeam>) -> ThrongResult {
-    guard(|| seam.slot("seam").map(|seam| seam.set(handles::insert(Mailbox::default()))))
+    guard(|| seam.slot("seam").map(|seam| seam.set(handles::insert(BufferedSeam::default()))))
 }
 
 /// Gives the commands that changes to components stand for. Call it before each tick, and then take the writes.
@@ -155,7 +155,8 @@ pub extern "C" fn throng_seam_take_writes(
 ) -> ThrongResult {
     guard(|| {
         let entities: Vec<_> = entities.items(entity_count, "entities")?.collect();
-        find(seam)?.write(|seam: &mut Mailbox| seam.take_writes(&entities, writes.list(capacity, count, "writes")?))
+        find(seam)?
+            .write(|seam: &mut BufferedSeam| seam.take_writes(&entities, writes.list(capacity, count, "writes")?))
     })
 }
 
@@ -164,7 +165,7 @@ pub extern "C" fn throng_seam_take_writes(
 pub extern "C" fn throng_seam_goal(seam: ThrongSeam, entity: u64, goal: Out<ThrongGoal>) -> ThrongResult {
     guard(|| {
         let goal = goal.slot("goal")?;
-        find(seam)?.read(|seam: &Mailbox| seam.goal(entity)).map(|read| goal.set(read))
+        find(seam)?.read(|seam: &BufferedSeam| seam.goal(entity)).map(|read| goal.set(read))
     })
 }
 
@@ -173,7 +174,7 @@ pub extern "C" fn throng_seam_goal(seam: ThrongSeam, entity: u64, goal: Out<Thro
 pub extern "C" fn throng_seam_entity(seam: ThrongSeam, agent: u32, entity: Out<u64>) -> ThrongResult {
     guard(|| {
         let entity = entity.slot("entity")?;
-        find(seam)?.read(|seam: &Mailbox| seam.entity(AgentId::new(agent))).map(|read| entity.set(read))
+        find(seam)?.read(|seam: &BufferedSeam| seam.entity(AgentId::new(agent))).map(|read| entity.set(read))
     })
 }
 
@@ -186,7 +187,7 @@ pub extern "C" fn throng_seam_list_events(
     count: Out<u32>,
 ) -> ThrongResult {
     guard(|| {
-        find(seam)?.read(|seam: &Mailbox| {
+        find(seam)?.read(|seam: &BufferedSeam| {
             let found = seam.report()?.events.iter();
             let found = found.map(|(entity, event)| ThrongSeamEvent { entity: entity.given(), what: event.into() });
             events.list(capacity, count, "events")?.fill(found)
@@ -203,7 +204,7 @@ pub extern "C" fn throng_seam_list_refusals(
     count: Out<u32>,
 ) -> ThrongResult {
     guard(|| {
-        find(seam)?.read(|seam: &Mailbox| {
+        find(seam)?.read(|seam: &BufferedSeam| {
             refusals.list(capacity, count, "refusals")?.fill(seam.report()?.refusals.iter().map(|(entity, error)| {
                 let Failure { code, message } = error.clone().into();
                 ThrongRefusal { entity: entity.given(), code, message: inline_text(&message) }
@@ -226,7 +227,7 @@ pub extern "C" fn throng_seam_list_poses(
     guard(|| {
         let poses = poses.list(capacity, count, "poses")?;
         query(sim, |sim| {
-            find(seam)?.write(|seam: &mut Mailbox| {
+            find(seam)?.write(|seam: &mut BufferedSeam| {
                 let (seam, mut found) = (seam.seam()?, Vec::new());
                 seam.poses(sim, alpha, |entity, pose| {
                     found.push(ThrongSeamPose { entity: entity.given(), pose: pose.into(), reserved: 0 });
@@ -245,7 +246,7 @@ fn exchange(
     seam: ThrongSeam,
     sim: ThrongSim,
     pending: Out<ThrongPending>,
-    call: impl FnOnce(&mut Mailbox, &mut Simulation) -> Result<()>,
+    call: impl FnOnce(&mut BufferedSeam, &mut Simulation) -> Result<()>,
 ) -> Result<()> {
     let (seam, pending) = (find(seam)?, pending.slot("pending")?);
     find(sim)?.write(|sim| {

@@ -7,7 +7,7 @@ use throng::spatial::{Aabb, Answers, Filter, Fixed, Frustum, Member, Query, Spac
 use super::entities::{ThrongAmong, ThrongPoint};
 use crate::failure::{Result, ThrongResult, guard};
 use crate::handles::query;
-use crate::raw::{Choice, In, List, Out};
+use crate::raw::{Choice, In, Out, ResultList};
 use crate::values::{THRONG_NO_ID, ThrongSim, check_reserved, convert_all};
 
 /// Whom a query may find. All zeros is every agent on the board.
@@ -163,13 +163,13 @@ fn list_neighbours<Centre: Member, Id: Member>(
     targets: Space<'_, Id>,
     radius: Fixed,
     are_enemies: bool,
-    hits: List<ThrongHit>,
+    hits: ResultList<ThrongHit>,
 ) -> Result<()> {
     let neighbours = centres.neighbours(radius).among(targets);
     list_hits(&if are_enemies { neighbours.enemies() } else { neighbours }.collect(), hits)
 }
 
-fn list_hits<Key: bytemuck::Pod, Id: Member>(answers: &Answers<Key, Id>, hits: List<ThrongHit>) -> Result<()> {
+fn list_hits<Key: bytemuck::Pod, Id: Member>(answers: &Answers<Key, Id>, hits: ResultList<ThrongHit>) -> Result<()> {
     let room = hits.reserve(answers.iter().map(|(_, ids)| ids.len()).sum())?;
     room.fill(
         answers.iter().flat_map(|(key, ids)| ids.iter().map(move |&id| ThrongHit { key: cast(key), id: cast(id) })),

@@ -1,9 +1,9 @@
 //! Tests the libraries as their users would: from C, C++ and C#.
 
 mod bindings;
+mod build_folder;
 mod programs;
 mod sweep;
-mod workshop;
 
 use std::path::{Path, PathBuf};
 

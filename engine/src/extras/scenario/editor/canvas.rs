@@ -21,7 +21,7 @@ const SPARE_PAINT: u64 = 1 << 24;
 
 /// What painting does to a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ink {
+pub enum Paint {
     /// Makes void into floor, and leaves a wall.
     Ground,
     Floor,
@@ -40,7 +40,7 @@ pub enum Empty {
     WallUnlessEnclosed,
 }
 
-pub struct Canvas {
+pub struct MapCanvas {
     level: Level,
     area: Rect,
     /// The cuts of the layer that is being painted: the nearer cell, the other, and whether it is on their border.
@@ -51,16 +51,16 @@ pub struct Canvas {
     paint_left: u64,
 }
 
-impl Canvas {
+impl MapCanvas {
     /// All void. `origin` is the editor's name for the top left cell.
-    pub fn new(origin: Tile, width: u32, height: u32, floors: usize) -> Result<Canvas, MapError> {
+    pub fn new(origin: Tile, width: u32, height: u32, floors: usize) -> Result<MapCanvas, MapError> {
         let mut map = Map::new(width, height, floors.try_into().unwrap_or(u32::MAX))?;
         map.terrain_mut().fill(VOID);
         let last = Tile::new(width as i32 - 1, height as i32 - 1, floors as i32 - 1);
         let paint_left = MOST_OVERDRAW * map.terrain_mut().len() as u64 + SPARE_PAINT;
         let level = Level { origin, ..Level::new(map) };
         let area = Rect::new(origin, level.to_editor(last));
-        Ok(Canvas { area, level, cuts: Vec::new(), open_borders: Vec::new(), paint_left })
+        Ok(MapCanvas { area, level, cuts: Vec::new(), open_borders: Vec::new(), paint_left })
     }
 
     pub fn area(&self) -> Rect {
@@ -68,22 +68,22 @@ impl Canvas {
     }
 
     /// Paints columns of row `y`, as far as they are on the canvas.
-    pub fn fill(&mut self, ink: Ink, columns: Range<i32>, y: i32, z: i32) {
+    pub fn fill(&mut self, ink: Paint, columns: Range<i32>, y: i32, z: i32) {
         let (start, end) = (columns.start.max(self.area.low().x), columns.end.min(self.area.high().x + 1));
         let Some(first) = self.level.map.index(self.level.to_world((start, y, z))).filter(|_| start < end) else {
             return;
         };
         let (map, cells) = (&mut self.level.map, first..first + (end - start) as usize);
         match ink {
-            Ink::Ground => replace(&mut map.terrain_mut()[cells], VOID, Terrain::FLOOR),
-            Ink::Floor => map.terrain_mut()[cells].fill(Terrain::FLOOR),
-            Ink::Wall => map.terrain_mut()[cells].fill(Terrain::WALL),
-            Ink::Cost(cost) => map.costs_mut()[cells].fill(cost),
+            Paint::Ground => replace(&mut map.terrain_mut()[cells], VOID, Terrain::FLOOR),
+            Paint::Floor => map.terrain_mut()[cells].fill(Terrain::FLOOR),
+            Paint::Wall => map.terrain_mut()[cells].fill(Terrain::WALL),
+            Paint::Cost(cost) => map.costs_mut()[cells].fill(cost),
         }
     }
 
     /// Paints `cover`, moved by `at`.
-    pub fn paint(&mut self, ink: Ink, cover: &Cover, at: Tile) -> Result<(), String> {
+    pub fn paint(&mut self, ink: Paint, cover: &Cover, at: Tile) -> Result<(), String> {
         let cells = cover.spans.iter().map(|(_, columns)| columns.len()).sum::<usize>() + cover.cuts.len();
         self.paint_left = self.paint_left.checked_sub(cells as u64).ok_or_else(|| {
             format!("the tiles and shapes are so large that they cover the map more than {MOST_OVERDRAW} times over")
@@ -91,7 +91,7 @@ impl Canvas {
         for (row, columns) in &cover.spans {
             self.fill(ink, at.x + columns.start..at.x + columns.end, at.y + row, at.z);
         }
-        if ink == Ink::Wall {
+        if ink == Paint::Wall {
             let moved = |cell: IVec2| at.offset(cell.x, cell.y);
             self.cuts.extend(cover.cuts.iter().map(|cut| (moved(cut.near), moved(cut.far), cut.is_on_border)));
         }
@@ -107,7 +107,7 @@ impl Canvas {
         for (near, far, is_on_border) in cuts {
             match is_on_border {
                 true => self.open_borders.push((near, far)),
-                false => self.fill(Ink::Wall, near.x..near.x + 1, near.y, near.z),
+                false => self.fill(Paint::Wall, near.x..near.x + 1, near.y, near.z),
             }
         }
     }
@@ -130,7 +130,7 @@ impl Canvas {
 
     /// `advice` says how to choose walls, for a map in which none was found.
     pub fn finish(self, advice: &str) -> Level {
-        let Canvas { mut level, open_borders, .. } = self;
+        let MapCanvas { mut level, open_borders, .. } = self;
         let is_floor = |tile| level.terrain(tile) == Some(Terrain::FLOOR);
         if let Some((a, b)) = open_borders.into_iter().find(|&(a, b)| is_floor(a) && is_floor(b)) {
             level.warnings.push(format!("lines on the border of two tiles stop nobody, such as that of {a} and {b}"));

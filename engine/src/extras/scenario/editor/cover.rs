@@ -62,15 +62,15 @@ impl Cover {
             // From here on, centres are at whole numbers.
             let mut points: Vec<_> = points.iter().map(|point| point - 0.5).collect();
             scan(&points, *is_closed, low.y..end.y, low.x..end.x, |row, found| match found {
-                Found::Centres(columns) => cover.spans.push((row, columns)),
-                Found::Cut(cut) => cover.cuts.push(cut),
+                ScanHit::Centres(columns) => cover.spans.push((row, columns)),
+                ScanHit::Cut(cut) => cover.cuts.push(cut),
             });
             points.iter_mut().for_each(|point| *point = point.yx());
             scan(&points, *is_closed, low.x..end.x, low.y..end.y, |column, found| match found {
-                Found::Centres(_) if *is_closed => {}
+                ScanHit::Centres(_) if *is_closed => {}
                 // A line along a row crosses columns only.
-                Found::Centres(rows) => cover.spans.extend(rows.map(|row| (row, column..column + 1))),
-                Found::Cut(cut) => cover.cuts.push(Cut { near: cut.near.yx(), far: cut.far.yx(), ..cut }),
+                ScanHit::Centres(rows) => cover.spans.extend(rows.map(|row| (row, column..column + 1))),
+                ScanHit::Cut(cut) => cover.cuts.push(Cut { near: cut.near.yx(), far: cut.far.yx(), ..cut }),
             });
         }
         cover.spans.sort_unstable_by_key(|(row, columns)| (*row, columns.start, columns.end));
@@ -92,13 +92,19 @@ pub fn bounds(outlines: &[Outline]) -> (DVec2, DVec2) {
     points.fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(low, high), &point| (low.min(point), high.max(point)))
 }
 
-enum Found {
+enum ScanHit {
     Centres(Range<i32>),
     Cut(Cut),
 }
 
 /// Reports each stretch of each row that lies in the shape. Some are reported twice.
-fn scan(points: &[DVec2], is_closed: bool, rows: Range<i32>, columns: Range<i32>, mut report: impl FnMut(i32, Found)) {
+fn scan(
+    points: &[DVec2],
+    is_closed: bool,
+    rows: Range<i32>,
+    columns: Range<i32>,
+    mut report: impl FnMut(i32, ScanHit),
+) {
     let ceiling = |value: f64, within: &Range<i32>| (value.ceil() as i32).clamp(within.start, within.end);
     let edges = points.iter().zip(points.iter().cycle().skip(1));
     let edges = edges.take(points.len().saturating_sub(usize::from(!is_closed)));
@@ -117,13 +123,13 @@ fn scan(points: &[DVec2], is_closed: bool, rows: Range<i32>, columns: Range<i32>
             let ((row, left), (_, right)) = (stretch[0], stretch[stretch.len() - 1]);
             let centres = ceiling(left - RIM, &columns)..ceiling(right + RIM, &columns);
             if !centres.is_empty() {
-                report(row, Found::Centres(centres));
+                report(row, ScanHit::Centres(centres));
             } else if centres.start > columns.start && centres.start < columns.end {
                 let border = f64::from(centres.start) - 0.5;
                 let (before, after) = (IVec2::new(centres.start - 1, row), IVec2::new(centres.start, row));
                 let (near, far) = if left.midpoint(right) < border - RIM { (before, after) } else { (after, before) };
                 let is_on_border = left > border - BORDER && right < border + BORDER;
-                report(row, Found::Cut(Cut { near, far, is_on_border }));
+                report(row, ScanHit::Cut(Cut { near, far, is_on_border }));
             }
         }
     }

@@ -22,7 +22,7 @@ pub struct Json<'a> {
     pub text: &'a str,
 }
 
-pub struct Object<'a> {
+pub struct JsonObject<'a> {
     pub json: Json<'a>,
     /// Without those that are `null`.
     pub members: Vec<(Cow<'a, str>, Json<'a>)>,
@@ -54,7 +54,7 @@ impl<'a> Json<'a> {
         self.text.starts_with('[')
     }
 
-    pub fn object(self) -> Result<Object<'a>> {
+    pub fn object(self) -> Result<JsonObject<'a>> {
         let mut members = Vec::new();
         self.for_each(*b"{}", "an object", |next, lexer| {
             lexer.expect(|_| Some(next), b'"').ok_or(Expect::String)?;
@@ -63,7 +63,7 @@ impl<'a> Json<'a> {
             members.extend(Some((key, self.take(lexer)?)).filter(|(_, value)| value.text != "null"));
             Ok(())
         })?;
-        Ok(Object { json: self, members })
+        Ok(JsonObject { json: self, members })
     }
 
     pub fn items(self) -> Result<Vec<Json<'a>>> {
@@ -139,7 +139,7 @@ fn skip(lexer: &mut SliceLexer<'_>, depth: usize) -> Result<(), Error> {
     }
 }
 
-impl<'a> Object<'a> {
+impl<'a> JsonObject<'a> {
     pub fn get(&self, key: &str) -> Option<Json<'a>> {
         self.members.iter().find(|(name, _)| name == key).map(|&(_, value)| value)
     }
@@ -157,7 +157,7 @@ impl<'a> Object<'a> {
     }
 
     /// The objects of a list, which is empty if its key is missing.
-    pub fn objects(&self, key: &str) -> Result<Vec<Object<'a>>> {
+    pub fn objects(&self, key: &str) -> Result<Vec<JsonObject<'a>>> {
         self.get(key).map_or(Ok(Vec::new()), Json::items)?.into_iter().map(Json::object).collect()
     }
 }

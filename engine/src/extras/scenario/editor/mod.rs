@@ -1,16 +1,14 @@
-//! The maps of level editors. A reader decides what each thing in its file means, and paints that on a [`Canvas`].
+//! The maps of level editors. A reader decides what each thing in its file means, and paints that on a [`MapCanvas`].
 //!
-//! [`Canvas`]: canvas::Canvas
+//! [`MapCanvas`]: canvas::Canvas
 
 mod canvas;
 mod cover;
+mod files;
 mod json;
 mod ldtk;
 mod names;
 mod tiled;
-
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
 
 use self::json::Json;
 use super::error::{Result, quoted};
@@ -30,17 +28,4 @@ pub(super) fn read(source: &Source, rules: &TiledRules) -> Result<Level> {
         Some(root) if ldtk::is_ldtk(&root) => ldtk::read(root, rules),
         _ => tiled::read(source, rules),
     }
-}
-
-/// Reads a file that a map refers to, and adds it to `files`.
-fn open(path: &Path, files: &mut Vec<PathBuf>) -> Result<Source> {
-    let source = Source::read(path)?;
-    if !files.iter().any(|file| file == path) {
-        files.push(path.to_owned());
-    }
-    Ok(source)
-}
-
-fn in_other_file(error: impl Display) -> String {
-    format!("in a file that it uses: {error}")
 }

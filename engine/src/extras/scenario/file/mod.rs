@@ -9,14 +9,13 @@ mod spelling;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
 
 use toml::Spanned;
 
 use self::schema::{AgentTable, DoorTable, EventTable, LinkTable, ScenarioTable};
 use self::spelling::{Lenient, MapRows, all};
-use super::description::{Change, Door, Link, ListedAgent, Scenario};
-use super::error::{Origin, Result, ScenarioError};
+use super::description::{ListedAgent, ListedDoor, ListedLink, Scenario, WallEvent};
+use super::error::{Origin, Result};
 use super::map_file::tile_at_fault;
 use super::options::{Options, TiledRules};
 use super::source::Source;
@@ -25,25 +24,7 @@ use crate::{Key, Map};
 /// A file may give only one key of each list.
 const EXCLUSIVE_KEYS: [&[&str]; 2] = [&["map", "layers", "map_file", "city"], &["agent", "scen"]];
 
-impl Scenario {
-    /// Reads a scenario file. Paths in it are relative to the file.
-    ///
-    /// # Errors
-    /// If the file cannot be read, or as for [`parse`](Self::parse).
-    pub fn read(path: impl AsRef<Path>) -> Result<Scenario, ScenarioError> {
-        parse(Source::read(path.as_ref())?)
-    }
-
-    /// Reads a scenario that came from no file. Paths in it are relative to the working directory.
-    ///
-    /// # Errors
-    /// If the text is no TOML, or has an unknown key or a bad value.
-    pub fn parse(text: &str) -> Result<Scenario, ScenarioError> {
-        parse(Source::new(text, Origin::default()))
-    }
-}
-
-fn parse(mut source: Source) -> Result<Scenario> {
+pub(super) fn parse(mut source: Source) -> Result<Scenario> {
     // TOML takes none of these for blanks, and nobody can see them: they come with pasted and joined text.
     source.text = source.text.replace('\u{a0}', " ").replace(['\u{feff}', '\u{1a}'], "");
     let (file, origins) = document::deserialize::<ScenarioTable>(&source)?;
@@ -61,7 +42,7 @@ fn parse(mut source: Source) -> Result<Scenario> {
         agents: file.agent.as_ref().map(|agents| with_origins(&source, agents, agent)),
         doors: with_origins(&source, &file.door, door),
         links: with_origins(&source, &file.link, link),
-        changes: with_origins(&source, &file.event, change),
+        events: with_origins(&source, &file.event, event),
         options: options(file, &source),
         origins,
     })
@@ -161,14 +142,14 @@ fn agent(table: &AgentTable, origin: Origin) -> ListedAgent {
     }
 }
 
-fn door(table: &DoorTable, origin: Origin) -> Door {
-    Door { at: table.at.0, key: Key::new(table.key.0), origin }
+fn door(table: &DoorTable, origin: Origin) -> ListedDoor {
+    ListedDoor { at: table.at.0, key: Key::new(table.key.0), origin }
 }
 
-fn link(table: &LinkTable, origin: Origin) -> Link {
-    Link { from: table.from.0, to: table.to.0, origin }
+fn link(table: &LinkTable, origin: Origin) -> ListedLink {
+    ListedLink { from: table.from.0, to: table.to.0, origin }
 }
 
-fn change(table: &EventTable, origin: Origin) -> Change {
-    Change { tick: table.tick.0, block: all(&table.block).collect(), open: all(&table.open).collect(), origin }
+fn event(table: &EventTable, origin: Origin) -> WallEvent {
+    WallEvent { tick: table.tick.0, block: all(&table.block).collect(), open: all(&table.open).collect(), origin }
 }

@@ -9,7 +9,7 @@ use multiversion::multiversion;
 /// If no cost or penalty exceeds `LIMIT`, nor does any price or settled distance, and a row's offset is within
 /// `LIMIT` of zero. So an offset plus a cost plus a toll stays above `LIMIT` if either is `BARRED`, and does not
 /// overflow if both are.
-pub(super) trait Cost: Copy + Default + Ord + Add<Output = Self> + Sub<Output = Self> {
+pub(super) trait SolverCost: Copy + Default + Ord + Add<Output = Self> + Sub<Output = Self> {
     const ZERO: Self;
     const ONE: Self;
     const LIMIT: i128;
@@ -22,7 +22,7 @@ pub(super) trait Cost: Copy + Default + Ord + Add<Output = Self> + Sub<Output = 
 
 macro_rules! cost {
     ($($integer:ty),*) => {$(
-        impl Cost for $integer {
+        impl SolverCost for $integer {
             const ZERO: Self = 0;
             const ONE: Self = 1;
             const LIMIT: i128 = (Self::MAX / 8) as i128;
@@ -41,7 +41,7 @@ cost!(i32, i64, i128);
 
 /// Lowers each distance to `offset + cost + toll` where that is less, and returns the least distance.
 #[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2", "x86_64+sse4.2"))]
-pub(super) fn relax<C: Cost>(distances: &mut [C], offset: C, costs: &[C], tolls: &[C]) -> C {
+pub(super) fn relax<C: SolverCost>(distances: &mut [C], offset: C, costs: &[C], tolls: &[C]) -> C {
     let mut least = C::BARRED;
     for ((distance, &cost), &toll) in distances.iter_mut().zip(costs).zip(tolls) {
         *distance = (offset + cost + toll).min(*distance);
@@ -52,7 +52,7 @@ pub(super) fn relax<C: Cost>(distances: &mut [C], offset: C, costs: &[C], tolls:
 
 /// The first place that holds `wanted`.
 #[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2", "x86_64+sse4.2"))]
-pub(super) fn position<C: Cost>(distances: &[C], wanted: C) -> Option<usize> {
+pub(super) fn position<C: SolverCost>(distances: &[C], wanted: C) -> Option<usize> {
     // A loop that may stop at any element is not vectorised, so skip whole blocks first.
     const BLOCK: usize = 32;
     let mut start = 0;

@@ -9,14 +9,15 @@
 //! Scores are shifted to start at zero, so only their spread matters. The spread picks the narrowest integer that
 //! cannot overflow: everyday distances fit 32 bits, which is fastest, and any `i64` scores fit 128.
 
-use super::cost::Cost;
+use super::cost::SolverCost;
 use super::matching::{Matcher, Matching};
-use super::{Assignment, Candidate, Problem, Requester};
+use super::problem::Problem;
+use super::types::{Assignment, Candidate, Requester};
 use crate::extras::tactics::buffer::{refill, reset};
-use crate::extras::tactics::precedence::Entry;
+use crate::extras::tactics::precedence::Ranked;
 
 #[derive(Debug, Default)]
-pub(super) struct Exact {
+pub(super) struct ExactSolver {
     scores: Scores,
     matching: Matching,
     narrow: Matcher<i32>,
@@ -24,7 +25,7 @@ pub(super) struct Exact {
     wide: Matcher<i128>,
 }
 
-impl Exact {
+impl ExactSolver {
     /// Readies the buffers for a problem of at most this size.
     pub fn reserve(&mut self, requesters: usize, candidates: usize) {
         reset(&mut self.scores.values, requesters * candidates);
@@ -49,7 +50,7 @@ impl Exact {
     /// Apart from `solve`, so that it is compiled once and not for every scorer.
     fn solve_scored(&mut self, problem: Problem<'_>, assignment: &mut Assignment) {
         let Self { scores, matching, narrow, medium, wide } = self;
-        let Some(scale) = Scale::new(problem, scores) else { return };
+        let Some(scale) = CostScale::new(problem, scores) else { return };
         matching.start(problem.order.len(), problem.candidates.iter().map(Candidate::capacity));
         match scale.highest_penalty {
             highest if highest <= i32::LIMIT => narrow.solve(scale.costs(scores), scale.penalties(problem), matching),
@@ -97,30 +98,30 @@ impl Scores {
 }
 
 /// How scores and priorities become the even costs and penalties that a [`Matcher`] takes.
-struct Scale {
+struct CostScale {
     penalty_step: i128,
     /// Below 2^92 for any problem within the limit on pairs.
     highest_penalty: i128,
 }
 
-impl Scale {
+impl CostScale {
     /// `None` if no pair is feasible.
-    fn new(problem: Problem<'_>, scores: &Scores) -> Option<Scale> {
+    fn new(problem: Problem<'_>, scores: &Scores) -> Option<CostScale> {
         let spread = i128::from(scores.highest) - i128::from(scores.lowest);
         let longest_chain = problem.order.len().min(problem.candidates.len()) as i128;
         let penalty_step = 2 * (longest_chain * spread + 1);
         let highest_penalty = penalty_step * priority_levels(problem).count() as i128;
-        (spread >= 0).then_some(Scale { penalty_step, highest_penalty })
+        (spread >= 0).then_some(CostScale { penalty_step, highest_penalty })
     }
 
-    fn costs<C: Cost>(&self, scores: &Scores) -> impl Iterator<Item = C> {
+    fn costs<C: SolverCost>(&self, scores: &Scores) -> impl Iterator<Item = C> {
         let lowest = scores.lowest;
         let cost = move |score: i64| C::narrow(2 * (i128::from(score) - i128::from(lowest)));
         let cells = scores.values.iter().zip(&scores.feasible);
         cells.map(move |(&score, &feasible)| if feasible { cost(score) } else { C::BARRED })
     }
 
-    fn penalties<C: Cost>(&self, problem: Problem<'_>) -> impl Iterator<Item = C> {
+    fn penalties<C: SolverCost>(&self, problem: Problem<'_>) -> impl Iterator<Item = C> {
         priority_levels(problem).zip(0..).flat_map(|(level, levels_above)| {
             std::iter::repeat_n(C::narrow(self.highest_penalty - levels_above * self.penalty_step), level.len())
         })
@@ -128,6 +129,6 @@ impl Scale {
 }
 
 /// The requesters in groups of equal priority, the highest first.
-fn priority_levels(problem: Problem<'_>) -> impl Iterator<Item = &[Entry]> {
+fn priority_levels(problem: Problem<'_>) -> impl Iterator<Item = &[Ranked]> {
     problem.order.chunk_by(|a, b| a.priority == b.priority)
 }

@@ -13,20 +13,20 @@
 //! - Distances on a grid tie often, and a search that prefers a column with room ends much sooner. Costs are even, so
 //!   a surcharge of one on full columns breaks those ties and changes no other comparison.
 
-use super::cost::{Cost, position, relax};
+use super::cost::{SolverCost, position, relax};
 use crate::extras::tactics::buffer::{refill, reset};
 
 /// Which rows each column holds.
 #[derive(Debug, Default)]
 pub(super) struct Matching {
-    seats: Vec<Option<Seat>>,
+    seats: Vec<Option<MatchedRow>>,
     /// For each column, the head of the list of its rows.
     first_holders: Vec<Option<usize>>,
     room: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Seat {
+struct MatchedRow {
     column: usize,
     next_holder: Option<usize>,
 }
@@ -59,16 +59,16 @@ impl Matching {
     }
 
     fn seat(&mut self, row: usize, column: usize) {
-        self.seats[row] = Some(Seat { column, next_holder: self.first_holders[column].replace(row) });
+        self.seats[row] = Some(MatchedRow { column, next_holder: self.first_holders[column].replace(row) });
         self.room[column] -= 1;
     }
 
     /// Returns the column that `row` held, if any.
     fn unseat(&mut self, row: usize) -> Option<usize> {
-        let Seat { column, next_holder } = self.seats[row]?;
+        let MatchedRow { column, next_holder } = self.seats[row]?;
         let previous = self.holders(column).take_while(|&holder| holder != row).last();
         match previous {
-            Some(previous) => self.seats[previous] = Some(Seat { column, next_holder }),
+            Some(previous) => self.seats[previous] = Some(MatchedRow { column, next_holder }),
             None => self.first_holders[column] = next_holder,
         }
         self.seats[row] = None;
@@ -89,32 +89,32 @@ pub(super) struct Matcher<C> {
     /// The shortest way yet to each unsettled column, toll included.
     distances: Vec<C>,
     /// The rows that the search has scanned, in order. The first is the new row.
-    scanned: Vec<Scanned<C>>,
+    scanned: Vec<ScannedRow<C>>,
     /// The full columns that the search has passed through.
-    settled: Vec<Settled<C>>,
+    settled: Vec<SettledColumn<C>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Scanned<C> {
+struct ScannedRow<C> {
     row: usize,
     /// The distance to the row, less what it pays now. Add what it would pay elsewhere for the distance to there.
     offset: C,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Settled<C> {
+struct SettledColumn<C> {
     column: usize,
     distance: C,
 }
 
 /// How a chain of displacements ends.
 #[derive(Clone, Copy)]
-enum Ending {
+enum ChainEnd {
     RoomIn { column: usize },
     PenaltyFor { row: usize },
 }
 
-impl<C: Cost> Matcher<C> {
+impl<C: SolverCost> Matcher<C> {
     /// Readies the buffers for a problem of at most this size.
     pub fn reserve(&mut self, rows: usize, columns: usize) {
         reset(&mut self.costs, rows * columns);
@@ -141,11 +141,11 @@ impl<C: Cost> Matcher<C> {
         for row in 0..self.penalties.len() {
             let (ending, length) = self.search(row, matching);
             self.shift_chain(ending, matching);
-            for &Settled { column, distance } in &self.settled {
+            for &SettledColumn { column, distance } in &self.settled {
                 self.prices[column] = self.prices[column] + (length - distance);
                 self.tolls[column] = self.prices[column] + C::ONE;
             }
-            if let Ending::RoomIn { column } = ending
+            if let ChainEnd::RoomIn { column } = ending
                 && !matching.has_room(column)
             {
                 self.tolls[column] = C::ONE;
@@ -154,7 +154,7 @@ impl<C: Cost> Matcher<C> {
     }
 
     /// Finds the end and the length of the cheapest chain that starts at `new_row`.
-    fn search(&mut self, new_row: usize, matching: &Matching) -> (Ending, C) {
+    fn search(&mut self, new_row: usize, matching: &Matching) -> (ChainEnd, C) {
         self.distances.fill(C::BARRED);
         self.scanned.clear();
         self.settled.clear();
@@ -163,10 +163,10 @@ impl<C: Cost> Matcher<C> {
         while nearest < leaving_length {
             let column = position(&self.distances, nearest).expect("a scan returns one of the distances");
             if matching.has_room(column) {
-                return (Ending::RoomIn { column }, nearest);
+                return (ChainEnd::RoomIn { column }, nearest);
             }
             let distance = nearest - C::ONE;
-            self.settled.push(Settled { column, distance });
+            self.settled.push(SettledColumn { column, distance });
             self.distances[column] = C::BARRED;
             self.tolls[column] = C::BARRED;
             // A full column holds at least one row, so `nearest` is always renewed.
@@ -178,21 +178,21 @@ impl<C: Cost> Matcher<C> {
                 nearest = self.scan(row, offset);
             }
         }
-        (Ending::PenaltyFor { row: leaver }, leaving_length)
+        (ChainEnd::PenaltyFor { row: leaver }, leaving_length)
     }
 
     /// Offers every column a way through `row`, and returns the distance to the nearest unsettled one.
     fn scan(&mut self, row: usize, offset: C) -> C {
         let columns = self.prices.len();
-        self.scanned.push(Scanned { row, offset });
+        self.scanned.push(ScannedRow { row, offset });
         relax(&mut self.distances, offset, &self.costs[row * columns..][..columns], &self.tolls)
     }
 
     /// Moves each row of the chain into the next one's seat, from the end back to the new row.
-    fn shift_chain(&self, ending: Ending, matching: &mut Matching) {
+    fn shift_chain(&self, ending: ChainEnd, matching: &mut Matching) {
         let mut vacant = match ending {
-            Ending::RoomIn { column } => Some(column),
-            Ending::PenaltyFor { row } => matching.unseat(row),
+            ChainEnd::RoomIn { column } => Some(column),
+            ChainEnd::PenaltyFor { row } => matching.unseat(row),
         };
         while let Some(column) = vacant {
             // Rows scanned after the column was settled offer no shorter way, so the first of the shortest came

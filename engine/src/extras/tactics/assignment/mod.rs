@@ -4,18 +4,21 @@ mod cost;
 mod exact;
 mod greedy;
 mod matching;
+mod problem;
 mod types;
 
 pub use types::{Assignment, AssignmentRow, Candidate, CandidateId, Coverage, Pairing, Requester};
 
 use super::TacticsError;
 use super::buffer::reset;
-use super::precedence::{DuplicateId, Entry, Precedence};
+use super::precedence::{DuplicateId, Precedence};
 use crate::AgentId;
-use exact::Exact;
-use greedy::Greedy;
+use exact::ExactSolver;
+use greedy::GreedySolver;
+use problem::Problem;
 
-/// Assigns requesters to candidates by the caller's scorer. Keep one between calls, to reuse its buffers.
+/// Solves assignment problems: it matches requesters to candidates by the caller's scorer. Keep one between calls, to
+/// reuse its buffers.
 ///
 /// The scorer gives any `i64` for a pair, lower being better, or `None` if the pair is infeasible.
 ///
@@ -36,25 +39,15 @@ use greedy::Greedy;
 /// # Ok::<(), throng::tactics::TacticsError>(())
 /// ```
 #[derive(Debug, Default)]
+#[doc(alias("matching", "Hungarian"))]
 pub struct Assigner {
     requester_order: Precedence,
     candidate_order: Precedence,
     /// The candidates that have any capacity, by id.
     candidates: Vec<Candidate>,
-    greedy: Greedy,
-    exact: Exact,
+    greedy: GreedySolver,
+    exact: ExactSolver,
     assignment: Assignment,
-}
-
-/// A checked input, in an order that does not depend on the caller's.
-#[derive(Clone, Copy)]
-struct Problem<'a> {
-    /// As the caller gave them.
-    requesters: &'a [Requester],
-    /// The requesters by precedence.
-    order: &'a [Entry],
-    /// Those that have any capacity, by id.
-    candidates: &'a [Candidate],
 }
 
 impl Assigner {

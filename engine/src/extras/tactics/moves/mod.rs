@@ -39,11 +39,12 @@ const NOT_ALLOWED: usize = usize::MAX;
 /// # Ok::<(), throng::tactics::TacticsError>(())
 /// ```
 #[derive(Debug, Default)]
+#[doc(alias("reservation", "arbitration"))]
 pub struct MoveResolver {
     claim_order: Precedence,
     /// For each option, whether some request's range covers it.
     owned: Vec<bool>,
-    wishes: RadixList<Wish>,
+    allowed_options: RadixList<AllowedOption>,
     /// For each option, its tile's place in the resolution's tiles.
     tile_numbers: Vec<usize>,
     resolution: Resolution,
@@ -51,7 +52,7 @@ pub struct MoveResolver {
 
 /// An option that the predicate allowed.
 #[derive(Clone, Copy, Debug, Default)]
-struct Wish {
+struct AllowedOption {
     tile: Tile,
     agent: AgentId,
     option: usize,
@@ -83,10 +84,14 @@ impl MoveResolver {
             .sort(requests, |request| request.agent().get(), MoveRequest::priority)
             .map_err(|DuplicateId(id)| TacticsError::RepeatedAgent(AgentId::new(id)))?;
         self.check_ranges(requests, options.len())?;
-        self.wishes.reset(options.len());
+        self.allowed_options.reset(options.len());
         for request in requests {
             for option in request.options().filter(|&option| allows(request, &options[option])) {
-                self.wishes.push(Wish { tile: options[option].tile(), agent: request.agent(), option });
+                self.allowed_options.push(AllowedOption {
+                    tile: options[option].tile(),
+                    agent: request.agent(),
+                    option,
+                });
             }
         }
         self.count_demand(options.len());
@@ -113,18 +118,18 @@ impl MoveResolver {
     /// Lists the wanted tiles in order, and tells each allowed option its tile's number.
     fn count_demand(&mut self, option_count: usize) {
         let unsigned = |coordinate: i32| coordinate.abs_diff(i32::MIN);
-        self.wishes.sort_by_key(|wish| unsigned(wish.tile.x));
-        self.wishes.sort_by_key(|wish| unsigned(wish.tile.y));
-        self.wishes.sort_by_key(|wish| unsigned(wish.tile.z));
+        self.allowed_options.sort_by_key(|allowed| unsigned(allowed.tile.x));
+        self.allowed_options.sort_by_key(|allowed| unsigned(allowed.tile.y));
+        self.allowed_options.sort_by_key(|allowed| unsigned(allowed.tile.z));
 
         let tiles = &mut self.resolution.tiles;
         reset(tiles, option_count);
         refill(&mut self.tile_numbers, option_count, NOT_ALLOWED);
-        for rivals in self.wishes.items().chunk_by(|a, b| a.tile == b.tile) {
-            for wish in rivals {
-                self.tile_numbers[wish.option] = tiles.len();
+        for rivals in self.allowed_options.items().chunk_by(|a, b| a.tile == b.tile) {
+            for allowed in rivals {
+                self.tile_numbers[allowed.option] = tiles.len();
             }
-            // The sort is stable, so a request that names a tile twice has those wishes side by side.
+            // The sort is stable, so a request that names a tile twice has those options side by side.
             let demand = rivals.chunk_by(|a, b| a.agent == b.agent).count() as u32;
             tiles.push(TileDemand { tile: rivals[0].tile, demand, reservations: 0 });
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{AgentId, Tile};
 
-/// An agent's wish to step this tick.
+/// An agent's request to step this tick.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MoveRequest {
     agent: AgentId,

@@ -4,7 +4,7 @@ use glam::I64Vec2;
 
 use super::int_grid::IntGrid;
 use super::values::Legend;
-use crate::extras::scenario::editor::canvas::{Canvas, Empty, Ink};
+use crate::extras::scenario::editor::canvas::{Empty, MapCanvas, Paint};
 use crate::extras::scenario::error::Cause;
 use crate::extras::scenario::level::Level;
 use crate::{Rect, Tile};
@@ -30,12 +30,12 @@ pub fn paint(floors: &[Floor], legend: &Legend<'_>) -> Result<Level, Cause> {
     let (low, end) = floors.iter().map(extent).fold(extent(&floors[0]), |all, it| (all.0.min(it.0), all.1.max(it.1)));
     let size = (end - low).min(I64Vec2::splat(u32::MAX.into())).as_uvec2();
     // The first floor begins at zero, so a size within the limits keeps every coordinate small.
-    let mut canvas = Canvas::new(Tile::new(low.x as i32, low.y as i32, 0), size.x, size.y, floors.len())?;
+    let mut canvas = MapCanvas::new(Tile::new(low.x as i32, low.y as i32, 0), size.x, size.y, floors.len())?;
     for (z, floor) in (0..).zip(floors) {
         let (corner, end) = extent(floor);
         let area = Rect::new(corner.as_ivec2().extend(z), (end - 1).as_ivec2().extend(z));
         for y in area.low().y..=area.high().y {
-            canvas.fill(Ink::Floor, area.low().x..area.high().x + 1, y, z);
+            canvas.fill(Paint::Floor, area.low().x..area.high().x + 1, y, z);
         }
         for grid in floor.grids.iter().filter(|grid| legend.counts(grid)) {
             grid.paint(&mut canvas, area, cell, |value| legend.inks(grid, value))?;

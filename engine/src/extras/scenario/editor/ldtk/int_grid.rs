@@ -7,8 +7,8 @@ use glam::{I64Vec2, IVec2};
 use super::project::{Project, ValueNames};
 use crate::Rect;
 use crate::base::map::check_size;
-use crate::extras::scenario::editor::canvas::{Canvas, Ink};
-use crate::extras::scenario::editor::json::{Json, Object};
+use crate::extras::scenario::editor::canvas::{MapCanvas, Paint};
+use crate::extras::scenario::editor::json::{Json, JsonObject};
 use crate::extras::scenario::editor::names::same;
 use crate::extras::scenario::error::Result;
 
@@ -31,7 +31,7 @@ pub struct IntGrid {
 
 impl IntGrid {
     /// Those of a level, from the bottom up.
-    pub fn all_of(level: &Object<'_>, project: &Project<'_>) -> Result<Vec<IntGrid>> {
+    pub fn all_of(level: &JsonObject<'_>, project: &Project<'_>) -> Result<Vec<IntGrid>> {
         let mut grids = Vec::new();
         let mut cell_count = 0;
         for layer in level.objects("layerInstances")?.iter().rev() {
@@ -44,7 +44,7 @@ impl IntGrid {
         Ok(grids)
     }
 
-    fn read(layer: &Object<'_>, project: &Project<'_>, cells_below: usize) -> Result<IntGrid> {
+    fn read(layer: &JsonObject<'_>, project: &Project<'_>, cells_below: usize) -> Result<IntGrid> {
         let name = layer.required("__identifier")?.spelling()?.into_owned();
         let (width, height) = (layer.required("__cWid")?.whole()?, layer.required("__cHei")?.whole()?);
         check_size(width, height, 1).map_err(|error| layer.json.error(error))?;
@@ -70,10 +70,10 @@ impl IntGrid {
     /// Paints each cell of `area`, which is its level in cells of the side `cell`, by the value under its centre.
     pub fn paint(
         &self,
-        canvas: &mut Canvas,
+        canvas: &mut MapCanvas,
         area: Rect,
         cell: i64,
-        inks_of: impl Fn(u32) -> Result<Vec<Ink>, String>,
+        inks_of: impl Fn(u32) -> Result<Vec<Paint>, String>,
     ) -> Result<(), String> {
         let inks = self.used.iter().map(|&value| Ok((value, inks_of(value)?)));
         let inks = inks.collect::<Result<BTreeMap<_, _>, String>>()?;
@@ -97,11 +97,11 @@ impl IntGrid {
 }
 
 /// A position, with 0 for what is missing.
-pub fn pixels(object: &Object<'_>, x: &str, y: &str) -> Result<I64Vec2> {
+pub fn pixels(object: &JsonObject<'_>, x: &str, y: &str) -> Result<I64Vec2> {
     Ok(IVec2::new(object.whole(x)?.unwrap_or(0), object.whole(y)?.unwrap_or(0)).as_i64vec2())
 }
 
-fn values(layer: &Object<'_>, count: usize, cells_below: usize) -> Result<Vec<u32>> {
+fn values(layer: &JsonObject<'_>, count: usize, cells_below: usize) -> Result<Vec<u32>> {
     if layer.get("intGridCsv").is_none() && layer.get("intGrid").is_some() {
         if cells_below + count > MOST_SPARSE_CELLS {
             let cause =
@@ -119,7 +119,7 @@ fn values(layer: &Object<'_>, count: usize, cells_below: usize) -> Result<Vec<u3
 }
 
 /// What LDtk wrote before 0.8: the filled cells, each with one less than its value.
-fn sparse_values(layer: &Object<'_>, count: usize) -> Result<Vec<u32>> {
+fn sparse_values(layer: &JsonObject<'_>, count: usize) -> Result<Vec<u32>> {
     let mut values = vec![0; count];
     for cell in layer.required("intGrid")?.items()? {
         let cell = cell.object()?;

@@ -11,7 +11,7 @@ use self::floors::Floor;
 use self::int_grid::{IntGrid, pixels};
 use self::project::{LevelEntry, Project, value_names};
 use self::values::Legend;
-use super::json::{Json, Object};
+use super::json::{Json, JsonObject};
 use super::names;
 use super::names::same;
 use crate::extras::scenario::error::{Result, quoted};
@@ -20,17 +20,17 @@ use crate::extras::scenario::options::TiledRules;
 use crate::extras::scenario::source::Source;
 
 /// Whether a file is a project or a level.
-pub fn is_ldtk(root: &Object<'_>) -> bool {
+pub fn is_ldtk(root: &JsonObject<'_>) -> bool {
     ["defs", "layerInstances", "jsonVersion"].iter().any(|key| root.get(key).is_some())
 }
 
-pub fn read(root: Object<'_>, rules: &TiledRules) -> Result<Level> {
+pub fn read(root: JsonObject<'_>, rules: &TiledRules) -> Result<Level> {
     let source = root.json.source;
     if rules.wall_property.is_some() || rules.cost_property.is_some() {
         return Err(source.origin.error("LDtk's cells have no properties: use --wall-values or --cost-values"));
     }
     let files = source.origin.file.iter().map(|file| file.to_path_buf()).collect();
-    let mut reader = Reader { source, rules, files, warnings: Vec::new() };
+    let mut reader = LdtkReader { source, rules, files, warnings: Vec::new() };
     let project = reader.project(root)?;
     let floors = reader.floors(&project)?;
     let grids = floors.iter().flat_map(|floor| &floor.grids);
@@ -41,20 +41,21 @@ pub fn read(root: Object<'_>, rules: &TiledRules) -> Result<Level> {
     Ok(Level { files: reader.files, ..level })
 }
 
-struct Reader<'a> {
+struct LdtkReader<'a> {
     source: &'a Source,
     rules: &'a TiledRules,
     files: Vec<PathBuf>,
     warnings: Vec<String>,
 }
 
-impl Reader<'_> {
+impl LdtkReader<'_> {
     fn open(&mut self, path: &Path) -> Result<Source> {
-        super::open(path, &mut self.files).map_err(|error| self.source.origin.error(super::in_other_file(error)))
+        super::files::open(path, &mut self.files)
+            .map_err(|error| self.source.origin.error(super::files::in_other_file(error)))
     }
 
     /// A level's own file has no names for its values. They are in the project that its folder is named after.
-    fn project<'a>(&mut self, root: Object<'a>) -> Result<Project<'a>> {
+    fn project<'a>(&mut self, root: JsonObject<'a>) -> Result<Project<'a>> {
         if root.get("layerInstances").is_none() {
             return Project::read(&root);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::extras::scenario::editor::json::Object;
+use crate::extras::scenario::editor::json::JsonObject;
 use crate::extras::scenario::editor::names::same;
 use crate::extras::scenario::error::Result;
 
@@ -20,11 +20,11 @@ pub struct LevelEntry<'a> {
     pub name: String,
     /// Its iid, and its name after that of its world.
     aliases: [String; 2],
-    pub object: Object<'a>,
+    pub object: JsonObject<'a>,
 }
 
 impl<'a> Project<'a> {
-    pub fn read(root: &Object<'a>) -> Result<Project<'a>> {
+    pub fn read(root: &JsonObject<'a>) -> Result<Project<'a>> {
         let mut levels = Vec::new();
         // A project with several worlds has its levels in those.
         for world in [root].into_iter().chain(&root.objects("worlds")?) {
@@ -46,18 +46,18 @@ impl<'a> Project<'a> {
 }
 
 impl<'a> LevelEntry<'a> {
-    pub fn new(object: Object<'a>, world: &str) -> Result<LevelEntry<'a>> {
+    pub fn new(object: JsonObject<'a>, world: &str) -> Result<LevelEntry<'a>> {
         let name = object.text("identifier")?.unwrap_or_default();
         Ok(LevelEntry { aliases: [object.text("iid")?.unwrap_or_default(), format!("{world}/{name}")], name, object })
     }
 }
 
-pub fn value_names(project: &Object<'_>) -> Result<BTreeMap<String, ValueNames>> {
+pub fn value_names(project: &JsonObject<'_>) -> Result<BTreeMap<String, ValueNames>> {
     let layers = project.required("defs")?.object()?.objects("layers")?;
     layers.iter().map(|layer| Ok((layer.text("identifier")?.unwrap_or_default(), names_in(layer)?))).collect()
 }
 
-fn names_in(layer: &Object<'_>) -> Result<ValueNames> {
+fn names_in(layer: &JsonObject<'_>) -> Result<ValueNames> {
     let (mut groups, mut names) = (BTreeMap::new(), ValueNames::new());
     for group in layer.objects("intGridValuesGroups")? {
         groups.insert(group.whole::<i64>("uid")?, group.text("identifier")?);

@@ -1,7 +1,7 @@
 //! Which values of which IntGrid layers are walls, and what they cost.
 
 use super::int_grid::IntGrid;
-use crate::extras::scenario::editor::canvas::Ink;
+use crate::extras::scenario::editor::canvas::Paint;
 use crate::extras::scenario::editor::names;
 use crate::extras::scenario::editor::names::{is_walkable_word, names_a_wall, same};
 use crate::extras::scenario::error::quoted;
@@ -37,12 +37,12 @@ impl<'a> Legend<'a> {
         grid.names.keys().any(|&value| !self.inks(grid, value).is_ok_and(|inks| inks.is_empty()))
     }
 
-    pub fn inks(&self, grid: &IntGrid, value: u32) -> Result<Vec<Ink>, String> {
+    pub fn inks(&self, grid: &IntGrid, value: u32) -> Result<Vec<Paint>, String> {
         let terrain = match self.is_wall(grid, value) {
-            true => Some(Ink::Wall),
-            false => has_name(grid, value, is_walkable_word).then_some(Ink::Floor),
+            true => Some(Paint::Wall),
+            false => has_name(grid, value, is_walkable_word).then_some(Paint::Floor),
         };
-        Ok(terrain.into_iter().chain(self.cost(grid, value)?.map(Ink::Cost)).collect())
+        Ok(terrain.into_iter().chain(self.cost(grid, value)?.map(Paint::Cost)).collect())
     }
 
     fn is_wall(&self, grid: &IntGrid, value: u32) -> bool {

@@ -12,7 +12,7 @@ use crate::{Rect, Tile};
 const BATCH_BYTES: u64 = 1 << 16;
 
 /// A rectangle of cells: a whole layer, or a piece of one in an infinite map.
-pub struct Chunk<'a> {
+pub struct LayerChunk<'a> {
     pub area: Rect,
     pub width: u32,
     pub height: u32,
@@ -22,15 +22,15 @@ pub struct Chunk<'a> {
     format: &'a Element<'a>,
 }
 
-impl<'a> Chunk<'a> {
-    pub fn all_of(layer: &'a Element<'a>, is_infinite: bool) -> Result<Vec<Chunk<'a>>> {
+impl<'a> LayerChunk<'a> {
+    pub fn all_of(layer: &'a Element<'a>, is_infinite: bool) -> Result<Vec<LayerChunk<'a>>> {
         let format = layer.child("data").unwrap_or(layer);
         let mut chunks = Vec::new();
         for chunk in format.children("chunk") {
-            chunks.push(Chunk::new(chunk, ["x", "y"], chunk, format)?);
+            chunks.push(LayerChunk::new(chunk, ["x", "y"], chunk, format)?);
         }
         if chunks.is_empty() && !(is_infinite && format.text.trim().is_empty()) {
-            chunks.push(Chunk::new(layer, ["startx", "starty"], format, format)?);
+            chunks.push(LayerChunk::new(layer, ["startx", "starty"], format, format)?);
         }
         Ok(chunks)
     }
@@ -40,7 +40,7 @@ impl<'a> Chunk<'a> {
         let corner = Tile::new(sized.whole(x)?.unwrap_or(0), sized.whole(y)?.unwrap_or(0), 0);
         let (width, height) = size_in_cells(sized)?;
         let area = Rect::new(corner, corner.offset(width as i32 - 1, height as i32 - 1));
-        Ok(Chunk { area, width, height, holder, format })
+        Ok(LayerChunk { area, width, height, holder, format })
     }
 
     pub fn cell_count(&self) -> u64 {

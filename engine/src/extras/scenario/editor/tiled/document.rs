@@ -6,12 +6,11 @@ use std::rc::Rc;
 use glam::{DAffine2, DVec2, IVec2};
 
 use super::classes::Traits;
-use super::data::{Chunk, size_in_cells};
+use super::data::{LayerChunk, size_in_cells};
 use super::element::Element;
-use super::grid::Grid;
-use super::object::Object;
-use super::reader::Reader;
-use super::tileset::Gids;
+use super::grid::TiledGrid;
+use super::reader::TiledReader;
+use super::tileset::{Gids, PlacedObject};
 use crate::extras::scenario::editor::cover::{Outline, bounds};
 use crate::extras::scenario::editor::names::same;
 use crate::extras::scenario::error::Result;
@@ -24,7 +23,7 @@ const MOST_UNSTORED_CELLS: u64 = 1 << 26;
 
 pub struct Document<'a> {
     pub root: &'a Element<'a>,
-    pub grid: Grid,
+    pub grid: TiledGrid,
     /// In cells, as the map states it.
     size: (u32, u32),
     pub is_infinite: bool,
@@ -37,16 +36,16 @@ pub struct Document<'a> {
 pub struct Layer<'a> {
     pub element: &'a Element<'a>,
     /// The layer itself, and then its groups from the inside out.
-    pub lineage: Vec<Rc<Heading>>,
+    pub lineage: Vec<Rc<LayerHeader>>,
     /// On the screen, with that of its groups.
     pub offset: DVec2,
-    pub chunks: Vec<Chunk<'a>>,
+    pub chunks: Vec<LayerChunk<'a>>,
     /// Each with its element.
-    pub objects: Vec<(Object, &'a Element<'a>)>,
+    pub objects: Vec<(PlacedObject, &'a Element<'a>)>,
 }
 
 /// What a layer and a group have in common.
-pub struct Heading {
+pub struct LayerHeader {
     pub name: String,
     pub traits: Traits,
 }
@@ -58,13 +57,13 @@ impl Layer<'_> {
 
     /// Whether it, or a group around it, has this name.
     pub fn is_in(&self, name: &str) -> bool {
-        self.lineage.iter().any(|heading| same(&heading.name, name))
+        self.lineage.iter().any(|header| same(&header.name, name))
     }
 }
 
 impl<'a> Document<'a> {
     pub fn read(root: &'a Element<'a>) -> Result<Document<'a>> {
-        let (grid, mut reader) = (Grid::read(root)?, Reader::new(root.source));
+        let (grid, mut reader) = (TiledGrid::read(root)?, TiledReader::new(root.source));
         let is_infinite = root.get("infinite").is_some_and(|flag| flag == "1" || same(flag, "true"));
         let stated_size = size_in_cells(root);
         // An infinite map's is only that of the editor's first view.
@@ -78,9 +77,9 @@ impl<'a> Document<'a> {
     fn add_layers(
         &mut self,
         group: &'a Element<'a>,
-        groups: &[Rc<Heading>],
+        groups: &[Rc<LayerHeader>],
         group_offset: DVec2,
-        reader: &mut Reader,
+        reader: &mut TiledReader,
     ) -> Result<()> {
         for element in &group.children {
             match element.tag {
@@ -89,9 +88,8 @@ impl<'a> Document<'a> {
                 _ => continue,
             }
             let name = element.get("name").unwrap_or_default().to_owned();
-            let heading = Rc::new(Heading { name, traits: reader.traits(element, Traits::default())? });
-            let (lineage, offset) =
-                ([&[heading], groups].concat(), group_offset + element.point("offsetx", "offsety")?);
+            let header = Rc::new(LayerHeader { name, traits: reader.traits(element, Traits::default())? });
+            let (lineage, offset) = ([&[header], groups].concat(), group_offset + element.point("offsetx", "offsety")?);
             let mut layer = Layer { element, lineage, offset, chunks: Vec::new(), objects: Vec::new() };
             match element.tag {
                 "group" => {
@@ -101,7 +99,7 @@ impl<'a> Document<'a> {
                 "layer" => {
                     // The first versions of Tiled moved layers by whole cells.
                     layer.offset += self.grid.cell_to_screen(element.point("x", "y")?);
-                    layer.chunks = Chunk::all_of(element, self.is_infinite)?;
+                    layer.chunks = LayerChunk::all_of(element, self.is_infinite)?;
                 }
                 _ => {
                     let objects = element.children("object").map(|it| Ok((reader.object(it, &self.gids)?, it)));
@@ -113,7 +111,7 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    pub fn chunks(&self) -> impl Iterator<Item = &Chunk<'a>> {
+    pub fn chunks(&self) -> impl Iterator<Item = &LayerChunk<'a>> {
         self.layers.iter().flat_map(|layer| &layer.chunks)
     }
 
@@ -123,7 +121,7 @@ impl<'a> Document<'a> {
         let (area, stored) = if self.is_infinite {
             self.chunks().try_for_each(|chunk| chunk.for_each(|_, _| Ok(())))?;
             let area = self.stored_area().unwrap_or_else(|| self.object_cells().fold(stated, Rect::including));
-            (area, self.chunks().map(Chunk::cell_count).sum())
+            (area, self.chunks().map(LayerChunk::cell_count).sum())
         } else {
             (stated, self.checked_cell_count()?)
         };
@@ -152,9 +150,9 @@ impl<'a> Document<'a> {
     fn object_cells(&self) -> impl Iterator<Item = Tile> {
         let (grid, to_screen) = (&self.grid, self.grid.pixels_to_screen());
         let objects = self.layers.iter().flat_map(|layer| layer.objects.iter().map(|(it, _)| (it, layer.offset)));
-        let outlines =
-            objects.filter(|(object, _)| object.geometry_error.is_none()).filter_map(move |(object, offset)| {
-                let outline = match &object.tile {
+        let outlines = objects.filter(|(it, _)| it.object.geometry_error.is_none()).filter_map(
+            move |(PlacedObject { object, tile }, offset)| {
+                let outline = match tile {
                     // However it is aligned and turned, its image lies in this square.
                     Some(tile) => {
                         let reach = DVec2::splat(object.size.abs().max(tile.image_size(grid)).length());
@@ -164,7 +162,8 @@ impl<'a> Document<'a> {
                     None => object.outline(to_screen)?,
                 };
                 Some(outline.transformed(grid.screen_to_cells() * DAffine2::from_translation(offset)))
-            });
+            },
+        );
         let corners = outlines.map(|outline| bounds(&[outline])).flat_map(|(low, high)| [low, high - 0.5]);
         corners.map(cell_at).map(|cell| Tile::new(cell.x, cell.y, 0))
     }

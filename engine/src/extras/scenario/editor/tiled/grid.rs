@@ -6,22 +6,22 @@ use super::element::Element;
 use crate::extras::scenario::error::{Result, quoted};
 
 #[derive(Clone, Copy)]
-pub struct Grid {
+pub struct TiledGrid {
     /// The size of a cell in pixels.
     pub cell: DVec2,
     pub is_isometric: bool,
     cells_to_screen: DMat2,
 }
 
-impl Grid {
-    pub fn read(map: &Element<'_>) -> Result<Grid> {
+impl TiledGrid {
+    pub fn read(map: &Element<'_>) -> Result<TiledGrid> {
         let orientation = map.get("orientation").ok_or_else(|| map.error("this is no map: it has no `orientation`"))?;
         let cell = map.size("tilewidth", "tileheight");
         let cell = || cell.ok_or_else(|| map.error("`tilewidth` and `tileheight` must be numbers from 1 up"));
         match orientation {
-            "orthogonal" => Ok(Grid::skewed(cell()?, DVec2::ZERO)),
-            "isometric" => Ok(Grid::isometric(cell()?)),
-            "oblique" => Some(Grid::skewed(cell()?, map.point("skewx", "skewy")?))
+            "orthogonal" => Ok(TiledGrid::skewed(cell()?, DVec2::ZERO)),
+            "isometric" => Ok(TiledGrid::isometric(cell()?)),
+            "oblique" => Some(TiledGrid::skewed(cell()?, map.point("skewx", "skewy")?))
                 .filter(|grid| grid.cells_to_screen.determinant().abs() >= 1.0)
                 .ok_or_else(|| map.error("`skewx` and `skewy` leave the cells no area")),
             other => {
@@ -31,12 +31,20 @@ impl Grid {
         }
     }
 
-    fn skewed(cell: DVec2, skew: DVec2) -> Grid {
-        Grid { cell, is_isometric: false, cells_to_screen: DMat2::from_cols(cell.with_y(skew.y), cell.with_x(skew.x)) }
+    fn skewed(cell: DVec2, skew: DVec2) -> TiledGrid {
+        TiledGrid {
+            cell,
+            is_isometric: false,
+            cells_to_screen: DMat2::from_cols(cell.with_y(skew.y), cell.with_x(skew.x)),
+        }
     }
 
-    pub fn isometric(cell: DVec2) -> Grid {
-        Grid { cell, is_isometric: true, cells_to_screen: DMat2::from_cols(cell / 2.0, cell.with_x(-cell.x) / 2.0) }
+    pub fn isometric(cell: DVec2) -> TiledGrid {
+        TiledGrid {
+            cell,
+            is_isometric: true,
+            cells_to_screen: DMat2::from_cols(cell / 2.0, cell.with_x(-cell.x) / 2.0),
+        }
     }
 
     /// Whether the map is seen from straight above, so that a tile's image is also its footprint.

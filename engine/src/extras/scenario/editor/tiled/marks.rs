@@ -3,7 +3,7 @@
 use super::classes::Traits;
 use super::document::{Document, Layer};
 use super::element::number;
-use super::object::Object;
+use super::object::TiledObject;
 use super::tileset::PlacedTile;
 use crate::extras::scenario::editor::names;
 use crate::extras::scenario::editor::names::{is_walkable_word, is_wall_word, names_a_wall, same};
@@ -15,7 +15,7 @@ const FALSE_WORDS: [&str; 7] = ["", "false", "no", "off", "none", "nothing", "em
 
 /// If one owner's properties disagree, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum Marking {
     /// In a layer with `solid = false`, such as one of roofs. What lies below stays as it is.
     Scenery,
     /// `solid = false`.
@@ -29,7 +29,7 @@ pub enum Verdict {
 #[derive(Clone, Copy)]
 pub struct Thing<'a> {
     pub layer: &'a Layer<'a>,
-    pub object: Option<&'a Object>,
+    pub object: Option<&'a TiledObject>,
     pub tile: Option<&'a PlacedTile>,
 }
 
@@ -41,19 +41,19 @@ impl<'a> Thing<'a> {
 
     /// Those of its layer, and then of the groups from the inside out.
     fn layer_traits(self) -> impl Iterator<Item = &'a Traits> {
-        self.layer.lineage.iter().map(|heading| &heading.traits)
+        self.layer.lineage.iter().map(|header| &header.traits)
     }
 
-    pub fn verdict(self, rules: &TiledRules) -> Option<Verdict> {
+    pub fn marking(self, rules: &TiledRules) -> Option<Marking> {
         // A name is a mere label: the railings of a bridge, or a trigger on one, may well be called `bridge`.
-        let by_name = |object: &Object| verdict_of_name(&object.name, rules).filter(|&it| it == Verdict::Wall);
-        let own = self.object.and_then(|object| verdict(&object.traits, rules).or_else(|| by_name(object)));
-        let by_layer = || match self.layer_traits().find_map(|traits| verdict(traits, rules))? {
-            Verdict::NotSolid => Some(Verdict::Scenery),
+        let by_name = |object: &TiledObject| marking_of_name(&object.name, rules).filter(|&it| it == Marking::Wall);
+        let own = self.object.and_then(|object| marking(&object.traits, rules).or_else(|| by_name(object)));
+        let by_layer = || match self.layer_traits().find_map(|traits| marking(traits, rules))? {
+            Marking::NotSolid => Some(Marking::Scenery),
             other => Some(other),
         };
-        own.or_else(|| self.is_on_wall_layer(rules).then_some(Verdict::Wall))
-            .or_else(|| self.tile_traits().find_map(|traits| verdict(traits, rules)))
+        own.or_else(|| self.is_on_wall_layer(rules).then_some(Marking::Wall))
+            .or_else(|| self.tile_traits().find_map(|traits| marking(traits, rules)))
             .or_else(by_layer)
     }
 
@@ -62,8 +62,8 @@ impl<'a> Thing<'a> {
             Some(name) => self.layer.is_in(name),
             // A layer of painted walls may say that it does not collide, and then its groups' names do not count.
             None => (self.layer.lineage.iter())
-                .take_while(|heading| verdict(&heading.traits, rules).is_none_or(|it| it == Verdict::Wall))
-                .any(|heading| names_a_wall(&heading.name)),
+                .take_while(|header| marking(&header.traits, rules).is_none_or(|it| it == Marking::Wall))
+                .any(|header| names_a_wall(&header.name)),
         };
         let mut ids = rules.wall_values.iter().flatten().filter_map(|value| tile_id(value)).peekable();
         is_wall_layer && self.tile.is_none_or(|tile| ids.peek().is_none() || ids.any(|id| id == tile.id))
@@ -98,30 +98,30 @@ impl<'a> Thing<'a> {
 }
 
 /// What the properties say, or else the class.
-pub fn verdict(traits: &Traits, rules: &TiledRules) -> Option<Verdict> {
-    let verdicts = traits.properties.iter().filter_map(|(path, value)| {
+pub fn marking(traits: &Traits, rules: &TiledRules) -> Option<Marking> {
+    let markings = traits.properties.iter().filter_map(|(path, value)| {
         let (if_true, if_false) = match &rules.wall_property {
-            Some(name) => is_named(path, name).then_some((Verdict::Wall, Verdict::NotSolid))?,
-            None if is_wall_word(leaf(path)) => (Verdict::Wall, Verdict::NotSolid),
+            Some(name) => is_named(path, name).then_some((Marking::Wall, Marking::NotSolid))?,
+            None if is_wall_word(leaf(path)) => (Marking::Wall, Marking::NotSolid),
             // `bridge = false` is true of nearly all floor.
-            None if same(leaf(path), "bridge") => return is_true(value).then_some(Verdict::Walkable),
-            None => is_walkable_word(leaf(path)).then_some((Verdict::Walkable, Verdict::Wall))?,
+            None if same(leaf(path), "bridge") => return is_true(value).then_some(Marking::Walkable),
+            None => is_walkable_word(leaf(path)).then_some((Marking::Walkable, Marking::Wall))?,
         };
         // An enum may say it in so many words, as `collision = Passable` does.
-        let opposes = if if_true == Verdict::Wall { is_walkable_word(value) } else { is_wall_word(value) };
+        let opposes = if if_true == Marking::Wall { is_walkable_word(value) } else { is_wall_word(value) };
         Some(if is_true(value) && !opposes { if_true } else { if_false })
     });
-    verdicts.max().or_else(|| verdict_of_name(&traits.class, rules))
+    markings.max().or_else(|| marking_of_name(&traits.class, rules))
 }
 
 /// For a class, or the name of an object.
-fn verdict_of_name(name: &str, rules: &TiledRules) -> Option<Verdict> {
+fn marking_of_name(name: &str, rules: &TiledRules) -> Option<Marking> {
     let mut chosen = rules.wall_values.iter().flatten().filter(|it| tile_id(it).is_none()).chain(&rules.wall_property);
     let is_wall = match chosen.clone().next() {
         Some(_) => chosen.any(|chosen| same(chosen, name)),
         None => names_a_wall(name),
     };
-    if is_wall { Some(Verdict::Wall) } else { is_walkable_word(name).then_some(Verdict::Walkable) }
+    if is_wall { Some(Marking::Wall) } else { is_walkable_word(name).then_some(Marking::Walkable) }
 }
 
 fn is_true(value: &str) -> bool {
@@ -151,17 +151,17 @@ pub fn check_names(document: &Document<'_>, rules: &TiledRules) -> Result<(), St
     if rules.level.is_some() {
         return Err("a Tiled map has no levels to choose from: `floors` chooses among its layers".to_owned());
     }
-    let headings = document.layers.iter().flat_map(|layer| &layer.lineage);
+    let headers = document.layers.iter().flat_map(|layer| &layer.lineage);
     for name in rules.wall_layer.iter().chain(&rules.cost_layer).chain(rules.floors.iter().flatten()) {
-        names::require("layer", name, headings.clone().map(|heading| heading.name.as_str()))?;
+        names::require("layer", name, headers.clone().map(|header| header.name.as_str()))?;
     }
 
     let objects = document.layers.iter().flat_map(|layer| &layer.objects).map(|(object, _)| object);
     let tilesets = document.gids.0.values().chain(objects.clone().filter_map(|it| Some(&it.tile.as_ref()?.tileset)));
     let of_tiles = tilesets.flat_map(|it| it.tiles.values().map(|tile| &tile.traits).chain([&it.traits]));
-    let traits = of_tiles.chain(headings.map(|it| &it.traits)).chain(objects.clone().map(|it| &it.traits));
+    let traits = of_tiles.chain(headers.map(|it| &it.traits)).chain(objects.clone().map(|it| &it.object.traits));
     let classes = traits.clone().map(|traits| traits.class.as_str());
-    let wall_names = classes.clone().chain(objects.map(|object| object.name.as_str()));
+    let wall_names = classes.clone().chain(objects.map(|it| it.object.name.as_str()));
     for name in rules.wall_values.iter().flatten().filter(|value| tile_id(value).is_none()) {
         names::require("class or object", name, wall_names.clone())?;
     }

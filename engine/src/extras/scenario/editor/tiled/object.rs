@@ -7,7 +7,6 @@ use glam::{DAffine2, DVec2};
 use super::classes::Traits;
 use super::element::{Element, number};
 use super::grid::{direction, rotation};
-use super::tileset::PlacedTile;
 use crate::extras::scenario::editor::cover::Outline;
 use crate::extras::scenario::error::Result;
 
@@ -16,7 +15,7 @@ const CURVE_ERROR: f64 = 0.01;
 const MOST_QUARTER_STEPS: f64 = 1024.0;
 
 #[derive(Clone, Debug, Default)]
-pub enum Shape {
+pub enum ObjectShape {
     #[default]
     Rectangle,
     Ellipse,
@@ -27,7 +26,7 @@ pub enum Shape {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Object {
+pub struct TiledObject {
     pub name: String,
     pub traits: Traits,
     pub position: DVec2,
@@ -35,15 +34,14 @@ pub struct Object {
     pub size: DVec2,
     /// Degrees, clockwise around the position.
     pub rotation: f64,
-    pub shape: Shape,
-    pub tile: Option<PlacedTile>,
+    pub shape: ObjectShape,
     /// Why its template could not be read, which leaves its shape unknown.
     pub template_error: Option<String>,
     /// What is wrong with its numbers. That does no harm in a shape that gives neither terrain nor a cost.
     pub geometry_error: Option<String>,
 }
 
-impl Object {
+impl TiledObject {
     /// Takes the name and the geometry that `element` gives, and keeps the rest of its template's.
     pub fn overlay(&mut self, element: &Element<'_>) -> Result<()> {
         if let Some(name) = element.get("name") {
@@ -55,13 +53,13 @@ impl Object {
         self.rotation = element.number("rotation")?.unwrap_or(self.rotation);
         for child in &element.children {
             self.shape = match child.tag {
-                "ellipse" => Shape::Ellipse,
-                "capsule" => Shape::Capsule,
+                "ellipse" => ObjectShape::Ellipse,
+                "capsule" => ObjectShape::Capsule,
                 "polygon" | "polyline" => {
                     let points = child.parsed("points", "pairs of numbers", points)?.unwrap_or_default();
-                    Shape::Points(Outline { points, is_closed: child.tag == "polygon" })
+                    ObjectShape::Points(Outline { points, is_closed: child.tag == "polygon" })
                 }
-                "point" | "text" => Shape::Label,
+                "point" | "text" => ObjectShape::Label,
                 _ => continue,
             };
         }
@@ -71,12 +69,12 @@ impl Object {
     /// Its outline on the screen, if it has one.
     pub fn outline(&self, pixels_to_screen: DAffine2) -> Option<Outline> {
         let outline = match &self.shape {
-            Shape::Points(outline) => Some(outline.clone()).filter(|outline| outline.points.len() > 1)?,
-            Shape::Label => return None,
+            ObjectShape::Points(outline) => Some(outline.clone()).filter(|outline| outline.points.len() > 1)?,
+            ObjectShape::Label => return None,
             _ if self.size == DVec2::ZERO => return None,
-            Shape::Rectangle => Outline::rectangle(self.size),
-            Shape::Ellipse => rounded(self.size, self.size.abs() / 2.0),
-            Shape::Capsule => rounded(self.size, DVec2::splat(self.size.abs().min_element() / 2.0)),
+            ObjectShape::Rectangle => Outline::rectangle(self.size),
+            ObjectShape::Ellipse => rounded(self.size, self.size.abs() / 2.0),
+            ObjectShape::Capsule => rounded(self.size, DVec2::splat(self.size.abs().min_element() / 2.0)),
         };
         let placing = pixels_to_screen * DAffine2::from_translation(self.position);
         Some(outline.transformed(rotation(self.rotation, placing.translation) * placing))

@@ -7,28 +7,28 @@ use std::rc::Rc;
 use super::classes::{Classes, Traits, uses_class};
 use super::data::gid;
 use super::element::Element;
-use super::object::Object;
-use super::parse;
-use super::tileset::{Gids, TileData, Tileset, tile_size};
-use crate::extras::scenario::editor::open;
+use super::object::TiledObject;
+use super::syntax::parse;
+use super::tileset::{Gids, PlacedObject, TileData, Tileset, tile_size};
+use crate::extras::scenario::editor::files::open;
 use crate::extras::scenario::error::Result;
 use crate::extras::scenario::source::Source;
 
 #[derive(Default)]
-pub struct Reader {
+pub struct TiledReader {
     /// Those that were read, the map first.
     pub files: Vec<PathBuf>,
     /// Not looked for until a class is used.
     classes: Option<Classes>,
     tilesets: BTreeMap<PathBuf, Rc<Tileset>>,
-    templates: BTreeMap<PathBuf, Object>,
+    templates: BTreeMap<PathBuf, PlacedObject>,
     /// Whether a template is being read. Nothing in it may use another, which rules out circles.
     is_in_template: bool,
 }
 
-impl Reader {
-    pub fn new(map: &Source) -> Reader {
-        Reader { files: map.origin.file.iter().map(|file| file.to_path_buf()).collect(), ..Reader::default() }
+impl TiledReader {
+    pub fn new(map: &Source) -> TiledReader {
+        TiledReader { files: map.origin.file.iter().map(|file| file.to_path_buf()).collect(), ..TiledReader::default() }
     }
 
     pub fn traits(&mut self, element: &Element<'_>, inherited: Traits) -> Result<Traits> {
@@ -78,7 +78,7 @@ impl Reader {
             // Old JSON says some things about a tile in one place, and some in another.
             let TileData { traits, size, mut shapes } = tileset.tiles.remove(&id).unwrap_or_default();
             for shape in tile.children("objectgroup").flat_map(|group| group.children("object")) {
-                shapes.push(self.object(shape, &Gids::default())?);
+                shapes.push(self.object(shape, &Gids::default())?.object);
             }
             let (traits, size) = (self.traits(tile, traits)?, tile_size(tile).or(size));
             tileset.tiles.insert(id, TileData { traits, size, shapes });
@@ -86,18 +86,19 @@ impl Reader {
         Ok(tileset)
     }
 
-    pub fn object(&mut self, element: &Element<'_>, gids: &Gids) -> Result<Object> {
+    pub fn object(&mut self, element: &Element<'_>, gids: &Gids) -> Result<PlacedObject> {
         let template = element.get("template").filter(|_| !self.is_in_template);
-        let mut object = template.map(|path| self.template(element.source.path_to(path))).unwrap_or_default();
+        let PlacedObject { mut object, tile } =
+            template.map(|path| self.template(element.source.path_to(path))).unwrap_or_default();
         if let Err(error) = object.overlay(element) {
             object.geometry_error = Some(error.cause().to_string());
         }
         object.traits = self.traits(element, object.traits)?;
-        object.tile = element.parsed("gid", "a tile's number", gid)?.and_then(|gid| gids.tile(gid)).or(object.tile);
-        Ok(object)
+        let tile = element.parsed("gid", "a tile's number", gid)?.and_then(|gid| gids.tile(gid)).or(tile);
+        Ok(PlacedObject { object, tile })
     }
 
-    fn template(&mut self, path: PathBuf) -> Object {
+    fn template(&mut self, path: PathBuf) -> PlacedObject {
         if let Some(object) = self.templates.get(&path) {
             return object.clone();
         }
@@ -108,8 +109,10 @@ impl Reader {
             self.object(root.child("object").ok_or_else(|| root.error("the template has no object"))?, &gids)
         });
         self.is_in_template = false;
-        let object =
-            object.unwrap_or_else(|error| Object { template_error: Some(error.to_string()), ..Object::default() });
+        let object = object.unwrap_or_else(|error| PlacedObject {
+            object: TiledObject { template_error: Some(error.to_string()), ..TiledObject::default() },
+            tile: None,
+        });
         self.templates.entry(path).or_insert(object).clone()
     }
 }

@@ -7,8 +7,8 @@ use glam::{DAffine2, DMat2, DVec2};
 
 use super::classes::Traits;
 use super::element::Element;
-use super::grid::Grid;
-use super::object::Object;
+use super::grid::TiledGrid;
+use super::object::TiledObject;
 use crate::extras::scenario::error::Result;
 
 const FLIPPED_HORIZONTALLY: u32 = 1 << 31;
@@ -36,12 +36,19 @@ pub struct Tileset {
     isometric_cell: Option<DVec2>,
 }
 
+/// An object of a layer or a template. Unlike a collision shape, it can show a tile.
+#[derive(Clone, Debug, Default)]
+pub struct PlacedObject {
+    pub object: TiledObject,
+    pub tile: Option<PlacedTile>,
+}
+
 #[derive(Debug, Default)]
 pub struct TileData {
     pub traits: Traits,
     /// In a collection of images, each tile has its own.
     pub size: Option<DVec2>,
-    pub shapes: Vec<Object>,
+    pub shapes: Vec<TiledObject>,
 }
 
 impl Tileset {
@@ -104,12 +111,12 @@ impl PlacedTile {
         self.tileset.tiles.get(&self.id)
     }
 
-    pub fn image_size(&self, grid: &Grid) -> DVec2 {
+    pub fn image_size(&self, grid: &TiledGrid) -> DVec2 {
         self.data().and_then(|tile| tile.size).or(self.tileset.tile_size).unwrap_or(grid.cell)
     }
 
     /// From the image's pixels to the screen, when it is drawn at `size` from the corner `top_left`.
-    pub fn image_to_screen(&self, grid: &Grid, top_left: DVec2, size: DVec2) -> DAffine2 {
+    pub fn image_to_screen(&self, grid: &TiledGrid, top_left: DVec2, size: DVec2) -> DAffine2 {
         let image = self.image_size(grid);
         let scale = if self.tileset.keeps_aspect { DVec2::splat((size / image).min_element()) } else { size / image };
         let mut centre = top_left + size / 2.0 + self.tileset.offset * scale;
@@ -125,9 +132,9 @@ impl PlacedTile {
     }
 
     /// From the pixels of its collision shapes to those of its image.
-    pub fn shapes_to_image(&self, grid: &Grid) -> DAffine2 {
+    pub fn shapes_to_image(&self, grid: &TiledGrid) -> DAffine2 {
         let Some(cell) = self.tileset.isometric_cell else { return DAffine2::IDENTITY };
         let top_of_diamond = DVec2::new(cell.x / 2.0, self.image_size(grid).y - cell.y);
-        DAffine2::from_translation(top_of_diamond) * Grid::isometric(cell).pixels_to_screen()
+        DAffine2::from_translation(top_of_diamond) * TiledGrid::isometric(cell).pixels_to_screen()
     }
 }

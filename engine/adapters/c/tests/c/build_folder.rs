@@ -13,16 +13,16 @@ const WARNINGS: [&str; 5] = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-
 /// What Rust's standard library needs on Linux.
 const SYSTEM_LIBRARIES: [&str; 3] = ["-lpthread", "-ldl", "-lm"];
 
-pub struct Workshop(TempDir);
+pub struct BuildFolder(TempDir);
 
-impl Workshop {
+impl BuildFolder {
     /// None if `compiler` cannot make sense of `probe`, a source file's name and text.
-    pub fn with(compiler: &str, (name, probe): (&str, &str)) -> Option<Workshop> {
-        let workshop = Workshop(tempfile::tempdir().unwrap());
-        std::fs::write(workshop.path(name), probe).unwrap();
-        let works = workshop.command(compiler).arg(name).output().is_ok_and(|output| output.status.success());
+    pub fn with(compiler: &str, (name, probe): (&str, &str)) -> Option<BuildFolder> {
+        let build_folder = BuildFolder(tempfile::tempdir().unwrap());
+        std::fs::write(build_folder.path(name), probe).unwrap();
+        let works = build_folder.command(compiler).arg(name).output().is_ok_and(|output| output.status.success());
         if works && cfg!(target_os = "linux") {
-            return Some(workshop);
+            return Some(build_folder);
         }
         assert!(var_os("THRONG_REQUIRE_COMPILERS").is_none(), "{compiler} cannot compile: {probe}");
         eprintln!("skipped: this needs Linux, and {compiler} to compile: {probe}");

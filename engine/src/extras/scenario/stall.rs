@@ -14,14 +14,14 @@ const STEPS_PER_SAMPLE: u64 = 251;
 const PATIENCE_SAMPLES: u32 = 8;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Progress {
+pub(super) struct StallDetector {
     next_tick: u64,
     sightings: FxHashSet<(AgentId, Tile, bool)>,
     agent_count: usize,
-    barren_samples: u32,
+    samples_without_progress: u32,
 }
 
-impl Progress {
+impl StallDetector {
     pub fn watch(&mut self, sim: &Simulation) {
         if sim.tick() < self.next_tick {
             return;
@@ -38,12 +38,12 @@ impl Progress {
             }
         }
         self.agent_count = sim.agent_count();
-        let is_barren = before == (self.sightings.len(), self.agent_count);
-        self.barren_samples = if is_barren { self.barren_samples + 1 } else { 0 };
+        let is_unchanged = before == (self.sightings.len(), self.agent_count);
+        self.samples_without_progress = if is_unchanged { self.samples_without_progress + 1 } else { 0 };
     }
 
     pub fn has_stalled(&self) -> bool {
-        self.barren_samples >= PATIENCE_SAMPLES
+        self.samples_without_progress >= PATIENCE_SAMPLES
     }
 }
 
@@ -54,11 +54,11 @@ mod tests {
 
     #[test]
     fn an_eviction_puts_off_no_sample() {
-        let (mut sim, mut progress) = (Simulation::from_ascii("....\n....").unwrap(), Progress::default());
+        let (mut sim, mut stall_detector) = (Simulation::from_ascii("....\n....").unwrap(), StallDetector::default());
         sim.spawn(Agent::at((0, 0)).order(Goal::tile((3, 0)))).unwrap();
         sim.block((0, 0)).unwrap();
         sim.step();
-        progress.watch(&sim);
-        assert_eq!(progress.next_tick, 1 + STEPS_PER_SAMPLE);
+        stall_detector.watch(&sim);
+        assert_eq!(stall_detector.next_tick, 1 + STEPS_PER_SAMPLE);
     }
 }

@@ -1,16 +1,16 @@
-//! Remembers what searches found, until the next edit.
+//! Caches the routes that searches found, until the next edit.
 
 use rustc_hash::FxHashMap;
 
 use super::exit::Hop;
-use super::graph::Graph;
+use super::graph::RoomGraph;
 use super::ids::{ExitId, RoomId};
 
-/// A memo that has grown to this many hops starts again, which costs less than keeping an order of eviction.
+/// A cache that has grown to this many hops starts again, which costs less than keeping an order of eviction.
 const MAX_HOPS: usize = 1 << 16;
 
 /// What is known about the way between two rooms.
-pub(super) enum Recall {
+pub(super) enum CachedRoute {
     Nothing,
     NoRoute,
     Hop(Hop),
@@ -18,23 +18,23 @@ pub(super) enum Recall {
 
 /// The rest of a cheapest route is a cheapest route, so one search answers a walker's every step.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Memo {
+pub(super) struct RouteCache {
     revision: u64,
     /// By source and goal.
     first_exits: FxHashMap<[RoomId; 2], Option<ExitId>>,
 }
 
-impl Memo {
-    pub fn recall(&self, graph: &Graph, from: RoomId, to: RoomId) -> Recall {
+impl RouteCache {
+    pub fn get(&self, graph: &RoomGraph, from: RoomId, to: RoomId) -> CachedRoute {
         match self.first_exits.get(&[from, to]).filter(|_| self.revision == graph.revision()) {
-            Some(exit) => exit.and_then(|exit| graph.hop(exit)).map_or(Recall::NoRoute, Recall::Hop),
-            None => Recall::Nothing,
+            Some(exit) => exit.and_then(|exit| graph.hop(exit)).map_or(CachedRoute::NoRoute, CachedRoute::Hop),
+            None => CachedRoute::Nothing,
         }
     }
 
     /// The whole of a remembered route.
-    pub fn path(&self, graph: &Graph, from: RoomId, to: RoomId) -> Vec<Hop> {
-        let hop_from = |room| if let Recall::Hop(hop) = self.recall(graph, room, to) { Some(hop) } else { None };
+    pub fn path(&self, graph: &RoomGraph, from: RoomId, to: RoomId) -> Vec<Hop> {
+        let hop_from = |room| if let CachedRoute::Hop(hop) = self.get(graph, room, to) { Some(hop) } else { None };
         let mut path: Vec<Hop> = Vec::new();
         while let Some(hop) = hop_from(path.last().map_or(from, |hop| hop.to)) {
             path.push(hop);
@@ -43,7 +43,7 @@ impl Memo {
     }
 
     /// A newer route overwrites older ones all the way to its goal, so remembered hops never form a circle.
-    pub fn remember(&mut self, graph: &Graph, from: RoomId, to: RoomId, path: Option<&[Hop]>) {
+    pub fn remember(&mut self, graph: &RoomGraph, from: RoomId, to: RoomId, path: Option<&[Hop]>) {
         if self.revision != graph.revision() || self.first_exits.len() >= MAX_HOPS {
             self.first_exits.clear();
             self.revision = graph.revision();

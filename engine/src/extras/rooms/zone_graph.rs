@@ -3,40 +3,40 @@
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-use super::graph::Graph;
+use super::graph::RoomGraph;
 use super::ids::{ExitId, ZoneId};
-use super::rows::Entry;
+use super::rows::TableEntry;
 use crate::base::search::{Search, Seed};
 
 /// An exit between two navigable rooms of one zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Edge {
+pub(super) struct ZoneEdge {
     /// The exit's place among all the exits of its room.
     pub slot: u16,
     /// The rank of the room that it leads to.
     pub to: u16,
     pub cost: u32,
-    /// Whether no earlier exit leads to the same room, so that [`Entry::ADJACENT`] means this one.
+    /// Whether no earlier exit leads to the same room, so that [`TableEntry::ADJACENT`] means this one.
     pub first_to_room: bool,
 }
 
-/// Rooms are named by rank. A layout borrows nothing, so it can go to another thread.
+/// Rooms are named by rank. It borrows nothing, so it can go to another thread.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Layout {
+pub(super) struct ZoneGraph {
     /// Where each room's edges start, and where the last room's end.
     bounds: Vec<usize>,
-    edges: Vec<Edge>,
+    edges: Vec<ZoneEdge>,
 }
 
-impl Layout {
+impl ZoneGraph {
     /// The zone with its locks ignored.
-    pub fn whole(graph: &Graph, zone: ZoneId) -> Layout {
-        Layout::filtered(graph, zone, |_| true)
+    pub fn whole(graph: &RoomGraph, zone: ZoneId) -> ZoneGraph {
+        ZoneGraph::filtered(graph, zone, |_| true)
     }
 
-    pub fn filtered(graph: &Graph, zone: ZoneId, admits: impl Fn(ExitId) -> bool) -> Layout {
+    pub fn filtered(graph: &RoomGraph, zone: ZoneId, admits: impl Fn(ExitId) -> bool) -> ZoneGraph {
         let rooms = graph.ranked(zone);
-        let mut layout = Layout { bounds: vec![0], edges: Vec::new() };
+        let mut zone_graph = ZoneGraph { bounds: vec![0], edges: Vec::new() };
         let mut last_entered_from = vec![None; rooms.len()];
         for &room in rooms {
             for (slot, &exit) in graph.room(room).exits.iter().enumerate() {
@@ -44,12 +44,12 @@ impl Layout {
                 let to = graph.room(hop.to).rank;
                 let first_to_room = last_entered_from[usize::from(to)].replace(room) != Some(room);
                 if admits(exit) {
-                    layout.edges.push(Edge { slot: slot as u16, to, cost: hop.cost, first_to_room });
+                    zone_graph.edges.push(ZoneEdge { slot: slot as u16, to, cost: hop.cost, first_to_room });
                 }
             }
-            layout.bounds.push(layout.edges.len());
+            zone_graph.bounds.push(zone_graph.edges.len());
         }
-        layout
+        zone_graph
     }
 
     pub fn room_count(&self) -> usize {
@@ -60,16 +60,16 @@ impl Layout {
         0..self.room_count() as u16
     }
 
-    pub fn edges(&self, from: u16) -> &[Edge] {
+    pub fn edges(&self, from: u16) -> &[ZoneEdge] {
         &self.edges[self.bounds[usize::from(from)]..self.bounds[usize::from(from) + 1]]
     }
 
     /// The edge that `entry` names on the way from one room to another.
-    pub fn edge(&self, from: u16, to: u16, entry: Entry) -> Option<Edge> {
+    pub fn edge(&self, from: u16, to: u16, entry: TableEntry) -> Option<ZoneEdge> {
         let edges = self.edges(from);
         match entry.slot() {
             Some(slot) => edges.binary_search_by_key(&slot, |edge| edge.slot).ok().map(|index| edges[index]),
-            None if entry == Entry::ADJACENT => edges.iter().copied().find(|edge| edge.to == to),
+            None if entry == TableEntry::ADJACENT => edges.iter().copied().find(|edge| edge.to == to),
             None => None,
         }
     }
