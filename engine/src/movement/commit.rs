@@ -1,13 +1,15 @@
-//! Writes the arbitrated steps into the agents' columns. Whatever changes more than one agent's place is reported.
+//! The last stage: writes the arbitrated steps into the agents' columns, a cluster at a time and in parallel.
+//!
+//! It also releases the tick's reservations, counts traffic for pricing, and fills the [report](super::report). A step's
+//! duration, the sampling of traffic and what is reported all decide results. How tiles are released only affects speed.
 
 use multiversion::multiversion;
 use smallvec::SmallVec;
 use throng_jobs::Executor;
 
-use super::intent::{Intent, Mood};
-use super::proposals::{BATCH_CLUSTERS, Batch, Decision, Plan};
-use super::{Movement, Scene};
-use crate::AgentId;
+use super::intent::{Intent, IntentFlags};
+use super::proposals::{BATCH_CLUSTERS, ClusterProposals, MoveDecision, ProposalBatch, ProposalStore};
+use super::report::{MovementReport, ReportOptions};
 use crate::agents::description::{Handover, Time};
 use crate::agents::lifecycle::Notice;
 use crate::agents::occupancy::OccupancyGrid;
@@ -20,46 +22,61 @@ use crate::congestion::Sampling;
 use crate::routing::{ExitPortal, GoalRegistry, RouteKey, Routing};
 use crate::world::nav::Navs;
 
-/// From so many movers a chunk, freeing all tiles is quicker than freeing theirs.
+/// With this many movers for each chunk, releasing every tile of the world is quicker than releasing theirs.
 const MOVERS_PER_SWEPT_CHUNK: usize = 8;
 
-/// What a commit is to note.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ReportOptions {
-    pub tick: u64,
-    /// Unless traffic is not counted.
-    pub sampling: Option<Sampling>,
-    pub moves: bool,
-    pub give_up_ticks: Option<u16>,
+/// What a commit reads.
+pub(super) struct CommitInputs<'a> {
+    pub navs: &'a Navs,
+    pub goals: &'a GoalRegistry,
+    /// Where each agent that took a link came out, sorted by slot.
+    pub landings: &'a [(Slot, TileIndex)],
+    pub mover_count: u32,
+    pub options: ReportOptions,
 }
 
-/// The outcome of a tick's movement, in no particular order.
+/// The commit's working memory.
 #[derive(Debug, Default)]
-pub(crate) struct MovementReport {
-    pub notices: Vec<(AgentId, Notice)>,
-    pub needs: Vec<(RouteKey, TileIndex)>,
-    /// Empty unless the moves were asked for.
-    pub steps_taken: Vec<StepTaken>,
-    /// Those who stand before a wall or mark that their route leads through.
-    pub breachers: Vec<Slot>,
-    pub contacts: Vec<(AgentId, AgentId)>,
-    pub move_count: u64,
-    /// Whether anybody is still going somewhere.
-    pub is_lively: bool,
+pub(super) struct Committer {
+    batch_reports: Vec<MovementReport>,
 }
 
-impl MovementReport {
-    fn absorb(&mut self, other: &mut MovementReport) {
-        self.notices.append(&mut other.notices);
-        self.needs.append(&mut other.needs);
-        self.steps_taken.append(&mut other.steps_taken);
-        self.breachers.append(&mut other.breachers);
-        self.move_count += std::mem::take(&mut other.move_count);
-        self.is_lively |= std::mem::take(&mut other.is_lively);
+impl Committer {
+    pub fn commit(
+        &mut self,
+        CommitInputs { navs, goals, landings, mover_count, options }: CommitInputs<'_>,
+        arena: &mut Arena,
+        proposals: &mut ProposalStore,
+        executor: &Executor,
+        report: &mut MovementReport,
+    ) {
+        let is_released = mover_count as usize >= arena.grid.chunk_count() * MOVERS_PER_SWEPT_CHUNK;
+        if is_released {
+            arena.occupancy.release_all(executor);
+        }
+        let commit = CommitPass {
+            grid: &arena.grid,
+            occupancy: &arena.occupancy,
+            navs,
+            goals,
+            landings,
+            has_slow_ground: navs.iter().any(|(_, nav)| nav.has_slow_ground),
+            has_large_bodies: arena.has_large_bodies(),
+            is_released,
+            options,
+        };
+        let mut batches: Vec<_> = arena.clusters.chunks_mut(BATCH_CLUSTERS).zip(proposals.batches()).collect();
+        self.batch_reports.resize_with(batches.len(), MovementReport::default);
+        executor.for_each_zip(&mut batches, &mut self.batch_reports, |_, (clusters, batch), report| {
+            commit_batch(&commit, clusters, batch, report);
+        });
+        self.batch_reports.iter_mut().for_each(|part| report.absorb(part));
+        arena.disorder += report.move_count;
     }
 }
 
-struct Commit<'a> {
+/// What all threads of one commit share.
+struct CommitPass<'a> {
     grid: &'a Grid,
     occupancy: &'a OccupancyGrid,
     navs: &'a Navs,
@@ -67,131 +84,85 @@ struct Commit<'a> {
     landings: &'a [(Slot, TileIndex)],
     has_slow_ground: bool,
     has_large_bodies: bool,
-    /// Whether all taken tiles have been freed already.
+    /// Whether all reserved tiles have been released already.
     is_released: bool,
-    recording: ReportOptions,
-}
-
-impl Movement {
-    /// Adds the tick's outcome to `report`.
-    pub fn commit(
-        &mut self,
-        arena: &mut Arena,
-        navs: &Navs,
-        goals: &GoalRegistry,
-        recording: ReportOptions,
-        executor: &Executor,
-        report: &mut MovementReport,
-    ) {
-        let has_slow_ground = navs.iter().any(|(_, nav)| nav.has_slow_ground);
-        let is_released = self.mover_count as usize >= arena.grid.chunk_count() * MOVERS_PER_SWEPT_CHUNK;
-        if is_released {
-            arena.occupancy.release_all(executor);
-        }
-        let commit = Commit {
-            grid: &arena.grid,
-            occupancy: &arena.occupancy,
-            navs,
-            goals,
-            landings: &self.landings,
-            has_slow_ground,
-            has_large_bodies: arena.has_large_bodies(),
-            is_released,
-            recording,
-        };
-        let mut batches: Vec<_> = arena.clusters.chunks_mut(BATCH_CLUSTERS).zip(self.ledger.batches()).collect();
-        self.reports.resize_with(batches.len(), MovementReport::default);
-        executor.for_each_zip(&mut batches, &mut self.reports, |_, (clusters, batch), report| {
-            commit_batch(&commit, clusters, batch, report);
-        });
-        self.reports.iter_mut().for_each(|part| report.absorb(part));
-        report.contacts.append(self.contacts.get_mut().expect("a panic ends the tick"));
-        arena.disorder += report.move_count;
-    }
-}
-
-impl Scene<'_> {
-    /// The anchor from which an agent's body would cover the wall or mark that it stands before.
-    pub fn breached(&self, slot: Slot) -> Option<TileIndex> {
-        let (agents, lane) = self.agent(slot);
-        let beside = || self.breach(slot).map(|dir| self.arena.grid.step(agents.tile_index[lane], dir));
-        self.wanted_link(slot).or_else(beside)
-    }
+    options: ReportOptions,
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 fn commit_batch(
-    commit: &Commit<'_>,
+    commit: &CommitPass<'_>,
     clusters: &mut [AgentColumns],
-    batch: &mut Batch<'_>,
+    batch: &mut ProposalBatch<'_>,
     report: &mut MovementReport,
 ) {
     let mut traffic = TrafficQueue::default();
     for index in 0..clusters.len() {
-        if batch.rolls.get(index + 1).is_some_and(|next| next.proposers != 0) {
+        if batch.masks.get(index + 1).is_some_and(|next| next.proposers != 0) {
             clusters[index + 1].prefetch_for_commit();
         }
-        let roll = &mut batch.rolls[index];
-        report.is_lively |= roll.walkers & !roll.proposers != 0;
-        if std::mem::take(roll.is_roused.get_mut()) || roll.proposers | roll.drowsy != 0 {
-            commit.cluster(&mut clusters[index], batch.plan(index), &mut traffic, report);
+        let masks = &mut batch.masks[index];
+        report.is_lively |= masks.walkers & !masks.proposers != 0;
+        if std::mem::take(masks.is_disturbed.get_mut()) || masks.with_intent() != 0 {
+            commit.commit_cluster(&mut clusters[index], batch.cluster(index), &mut traffic, report);
         }
     }
-    commit.count(&mut traffic);
+    commit.count_traffic(&mut traffic);
     Routing::dedup_requests(&mut report.needs);
 }
 
-/// Tiles, and the counters to add to. They wait for the next cluster, so that their memory has time to come.
+/// Tiles, and which of their traffic counters to add to. The counters are prefetched, and added to one cluster later.
 type TrafficQueue = SmallVec<[(TileIndex, u8); LANES]>;
 
-impl Commit<'_> {
+impl CommitPass<'_> {
     #[inline(always)]
-    fn cluster(
+    fn commit_cluster(
         &self,
         agents: &mut AgentColumns,
-        mut plan: Plan<'_>,
+        mut proposals: ClusterProposals<'_>,
         traffic: &mut TrafficQueue,
         report: &mut MovementReport,
     ) {
-        let (cluster, decisions) = (plan.cluster, plan.take_decisions());
-        let (moved, unusual) = (lanes_where(|lane| decisions[lane].has_moved()), !plan.roll.usual);
-        let landed =
-            if self.landings.is_empty() { 0 } else { lanes_where(|lane| decisions[lane] == Decision::moved(None)) };
-        for lane in set_bits(plan.roll.proposers & unusual) {
-            agents.exit_portal[lane] = plan.legs[lane];
-            if plan.intents[lane].unpack().is(Mood::LOST) {
+        let (cluster, decisions) = (proposals.cluster, proposals.take_decisions());
+        let (moved, special) = (lanes_where(|lane| decisions[lane].has_moved()), !proposals.masks.ordinary);
+        let took_link =
+            if self.landings.is_empty() { 0 } else { lanes_where(|lane| decisions[lane] == MoveDecision::moved(None)) };
+        for lane in set_bits(proposals.masks.proposers & special) {
+            agents.exit_portal[lane] = proposals.exit_portals[lane];
+            if proposals.intents[lane].unpack().is(IntentFlags::LOST) {
                 agents.exit_portal[lane] = ExitPortal::NONE;
                 report.needs.extend(agents.route(lane).map(|route| (route, agents.tile_index[lane])));
             }
         }
-        self.count(traffic);
-        self.observe(agents, &decisions, moved | plan.roll.proposers, traffic);
-        self.advance(cluster, agents, &decisions, moved);
+        self.count_traffic(traffic);
+        self.sample_traffic(agents, &decisions, moved | proposals.masks.proposers, traffic);
+        self.write_steps(cluster, agents, &decisions, moved);
         if !self.is_released {
             self.release(agents, lanes_where(|lane| decisions[lane].is_involved()));
         }
-        set_bits(moved & unusual | landed).for_each(|lane| self.report_step(agents, lane, report));
-        for lane in set_bits(plan.roll.proposers & !moved & unusual) {
-            self.report_wait(Slot::new(cluster, lane), agents, plan.intents[lane].unpack(), report);
+        set_bits(moved & special | took_link).for_each(|lane| self.report_step(agents, lane, report));
+        for lane in set_bits(proposals.masks.proposers & !moved & special) {
+            self.report_wait(Slot::new(cluster, lane), agents, proposals.intents[lane].unpack(), report);
         }
-        if self.recording.moves {
-            let stride = |lane: usize| StepTaken {
+        if self.options.moves {
+            let step_taken = |lane: usize| StepTaken {
                 agent: agents.id[lane],
                 from: agents.previous[lane],
                 to: agents.tile_index[lane],
             };
-            report.steps_taken.extend(set_bits(moved).map(stride));
+            report.steps_taken.extend(set_bits(moved).map(step_taken));
         }
         report.move_count += u64::from(moved.count_ones());
-        report.is_lively |= moved | plan.roll.usual != 0;
+        report.is_lively |= moved | proposals.masks.ordinary != 0;
     }
 
     /// Writes the steps of the lanes that have `moved`, and counts a wait for the other walkers that proposed or were pushed.
     #[inline(always)]
-    fn advance(&self, cluster: usize, agents: &mut AgentColumns, decisions: &[Decision; LANES], moved: u64) {
-        let (grid, tick, before) = (self.grid, self.recording.tick, agents.tile_index);
+    fn write_steps(&self, cluster: usize, agents: &mut AgentColumns, decisions: &[MoveDecision; LANES], moved: u64) {
+        let (grid, tick, before) = (self.grid, self.options.tick, agents.tile_index);
         let has_moved = each_lane(|lane| decisions[lane].has_moved());
         let headings = each_lane(|lane| select(has_moved[lane], decisions[lane].heading(), Heading::LINK));
+        // A link's offset is zero, so those who stay go through the same arithmetic.
         let (across, down) = (each_lane(|lane| headings[lane].offset().0), each_lane(|lane| headings[lane].offset().1));
         agents.tile_index = each_lane(|lane| grid.offset(before[lane], (across[lane], down[lane])));
         for (lane, tile) in agents.tile.iter_mut().enumerate() {
@@ -221,14 +192,11 @@ impl Commit<'_> {
         }
     }
 
-    /// Frees for the next tick the tiles that these lanes have taken.
+    /// Releases the tiles that these lanes have reserved, for the next tick.
     #[inline(always)]
     fn release(&self, agents: &AgentColumns, lanes: u64) {
         let release = |tile_index: TileIndex| {
-            self.occupancy
-                .chunk(tile_index.chunk())
-                .into_iter()
-                .for_each(|occupancy_chunk| occupancy_chunk.release_row(tile_index))
+            self.occupancy.chunk(tile_index.chunk()).into_iter().for_each(|chunk| chunk.release_row(tile_index))
         };
         set_bits(lanes).for_each(|lane| release(agents.tile_index[lane]));
         if self.has_large_bodies {
@@ -238,7 +206,8 @@ impl Commit<'_> {
         }
     }
 
-    /// Lands an agent that took a link, and returns how many times as long as usual its step takes.
+    /// Returns how many times as long as usual an agent's step takes. If that was through a link, it also puts the agent
+    /// on the link's far end.
     fn finish_step(&self, slot: Slot, agents: &mut AgentColumns, heading: Heading) -> u8 {
         let lane = slot.lane();
         let (nav, tile_index) = (&self.navs[agents.nav[lane]], agents.tile_index[lane]);
@@ -252,16 +221,23 @@ impl Commit<'_> {
     }
 
     /// Queues the traffic of those of these lanes that are counted in this tick. A step counts on the tile that it
-    /// leaves, where it bars those who come the other way. A diagonal's parts take turns.
+    /// leaves, where it hinders those who come the other way. Counters are for straight headings, so a diagonal counts
+    /// as each of its two parts in turn.
     #[inline(always)]
-    fn observe(&self, agents: &AgentColumns, decisions: &[Decision; LANES], lanes: u64, traffic: &mut TrafficQueue) {
-        let Some(Sampling { stride, step_ticks }) = self.recording.sampling else { return };
+    fn sample_traffic(
+        &self,
+        agents: &AgentColumns,
+        decisions: &[MoveDecision; LANES],
+        lanes: u64,
+        traffic: &mut TrafficQueue,
+    ) {
+        let Some(Sampling { stride, step_ticks }) = self.options.sampling else { return };
         let is_due = |lane: usize| {
             let stride = select(decisions[lane].has_moved(), stride, stride * step_ticks);
-            agents.id[lane].0.wrapping_add(self.recording.tick as u32) & (stride - 1) == 0
+            agents.id[lane].0.wrapping_add(self.options.tick as u32) & (stride - 1) == 0
         };
-        let is_on_foot = |lane: usize| !agents.flags(lane).flies() & (decisions[lane] != Decision::moved(None));
-        let part = (self.recording.tick >> stride.trailing_zeros()) as usize % 2;
+        let is_on_foot = |lane: usize| !agents.flags(lane).flies() & (decisions[lane] != MoveDecision::moved(None));
+        let part = (self.options.tick >> stride.trailing_zeros()) as usize % 2;
         for lane in set_bits(lanes & lanes_where(is_due) & lanes_where(is_on_foot)) {
             let heading = Dir::new(decisions[lane].heading().0).parts()[part].index();
             traffic.push((
@@ -272,15 +248,17 @@ impl Commit<'_> {
         }
     }
 
+    /// Adds the queued traffic to the counters, and empties the queue.
     #[inline(always)]
-    fn count(&self, traffic: &mut TrafficQueue) {
-        let stride = self.recording.sampling.map_or(1, |sampling| sampling.stride);
+    fn count_traffic(&self, traffic: &mut TrafficQueue) {
+        let stride = self.options.sampling.map_or(1, |sampling| sampling.stride);
         for &(tile_index, counter) in traffic.iter() {
             self.occupancy.count(tile_index, counter.into(), stride);
         }
         traffic.clear();
     }
 
+    /// Reports what may follow from the step of an agent that is not ordinary, or that took a link.
     fn report_step(&self, agents: &AgentColumns, lane: usize, report: &mut MovementReport) {
         let (id, flags) = (agents.id[lane], agents.flags(lane));
         if agents.is_barred(lane) || agents.heading[lane] == Heading::LINK {
@@ -289,30 +267,31 @@ impl Commit<'_> {
         if !flags.walks() || flags.is_stuck() {
             report.notices.push((id, Notice::Shifted));
         }
-        // No blind leg ends beside its target, and the route is a cache miss.
+        // Skip the arrival test while the exit portal is far from the goal: reading the route would miss the cache.
         let is_there = |route: RouteKey| self.goals[route].target.contains(agents.tile[lane]);
         if flags.walks() && !agents.exit_portal[lane].skips_route() && agents.route(lane).is_some_and(is_there) {
             report.notices.push((id, Notice::Reached));
         }
     }
 
+    /// Reports why a proposer that is not ordinary has not moved.
     fn report_wait(&self, slot: Slot, agents: &AgentColumns, intent: Intent, report: &mut MovementReport) {
         let lane = slot.lane();
         let (id, is_stuck) = (agents.id[lane], agents.flags(lane).is_stuck());
-        report.is_lively |= !is_stuck || (self.recording.give_up_ticks.is_some() && agents.is_blocked(lane));
-        if intent.is(Mood::ENDS) {
+        report.is_lively |= !is_stuck || (self.options.give_up_ticks.is_some() && agents.is_blocked(lane));
+        if intent.is(IntentFlags::ROUTE_ENDS) {
             return report.notices.push((id, Notice::Reached));
         }
-        if intent.is(Mood::LOST) && agents.stalled[lane] == 1 {
+        if intent.is(IntentFlags::LOST) && agents.stalled[lane] == 1 {
             report.notices.push((id, Notice::WayInDoubt));
         }
-        if intent.is(Mood::BREACHES) {
+        if intent.is(IntentFlags::BREACHES) {
             report.breachers.push(slot);
         }
-        if intent.is(Mood::HOPELESS) && !is_stuck {
+        if intent.is(IntentFlags::HOPELESS) && !is_stuck {
             report.notices.push((id, Notice::Stuck));
         }
-        if self.recording.give_up_ticks.is_some_and(|ticks| agents.is_blocked(lane) && agents.stalled[lane] >= ticks) {
+        if self.options.give_up_ticks.is_some_and(|ticks| agents.is_blocked(lane) && agents.stalled[lane] >= ticks) {
             report.notices.push((id, Notice::GivesUp));
         }
     }

@@ -1,98 +1,117 @@
-//! One tick of movement: agents propose, contests are arbitrated, and the winners' steps are committed.
+//! One tick of movement: agents propose steps, the contests for tiles are arbitrated, and the winners' steps are committed.
 //!
-//! Arbitration is priority inheritance with backtracking (PIBT; Okumura, Machida, Défago and Tamura, 2022). The most
-//! urgent agent takes its best tile. Whoever stands there inherits the urgency and must find another, and so on down a
-//! chain. A chain is bounded by space, not by depth, which lets distant blocks of the world run at once with
-//! one result for any number of threads. Each block begins with a surge of those who need no chain. What reaches
-//! further than a block, links and large bodies, is settled first, in a pass of its own.
+//! | Stage | Entry point | Runs | Writes |
+//! |---|---|---|---|
+//! | [`propose`] | [`Movement::propose`] | By cluster, in parallel | Each agent's [`intent`], among the [`proposals`] |
+//! | [`arbitrate`] | [`Movement::arbitrate_serially`] | On one thread | The occupancy grid, and each agent's decision |
+//! | | [`Movement::bin_movers`] | On one thread | The list of each block's movers |
+//! | | [`Movement::arbitrate_blocks`] | By block, in parallel | The occupancy grid, and each agent's decision |
+//! | [`commit`] | [`Movement::commit`] | By cluster, in parallel | The agents' columns, traffic, and the report |
+//!
+//! A tick calls all five, in this order. Between arbitration and the commit, the occupancy grid shows where agents
+//! will stand, and their columns still show where they stood.
+//!
+//! # What decides results
+//!
+//! Some parts look like optimisations, and yet choose who moves where. Stored replays depend on each of these:
+//!
+//! - the numbers of [`MovementRules`](crate::rules::MovementRules), even the most movers that are arbitrated in one pass;
+//! - the [`tiling`] into blocks, its shift from tick to tick, and the order of its colours;
+//! - the free-move pass, which lets agents step out of turn, and the [`bid`]s that it reads;
+//! - the dither and the random tie-break of steering, and the bits of an id that a [`rank`] holds.
+//!
+//! These only speed things up, and may change freely:
+//!
+//! - the vector proposal and the fast chain loop, which `tests.rs` holds equal to their plain forms;
+//! - the gather buffer, every prefetch, the size of a batch, and sorting turns a quarter at a time;
+//! - which thread runs a block and when, as long as neighbours run in the order of their colours;
+//! - whether the commit releases reservations by agent or by chunk.
+//!
+//! Movement keeps nothing from one tick to the next, so it has no part in a snapshot or a hash.
 
 mod arbitrate;
+mod bid;
 mod commit;
+#[cfg(test)]
+mod fast_paths;
 mod intent;
 mod proposals;
 mod propose;
+mod rank;
+mod report;
 mod scene;
 mod swaps;
+#[cfg(test)]
+mod tests;
 mod tiling;
 
-use throng_jobs::{Executor, Scratch};
+use throng_jobs::Executor;
 
-use arbitrate::blocks::Blocks;
-use arbitrate::order::Turn;
-use arbitrate::pibt::{Arbiter, Workspace};
-pub use arbitrate::scheduling::Scheduling;
-pub(crate) use commit::{MovementReport, ReportOptions};
-use proposals::Ledger;
-pub(crate) use scene::Scene;
+use arbitrate::Arbitration;
+pub use arbitrate::Scheduling;
+use commit::Committer;
+use proposals::ProposalStore;
+pub(crate) use propose::breached_anchor;
+pub(crate) use report::{MovementReport, ReportOptions};
+pub(crate) use scene::{CrowdView, MovementScene};
 pub use swaps::Swaps;
 use tiling::Tiling;
 
-use crate::AgentId;
-use crate::base::direction::set_bits;
-use crate::base::grid::{Grid, TileIndex};
-use crate::base::slot::Slot;
+use crate::agents::occupancy::OccupancyGrid;
+use crate::agents::store::Arena;
+use crate::base::grid::Grid;
+use crate::routing::GoalRegistry;
+use crate::world::nav::Navs;
 
-/// Up to this many agents are arbitrated in one pass. That is quicker than waking threads, and bounds no chain.
-const FEW_MOVERS: u32 = 2048;
-
-/// Working memory. Nothing in it affects a later tick.
+/// The working memory of the three stages.
+///
+/// Threads write the occupancy grid through atomics, which a shared borrow would allow. The entry points that do so
+/// borrow it mutably all the same, so that a job that calls them must declare the write.
 #[derive(Debug, Default)]
 pub(crate) struct Movement {
-    ledger: Ledger,
-    mover_count: u32,
-    blocks: Blocks,
-    /// By batch of clusters.
-    reports: Vec<MovementReport>,
-    workspaces: Scratch<Workspace>,
-    /// Where those who took a link came out, sorted.
-    landings: Vec<(Slot, TileIndex)>,
-    /// Agents that were stopped by one whom they may not push, and that one.
-    contacts: std::sync::Mutex<Vec<(AgentId, AgentId)>>,
+    proposals: ProposalStore,
+    arbitration: Arbitration,
+    committer: Committer,
 }
 
 impl Movement {
     pub fn set_scheduling(&mut self, scheduling: Scheduling) {
-        self.blocks.scheduling = scheduling;
+        self.arbitration.set_scheduling(scheduling);
     }
 
-    /// Settles the contests that reach far, or all if they are few.
-    pub fn arbitrate_serially(&mut self, scene: Scene<'_>) {
-        let plans = self.ledger.plans();
-        self.mover_count = plans.rolls.iter().map(|roll| roll.movers.count_ones()).sum();
-        let are_few = self.mover_count <= FEW_MOVERS;
-        let movers = plans.rolls.iter().enumerate().flat_map(|(cluster, roll)| {
-            set_bits(if are_few { roll.movers } else { roll.far_reaching }).map(move |lane| Slot::new(cluster, lane))
-        });
-        self.landings = self.workspaces.with(|workspace| {
-            workspace.turns.list(movers.map(|slot| Turn::new(plans.rank(slot), slot)));
-            let tile_index_of = |slot: Slot| scene.arena.clusters[slot.cluster()].tile_index[slot.lane()];
-            Arbiter { scene, plans, bounds: None, workspace }.take_turns(tile_index_of);
-            self.contacts.get_mut().expect("a panic ends the tick").append(&mut workspace.contacts);
-            std::mem::take(&mut workspace.landings)
-        });
-        self.landings.sort_unstable();
+    /// Finds the intent of each agent that is ready for a step.
+    pub fn propose(&mut self, scene: MovementScene<'_>, occupancy: &OccupancyGrid, executor: &Executor) {
+        propose::propose(&scene, occupancy, &mut self.proposals, executor);
     }
 
-    /// Sorts the movers that are left into blocks.
+    /// Settles the contests that can reach beyond a block's margin, or all contests if there are few.
+    pub fn arbitrate_serially(&mut self, scene: MovementScene<'_>, occupancy: &mut OccupancyGrid) {
+        self.arbitration.run_serial_pass(scene, occupancy, self.proposals.by_slot());
+    }
+
+    /// Sorts the movers that the serial pass has left into their blocks.
     pub fn bin_movers(&mut self, grid: &Grid, tick: u64) {
-        self.blocks.clear();
-        if self.mover_count > FEW_MOVERS {
-            self.blocks.fill(self.ledger.plans(), Tiling::new(grid, tick));
-        }
+        self.arbitration.bin_movers(self.proposals.by_slot(), Tiling::new(grid, tick));
     }
 
-    /// Decides the contests in the blocks, and moves the winners on the board.
-    pub fn arbitrate_blocks(&mut self, scene: Scene<'_>, executor: &Executor) {
-        let (plans, tiling) = (self.ledger.plans(), Tiling::new(&scene.arena.grid, scene.tick));
-        self.blocks.run(scene.arena, plans, tiling, executor, |block| {
-            self.workspaces.with(|workspace| {
-                arbitrate::free_moves::surge(&scene, plans, block, &mut workspace.surge, &mut workspace.turns);
-                let tile_index_of = |slot| block.tile_index(plans.bid(slot));
-                Arbiter { scene, plans, bounds: Some(block.bounds), workspace }.take_turns(tile_index_of);
-                if !workspace.contacts.is_empty() {
-                    self.contacts.lock().expect("a panic ends the tick").append(&mut workspace.contacts);
-                }
-            });
-        });
+    /// Settles the contests within each block.
+    pub fn arbitrate_blocks(&mut self, scene: MovementScene<'_>, occupancy: &mut OccupancyGrid, executor: &Executor) {
+        self.arbitration.run_blocks(scene, occupancy, self.proposals.by_slot(), executor);
+    }
+
+    /// Writes the steps into the agents' columns, releases the reserved tiles, and adds the tick's outcome to `report`.
+    pub fn commit(
+        &mut self,
+        arena: &mut Arena,
+        navs: &Navs,
+        goals: &GoalRegistry,
+        options: ReportOptions,
+        executor: &Executor,
+        report: &mut MovementReport,
+    ) {
+        let (landings, mover_count) = (self.arbitration.landings(), self.arbitration.mover_count());
+        let inputs = commit::CommitInputs { navs, goals, landings, mover_count, options };
+        self.committer.commit(inputs, arena, &mut self.proposals, executor, report);
+        self.arbitration.drain_contacts(&mut report.contacts);
     }
 }

@@ -1,223 +1,279 @@
-//! What a tick knows of each agent between its proposal and its commit.
+//! What a tick knows of each agent between its proposal and its commit. This is only storage, and decides no result.
+//!
+//! The [`ProposalStore`] holds a column for each property, laid out like the agents' own. The proposal and the commit
+//! cut it into a [`ProposalBatch`] for each thread, and work through that one [`ClusterProposals`] at a time.
+//! Arbitration follows agents across the world instead, so all its threads share one view by slot: [`Proposals`].
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8};
 
 use smallvec::SmallVec;
 
-use super::arbitrate::free_moves::Bid;
-use super::arbitrate::order::Rank;
+use super::bid::Bid;
 use super::intent::PackedIntent;
+use super::rank::TurnRank;
 use crate::base::direction::{Dir, Heading};
 use crate::base::prefetch::prefetch_all;
 use crate::base::simd::{LANES, each_bit};
 use crate::base::slot::Slot;
 use crate::routing::ExitPortal;
 
-/// So many clusters are one thread's at a time.
-pub(crate) const BATCH_CLUSTERS: usize = 32;
+/// A thread takes this many clusters at a time.
+pub(super) const BATCH_CLUSTERS: usize = 32;
 
-/// A step to a neighbour, or by a link if it has no direction.
-pub(crate) type Step = Option<Dir>;
+/// The direction of a step to a neighbouring tile. A step through a link has none.
+pub(super) type StepDir = Option<Dir>;
 
-/// How far arbitration has come with an agent. The low four bits hold a [`Heading`].
+/// How far arbitration has come with an agent.
+///
+/// ```text
+///     7     6     5        4       3       0
+/// +-------+---+-------+-----------+---------+
+/// | moved | 0 | stays | undecided | heading |
+/// +-------+---+-------+-----------+---------+
+///     0     0     0         0       0 0 0 0    INACTIVE
+///     0     0     0         1       0 0 0 0    PROPOSED
+///     0     0     0         1       0 0 0 1    PUSHABLE
+///     0     0     1         0       0 0 0 0    STAYS
+///     1     0     0         0       h h h h    moved, with this `Heading`
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Decision(u8);
+pub(super) struct MoveDecision(u8);
 
-impl Decision {
-    /// It proposed nothing, and nobody has looked at it.
-    pub const ASLEEP: Decision = Decision(0);
-    /// It has proposed.
-    pub const OPEN: Decision = Decision(0x10);
-    /// It has not, but it has an intent in case it is pushed.
-    pub const DROWSY: Decision = Decision(0x11);
-    pub const STAYS: Decision = Decision(0x20);
+impl MoveDecision {
+    /// It is undecided, and has no stored intent. If it is pushed, one is worked out then.
+    pub const INACTIVE: MoveDecision = MoveDecision(0);
+    /// It has proposed, and is undecided.
+    pub const PROPOSED: MoveDecision = MoveDecision(0x10);
+    /// It has not proposed, but has a stored intent in case it is pushed.
+    pub const PUSHABLE: MoveDecision = MoveDecision(0x11);
+    /// It keeps its tile.
+    pub const STAYS: MoveDecision = MoveDecision(0x20);
     const MOVED: u8 = 0x80;
 
-    /// It has taken this step on the board. While its chain is unfinished, that can be taken back.
+    /// It has taken this step on the occupancy grid. While its chain is unfinished, that can be taken back.
     #[inline]
-    pub fn moved(step: Step) -> Decision {
-        Decision(Decision::MOVED | Heading::new(step).0)
+    pub fn moved(step: StepDir) -> MoveDecision {
+        MoveDecision(MoveDecision::MOVED | Heading::new(step).0)
     }
 
-    /// Whether it is undecided, and the plan holds its intent.
+    /// Whether it is undecided, and its intent is stored.
     #[inline(always)]
     pub fn has_intent(self) -> bool {
-        self.0 | 1 == Decision::DROWSY.0
+        self.0 | 1 == MoveDecision::PUSHABLE.0
     }
 
     /// Whether it has proposed or was pushed.
     #[inline(always)]
     pub fn is_involved(self) -> bool {
-        (self != Decision::ASLEEP) & (self != Decision::DROWSY)
+        (self != MoveDecision::INACTIVE) & (self != MoveDecision::PUSHABLE)
     }
 
     #[inline]
     pub fn has_moved(self) -> bool {
-        self.0 & Decision::MOVED != 0
+        self.0 & MoveDecision::MOVED != 0
     }
 
+    /// The heading of an agent that has moved.
     #[inline]
     pub fn heading(self) -> Heading {
         Heading(self.0 % 16)
     }
 }
 
-/// Who of one cluster does what in this tick, by lane.
+/// Which agents of one cluster do what in this tick, with a bit for each lane.
+///
+/// ```text
+/// walkers -+- proposers --- movers -+- far_reaching
+///          +- pushable              +- blocks
+///          +- mid_step
+/// ```
 #[derive(Debug, Default)]
-pub(crate) struct Roll {
+pub(super) struct LaneMasks {
+    /// Those who follow a route.
     pub walkers: u64,
-    /// Those that proposed, and the walkers that did not, but have an intent too.
+    /// The walkers whose next step is due.
     pub proposers: u64,
-    pub drowsy: u64,
+    /// Walkers whose step is not due, but who could take it early if pushed, and have a stored intent for that.
+    pub pushable: u64,
     /// The walkers in the middle of a step, whom nobody can push.
-    pub busy: u64,
-    /// The proposers and drowsy walkers with an ordinary step ahead, far from their goals. The other proposers have a new leg.
-    pub usual: u64,
-    /// The proposers that want a step, and those of these that the first pass settles.
+    pub mid_step: u64,
+    /// The proposers and pushable walkers that are far from their goals, with a plain step ahead. The vector proposal
+    /// has found their intents, and the commit has nothing to report of them.
+    pub ordinary: u64,
+    /// The proposers that want a step, and must contest it.
     pub movers: u64,
+    /// The movers whose contests can reach beyond a block's margin.
     pub far_reaching: u64,
-    /// Whether arbitration has looked at any other lane.
-    pub is_roused: AtomicBool,
-    /// Each block that may hold movers of this cluster, and their lanes.
+    /// The other movers, by the number of the block that they stand in.
     pub blocks: SmallVec<[(u32, u64); 4]>,
+    /// Whether arbitration has looked at an inactive lane, so that the commit must not skip this cluster.
+    pub is_disturbed: AtomicBool,
 }
 
-/// The memory of all plans, by cluster. The decisions are relaxed atomics for the same reason as the board's cells.
+impl LaneMasks {
+    /// The lanes that get a stored intent.
+    #[inline(always)]
+    pub fn with_intent(&self) -> u64 {
+        self.proposers | self.pushable
+    }
+}
+
+/// The memory of all proposals, by cluster.
 #[derive(Debug, Default)]
-pub(crate) struct Ledger {
-    rolls: Vec<Roll>,
+pub(super) struct ProposalStore {
+    masks: Vec<LaneMasks>,
     intents: Vec<[PackedIntent; LANES]>,
-    ranks: Vec<[Rank; LANES]>,
+    ranks: Vec<[TurnRank; LANES]>,
     bids: Vec<[Bid; LANES]>,
+    /// No two threads touch one agent at once. Relaxed atomics let them share the column without `unsafe`.
     decisions: Vec<[AtomicU8; LANES]>,
-    legs: Vec<[ExitPortal; LANES]>,
+    /// The exit portal that each proposer that is not ordinary has chosen, for the commit to store.
+    exit_portals: Vec<[ExitPortal; LANES]>,
 }
 
-impl Ledger {
+impl ProposalStore {
     pub fn resize(&mut self, clusters: usize) {
-        self.rolls.resize_with(clusters, Roll::default);
+        self.masks.resize_with(clusters, LaneMasks::default);
         self.intents.resize(clusters, [PackedIntent::default(); _]);
-        self.ranks.resize(clusters, [Rank::default(); _]);
+        self.ranks.resize(clusters, [TurnRank::default(); _]);
         self.bids.resize(clusters, [Bid::default(); _]);
-        self.decisions.resize_with(clusters, || [const { AtomicU8::new(Decision::ASLEEP.0) }; _]);
-        self.legs.resize(clusters, [ExitPortal::NONE; _]);
+        self.decisions.resize_with(clusters, || [const { AtomicU8::new(MoveDecision::INACTIVE.0) }; _]);
+        self.exit_portals.resize(clusters, [ExitPortal::NONE; _]);
     }
 
-    pub fn plans(&self) -> Plans<'_> {
-        let (rolls, intents, decisions) = (&self.rolls, self.intents.as_flattened(), self.decisions.as_flattened());
-        Plans { rolls, intents, decisions, ranks: self.ranks.as_flattened(), bids: self.bids.as_flattened() }
+    pub fn by_slot(&self) -> Proposals<'_> {
+        Proposals {
+            masks: &self.masks,
+            intents: self.intents.as_flattened(),
+            ranks: self.ranks.as_flattened(),
+            bids: self.bids.as_flattened(),
+            decisions: self.decisions.as_flattened(),
+        }
     }
 
-    pub fn batches(&mut self) -> impl Iterator<Item = Batch<'_>> {
-        const SIZE: usize = BATCH_CLUSTERS;
-        let lists = (self.rolls.chunks_mut(SIZE).zip(self.intents.chunks_mut(SIZE)).zip(self.ranks.chunks_mut(SIZE)))
-            .zip(self.bids.chunks_mut(SIZE).zip(self.decisions.chunks_mut(SIZE)).zip(self.legs.chunks_mut(SIZE)));
-        (0..).step_by(SIZE).zip(lists).map(|(first, (((rolls, intents), ranks), ((bids, decisions), legs)))| Batch {
-            first,
-            rolls,
-            intents,
-            ranks,
-            bids,
-            decisions,
-            legs,
+    pub fn batches(&mut self) -> impl Iterator<Item = ProposalBatch<'_>> {
+        let mut masks = self.masks.chunks_mut(BATCH_CLUSTERS);
+        let mut intents = self.intents.chunks_mut(BATCH_CLUSTERS);
+        let mut ranks = self.ranks.chunks_mut(BATCH_CLUSTERS);
+        let mut bids = self.bids.chunks_mut(BATCH_CLUSTERS);
+        let mut decisions = self.decisions.chunks_mut(BATCH_CLUSTERS);
+        let mut exit_portals = self.exit_portals.chunks_mut(BATCH_CLUSTERS);
+        (0..).step_by(BATCH_CLUSTERS).map_while(move |first_cluster| {
+            Some(ProposalBatch {
+                first_cluster,
+                masks: masks.next()?,
+                intents: intents.next()?,
+                ranks: ranks.next()?,
+                bids: bids.next()?,
+                decisions: decisions.next()?,
+                exit_portals: exit_portals.next()?,
+            })
         })
     }
 }
 
-/// The plans of the clusters from `first` on, for one thread to change.
-pub(crate) struct Batch<'a> {
-    pub first: usize,
-    pub rolls: &'a mut [Roll],
+/// The proposals of consecutive clusters, for one thread to change.
+pub(super) struct ProposalBatch<'a> {
+    pub first_cluster: usize,
+    pub masks: &'a mut [LaneMasks],
     intents: &'a mut [[PackedIntent; LANES]],
-    ranks: &'a mut [[Rank; LANES]],
+    ranks: &'a mut [[TurnRank; LANES]],
     bids: &'a mut [[Bid; LANES]],
     decisions: &'a mut [[AtomicU8; LANES]],
-    legs: &'a mut [[ExitPortal; LANES]],
+    exit_portals: &'a mut [[ExitPortal; LANES]],
 }
 
-impl Batch<'_> {
+impl ProposalBatch<'_> {
+    /// `index` counts from the batch's first cluster.
     #[inline(always)]
-    pub fn plan(&mut self, index: usize) -> Plan<'_> {
-        Plan {
-            cluster: self.first + index,
-            roll: &mut self.rolls[index],
+    pub fn cluster(&mut self, index: usize) -> ClusterProposals<'_> {
+        ClusterProposals {
+            cluster: self.first_cluster + index,
+            masks: &mut self.masks[index],
             intents: &mut self.intents[index],
             ranks: &mut self.ranks[index],
             bids: &mut self.bids[index],
             decisions: &mut self.decisions[index],
-            legs: &mut self.legs[index],
+            exit_portals: &mut self.exit_portals[index],
         }
     }
 }
 
-/// One cluster's plan.
-pub(crate) struct Plan<'a> {
+/// The proposals of one cluster, by lane.
+pub(super) struct ClusterProposals<'a> {
     pub cluster: usize,
-    pub roll: &'a mut Roll,
+    pub masks: &'a mut LaneMasks,
     pub intents: &'a mut [PackedIntent; LANES],
-    pub ranks: &'a mut [Rank; LANES],
+    pub ranks: &'a mut [TurnRank; LANES],
     pub bids: &'a mut [Bid; LANES],
     decisions: &'a mut [AtomicU8; LANES],
-    pub legs: &'a mut [ExitPortal; LANES],
+    pub exit_portals: &'a mut [ExitPortal; LANES],
 }
 
-impl Plan<'_> {
-    /// Opens the decisions of the lanes that have an intent.
+impl ClusterProposals<'_> {
+    /// Makes each lane proposed, pushable or inactive, as the masks say.
     #[inline(always)]
-    pub fn open(&mut self) {
-        let (proposes, is_drowsy) = (each_bit(self.roll.proposers), each_bit(self.roll.drowsy));
+    pub fn start_decisions(&mut self) {
+        let (proposes, is_pushable) = (each_bit(self.masks.proposers), each_bit(self.masks.pushable));
         for (lane, decision) in self.decisions.iter_mut().enumerate() {
-            *decision.get_mut() = (proposes[lane] * Decision::OPEN.0) | (is_drowsy[lane] * Decision::DROWSY.0);
+            *decision.get_mut() =
+                (proposes[lane] * MoveDecision::PROPOSED.0) | (is_pushable[lane] * MoveDecision::PUSHABLE.0);
         }
     }
 
-    /// All decisions, which start afresh.
+    /// Returns all decisions, and leaves each lane inactive for the next tick.
     #[inline(always)]
-    pub fn take_decisions(&mut self) -> [Decision; LANES] {
-        let mut all = [Decision::ASLEEP; LANES];
-        for (taken, decision) in all.iter_mut().zip(&mut *self.decisions) {
-            std::mem::swap(&mut taken.0, decision.get_mut());
+    pub fn take_decisions(&mut self) -> [MoveDecision; LANES] {
+        let mut all = [MoveDecision::INACTIVE; LANES];
+        for (copy, decision) in all.iter_mut().zip(&mut *self.decisions) {
+            std::mem::swap(&mut copy.0, decision.get_mut());
         }
         all
     }
 
     #[inline]
-    pub fn decide(&mut self, lane: usize, decision: Decision) {
+    pub fn decide(&mut self, lane: usize, decision: MoveDecision) {
         *self.decisions[lane].get_mut() = decision.0;
     }
 }
 
-/// Every agent's plan, by slot.
+/// Every agent's proposal, by slot. Only the decisions can change.
 #[derive(Clone, Copy)]
-pub(crate) struct Plans<'a> {
+pub(super) struct Proposals<'a> {
     /// By cluster.
-    pub rolls: &'a [Roll],
+    pub masks: &'a [LaneMasks],
     intents: &'a [PackedIntent],
-    ranks: &'a [Rank],
+    ranks: &'a [TurnRank],
     bids: &'a [Bid],
     decisions: &'a [AtomicU8],
 }
 
-impl Plans<'_> {
+impl Proposals<'_> {
     #[inline(always)]
-    pub fn decision(&self, slot: Slot) -> Decision {
-        Decision(self.decisions[slot.0 as usize].load(Relaxed))
+    pub fn decision(&self, slot: Slot) -> MoveDecision {
+        MoveDecision(self.decisions[slot.0 as usize].load(Relaxed))
     }
 
     #[inline(always)]
-    pub fn decide(&self, slot: Slot, decision: Decision) {
+    pub fn decide(&self, slot: Slot, decision: MoveDecision) {
         self.decisions[slot.0 as usize].store(decision.0, Relaxed);
     }
 
-    /// The intent of an agent whose decision [has one](Decision::has_intent), or had.
+    /// Takes back whatever was decided about an agent.
+    pub fn undecide(&self, slot: Slot) {
+        let has_proposed = self.masks[slot.cluster()].proposers >> slot.lane() & 1 != 0;
+        self.decide(slot, if has_proposed { MoveDecision::PROPOSED } else { MoveDecision::INACTIVE });
+    }
+
+    /// The intent of a proposer or a pushable walker. That of any other agent means nothing.
     #[inline(always)]
     pub fn intent(&self, slot: Slot) -> PackedIntent {
         self.intents[slot.0 as usize]
     }
 
     #[inline(always)]
-    pub fn rank(&self, slot: Slot) -> Rank {
+    pub fn rank(&self, slot: Slot) -> TurnRank {
         self.ranks[slot.0 as usize]
     }
 
@@ -226,9 +282,19 @@ impl Plans<'_> {
         self.bids[slot.0 as usize]
     }
 
+    #[inline(always)]
+    pub fn is_mid_step(&self, slot: Slot) -> bool {
+        self.masks[slot.cluster()].mid_step >> slot.lane() & 1 != 0
+    }
+
+    /// Makes the commit look at an inactive agent's cluster.
+    pub fn disturb(&self, slot: Slot) {
+        self.masks[slot.cluster()].is_disturbed.store(true, Relaxed);
+    }
+
     /// Starts loading what puts a cluster's movers in order.
     #[inline(always)]
-    pub fn prefetch_turns(&self, cluster: usize) {
+    pub fn prefetch_bids_and_ranks(&self, cluster: usize) {
         prefetch_all(&self.bids.as_chunks::<LANES>().0[cluster]);
         prefetch_all(&self.ranks.as_chunks::<LANES>().0[cluster]);
     }
@@ -238,21 +304,5 @@ impl Plans<'_> {
     pub fn prefetch_intents(&self, cluster: usize) {
         prefetch_all(&self.decisions.as_chunks::<LANES>().0[cluster]);
         prefetch_all(&self.intents.as_chunks::<LANES>().0[cluster]);
-    }
-
-    #[inline(always)]
-    pub fn is_busy(&self, slot: Slot) -> bool {
-        self.rolls[slot.cluster()].busy >> slot.lane() & 1 != 0
-    }
-
-    /// Has the commit look at an agent that did not propose.
-    pub fn rouse(&self, slot: Slot) {
-        self.rolls[slot.cluster()].is_roused.store(true, Relaxed);
-    }
-
-    /// Takes back whatever was decided about an agent.
-    pub fn reopen(&self, slot: Slot) {
-        let has_proposed = self.rolls[slot.cluster()].proposers >> slot.lane() & 1 != 0;
-        self.decide(slot, if has_proposed { Decision::OPEN } else { Decision::ASLEEP });
     }
 }

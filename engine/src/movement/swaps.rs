@@ -1,4 +1,6 @@
 //! Whether agents may pass through each other.
+//!
+//! Snapshots and hashes hold a variant's position, so a new one goes last.
 
 use serde::{Deserialize, Serialize};
 

@@ -10,10 +10,10 @@
 use throng_jobs::{Graph, Resource};
 
 use super::{Settings, Simulation};
-use crate::agents::lifecycle::{self, Crowd, Lifecycle};
+use crate::agents::lifecycle::{self, Lifecycle};
 use crate::agents::store::StepTaken;
 use crate::base::workers::Workers;
-use crate::movement::{MovementReport, ReportOptions, Scene};
+use crate::movement::{CrowdView, MovementReport, MovementScene, ReportOptions, breached_anchor};
 use crate::queries::spatial::{Additions, Space, Surroundings};
 use crate::routing::{Routing, SchedulerInputs};
 use crate::sync::events::Journal;
@@ -102,19 +102,22 @@ impl Simulation {
             "propose",
             (movement.write(), crowd.read(), navs.read(), routing.read()),
             |(movement, crowd, navs, routing)| {
-                movement.propose(settings.scene(world, crowd, navs, routing, tick), executor);
+                let scene = settings.scene(world, CrowdView::of(crowd), navs, routing, tick);
+                movement.propose(scene, &crowd.arena.occupancy, executor);
             },
         );
         let access = (movement.write(), crowd.write(), navs.read(), routing.read());
         graph.job("first pass", access, |(movement, crowd, navs, routing)| {
-            movement.arbitrate_serially(settings.scene(world, crowd, navs, routing, tick));
+            let (crowd, occupancy) = CrowdView::split(crowd);
+            movement.arbitrate_serially(settings.scene(world, crowd, navs, routing, tick), occupancy);
             movement.bin_movers(&world.grid, tick);
         });
         graph.job(
             "arbitrate",
             (movement.write(), crowd.write(), navs.read(), routing.read()),
             |(movement, crowd, navs, routing)| {
-                movement.arbitrate_blocks(settings.scene(world, crowd, navs, routing, tick), executor);
+                let (crowd, occupancy) = CrowdView::split(crowd);
+                movement.arbitrate_blocks(settings.scene(world, crowd, navs, routing, tick), occupancy, executor);
             },
         );
         let access = (movement.write(), crowd.write(), navs.read(), routing.read(), report.write());
@@ -126,7 +129,7 @@ impl Simulation {
             if let Some(tracker) = &mut journal.tracker {
                 tracker.step(&report.steps_taken, crowd.next_id, &world.grid, executor);
             }
-            record_movement(report, settings.scene(world, crowd, navs, routing, tick), world, journal);
+            record_movement(report, settings.scene(world, CrowdView::of(crowd), navs, routing, tick), world, journal);
             report.needs.drain(..).for_each(|(route, tile_index)| routing.request_route(route, tile_index));
             lifecycle::apply_outcomes(
                 &mut Lifecycle { world, navs, routing, crowd, journal, tick },
@@ -215,14 +218,20 @@ impl Simulation {
 }
 
 impl Settings {
-    fn scene<'a>(self, world: &World, crowd: &'a Crowd, navs: &'a Navs, routing: &'a Routing, tick: u64) -> Scene<'a> {
-        let Crowd { arena, teams, is_mixed, .. } = crowd;
-        Scene {
-            arena,
+    fn scene<'a>(
+        self,
+        world: &'a World,
+        crowd: CrowdView<'a>,
+        navs: &'a Navs,
+        routing: &'a Routing,
+        tick: u64,
+    ) -> MovementScene<'a> {
+        MovementScene {
+            grid: &world.grid,
+            crowd,
             navs,
             routing,
-            teams,
-            is_mixed: *is_mixed,
+            rules: &self.rules.set().movement,
             has_links: !world.links.is_empty(),
             swaps: self.swaps,
             seed: self.seed,
@@ -232,7 +241,7 @@ impl Settings {
 }
 
 /// Turns a report's moves and contacts into events.
-fn record_movement(report: &mut MovementReport, scene: Scene<'_>, world: &World, journal: &mut Journal) {
+fn record_movement(report: &mut MovementReport, scene: MovementScene<'_>, world: &World, journal: &mut Journal) {
     if !journal.kinds.contains(EventKinds::MOVED) {
         report.steps_taken.clear();
     }
@@ -240,8 +249,9 @@ fn record_movement(report: &mut MovementReport, scene: Scene<'_>, world: &World,
         journal.add(Event::Moved { agent, from: world.grid.tile(from), to: world.grid.tile(to) });
     }
     for slot in report.breachers.drain(..) {
-        let agent = scene.arena.get(slot);
-        let ahead = scene.breached(slot).into_iter().flat_map(|anchor| world.grid.body(anchor, agent.size));
+        let (agents, lane) = scene.agent(slot);
+        let agent = agents.get(lane);
+        let ahead = breached_anchor(&scene, slot).into_iter().flat_map(|anchor| world.grid.body(anchor, agent.size));
         if let Some(wall) =
             ahead.into_iter().find(|&tile_index| !scene.navs[agent.nav].abilities.covers(world, tile_index))
         {

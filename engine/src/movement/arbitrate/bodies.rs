@@ -1,210 +1,220 @@
-//! Moves that reach beyond a block's margin: through links, and of bodies larger than a tile.
+//! Moves bodies that are larger than a tile, in the serial pass. This decides results.
 //!
-//! A large body may have several agents in its way, and one step aside may not take an agent out of it. So it has them
-//! step towards the nearer edge and waits until all are clear. If one cannot move, the others' steps are undone.
+//! PIBT has one agent in each member's way. A large body may have several, and one step aside may not take an agent out
+//! of its way. So it has each of them step towards the nearer edge, and waits until all are clear. If one cannot move,
+//! the others' steps are undone.
 
-use super::candidates::Options;
-use super::detour::Dodge;
-use super::pibt::{Arbiter, Frame};
+use smallvec::SmallVec;
+
+use super::chain::{Attempt, CandidateSteps, ChainMember};
+use super::detour::{self, Dodge};
+use super::pibt::{Arbiter, ChainRotation};
+use super::reservations::ReservationTable;
 use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
-use crate::movement::intent::{Intent, Mood};
-use crate::movement::proposals::{Decision, Step};
+use crate::movement::intent::{Intent, IntentFlags};
+use crate::movement::proposals::{MoveDecision, StepDir};
+use crate::movement::scene::MovementScene;
 use crate::{Rect, Team};
 
-/// A large body pushes at most this many others in a row.
-const MAX_DEPTH: u32 = 16;
-
-/// How long a body that was pushed off its goal waits for the pusher to get past.
-const COURTESY_TICKS: u16 = 12;
-
+/// How a large body's attempt at a step has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Progress {
+enum BodyStep {
     Moved,
     /// Those in the way have begun to leave it.
     Waits,
     Failed,
 }
 
-impl Arbiter<'_> {
-    /// Takes the turn of a large body or a flyer, and says whether it moved. For any other, prepares its frame.
-    #[inline(never)]
-    pub(crate) fn reach_far(&mut self, frame: &mut Frame) -> Option<bool> {
-        let (Frame { slot, tile_index, .. }, intent) = (*frame, frame.intent.unpack());
-        let grid = &self.scene.arena.grid;
-        let link = intent.is(Mood::WANTS_LINK).then(|| self.link_for(frame)).flatten();
-        frame.intent = frame.intent.with(Mood::MAY_LINK, link.is_some());
-        if let Some(landing) = link.filter(|_| self.scene.flags(slot).flies()) {
-            self.note_move(slot, None, landing);
-            return Some(true);
-        } else if intent.is(Mood::LARGE) {
-            if self.lets_pass(slot, link.unwrap_or(grid.step(tile_index, intent.first))) {
-                return Some(false);
-            }
-            let detour = match self.dodge(slot, tile_index, intent) {
-                Some(Dodge::Wait) => return Some(false),
-                Some(Dodge::Step(dir)) => Dirs::only(dir),
-                None => Dirs::NONE,
-            };
-            let tiers = [
-                detour,
-                intent.best & Dirs::only(intent.first),
-                intent.best.without(intent.first),
-                intent.nearer & !intent.best,
-            ];
-            let steps = tiers.into_iter().flat_map(Dirs::iter).map(|dir| (Some(dir), grid.step(tile_index, dir)));
-            let attempts = link.map(|landing| (None, landing)).into_iter().chain(steps);
-            let progress = attempts
-                .map(|(step, target)| self.move_body(slot, intent, step, target, 0))
-                .find(|&it| it != Progress::Failed);
-            // One that is wedged in lets the less urgent push it.
-            if progress.is_none() && intent.is(Mood::IMPATIENT) {
-                self.plans.reopen(slot);
-            }
-            return Some(progress == Some(Progress::Moved));
-        }
-        if let Some(blocker) = self.scene.large_blocker(slot, intent).filter(|_| !intent.is(Mood::GENTLE)) {
-            let (ahead, has_choice) = (grid.tile(grid.step(tile_index, intent.first)), intent.nearer.has_several());
-            let has_right_of_way = !self.scene.flags(blocker).walks() || self.returns_after(blocker, slot);
-            if (has_right_of_way && !has_choice) || intent.is(Mood::IMPATIENT) {
-                self.plans.decide(slot, Decision::STAYS);
-                self.clear(Rect::new(ahead, ahead), |arbiter, area| {
-                    arbiter.make_way(blocker, intent.team, Some(intent.first), area, 0)
-                });
-            }
-        }
-        None
-    }
+/// An area that somebody wants to enter, and that its occupants are asked to leave.
+#[derive(Clone, Copy)]
+struct AreaClaim {
+    area: Rect,
+    /// The claimant's team, and the step by which it would enter.
+    team: Team,
+    step: StepDir,
+    /// How many large bodies are pushing the claimant in turn.
+    depth: u32,
+}
 
-    /// Whether a body that was pushed off its goal waits with its step to `target`, since that would undo the push.
-    fn lets_pass(&self, slot: Slot, target: TileIndex) -> bool {
-        let (arena, (agents, lane)) = (self.scene.arena, self.scene.agent(slot));
-        let around = body_bounds(arena.grid.tile(target), agents.size[lane]).widened(1).tiles();
-        let mut others = around.filter_map(|tile| arena.occupancy.get(arena.grid.index_of(tile)?));
-        self.scene.flags(slot).has_settled_before()
-            && agents.stalled[lane] < COURTESY_TICKS
-            && others.any(|other| self.scene.flags(other).walks() && self.returns_after(slot, other))
+/// Takes the turn of a large body, and says whether it moved. `landing` is where the link that it wants comes out.
+pub(super) fn take_turn(
+    arbiter: &mut Arbiter<'_>,
+    slot: Slot,
+    tile_index: TileIndex,
+    intent: Intent,
+    landing: Option<TileIndex>,
+) -> bool {
+    let grid = arbiter.table.scene.grid;
+    if lets_pusher_pass(&arbiter.table, slot, landing.unwrap_or(grid.step(tile_index, intent.preferred))) {
+        return false;
     }
+    let detour = match detour::dodge(&arbiter.table, slot, tile_index, intent) {
+        Some(Dodge::Wait) => return false,
+        Some(Dodge::Step(dir)) => Dirs::only(dir),
+        None => Dirs::NONE,
+    };
+    let Intent { best, nearer, preferred, .. } = intent;
+    let tiers = [detour, best & Dirs::only(preferred), best.without(preferred), nearer & !best];
+    let steps = tiers
+        .into_iter()
+        .flat_map(Dirs::iter)
+        .map(|dir| Attempt { step: Some(dir), target: grid.step(tile_index, dir) });
+    let attempts = landing.map(|target| Attempt { step: None, target }).into_iter().chain(steps);
+    let outcome =
+        attempts.map(|attempt| move_body(arbiter, slot, intent, attempt, 0)).find(|&it| it != BodyStep::Failed);
+    // A body that is wedged in lets less urgent agents push it.
+    if outcome.is_none() && intent.is(IntentFlags::IMPATIENT) {
+        arbiter.table.proposals.undecide(slot);
+    }
+    outcome == Some(BodyStep::Moved)
+}
 
-    /// Whether an agent is on its way back to its goal, and set out later than `other`.
-    fn returns_after(&self, slot: Slot, other: Slot) -> bool {
-        let age = |(agents, lane): (&AgentColumns, usize)| (self.scene.tick as u32).wrapping_sub(agents.since[lane]);
-        self.scene.flags(slot).has_settled_before() && age(self.scene.agent(slot)) < age(self.scene.agent(other))
+/// Asks the large body in a small agent's way, if there is one, to take a step aside. The agent does so only once it is
+/// impatient, or if it has the right of way and no other step that gets nearer.
+pub(super) fn push_large_blocker(arbiter: &mut Arbiter<'_>, slot: Slot, tile_index: TileIndex, intent: Intent) {
+    let ReservationTable { scene, occupancy, proposals, .. } = &arbiter.table;
+    let Some(blocker) = scene.large_blocker(occupancy, slot, intent).filter(|_| !intent.is(IntentFlags::GENTLE)) else {
+        return;
+    };
+    let has_right_of_way = !scene.flags(blocker).walks() || returns_after(scene, blocker, slot);
+    if (has_right_of_way && !intent.nearer.has_several()) || intent.is(IntentFlags::IMPATIENT) {
+        // The body must not push this agent in turn.
+        proposals.decide(slot, MoveDecision::STAYS);
+        let ahead = scene.grid.tile(scene.grid.step(tile_index, intent.preferred));
+        let area = Rect::new(ahead, ahead);
+        clear_area(arbiter, AreaClaim { area, team: intent.team, step: Some(intent.preferred), depth: 0 }, &[blocker]);
     }
+}
 
-    fn move_body(&mut self, slot: Slot, intent: Intent, step: Step, target: TileIndex, depth: u32) -> Progress {
-        let (agents, lane) = self.scene.agent(slot);
-        let (tile_index, size, grid, occupancy) =
-            (agents.tile_index[lane], agents.size[lane], &self.scene.arena.grid, &self.scene.arena.occupancy);
-        let others_on = |anchor: TileIndex| {
-            grid.body(anchor, size)
-                .filter_map(|tile_index| occupancy.get(tile_index))
-                .filter(move |&other| other != slot)
-        };
-        self.plans.decide(slot, Decision::STAYS);
-        let diagonal = step.filter(|dir| dir.is_diagonal());
-        let mut swept = diagonal.into_iter().flat_map(Dir::parts).map(|side| grid.step(tile_index, side));
-        if swept.any(|anchor| others_on(anchor).next().is_some()) {
-            return Progress::Failed;
-        }
-        if others_on(target).next().is_some() {
-            let mut blockers: smallvec::SmallVec<[Slot; 4]> = others_on(target).collect();
-            blockers.sort_unstable_by_key(|&other| self.scene.arena.id(other));
-            blockers.dedup();
-            let may_push = diagonal.is_none() && depth < MAX_DEPTH && !intent.is(Mood::GENTLE);
-            let all_give_way = |arbiter: &mut Self, area: Rect| {
-                // An earlier one may have pushed a later one already.
-                let has_moved =
-                    |arbiter: &Self, other: Slot| arbiter.workspace.journal.iter().any(|&(moved, _)| moved == other);
-                blockers
-                    .iter()
-                    .all(|&other| has_moved(arbiter, other) || arbiter.make_way(other, intent.team, step, area, depth))
-            };
-            if !may_push || !self.clear(body_bounds(grid.tile(target), size), all_give_way) {
-                return Progress::Failed;
-            } else if others_on(target).next().is_some() {
-                return Progress::Waits;
-            }
-        }
-        grid.body(tile_index, size).for_each(|tile_index| occupancy.set(tile_index, None));
-        grid.body(target, size).for_each(|tile_index| self.put(slot, tile_index, Decision::moved(step)));
-        self.note_move(slot, step, target);
-        Progress::Moved
-    }
+/// Whether a body that was pushed off its goal waits with its step to `target`, since that would undo the push.
+fn lets_pusher_pass(table: &ReservationTable<'_>, slot: Slot, target: TileIndex) -> bool {
+    let (scene, (agents, lane)) = (&table.scene, table.scene.agent(slot));
+    let around = body_bounds(scene.grid.tile(target), agents.size[lane]).widened(1).tiles();
+    let mut others = around.filter_map(|tile| table.occupancy.get(scene.grid.index_of(tile)?));
+    scene.flags(slot).has_settled_before()
+        && agents.stalled[lane] < scene.rules.body_courtesy_ticks
+        && others.any(|other| scene.flags(other).walks() && returns_after(scene, slot, other))
+}
 
-    /// Runs `attempt` while chains keep out of `area`, and undoes its moves if it fails.
-    fn clear(&mut self, area: Rect, attempt: impl FnOnce(&mut Self, Rect) -> bool) -> bool {
-        let (outer, kept, landed) =
-            (self.workspace.keep_clear.replace(area), self.workspace.journal.len(), self.workspace.landings.len());
-        let has_succeeded = attempt(self, area);
-        if !has_succeeded {
-            let (scene, grid, occupancy) = (self.scene, &self.scene.arena.grid, &self.scene.arena.occupancy);
-            for &(slot, target) in &self.workspace.journal[kept..] {
-                grid.body(target, scene.size(slot)).for_each(|tile_index| occupancy.set(tile_index, None));
-            }
-            for (slot, _) in self.workspace.journal.drain(kept..) {
-                grid.body(scene.arena.get(slot).tile_index, scene.size(slot))
-                    .for_each(|tile_index| occupancy.set(tile_index, Some(slot)));
-                self.plans.reopen(slot);
-            }
-            self.workspace.landings.truncate(landed);
-        }
-        self.workspace.keep_clear = outer;
-        if outer.is_none() {
-            self.workspace.journal.clear();
-        }
-        has_succeeded
-    }
+/// Whether an agent is on its way back to its goal, and set out later than `other`.
+fn returns_after(scene: &MovementScene<'_>, slot: Slot, other: Slot) -> bool {
+    let age = |(agents, lane): (&AgentColumns, usize)| (scene.tick as u32).wrapping_sub(agents.since[lane]);
+    scene.flags(slot).has_settled_before() && age(scene.agent(slot)) < age(scene.agent(other))
+}
 
-    /// Has an agent take a step towards leaving `area`, which somebody enters by `step`.
-    fn make_way(&mut self, slot: Slot, team: Team, step: Step, area: Rect, depth: u32) -> bool {
-        let Some(intent) = self.yielding(slot, team) else { return false };
-        let (agents, lane) = self.scene.agent(slot);
-        let (tile_index, nav) = (agents.tile_index[lane], self.scene.nav(slot));
-        let overlaps = |anchor: &TileIndex| area.overlaps(body_bounds(nav.grid.tile(*anchor), agents.size[lane]));
-        let is_clogged = |anchor: TileIndex| {
-            let mut others =
-                nav.grid.body(anchor, agents.size[lane]).filter_map(|it| self.scene.arena.occupancy.get(it));
-            others.any(|other| other != slot && (self.scene.size(other) > 1 || self.scene.is_foe(other, intent.team)))
-        };
-        // The steps in one direction that take it clear, unless a wall comes first, and whether a body lies across them.
-        // A way that turned out clogged only halfway would be given up for the opposite one, again and again.
-        let way_out = |dir: Dir| {
-            let walk =
-                std::iter::successors(Some(tile_index), |&at| nav.steps(at).has(dir).then(|| nav.grid.step(at, dir)));
-            let steps = walk.clone().position(|at| !overlaps(&at))?;
-            Some((steps, walk.take(steps + 1).any(is_clogged)))
-        };
-        let is_ahead = |dir: Dir| step.is_some_and(|step| step.parts().contains(&dir));
-        let is_back = |dir: Dir| is_ahead(dir.opposite());
-        let rank = |dir: Dir| {
-            let (steps, is_clogged) = way_out(dir)?;
-            Some(((is_clogged, is_ahead(dir) && !intent.best.has(dir), steps, !intent.nearer.has(dir)), dir))
-        };
-        let mut ways_out: smallvec::SmallVec<[_; 4]> =
-            Dirs::STRAIGHT.iter().filter(|&dir| !is_back(dir)).filter_map(rank).collect();
-        ways_out.sort_unstable();
-        ways_out.into_iter().any(|(_, dir)| match intent.is(Mood::LARGE) {
-            true => {
-                self.move_body(
-                    slot,
-                    Intent { mood: Mood::LARGE, ..intent },
-                    Some(dir),
-                    nav.grid.step(tile_index, dir),
-                    depth + 1,
-                ) != Progress::Failed
-            }
-            false => self.push(
-                Frame::new(
-                    slot,
-                    tile_index,
-                    Intent { mood: Mood::IMPATIENT, ..intent },
-                    Options::new([Dirs::only(dir)]),
-                ),
-                false,
-            ),
-        })
+/// Tries one step of a large body, which `depth` others are pushing. Only a straight step or a link pushes anybody.
+fn move_body(arbiter: &mut Arbiter<'_>, slot: Slot, intent: Intent, attempt: Attempt, depth: u32) -> BodyStep {
+    let (ReservationTable { scene, occupancy, proposals, .. }, Attempt { step, target }) = (arbiter.table, attempt);
+    let (grid, tile_index, size) = (scene.grid, scene.tile_index(slot), scene.size(slot));
+    let others_under = |anchor: TileIndex| {
+        grid.body(anchor, size).filter_map(|tile_index| occupancy.get(tile_index)).filter(move |&other| other != slot)
+    };
+    proposals.decide(slot, MoveDecision::STAYS);
+    let diagonal = step.filter(|dir| dir.is_diagonal());
+    let mut swept = diagonal.into_iter().flat_map(Dir::parts).map(|side| grid.step(tile_index, side));
+    if swept.any(|anchor| others_under(anchor).next().is_some()) {
+        return BodyStep::Failed;
     }
+    if others_under(target).next().is_some() {
+        let mut blockers: SmallVec<[Slot; 4]> = others_under(target).collect();
+        blockers.sort_unstable_by_key(|&other| scene.id(other));
+        blockers.dedup();
+        let may_push = diagonal.is_none() && depth < scene.rules.body_push_depth && !intent.is(IntentFlags::GENTLE);
+        let claim = AreaClaim { area: body_bounds(grid.tile(target), size), team: intent.team, step, depth };
+        if !may_push || !clear_area(arbiter, claim, &blockers) {
+            return BodyStep::Failed;
+        } else if others_under(target).next().is_some() {
+            return BodyStep::Waits;
+        }
+    }
+    grid.body(tile_index, size).for_each(|tile_index| occupancy.set(tile_index, None));
+    grid.body(target, size).for_each(|tile_index| arbiter.table.reserve(slot, tile_index, MoveDecision::moved(step)));
+    arbiter.log_move(slot, step, target);
+    BodyStep::Moved
+}
+
+/// Has each of `blockers` take a step towards leaving a claimed area, while chains keep out of it. If one cannot, all
+/// these moves are undone, and it returns false. Calls nest, when a blocker is a large body itself.
+fn clear_area(arbiter: &mut Arbiter<'_>, claim: AreaClaim, blockers: &[Slot]) -> bool {
+    let outer_area = arbiter.scratch.keep_clear.replace(claim.area);
+    let (logged, landed) = (arbiter.scratch.undo_log.len(), arbiter.scratch.landings.len());
+    let has_succeeded = blockers.iter().all(|&blocker| {
+        // An earlier blocker may have pushed this one already.
+        arbiter.scratch.undo_log.iter().any(|&(moved, _)| moved == blocker) || make_way(arbiter, blocker, claim)
+    });
+    if !has_succeeded {
+        undo_moves(&arbiter.table, &arbiter.scratch.undo_log[logged..]);
+        arbiter.scratch.undo_log.truncate(logged);
+        arbiter.scratch.landings.truncate(landed);
+    }
+    arbiter.scratch.keep_clear = outer_area;
+    if outer_area.is_none() {
+        arbiter.scratch.undo_log.clear();
+    }
+    has_succeeded
+}
+
+/// Puts agents back where they began the tick. All are lifted off first, since one may stand where another stood.
+fn undo_moves(table: &ReservationTable<'_>, moves: &[(Slot, TileIndex)]) {
+    let ReservationTable { scene, occupancy, proposals, .. } = table;
+    let cover = |slot: Slot, anchor: TileIndex, occupant: Option<Slot>| {
+        scene.grid.body(anchor, scene.size(slot)).for_each(|tile_index| occupancy.set(tile_index, occupant));
+    };
+    for &(slot, target) in moves {
+        cover(slot, target, None);
+    }
+    for &(slot, _) in moves {
+        cover(slot, scene.tile_index(slot), Some(slot));
+        proposals.undecide(slot);
+    }
+}
+
+/// Has an agent take a step towards leaving a claimed area, and says whether it did. A large one may instead begin to
+/// clear its own way.
+fn make_way(arbiter: &mut Arbiter<'_>, slot: Slot, claim: AreaClaim) -> bool {
+    let Some(intent) = arbiter.table.intent_if_pushable(slot, claim.team) else { return false };
+    let (grid, tile_index) = (arbiter.table.scene.grid, arbiter.table.scene.tile_index(slot));
+    // It acts for the claimant, so its own flags, such as being gentle, do not hold it back.
+    ways_out(&arbiter.table, slot, intent, claim).into_iter().any(|dir| {
+        if intent.is(IntentFlags::LARGE) {
+            let intent = Intent { flags: IntentFlags::LARGE, ..intent };
+            let attempt = Attempt { step: Some(dir), target: grid.step(tile_index, dir) };
+            move_body(arbiter, slot, intent, attempt, claim.depth + 1) != BodyStep::Failed
+        } else {
+            let intent = Intent { flags: IntentFlags::IMPATIENT, ..intent };
+            let head = ChainMember::new(slot, tile_index, intent, CandidateSteps::new([Dirs::only(dir)]));
+            arbiter.pibt(head, ChainRotation::Forbidden)
+        }
+    })
+}
+
+/// The straight directions in which an agent can walk out of a claimed area, other than towards the claimant.
+///
+/// The best come first: those that no large body or foe clogs, then those that do not merely run ahead of the claimant,
+/// then the shortest, and then those that bring the agent nearer to its own goal.
+fn ways_out(table: &ReservationTable<'_>, slot: Slot, intent: Intent, claim: AreaClaim) -> SmallVec<[Dir; 4]> {
+    let scene = &table.scene;
+    let (tile_index, size, nav) = (scene.tile_index(slot), scene.size(slot), scene.nav(slot));
+    let is_outside = |anchor: TileIndex| !claim.area.overlaps(body_bounds(nav.grid.tile(anchor), size));
+    let is_clogged = |anchor: TileIndex| {
+        let mut others = nav.grid.body(anchor, size).filter_map(|tile_index| table.occupancy.get(tile_index));
+        others.any(|other| other != slot && (scene.size(other) > 1 || scene.is_foe(other, intent.team)))
+    };
+    let is_ahead = |dir: Dir| claim.step.is_some_and(|step| step.parts().contains(&dir));
+    let with_key = |dir: Dir| {
+        let walk =
+            std::iter::successors(Some(tile_index), |&at| nav.steps(at).has(dir).then(|| nav.grid.step(at, dir)));
+        let steps = walk.clone().position(is_outside)?;
+        // The whole way is checked. One that turned out clogged only halfway would be given up for the opposite one,
+        // again and again.
+        let is_clogged = walk.take(steps + 1).any(is_clogged);
+        Some(((is_clogged, is_ahead(dir) && !intent.best.has(dir), steps, !intent.nearer.has(dir)), dir))
+    };
+    let mut ways: SmallVec<[_; 4]> =
+        Dirs::STRAIGHT.iter().filter(|&dir| !is_ahead(dir.opposite())).filter_map(with_key).collect();
+    ways.sort_unstable();
+    ways.into_iter().map(|(_, dir)| dir).collect()
 }

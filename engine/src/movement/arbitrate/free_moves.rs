@@ -1,167 +1,165 @@
-//! Before a block's contests, all who can simply walk on do so at once, as bits in rows.
+//! The free-move pass: before a block's contests, all who can simply walk on do so at once, as bits in rows.
 //!
-//! Much of a crowd has a quiet, vacant tile ahead, or follows somebody who has. They need no order of turns and no chain.
-//! The directions take turns instead, beginning with another in each tick.
+//! Much of a crowd has a vacant tile ahead, or follows somebody who has. Such agents need no order of turns and no chain.
+//! The directions take turns instead, in a few rounds, and each round moves at least the next in every file of followers.
+//!
+//! **This pass decides results**, and is no mere shortcut: an agent can take a tile here that PIBT would have given to a
+//! more urgent one. To keep that harmless, it leaves two kinds of tile alone: those beside a mover that
+//! [needs a turn](Bid::NEEDS_TURN), and the gaps in a jam, which its chains need. A step that leaves its chunk is also
+//! left to a chain.
 
 use multiversion::multiversion;
 
-use super::blocks::Block;
-use super::order::{Turn, Turns};
-use crate::agents::occupancy::Row;
+use super::blocks::ArbitrationBlock;
+use super::order::{RankedSlot, TurnOrder};
+use crate::agents::occupancy::{OccupancyGrid, Row};
 use crate::base::direction::{Dir, Moves, set_bits};
-use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, TileIndex};
-use crate::base::simd::select;
+use crate::base::grid::{CHUNK_SIDE, SIDE, TileIndex};
 use crate::base::slot::Slot;
-use crate::movement::Scene;
-use crate::movement::intent::{Intent, Mood};
-use crate::movement::proposals::{Decision, Plans};
+use crate::movement::bid::Bid;
+use crate::movement::proposals::{MoveDecision, Proposals};
+use crate::movement::scene::MovementScene;
 
-/// Each round moves at least the next in every file of followers.
-const ROUNDS: usize = 3;
-
-/// The rows of a block's chunks, one chunk below another.
 const ROWS: usize = 4 * CHUNK_SIDE;
 
-/// A bit for each tile of a block.
-type Plane = [u32; ROWS];
+/// A bit for each tile of a block: bit x of a row. The block's four chunks are stacked, one below another.
+///
+/// ```text
+///   the block      rows
+/// +-----+-----+    0..32     quarter 0
+/// |  0  |  1  |    32..64    quarter 1
+/// +-----+-----+    64..96    quarter 2
+/// |  2  |  3  |    96..128   quarter 3
+/// +-----+-----+
+/// ```
+type Bitboard = [u32; ROWS];
 
-/// The same with an empty row at either end.
-type Padded = [u32; ROWS + 2];
-
-/// A mover's kind above its place in the block. The kind is the direction that it takes if the tile is vacant.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Bid(u16);
-
-impl Bid {
-    /// The kind of one that needs a turn. The tiles beside it are kept for that.
-    const CONTESTS: usize = 8;
-    /// As many as its bits can name, so that any bid has a plane.
-    const KINDS: usize = 16;
-
-    /// The mover stands on the tile `local` of this one of the [`Block::chunks`].
-    #[inline(always)]
-    pub fn new(quarter: u16, local: u16, intent: Intent, priority: u8) -> Bid {
-        let contests = intent.is(!Mood::IMPATIENT) | (priority != 0);
-        let kind = select(contests, Bid::CONTESTS as u16, intent.first.index() as u16);
-        Bid((kind * 4 + quarter) * CHUNK_TILES as u16 + local)
-    }
-
-    /// As if the block were a world of four chunks.
-    #[inline(always)]
-    pub fn place(self) -> TileIndex {
-        TileIndex(u32::from(self.0) % (4 * CHUNK_TILES as u32))
-    }
-
-    #[inline(always)]
-    fn dir(self) -> Dir {
-        Dir::new((usize::from(self.0) / (4 * CHUNK_TILES)) as u8)
-    }
-
-    #[inline(always)]
-    fn bit_in(self, plane: &Plane) -> usize {
-        (plane[usize::from(self.0) / CHUNK_SIDE % ROWS] >> self.place().x() & 1) as usize
-    }
-}
+/// The same with an empty row at either end, so that row y lies at y + 1, and always has a row above and below.
+type PaddedBitboard = [u32; ROWS + 2];
 
 #[derive(Debug, Default)]
-pub(crate) struct Surge {
-    /// By kind.
-    bids: Vec<Plane>,
+pub(super) struct FreeMoveScratch {
+    /// The movers' tiles, by the kind of their bids.
+    bids: Vec<Bitboard>,
     movers: Vec<(Slot, Bid)>,
     winners: Vec<(Slot, Bid)>,
 }
 
-/// Moves whom it can of a block's movers, and lists the others in `turns`.
+/// Moves whom it can of a block's movers, and lists the others in `order`.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-pub(crate) fn surge(scene: &Scene<'_>, plans: Plans<'_>, block: Block<'_>, memory: &mut Surge, turns: &mut Turns) {
-    let (occupancy, count) = (&scene.arena.occupancy, block.mover_count);
-    for list in [&mut memory.movers, &mut memory.winners] {
+pub(super) fn make_free_moves(
+    scene: &MovementScene<'_>,
+    occupancy: &OccupancyGrid,
+    proposals: Proposals<'_>,
+    block: ArbitrationBlock<'_>,
+    scratch: &mut FreeMoveScratch,
+    order: &mut TurnOrder,
+) {
+    let count = block.mover_count;
+    for list in [&mut scratch.movers, &mut scratch.winners] {
         list.resize(list.len().max(count), (Slot(0), Bid::default()));
     }
-    let (movers, winners) = (&mut memory.movers[..count], &mut memory.winners[..count]);
+    let (movers, winners) = (&mut scratch.movers[..count], &mut scratch.winners[..count]);
     let entered = block.chunks.map(|chunk| occupancy.chunk(chunk?));
+    // No bid names a chunk that nobody has entered, so any other can stand in for it, which spares the loops a branch.
     let any = entered.into_iter().flatten().next().expect("a mover stands in one");
-    let plots = entered.map(|occupancy_chunk| occupancy_chunk.unwrap_or(any));
+    let chunks = entered.map(|chunk| chunk.unwrap_or(any));
 
-    memory.bids.resize(Bid::KINDS, [0; ROWS]);
-    let bids: &mut [Plane; Bid::KINDS] = (&mut memory.bids[..]).try_into().expect("there is one for each kind");
-    bids[..=Bid::CONTESTS].fill([0; ROWS]);
+    // Scatter the bids into bitboards.
+    scratch.bids.resize(Bid::KINDS, [0; ROWS]);
+    let bids: &mut [Bitboard; Bid::KINDS] = (&mut scratch.bids[..]).try_into().expect("there is one for each kind");
+    bids[..=Bid::NEEDS_TURN].fill([0; ROWS]);
     let mut listed = movers.iter_mut();
     for &(cluster, lanes) in block.movers {
         for (lane, mover) in set_bits(lanes).zip(&mut listed) {
-            let (slot, bid) = (Slot::new(cluster, lane), plans.bid(Slot::new(cluster, lane)));
-            bids.as_flattened_mut()[usize::from(bid.0) / CHUNK_SIDE] |= 1 << bid.place().x();
-            plots[bid.place().chunk()].prefetch_occupant(bid.place());
+            let (slot, bid) = (Slot::new(cluster, lane), proposals.bid(Slot::new(cluster, lane)));
+            bids.as_flattened_mut()[bid.row()] |= 1 << bid.tile_in_block().x();
+            chunks[bid.tile_in_block().chunk()].prefetch_occupant(bid.tile_in_block());
             *mover = (slot, bid);
         }
     }
 
-    let (mut vacant, mut taken) = ([0; ROWS + 2], [0; ROWS + 2]);
-    for (top, occupancy_chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
-        let Some(occupancy_chunk) = occupancy_chunk else { continue };
-        for (y, row) in occupancy_chunk.rows().into_iter().enumerate() {
-            (vacant[top + y], taken[top + y]) = (!row.occupied, row.reserved);
+    // Run the rounds on a copy of the occupancy bits, and write that back.
+    let (mut vacant, mut reserved) = ([0; ROWS + 2], [0; ROWS + 2]);
+    for (top, chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
+        let Some(chunk) = chunk else { continue };
+        for (y, row) in chunk.rows().into_iter().enumerate() {
+            (vacant[top + y], reserved[top + y]) = (!row.occupied, row.reserved);
         }
     }
-    let (moved, left) = advance(scene, bids, &mut vacant, &mut taken);
-    for (top, occupancy_chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
-        let Some(occupancy_chunk) = occupancy_chunk else { continue };
-        occupancy_chunk
-            .set_rows(&std::array::from_fn(|y| Row { occupied: !vacant[top + y], reserved: taken[top + y] }));
+    let (moved, unsettled) = run_rounds(scene, bids, &mut vacant, &mut reserved);
+    for (top, chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
+        let Some(chunk) = chunk else { continue };
+        chunk.set_rows(&std::array::from_fn(|y| Row { occupied: !vacant[top + y], reserved: reserved[top + y] }));
     }
 
-    let (losers, mut winner_count, mut loser_count) = (turns.room(count), 0, 0);
+    // Partition the movers without a branch, and put the winners' slots on their new tiles.
+    let (losers, mut winner_count, mut loser_count) = (order.buffer(count), 0, 0);
     for &(slot, bid) in &*movers {
-        (winners[winner_count], losers[loser_count]) = ((slot, bid), Turn::new(plans.rank(slot), slot));
-        (winner_count, loser_count) = (winner_count + bid.bit_in(&moved), loser_count + bid.bit_in(&left));
+        (winners[winner_count], losers[loser_count]) = ((slot, bid), RankedSlot::new(proposals.rank(slot), slot));
+        (winner_count, loser_count) = (winner_count + bit_at(&moved, bid), loser_count + bit_at(&unsettled, bid));
     }
-    turns.keep(loser_count);
+    order.set_len(loser_count);
     for &(slot, bid) in &winners[..winner_count] {
-        let (dx, dy) = bid.dir().offset();
-        plots[bid.place().chunk()].set_occupant(TileIndex(bid.place().0.wrapping_add_signed(dy * SIDE + dx)), slot);
-        plans.decide(slot, Decision::moved(Some(bid.dir())));
+        let (from, (dx, dy)) = (bid.tile_in_block(), bid.dir().offset());
+        chunks[from.chunk()].set_occupant(TileIndex(from.0.wrapping_add_signed(dy * SIDE + dx)), slot);
+        proposals.decide(slot, MoveDecision::moved(Some(bid.dir())));
     }
 }
 
-/// Runs the rounds. Returns the tiles whose movers have stepped, and those whose movers may need a turn.
+/// The bit of a bidder's tile.
 #[inline(always)]
-fn advance(scene: &Scene<'_>, bids: &[Plane; Bid::KINDS], vacant: &mut Padded, taken: &mut Padded) -> (Plane, Plane) {
-    /// By the change in y, the rows from which a step stays in its chunk. One that leaves it is left to a chain.
-    static STAYS_INSIDE: [Plane; 3] = {
-        let (mut planes, mut top) = ([[u32::MAX; ROWS]; 3], 0);
+fn bit_at(bitboard: &Bitboard, bid: Bid) -> usize {
+    (bitboard[bid.row() % ROWS] >> bid.tile_in_block().x() & 1) as usize
+}
+
+/// Returns the tiles whose movers have stepped, and those whose movers may need a turn.
+#[inline(always)]
+fn run_rounds(
+    scene: &MovementScene<'_>,
+    bids: &[Bitboard; Bid::KINDS],
+    vacant: &mut PaddedBitboard,
+    reserved: &mut PaddedBitboard,
+) -> (Bitboard, Bitboard) {
+    /// For a step north, sideways or south, the rows from which it stays in its chunk.
+    static STAYS_INSIDE: [Bitboard; 3] = {
+        let (mut bitboards, mut top) = ([[u32::MAX; ROWS]; 3], 0);
         while top < ROWS {
-            (planes[0][top], planes[2][top + CHUNK_SIDE - 1]) = (0, 0);
+            (bitboards[0][top], bitboards[2][top + CHUNK_SIDE - 1]) = (0, 0);
             top += CHUNK_SIDE;
         }
-        planes
+        bitboards
     };
-    let (kept, mut unkept, mut undecided) = (widened(&bids[Bid::CONTESTS]), [0; ROWS + 2], [0; ROWS]);
+    let (kept_for_turns, mut allowed, mut undecided) = (dilated(&bids[Bid::NEEDS_TURN]), [0; ROWS + 2], [0; ROWS]);
     for y in 0..ROWS {
         let (above, below) = (STAYS_INSIDE[0][y], STAYS_INSIDE[2][y]);
-        // The chains of a jam need the gaps in it: those with three neighbours or more.
+        // A gap in a jam is a tile with three or four occupied neighbours.
         let [north, south, east, west] =
             [!vacant[y] & above, !vacant[y + 2] & below, !vacant[y + 1] >> 1, !vacant[y + 1] << 1];
-        let is_crowded = north & south & (east | west) | east & west & (north | south);
-        unkept[y + 1] = !(kept[y] | is_crowded);
-        undecided[y] = !(vacant[y + 1] | taken[y + 1]);
+        let is_in_jam = north & south & (east | west) | east & west & (north | south);
+        allowed[y + 1] = !(kept_for_turns[y] | is_in_jam);
+        // A mover that an earlier pass or block has decided has left its tile, or reserved it.
+        undecided[y] = !(vacant[y + 1] | reserved[y + 1]);
     }
-    let (kinds, mut waiting) = (if scene.arena.grid.moves == Moves::Eight { 8 } else { 4 }, undecided);
-    for turn in 0..ROUNDS * kinds {
-        // The cut of the blocks alternates, so the order changes at half that rate.
-        let dir = Dir::new(((turn + (scene.tick / 2 % 8) as usize) & (kinds - 1)) as u8);
+    let (dir_count, mut waiting) = (if scene.grid.moves == Moves::Eight { 8 } else { 4 }, undecided);
+    // The direction that goes first changes in every other tick, so that each meets both cuts of the tiling.
+    let first_dir = (scene.tick / 2 % 8) as usize;
+    for index in 0..scene.rules.free_move_rounds * dir_count {
+        let dir = Dir::new(((index + first_dir) & (dir_count - 1)) as u8);
         let ((dx, dy), bids) = (dir.offset(), &bids[dir.index()]);
+        // `row << left >> right` brings each target's bit to its mover's column, and `y + ahead` is the target's padded row.
         let (left, right, ahead) = (u32::from(dx < 0), u32::from(dx > 0), ((1 + dy) as usize).min(2));
         let mut steps = [0; ROWS];
         for y in 0..ROWS {
             steps[y] = bids[y]
                 & waiting[y]
                 & STAYS_INSIDE[ahead][y]
-                & (vacant[y + ahead] & unkept[y + ahead]) << left >> right;
+                & (vacant[y + ahead] & allowed[y + ahead]) << left >> right;
         }
         if dir.is_diagonal() {
-            // Whoever has crossed this diagonal stands beside it.
+            // Whoever has crossed this diagonal has reserved a tile beside it.
             for y in 0..ROWS {
-                steps[y] &= !(taken[y + ahead] | taken[y + 1] << left >> right);
+                steps[y] &= !(reserved[y + ahead] | reserved[y + 1] << left >> right);
             }
         }
         for y in 0..ROWS {
@@ -170,22 +168,22 @@ fn advance(scene: &Scene<'_>, bids: &[Plane; Bid::KINDS], vacant: &mut Padded, t
         }
         for y in 0..ROWS {
             vacant[y + ahead] &= !(steps[y] << right >> left);
-            taken[y + ahead] |= steps[y] << right >> left;
+            reserved[y + ahead] |= steps[y] << right >> left;
         }
     }
-    // One that an earlier block has stopped has yet to meet its foes.
-    let moved: Plane = std::array::from_fn(|y| undecided[y] & !waiting[y]);
-    (moved, if scene.is_mixed { moved.map(|row| !row) } else { waiting })
+    let moved: Bitboard = std::array::from_fn(|y| undecided[y] & !waiting[y]);
+    // In a mixed crowd, a mover that an earlier block has stopped still needs a turn, to meet its blockers.
+    (moved, if scene.crowd.is_mixed { moved.map(|row| !row) } else { waiting })
 }
 
-/// The tiles of a plane, and those around them.
+/// The tiles of a bitboard and the eight around each, even across the borders between the block's chunks.
 #[inline(always)]
-fn widened(plane: &Plane) -> Plane {
-    // Where the left half of each of the block's rows is. The right half is a chunk further on.
+fn dilated(bitboard: &Bitboard) -> Bitboard {
+    // Where the left half of the block's row y is. The right half is a chunk further on.
     let left = |y: usize| y + y / CHUNK_SIDE * CHUNK_SIDE;
     let (mut rows, mut wide) = ([0; 2 * CHUNK_SIDE + 2], [0; ROWS]);
     for y in 0..2 * CHUNK_SIDE {
-        rows[y + 1] = u64::from(plane[left(y)]) | u64::from(plane[left(y) + CHUNK_SIDE]) << CHUNK_SIDE;
+        rows[y + 1] = u64::from(bitboard[left(y)]) | u64::from(bitboard[left(y) + CHUNK_SIDE]) << CHUNK_SIDE;
     }
     for y in 0..2 * CHUNK_SIDE {
         let column = rows[y] | rows[y + 1] | rows[y + 2];

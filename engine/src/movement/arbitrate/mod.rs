@@ -1,14 +1,132 @@
-//! Settles the contests for tiles.
+//! The second stage: settles the contests for tiles, and moves the winners on the occupancy grid.
+//!
+//! Movers take [`turns`], in the [`order`] of their ranks. In its turn an agent takes its best tile, and whoever stands
+//! there must find another, and so on down a chain: that is [`pibt`]. A chain is bounded by space, not by depth, which
+//! lets distant [`blocks`] of the world run at once, with one result for any number of threads. There are two passes:
+//!
+//! 1. The *serial pass* has no bounds. It settles what can reach further than a block's margin: [`links`] and large
+//!    [`bodies`]. If there are few movers it settles all of them, and no block runs.
+//! 2. Each block lets all who need no chain make their [`free_moves`], and then gives the others their turns.
+//!
+//! Which pass an agent is in decides results, as the first goes before the second and knows no free moves.
 
 mod blockers;
-pub(super) mod blocks;
+mod blocks;
 mod bodies;
-mod candidates;
+mod chain;
 mod corridor;
 mod detour;
 mod fast_chain;
-pub(super) mod free_moves;
-pub(super) mod order;
-pub(super) mod pibt;
-pub(super) mod scheduling;
+mod free_moves;
+mod links;
+mod order;
+mod pibt;
+mod reservations;
+mod scheduling;
+mod turns;
 mod yielding;
+
+use std::sync::Mutex;
+
+use throng_jobs::{Executor, Scratch};
+
+use blocks::BlockSchedule;
+use free_moves::FreeMoveScratch;
+use order::{RankedSlot, TurnOrder};
+use pibt::{Arbiter, ArbiterScratch};
+use reservations::ReservationTable;
+pub use scheduling::Scheduling;
+
+use super::proposals::Proposals;
+use super::scene::MovementScene;
+use super::tiling::Tiling;
+use crate::AgentId;
+use crate::agents::occupancy::OccupancyGrid;
+use crate::base::direction::set_bits;
+use crate::base::grid::TileIndex;
+use crate::base::slot::Slot;
+
+/// The working memory of one thread.
+#[derive(Debug, Default)]
+struct PassScratch {
+    order: TurnOrder,
+    free_moves: FreeMoveScratch,
+    arbiter: ArbiterScratch,
+}
+
+/// The working memory of both passes, and what they leave for the commit.
+#[derive(Debug, Default)]
+pub(super) struct Arbitration {
+    mover_count: u32,
+    /// Whether this tick's serial pass has left movers to the blocks.
+    needs_blocks: bool,
+    blocks: BlockSchedule,
+    scratch: Scratch<PassScratch>,
+    landings: Vec<(Slot, TileIndex)>,
+    contacts: Mutex<Vec<(AgentId, AgentId)>>,
+}
+
+impl Arbitration {
+    pub fn set_scheduling(&mut self, scheduling: Scheduling) {
+        self.blocks.scheduling = scheduling;
+    }
+
+    pub fn run_serial_pass(&mut self, scene: MovementScene<'_>, occupancy: &OccupancyGrid, proposals: Proposals<'_>) {
+        self.mover_count = proposals.masks.iter().map(|masks| masks.movers.count_ones()).sum();
+        self.needs_blocks = self.mover_count > scene.rules.one_pass_movers;
+        let movers = proposals.masks.iter().enumerate().flat_map(|(cluster, masks)| {
+            let lanes = if self.needs_blocks { masks.far_reaching } else { masks.movers };
+            set_bits(lanes).map(move |lane| Slot::new(cluster, lane))
+        });
+        self.landings = self.scratch.with(|PassScratch { order, arbiter: scratch, .. }| {
+            order.fill(movers.map(|slot| RankedSlot::new(proposals.rank(slot), slot)));
+            let table = ReservationTable { scene, occupancy, proposals, bounds: None };
+            turns::take_turns(&mut Arbiter { table, scratch }, order, |slot| scene.tile_index(slot));
+            self.contacts.get_mut().expect("a panic ends the tick").append(&mut scratch.contacts);
+            std::mem::take(&mut scratch.landings)
+        });
+        self.landings.sort_unstable();
+    }
+
+    pub fn bin_movers(&mut self, proposals: Proposals<'_>, tiling: Tiling) {
+        self.blocks.clear();
+        if self.needs_blocks {
+            self.blocks.fill(proposals, tiling);
+        }
+    }
+
+    pub fn run_blocks(
+        &mut self,
+        scene: MovementScene<'_>,
+        occupancy: &OccupancyGrid,
+        proposals: Proposals<'_>,
+        executor: &Executor,
+    ) {
+        self.blocks.run(&scene, occupancy, proposals, executor, |block| {
+            self.scratch.with(|PassScratch { order, free_moves, arbiter: scratch }| {
+                free_moves::make_free_moves(&scene, occupancy, proposals, block, free_moves, order);
+                let table = ReservationTable { scene, occupancy, proposals, bounds: Some(block.bounds) };
+                // The bids are in the cache, and the agents' columns are not.
+                turns::take_turns(&mut Arbiter { table, scratch }, order, |slot| block.tile_index(proposals.bid(slot)));
+                if !scratch.contacts.is_empty() {
+                    self.contacts.lock().expect("a panic ends the tick").append(&mut scratch.contacts);
+                }
+            });
+        });
+    }
+
+    /// How many agents contested a step in this tick.
+    pub fn mover_count(&self) -> u32 {
+        self.mover_count
+    }
+
+    /// Where each agent that took a link came out, sorted by slot.
+    pub fn landings(&self) -> &[(Slot, TileIndex)] {
+        &self.landings
+    }
+
+    /// Hands over each agent that was stopped by one whom it may not push, and that one.
+    pub fn drain_contacts(&mut self, into: &mut Vec<(AgentId, AgentId)>) {
+        into.append(self.contacts.get_mut().expect("a panic ends the tick"));
+    }
+}

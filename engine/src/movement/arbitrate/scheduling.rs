@@ -1,4 +1,4 @@
-//! How the blocks of a tick get to the threads.
+//! How the blocks of a tick get to the threads. This only affects speed.
 
 use throng_jobs::Executor;
 use throng_jobs::balance::{
@@ -11,15 +11,16 @@ use crate::Rect;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Scheduling {
-    /// A free thread takes the most pressing block whose neighbours are done.
+    /// Work stealing: a free thread takes the most pressing block whose neighbours are done.
     #[default]
     Stealing,
-    /// The blocks of each colour are dealt out by cost, as a server deals out space, and each thread takes one hand.
+    /// Static partitioning: the blocks of each colour are shared out by cost, as a server shares out space, and each
+    /// thread runs one share.
     Dealt,
 }
 
-/// Calls `run` with each of `blocks`, none of which touch. `describe` gives a block's tiles and its movers.
-pub(crate) fn deal(
+/// Calls `run` with each of `blocks`, none of which touch. `describe` gives a block's tiles and how many movers it has.
+pub(super) fn deal(
     blocks: &[usize],
     executor: &Executor,
     describe: impl Fn(usize) -> (Rect, u32),
@@ -36,7 +37,7 @@ pub(crate) fn deal(
     let plan = CostBalanced::new()
         .plan(&Situation::new(0, &containers, &workers, &Owners::new()).expect("blocks are distinct, and not empty"));
     executor.for_each_index(workers.len(), |worker| {
-        let hand = plan.moves.iter().filter(|dealt| dealt.to == WorkerId::new(worker as u32));
-        hand.for_each(|dealt| run(dealt.container.get() as usize));
+        let share = plan.moves.iter().filter(|dealt| dealt.to == WorkerId::new(worker as u32));
+        share.for_each(|dealt| run(dealt.container.get() as usize));
     });
 }

@@ -1,0 +1,56 @@
+//! What movement tells the rest of the tick.
+//!
+//! The commit runs in parallel, and changes only each agent's own columns. Whatever else follows from a step or a wait
+//! is reported, and dealt with later, on one thread and in the order of ids.
+
+use crate::AgentId;
+use crate::agents::lifecycle::Notice;
+use crate::agents::store::StepTaken;
+use crate::base::grid::TileIndex;
+use crate::base::slot::Slot;
+use crate::congestion::Sampling;
+use crate::routing::RouteKey;
+
+/// What a commit counts and reports.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ReportOptions {
+    pub tick: u64,
+    /// Which agents' traffic is counted, if any is.
+    pub sampling: Option<Sampling>,
+    /// Whether to list each step that was taken.
+    pub moves: bool,
+    /// How long a blocked agent waits before it gives up, if it ever does.
+    pub give_up_ticks: Option<u16>,
+}
+
+/// The outcome of a tick's movement. Its lists are in no particular order.
+#[derive(Debug, Default)]
+pub(crate) struct MovementReport {
+    /// What may change an agent's state.
+    pub notices: Vec<(AgentId, Notice)>,
+    /// Routes that lack a flow cell, and the tiles where they do.
+    pub needs: Vec<(RouteKey, TileIndex)>,
+    /// Empty unless [`ReportOptions::moves`] asks for them.
+    pub steps_taken: Vec<StepTaken>,
+    /// Those who stand before a wall or mark that their route leads through.
+    pub breachers: Vec<Slot>,
+    /// Each agent that was stopped by one whom it may not push, and that one.
+    pub contacts: Vec<(AgentId, AgentId)>,
+    pub move_count: u64,
+    /// Whether anybody is still going somewhere.
+    pub is_lively: bool,
+}
+
+impl MovementReport {
+    /// Adds all of `other`, and leaves it empty.
+    pub(super) fn absorb(&mut self, other: &mut MovementReport) {
+        let MovementReport { notices, needs, steps_taken, breachers, contacts, move_count, is_lively } = other;
+        self.notices.append(notices);
+        self.needs.append(needs);
+        self.steps_taken.append(steps_taken);
+        self.breachers.append(breachers);
+        self.contacts.append(contacts);
+        self.move_count += std::mem::take(move_count);
+        self.is_lively |= std::mem::take(is_lively);
+    }
+}
