@@ -1,15 +1,28 @@
-//! What a field says about one tile: its directions, ranked.
+//! What a flow field says about one tile: its directions, ranked.
 //!
 //! Distances would make an agent read three rows to choose a step. Ranks take one byte with four moves and two with
 //! eight, and are all that arbitration needs.
 
-use throng_shaders::distance::{FloodNode, flow_cell};
+use std::hint::select_unpredictable;
 
-use crate::base::codec::{Decoded, Reader, Writer};
+use throng_shaders::distance::FloodNode;
+use throng_shaders::distance::flow_cell::{self, PackedCells};
+
 use crate::base::direction::{Dir, Dirs, Moves};
 use crate::base::prefetch::prefetch;
 
-/// Its bits are as the distance kernel's [`flow_cell`] describes them.
+/// Two sets of directions, with a bit for each direction. With four moves only the low byte is stored.
+///
+/// ```text
+///  15     12 11       8 7       4 3        0
+/// +---------+----------+---------+----------+
+/// | nearer  | cheapest | nearer  | cheapest |
+/// +---------+----------+---------+----------+
+///       diagonals            straights
+/// ```
+///
+/// A direction in both sets is [best](Self::best), and one that is only the cheapest is [spare](Self::spare). A cell in which
+/// no direction gets nearer is one of the constants. The distance kernel's [`flow_cell`] defines the sets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct FlowCell(pub(super) u16);
 
@@ -26,18 +39,18 @@ impl FlowCell {
         FlowCell(flow_cell::pack(cheapest, nearer))
     }
 
-    /// The hint whose best step is `dir`, and where `also` get nearer too.
+    /// The cell whose best step is `dir`, and where `also` get nearer too.
     pub const fn toward(dir: Dir, also: Dirs) -> FlowCell {
         FlowCell::new(Dirs::only(dir).0 as u32, (Dirs::only(dir).0 | also.0) as u32)
     }
 
-    /// Without what it says of other directions than these moves'.
+    /// Clears the bits of directions that these moves lack.
     #[inline(always)]
     pub fn among(self, moves: Moves) -> FlowCell {
         FlowCell(self.0 & flow_cell::mask(moves == Moves::Eight))
     }
 
-    /// The directions that lie on a cheapest way, or all but.
+    /// The directions that lie on a cheapest way, or on one that is almost as cheap.
     #[inline]
     pub fn best(self) -> Dirs {
         self.cheapest() & self.nearer()
@@ -49,10 +62,10 @@ impl FlowCell {
         Dirs((self.0 >> 4 & 0xF | self.0 >> 8 & 0xF0) as u8)
     }
 
-    /// Of the other directions, those that lose least.
+    /// Of the directions that get no nearer, those that lose least.
     #[inline]
     pub fn spare(self) -> Dirs {
-        std::hint::select_unpredictable(self.nearer().is_empty(), Dirs::NONE, self.cheapest() & !self.nearer())
+        select_unpredictable(self.nearer().is_empty(), Dirs::NONE, self.cheapest() & !self.nearer())
     }
 
     #[inline]
@@ -61,48 +74,29 @@ impl FlowCell {
     }
 }
 
-/// Hints for whole chunks, as tightly as the moves allow.
+/// Pages of flow cells, each for one chunk, packed as tightly as the moves allow.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct FlowPages(pub(super) flow_cell::PackedCells);
-
-/// A hint that has been located and is on its way from memory. With four moves, only the first byte is its own.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct FlowCellRef<'a>(&'a [u8; 2]);
-
-impl FlowCellRef<'_> {
-    pub const NONE: FlowCellRef<'static> = FlowCellRef(&[0; 2]);
-
-    /// The hint is what [`FlowCell::among`] leaves of this.
-    #[inline(always)]
-    pub fn read(self) -> FlowCell {
-        FlowCell(u16::from_le_bytes(*self.0))
-    }
-}
-
-/// The bytes of some [`FlowPages`].
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct FlowBytes<'a>(&'a [u8]);
-
-impl<'a> FlowBytes<'a> {
-    /// `moves` are those of the pages.
-    #[inline(always)]
-    pub fn cell(self, page: usize, local: usize, moves: Moves) -> Option<FlowCellRef<'a>> {
-        let offset = flow_cell::offset(moves == Moves::Eight, page, local);
-        let bytes = self.0.get(offset..offset + 2)?.try_into().ok()?;
-        prefetch(bytes);
-        Some(FlowCellRef(bytes))
-    }
-}
+pub(crate) struct FlowPages(pub(super) PackedCells);
 
 impl FlowPages {
     pub fn with_capacity(moves: Moves, pages: usize) -> FlowPages {
-        FlowPages(flow_cell::PackedCells::with_capacity(moves == Moves::Eight, pages))
+        FlowPages(PackedCells::with_capacity(moves == Moves::Eight, pages))
+    }
+
+    /// The inverse of [`as_bytes`](Self::as_bytes).
+    pub fn from_bytes(moves: Moves, bytes: &[u8]) -> FlowPages {
+        FlowPages(PackedCells::from_bytes(moves == Moves::Eight, bytes))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
     }
 
     pub fn page_bytes(moves: Moves) -> usize {
-        flow_cell::PackedCells::page_bytes(moves == Moves::Eight)
+        PackedCells::page_bytes(moves == Moves::Eight)
     }
 
+    /// `local` is a tile's index within its chunk.
     #[inline(always)]
     pub fn get(&self, page: usize, local: usize) -> FlowCell {
         FlowCell(self.0.get(FloodNode::new(page, local)))
@@ -114,17 +108,36 @@ impl FlowPages {
     }
 
     #[inline(always)]
-    pub fn bytes(&self) -> FlowBytes<'_> {
-        FlowBytes(self.0.padded_bytes())
+    pub fn as_slice(&self) -> FlowPageSlice<'_> {
+        FlowPageSlice(self.0.padded_bytes())
     }
+}
 
-    pub fn write(&self, out: &mut Writer) {
-        out.raw(self.0.as_bytes());
+/// Borrowed [`FlowPages`], with a spare byte at the end so that any cell can be read as two bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct FlowPageSlice<'a>(&'a [u8]);
+
+impl<'a> FlowPageSlice<'a> {
+    /// Finds a cell and starts loading it. `moves` are those of the pages.
+    #[inline(always)]
+    pub fn locate(self, page: usize, local: usize, moves: Moves) -> Option<FlowCellRef<'a>> {
+        let offset = flow_cell::offset(moves == Moves::Eight, page, local);
+        let bytes = self.0.get(offset..offset + 2)?.try_into().ok()?;
+        prefetch(bytes);
+        Some(FlowCellRef(bytes))
     }
+}
 
-    /// Any bytes will do, since a hint is checked against the terrain before each step.
-    pub fn read(input: &mut Reader<'_>, moves: Moves, pages: usize) -> Decoded<FlowPages> {
-        let bytes = input.slice(pages.saturating_mul(FlowPages::page_bytes(moves)))?;
-        Ok(FlowPages(flow_cell::PackedCells::from_bytes(moves == Moves::Eight, bytes)))
+/// A flow cell that has been located, and is on its way from memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FlowCellRef<'a>(&'a [u8; 2]);
+
+impl FlowCellRef<'_> {
+    pub const NONE: FlowCellRef<'static> = FlowCellRef(&[0; 2]);
+
+    /// With four moves the high byte is the next tile's, so pass the result through [`FlowCell::among`].
+    #[inline(always)]
+    pub fn read(self) -> FlowCell {
+        FlowCell(u16::from_le_bytes(*self.0))
     }
 }

@@ -23,7 +23,7 @@ pub struct Goal {
     pub(crate) range: u8,
     pub(crate) flees: bool,
     pub(crate) approaches: bool,
-    /// The destination of the group in which this is one place.
+    /// If this is one member's place in a group, the tile that the group was sent to.
     pub(crate) rally: Option<Tile>,
 }
 
@@ -116,7 +116,7 @@ impl Goal {
         if let Place::Rect(rect) = self.place { Some(rect.low()).filter(|&low| low == rect.high()) } else { None }
     }
 
-    /// Checks all but the leader.
+    /// Checks everything except that the agent to follow exists.
     pub(crate) fn check(&self, grid: &Grid) -> Result<(), Error> {
         let inside = |tile: &Tile| grid.checked_index(tile).map(drop);
         match &self.place {

@@ -1,113 +1,190 @@
-//! Which way to go. No agent stores a path: it asks, each step, for the [`FlowCell`] of its tile.
+//! Which way to go. No agent stores a path: in each step it looks up the [`FlowCell`] of its tile.
 //!
-//! A goal has one [`Route`] for each nav that walks to it. A route answers from the first of three layers that reaches
-//! the tile:
+//! A goal has one [`Route`] for each *nav* (navigation view) that walks to it. A route answers from the first of three
+//! layers that reaches the tile:
 //!
-//! 1. a *near field*, while the goal moves or a crowd settles around it;
-//! 2. its *field*, as wide as its number of walkers pays for: the whole world for a crowd, one chunk under heavy load;
-//! 3. the hierarchy that all routes share: next-hop tables over the gates of an atlas.
+//! 1. its *arrival field*, while the goal moves or a crowd settles around it;
+//! 2. its *flow field*, as wide as its number of walkers pays for: the whole world for a crowd, one chunk under heavy load;
+//! 3. the [`hierarchy`] that all routes share: next-hop tables over the portals between chunks.
 //!
-//! All of these are made on demand by the [`planner`], within a budget, and published at a tick fixed in advance.
+//! All of these are made on demand, within a budget, and published at a tick fixed in advance.
+//!
+//! ```text
+//!  agents, edits --> inbox --> scheduler --> build --> published in a route or the hierarchy --> look_up
+//!     ^                                                                                            |
+//!     +------------------- an agent that gets no usable flow cell requests its route --------------+
+//! ```
+//!
+//! The [`scheduler`] alone decides what is made and when, and owns the state for that. All else is shared by every version
+//! of the rules. A module decides results unless its header says that it does not.
 
-mod atlas;
-mod basin;
-mod camp;
-mod court;
-mod directory;
-mod field;
+mod arrival_field;
+mod build;
+mod exit_portal;
+mod flood_domain;
 mod flow_cell;
+mod flow_field;
 mod goal;
-mod goals;
-mod guide;
-mod job;
-mod planner;
-mod queues;
+mod hierarchy;
+mod inbox;
+mod keys;
+mod look_up;
+mod registry;
 mod route;
-mod saved;
-mod scout;
-mod table;
+mod scheduler;
+mod stored;
 mod target;
 mod validate;
 mod window;
 
+pub(crate) use exit_portal::ExitPortal;
 pub(crate) use flow_cell::{FlowCell, FlowCellRef};
 pub use goal::{Goal, Place};
-pub(crate) use goals::{GoalKey, GoalRegistry};
-pub(crate) use guide::{ExitPortal, Guidance, LocatedCell, WholeFieldView, pack_xy};
-pub(crate) use job::RoutingJobs;
-pub(crate) use planner::SchedulerInputs;
-pub(crate) use queues::RoutingLimits;
-pub(crate) use route::RouteKey;
-pub(crate) use scout::{PREFETCH_BATCH, PendingLookUp};
+pub(crate) use keys::{GoalKey, RouteKey};
+pub(crate) use look_up::{Guidance, LocatedCell, PREFETCH_BATCH, PendingLookUp, WholeFieldView, pack_xy};
+pub(crate) use registry::GoalRegistry;
+pub(crate) use scheduler::{RoutingJobs, RoutingLimits, SchedulerInputs};
 pub(crate) use target::RouteTarget;
 
+use crate::Tile;
+use crate::base::direction::Heading;
 use crate::base::grid::TileIndex;
-use crate::base::hash;
+use crate::rules::RoutingRules;
 use crate::world::nav::{Nav, NavId, Navs, Update};
-use atlas::AtlasUpkeep;
-use directory::Directory;
-use queues::Queues;
+use hierarchy::Hierarchy;
+use inbox::{RouteRequest, SchedulerInbox};
+use look_up::SectorView;
+use route::Route;
+use scheduler::RouteScheduler;
 
+/// All state of routing but its pending jobs. Those are apart, so that they can run while agents read the rest.
 #[derive(Clone, Debug)]
 pub(crate) struct Routing {
     pub goals: GoalRegistry,
-    /// By nav.
-    atlases: Vec<AtlasUpkeep>,
-    directory: Directory,
-    queues: Queues,
-    /// Routes that had no usable hint for an agent, and where.
-    needs: Vec<(RouteKey, TileIndex)>,
+    hierarchy: Hierarchy,
+    inbox: SchedulerInbox,
+    scheduler: RouteScheduler,
 }
 
+/// The stages of the tick.
 impl Routing {
     pub fn new(limits: RoutingLimits) -> Routing {
-        let (goals, atlases, directory, needs) = Default::default();
-        Routing { goals, atlases, directory, queues: Queues::new(limits), needs }
+        Routing {
+            goals: GoalRegistry::default(),
+            hierarchy: Hierarchy::default(),
+            inbox: SchedulerInbox::default(),
+            scheduler: RouteScheduler::new(limits),
+        }
     }
 
-    /// Asks for whatever an agent on `tile_index` lacks to follow `route`.
-    pub fn request_route(&mut self, route: RouteKey, tile_index: TileIndex) {
-        self.needs.push((route, tile_index));
+    /// Drops the goals and routes that nobody holds, and now and then such tables, portal graphs and navs.
+    pub fn drop_unreferenced(&mut self, jobs: &mut RoutingJobs, navs: &mut Navs, rules: &RoutingRules, tick: u64) {
+        self.goals.drop_unreferenced(|route| {
+            self.hierarchy.tables.release(route.table);
+            navs.release(route.nav);
+        });
+        if tick.is_multiple_of(rules.sweep_ticks) {
+            self.hierarchy.tables.drop_unreferenced();
+            navs.drop_unused(|nav| {
+                self.hierarchy.drop_graph(nav);
+                self.scheduler.forget_nav(nav, jobs);
+            });
+        }
     }
 
-    /// Sorts needs, and keeps the first for each route in each chunk.
-    pub fn dedup_requests(needs: &mut Vec<(RouteKey, TileIndex)>) {
-        needs.sort_unstable();
-        needs.dedup_by_key(|(route, tile_index)| (*route, tile_index.chunk()));
+    /// Publishes the fields, tables and portal graphs that are due, and starts those that are wanted and paid for. Small
+    /// and urgent ones are published at once.
+    pub fn schedule_and_publish(&mut self, jobs: &mut RoutingJobs, navs: &Navs, inputs: SchedulerInputs<'_>) {
+        let Routing { goals, hierarchy, inbox, scheduler } = self;
+        scheduler::run(scheduler, inbox, goals, hierarchy, jobs, navs, inputs);
     }
 
     /// Hashes the schedule. What is published shows in the steps that agents take.
     pub fn hash(&self, jobs: &RoutingJobs) -> u64 {
-        let waiting = self.queues.waiting.each_ref().map(|queue| (queue.len(), queue.front()));
-        let counts =
-            (self.goals.routes.len(), self.directory.listings.len(), self.queues.limits, self.queues.debts, waiting);
-        hash::words(jobs.iter().map(|(due, job)| hash::encoded(&(due, job.charge))).chain([hash::encoded(&counts)]))
+        self.scheduler.hash(jobs, self.goals.routes.len(), self.hierarchy.tables.entries.len())
+    }
+}
+
+/// Changes of which the scheduler must hear.
+impl Routing {
+    /// Asks for whatever an agent on `tile_index` lacks to follow `route`.
+    pub fn request_route(&mut self, route: RouteKey, tile_index: TileIndex) {
+        self.inbox.requests.push((route, tile_index));
+    }
+
+    /// Sorts requests, and keeps the first for each route in each chunk.
+    pub fn dedup_requests(requests: &mut Vec<RouteRequest>) {
+        inbox::dedup_requests(requests);
     }
 
     /// Changes how many agents steer by a route, and how many of those have settled.
     pub fn count_followers(&mut self, route: RouteKey, walkers: i32, settled: i32) {
-        self.goals.count(route, walkers, settled);
+        let goal = self.goals.count_followers(route, walkers, settled);
+        if settled != 0 || self.goals.is_crowded(goal) {
+            self.inbox.note_crowd_change(self.goals.routes_to(goal));
+        }
     }
 
     /// Lets the walkers of a route's goal settle beside it, as if they were many.
     pub fn contest_goal(&mut self, route: RouteKey) {
-        self.goals.contest(route);
+        let goal = self.goals[route].goal;
+        self.goals.contest(goal);
+        self.inbox.note_crowd_change(self.goals.routes_to(goal));
     }
 
     /// Brings the routes of the goals that changed up to date. Returns those goals, sorted, but for any that only a handle
     /// holds.
     pub fn apply_goal_changes(&mut self, navs: &Navs) -> Vec<GoalKey> {
-        self.goals.aim(navs)
+        self.goals.apply_changes(navs, |route| self.inbox.moved_targets.push(route))
     }
 
-    /// Catches up with a change of a nav, and says whether any route can now be reached from other components.
+    /// Catches up with a change of a nav, and says whether any target can now be reached from other components.
     pub fn note_nav_update(&mut self, id: NavId, nav: &Nav, update: &Update) -> bool {
-        if let Some(upkeep) = self.atlases.get_mut(id.index()).filter(|upkeep| upkeep.is_wanted) {
-            upkeep.dirty.extend(&update.chunks);
-        }
-        self.goals.survey(id, nav, update)
+        self.inbox.edited_chunks.push((id, update.chunks.clone()));
+        self.goals.apply_nav_update(id, nav, update, |route| self.inbox.dirty_arrival_fields.push(route))
+    }
+}
+
+/// Reading what is published. [`mod@look_up`] says how these fit together.
+impl Routing {
+    /// See [`look_up::by_exit_portal`].
+    #[inline]
+    pub fn follow_exit_portal(
+        &self,
+        nav: NavId,
+        exit_portal: ExitPortal,
+        tile_index: TileIndex,
+    ) -> Option<Guidance<'static>> {
+        look_up::by_exit_portal(&self.hierarchy, nav, exit_portal, tile_index)
     }
 
+    /// See [`look_up::by_route`].
+    #[inline]
+    pub fn look_up<'a>(
+        &'a self,
+        route: &'a Route,
+        exit_portal: ExitPortal,
+        tile_index: TileIndex,
+        tile: Tile,
+        heading: Heading,
+    ) -> Guidance<'a> {
+        look_up::by_route(&self.hierarchy, route, exit_portal, tile_index, tile, heading)
+    }
+
+    /// None until the nav has a portal graph.
+    #[inline]
+    pub fn sector_view(&self, nav: NavId, chunk: usize) -> Option<SectorView<'_>> {
+        self.hierarchy.graph(nav).map(|graph| SectorView::new(graph, chunk))
+    }
+
+    /// Starts loading what these calls of [`look_up`](Self::look_up) will read.
+    pub fn prefetch_look_ups(&self, pending: impl Iterator<Item = PendingLookUp>) {
+        look_up::prefetch_batch(&self.goals, &self.hierarchy, pending);
+    }
+}
+
+/// Checks, which decide no result.
+impl Routing {
     /// Checks the counts of goals, routes and tables against their holders.
     ///
     /// `goals` and `routes` name a key once for each reference from outside routing: an agent's or a waypoint's. `followers`
@@ -121,7 +198,7 @@ impl Routing {
         validate::goals(&self.goals, goals)?;
         validate::routes(&self.goals, routes)?;
         validate::followers(&self.goals, followers)?;
-        validate::tables(&self.goals, &self.directory)
+        validate::tables(&self.goals, &self.hierarchy.tables)
     }
 
     /// Names a nav once for each reference that routing holds to it.

@@ -1,40 +1,23 @@
-//! The way to one goal on one nav.
+//! The way to one goal on one nav, which all agents with both share.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::directory::TableKey;
-use super::field::Field;
-use super::goals::GoalKey;
-use super::queues::Turn;
+use super::exit_portal::ExitPortal;
+use super::flow_cell::FlowCell;
+use super::flow_field::PublishedField;
+use super::keys::{GoalKey, TableKey};
 use super::target::RouteTarget;
-use super::window::Window;
-use crate::Rect;
-use crate::base::cow::key;
-use crate::base::grid::TileIndex;
+use crate::base::grid::{Grid, SIDE, TileIndex};
 use crate::world::nav::{Component, Nav, NavId, Navs};
+use crate::{Rect, Tile};
 
-key!(pub(crate) RouteKey, RouteTag);
-
-/// The most chunks of field that one walker pays for, however idle the planner is.
-const CHUNKS_PER_WALKER: usize = 81;
-
-/// The versions of what a field was made from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Vintage {
-    pub nav: u64,
-    pub target: u64,
-    pub prices: u64,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Published {
-    pub field: Field,
-    pub vintage: Vintage,
-    /// The target's bounds at the time.
-    pub ends: Rect,
+/// Which of a route's two fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FieldKind {
+    Flow,
+    Arrival,
 }
 
 #[derive(Clone, Debug)]
@@ -42,22 +25,20 @@ pub(crate) struct Route {
     pub goal: GoalKey,
     pub nav: NavId,
     pub target: RouteTarget,
+    /// Counts the ticks in which the target changed.
     pub(super) target_version: u64,
     /// The components from which the target can be reached, sorted.
     pub(super) sources: SmallVec<[Component; 2]>,
-    pub(super) holds: u32,
-    /// The agents that steer by this route, and how many of them have come to rest.
+    pub(super) reference_count: u32,
+    /// The agents that steer by this route, and how many of them have settled.
     pub(super) walkers: u32,
     pub(super) settled: u32,
-    pub(super) near: Option<Arc<Published>>,
-    pub(super) field: Option<Arc<Published>>,
-    pub(super) near_turn: Turn,
-    pub(super) field_turn: Turn,
-    /// The tile of the target that the hierarchy leads to.
+    pub(super) arrival_field: Option<Arc<PublishedField>>,
+    pub(super) flow_field: Option<Arc<PublishedField>>,
+    /// The one tile of the target that the hierarchy leads to.
     pub(super) focus: Option<TileIndex>,
+    /// The finest of the tables that lead to the focus.
     pub(super) table: Option<TableKey>,
-    /// The hierarchy has failed a walker, whose part of the target lies apart from the focus.
-    pub(super) needs_whole_world: bool,
 }
 
 impl Route {
@@ -65,19 +46,16 @@ impl Route {
         Route {
             goal,
             nav: id,
-            sources: sources(&target, nav),
+            sources: target.sources(nav),
             target,
             target_version: 0,
-            holds: 0,
+            reference_count: 0,
             walkers: 0,
             settled: 0,
-            near: None,
-            field: None,
-            near_turn: Turn::default(),
-            field_turn: Turn::default(),
+            arrival_field: None,
+            flow_field: None,
             focus: None,
             table: None,
-            needs_whole_world: false,
         }
     }
 
@@ -89,52 +67,59 @@ impl Route {
             || self.target.contains(nav.grid.tile(tile_index))
     }
 
-    /// Finds out anew from where the target can be reached.
-    pub(super) fn survey(&self, nav: &Nav) -> SmallVec<[Component; 2]> {
-        sources(&self.target, nav)
+    /// False only if a look-up on `tile` does not give [`FlowCell::END`].
+    #[inline]
+    pub fn may_end_on(&self, tile: Tile) -> bool {
+        self.arrival_field.is_some() || self.target.may_lie_in(Rect::new(tile, tile))
     }
 
+    /// The way from a tile to the nearest vacancy of the arrival field. `tile_index` and `tile` are the same place.
+    pub fn toward_vacancy(&self, tile_index: TileIndex, tile: Tile) -> FlowCell {
+        self.arrival_field.as_ref().map_or(FlowCell::NONE, |arrival| arrival.field.flow_cell(tile_index, tile))
+    }
+
+    /// What becomes of the exit portal of an agent on `tile_index` when the target has moved. The agent keeps it only while
+    /// the target is still in the chunk that the hierarchy leads to.
+    pub fn revise_exit_portal(&self, exit_portal: ExitPortal, grid: &Grid, tile_index: TileIndex) -> ExitPortal {
+        let has_stayed = self.focus.is_some_and(|focus| self.target.bounds.overlaps(grid.chunk_bounds(focus.chunk())));
+        // The arrival field of a target that moves reaches about a chunk.
+        if has_stayed { self.check_if_near(exit_portal, grid, tile_index, SIDE) } else { ExitPortal::NONE }
+    }
+
+    /// Makes an agent check its route in each step if the target may lie within `tiles` of its chunk. Otherwise it could
+    /// walk over the target on its way to the portal.
+    #[inline]
+    pub(super) fn check_if_near(
+        &self,
+        exit_portal: ExitPortal,
+        grid: &Grid,
+        tile_index: TileIndex,
+        tiles: i32,
+    ) -> ExitPortal {
+        let is_near = self.target.may_lie_in(grid.chunk_bounds(tile_index.chunk()).widened(tiles));
+        if is_near { exit_portal.with_route_check() } else { exit_portal }
+    }
+
+    /// Whether any walker has yet to settle.
     pub(super) fn has_movers(&self) -> bool {
         self.walkers > self.settled
     }
 
-    /// Whether the field was made for the terrain and the target as they are.
-    pub(super) fn is_field_current(&self, nav: &Nav) -> bool {
-        self.field
-            .as_ref()
-            .is_some_and(|made| (made.vintage.nav, made.vintage.target) == (nav.version, self.target_version))
+    /// Whether the flow field was made for the terrain and the target as they are. Its prices may be old.
+    pub(super) fn is_flow_field_current(&self, nav: &Nav) -> bool {
+        let versions = self.flow_field.as_ref().map(|published| published.versions);
+        versions.is_some_and(|versions| (versions.nav, versions.target) == (nav.version, self.target_version))
     }
 
-    /// Keeps the focus if it still serves, or moves it to the target's tile nearest to `from`, reachable if any is.
+    /// Keeps the focus if it is still an open tile of the target. Otherwise moves it to the one nearest to `from`, and
+    /// prefers those that can be reached from there.
     pub(super) fn refocus(&mut self, nav: &Nav, from: TileIndex) {
         if self.focus.is_some_and(|focus| nav.is_open(focus) && self.target.contains(nav.grid.tile(focus))) {
             return;
         }
-        let (tile, reached) = (nav.grid.tile(from), nav.component(from).map(|at| nav.regions.reached_from(at)));
-        let is_reached =
-            |tile_index| reached.as_ref().zip(nav.component(tile_index)).is_some_and(|(all, one)| all.contains(&one));
-        let tile_indices = self.target.tile_indices(nav, nav.grid.bounds);
-        self.focus = tile_indices
-            .min_by_key(|&tile_index| (!is_reached(tile_index), nav.grid.tile(tile_index).distance_squared(tile)));
+        let (start, reached) = (nav.grid.tile(from), nav.component(from).map(|at| nav.regions.reached_from(at)));
+        let is_reached = |end| reached.as_ref().zip(nav.component(end)).is_some_and(|(all, one)| all.contains(&one));
+        let ends = self.target.open_tiles(nav, nav.grid.bounds);
+        self.focus = ends.min_by_key(|&end| (!is_reached(end), nav.grid.tile(end).distance_squared(start)));
     }
-
-    /// The window that the field should have, if the route's share of the memory is `share` chunks.
-    pub(super) fn window(&self, nav: &Nav, share: usize) -> Window {
-        let grid = &nav.grid;
-        let paid_for = share.min(CHUNKS_PER_WALKER * self.walkers as usize);
-        if self.needs_whole_world || grid.chunk_count() <= paid_for {
-            return Window::whole(grid);
-        }
-        let mut core = self.target.bounds;
-        if let Some(focus) = self.focus.filter(|_| Window::around(grid, core, 0).len() > share.max(4)) {
-            core = grid.chunk_bounds(focus.chunk());
-        }
-        // The whole world is not paid for, so this ends.
-        let radius = (1..).take_while(|&radius| Window::around(grid, core, radius).len() <= paid_for).count();
-        Window::around(grid, core, radius as u32)
-    }
-}
-
-fn sources(target: &RouteTarget, nav: &Nav) -> SmallVec<[Component; 2]> {
-    nav.regions.reaching(target.tile_indices(nav, nav.grid.bounds).filter_map(|tile_index| nav.component(tile_index)))
 }

@@ -1,28 +1,29 @@
-//! The tiles on which a body of one size has reached a goal.
+//! The tiles on which a body of one size has reached a goal: the goal's *target* for that size.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::base::direction::Dirs;
 use crate::base::grid::{CHUNK_TILES, Grid, TileIndex};
-use crate::world::nav::Nav;
+use crate::world::nav::{Component, Nav};
 use crate::{Goal, Place, Rect, Tile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct RouteTarget {
-    /// Holds every tile of [`RouteTarget::tile_indices`].
+    /// Holds every tile of [`RouteTarget::open_tiles`].
     pub bounds: Rect,
-    zone: Zone,
+    zone: TargetZone,
     /// The target is everything outside the zone.
     pub flees: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Zone {
-    /// The tiles within `range` of `core`. A hollow one leaves out the core, which a leader fills.
+enum TargetZone {
+    /// The tiles within `range` of `core`. A hollow zone leaves out the core, which is the body of the agent followed.
     Round { core: Rect, range: u8, is_hollow: bool },
     /// Sorted.
     Set(Arc<[Tile]>),
@@ -36,7 +37,7 @@ impl RouteTarget {
         let overhang = if range > 0 || flees { i32::from(body_size) - 1 } else { 0 };
         let round = |core: Rect, is_hollow| {
             let core = Rect::new(core.low().offset(-overhang, -overhang), core.high());
-            (Zone::Round { core, range, is_hollow }, core.widened(range.into()).clamped(grid.bounds))
+            (TargetZone::Round { core, range, is_hollow }, core.widened(range.into()).clamped(grid.bounds))
         };
         let (zone, bounds) = match &goal.place {
             Place::Rect(rect) => round(*rect, false),
@@ -47,7 +48,7 @@ impl RouteTarget {
                 let mut tiles: Vec<Tile> = tiles.collect::<FxHashSet<_>>().into_iter().collect();
                 tiles.sort_unstable();
                 let bounds = tiles.iter().fold(Rect::new(tiles[0], tiles[0]), |bounds, &tile| bounds.including(tile));
-                (Zone::Set(tiles.into()), bounds)
+                (TargetZone::Set(tiles.into()), bounds)
             }
         };
         RouteTarget { bounds: bounds.widened(flees.into()).clamped(grid.bounds), zone, flees }
@@ -58,9 +59,9 @@ impl RouteTarget {
         (self.bounds.contains(tile) && self.zone.contains(tile)) != self.flees
     }
 
-    /// Whether the bounds say all about where the target is.
+    /// Whether the target keeps its shape when it moves, so that its bounds tell how far it has moved.
     pub fn is_round(&self) -> bool {
-        matches!(self.zone, Zone::Round { .. })
+        matches!(self.zone, TargetZone::Round { .. })
     }
 
     /// False only if no tile of `area` is in the target.
@@ -70,9 +71,9 @@ impl RouteTarget {
     }
 
     /// The tiles within `area` that routes lead to. For those who flee, these are the rim around the zone.
-    pub fn tiles_in(&self, area: Rect) -> impl Iterator<Item = Tile> {
+    fn tiles_in(&self, area: Rect) -> impl Iterator<Item = Tile> {
         let (listed, scanned) = match &self.zone {
-            Zone::Set(tiles) if !self.flees => (&tiles[..], None),
+            TargetZone::Set(tiles) if !self.flees => (&tiles[..], None),
             _ => (&[][..], Some(self.bounds.clamped(area))),
         };
         let is_beside_zone = |tile: Tile| {
@@ -84,25 +85,29 @@ impl RouteTarget {
     }
 
     /// Those of [`RouteTarget::tiles_in`] that routes may end on.
-    pub fn tile_indices(&self, nav: &Nav, area: Rect) -> impl Iterator<Item = TileIndex> {
+    pub fn open_tiles(&self, nav: &Nav, area: Rect) -> impl Iterator<Item = TileIndex> {
         self.tiles_in(area).filter_map(|tile| nav.grid.index_of(tile)).filter(|&tile_index| nav.is_open(tile_index))
+    }
+
+    /// The components from which the target can be reached, sorted.
+    pub(super) fn sources(&self, nav: &Nav) -> SmallVec<[Component; 2]> {
+        nav.regions.reaching(self.open_tiles(nav, nav.grid.bounds).filter_map(|tile_index| nav.component(tile_index)))
     }
 
     /// Of the tiles that a body on `from` can get to and stand on, those nearest to the goal in a straight line.
     pub fn nearest_reachable(&self, nav: &Nav, from: TileIndex) -> Vec<Tile> {
         let Some(start) = nav.component(from) else { return Vec::new() };
         let (grid, reached) = (&nav.grid, nav.regions.reached_from(start));
+        let is_reached = |&tile_index: &TileIndex| {
+            nav.stands(tile_index) && nav.component(tile_index).is_some_and(|it| reached.contains(&it))
+        };
+        // Branch and bound: the chunks are tried nearest first, until none can hold a nearer tile.
         let by_bound = |chunk| Reverse((self.least_remoteness(grid.chunk_bounds(chunk)), chunk));
         let mut chunks: BinaryHeap<_> = (0..grid.chunk_count()).map(by_bound).collect();
         let (mut least, mut nearest) = (u64::MAX, Vec::new());
         while let Some(Reverse((_, chunk))) = chunks.pop().filter(|&Reverse((bound, _))| bound <= least) {
-            let tile_indices = (0..CHUNK_TILES)
-                .map(|local| TileIndex::new(chunk, local))
-                .filter(|tile_index| tile_index.is_in(&nav.chunk(chunk).stands));
-            for tile in tile_indices
-                .filter(|&tile_index| nav.component(tile_index).is_some_and(|it| reached.contains(&it)))
-                .map(|tile_index| grid.tile(tile_index))
-            {
+            let tiles = (0..CHUNK_TILES).map(|local| TileIndex::new(chunk, local));
+            for tile in tiles.filter(is_reached).map(|tile_index| grid.tile(tile_index)) {
                 let remoteness = self.remoteness(tile);
                 if remoteness < least {
                     (least, nearest) = (remoteness, vec![tile]);
@@ -114,11 +119,12 @@ impl RouteTarget {
         nearest
     }
 
-    /// The squared distance from `tile` to the goal in a straight line, in a form that is least for the nearest tile.
+    /// The squared distance from `tile` to the goal in a straight line. For those who flee it is reversed, so that
+    /// the least is always the best.
     fn remoteness(&self, tile: Tile) -> u64 {
         let squared = match &self.zone {
-            Zone::Round { core, .. } => core.nearest_to(tile).distance_squared(tile),
-            Zone::Set(tiles) => tiles.iter().map(|other| other.distance_squared(tile)).min().unwrap_or(0),
+            TargetZone::Round { core, .. } => core.nearest_to(tile).distance_squared(tile),
+            TargetZone::Set(tiles) => tiles.iter().map(|other| other.distance_squared(tile)).min().unwrap_or(0),
         };
         if self.flees { u64::MAX - squared } else { squared }
     }
@@ -130,17 +136,18 @@ impl RouteTarget {
     }
 }
 
-impl Zone {
+impl TargetZone {
     #[inline]
     fn contains(&self, tile: Tile) -> bool {
         match *self {
-            Zone::Round { core, range, is_hollow } => {
+            TargetZone::Round { core, range, is_hollow } => {
                 let (nearest, range) = (core.nearest_to(tile), u64::from(range));
+                // Distances are rounded to whole tiles, and (range + ½)² is range² + range + ¼.
                 nearest.z == tile.z
                     && nearest.distance_squared(tile) <= range * range + range
                     && !(is_hollow && nearest == tile)
             }
-            Zone::Set(ref tiles) => tiles.binary_search(&tile).is_ok(),
+            TargetZone::Set(ref tiles) => tiles.binary_search(&tile).is_ok(),
         }
     }
 }

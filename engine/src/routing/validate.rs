@@ -3,22 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
-use super::directory::Directory;
-use super::goals::{GoalKey, GoalRegistry};
-use super::route::RouteKey;
+use super::hierarchy::TableCache;
+use super::keys::{GoalKey, RouteKey};
+use super::registry::GoalRegistry;
 
 pub(super) fn goals(registry: &GoalRegistry, held: impl IntoIterator<Item = GoalKey>) -> Result<(), String> {
     let by_handles = registry.handles.unordered().map(|(_, &key)| key);
     let by_routes = registry.routes.iter().map(|(_, route)| route.goal);
-    let counts = || registry.entries.iter().map(|(key, entry)| (key, entry.holds));
+    let counts = || registry.entries.iter().map(|(key, entry)| (key, entry.reference_count));
     compare("references to the goal", counts(), held.into_iter().chain(by_handles).chain(by_routes))?;
-    check_for_leaks("goal", counts(), &registry.loose_goals)
+    check_for_leaks("goal", counts(), &registry.unreferenced_goals)
 }
 
 pub(super) fn routes(registry: &GoalRegistry, held: impl IntoIterator<Item = RouteKey>) -> Result<(), String> {
-    let counts = || registry.routes.iter().map(|(key, route)| (key, route.holds));
+    let counts = || registry.routes.iter().map(|(key, route)| (key, route.reference_count));
     compare("references to the route", counts(), held)?;
-    check_for_leaks("route", counts(), &registry.loose_routes)
+    check_for_leaks("route", counts(), &registry.unreferenced_routes)
 }
 
 pub(super) fn followers(
@@ -37,10 +37,10 @@ pub(super) fn followers(
     Ok(())
 }
 
-pub(super) fn tables(registry: &GoalRegistry, tables: &Directory) -> Result<(), String> {
+pub(super) fn tables(registry: &GoalRegistry, tables: &TableCache) -> Result<(), String> {
     let by_routes = registry.routes.iter().filter_map(|(_, route)| route.table);
-    let by_children = tables.listings.iter().filter_map(|(_, entry)| entry.parent);
-    let counts = tables.listings.iter().map(|(key, entry)| (key, entry.holds));
+    let by_children = tables.entries.iter().filter_map(|(_, entry)| entry.parent);
+    let counts = tables.entries.iter().map(|(key, entry)| (key, entry.reference_count));
     compare("references to the table", counts, by_routes.chain(by_children))
 }
 
@@ -65,7 +65,7 @@ fn compare<K: Copy + Debug + Ord>(
         .map_or(Ok(()), |(key, count)| Err(format!("there are {count} {what} {key:?}, which is gone")))
 }
 
-/// Requires whatever has no references to be listed for the next sweep.
+/// Requires whatever has no references to be listed for dropping.
 fn check_for_leaks<K: Copy + Debug + Ord>(
     what: &str,
     mut counts: impl Iterator<Item = (K, u32)>,
@@ -74,4 +74,28 @@ fn check_for_leaks<K: Copy + Debug + Ord>(
     let listed: BTreeSet<K> = unreferenced.iter().copied().collect();
     let leak = counts.find(|(key, count)| *count == 0 && !listed.contains(key));
     leak.map_or(Ok(()), |(key, _)| Err(format!("the {what} {key:?} has no references, and will never be dropped")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Goal, Rect};
+
+    #[test]
+    fn wrong_counts_and_leaks_are_found() {
+        let mut registry = GoalRegistry::default();
+        let key = registry.intern(&Goal::tile((1, 2)), Rect::default());
+        assert_eq!(goals(&registry, []), Ok(()));
+        registry.retain(key);
+        assert_eq!(goals(&registry, [key]), Ok(()));
+        assert!(goals(&registry, []).is_err() && goals(&registry, [key, key]).is_err());
+
+        registry.release(key);
+        let mut leaky = registry.clone();
+        leaky.unreferenced_goals.clear();
+        assert!(goals(&leaky, []).unwrap_err().contains("never be dropped"));
+
+        registry.drop_unreferenced(drop);
+        assert!(goals(&registry, [key]).unwrap_err().contains("is gone"));
+    }
 }

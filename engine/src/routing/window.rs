@@ -1,33 +1,31 @@
 //! The box of chunks that a field or a table covers.
 
-use serde::{Deserialize, Serialize};
-
 use crate::base::grid::{Grid, SIDE, chunk_position};
 use crate::{Rect, Tile};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Window {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ChunkWindow {
     /// The first chunk's column, row and layer, and how many there are of each.
-    low: [u16; 3],
-    size: [u16; 3],
+    pub low: [u16; 3],
+    pub size: [u16; 3],
 }
 
-impl Window {
-    pub fn whole(grid: &Grid) -> Window {
-        Window::around(grid, grid.bounds, 0)
+impl ChunkWindow {
+    pub fn whole(grid: &Grid) -> ChunkWindow {
+        ChunkWindow::around(grid, grid.bounds, 0)
     }
 
     /// The chunks that hold `area`, and `radius` more in every direction, layers included.
-    pub fn around(grid: &Grid, area: Rect, radius: u32) -> Window {
+    pub fn around(grid: &Grid, area: Rect, radius: u32) -> ChunkWindow {
         let grow = |tile: Tile, by: i32| Tile::new(tile.x + by * SIDE, tile.y + by * SIDE, tile.z + by);
         let area = Rect::new(grow(area.low(), -(radius as i32)), grow(area.high(), radius as i32)).clamped(grid.bounds);
         let [low, high] = [area.low(), area.high()].map(chunk_position).map(|at| [at.x, at.y, at.z].map(|n| n as u16));
-        Window { low, size: std::array::from_fn(|axis| high[axis] - low[axis] + 1) }
+        ChunkWindow { low, size: std::array::from_fn(|axis| high[axis] - low[axis] + 1) }
     }
 
     /// Whether a window that was read from a file lies in the world.
     pub fn is_in(&self, grid: &Grid) -> bool {
-        let world = Window::whole(grid).size;
+        let world = ChunkWindow::whole(grid).size;
         (0..3).all(|axis| self.size[axis] > 0 && self.size[axis] <= world[axis].saturating_sub(self.low[axis]))
     }
 
@@ -41,7 +39,7 @@ impl Window {
         Rect::new((x * SIDE, y * SIDE, z), ((x + width) * SIDE - 1, (y + height) * SIDE - 1, z + depth - 1))
     }
 
-    /// The window's chunks, in the order of [`Window::index`].
+    /// The window's chunks, in the order of [`ChunkWindow::index`].
     pub fn chunks(&self, grid: &Grid) -> impl Iterator<Item = usize> + Clone {
         grid.chunks_in(self.area())
     }

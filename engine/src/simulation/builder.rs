@@ -215,7 +215,7 @@ impl Builder<'_> {
         Builder { route_budget: Some(chunks_per_tick), ..self }
     }
 
-    /// Caps the memory of direction fields, beyond the chunks that hold their goals. The default is 128 MiB.
+    /// Caps the memory of flow fields, beyond the chunks that hold their goals. The default is 128 MiB.
     ///
     /// Under less, fields cover less, and agents follow the shared hierarchy for more of their way.
     pub fn route_memory(self, bytes: u64) -> Self {

@@ -33,7 +33,8 @@ impl Simulation {
     pub(crate) fn open_goal(&self, agent: AgentId) -> Result<Option<Destination>, Error> {
         let record = self.state.crowd.get(agent)?;
         let goal = record.goal().filter(|_| !record.flags().is_done());
-        Ok(goal.map(|goal| self.state.routing.goals.destination(goal)))
+        let goals = &self.state.routing.goals;
+        Ok(goal.map(|key| goals.handle_of(key).map_or_else(|| goals.goal(key).clone().into(), Destination::Shared)))
     }
 
     /// The [last tile](Self::last_tile) of an agent, unless it is parked just as it was spawned.

@@ -112,6 +112,11 @@ impl<Tag: Copy, V: Clone> Slab<Tag, V> {
         out.put(&*self.vacant);
     }
 
+    pub fn write_with_keys(&self, out: &mut Writer, mut write: impl FnMut(Key<Tag>, &V, &mut Writer)) {
+        let mut keys = self.iter().map(|(key, _)| key);
+        self.write(out, |value, out| write(keys.next().expect("each value has a key"), value, out));
+    }
+
     pub fn read<'a>(input: &mut Reader<'a>, mut read: impl FnMut(&mut Reader<'a>) -> Decoded<V>) -> Decoded<Self> {
         let (mut slab, mut empty) = (Slab::default(), Vec::new());
         input.each(|input| {

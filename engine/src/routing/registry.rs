@@ -1,21 +1,29 @@
-//! Every goal and route in use, shared by counting those who hold them.
+//! Every goal and route in use, shared by reference counts.
+//!
+//! ```text
+//!  handle, waypoint, agent --> goal <-- route --> nav
+//!                      |                 ^  |
+//!                      +-----------------+  +--> table
+//! ```
+//!
+//! An arrow is a counted reference. What loses its last one stays until [`GoalRegistry::drop_unreferenced`], since it is
+//! often wanted again at once.
 
 use std::collections::BTreeSet;
 use std::ops::{Index, RangeInclusive};
 
 use smallvec::SmallVec;
 
-use super::route::{Route, RouteKey, RouteTag};
+use super::keys::{GoalKey, GoalTag, RouteKey, RouteTag};
+use super::route::Route;
 use super::target::RouteTarget;
-use crate::base::cow::{Key, Shared, SharedMap, Slab, key};
+use crate::base::cow::{Key, Shared, SharedMap, Slab};
 use crate::base::hash;
 use crate::world::nav::{Nav, NavId, Navs, Update};
-use crate::{AgentId, Destination, Error, Goal, GoalId, Rect};
-
-key!(pub(crate) GoalKey, GoalTag);
+use crate::{AgentId, Error, Goal, GoalId, Rect};
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct GoalEntry {
     pub goal: Goal,
     /// Without one, the goal is shared by all who were ordered to an equal one.
     pub handle: Option<GoalId>,
@@ -25,26 +33,26 @@ pub(super) struct Entry {
     pub is_contested: bool,
     /// Sorted.
     routes: SmallVec<[RouteKey; 1]>,
-    /// One for the handle, and one for each order and route.
-    pub holds: u32,
+    /// One for the handle, and one for each agent, waypoint and route.
+    pub reference_count: u32,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GoalRegistry {
-    pub(super) entries: Slab<GoalTag, Entry>,
-    pub(super) by_shape: SharedMap<Goal, GoalKey>,
+    pub(super) entries: Slab<GoalTag, GoalEntry>,
+    /// The goals without a handle.
+    pub(super) interned: SharedMap<Goal, GoalKey>,
     pub(super) handles: SharedMap<GoalId, GoalKey>,
     pub(super) next_handle: u32,
+    /// The goals that follow an agent, by that agent.
     following: Shared<BTreeSet<(AgentId, GoalKey)>>,
     pub(super) routes: Slab<RouteTag, Route>,
+    /// The sum of all routes' walkers.
     pub(super) walker_count: usize,
-    /// Routes whose target changed in this tick, and routes whose crowd did, for the planner.
-    pub(super) moved: Vec<RouteKey>,
-    pub(super) stirred: Vec<RouteKey>,
-    /// What may have lost its last holder. It stays until [`GoalRegistry::sweep`], since it is often wanted again at once.
-    pub(super) loose_goals: Vec<GoalKey>,
-    pub(super) loose_routes: Vec<RouteKey>,
-    /// Goals that changed since their routes were last aimed.
+    /// What has at some time had no references. It may have gained some since, and be listed twice.
+    pub(super) unreferenced_goals: Vec<GoalKey>,
+    pub(super) unreferenced_routes: Vec<RouteKey>,
+    /// The goals that wait for [`apply_changes`](Self::apply_changes).
     pub(super) changed: BTreeSet<GoalKey>,
     /// The sum of the entries' hashes. There may be one for each agent, so it is kept up as they change.
     entry_hashes: u64,
@@ -70,13 +78,8 @@ impl GoalRegistry {
         &self.entries[key].goal
     }
 
-    /// The goal as an order would name it.
-    pub fn destination(&self, key: GoalKey) -> Destination {
-        self.handle_of(key).map_or_else(|| self.goal(key).clone().into(), Destination::Shared)
-    }
-
-    /// Unless the game has removed it.
-    fn handle_of(&self, key: GoalKey) -> Option<GoalId> {
+    /// The goal's handle, unless the game has removed it.
+    pub fn handle_of(&self, key: GoalKey) -> Option<GoalId> {
         self.entries[key].handle.filter(|&handle| self.handle(handle).is_ok())
     }
 
@@ -110,7 +113,8 @@ impl GoalRegistry {
         }
     }
 
-    /// Targets follow their goal at once, since a load derives them from it. The rest waits for [`aim`](Self::aim).
+    /// Targets change with their goal at once, since a load derives them from it. The rest waits for
+    /// [`apply_changes`](Self::apply_changes).
     fn retarget(&mut self, goal: GoalKey, navs: &Navs) {
         let entry = &self.entries[goal];
         for &key in &entry.routes {
@@ -120,118 +124,105 @@ impl GoalRegistry {
         self.changed.insert(goal);
     }
 
-    fn edit(&mut self, key: GoalKey, change: impl FnOnce(&mut Entry)) {
-        self.unlist(key);
+    fn edit(&mut self, key: GoalKey, change: impl FnOnce(&mut GoalEntry)) {
+        self.remove_from_indexes(key);
         change(&mut self.entries[key]);
-        self.list(key);
+        self.add_to_indexes(key);
     }
 
-    /// Adds an entry to what is derived from its goal.
-    pub(super) fn list(&mut self, key: GoalKey) {
+    /// Adds an entry to the sum of hashes, and to the goals that follow agents.
+    pub(super) fn add_to_indexes(&mut self, key: GoalKey) {
         self.entry_hashes = self.entry_hashes.wrapping_add(self.entries[key].hash(key));
         if let Some(leader) = self.entries[key].goal.leader() {
             self.following.insert((leader, key));
         }
     }
 
-    fn unlist(&mut self, key: GoalKey) {
+    fn remove_from_indexes(&mut self, key: GoalKey) {
         self.entry_hashes = self.entry_hashes.wrapping_sub(self.entries[key].hash(key));
         if let Some(leader) = self.entries[key].goal.leader() {
             self.following.remove(&(leader, key));
         }
     }
 
-    /// Finds or adds a goal without a handle. Unless it is then held, it goes with the next sweep.
+    /// Finds or adds a goal without a handle. Unless it is then retained, it is dropped.
     pub fn intern(&mut self, goal: &Goal, leader: Rect) -> GoalKey {
-        self.by_shape.get(goal).copied().unwrap_or_else(|| {
+        self.interned.get(goal).copied().unwrap_or_else(|| {
             let key = self.insert(goal.clone(), None, leader);
-            self.by_shape.insert(goal.clone(), key);
-            self.loose_goals.push(key);
+            self.interned.insert(goal.clone(), key);
+            self.unreferenced_goals.push(key);
             key
         })
     }
 
     fn insert(&mut self, goal: Goal, handle: Option<GoalId>, leader: Rect) -> GoalKey {
-        let key = self.entries.insert(Entry::new(goal, handle, leader));
-        self.list(key);
+        let key = self.entries.insert(GoalEntry::new(goal, handle, leader));
+        self.add_to_indexes(key);
         key
     }
 
     pub fn retain(&mut self, key: GoalKey) {
-        self.entries[key].holds += 1;
+        self.entries[key].reference_count += 1;
     }
 
     pub fn release(&mut self, key: GoalKey) {
-        self.entries[key].holds -= 1;
-        self.loose_goals.extend((self.entries[key].holds == 0).then_some(key));
+        self.entries[key].reference_count -= 1;
+        self.unreferenced_goals.extend((self.entries[key].reference_count == 0).then_some(key));
     }
 
-    /// Finds or adds the route to a goal on a nav that is up to date. Unless it is then held, it goes with the next sweep.
+    /// Finds or adds the route to a goal on a nav that is up to date. Unless it is then retained, it is dropped.
     pub fn intern_route(&mut self, goal: GoalKey, id: NavId, navs: &mut Navs) -> RouteKey {
         let entry = &self.entries[goal];
         if let Some(&key) = entry.routes.iter().find(|&&key| self.routes[key].nav == id) {
             return key;
         }
         let key = self.routes.insert(Route::new(goal, id, &navs[id], entry.target(&navs[id])));
-        self.list_route(key, navs);
-        self.loose_routes.push(key);
+        self.attach_route(key, navs);
+        self.unreferenced_routes.push(key);
         key
     }
 
     /// Makes a route hold its goal and its nav.
-    pub(super) fn list_route(&mut self, key: RouteKey, navs: &mut Navs) {
+    pub(super) fn attach_route(&mut self, key: RouteKey, navs: &mut Navs) {
         let route = &self.routes[key];
         let entry = &mut self.entries[route.goal];
         entry.routes.insert(entry.routes.partition_point(|&other| other < key), key);
-        entry.holds += 1;
+        entry.reference_count += 1;
         navs.retain(route.nav);
     }
 
     pub fn retain_route(&mut self, key: RouteKey) {
-        self.routes[key].holds += 1;
+        self.routes[key].reference_count += 1;
     }
 
     pub fn release_route(&mut self, key: RouteKey) {
-        self.routes[key].holds -= 1;
-        self.loose_routes.extend((self.routes[key].holds == 0).then_some(key));
+        self.routes[key].reference_count -= 1;
+        self.unreferenced_routes.extend((self.routes[key].reference_count == 0).then_some(key));
     }
 
-    /// Changes how many agents steer by a route, and how many of those rest.
-    pub(super) fn count(&mut self, key: RouteKey, walkers: i32, settled: i32) {
+    /// Changes how many agents steer by a route, and how many of those have settled. Returns the route's goal.
+    pub(super) fn count_followers(&mut self, key: RouteKey, walkers: i32, settled: i32) -> GoalKey {
         let route = &mut self.routes[key];
         route.walkers = route.walkers.strict_add_signed(walkers);
         route.settled = route.settled.strict_add_signed(settled);
         self.walker_count = self.walker_count.strict_add_signed(walkers as isize);
-        let goal = route.goal;
-        if settled != 0 || self.is_crowded(goal) {
-            self.stir(goal);
-        }
+        route.goal
     }
 
     /// Counts a follower that was read from a file. Unlike a new one, it is no news to the scheduler.
     pub fn restore_follower(&mut self, key: RouteKey, is_settled: bool) {
-        let route = &mut self.routes[key];
-        route.walkers += 1;
-        route.settled += u32::from(is_settled);
-        self.walker_count += 1;
+        self.count_followers(key, 1, is_settled.into());
     }
 
-    /// Lets the walkers of a goal settle beside it, as if they were many.
-    pub(super) fn contest(&mut self, route: RouteKey) {
-        let goal = self.routes[route].goal;
+    pub(super) fn contest(&mut self, goal: GoalKey) {
         self.edit(goal, |entry| entry.is_contested = true);
-        self.stir(goal);
     }
 
-    fn stir(&mut self, goal: GoalKey) {
-        for &key in &self.entries[goal].routes {
-            if self.stirred.last() != Some(&key) {
-                self.stirred.push(key);
-            }
-        }
+    pub(super) fn routes_to(&self, goal: GoalKey) -> &[RouteKey] {
+        &self.entries[goal].routes
     }
 
-    /// Whether those who come to a goal must mind others that rest there.
+    /// Whether those who come to a goal must make room for others that have settled there.
     pub(super) fn is_crowded(&self, goal: GoalKey) -> bool {
         let entry = &self.entries[goal];
         entry.is_contested || entry.routes.iter().any(|&key| self.routes[key].settled > 0)
@@ -245,10 +236,10 @@ impl GoalRegistry {
         body: impl Fn(AgentId, GoalKey) -> Option<Rect>,
     ) {
         let goals = self.following.range((*leaders.start(), Key::LOWEST)..).take_while(|it| leaders.contains(&it.0));
-        let sighting = |&(leader, key): &(AgentId, GoalKey)| {
+        let moved_leader = |&(leader, key): &(AgentId, GoalKey)| {
             Some((key, body(leader, key).filter(|&body| body != self.entries[key].leader)?))
         };
-        for (key, body) in goals.filter_map(sighting).collect::<Vec<_>>() {
+        for (key, body) in goals.filter_map(moved_leader).collect::<Vec<_>>() {
             self.edit(key, |entry| entry.leader = body);
             self.retarget(key, navs);
         }
@@ -259,56 +250,63 @@ impl GoalRegistry {
         self.changed.contains(&key)
     }
 
-    /// Aims the routes of the goals that changed. Returns those of the goals that are held by more than a handle, sorted.
-    pub(super) fn aim(&mut self, navs: &Navs) -> Vec<GoalKey> {
-        let mut aimed = Vec::new();
+    /// Brings the routes of the goals that changed up to date, and names each to `moved`. Returns those goals, sorted, but
+    /// for any that only a handle holds.
+    pub(super) fn apply_changes(&mut self, navs: &Navs, mut moved: impl FnMut(RouteKey)) -> Vec<GoalKey> {
+        let mut in_use = Vec::new();
         for goal in std::mem::take(&mut self.changed) {
             let Some(entry) = self.entries.get(goal) else { continue };
             for &key in &entry.routes {
                 let route = &mut self.routes[key];
                 route.target_version += 1;
-                route.needs_whole_world = false;
-                route.sources = route.survey(&navs[route.nav]);
-                self.moved.push(key);
+                route.sources = route.target.sources(&navs[route.nav]);
+                moved(key);
             }
-            aimed.extend((entry.holds > self.handle_of(goal).is_some().into()).then_some(goal));
+            in_use.extend((entry.reference_count > self.handle_of(goal).is_some().into()).then_some(goal));
         }
-        aimed
+        in_use
     }
 
-    /// Catches up with a change of a nav, and says whether any target's reach changed.
-    pub(super) fn survey(&mut self, id: NavId, nav: &Nav, update: &Update) -> bool {
+    /// Finds anew from where the targets on a nav that has changed can be reached, and says whether that differs for any.
+    /// Names to `outdated` each route whose arrival field covers a changed chunk.
+    pub(super) fn apply_nav_update(
+        &mut self,
+        id: NavId,
+        nav: &Nav,
+        update: &Update,
+        mut outdated: impl FnMut(RouteKey),
+    ) -> bool {
+        let is_edited = |chunk| update.chunks.binary_search(&chunk).is_ok();
         let mut changed = Vec::new();
         for (key, route) in self.routes.iter().filter(|(_, route)| route.nav == id) {
-            let is_touched = |chunk| update.chunks.binary_search(&chunk).is_ok();
-            if update.regrouped || nav.grid.chunks_in(route.target.bounds).any(is_touched) {
-                changed.extend(Some((key, route.survey(nav))).filter(|(_, sources)| *sources != route.sources));
+            if update.regrouped || nav.grid.chunks_in(route.target.bounds).any(is_edited) {
+                changed.extend(Some((key, route.target.sources(nav))).filter(|(_, sources)| *sources != route.sources));
             }
-            self.stirred.extend(
-                route.near.as_ref().filter(|near| near.field.window.chunks(&nav.grid).any(is_touched)).map(|_| key),
-            );
+            if route.arrival_field.as_ref().is_some_and(|it| it.field.window.chunks(&nav.grid).any(is_edited)) {
+                outdated(key);
+            }
         }
         let any_changed = !changed.is_empty();
         changed.into_iter().for_each(|(key, sources)| self.routes[key].sources = sources);
         any_changed
     }
 
-    /// Drops what nobody holds, and hands each such route to `dropped`.
-    pub(super) fn sweep(&mut self, mut dropped: impl FnMut(Route)) {
-        while let Some(key) = self.loose_routes.pop() {
-            if self.routes.get(key).is_some_and(|route| route.holds == 0) {
+    /// Drops the routes and goals that nobody holds. Hands each route to `dropped`, which must release its nav and table.
+    pub(super) fn drop_unreferenced(&mut self, mut dropped: impl FnMut(Route)) {
+        while let Some(key) = self.unreferenced_routes.pop() {
+            if self.routes.get(key).is_some_and(|route| route.reference_count == 0) {
                 let route = self.routes.remove(key).expect("it was just found");
                 self.entries[route.goal].routes.retain(|other| *other != key);
                 self.release(route.goal);
                 dropped(route);
             }
         }
-        while let Some(key) = self.loose_goals.pop() {
-            if self.entries.get(key).is_some_and(|entry| entry.holds == 0) {
-                self.unlist(key);
+        while let Some(key) = self.unreferenced_goals.pop() {
+            if self.entries.get(key).is_some_and(|entry| entry.reference_count == 0) {
+                self.remove_from_indexes(key);
                 let entry = self.entries.remove(key).expect("it was just found");
                 if entry.handle.is_none() {
-                    self.by_shape.remove(&entry.goal);
+                    self.interned.remove(&entry.goal);
                 }
             }
         }
@@ -320,11 +318,12 @@ impl GoalRegistry {
     }
 }
 
-impl Entry {
-    pub fn new(goal: Goal, handle: Option<GoalId>, leader: Rect) -> Entry {
-        Entry { goal, handle, leader, is_contested: false, routes: SmallVec::new(), holds: 0 }
+impl GoalEntry {
+    pub fn new(goal: Goal, handle: Option<GoalId>, leader: Rect) -> GoalEntry {
+        GoalEntry { goal, handle, leader, is_contested: false, routes: SmallVec::new(), reference_count: 0 }
     }
 
+    /// The order of these values is part of the state hash.
     fn hash(&self, key: GoalKey) -> u64 {
         hash::encoded(&(Key::number(Some(key)), &self.goal, self.handle, self.leader, self.is_contested))
     }

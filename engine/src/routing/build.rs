@@ -1,0 +1,80 @@
+//! The making of a field, a table or a portal graph, as work that can be spread over several ticks.
+//!
+//! A task holds immutable copies of its inputs, so its output does not depend on when, or in how many slices, it runs.
+
+use std::sync::Arc;
+
+use throng_jobs::{Executor, Work};
+use throng_shaders::distance::FloodTask;
+
+use super::flood_domain::NavFloodDomain;
+use super::flow_field::{InputVersions, PublishedField};
+use super::hierarchy::{DistrictPiece, GraphRevision, NextHopTable, PortalGraph};
+use super::keys::{RouteKey, TableKey};
+use super::route::FieldKind;
+use crate::Rect;
+use crate::rules::RoutingRules;
+use crate::world::nav::NavId;
+
+#[derive(Debug)]
+pub(crate) enum BuildTask {
+    Field {
+        route: RouteKey,
+        kind: FieldKind,
+        flood: Box<FloodTask<NavFloodDomain>>,
+        versions: InputVersions,
+        target_bounds: Rect,
+    },
+    Table(TableKey, Box<TableTask>),
+    Graph(NavId, Box<GraphRevision>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum BuildOutput {
+    Field(RouteKey, FieldKind, Arc<PublishedField>),
+    Table(TableKey, Arc<NextHopTable>),
+    Graph(NavId, Arc<PortalGraph>),
+}
+
+impl Work for BuildTask {
+    type Output = BuildOutput;
+
+    fn advance(&mut self, executor: &Executor, ticks_left: u32) {
+        match self {
+            BuildTask::Field { flood, .. } => flood.advance(executor, ticks_left),
+            BuildTask::Table(_, task) => drop(task.table()),
+            BuildTask::Graph(_, revision) => revision.advance(executor, ticks_left),
+        }
+    }
+
+    fn finish(mut self, executor: &Executor) -> BuildOutput {
+        self.advance(executor, 1);
+        match self {
+            BuildTask::Field { route, kind, flood, versions, target_bounds } => {
+                let field = flood.finish(executor).into();
+                BuildOutput::Field(route, kind, Arc::new(PublishedField { field, versions, target_bounds }))
+            }
+            BuildTask::Table(key, mut task) => BuildOutput::Table(key, task.table()),
+            BuildTask::Graph(nav, revision) => BuildOutput::Graph(nav, Arc::new(revision.finish(executor))),
+        }
+    }
+}
+
+/// A table is one search, and is made whole in the first slice.
+#[derive(Debug)]
+pub(crate) struct TableTask {
+    graph: Arc<PortalGraph>,
+    piece: DistrictPiece,
+    rules: RoutingRules,
+    table: Option<Arc<NextHopTable>>,
+}
+
+impl TableTask {
+    pub fn new(graph: Arc<PortalGraph>, piece: DistrictPiece, rules: &RoutingRules) -> TableTask {
+        TableTask { graph, piece, rules: *rules, table: None }
+    }
+
+    fn table(&mut self) -> Arc<NextHopTable> {
+        self.table.get_or_insert_with(|| Arc::new(NextHopTable::new(&self.graph, self.piece, &self.rules))).clone()
+    }
+}

@@ -1,0 +1,213 @@
+//! Next-hop tables: for each portal by which an agent may enter a chunk, the one by which it should leave.
+//!
+//! A table outlives the portal graph that it was made from, since remaking all tables after each edit would take too long.
+//! It therefore keeps a copy of the portals, and where a chunk has changed it matches old ones with new ones by position.
+
+use std::ops::{ControlFlow, Range};
+
+use throng_shaders::distance::FAR;
+
+use super::district::DistrictPiece;
+use super::graph::{PortalGraph, PortalId};
+use super::portal::SectorPortal;
+use super::sector::Sector;
+use crate::Tile;
+use crate::base::direction::Dir;
+use crate::base::grid::{SIDE, TileIndex};
+use crate::base::hash;
+use crate::base::prefetch::prefetch_ends;
+use crate::base::search::{Search, Seed};
+use crate::routing::flood_domain::link_cost;
+use crate::routing::flow_field::LinkChoices;
+use crate::routing::window::ChunkWindow;
+use crate::rules::RoutingRules;
+
+/// What a table says to an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NextHop {
+    /// The table does not reach the agent's tile.
+    Unknown,
+    /// The agent is in the piece that the table leads to.
+    Arrived,
+    Exit {
+        portal: usize,
+        /// The chunk has changed since the table was made, so this is a guess.
+        is_stale: bool,
+    },
+}
+
+/// It has a *row* for each portal in its window, chunk after chunk.
+#[derive(Clone, Debug)]
+pub(crate) struct NextHopTable {
+    pub window: ChunkWindow,
+    /// By [`ChunkWindow::index`], the chunk's first row and its stamp in the graph. One more marks the end of the rows.
+    pub chunks: Vec<(u32, u16)>,
+    /// By row, the index within the chunk of the portal to leave by, or one of the two constants.
+    pub exits: Vec<u16>,
+    /// By row, what the rest of the way costs, or [`FAR`] if that is less.
+    pub costs: Vec<u32>,
+    /// By row, the portal as it was when the table was made.
+    pub portals: Vec<SectorPortal>,
+    pub links: LinkChoices,
+    pub graph_version: u64,
+    pub nav_version: u64,
+}
+
+/// The search's label for a portal: how the way goes on from it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Onward {
+    exit: u16,
+    /// Where the link comes out, if the portal is its own exit and that is a link.
+    link: Option<TileIndex>,
+}
+
+impl NextHopTable {
+    /// The exit of a portal that does not lead to the piece.
+    const NO_EXIT: u16 = u16::MAX;
+    /// The exit of a portal of the piece. No index is as high.
+    pub const ARRIVED: u16 = u16::MAX - 1;
+
+    /// Searches the graph backwards from the piece.
+    pub fn new(graph: &PortalGraph, piece: DistrictPiece, rules: &RoutingRules) -> NextHopTable {
+        let window = piece.table_window(&graph.grid, rules);
+        let (mut chunks, mut portals) = (Vec::with_capacity(window.len() + 1), Vec::new());
+        // By row, its chunk and that chunk's first row.
+        let mut owners = Vec::new();
+        for chunk in window.chunks(&graph.grid) {
+            let first_row = portals.len() as u32;
+            chunks.push((first_row, graph.stamps[chunk]));
+            portals.extend(&graph.sectors[chunk].portals.all);
+            owners.resize(portals.len(), (chunk, first_row));
+        }
+        chunks.push((portals.len() as u32, 0));
+
+        let row_of = |id: PortalId| Some(chunks[window.index(graph.grid.origin(id.chunk))?].0 + id.index as u32);
+        let seed = |node| Seed { node, cost: 0, label: Onward { exit: NextHopTable::ARRIVED, link: None } };
+        let seeds = piece.portals(graph, rules).into_iter().filter_map(row_of).map(seed);
+        let (mut search, mut links) = (Search::default(), Vec::new());
+        search.run(portals.len(), seeds, |at| {
+            let (chunk, first_row) = owners[at.node as usize];
+            let id = PortalId { chunk, index: (at.node - first_row) as usize };
+            let (sector, onward) = (&graph.sectors[chunk], at.label());
+            // Walks within a chunk alternate with steps between chunks. An exit is reached by a walk, and an entry by a step.
+            if usize::from(onward.exit) == id.index {
+                links.extend(onward.link.map(|to| (graph.middle(id), to)));
+                for (entry, cost) in sector.walks_to(id.index) {
+                    at.edge(first_row + entry as u32, cost.into(), Onward { link: None, ..onward });
+                }
+            } else if let Some((before, row)) = graph.across(id).and_then(|before| Some((before, row_of(before)?))) {
+                at.edge(row, sector.entry_costs[id.index].into(), Onward { exit: before.index as u16, link: None });
+            }
+            for (link, before) in graph.links_into(id) {
+                if let Some(row) = row_of(before) {
+                    at.edge(row, link_cost(link).into(), Onward { exit: before.index as u16, link: Some(link.to) });
+                }
+            }
+            ControlFlow::Continue(())
+        });
+
+        let rows = 0..portals.len() as u32;
+        NextHopTable {
+            window,
+            chunks,
+            exits: rows.clone().map(|row| search.label(row).map_or(NextHopTable::NO_EXIT, |it| it.exit)).collect(),
+            costs: rows.map(|row| search.cost(row).map_or(FAR, |cost| cost.min(FAR.into()) as u32)).collect(),
+            portals,
+            links: LinkChoices::new(links),
+            graph_version: graph.version,
+            nav_version: graph.nav_version,
+        }
+    }
+
+    /// The rows of the chunk with this index in the window.
+    #[inline]
+    pub fn rows(&self, index: usize) -> Range<usize> {
+        self.chunks[index].0 as usize..self.chunks[index + 1].0 as usize
+    }
+
+    /// Where an agent on `tile_index`, which is `tile`, should leave its chunk. Its `heading` hints at the portal that it
+    /// came in by.
+    pub fn next_hop(&self, graph: &PortalGraph, tile_index: TileIndex, tile: Tile, heading: Option<Dir>) -> NextHop {
+        let Some(index) = self.window.index(tile) else { return NextHop::Unknown };
+        let (_, stamp) = self.chunks[index];
+        let (sector, local, rows) = (&graph.sectors[tile_index.chunk()], tile_index.local(), self.rows(index));
+        let Some(mut entry) = sector.best_reachable_portal(local, entry_score(local, heading)) else {
+            return NextHop::Unknown;
+        };
+        let is_stale = stamp != graph.stamps[tile_index.chunk()] || rows.len() != sector.portals.all.len();
+        let (old_portals, exits) = (&self.portals[rows.clone()], &self.exits[rows.clone()]);
+        if is_stale {
+            let now = sector.portals.all[entry];
+            let Some(old) = (0..exits.len()).min_by_key(|&old| mismatch(old_portals[old], now)) else {
+                return NextHop::Unknown;
+            };
+            entry = old;
+        }
+        match exits[entry] {
+            NextHopTable::NO_EXIT => NextHop::Unknown,
+            NextHopTable::ARRIVED => NextHop::Arrived,
+            exit if is_stale => (sector
+                .best_reachable_portal(local, |now| mismatch(now, old_portals[usize::from(exit)])))
+            .map_or(NextHop::Unknown, |portal| NextHop::Exit { portal, is_stale }),
+            exit => {
+                let portal = fan_out(sector, entry, exits, &self.costs[rows], tile_index).unwrap_or(exit.into());
+                // A new wall within the chunk can cut the exit off and leave the portals as they were.
+                if sector.walks_from(entry)[portal] == FAR {
+                    NextHop::Unknown
+                } else {
+                    NextHop::Exit { portal, is_stale }
+                }
+            }
+        }
+    }
+
+    /// Starts loading what [`next_hop`](Self::next_hop) is likely to read in the chunk with this index in the window.
+    #[inline]
+    pub fn prefetch_next_hop(&self, sector: &Sector, index: usize, local: usize, heading: Option<Dir>) {
+        let rows = self.rows(index);
+        prefetch_ends(&self.exits[rows.clone()]);
+        prefetch_ends(&self.costs[rows]);
+        if let Some(entry) = sector.best_portal(entry_score(local, heading)) {
+            sector.flow_cells.prefetch(entry, local);
+            prefetch_ends(sector.walks_from(entry));
+        }
+    }
+}
+
+/// Scores the portals by which an agent may have come to the tile `local`. The nearest is lowest, and the lowest bit breaks
+/// ties for one that fits the heading.
+#[inline(always)]
+fn entry_score(local: usize, heading: Option<Dir>) -> impl Fn(SectorPortal) -> u32 {
+    let fits_heading = move |portal: SectorPortal| match (portal.side, heading) {
+        (Some(side), Some(heading)) => heading.parts().contains(&side.opposite()),
+        (side, heading) => side == heading,
+    };
+    move |portal| 2 * portal.manhattan_from(local) + u32::from(!fits_heading(portal))
+}
+
+/// One of the exits that get nearer and are within the sector's slack of the best. Each gets a handicap from a hash of the
+/// tile, so that a stream of agents fans out and does not run from portal to portal in one line.
+///
+/// The lowest score wins:
+///
+/// ```text
+///  63                                        16 15             0
+/// | rest of the way + walk to exit + handicap  | portal's index |
+/// ```
+fn fan_out(sector: &Sector, entry: usize, exits: &[u16], costs: &[u32], tile_index: TileIndex) -> Option<usize> {
+    let (random, slack) = (hash::mix(tile_index.0.into()), sector.slack);
+    let portals = (0..).zip(exits).zip(costs.iter().zip(sector.walks_from(entry)));
+    let scores = portals.map(|((portal, &exit), (&cost, &walk))| {
+        let is_way = (exit == portal) & ((cost < costs[entry]) | (usize::from(portal) == entry)) & (walk != FAR);
+        // An odd rotation gives each of 64 portals another byte of the hash.
+        let handicap = (u32::from(random.rotate_left(u32::from(portal) * 7) as u8) * slack) >> 8;
+        let total = || cost + walk.saturating_add(handicap).min(FAR);
+        if is_way { u64::from(total()) << 16 | u64::from(portal) } else { u64::MAX }
+    });
+    scores.min().filter(|&score| score != u64::MAX).map(|score| usize::from(score as u16))
+}
+
+/// How far apart two portals of one chunk are. Being on different sides counts for more than any distance within it.
+fn mismatch(a: SectorPortal, b: SectorPortal) -> u32 {
+    a.manhattan_from(b.middle()) + if a.side == b.side { 0 } else { 2 * SIDE as u32 }
+}

@@ -1,0 +1,132 @@
+//! Finds the flow cell for a tile in what is published. It changes nothing, so any thread may ask about any tile.
+//!
+//! This file is the plain look-up, which decides results. An agent takes the first answer of these:
+//!
+//! | | Source | Function |
+//! |---|---|---|
+//! | 1 | The sector's field to its [`ExitPortal`], if that lets it skip the route | [`by_exit_portal`] |
+//! | 2 | The route's target, arrival field and flow field, in that order | [`by_route`] |
+//! | 3 | The sector's field to an exit portal that did not let it skip the route | [`by_route`] |
+//! | 4 | The finest table that reaches its tile, which gives it a new exit portal | [`by_route`] |
+//!
+//! The other two files only speed it up. [`locate`] finds the same cells for agents far from their goals without waiting
+//! for memory, and [`prefetch`] warms the cache for step 4.
+
+mod locate;
+mod prefetch;
+#[cfg(test)]
+mod tests;
+
+pub(super) use locate::SectorView;
+pub(crate) use locate::{LocatedCell, WholeFieldView, pack_xy};
+pub(super) use prefetch::prefetch_batch;
+pub(crate) use prefetch::{PREFETCH_BATCH, PendingLookUp};
+
+use super::exit_portal::ExitPortal;
+use super::flow_cell::FlowCell;
+use super::flow_field::LinkChoices;
+use super::hierarchy::{Hierarchy, NextHop};
+use super::route::Route;
+use crate::Tile;
+use crate::base::direction::Heading;
+use crate::base::grid::TileIndex;
+use crate::world::nav::NavId;
+
+/// What a route says to an agent on one tile.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Guidance<'a> {
+    /// [`FlowCell::END`] means that the agent may rest here.
+    pub flow_cell: FlowCell,
+    /// The offset to the nearest tile of the target or portal that the cell leads to. It chooses among equally good steps.
+    pub aim: (i32, i32),
+    /// What the agent should remember for its next step in this chunk.
+    pub exit_portal: ExitPortal,
+    /// The cell is a guess or is missing, and the agent should request its route.
+    pub is_stale: bool,
+    links: Option<&'a LinkChoices>,
+}
+
+impl Guidance<'_> {
+    /// Where [`FlowCell::LINK`] leads from `tile_index`.
+    pub fn link(&self, tile_index: TileIndex) -> Option<TileIndex> {
+        self.links?.end_from(tile_index)
+    }
+}
+
+/// The way to an exit portal that was chosen in the chunk of `tile_index`. There is none if the route must be checked first,
+/// if the chunk's portals have changed, or if no step from the tile gets nearer.
+#[inline]
+pub(super) fn by_exit_portal(
+    hierarchy: &Hierarchy,
+    nav: NavId,
+    exit_portal: ExitPortal,
+    tile_index: TileIndex,
+) -> Option<Guidance<'static>> {
+    let graph = exit_portal.skips_route().then(|| hierarchy.graph(nav))??;
+    let (sector, stamp) = (&graph.sectors[tile_index.chunk()], graph.stamps[tile_index.chunk()]);
+    let portal = sector.portals.all.get(exit_portal.index()).filter(|_| exit_portal.stamp() == stamp)?;
+    let (flow_cell, aim) =
+        (sector.flow_cell(exit_portal.index(), tile_index.local()), portal.offset_from(tile_index.local()));
+    (!flow_cell.nearer().is_empty()).then_some(Guidance { flow_cell, aim, exit_portal, is_stale: false, links: None })
+}
+
+/// What `route` says to an agent on `tile_index`, which is `tile`. `exit_portal` is the one that it chose in that chunk, if
+/// any, and `heading` is that of its last step.
+#[inline]
+pub(super) fn by_route<'a>(
+    hierarchy: &'a Hierarchy,
+    route: &'a Route,
+    exit_portal: ExitPortal,
+    tile_index: TileIndex,
+    tile: Tile,
+    heading: Heading,
+) -> Guidance<'a> {
+    let nearest = route.target.bounds.nearest_to(tile);
+    let aim = (nearest.x - tile.x, nearest.y - tile.y);
+    let to_target =
+        |flow_cell, links| Guidance { flow_cell, aim, exit_portal: ExitPortal::NONE, is_stale: false, links };
+    if route.target.contains(tile) {
+        return to_target(FlowCell::END, None);
+    }
+    for published in [&route.arrival_field, &route.flow_field].into_iter().flatten() {
+        match published.field.flow_cell(tile_index, tile) {
+            FlowCell::NONE => {}
+            // The field ends where the target no longer is.
+            FlowCell::END if published.versions.target != route.target_version => {}
+            flow_cell => return to_target(flow_cell, Some(&published.field.links)),
+        }
+    }
+    (exit_portal != ExitPortal::NONE)
+        .then(|| by_exit_portal(hierarchy, route.nav, exit_portal.without_route_check(), tile_index))
+        .flatten()
+        .map(|guidance| Guidance { exit_portal, ..guidance })
+        .or_else(|| by_tables(hierarchy, route, tile_index, tile, heading))
+        .unwrap_or(Guidance { is_stale: true, ..to_target(FlowCell::NONE, None) })
+}
+
+fn by_tables<'a>(
+    hierarchy: &'a Hierarchy,
+    route: &Route,
+    tile_index: TileIndex,
+    tile: Tile,
+    heading: Heading,
+) -> Option<Guidance<'a>> {
+    let graph = hierarchy.graph(route.nav)?;
+    for table in hierarchy.tables.chain(route.table).filter_map(|(_, entry)| entry.table.as_ref()) {
+        let (portal, is_stale) = match table.next_hop(graph, tile_index, tile, heading.dir()) {
+            NextHop::Unknown => continue,
+            // A finer table or a field should have answered here. A coarser table would have no more to say.
+            NextHop::Arrived => return None,
+            NextHop::Exit { portal, is_stale } => (portal, is_stale),
+        };
+        let (sector, stamp) = (&graph.sectors[tile_index.chunk()], graph.stamps[tile_index.chunk()]);
+        return Some(Guidance {
+            flow_cell: sector.flow_cell(portal, tile_index.local()),
+            aim: sector.portals.all[portal].offset_from(tile_index.local()),
+            exit_portal: route.check_if_near(ExitPortal::new(portal as u16, stamp), &graph.grid, tile_index, 1),
+            is_stale,
+            links: Some(&table.links),
+        });
+    }
+    None
+}

@@ -1,0 +1,187 @@
+//! Starts jobs as far as the budgets go, and fixes the tick at which each is due.
+
+use throng_jobs::SharedWork;
+
+use super::budget::{QueueClass, RefreshKind};
+use super::job::RoutingJob;
+use super::pass::SchedulerPass;
+use super::queues::WorkItem;
+use crate::routing::arrival_field;
+use crate::routing::build::{BuildTask, TableTask};
+use crate::routing::flood_domain::{FloodPrices, NavFloodDomain};
+use crate::routing::keys::{RouteKey, TableKey};
+use crate::routing::route::FieldKind;
+
+/// From this many chunks on, a flow field is a call of the distance kernel, which may run on the GPU. It changes only speed.
+const KERNEL_CALL_CHUNKS: usize = 4;
+
+/// Starts the next revision of each portal graph that is behind its nav or the prices.
+pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
+    let SchedulerPass { scheduler, hierarchy, jobs, navs, inputs, budgets, .. } = pass;
+    for (id, nav) in navs.iter() {
+        let Some(upkeep) = scheduler.graphs.get_mut(id.index()).filter(|it| it.is_wanted && !it.is_pending) else {
+            continue;
+        };
+        let graph = hierarchy.graph(id);
+        let is_in_use = || hierarchy.tables.entries.iter().any(|(_, entry)| entry.nav == id);
+        let class = match graph {
+            None => QueueClass::First,
+            Some(_) if !upkeep.dirty.is_empty() => QueueClass::Repair,
+            Some(_) if is_in_use() && !scheduler.throttles.holds_back(RefreshKind::Sectors, *budgets) => {
+                QueueClass::RefreshTables
+            }
+            Some(_) => continue,
+        };
+        let repricing_units = budgets.units(QueueClass::RefreshTables).saturating_mul(inputs.rules.repricing_ticks);
+        let Some(revision) = upkeep.next_revision(graph, nav, inputs.prices_for(nav), repricing_units, inputs.rules)
+        else {
+            continue;
+        };
+        upkeep.is_pending = true;
+        if class == QueueClass::RefreshTables {
+            scheduler.throttles.charge(RefreshKind::Sectors, revision.units, inputs.step_ticks);
+        }
+        // A graph has a whole budget to itself, since all threads work on it. A first one gets this tick's budget as well.
+        let ticks = revision.units.div_ceil(budgets.units(class));
+        let delay = if class == QueueClass::First { ticks.saturating_sub(1) } else { ticks };
+        let task = SharedWork::new(BuildTask::Graph(id, Box::new(revision)));
+        jobs.request(RoutingJob { charge: None, graph_of: Some(id), task }, inputs.tick + u64::from(delay));
+    }
+}
+
+/// Starts the jobs at the front of one queue, until they and those still pending have used up its budget.
+pub(super) fn serve_queue(pass: &mut SchedulerPass<'_>, class: QueueClass) {
+    let charges = pass.jobs.iter().filter_map(|(_, job)| job.charge).filter(|&(payer, _)| payer == class);
+    let mut spent: u32 = charges.map(|(_, units)| units).sum();
+    let (budget, waiting) = (pass.budgets.units(class), pass.scheduler.queues.queue(class).len());
+    for _ in 0..if class.is_round_robin() { waiting.min(pass.inputs.rules.refresh_looks) } else { waiting } {
+        if spent >= budget {
+            break;
+        }
+        let item = pass.scheduler.queues.queue_mut(class).pop_front().expect("the queue was measured");
+        if !exists(pass, item) {
+            continue;
+        }
+        let state = pass.scheduler.queues.state(item);
+        if class.is_round_robin() {
+            let kind = refresh_kind(pass, item);
+            if kind.is_some_and(|kind| pass.scheduler.throttles.holds_back(kind, pass.budgets)) {
+                return pass.scheduler.queues.queue_mut(class).push_front(item);
+            }
+            pass.scheduler.queues.queue_mut(class).push_back(item);
+            if !state.is_expected() && is_stale(pass, item) && !skips_refresh(pass, item) {
+                spent += start_job(pass, item, class, kind);
+            }
+        } else if state.queued == Some(class) {
+            spent += start_job(pass, item, class, None);
+        }
+    }
+}
+
+/// Starts making an item, and returns the units that this takes from the budget in each tick.
+fn start_job(pass: &mut SchedulerPass<'_>, item: WorkItem, class: QueueClass, throttle: Option<RefreshKind>) -> u32 {
+    pass.scheduler.queues.note_started(item);
+    let units_per_job = pass.budgets.units_per_job(class);
+    let is_due_at_once = |units: u32| class.is_awaited() && units <= units_per_job;
+    let (task, units) = match item {
+        WorkItem::Field(key, kind) => field_task(pass, key, kind, is_due_at_once),
+        WorkItem::Table(key) => table_task(pass, key),
+    };
+    let units = units.max(1);
+    if let Some(kind) = throttle {
+        pass.scheduler.throttles.charge(kind, units, pass.inputs.step_ticks);
+    }
+    let ticks = units.div_ceil(units_per_job);
+    let (units_per_tick, delay) = (units.div_ceil(ticks), if is_due_at_once(units) { 0 } else { ticks });
+    let job = RoutingJob { charge: Some((class, units_per_tick)), graph_of: None, task: SharedWork::new(task) };
+    pass.jobs.request(job, pass.inputs.tick + u64::from(delay));
+    units_per_tick
+}
+
+fn exists(pass: &SchedulerPass<'_>, item: WorkItem) -> bool {
+    match item {
+        WorkItem::Field(key, _) => pass.goals.routes.get(key).is_some(),
+        WorkItem::Table(key) => pass.hierarchy.tables.entries.get(key).is_some(),
+    }
+}
+
+/// The throttle on refreshing an item. There is none if the terrain or its target has changed, and not just prices.
+fn refresh_kind(pass: &SchedulerPass<'_>, item: WorkItem) -> Option<RefreshKind> {
+    match item {
+        WorkItem::Field(key, _) => {
+            let route = &pass.goals[key];
+            route.is_flow_field_current(&pass.navs[route.nav]).then_some(RefreshKind::Fields)
+        }
+        WorkItem::Table(key) => {
+            let entry = &pass.hierarchy.tables.entries[key];
+            (entry.table.as_ref()?.nav_version == pass.navs[entry.nav].version).then_some(RefreshKind::Tables)
+        }
+    }
+}
+
+/// Whether a published item is worth making again.
+fn is_stale(pass: &SchedulerPass<'_>, item: WorkItem) -> bool {
+    match item {
+        WorkItem::Field(key, _) => {
+            let route = &pass.goals[key];
+            let Some(published) = &route.flow_field else { return false };
+            let window = pass.window(key);
+            let has_changed = published.versions != pass.input_versions(route) || published.field.window != window;
+            let is_oversized = published.field.window.len() > pass.inputs.rules.oversize_factor * window.len();
+            (has_changed && route.has_movers()) || is_oversized
+        }
+        WorkItem::Table(key) => {
+            let entry = &pass.hierarchy.tables.entries[key];
+            let table_and_graph = entry.table.as_ref().zip(pass.hierarchy.graph(entry.nav));
+            table_and_graph.is_some_and(|(table, graph)| table.graph_version != graph.version)
+        }
+    }
+}
+
+/// Counts a stale item's turn, and says whether it skips that one. Tables with a parent skip most, so that the budget goes
+/// to the coarsest, which choose among the bottlenecks.
+fn skips_refresh(pass: &mut SchedulerPass<'_>, item: WorkItem) -> bool {
+    let WorkItem::Table(key) = item else { return false };
+    let has_parent = pass.hierarchy.tables.entries[key].parent.is_some();
+    let skipped = &mut pass.scheduler.skipped_refreshes;
+    let count = if has_parent { (skipped.get(key) + 1) % pass.inputs.rules.fine_table_turns } else { 0 };
+    skipped.set(key, count);
+    count != 0
+}
+
+/// The task that makes a field, and its size in work units.
+fn field_task(
+    pass: &SchedulerPass<'_>,
+    key: RouteKey,
+    kind: FieldKind,
+    is_due_at_once: impl Fn(u32) -> bool,
+) -> (BuildTask, u32) {
+    let (route, inputs, window) = (&pass.goals[key], &pass.inputs, pass.window(key));
+    let nav = &pass.navs[route.nav];
+    let flood = match kind {
+        FieldKind::Flow => NavFloodDomain::new(nav, window, FloodPrices::Congestion(inputs.prices_for(nav).clone()))
+            .flood(route.target.open_tiles(nav, window.area()), inputs.rules),
+        FieldKind::Arrival => {
+            let is_crowded = nav.abilities.collides && pass.goals.is_crowded(route.goal);
+            let is_settled = |tile_index| is_crowded && (inputs.is_settled)(tile_index);
+            arrival_field::flood(route, nav, window.area(), is_settled, inputs.rules)
+        }
+    };
+    let units = flood.page_count() as u32;
+    // An arrival field has prices of its own and is due at once, so a GPU could neither batch it nor hide its latency.
+    let flood = Box::new(if kind == FieldKind::Arrival || flood.page_count() < KERNEL_CALL_CHUNKS {
+        flood.on_cpu()
+    } else {
+        inputs.compute.distance(flood.awaited(is_due_at_once(units)))
+    });
+    let (versions, target_bounds) = (pass.input_versions(route), route.target.bounds);
+    (BuildTask::Field { route: key, kind, flood, versions, target_bounds }, units)
+}
+
+/// The task that makes a table, and its size in work units.
+fn table_task(pass: &SchedulerPass<'_>, key: TableKey) -> (BuildTask, u32) {
+    let (entry, rules) = (&pass.hierarchy.tables.entries[key], pass.inputs.rules);
+    let graph = pass.hierarchy.graph(entry.nav).expect("a table's entry is made from a graph");
+    let task = TableTask::new(graph.clone(), entry.piece, rules);
+    (BuildTask::Table(key, Box::new(task)), entry.piece.table_units(graph, rules))
+}

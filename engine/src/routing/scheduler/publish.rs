@@ -1,0 +1,41 @@
+//! Puts finished work where look-ups find it.
+
+use super::pass::SchedulerPass;
+use super::queues::WorkItem;
+use crate::routing::build::BuildOutput;
+use crate::routing::route::FieldKind;
+
+/// Finishes and publishes the jobs that are due. The output for a route or table that is gone is dropped.
+pub(super) fn publish_due(pass: &mut SchedulerPass<'_>) {
+    let SchedulerPass { scheduler, inbox, goals, hierarchy, jobs, inputs, .. } = pass;
+    jobs.publish(inputs.executor, inputs.tick, |output| match output {
+        BuildOutput::Field(key, kind, published) => {
+            let Some(route) = goals.routes.get_mut(key) else { return };
+            scheduler.queues.note_published(WorkItem::Field(key, kind));
+            if kind == FieldKind::Arrival {
+                route.arrival_field = Some(published);
+                return;
+            }
+            if published.field.is_whole {
+                hierarchy.tables.release(route.table.take());
+            }
+            // A lone walker's field of one chunk is not refreshed: prices matter little there, and every agent may have one.
+            if published.field.is_whole || published.field.window.len() > 1 || route.walkers > 1 {
+                scheduler.queues.join_round_robin(WorkItem::Field(key, kind));
+            }
+            route.flow_field = Some(published);
+            // The new field may have caught up with a moving target, which makes the arrival field needless.
+            inbox.dirty_arrival_fields.extend(route.arrival_field.is_some().then_some(key));
+        }
+        BuildOutput::Table(key, table) => {
+            let Some(entry) = hierarchy.tables.entries.get_mut(key) else { return };
+            entry.table = Some(table);
+            scheduler.queues.note_published(WorkItem::Table(key));
+            scheduler.queues.join_round_robin(WorkItem::Table(key));
+        }
+        BuildOutput::Graph(nav, graph) => {
+            hierarchy.set_graph(nav, graph);
+            scheduler.graphs[nav.index()].is_pending = false;
+        }
+    });
+}

@@ -1,0 +1,85 @@
+//! Goals and routes in a snapshot.
+
+use super::fields::{read_field, write_field};
+use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
+use crate::base::cow::Slab;
+use crate::base::grid::Grid;
+use crate::routing::hierarchy::TableCache;
+use crate::routing::keys::{GoalKey, RouteKey};
+use crate::routing::registry::{GoalEntry, GoalRegistry};
+use crate::routing::route::Route;
+use crate::world::nav::Navs;
+use crate::{Goal, GoalId, Rect};
+
+pub(super) fn write_goals(goals: &GoalRegistry, out: &mut Writer) {
+    goals.entries.write(out, |entry, out| out.put(&(&entry.goal, entry.handle, entry.leader, entry.is_contested)));
+    out.put(&(goals.next_handle, goals.handles.sorted()));
+}
+
+/// The registry has no routes yet.
+pub(super) fn read_goals(input: &mut Reader<'_>, grid: &Grid) -> Decoded<GoalRegistry> {
+    let mut goals = GoalRegistry::default();
+    goals.entries = Slab::read(input, |input| {
+        let (goal, handle, leader, is_contested): (Goal, _, Rect, _) = input.take()?;
+        require(goal.check(grid).is_ok() && grid.holds(leader), "a goal")?;
+        let mut entry = GoalEntry::new(goal, handle, leader);
+        entry.is_contested = is_contested;
+        Ok(entry)
+    })?;
+    for key in goals.entries.iter().map(|(key, _)| key).collect::<Vec<_>>() {
+        goals.add_to_indexes(key);
+        let GoalEntry { goal, handle, .. } = &goals.entries[key];
+        require(handle.is_some() || goals.interned.insert(goal.clone(), key).is_none(), "a goal")?;
+    }
+    goals.next_handle = input.take()?;
+    input.each(|input| {
+        let (id, key): (GoalId, GoalKey) = input.take()?;
+        let is_its_own = goals.entries.get(key).is_some_and(|entry| entry.handle == Some(id));
+        require(is_its_own && id.0 < goals.next_handle && goals.handles.insert(id, key).is_none(), "a handle")?;
+        goals.retain(key);
+        Ok(())
+    })?;
+    Ok(goals)
+}
+
+/// `write_share` writes the scheduler's share of a route.
+pub(super) fn write_routes(goals: &GoalRegistry, out: &mut Writer, write_share: impl Fn(RouteKey, &mut Writer)) {
+    goals.routes.write_with_keys(out, |key, route, out| {
+        out.put(&(route.goal, route.nav, route.target_version));
+        write_share(key, out);
+        out.put(&(route.table, route.focus));
+        out.option(route.arrival_field.as_deref(), write_field);
+        out.option(route.flow_field.as_deref(), write_field);
+    });
+}
+
+/// Counts the routes' references to goals, navs and tables too.
+pub(super) fn read_routes(
+    input: &mut Reader<'_>,
+    goals: &mut GoalRegistry,
+    navs: &mut Navs,
+    tables: &mut TableCache,
+    mut read_share: impl FnMut(&mut Reader<'_>) -> Decoded<()>,
+) -> Decoded<()> {
+    goals.routes = Slab::read(input, |input| {
+        let (goal, id) = input.take()?;
+        let built_nav = navs.get(id).filter(|nav| nav.is_built());
+        let (entry, nav) = goals.entries.get(goal).zip(built_nav).ok_or(Damage("a route"))?;
+        let mut route = Route::new(goal, id, nav, entry.target(nav));
+        route.target_version = input.counter()?;
+        read_share(input)?;
+        route.table = input.take()?;
+        if let Some(table) = route.table {
+            let entry = tables.entries.get_mut(table).filter(|entry| entry.nav == id);
+            entry.ok_or(Damage("a route's table"))?.reference_count += 1;
+        }
+        route.focus = input.option(|input| input.tile_index(&nav.grid))?;
+        route.arrival_field = input.option(|input| read_field(input, &nav.grid))?;
+        route.flow_field = input.option(|input| read_field(input, &nav.grid))?;
+        Ok(route)
+    })?;
+    for key in goals.routes.iter().map(|(key, _)| key).collect::<Vec<_>>() {
+        goals.attach_route(key, navs);
+    }
+    Ok(())
+}
