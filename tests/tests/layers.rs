@@ -10,7 +10,7 @@ const ENGINE: &[&[&str]] = &[
     &["rules"],
     &["world"],
     &["routing"],
-    &["agents::description", "agents::occupancy", "agents::store"],
+    &["agents::description", "agents::occupancy", "agents::state", "agents::store"],
     &["sync::delta", "sync::events"],
     &["agents"],
     &["congestion", "movement", "queries"],

@@ -1,6 +1,23 @@
-//! The agents: how a game describes them, where they are stored, who stands where, and their life cycle.
+//! The agents. Each module uses only those above it.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`description`] | Agents, orders and speeds, as a game describes them |
+//! | [`state`] | An agent's states, and the table of transitions between them |
+//! | [`occupancy`] | Who stands on each tile, and where those who stand still bar routes |
+//! | [`store`] | The agents on the board, by column, and their re-sort |
+//! | [`placement`] | The search for the nearest free tile |
+//! | [`crowd`] | All agents, on the board or parked, with what follows from their states |
+//! | [`lifecycle`] | Every change to an agent other than a step |
+//! | [`stored`] | The agents' bytes in a snapshot, and their hash |
+//! | [`validate`] | The check that all of these agree |
 
+pub(crate) mod crowd;
 pub(crate) mod description;
 pub(crate) mod lifecycle;
 pub(crate) mod occupancy;
+mod placement;
+pub(crate) mod state;
 pub(crate) mod store;
+pub(crate) mod stored;
+pub(crate) mod validate;

@@ -262,10 +262,10 @@ impl CommitPass<'_> {
     fn report_step(&self, agents: &AgentColumns, lane: usize, report: &mut MovementReport) {
         let (id, flags) = (agents.id[lane], agents.flags(lane));
         if agents.is_barred(lane) || agents.heading[lane] == Heading::LINK {
-            report.notices.push((id, Notice::WayInDoubt));
+            report.notices.push((id, Notice::RouteInDoubt));
         }
         if !flags.walks() || flags.is_stuck() {
-            report.notices.push((id, Notice::Shifted));
+            report.notices.push((id, Notice::Dislodged));
         }
         // Skip the arrival test while the exit portal is far from the goal: reading the route would miss the cache.
         let is_there = |route: RouteKey| self.goals[route].target.contains(agents.tile[lane]);
@@ -283,7 +283,7 @@ impl CommitPass<'_> {
             return report.notices.push((id, Notice::Reached));
         }
         if intent.is(IntentFlags::LOST) && agents.stalled[lane] == 1 {
-            report.notices.push((id, Notice::WayInDoubt));
+            report.notices.push((id, Notice::RouteInDoubt));
         }
         if intent.is(IntentFlags::BREACHES) {
             report.breachers.push(slot);

@@ -5,8 +5,8 @@
 
 use super::Swaps;
 use super::intent::Intent;
+use crate::agents::crowd::Crowd;
 use crate::agents::description::{Teams, Time};
-use crate::agents::lifecycle::Crowd;
 use crate::agents::occupancy::OccupancyGrid;
 use crate::agents::store::{AgentColumns, AgentFlags};
 use crate::base::grid::{Grid, TileIndex};

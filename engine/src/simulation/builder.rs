@@ -3,7 +3,7 @@
 use throng_shaders::Compute;
 
 use super::{Settings, Simulation, State};
-use crate::agents::lifecycle::Crowd;
+use crate::agents::crowd::Crowd;
 use crate::base::cow::Shared;
 use crate::base::grid::Grid;
 use crate::base::map::check_size;

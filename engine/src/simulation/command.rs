@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Simulation;
+use crate::agents::lifecycle::{eviction, group, orders, presence, properties};
 use crate::agents::occupancy::OccupancyGrid;
 use crate::base::codec::Writer;
 use crate::base::workers::Workers;
@@ -166,34 +167,39 @@ impl Simulation {
         self.state.crowd.arena.dirty.clear();
         let (additions, maintenance) = (&mut self.state.additions, &mut self.maintenance);
         let workers = Workers { executor: &self.executor, compute: &self.compute };
+        let rules = &self.state.settings.rules.set().placement;
         let outcome = match command {
             Command::AddClass(class) => self.state.navs.add_class(class).map(Outcome::Class),
-            Command::Spawn(agents) => {
-                self.state.lifecycle().spawn(&agents).map(|ids| Outcome::Agents(ids.map(AgentId).collect()))
-            }
-            Command::Despawn(agents) => {
-                self.state.lifecycle().despawn(&agents).map(|()| self.state.additions.table.forget(&agents)).map(done)
-            }
-            Command::Order(orders) => self.state.lifecycle().order(&orders).map(done),
+            Command::Spawn(agents) => presence::spawn(&mut self.state.lifecycle(), &agents, rules)
+                .map(|ids| Outcome::Agents(ids.map(AgentId).collect())),
+            Command::Despawn(agents) => presence::despawn(&mut self.state.lifecycle(), &agents)
+                .map(|()| self.state.additions.table.forget(&agents))
+                .map(done),
+            Command::Order(orders) => orders::give_orders(&mut self.state.lifecycle(), &orders).map(done),
             Command::MoveGroup(members, to, speed) => {
-                self.state.lifecycle().move_group(&members, to, speed, &self.query_navs).map(Outcome::Places)
+                group::move_group(&mut self.state.lifecycle(), &members, to, speed, &self.query_navs)
+                    .map(Outcome::Places)
             }
-            Command::AddGoal(goal) => self.state.lifecycle().add_goal(goal).map(Outcome::Goal),
-            Command::SetGoal(id, goal) => self.state.lifecycle().set_goal(id, goal).map(done),
+            Command::AddGoal(goal) => orders::add_goal(&mut self.state.lifecycle(), goal).map(Outcome::Goal),
+            Command::SetGoal(id, goal) => orders::set_goal(&mut self.state.lifecycle(), id, goal).map(done),
             Command::RemoveGoal(id) => self.state.routing.goals.remove_handle(id).map(done),
             Command::Teleport(agent, tile, placement) => {
-                self.state.lifecycle().teleport(agent, tile, placement).map(Outcome::Tile)
+                presence::teleport(&mut self.state.lifecycle(), agent, tile, placement, rules).map(Outcome::Tile)
             }
-            Command::Park(agent) => self.state.lifecycle().park(agent).map(done),
+            Command::Park(agent) => presence::park(&mut self.state.lifecycle(), agent).map(done),
             Command::Place(agent, tile, placement) => {
-                self.state.lifecycle().place(agent, tile, placement).map(Outcome::Tile)
+                presence::place(&mut self.state.lifecycle(), agent, tile, placement, rules).map(Outcome::Tile)
             }
             Command::SetKeys(agent, keys) => self.set_profile(agent, Some(keys), None).map(done),
             Command::SetTeam(agent, team) => self.set_profile(agent, None, Some(team)).map(done),
-            Command::SetSpeed(agent, speed) => self.state.lifecycle().set_speed(agent, speed).map(done),
-            Command::SetPriority(agent, priority) => self.state.lifecycle().set_priority(agent, priority).map(done),
+            Command::SetSpeed(agent, speed) => {
+                properties::set_speed(&mut self.state.lifecycle(), agent, speed).map(done)
+            }
+            Command::SetPriority(agent, priority) => {
+                properties::set_priority(&mut self.state.lifecycle(), agent, priority).map(done)
+            }
             Command::SetPushing(pusher, pushed, may_push) => {
-                self.state.lifecycle().set_pushing(pusher, pushed, may_push);
+                properties::set_pushing(&mut self.state.lifecycle(), pusher, pushed, may_push);
                 Ok(Outcome::Done)
             }
             Command::Edit(edits, occupied) => self.apply_edits(&edits, occupied).map(done),
@@ -224,19 +230,21 @@ impl Simulation {
 
     fn apply_edits(&mut self, edits: &[Edit], occupied: Occupied) -> Result<(), Error> {
         edits.iter().try_for_each(|edit| self.state.world.check(edit))?;
-        let evictions = self.state.lifecycle().plan_evictions(edits, occupied)?;
+        let rules = &self.state.settings.rules.set().placement;
+        let evictions = eviction::plan_evictions(&mut self.state.lifecycle(), edits, occupied, rules)?;
         let tracker = &mut self.state.journal.tracker;
         let changes = self.state.world.apply_noting(edits, |tile| tracker.iter_mut().for_each(|it| it.edit(tile)));
         self.state.navs.touch(&changes, |_| true);
         self.query_navs.touch(&changes);
         self.state.crowd.forget_terrain();
-        self.state.lifecycle().evict(&evictions);
+        eviction::evict(&mut self.state.lifecycle(), &evictions);
         self.state.move_count += evictions.len() as u64;
         Ok(())
     }
 
     fn set_profile(&mut self, agent: AgentId, keys: Option<Vec<Key>>, team: Option<Team>) -> Result<(), Error> {
-        let is_evicted = self.state.lifecycle().set_profile(agent, keys, team)?;
+        let rules = &self.state.settings.rules.set().placement;
+        let is_evicted = properties::set_profile(&mut self.state.lifecycle(), agent, keys, team, rules)?;
         self.state.move_count += u64::from(is_evicted);
         Ok(())
     }

@@ -19,6 +19,15 @@ impl Simulation {
         self.state.part_hash(part, &self.executor)
     }
 
+    /// Checks that the parts of the state agree with each other, for the library's own tests. It looks at every agent.
+    ///
+    /// # Errors
+    /// With the first difference, which is a bug in the library.
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<(), String> {
+        self.state.validate()
+    }
+
     pub(crate) fn hashes(&self) -> Hashes {
         Hashes { jobs: self.jobs_hash(), ..self.state.hashes(&self.executor) }
     }

@@ -169,13 +169,14 @@ impl Stage {
         Ok(())
     }
 
-    /// Runs a tick, judges it, and checks that the events tell the same story.
+    /// Runs a tick, validates the state, judges the moves, and checks that the events tell the same story.
     pub fn step(&mut self) {
         let before = self.referee.frame().clone();
         for &agent in before.keys() {
             self.referee.profile(agent).holds = self.status(agent) == Status::Holding;
         }
         self.sim.step();
+        assert_eq!(self.sim.validate(), Ok(()), "after tick {}", self.tick());
         self.judge();
         let events = self.sim.events();
         assert!(events.is_sorted_by_key(Event::agent));

@@ -1,7 +1,5 @@
 //! The description of an agent to spawn.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Order, Placement, Speed};
 use crate::{ClassId, Key, Team, Tile};
 
@@ -12,7 +10,7 @@ use crate::{ClassId, Key, Team, Tile};
 /// let guard = Agent::at((3, 4)).team(Team::new(1)).keys([Key::new(7)]).speed(Speed::ratio(1, 8)?).order(Goal::tile((9, 9)));
 /// # Ok::<(), throng::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Agent {
     pub(crate) at: Option<(Tile, Placement)>,

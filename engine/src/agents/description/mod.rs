@@ -1,10 +1,13 @@
 //! Agents and their goals, as a game describes and sees them.
+//!
+//! Commands and replays store the public enums by the positions of their variants, so a new variant goes last.
 
 mod agent;
 mod order;
 mod policies;
 mod speed;
 mod status;
+mod stored;
 mod teams;
 
 pub use agent::Agent;

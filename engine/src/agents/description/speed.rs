@@ -1,4 +1,4 @@
-//! Speed and time in fixed point.
+//! Speed and time in fixed point. The rounding here decides results.
 
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +60,7 @@ impl Default for Speed {
 pub(crate) struct Pace(pub u32);
 
 impl Pace {
-    /// The time of a step.
+    /// The time of a step on ground of cost `slowness`, rounded up.
     #[inline(always)]
     pub fn of_step(self, slowness: u8, is_diagonal: bool) -> u64 {
         let straight = u64::from(self.0) * u64::from(slowness);
@@ -70,7 +70,7 @@ impl Pace {
 }
 
 /// A moment, in 65,536ths of a tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Time(pub u64);
 
 impl Time {
@@ -98,15 +98,23 @@ impl Time {
     }
 }
 
-/// A step is taken in a whole tick, and begins only when the one before it ends. This is what was left of that one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What was left of an agent's previous step when it took its last one, so that it is drawn at an even speed.
+///
+/// A step is taken in a whole tick, but is shown only from the moment at which the one before it ends. Snapshots store
+/// these bits:
+///
+/// ```text
+///  15                             8 7                    0
+/// | time left, in 128ths of a tick | that step's heading |
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
-pub(crate) struct Handover(u16);
+pub(crate) struct Handover(pub u16);
 
 impl Handover {
     pub const NONE: Handover = Handover(Heading::LINK.0 as u16);
 
-    /// The [lag](Time::lag_behind) is less than two ticks, and is kept in 128ths of one.
+    /// The [lag](Time::lag_behind) must be less than two ticks.
     #[inline(always)]
     pub fn new(heading: Heading, lag: u32) -> Handover {
         Handover(((lag / (ONE / 128)) as u16) << 8 | u16::from(heading.0))

@@ -2,17 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Team;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Teams {
     /// The pairs (pusher, pushed) that differ from "a team pushes itself, and no other".
     exceptions: BTreeSet<(Team, Team)>,
 }
 
 impl Teams {
+    pub fn with_exceptions(exceptions: impl IntoIterator<Item = (Team, Team)>) -> Teams {
+        Teams { exceptions: exceptions.into_iter().collect() }
+    }
+
+    /// Sorted.
+    pub fn exceptions(&self) -> impl Iterator<Item = (Team, Team)> {
+        self.exceptions.iter().copied()
+    }
+
     #[inline]
     pub fn may_push(&self, pusher: Team, pushed: Team) -> bool {
         (pusher == pushed) != (!self.exceptions.is_empty() && self.exceptions.contains(&(pusher, pushed)))

@@ -1,15 +1,26 @@
-//! Changes agents, and with them the counts, holds and obstacles that follow from their state.
+//! The core of the life cycle: changes one agent, and keeps all that follows from it in step.
+//!
+//! | What follows from an agent | Counts it |
+//! |---|---|
+//! | The reference counts of its navigation view, goal and routes | On the board and parked |
+//! | The delta's list of changed agents | On the board and parked |
+//! | Its route's counts of walkers and of settled agents | On the board |
+//! | The obstacles, and the crowd's summary flags | On the board |
+//! | The request for a route, and the events of a change of status | On the board |
 
-use super::Crowd;
-use crate::agents::occupancy::Standing;
-use crate::agents::store::{AgentFlags, AgentRecord, Reachability};
+use crate::agents::crowd::{Crowd, obstacle_of};
+use crate::agents::description::{Handover, Time};
+use crate::agents::state::{AgentState, Reachability, Transition};
+use crate::agents::store::{AgentFlags, AgentRecord};
 use crate::base::grid::TileIndex;
-use crate::routing::{ExitPortal, RouteKey, Routing};
+use crate::routing::{ExitPortal, FlowCell, RouteKey, Routing};
+use crate::sync::delta::Presence;
 use crate::sync::events::Journal;
 use crate::world::nav::Navs;
 use crate::world::terrain::World;
-use crate::{AgentId, Event, Status, Team};
+use crate::{AgentId, Event, Status, Team, Tile};
 
+/// All that a change to an agent touches.
 pub(crate) struct Lifecycle<'a> {
     pub world: &'a World,
     pub navs: &'a mut Navs,
@@ -21,135 +32,155 @@ pub(crate) struct Lifecycle<'a> {
 }
 
 impl Lifecycle<'_> {
-    /// Changes anything about an existing agent but its place. One that is left without a way gets one in the next tick.
+    /// An agent that is known to exist.
+    pub(super) fn record(&self, id: AgentId) -> AgentRecord {
+        self.crowd.get(id).expect("the agent was checked")
+    }
+
+    /// Changes an existing agent's state.
+    pub(super) fn apply(&mut self, id: AgentId, transition: Transition) {
+        self.change(id, |record| record.apply(transition));
+    }
+
+    /// Changes anything about an existing agent but its tile.
     pub(super) fn change(&mut self, id: AgentId, change: impl FnOnce(&mut AgentRecord)) {
-        let slot = self.crowd.arena.slot(id);
-        let before = self.crowd.get(id).expect("the agent was checked");
+        let before = self.record(id);
         let mut after = before;
         change(&mut after);
-        if after == before {
-            return;
-        }
-        match slot {
-            Some(slot) => self.crowd.arena.set(slot, &after),
-            None => drop(self.crowd.parked.insert(id, after)),
-        }
-        self.hold(&after);
-        self.let_go(&before);
-        if let Some(tracker) = &mut self.journal.tracker {
-            let outline = |it: &AgentRecord| {
-                (it.status, it.goal, it.team, it.flags & (AgentFlags::REPORTED | AgentFlags::GAVE_UP))
-            };
-            tracker.touched.extend((outline(&before) != outline(&after)).then_some(id));
-        }
-        if slot.is_some() {
-            self.note_presence(Some(&before), Some(&after));
-            self.report_status(&before, &after);
+        if after != before {
+            self.replace(&before, &after);
         }
     }
 
-    /// Tells the navs where agents have come to stand in the way, or no longer do. Each tick and command ends with this.
+    fn replace(&mut self, before: &AgentRecord, after: &AgentRecord) {
+        let (id, slot) = (before.id, self.crowd.arena.slot(before.id));
+        match slot {
+            Some(slot) => self.crowd.arena.set(slot, after),
+            None => drop(self.crowd.parked.insert(id, *after)),
+        }
+        self.retain_references(after);
+        self.release_references(before);
+        if let Some(tracker) = &mut self.journal.tracker {
+            let mirrored = |it: &AgentRecord| {
+                (it.status(), it.goal(), it.team, it.flags() & (AgentFlags::ARRIVED | AgentFlags::GAVE_UP))
+            };
+            tracker.touched.extend((mirrored(before) != mirrored(after)).then_some(id));
+        }
+        if slot.is_some() {
+            self.recount(Some(before), Some(after));
+            self.report_status(before, after);
+        }
+    }
+
+    /// Puts an agent on a free tile, ready for a step. It must hold its references already.
+    pub(super) fn put_on_board(&mut self, mut record: AgentRecord, anchor: TileIndex) {
+        record.apply(Transition::Reroute);
+        (record.tile_index, record.previous, record.tile) = (anchor, anchor, self.world.grid.tile(anchor));
+        (record.due, record.moved_at) = (Time::of_tick(self.tick), self.tick as u32);
+        record.handover = Handover::NONE;
+        self.crowd.arena.insert(&record);
+        self.recount(None, Some(&record));
+    }
+
+    /// Takes an agent off the board. It keeps its references.
+    pub(super) fn take_off_board(&mut self, id: AgentId) -> AgentRecord {
+        let record = self.crowd.arena.remove(self.crowd.arena.slot(id).expect("the agent is on the board"));
+        self.recount(Some(&record), None);
+        self.crowd.vacancies.clear();
+        record
+    }
+
+    /// Moves the obstacle of an agent that movement has just moved.
+    pub(super) fn move_obstacle(&mut self, record: &AgentRecord) {
+        let mut before = *record;
+        before.tile_index = record.previous;
+        self.recount(Some(&before), Some(record));
+    }
+
+    /// Tells the navigation views where agents have become obstacles, or no longer are. Each tick and command ends with this.
     pub fn report_obstacles(&mut self) {
-        for (standing, changes) in self.crowd.obstacles.take_changes() {
+        for (kind, changes) in self.crowd.obstacles.take_changes() {
             self.navs.touch(&changes, |nav| {
-                nav.abilities.collides && nav.team.is_some_and(|team| standing.bars(team, &self.crowd.teams))
+                nav.abilities.collides && nav.team.is_some_and(|team| kind.bars(team, &self.crowd.teams))
             });
         }
     }
 
-    pub(super) fn hold(&mut self, record: &AgentRecord) {
-        self.navs.retain(record.nav);
-        record.goal.inspect(|&goal| self.routing.goals.retain(goal));
-        [record.wish, record.route].into_iter().flatten().for_each(|route| self.routing.goals.retain_route(route));
-    }
-
-    pub(super) fn let_go(&mut self, record: &AgentRecord) {
-        self.navs.release(record.nav);
-        record.goal.inspect(|&goal| self.routing.goals.release(goal));
-        [record.wish, record.route].into_iter().flatten().for_each(|route| self.routing.goals.release_route(route));
-    }
-
-    /// Accounts for a change of what an agent is on the board. None stands for not being there.
-    pub(super) fn note_presence(&mut self, before: Option<&AgentRecord>, after: Option<&AgentRecord>) {
-        let obstacles = [before, after].map(|record| record.and_then(AgentRecord::obstacle));
-        if obstacles[0] != obstacles[1] {
-            for (standing, tile_index, size) in obstacles.into_iter().flatten() {
-                self.crowd.obstacles.toggle(&self.world.grid, standing, tile_index, size);
-            }
+    /// Where an agent is, as a delta tells it.
+    pub(super) fn presence(&self, id: AgentId) -> Presence {
+        match self.crowd.arena.slot(id) {
+            Some(slot) => Presence::At(self.crowd.arena.clusters[slot.cluster()].tile[slot.lane()]),
+            None if self.crowd.parked.contains_key(&id) => Presence::Parked,
+            None => Presence::Absent,
         }
-        let followers = [before, after].map(|record| record.and_then(AgentRecord::follower));
+    }
+
+    pub(in crate::agents) fn retain_references(&mut self, record: &AgentRecord) {
+        self.navs.retain(record.nav);
+        record.goal().inspect(|&goal| self.routing.goals.retain(goal));
+        record.held_routes().for_each(|route| self.routing.goals.retain_route(route));
+    }
+
+    pub(super) fn release_references(&mut self, record: &AgentRecord) {
+        self.navs.release(record.nav);
+        record.goal().inspect(|&goal| self.routing.goals.release(goal));
+        record.held_routes().for_each(|route| self.routing.goals.release_route(route));
+    }
+
+    /// What a route says on an agent's tile, whichever exit portal the agent has chosen.
+    pub(super) fn flow_cell(&self, record: &AgentRecord, route: RouteKey) -> FlowCell {
+        let AgentRecord { tile_index, tile, heading, .. } = *record;
+        self.routing.look_up(&self.routing.goals[route], ExitPortal::NONE, tile_index, tile, heading).flow_cell
+    }
+
+    /// The destination of the group in which an agent has a place.
+    pub(super) fn group_of(&self, record: &AgentRecord) -> Option<Tile> {
+        self.routing.goals.goal(record.goal()?).rally
+    }
+
+    /// Whether an agent is on its way to a place in a group.
+    pub(super) fn travels_in_group(&self, record: &AgentRecord) -> bool {
+        record.status() != Status::Arrived && record.state().pursues_goal() && self.group_of(record).is_some()
+    }
+
+    /// Updates what counts only the agents on the board. None stands for not being there.
+    fn recount(&mut self, before: Option<&AgentRecord>, after: Option<&AgentRecord>) {
+        let obstacles = [before, after].map(|record| record.and_then(obstacle_of));
+        if obstacles[0] != obstacles[1] {
+            obstacles.into_iter().flatten().for_each(|it| self.crowd.obstacles.toggle(&self.world.grid, it));
+        }
+        let followers = [before, after].map(|record| Some((record?.followed_route()?, record?.flags().is_settled())));
         if followers[0] != followers[1] {
             for (follower, sign) in followers.into_iter().zip([-1, 1]) {
-                follower.inspect(|&(route, is_settled)| {
-                    self.routing.count_followers(route, sign, sign * i32::from(is_settled))
-                });
+                if let Some((route, is_settled)) = follower {
+                    self.routing.count_followers(route, sign, sign * i32::from(is_settled));
+                }
             }
         }
         if let Some(record) = after {
-            let is_out_of_step = record.pace != *self.crowd.first_pace.get_or_insert(record.pace);
-            self.crowd.is_mixed |= record.status == Status::Holding || record.team != Team::default() || is_out_of_step;
-            self.crowd.has_marchers |= self.marches(record);
-            self.crowd.pending.extend((record.follows_goal() && record.way == Reachability::None).then_some(record.id));
+            let has_other_pace = record.pace != *self.crowd.first_pace.get_or_insert(record.pace);
+            self.crowd.is_mixed |=
+                record.status() == Status::Holding || record.team != Team::default() || has_other_pace;
+            self.crowd.has_travelling_groups |= self.travels_in_group(record);
+            if let AgentState::AwaitsRoute(..) = record.state() {
+                self.crowd.route_requests.push(record.id);
+            }
         }
     }
 
     fn report_status(&mut self, before: &AgentRecord, after: &AgentRecord) {
-        let (agent, was_halted) = (after.id, before.is_halted());
-        match after.status {
-            status if status == before.status => {}
-            Status::Blocked => self.journal.add(Event::Blocked { agent }),
-            Status::Unreachable => self.journal.add(Event::Unreachable { agent }),
-            Status::Moving if was_halted && after.way == Reachability::Open => {
+        let agent = after.id;
+        match (before.status(), after.status()) {
+            (old, new) if old == new => {}
+            (_, Status::Blocked) => self.journal.add(Event::Blocked { agent }),
+            (_, Status::Unreachable) => self.journal.add(Event::Unreachable { agent }),
+            // A new order, which first awaits its route, resumes nothing.
+            (Status::Blocked | Status::Unreachable, Status::Moving)
+                if after.state().reachability() == Some(Reachability::Open) =>
+            {
                 self.journal.add(Event::Resumed { agent })
             }
             _ => {}
-        }
-    }
-}
-
-impl AgentRecord {
-    /// Whether it has a goal, and nothing keeps it from going there.
-    pub(super) fn follows_goal(&self) -> bool {
-        self.goal.is_some() && self.status != Status::Paused && !self.flags.contains(AgentFlags::GAVE_UP)
-    }
-
-    pub(super) fn is_halted(&self) -> bool {
-        matches!(self.status, Status::Blocked | Status::Unreachable)
-    }
-
-    /// Drops its way and its routes.
-    pub(super) fn halt(&mut self, status: Status) {
-        (self.wish, self.route) = (None, None);
-        self.lose_way();
-        self.status = status;
-    }
-
-    /// Has its way found anew. It keeps its routes until then, since they will often serve again.
-    pub(super) fn lose_way(&mut self) {
-        self.flags &= AgentFlags::FLIES | AgentFlags::HISTORY;
-        (self.way, self.exit_portal, self.stalled) = (Reachability::None, ExitPortal::NONE, 0);
-        if self.status == Status::Arrived {
-            self.status = Status::Moving;
-        }
-    }
-
-    pub(super) fn obstacle(&self) -> Option<(Standing, TileIndex, u8)> {
-        Some((self.standing()?, self.tile_index, self.size))
-    }
-
-    /// The route that counts it as a walker, and whether it has settled.
-    pub fn follower(&self) -> Option<(RouteKey, bool)> {
-        let route = self.route.filter(|_| self.flags.intersects(AgentFlags::WALKS | AgentFlags::SETTLED))?;
-        Some((route, self.flags.contains(AgentFlags::SETTLED)))
-    }
-
-    pub(super) fn standing(&self) -> Option<Standing> {
-        let rests = !self.flags.contains(AgentFlags::WALKS) && self.status != Status::Moving;
-        match self.status {
-            _ if self.flags.contains(AgentFlags::FLIES) => None,
-            Status::Holding => Some(Standing::Holds),
-            _ if rests => Some(Standing::Rests(self.team)),
-            _ => self.flags.contains(AgentFlags::STUCK).then_some(Standing::IsStuck(self.team)),
         }
     }
 }

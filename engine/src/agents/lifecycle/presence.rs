@@ -1,128 +1,126 @@
 //! Puts agents on the board, and takes them off.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::Lifecycle;
-use super::assignment::follow_leaders;
-use super::seating::{Guest, Seating};
-use crate::agents::description::{Handover, Time};
-use crate::agents::store::{AgentFlags, AgentRecord, Arena};
+use super::orders::{apply_order, check_order, clear_waypoints};
+use super::views::follow_leaders;
+use crate::agents::placement::{AgentBody, PlacementPlan};
+use crate::agents::state::AgentState;
+use crate::agents::store::{AgentRecord, Arena};
 use crate::base::grid::TileIndex;
+use crate::rules::PlacementRules;
 use crate::sync::delta::Presence;
 use crate::world::nav::Profile;
 use crate::world::terrain::Abilities;
 use crate::{Agent, AgentId, Error, Placement, Tile};
 
-impl Lifecycle<'_> {
-    /// Returns the new ids' numbers.
-    pub fn spawn(&mut self, agents: &[Agent]) -> Result<std::ops::Range<u32>, Error> {
-        let first = self.crowd.next_id;
-        Error::unless_within(first as usize + agents.len(), u32::MAX.into(), "agents, counting despawned ones")?;
-        Error::unless_within(self.crowd.arena.len() + agents.len(), Arena::MAX_AGENTS, "agents at a time")?;
-        let profile = |agent: &Agent| Profile::new(agent.class, agent.keys.clone(), Some(agent.team));
-        let mut kinds: FxHashMap<Profile, Abilities> = FxHashMap::default();
-        for (id, agent) in (first..).map(AgentId).zip(agents) {
-            if let Entry::Vacant(kind) = kinds.entry(profile(agent)) {
-                kind.insert(self.navs.abilities(agent.class, &agent.keys)?);
-            }
-            agent.speed.checked()?;
-            agent.order.iter().try_for_each(|order| self.check_order(id, order))?;
+/// Adds all of these agents or none, and returns the new ids' numbers.
+pub(crate) fn spawn(life: &mut Lifecycle<'_>, agents: &[Agent], rules: &PlacementRules) -> Result<Range<u32>, Error> {
+    let first = life.crowd.next_id;
+    Error::unless_within(first as usize + agents.len(), u32::MAX.into(), "agents, counting despawned ones")?;
+    Error::unless_within(life.crowd.arena.len() + agents.len(), Arena::MAX_AGENTS, "agents at a time")?;
+    let mut profiles: FxHashMap<Profile, Abilities> = FxHashMap::default();
+    for (id, agent) in (first..).map(AgentId).zip(agents) {
+        if let Entry::Vacant(entry) = profiles.entry(profile_of(agent)) {
+            entry.insert(life.navs.abilities(agent.class, &agent.keys)?);
         }
-        self.navs.check_room(kinds.keys())?;
-
-        let mut seating = Seating::of_newcomers(self.world, &self.crowd.arena, &mut self.crowd.vacancies);
-        let seat = |(id, agent): (u32, &Agent)| {
-            let Some((tile, placement)) = agent.at else { return Ok(None) };
-            let (profile, abilities) = kinds.get_key_value(&profile(agent)).expect("it was just added");
-            seating.seat(Guest { id: AgentId(id), profile, abilities }, tile, placement).map(Some)
-        };
-        let tile_indices: Vec<Option<TileIndex>> = (first..).zip(agents).map(seat).collect::<Result<_, Error>>()?;
-        self.crowd.vacancies = seating.vacancies;
-
-        for (agent, tile_index) in agents.iter().zip(tile_indices) {
-            let (id, nav) = (AgentId(self.crowd.next_id), self.navs.acquire(self.world, &profile(agent)));
-            let Agent { team, priority, speed, .. } = *agent;
-            let Abilities { size, collides, .. } = self.navs[nav].abilities;
-            let flags = if collides { AgentFlags::empty() } else { AgentFlags::FLIES };
-            let record =
-                AgentRecord { id, nav, size, flags, team, priority, speed, pace: speed.0, ..AgentRecord::blank() };
-            self.crowd.next_id += 1;
-            match tile_index {
-                Some(tile_index) => self.put(record, tile_index),
-                None => drop(self.crowd.parked.insert(id, record)),
-            }
-            self.journal.shift(id, Presence::Absent, self.crowd.presence(id));
-            agent.order.iter().for_each(|order| self.obey(id, order));
-        }
-        Ok(first..self.crowd.next_id)
+        agent.speed.checked()?;
+        agent.order.iter().try_for_each(|order| check_order(life, id, order))?;
     }
+    life.navs.check_room(profiles.keys())?;
 
-    pub fn despawn(&mut self, ids: &[AgentId]) -> Result<(), Error> {
-        self.crowd.check_distinct(ids)?;
-        for &id in ids {
-            follow_leaders(self.navs, self.routing, self.crowd, id..=id);
-            self.journal.shift(id, self.crowd.presence(id), Presence::Absent);
-            let record = self.crowd.parked.remove(&id).unwrap_or_else(|| self.lift(id));
-            self.let_go(&record);
-            self.forget_stops(id);
-        }
-        Ok(())
-    }
+    let mut plan = PlacementPlan::for_newcomers(life.world, &life.crowd.arena, &mut life.crowd.vacancies);
+    let claim = |(id, agent): (u32, &Agent)| {
+        let Some((tile, placement)) = agent.at else { return Ok(None) };
+        let (profile, abilities) = profiles.get_key_value(&profile_of(agent)).expect("it was just added");
+        plan.claim(AgentBody { id: AgentId(id), profile, abilities }, tile, placement, rules).map(Some)
+    };
+    let anchors: Vec<Option<TileIndex>> = (first..).zip(agents).map(claim).collect::<Result<_, Error>>()?;
+    life.crowd.vacancies = plan.into_cache();
 
-    pub fn park(&mut self, id: AgentId) -> Result<(), Error> {
-        self.crowd.on_board(id)?;
-        follow_leaders(self.navs, self.routing, self.crowd, id..=id);
-        let record = self.lift(id);
-        self.crowd.parked.insert(id, record);
-        self.journal.shift(id, Presence::At(record.tile), Presence::Parked);
-        Ok(())
-    }
+    agents.iter().zip(anchors).for_each(|(agent, anchor)| add(life, agent, anchor));
+    Ok(first..life.crowd.next_id)
+}
 
-    pub fn place(&mut self, id: AgentId, tile: Tile, placement: Placement) -> Result<Tile, Error> {
-        let record = self.crowd.get(id)?;
-        self.crowd.parked.contains_key(&id).then_some(()).ok_or(Error::NotParked(id))?;
-        let mut seating = Seating::of_newcomers(self.world, &self.crowd.arena, &mut self.crowd.vacancies);
-        let tile_index = seating.seat(self.guest(&record), tile, placement)?;
-        self.crowd.vacancies = seating.vacancies;
-        self.crowd.parked.remove(&id);
-        self.put(record, tile_index);
-        self.journal.shift(id, Presence::Parked, self.crowd.presence(id));
-        Ok(self.world.grid.tile(tile_index))
-    }
+fn profile_of(agent: &Agent) -> Profile {
+    Profile::new(agent.class, agent.keys.clone(), Some(agent.team))
+}
 
-    pub fn teleport(&mut self, id: AgentId, tile: Tile, placement: Placement) -> Result<Tile, Error> {
-        let record = self.crowd.on_board(id)?;
-        let tile_index =
-            Seating::new(self.world, &self.crowd.arena, &[record]).seat(self.guest(&record), tile, placement)?;
-        let record = self.lift(id);
-        self.put(record, tile_index);
-        self.journal.shift(id, Presence::At(record.tile), self.crowd.presence(id));
-        Ok(self.world.grid.tile(tile_index))
+/// Adds an agent that was checked. Without an anchor it is parked.
+fn add(life: &mut Lifecycle<'_>, agent: &Agent, anchor: Option<TileIndex>) {
+    let (id, nav) = (AgentId(life.crowd.next_id), life.navs.acquire(life.world, &profile_of(agent)));
+    life.crowd.next_id += 1;
+    let Abilities { size, collides, .. } = life.navs[nav].abilities;
+    let mut record = AgentRecord::new(AgentState::NEW, !collides);
+    (record.id, record.nav, record.size, record.team) = (id, nav, size, agent.team);
+    (record.priority, record.speed, record.pace) = (agent.priority, agent.speed, agent.speed.0);
+    match anchor {
+        Some(anchor) => life.put_on_board(record, anchor),
+        None => drop(life.crowd.parked.insert(id, record)),
     }
+    life.journal.shift(id, Presence::Absent, life.presence(id));
+    agent.order.iter().for_each(|order| apply_order(life, id, order));
+}
 
-    pub(super) fn guest(&self, record: &AgentRecord) -> Guest<'_> {
-        Guest { id: record.id, profile: self.navs.profile(record.nav), abilities: &self.navs[record.nav].abilities }
+/// Removes all of these agents or none.
+pub(crate) fn despawn(life: &mut Lifecycle<'_>, ids: &[AgentId]) -> Result<(), Error> {
+    life.crowd.check_distinct(ids)?;
+    for &id in ids {
+        // Goals that follow the agent stay where it last stood.
+        follow_leaders(life.navs, life.routing, life.crowd, id..=id);
+        life.journal.shift(id, life.presence(id), Presence::Absent);
+        let record = life.crowd.parked.remove(&id).unwrap_or_else(|| life.take_off_board(id));
+        life.release_references(&record);
+        clear_waypoints(life, id);
     }
+    Ok(())
+}
 
-    /// Takes an agent off the board. It keeps what it holds.
-    pub(super) fn lift(&mut self, id: AgentId) -> AgentRecord {
-        let record = self.crowd.arena.remove(self.crowd.arena.slot(id).expect("the agent is on the board"));
-        self.note_presence(Some(&record), None);
-        self.crowd.vacancies.forget();
-        record
-    }
+pub(crate) fn park(life: &mut Lifecycle<'_>, id: AgentId) -> Result<(), Error> {
+    life.crowd.on_board(id)?;
+    follow_leaders(life.navs, life.routing, life.crowd, id..=id);
+    let record = life.take_off_board(id);
+    life.crowd.parked.insert(id, record);
+    life.journal.shift(id, Presence::At(record.tile), Presence::Parked);
+    Ok(())
+}
 
-    /// Puts an agent on a free tile, ready for a step.
-    pub(super) fn put(&mut self, mut record: AgentRecord, tile_index: TileIndex) {
-        if record.follows_goal() {
-            record.lose_way();
-        }
-        (record.tile_index, record.previous, record.tile) = (tile_index, tile_index, self.world.grid.tile(tile_index));
-        (record.due, record.moved_at) = (Time::of_tick(self.tick), self.tick as u32);
-        record.handover = Handover::NONE;
-        self.crowd.arena.insert(&record);
-        self.note_presence(None, Some(&record));
-    }
+/// Puts a parked agent on the board, and returns where.
+pub(crate) fn place(
+    life: &mut Lifecycle<'_>,
+    id: AgentId,
+    tile: Tile,
+    placement: Placement,
+    rules: &PlacementRules,
+) -> Result<Tile, Error> {
+    let record = life.crowd.get(id)?;
+    life.crowd.parked.contains_key(&id).then_some(()).ok_or(Error::NotParked(id))?;
+    let mut plan = PlacementPlan::for_newcomers(life.world, &life.crowd.arena, &mut life.crowd.vacancies);
+    let anchor = plan.claim(AgentBody::of(&record, life.navs), tile, placement, rules)?;
+    life.crowd.vacancies = plan.into_cache();
+    life.crowd.parked.remove(&id);
+    life.put_on_board(record, anchor);
+    life.journal.shift(id, Presence::Parked, life.presence(id));
+    Ok(life.world.grid.tile(anchor))
+}
+
+/// Moves an agent that is on the board, and returns where to.
+pub(crate) fn teleport(
+    life: &mut Lifecycle<'_>,
+    id: AgentId,
+    tile: Tile,
+    placement: Placement,
+    rules: &PlacementRules,
+) -> Result<Tile, Error> {
+    let record = life.crowd.on_board(id)?;
+    let mut plan = PlacementPlan::new(life.world, &life.crowd.arena, &[record]);
+    let anchor = plan.claim(AgentBody::of(&record, life.navs), tile, placement, rules)?;
+    life.take_off_board(id);
+    life.put_on_board(record, anchor);
+    life.journal.shift(id, Presence::At(record.tile), life.presence(id));
+    Ok(life.world.grid.tile(anchor))
 }

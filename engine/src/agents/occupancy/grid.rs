@@ -1,6 +1,6 @@
-//! Who stands on each tile, and the traffic that it has seen.
+//! The occupancy grid: who stands on each tile, and the traffic that it has seen. The layout only speeds things up.
 //!
-//! Many threads read and write the board in one tick, never the same chunk at once: movement arranges that. The cells
+//! Many threads read and write the grid in one tick, never the same chunk at once: movement arranges that. The cells
 //! are relaxed atomics only so that this needs no `unsafe`; they compile to plain loads and stores.
 
 use std::sync::OnceLock;
@@ -12,7 +12,6 @@ use throng_shaders::congestion::{COUNTER_BITS, Traffic};
 
 use super::chunk::copy_cells;
 use super::{Neighbourhood, OccupancyChunk};
-use crate::base::codec::{Decoded, Reader, Writer};
 use crate::base::direction::Dirs;
 use crate::base::grid::{BitRows, CHUNK_TILES, Grid, TileIndex};
 use crate::base::prefetch::prefetch;
@@ -20,15 +19,16 @@ use crate::base::slot::Slot;
 
 #[derive(Debug)]
 #[repr(C, align(64))]
-struct Page {
-    occupancy_chunk: OccupancyChunk,
+struct OccupancyPage {
+    occupancy: OccupancyChunk,
+    /// For each tile, five counters of [`COUNTER_BITS`] each. From the lowest up, the four straight headings and the stalls.
     traffic: [AtomicU32; CHUNK_TILES],
 }
 
 /// A chunk takes no memory until somebody enters it.
 #[derive(Debug)]
 pub(crate) struct OccupancyGrid {
-    pages: Vec<OnceLock<Box<Page>>>,
+    pages: Vec<OnceLock<Box<OccupancyPage>>>,
 }
 
 impl OccupancyGrid {
@@ -40,40 +40,33 @@ impl OccupancyGrid {
     }
 
     #[inline(always)]
-    pub fn get(&self, tile_index: TileIndex) -> Option<Slot> {
-        self.chunk(tile_index.chunk())
-            .filter(|occupancy_chunk| occupancy_chunk.is_occupied(tile_index))
-            .map(|occupancy_chunk| occupancy_chunk.occupant(tile_index))
+    pub fn get(&self, tile: TileIndex) -> Option<Slot> {
+        self.chunk(tile.chunk()).filter(|it| it.is_occupied(tile)).map(|it| it.occupant(tile))
     }
 
     #[inline(always)]
-    pub fn set(&self, tile_index: TileIndex, occupant: Option<Slot>) {
+    pub fn set(&self, tile: TileIndex, occupant: Option<Slot>) {
         match occupant {
-            Some(slot) => self.enter(tile_index.chunk()).occupy(tile_index, slot),
-            None => self.enter(tile_index.chunk()).vacate(tile_index),
+            Some(slot) => self.enter(tile.chunk()).occupy(tile, slot),
+            None => self.enter(tile.chunk()).vacate(tile),
         }
     }
 
-    /// A chunk's plot, if anybody has entered it.
+    /// A chunk, if anybody has ever entered it.
     #[inline(always)]
     pub fn chunk(&self, chunk: usize) -> Option<&OccupancyChunk> {
-        self.pages[chunk].get().map(|page| &page.occupancy_chunk)
+        self.pages[chunk].get().map(|page| &page.occupancy)
     }
 
+    /// A chunk, which is made if need be.
     #[inline(always)]
     pub fn enter(&self, chunk: usize) -> &OccupancyChunk {
-        &self.page(chunk).occupancy_chunk
+        &self.page(chunk).occupancy
     }
 
-    /// What lies around `tile_index`, which is on `occupancy_chunk`. It holds for `steps`, which must lead to tiles of the world.
+    /// What lies around `tile`, which lies in `chunk`. It holds for `steps`, which must lead to tiles of the world.
     #[inline(always)]
-    pub fn neighbourhood(
-        &self,
-        grid: &Grid,
-        occupancy_chunk: &OccupancyChunk,
-        tile_index: TileIndex,
-        steps: Dirs,
-    ) -> Neighbourhood {
+    pub fn neighbourhood(&self, grid: &Grid, chunk: &OccupancyChunk, tile: TileIndex, steps: Dirs) -> Neighbourhood {
         /// By [`TileIndex::edges`], the directions that leave the chunk.
         const OUTWARD: [Dirs; 16] = {
             let (mut table, mut edges) = ([Dirs::NONE; 16], 0);
@@ -83,10 +76,9 @@ impl OccupancyGrid {
             }
             table
         };
-        let (mut neighbourhood, outward) =
-            (occupancy_chunk.neighbourhood(tile_index), steps & const { &OUTWARD }[tile_index.edges()]);
+        let (mut neighbourhood, outward) = (chunk.neighbourhood(tile), steps & const { &OUTWARD }[tile.edges()]);
         for dir in outward.iter() {
-            let next = grid.step(tile_index, dir);
+            let next = grid.step(tile, dir);
             let (is_occupied, is_reserved) =
                 self.chunk(next.chunk()).map_or((false, false), |it| (it.is_occupied(next), it.is_reserved(next)));
             neighbourhood.occupied = neighbourhood.occupied.without(dir) | Dirs(u8::from(is_occupied) << dir.index());
@@ -98,23 +90,20 @@ impl OccupancyGrid {
     /// Leaves no tile reserved.
     pub fn release_all(&mut self, executor: &Executor) {
         executor.for_each(&mut self.pages, |_, page| {
-            page.get_mut().into_iter().for_each(|page| page.occupancy_chunk.release_all())
+            page.get_mut().into_iter().for_each(|page| page.occupancy.release_all())
         });
     }
 
     #[inline]
-    pub fn prefetch_traffic(&self, tile_index: TileIndex) {
-        self.pages[tile_index.chunk()].get().inspect(|page| prefetch(&page.traffic[tile_index.local()]));
+    pub fn prefetch_traffic(&self, tile: TileIndex) {
+        self.pages[tile.chunk()].get().inspect(|page| prefetch(&page.traffic[tile.local()]));
     }
 
     /// Adds to one of a tile's traffic counters, as far as it goes.
     #[inline]
-    pub fn count(&self, tile_index: TileIndex, counter: usize, amount: u32) {
-        let (cell, shift, full) = (
-            &self.page(tile_index.chunk()).traffic[tile_index.local()],
-            counter as u32 * COUNTER_BITS,
-            (1 << COUNTER_BITS) - 1,
-        );
+    pub fn count(&self, tile: TileIndex, counter: usize, amount: u32) {
+        let (cell, shift, full) =
+            (&self.page(tile.chunk()).traffic[tile.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
         let counters = cell.load(Relaxed);
         cell.store(counters + (amount.min(full - (counters >> shift & full)) << shift), Relaxed);
     }
@@ -143,36 +132,46 @@ impl OccupancyGrid {
         pages.flat_map(|page| &mut page.traffic).for_each(|cell| *cell.get_mut() = 0);
     }
 
+    /// The occupied tiles of a chunk.
     pub fn occupied(&self, chunk: usize) -> BitRows {
-        self.chunk(chunk).map_or(BitRows::default(), |occupancy_chunk| occupancy_chunk.rows().map(|row| row.occupied))
+        self.chunk(chunk).map_or(BitRows::default(), |it| it.rows().map(|row| row.occupied))
     }
 
-    /// Allocates only for chunks that this board has not entered.
+    /// Allocates only for chunks that this grid has not entered.
     pub fn copy_from(&mut self, other: &OccupancyGrid, executor: &Executor) {
         self.pages.resize_with(other.pages.len(), OnceLock::new);
         executor.for_each(&mut self.pages, |chunk, page| {
             let Some(source) = other.pages[chunk].get() else { return drop(page.take()) };
-            let page = page.get_or_init(Page::new);
-            page.occupancy_chunk.copy_from(&source.occupancy_chunk);
+            let page = page.get_or_init(OccupancyPage::new);
+            page.occupancy.copy_from(&source.occupancy);
             copy_cells(&source.traffic, &page.traffic);
         });
     }
 
-    /// Writes the traffic. The occupants follow from the agents.
-    pub fn write(&self, out: &mut Writer) {
-        out.put(&self.entered().collect::<Vec<_>>());
-        for page in self.pages.iter().filter_map(OnceLock::get) {
-            out.raw(&page.traffic.each_ref().map(|cell| cell.load(Relaxed)));
-        }
+    /// The counters of a chunk that was entered.
+    pub fn traffic(&self, chunk: usize) -> Traffic {
+        self.page(chunk).traffic.each_ref().map(|cell| cell.load(Relaxed))
     }
 
-    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<OccupancyGrid> {
-        let occupancy = OccupancyGrid::new(grid.chunk_count());
-        for chunk in input.chunks(grid)? {
-            let traffic: Traffic = input.raw()?;
-            copy_cells(&traffic.map(AtomicU32::new), &occupancy.page(chunk).traffic);
+    pub fn set_traffic(&mut self, chunk: usize, traffic: &Traffic) {
+        copy_cells(&traffic.map(AtomicU32::new), &self.page(chunk).traffic);
+    }
+
+    /// Requires exactly so many tiles to be occupied, and none to be reserved.
+    pub fn validate(&self, covered_count: u32) -> Result<(), String> {
+        let mut occupied_count = 0;
+        for chunk in self.entered() {
+            for row in self.enter(chunk).rows() {
+                if row.reserved != 0 {
+                    return Err(format!("a tile of chunk {chunk} is reserved between ticks"));
+                }
+                occupied_count += row.occupied.count_ones();
+            }
         }
-        Ok(occupancy)
+        if occupied_count != covered_count {
+            return Err(format!("{occupied_count} tiles are occupied, but bodies cover {covered_count}"));
+        }
+        Ok(())
     }
 
     pub fn is_entered(&self, chunk: usize) -> bool {
@@ -180,13 +179,13 @@ impl OccupancyGrid {
     }
 
     #[inline(always)]
-    fn page(&self, chunk: usize) -> &Page {
-        self.pages[chunk].get_or_init(Page::new)
+    fn page(&self, chunk: usize) -> &OccupancyPage {
+        self.pages[chunk].get_or_init(OccupancyPage::new)
     }
 }
 
-impl Page {
-    fn new() -> Box<Page> {
-        Box::new(Page { occupancy_chunk: OccupancyChunk::vacant(), traffic: [const { AtomicU32::new(0) }; _] })
+impl OccupancyPage {
+    fn new() -> Box<OccupancyPage> {
+        Box::new(OccupancyPage { occupancy: OccupancyChunk::vacant(), traffic: [const { AtomicU32::new(0) }; _] })
     }
 }

@@ -1,40 +1,43 @@
-//! The clusters, the ids that find agents in them, and the board that finds them by tile.
+//! The clusters, and the indexes that find an agent in them: by id, by tile, and among those who fly.
 
 use std::collections::BTreeSet;
 
 use throng_jobs::Executor;
 
 use super::flyers::Flyers;
-use super::{AgentColumns, AgentFlags, AgentRecord};
+use super::{AgentColumns, AgentRecord};
 use crate::agents::occupancy::OccupancyGrid;
 use crate::base::grid::{Grid, TileIndex, TileSet};
 use crate::base::id_map::IdMap;
-use crate::base::simd::LANES;
+use crate::base::simd::{LANES, lanes_where};
 use crate::base::slot::Slot;
 use crate::world::terrain::MAX_BODY_SIZE;
 use crate::{AgentId, Rect, Tile};
 
+/// The agents on the board.
 #[derive(Debug)]
 pub(crate) struct Arena {
     pub grid: Grid,
     pub clusters: Vec<AgentColumns>,
     pub occupancy: OccupancyGrid,
     pub flyers: Flyers,
+    /// By id.
     slots: IdMap,
     /// The clusters that agents have left half empty since the last re-sort. Newcomers fill them, so that storage does
     /// not grow with the number who ever came.
     thinned: BTreeSet<usize>,
     len: usize,
+    /// How many bodies that collide are larger than a tile.
     large_count: usize,
     /// How far storage order has decayed since the last re-sort, in steps taken.
     pub disorder: u64,
-    /// Who has come to a tile, left one or changed team there, for the [`AgentIndex`](super::AgentIndex). Once the list
-    /// is full, more may have.
+    /// Who has come to a tile, left one or changed team there by a command, so that the index for spatial queries can be
+    /// patched. Once the list has [`Arena::MAX_DIRTY`] entries, it may be incomplete.
     pub dirty: Vec<(AgentId, Tile)>,
 }
 
 impl Arena {
-    /// Even one to a cluster, so many have slots that fit 32 bits.
+    /// Slots must fit 32 bits, even if each agent has a cluster to itself.
     pub const MAX_AGENTS: u64 = 1 << 25;
 
     pub const MAX_DIRTY: usize = 64;
@@ -108,11 +111,17 @@ impl Arena {
         self.occupancy.get(tile_index).map(|slot| self.id(slot))
     }
 
+    /// The agent whose body covers a tile.
+    #[inline]
+    pub fn record_at(&self, tile: TileIndex) -> Option<AgentRecord> {
+        self.occupancy.get(tile).map(|slot| self.get(slot))
+    }
+
     /// The agents that do not collide and cover any of these tiles, in no particular order.
-    pub fn flyers_over(&mut self, tile_indices: impl Iterator<Item = TileIndex>) -> Vec<AgentId> {
+    pub fn flyers_over(&mut self, area: impl Iterator<Item = TileIndex>) -> Vec<AgentId> {
         let mut tiles = TileSet::default();
         if self.has_flyers() {
-            tiles.extend(tile_indices);
+            tiles.extend(area);
         }
         // A body reaches east and south from its anchor, perhaps into the next chunk.
         let reach = i32::from(MAX_BODY_SIZE) - 1;
@@ -131,7 +140,7 @@ impl Arena {
         let mut near = self.flyers.in_chunks(&chunks, |id| body(id).0);
         near.retain(|&id| {
             let (anchor, size) = body(id);
-            self.grid.body(anchor, size).any(|tile_index| tiles.contains(tile_index))
+            self.grid.body(anchor, size).any(|tile| tiles.contains(tile))
         });
         near
     }
@@ -154,7 +163,7 @@ impl Arena {
         if cluster.len == LANES {
             self.thinned.remove(&index);
         }
-        if record.flags.contains(AgentFlags::FLIES) {
+        if record.flags().flies() {
             self.flyers.insert(record.id, record.tile_index);
         }
         self.slots.insert(record.id.0, slot.0);
@@ -163,6 +172,7 @@ impl Arena {
         self.disorder += Arena::NEWCOMER_DISORDER;
     }
 
+    /// Removes an agent. The last of its cluster takes its slot.
     pub fn remove(&mut self, slot: Slot) -> AgentRecord {
         let cluster = &mut self.clusters[slot.cluster()];
         cluster.len -= 1;
@@ -175,7 +185,7 @@ impl Arena {
         while self.clusters.pop_if(|cluster| cluster.len == 0).is_some() {
             self.thinned.remove(&self.clusters.len());
         }
-        if record.flags.contains(AgentFlags::FLIES) {
+        if record.flags().flies() {
             self.flyers.remove(record.id, record.tile_index);
         }
         self.slots.replace(last.id.0, slot.0);
@@ -184,6 +194,42 @@ impl Arena {
         self.cover(&record, None);
         self.tally(&record, -1);
         record
+    }
+
+    /// Checks the indexes, the masks and the counts against the columns.
+    pub fn validate(&self) -> Result<(), String> {
+        let (mut len, mut large_count, mut covered_count) = (0, 0, 0);
+        let mut flyers = Vec::new();
+        for (index, agents) in self.clusters.iter().enumerate() {
+            if agents.walkers != lanes_where(|lane| lane < agents.len && agents.flags(lane).walks()) {
+                return Err(format!("the mask of walkers of cluster {index} differs from its flags"));
+            }
+            for lane in 0..agents.len {
+                let AgentRecord { id, tile_index: anchor, tile, size, .. } = agents.get(lane);
+                let slot = Some(Slot::new(index, lane));
+                if self.slot(id) != slot {
+                    return Err(format!("the id map does not lead to {id}"));
+                } else if self.grid.index_of(tile) != Some(anchor) {
+                    return Err(format!("the coordinates of {id} differ from its tile index"));
+                } else if agents.flags(lane).flies() {
+                    flyers.push((id, anchor));
+                } else if self.grid.body(anchor, size).all(|tile| self.occupancy.get(tile) == slot) {
+                    large_count += usize::from(size > 1);
+                    covered_count += u32::from(size).pow(2);
+                } else {
+                    return Err(format!("the occupancy grid does not have {id} on {tile}"));
+                }
+            }
+            len += agents.len;
+        }
+        if (self.len, self.large_count) != (len, large_count) {
+            return Err(format!("the store has {len} agents, {large_count} of them large, but counts otherwise"));
+        }
+        if self.thinned.iter().any(|&index| self.clusters.get(index).is_none_or(|cluster| cluster.len == LANES)) {
+            return Err("a cluster that is listed as having room has none".to_owned());
+        }
+        self.flyers.validate(&flyers)?;
+        self.occupancy.validate(covered_count)
     }
 
     /// Takes the clusters that a re-sort has made, and [repointed](Self::repoint) to, in exchange for the old ones.
@@ -195,16 +241,15 @@ impl Arena {
     /// Makes an agent's tiles lead to `slot`.
     fn cover(&self, record: &AgentRecord, slot: Option<Slot>) {
         match record.size {
-            _ if record.flags.contains(AgentFlags::FLIES) => {}
+            _ if record.flags().flies() => {}
             1 => self.occupancy.set(record.tile_index, slot),
-            size => self.grid.body(record.tile_index, size).for_each(|tile_index| self.occupancy.set(tile_index, slot)),
+            size => self.grid.body(record.tile_index, size).for_each(|tile| self.occupancy.set(tile, slot)),
         }
     }
 
     /// Makes ids and tiles lead to the lanes of the cluster with this index. Many threads may do so at once.
     pub(super) fn repoint(&self, index: usize, agents: &AgentColumns) {
-        let (occupancy, on_foot) =
-            (&self.occupancy, (0..agents.len).filter(|&lane| !agents.flags[lane].contains(AgentFlags::FLIES)));
+        let (occupancy, on_foot) = (&self.occupancy, (0..agents.len).filter(|&lane| !agents.flags(lane).flies()));
         on_foot.clone().for_each(|lane| {
             occupancy.enter(agents.tile_index[lane].chunk()).prefetch_occupant(agents.tile_index[lane])
         });
@@ -228,9 +273,10 @@ impl Arena {
         }
     }
 
+    /// Counts an agent that has come or left.
     fn tally(&mut self, record: &AgentRecord, change: isize) {
         self.mark_dirty(record);
-        let flies = record.flags.contains(AgentFlags::FLIES);
+        let flies = record.flags().flies();
         self.len = self.len.strict_add_signed(change);
         self.large_count = self.large_count.strict_add_signed(change * isize::from(!flies && record.size > 1));
     }

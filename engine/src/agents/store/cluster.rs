@@ -1,10 +1,10 @@
-//! The state of up to 64 agents, by column.
+//! One agent's record, and the same fields for a cluster of up to 64 agents, by column.
 
 use std::mem::offset_of;
 
-use serde::{Deserialize, Serialize};
-
+use super::packed::{AgentFlags, PackedState};
 use crate::agents::description::{Handover, Pace, Time};
+use crate::agents::state::{AgentState, Reachability, Transition};
 use crate::base::direction::Heading;
 use crate::base::grid::TileIndex;
 use crate::base::prefetch::prefetch_part;
@@ -22,67 +22,33 @@ pub(crate) struct StepTaken {
     pub to: TileIndex,
 }
 
-/// How an agent stands to its goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Reachability {
-    /// It has no route.
-    None,
-    /// It can get there.
-    Open,
-    /// Agents or marks bar it. It follows the terrain's route up to them, and pushes nobody.
-    Barred,
-    /// The terrain bars it, and it waits.
-    Sealed,
-    /// The terrain bars it, and its route leads to the nearest reachable tile.
-    Approach,
-}
-
-bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct AgentFlags: u8 {
-        /// It steers by its route in each tick.
-        const WALKS = 1;
-        /// It has come to the end of its route.
-        const SETTLED = 2;
-        /// Its arrival at the present goal has been reported.
-        const REPORTED = 4;
-        /// It passes through other agents, and is not on the board.
-        const FLIES = 8;
-        /// It was blocked too long, and waits for another goal.
-        const GAVE_UP = 16;
-        /// It has waited long for agents that are not going to move.
-        const STUCK = 32;
-        /// It has settled for the present goal before, if only as near as it could get.
-        const RETURNS = 64;
-        /// What it remembers of the present goal.
-        const HISTORY = AgentFlags::REPORTED.bits() | AgentFlags::RETURNS.bits();
-    }
-}
-
+/// Declares each field once, for both the record and the columns.
 macro_rules! columns {
-    ($($(#[$doc:meta])* $name:ident: $kind:ty = $blank:expr,)*) => {
-        /// One agent's state.
+    ($($(#[$doc:meta])* $visibility:vis $name:ident: $kind:ty = $blank:expr,)*) => {
+        /// A copy of all that is stored of one agent.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) struct AgentRecord {
-            $($(#[$doc])* pub $name: $kind,)*
+            $($(#[$doc])* $visibility $name: $kind,)*
         }
 
         impl AgentRecord {
+            /// An idle agent on foot that has never been on the board.
             pub fn blank() -> AgentRecord {
                 AgentRecord { $($name: $blank,)* }
             }
         }
 
-        /// The fields of [`AgentRecord`], for a whole cluster.
+        /// The fields of [`AgentRecord`], for a whole cluster. An agent's index in them is its *lane*.
         #[derive(Clone, Debug)]
         #[repr(C, align(64))]
         pub(crate) struct AgentColumns {
+            /// The lanes from this one on hold old values, which vector loops may read but must ignore.
             pub len: usize,
-            /// The lanes with [`AgentFlags::WALKS`]. A tick looks at no others unless they are pushed.
+            /// A bit for each lane that [walks](AgentFlags::walks). A tick looks at no others unless they are pushed.
             pub walkers: u64,
             /// Starts the columns on a cache line.
             padding: [u64; 6],
-            $(pub $name: [$kind; LANES],)*
+            $($visibility $name: [$kind; LANES],)*
         }
 
         impl AgentColumns {
@@ -105,119 +71,134 @@ macro_rules! columns {
                 $(for (value, (from, lane)) in self.$name.iter_mut().zip(&sources) {
                     *value = from.$name[lane % LANES];
                 })*
-                self.walkers = lanes_where(|lane| (lane < self.len) & self.flags[lane].contains(AgentFlags::WALKS));
+                self.walkers = lanes_where(|lane| (lane < self.len) & self.flags[lane].walks());
             }
 
             #[inline]
             pub fn set(&mut self, lane: usize, record: &AgentRecord) {
                 $(self.$name[lane] = record.$name;)*
-                self.walkers = self.walkers & !(1 << lane) | u64::from(record.flags.contains(AgentFlags::WALKS)) << lane;
+                self.walkers = self.walkers & !(1 << lane) | u64::from(record.flags.walks()) << lane;
             }
         }
     };
 }
 
-// A tick streams through these, so what it uses together stands together: the proposal's columns, those that the commit
-// shares with it, the commit's own, and then the rest.
+// A tick streams through the columns, so those that it uses together stand together. The private ones and the exit
+// portal are the fields of `PackedState`.
 columns! {
-    /// The route that it follows. Unless its way is open, that is not its `wish`.
+    // The proposal's.
     route: Option<RouteKey> = None,
-    way: Reachability = Reachability::None,
-    nav: NavId = NavId::default(),
-    size: u8 = 1,
-    team: Team = Team(0),
-    priority: u8 = 0,
+    reachability: Option<Reachability> = None,
+    /// Its navigation view, which stands for its class, keys and team.
+    pub nav: NavId = NavId::default(),
+    /// The side of its body, in tiles.
+    pub size: u8 = 1,
+    pub team: Team = Team(0),
+    pub priority: u8 = 0,
     /// The low bits of the tick in which it set out.
-    since: u32 = 0,
+    pub since: u32 = 0,
 
-    id: AgentId = AgentId(0),
-    tile_index: TileIndex = TileIndex::FIRST,
+    // Those of both the proposal and the commit.
+    pub id: AgentId = AgentId(0),
+    /// Its *anchor*, which is the north-west tile of its body.
+    pub tile_index: TileIndex = TileIndex::FIRST,
     flags: AgentFlags = AgentFlags::empty(),
-    /// When its last step ends, the low bits of the tick in which it was taken, and its direction.
-    due: Time = Time(0),
-    moved_at: u32 = 0,
-    heading: Heading = Heading(0),
+    /// When its last step ends.
+    pub due: Time = Time(0),
+    /// The low bits of the tick in which that step was taken.
+    pub moved_at: u32 = 0,
+    /// That step's direction.
+    pub heading: Heading = Heading(0),
     /// For how many ticks it has wanted to move and has not.
-    stalled: u16 = 0,
-    exit_portal: ExitPortal = ExitPortal::NONE,
+    pub stalled: u16 = 0,
+    /// The commit may set it for a walker, and clear it for anybody.
+    pub exit_portal: ExitPortal = ExitPortal::NONE,
 
-    tile: Tile = Tile::new(0, 0, 0),
+    // The commit's.
+    /// The anchor again, as coordinates.
+    pub tile: Tile = Tile::new(0, 0, 0),
     /// The pace that it keeps, which is slower than its own speed in a group at matched speed.
-    pace: Pace = Speed::FULL.0,
+    pub pace: Pace = Speed::FULL.0,
     /// Where its last step began.
-    previous: TileIndex = TileIndex::FIRST,
+    pub previous: TileIndex = TileIndex::FIRST,
     /// For drawing alone, and not hashed.
-    handover: Handover = Handover::NONE,
+    pub handover: Handover = Handover::NONE,
 
+    // The rest.
     status: Status = Status::Idle,
-    speed: Speed = Speed::FULL,
+    pub speed: Speed = Speed::FULL,
     goal: Option<GoalKey> = None,
-    /// The route to its goal on its own nav.
-    wish: Option<RouteKey> = None,
-}
-
-impl AgentColumns {
-    /// Starts loading what a proposal needs.
-    #[inline]
-    pub fn prefetch_for_proposal(&self) {
-        prefetch_part(self, 0..offset_of!(AgentColumns, tile));
-    }
-
-    /// Starts loading what a commit needs.
-    #[inline]
-    pub fn prefetch_for_commit(&self) {
-        prefetch_part(self, offset_of!(AgentColumns, id)..offset_of!(AgentColumns, status));
-    }
-}
-
-impl AgentFlags {
-    #[inline(always)]
-    pub fn walks(self) -> bool {
-        self.intersects(AgentFlags::WALKS)
-    }
-
-    #[inline(always)]
-    pub fn is_settled(self) -> bool {
-        self.intersects(AgentFlags::SETTLED)
-    }
-
-    #[inline(always)]
-    pub fn is_stuck(self) -> bool {
-        self.intersects(AgentFlags::STUCK)
-    }
-
-    #[inline(always)]
-    pub fn flies(self) -> bool {
-        self.intersects(AgentFlags::FLIES)
-    }
-
-    #[inline(always)]
-    pub fn has_settled_before(self) -> bool {
-        self.intersects(AgentFlags::RETURNS)
-    }
-
-    #[inline(always)]
-    pub fn follows_route(self) -> bool {
-        self.intersects(AgentFlags::WALKS | AgentFlags::SETTLED)
-    }
-
-    #[inline(always)]
-    pub fn is_done(self) -> bool {
-        self.intersects(AgentFlags::REPORTED | AgentFlags::GAVE_UP)
-    }
+    own_route: Option<RouteKey> = None,
 }
 
 impl AgentRecord {
+    /// A [blank](Self::blank) record in this state.
+    pub(in crate::agents) fn new(state: AgentState, flies: bool) -> AgentRecord {
+        let mut record = AgentRecord::blank();
+        record.pack(state, flies);
+        record
+    }
+
+    #[inline]
+    pub fn state(&self) -> AgentState {
+        self.packed().unpack().expect("the fields were packed from a state")
+    }
+
+    /// Changes its state by the [table](AgentState::after). Nothing else does.
+    #[inline]
+    pub(in crate::agents) fn apply(&mut self, transition: Transition) {
+        let state = self.state().after(transition);
+        self.pack(state, self.flags.flies());
+        if !state.keeps_waiting() {
+            self.stalled = 0;
+        }
+    }
+
+    #[inline]
+    fn pack(&mut self, state: AgentState, flies: bool) {
+        PackedState {
+            status: self.status,
+            flags: self.flags,
+            reachability: self.reachability,
+            goal: self.goal,
+            own_route: self.own_route,
+            route: self.route,
+            exit_portal: self.exit_portal,
+        } = PackedState::new(state, flies);
+    }
+
+    #[inline(always)]
+    pub(in crate::agents) fn packed(&self) -> PackedState {
+        let AgentRecord { status, flags, reachability, goal, own_route, route, exit_portal, .. } = *self;
+        PackedState { status, flags, reachability, goal, own_route, route, exit_portal }
+    }
+
+    /// The one that it has while it is on the board.
+    #[inline]
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    #[inline]
     pub fn flags(&self) -> AgentFlags {
         self.flags
     }
 
+    #[inline]
     pub fn goal(&self) -> Option<GoalKey> {
         self.goal
     }
 
+    /// The route that it walks by, or at whose end it has settled.
+    #[inline]
     pub fn followed_route(&self) -> Option<RouteKey> {
         self.route.filter(|_| self.flags.follows_route())
+    }
+
+    /// The routes that it holds a reference to: none, or two that may be the same.
+    #[inline]
+    pub fn held_routes(&self) -> impl Iterator<Item = RouteKey> + use<> {
+        [self.own_route, self.route].into_iter().flatten()
     }
 }
 
@@ -232,19 +213,22 @@ impl AgentColumns {
         self.goal[lane]
     }
 
+    /// The route that it steers by. Unless it [follows one](AgentFlags::follows_route), that may be outdated.
     #[inline(always)]
     pub fn route(&self, lane: usize) -> Option<RouteKey> {
         self.route[lane]
     }
 
+    /// See [`Reachability::Open`]. Only then is its route sure to be on its own navigation view.
     #[inline(always)]
     pub fn has_open_way(&self, lane: usize) -> bool {
-        self.way[lane] == Reachability::Open
+        matches!(self.reachability[lane], Some(Reachability::Open))
     }
 
+    /// See [`Reachability::Barred`].
     #[inline(always)]
     pub fn is_barred(&self, lane: usize) -> bool {
-        self.way[lane] == Reachability::Barred
+        matches!(self.reachability[lane], Some(Reachability::Barred))
     }
 
     #[inline(always)]
@@ -257,7 +241,21 @@ impl AgentColumns {
         self.status[lane] == Status::Blocked
     }
 
+    /// Those of the lanes in use.
+    #[inline]
     pub fn statuses(&self) -> &[Status] {
         &self.status[..self.len]
+    }
+
+    /// Starts loading what a proposal needs.
+    #[inline]
+    pub fn prefetch_for_proposal(&self) {
+        prefetch_part(self, 0..offset_of!(AgentColumns, tile));
+    }
+
+    /// Starts loading what a commit needs.
+    #[inline]
+    pub fn prefetch_for_commit(&self) {
+        prefetch_part(self, offset_of!(AgentColumns, id)..offset_of!(AgentColumns, status));
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the agents that do not collide, and so are not on the board, by where they are.
+//! Finds the agents that do not collide, by where they are. The occupancy grid does not have them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,7 +22,7 @@ impl Flyers {
         self.forget_places();
     }
 
-    /// Must precede a tick.
+    /// Drops the index by chunk. This must precede a tick.
     pub fn forget_places(&mut self) {
         self.by_chunk = None;
     }
@@ -39,6 +39,16 @@ impl Flyers {
         if let Some(ids) = self.by_chunk.as_mut().and_then(|by_chunk| by_chunk.get_mut(&anchor.chunk())) {
             ids.remove(&id);
         }
+    }
+
+    /// Requires exactly these flyers, with these anchors.
+    pub(super) fn validate(&self, expected: &[(AgentId, TileIndex)]) -> Result<(), String> {
+        let has_ids = self.ids.len() == expected.len() && expected.iter().all(|(id, _)| self.ids.contains(id));
+        let has_chunks = self.by_chunk.as_ref().is_none_or(|by_chunk| {
+            by_chunk.values().map(FxHashSet::len).sum::<usize>() == expected.len()
+                && expected.iter().all(|(id, anchor)| by_chunk.get(&anchor.chunk()).is_some_and(|ids| ids.contains(id)))
+        });
+        if has_ids && has_chunks { Ok(()) } else { Err("the index of flyers differs from the columns".to_owned()) }
     }
 
     /// Those whose anchors lie in these chunks, in no particular order.

@@ -1,12 +1,18 @@
-//! The agents on the board, in clusters of 64 with a column for each field, and the re-sort that keeps neighbours together.
+//! The agents on the board, as a structure of arrays: clusters of 64, with a column for each field.
+//!
+//! An agent's *slot* is its cluster and its lane in that. The re-sort changes slots to keep neighbours in the world
+//! together in memory, so no result may depend on one. All here only speeds things up.
 
 mod arena;
 mod cluster;
 mod flyers;
+mod packed;
 mod resort;
 mod upkeep;
 
 pub(crate) use arena::Arena;
-pub(crate) use cluster::{AgentColumns, AgentFlags, AgentRecord, Reachability, StepTaken};
+pub(crate) use cluster::{AgentColumns, AgentRecord, StepTaken};
+pub(crate) use packed::AgentFlags;
+pub(in crate::agents) use packed::PackedState;
 pub(crate) use resort::Resort;
 pub use upkeep::AgentUpkeep;

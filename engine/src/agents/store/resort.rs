@@ -1,4 +1,7 @@
-//! Restores the storage order as agents wander: by cell, and along a Morton curve within each.
+//! Restores the storage order as agents wander: by cell, and along a Morton curve within each. This only speeds things up.
+//!
+//! The keys are taken in one tick and sorted as deferred work. The agents are then moved to that order, although they
+//! have taken a few more steps. No cluster spans two cells, so each touches only a few chunks.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,6 +23,7 @@ const CELL_SHIFT: u32 = 6;
 /// The low bits of a key, which order a cell's squares of 2×2 tiles.
 const CURVE_BITS: u32 = 10;
 
+/// From a sort's request until it is applied.
 const DELAY_TICKS: u64 = 4;
 
 /// So many agents are looked up by one thread at a time.
@@ -58,9 +62,9 @@ impl Resort {
         let mut due = None;
         self.pending.publish(executor, tick, |sorted| due = Some(sorted));
         if let Some(sorted) = due {
-            self.list(arena, &sorted, executor);
+            self.list_slots(arena, &sorted, executor);
             (self.keys, arena.disorder) = (sorted.keys, 0);
-            self.cut();
+            self.cut_clusters();
             self.rearrange(arena, executor);
         }
     }
@@ -80,7 +84,7 @@ impl Resort {
     }
 
     /// Lists the sorted agents that are still there, and then the newcomers.
-    fn list(&mut self, arena: &Arena, sorted: &Sorted, executor: &Executor) {
+    fn list_slots(&mut self, arena: &Arena, sorted: &Sorted, executor: &Executor) {
         const GONE: Slot = Slot(u32::MAX);
         let any_is_gone = AtomicBool::new(false);
         self.order.resize(sorted.order.len(), (GONE, 0));
@@ -107,7 +111,7 @@ impl Resort {
     }
 
     /// Starts a cluster with each cell, and wherever one is full.
-    fn cut(&mut self) {
+    fn cut_clusters(&mut self) {
         self.starts.clear();
         let mut start = 0;
         while let Some(&(_, cell)) = self.order.get(start) {
@@ -118,6 +122,7 @@ impl Resort {
         self.starts.push(start);
     }
 
+    /// Copies the agents into new clusters, in the new order.
     fn rearrange(&mut self, arena: &mut Arena, executor: &Executor) {
         self.spare.resize_with(self.starts.len() - 1, AgentColumns::new);
         executor.for_each(&mut self.spare, |index, cluster| {
@@ -129,7 +134,12 @@ impl Resort {
     }
 }
 
-/// `cells` is how many the world has in a row and in a column.
+/// A tile's sort key. `cells` is how many the world has in a row and in a column.
+///
+/// ```text
+///  31                         10 9                                   0
+/// | cell, by layer, row, column | Morton code of the 2×2 square in it |
+/// ```
 #[inline]
 fn key(tile: Tile, cells: [u32; 2]) -> u32 {
     let [x, y, z] = [tile.x, tile.y, tile.z].map(i32::cast_unsigned);

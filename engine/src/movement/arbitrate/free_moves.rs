@@ -12,7 +12,7 @@ use multiversion::multiversion;
 
 use super::blocks::ArbitrationBlock;
 use super::order::{RankedSlot, TurnOrder};
-use crate::agents::occupancy::{OccupancyGrid, Row};
+use crate::agents::occupancy::{OccupancyGrid, OccupancyRow};
 use crate::base::direction::{Dir, Moves, set_bits};
 use crate::base::grid::{CHUNK_SIDE, SIDE, TileIndex};
 use crate::base::slot::Slot;
@@ -90,7 +90,10 @@ pub(super) fn make_free_moves(
     let (moved, unsettled) = run_rounds(scene, bids, &mut vacant, &mut reserved);
     for (top, chunk) in (1..).step_by(CHUNK_SIDE).zip(entered) {
         let Some(chunk) = chunk else { continue };
-        chunk.set_rows(&std::array::from_fn(|y| Row { occupied: !vacant[top + y], reserved: reserved[top + y] }));
+        chunk.set_rows(&std::array::from_fn(|y| OccupancyRow {
+            occupied: !vacant[top + y],
+            reserved: reserved[top + y],
+        }));
     }
 
     // Partition the movers without a branch, and put the winners' slots on their new tiles.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::agents::stored::agent_hash;
 use crate::persist::state::{Hashes, State};
 use crate::{AgentId, StatePart};
 
@@ -34,8 +35,9 @@ pub(super) fn sole_differing_agent(ours: &Hashes, theirs: &Hashes, state: &State
 }
 
 pub(super) fn first_differing_agent(ours: &State, theirs: &State) -> Option<AgentId> {
-    let differing =
-        |state: &State| state.crowd.ids().into_iter().find(|&id| ours.agent_hash(id) != theirs.agent_hash(id));
+    let differing = |state: &State| {
+        state.crowd.ids().into_iter().find(|&id| agent_hash(&ours.crowd, id) != agent_hash(&theirs.crowd, id))
+    };
     [ours, theirs].into_iter().filter_map(differing).min()
 }
 

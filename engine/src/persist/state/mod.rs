@@ -4,13 +4,16 @@
 //! rest until that changes.
 
 mod hashes;
+mod validate;
 
 use throng_jobs::Executor;
 
 pub(crate) use hashes::Hashes;
 pub use hashes::StatePart;
 
-use crate::agents::lifecycle::{Crowd, Lifecycle};
+use crate::agents::crowd::Crowd;
+use crate::agents::lifecycle::Lifecycle;
+use crate::agents::stored::{read_crowd, restore_references, write_crowd};
 use crate::base::codec::{Decoded, Reader, Writer};
 use crate::base::cow::Shared;
 use crate::congestion::Congestion;
@@ -96,7 +99,7 @@ impl State {
         out.put(&(seed, swaps, when_blocked, self.tick, self.is_lively, self.move_count));
         self.world.write(out);
         self.navs.write_profiles(out);
-        self.crowd.write(out);
+        write_crowd(&self.crowd, out);
         self.navs.write_progress(out);
         self.routing.write(&self.routing_jobs, out);
         self.congestion.write(out);
@@ -109,7 +112,7 @@ impl State {
         let (tick, is_lively, move_count) = (input.counter()?, input.take()?, input.counter()?);
         let world = World::read(input)?;
         let mut navs = Navs::read_profiles(input, &world)?;
-        let crowd = Crowd::read(input, &world, &navs, tick)?;
+        let crowd = read_crowd(input, &world, &navs, tick)?;
         navs.read_progress(input, &world, |chunk, team| crowd.barring(chunk, team))?;
         let (routing, routing_jobs) = Routing::read(input, &world.grid, &mut navs, &rules.set().routing)?;
         let (congestion, journal) =
@@ -131,7 +134,7 @@ impl State {
             is_lively,
             move_count,
         };
-        state.lifecycle().take_hold()?;
+        restore_references(&mut state.lifecycle())?;
         Ok(state)
     }
 

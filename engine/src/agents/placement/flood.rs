@@ -1,41 +1,39 @@
-//! The search that defines "the nearest free tile". [`vacancies`](super::vacancies) has a quicker way to its answer.
+//! The search that defines "the nearest free tile". It decides results.
 //!
 //! It floods outwards from an origin, always from the tile that is nearest by Manhattan distance, and never into a wall.
-//! It ends when all tiles at its front lie beyond the [`horizon`] of the nearest free tile that it has met.
+//! It ends when all tiles at its front lie beyond the [horizon](Vicinity::horizon) of the nearest free tile that it has met.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::base::direction::Dirs;
 use crate::base::grid::{TileIndex, TileSet, body_bounds};
+use crate::rules::PlacementRules;
 use crate::world::terrain::{Abilities, World};
 use crate::{Error, Tile};
 
-/// A nearer tile counts as behind a wall if the way to it leads this much further from the origin.
-const DETOUR_TILES: u32 = 16;
-
-/// How far from the origin the way to a tile at this distance may lead.
-pub(super) fn horizon(distance: u32) -> u32 {
-    // A tile beside the origin is never behind anything.
-    if distance <= 2 { distance } else { distance + DETOUR_TILES }
-}
-
 /// Where a search starts, and what is a wall to it. An origin within a wall is left by the shortest way.
 #[derive(Clone, Copy)]
-pub(super) struct Vicinity<'a> {
+pub(in crate::agents) struct Vicinity<'a> {
     pub origin: Tile,
     pub world: &'a World,
     abilities: &'a Abilities,
     /// The side of the body that the search moves. One that has no room at the origin would start within a wall and leave
     /// it on either side, so then a single tile is moved.
     size: u8,
+    rules: &'a PlacementRules,
 }
 
 impl<'a> Vicinity<'a> {
     /// `origin` must be in the world.
-    pub fn new(world: &'a World, abilities: &'a Abilities, origin: Tile) -> Vicinity<'a> {
-        let whole = Vicinity { origin, world, abilities, size: abilities.size };
+    pub fn new(world: &'a World, abilities: &'a Abilities, origin: Tile, rules: &'a PlacementRules) -> Vicinity<'a> {
+        let whole = Vicinity { origin, world, abilities, size: abilities.size, rules };
         if whole.is_walkable(origin) { whole } else { Vicinity { size: 1, ..whole } }
+    }
+
+    /// How far from the origin the way to a tile at this distance may lead. With a longer way it is behind a wall.
+    pub fn horizon(&self, distance: u32) -> u32 {
+        if distance <= self.rules.adjacent_tiles { distance } else { distance + self.rules.detour_tiles }
     }
 
     #[inline]
@@ -50,18 +48,19 @@ impl<'a> Vicinity<'a> {
 /// A search that can go on where it stopped, for the next of a crowd. So long as no tile has become free, that gives
 /// the same answer as a new search would, since with fewer free tiles a search ends no sooner.
 #[derive(Debug)]
-pub(super) struct Seeker {
+pub(super) struct NearestFlood {
+    /// Tiles that the flood has reached and not yet spread from, by their distance.
     front: BinaryHeap<Reverse<(u32, Tile)>>,
-    /// Tiles that have left the front, and have not been found taken.
+    /// Tiles that have left the front, and have not been found occupied.
     found: BinaryHeap<Reverse<(u32, Tile)>>,
     seen: TileSet,
 }
 
-impl Seeker {
-    pub fn new(vicinity: Vicinity<'_>) -> Seeker {
+impl NearestFlood {
+    pub fn new(vicinity: Vicinity<'_>) -> NearestFlood {
         let mut seen = TileSet::default();
         seen.extend(vicinity.world.grid.index_of(vicinity.origin));
-        Seeker { front: [Reverse((0, vicinity.origin))].into(), found: BinaryHeap::new(), seen }
+        NearestFlood { front: [Reverse((0, vicinity.origin))].into(), found: BinaryHeap::new(), seen }
     }
 
     /// The nearest anchor that `is_free`. The vicinity must be the same in each call.
@@ -75,7 +74,7 @@ impl Seeker {
                 self.found.pop();
                 continue;
             };
-            if self.front.peek().is_none_or(|&Reverse((next, _))| next > horizon(distance)) {
+            if self.front.peek().is_none_or(|&Reverse((next, _))| next > vicinity.horizon(distance)) {
                 return Ok(tile_index);
             }
             self.spread(vicinity);

@@ -1,13 +1,13 @@
-//! Finds the nearest free tile without flooding the crowd around it. Nothing here changes a result.
+//! Finds the nearest free tile without flooding the crowd around it. This only speeds things up.
 //!
-//! A [`Seeker`] defines the answer, and visits every tile on the way there, so seating a crowd of n would take n² steps.
+//! A [`NearestFlood`] defines the answer, and visits every tile on the way there, so placing a crowd of n would take n² steps.
 //! But take the nearest free tile of all, walls aside, which rows of bits give quickly. If some way to it stays within
-//! its [`horizon`], a seeker meets it before it can end, and nothing beats it. In nearly all cases such a way is found by
-//! walking towards the origin. Only the rest need a seeker.
+//! its [horizon](Vicinity::horizon), a flood meets it before it can end, and nothing beats it. In nearly all cases such a way is found by
+//! walking towards the origin. Only the rest need a flood.
 
 use rustc_hash::FxHashMap;
 
-use super::seeker::{Seeker, Vicinity, horizon};
+use super::flood::{NearestFlood, Vicinity};
 use crate::base::direction::Dirs;
 use crate::base::grid::{BitRows, Grid, SIDE, TileIndex, TileSet, chunk_position};
 use crate::world::nav::Profile;
@@ -16,15 +16,15 @@ use crate::{Error, Rect, Tile};
 /// The rows of bits are searched no further than this many chunks, since the origin may lie in a cave in endless rock.
 const REACH_CHUNKS: i32 = 32;
 
-/// An origin that is asked for so often gets a seeker, which then needs only a few steps for each further agent.
-const SEARCHES_BEFORE_SEEKER: u32 = 64;
+/// An origin that is asked for so often gets a flood, which then needs only a few steps for each further agent.
+const SEARCHES_BEFORE_FLOOD: u32 = 64;
 
 /// All is forgotten when it takes more memory than this, and so much more for each search made.
 const BYTES_KEPT: usize = 8 << 20;
 const BYTES_KEPT_PER_SEARCH: usize = 512;
 
 /// Which tiles are free for one kind of body.
-pub(super) trait Room {
+pub(super) trait FreeAnchors {
     /// Whether the body can be put on this anchor.
     fn is_free(&self, anchor: TileIndex) -> bool;
 
@@ -34,46 +34,51 @@ pub(super) trait Room {
 
 /// What searches have learnt. It holds until a tile becomes free or the terrain changes.
 #[derive(Debug, Default)]
-pub(crate) struct Vacancies {
-    by_profile: FxHashMap<Profile, Learnt>,
+pub(in crate::agents) struct VacancyCache {
+    by_profile: FxHashMap<Profile, ProfileCache>,
     bytes: usize,
     search_count: usize,
 }
 
 #[derive(Debug, Default)]
-struct Learnt {
-    /// By chunk, the anchors that have not been found taken, if any is left.
+struct ProfileCache {
+    /// By chunk, the anchors that have not been found occupied, if any is left.
     candidates: FxHashMap<usize, Option<Box<BitRows>>>,
-    origins: FxHashMap<Tile, Origin>,
+    origins: FxHashMap<Tile, OriginCache>,
 }
 
 #[derive(Debug, Default)]
-struct Origin {
+struct OriginCache {
     search_count: u32,
-    seeker: Option<Box<Seeker>>,
+    flood: Option<Box<NearestFlood>>,
 }
 
-impl Vacancies {
-    pub fn forget(&mut self) {
-        *self = Vacancies::default();
+impl VacancyCache {
+    pub fn clear(&mut self) {
+        *self = VacancyCache::default();
     }
 
-    /// What a new [`Seeker`] would find. One profile must always come with the same walls and the same body.
-    pub fn nearest(&mut self, profile: &Profile, vicinity: Vicinity<'_>, room: &impl Room) -> Result<TileIndex, Error> {
+    /// What a new [`NearestFlood`] would find. One profile must always come with the same walls and the same body.
+    pub(super) fn nearest(
+        &mut self,
+        profile: &Profile,
+        vicinity: Vicinity<'_>,
+        free: &impl FreeAnchors,
+    ) -> Result<TileIndex, Error> {
         let grid = &vicinity.world.grid;
-        if let Some(origin) = grid.index_of(vicinity.origin).filter(|&origin| room.is_free(origin)) {
+        if let Some(origin) = grid.index_of(vicinity.origin).filter(|&origin| free.is_free(origin)) {
             return Ok(origin);
         }
         self.search_count += 1;
         if self.bytes > BYTES_KEPT + self.search_count * BYTES_KEPT_PER_SEARCH {
             (self.by_profile, self.bytes) = (FxHashMap::default(), 0);
         }
-        let Learnt { candidates, origins } = self.by_profile.entry(profile.clone()).or_default();
+        let ProfileCache { candidates, origins } = self.by_profile.entry(profile.clone()).or_default();
         let origin = origins.entry(vicinity.origin).or_default();
         origin.search_count += 1;
-        if origin.seeker.is_none() && origin.search_count < SEARCHES_BEFORE_SEEKER {
+        if origin.flood.is_none() && origin.search_count < SEARCHES_BEFORE_FLOOD {
             let chunk_count = candidates.len();
-            let nearest = nearest_of_all(grid, candidates, vicinity.origin, room);
+            let nearest = nearest_of_all(grid, candidates, vicinity.origin, free);
             self.bytes += (candidates.len() - chunk_count) * size_of::<BitRows>();
             if let Some(tile_index) =
                 nearest.filter(|&tile_index| has_way_within_horizon(vicinity, grid.tile(tile_index)))
@@ -81,10 +86,10 @@ impl Vacancies {
                 return Ok(tile_index);
             }
         }
-        let bytes_before = origin.seeker.as_ref().map_or(0, |seeker| seeker.bytes());
-        let seeker = origin.seeker.get_or_insert_with(|| Box::new(Seeker::new(vicinity)));
-        let found = seeker.find(vicinity, |tile_index| room.is_free(tile_index));
-        self.bytes += seeker.bytes() - bytes_before;
+        let bytes_before = origin.flood.as_ref().map_or(0, |flood| flood.bytes());
+        let flood = origin.flood.get_or_insert_with(|| Box::new(NearestFlood::new(vicinity)));
+        let found = flood.find(vicinity, |tile_index| free.is_free(tile_index));
+        self.bytes += flood.bytes() - bytes_before;
         found
     }
 }
@@ -94,7 +99,7 @@ fn nearest_of_all(
     grid: &Grid,
     candidates: &mut FxHashMap<usize, Option<Box<BitRows>>>,
     origin: Tile,
-    room: &impl Room,
+    free: &impl FreeAnchors,
 ) -> Option<TileIndex> {
     let (centre, mut best) = (chunk_position(origin), None::<(u32, Tile)>);
     for ring in 0..=REACH_CHUNKS {
@@ -109,7 +114,7 @@ fn nearest_of_all(
             else {
                 continue;
             };
-            let entry = candidates.entry(chunk).or_insert_with(|| Some(Box::new(room.candidates(chunk))));
+            let entry = candidates.entry(chunk).or_insert_with(|| Some(Box::new(free.candidates(chunk))));
             while let Some(rows) = entry {
                 let Some(nearest @ (_, tile)) = nearest_in_chunk(rows, corner, origin) else {
                     *entry = None;
@@ -117,7 +122,7 @@ fn nearest_of_all(
                 };
                 if best.is_some_and(|best| best < nearest) {
                     break;
-                } else if grid.index_of(tile).is_some_and(|tile_index| room.is_free(tile_index)) {
+                } else if grid.index_of(tile).is_some_and(|tile_index| free.is_free(tile_index)) {
                     best = Some(nearest);
                     break;
                 }
@@ -138,7 +143,10 @@ fn square_ring(radius: i32) -> impl Iterator<Item = (i32, i32)> {
 
 /// The distance and the tile of the set bit that is nearest to `origin`, and of those the lowest.
 fn nearest_in_chunk(rows: &BitRows, corner: Tile, origin: Tile) -> Option<(u32, Tile)> {
-    /// A key is `distance << 10 | row << 5 | column`, so that the least key is the answer.
+    // The least key is the answer:
+    //
+    //   31        10 9    5 4      0
+    //   | distance  | row  | column |
     const NO_KEY: u32 = u32::MAX;
     let (x, y) = (origin.x - corner.x, origin.y - corner.y);
     let up_to_origin = u32::MAX.unbounded_shr((SIDE - 1 - x).clamp(0, SIDE) as u32);
@@ -151,11 +159,11 @@ fn nearest_in_chunk(rows: &BitRows, corner: Tile, origin: Tile) -> Option<(u32, 
     (least != NO_KEY).then(|| (least >> 10, corner.offset((least & 31) as i32, (least >> 5 & 31) as i32)))
 }
 
-/// True only if a seeker can get from the origin to `target` without going beyond the target's horizon.
+/// True only if a flood can get from the origin to `target` without going beyond the target's horizon.
 fn has_way_within_horizon(vicinity: Vicinity<'_>, target: Tile) -> bool {
-    let limit = horizon(target.manhattan(vicinity.origin));
+    let limit = vicinity.horizon(target.manhattan(vicinity.origin));
     let is_open = |tile: &Tile| tile.manhattan(vicinity.origin) <= limit && vicinity.is_walkable(*tile);
-    // A seeker passes through the wall that it starts in.
+    // A flood passes through the wall that it starts in.
     let mut line = std::iter::successors(Some(vicinity.origin), |&at| steps_towards(at, target).next());
     let Some(start) = line.find(is_open).filter(|_| is_open(&target)) else { return false };
 

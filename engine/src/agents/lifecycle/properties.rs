@@ -1,0 +1,62 @@
+//! Changes an agent's speed, priority, keys and team, and who may push whom.
+
+use super::Lifecycle;
+use super::eviction::evict;
+use crate::agents::placement::{AgentBody, PlacementPlan, Vicinity};
+use crate::agents::state::Transition;
+use crate::rules::PlacementRules;
+use crate::world::nav::Profile;
+use crate::{AgentId, Error, Key, Speed, Team};
+
+pub(crate) fn set_speed(life: &mut Lifecycle<'_>, id: AgentId, speed: Speed) -> Result<(), Error> {
+    life.crowd.get(id).and(speed.checked())?;
+    life.change(id, |record| (record.speed, record.pace) = (speed, speed.0));
+    Ok(())
+}
+
+pub(crate) fn set_priority(life: &mut Lifecycle<'_>, id: AgentId, priority: u8) -> Result<(), Error> {
+    life.crowd.get(id)?;
+    life.change(id, |record| record.priority = priority);
+    Ok(())
+}
+
+pub(crate) fn set_pushing(life: &mut Lifecycle<'_>, pusher: Team, pushed: Team, may_push: bool) {
+    if life.crowd.teams.set(pusher, pushed, may_push) {
+        life.crowd.is_mixed = true;
+        let changes = life.crowd.obstacles.chunks_of(&life.world.grid, pushed);
+        life.navs.touch(&changes, |nav| nav.team == Some(pusher));
+    }
+}
+
+/// Changes an agent's keys, its team, or both. One that loses the key of the door that it stands in is evicted, and this
+/// says whether it was.
+pub(crate) fn set_profile(
+    life: &mut Lifecycle<'_>,
+    id: AgentId,
+    keys: Option<Vec<Key>>,
+    team: Option<Team>,
+    rules: &PlacementRules,
+) -> Result<bool, Error> {
+    let record = life.crowd.get(id)?;
+    let (old, team) = (life.navs.profile(record.nav), team.unwrap_or(record.team));
+    let profile = Profile::new(old.class, keys.unwrap_or_else(|| old.keys().to_vec()), Some(team));
+    life.navs.check_room([&profile])?;
+    let abilities = life.navs.abilities(profile.class, profile.keys())?;
+    let is_evicted = life.crowd.arena.slot(id).is_some() && !abilities.fits(life.world, record.tile_index);
+    if is_evicted {
+        let body = AgentBody { id, profile: &profile, abilities: &abilities };
+        // It leaves by the doors that its old keys open.
+        let vicinity = Vicinity::new(life.world, &life.navs[record.nav].abilities, record.tile, rules);
+        let anchor = PlacementPlan::new(life.world, &life.crowd.arena, &[record]).claim_nearest(body, vicinity)?;
+        evict(life, &[(id, anchor)]);
+    }
+    let nav = life.navs.acquire(life.world, &profile);
+    life.change(id, |record| {
+        if record.nav != nav {
+            record.apply(Transition::Reroute);
+        }
+        (record.nav, record.team) = (nav, team);
+    });
+    life.navs.release(nav);
+    Ok(is_evicted)
+}

@@ -1,0 +1,87 @@
+//! Finds the agents whose routes an edit or a moved goal has outdated, and requests new ones for them.
+
+use throng_jobs::Executor;
+
+use super::Lifecycle;
+use super::group::trade_places;
+use super::views::RouteChanges;
+use crate::agents::state::{AgentState, Reachability, Transition};
+use crate::agents::store::AgentRecord;
+use crate::routing::{ExitPortal, GoalKey};
+
+/// Requests a route for each agent that the changes concern, and then lets the members of groups trade places.
+pub(crate) fn review_agents(life: &mut Lifecycle<'_>, changes: &RouteChanges, executor: &Executor) {
+    if changes.may_change_reachability || !changes.moved_goals.is_empty() {
+        request_routes(life, &changes.moved_goals, executor);
+    }
+    trade_places(life, executor);
+}
+
+fn request_routes(life: &mut Lifecycle<'_>, moved_goals: &[GoalKey], executor: &Executor) {
+    let has_moved = |goal: Option<GoalKey>| goal.is_some_and(|goal| moved_goals.binary_search(&goal).is_ok());
+    let clusters = &life.crowd.arena.clusters;
+    let by_cluster = executor.map(clusters.len(), |index| {
+        let agents = &clusters[index];
+        let is_concerned = |&lane: &usize| needs_route(life, &agents.get(lane), || has_moved(agents.goal(lane)));
+        (0..agents.len).filter(is_concerned).map(|lane| agents.id[lane]).collect::<Vec<_>>()
+    });
+    let mut ids = by_cluster.concat();
+    if !moved_goals.is_empty() {
+        // A parked agent gets its route when it is placed, but must forget now that it was done.
+        let parked = life.crowd.parked.unordered().filter(|(_, it)| it.flags().is_done() && has_moved(it.goal()));
+        ids.extend(parked.map(|(&id, _)| id));
+    }
+    ids.sort_unstable();
+    // All who approach are among these, and their assignments will set it again.
+    life.crowd.has_approaches = false;
+    let tick = life.tick;
+    for id in ids {
+        life.crowd.route_requests.push(id);
+        let record = life.record(id);
+        if has_moved(record.goal()) {
+            let exit_portal = revised_exit_portal(life, &record);
+            life.change(id, |record| {
+                record.since = if record.flags().is_done() { tick as u32 } else { record.since };
+                record.apply(Transition::GoalMoved(exit_portal));
+            });
+        }
+    }
+}
+
+/// Whether an agent on the board may no longer stand to its goal as its state says.
+#[inline(always)]
+fn needs_route(life: &Lifecycle<'_>, record: &AgentRecord, has_goal_moved: impl Fn() -> bool) -> bool {
+    let state = record.state();
+    let restarts = || state.is_done() && has_goal_moved();
+    let Some((reachability, routes)) = state.reachability().zip(state.routes()) else { return restarts() };
+    let reaches = |route| life.routing.goals[route].is_reachable(life.navs, record.tile_index);
+    let is_portal_outdated = || {
+        record.exit_portal != ExitPortal::NONE
+            && has_goal_moved()
+            && revised_exit_portal(life, record) != record.exit_portal
+    };
+    match (state, reachability) {
+        // Any change may bring a nearer tile within reach.
+        (_, Reachability::Approach) => true,
+        (AgentState::Arrived { .. }, _) => {
+            has_goal_moved() && !life.routing.goals[routes.own].target.contains(record.tile)
+        }
+        (AgentState::GaveUp(..), _) => restarts(),
+        _ if restarts() || is_portal_outdated() => true,
+        (_, Reachability::Open) => !reaches(routes.own),
+        (_, Reachability::Barred) => reaches(routes.own) || !reaches(routes.followed),
+        (_, Reachability::Sealed) => reaches(routes.followed) || has_goal_moved(),
+    }
+}
+
+/// What is left of an agent's exit portal now that its goal has moved.
+#[inline]
+fn revised_exit_portal(life: &Lifecycle<'_>, record: &AgentRecord) -> ExitPortal {
+    record.state().course().map_or(ExitPortal::NONE, |course| {
+        life.routing.goals[course.routes.followed].revise_exit_portal(
+            course.exit_portal,
+            &life.world.grid,
+            record.tile_index,
+        )
+    })
+}

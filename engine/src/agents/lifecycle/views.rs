@@ -1,0 +1,60 @@
+//! Brings the navigation views and the goals up to date at the start of a tick. No agent changes here.
+
+use std::ops::RangeInclusive;
+
+use crate::AgentId;
+use crate::agents::crowd::Crowd;
+use crate::base::grid::body_bounds;
+use crate::base::workers::Workers;
+use crate::routing::{GoalKey, Routing};
+use crate::world::nav::{Builders, NavId, Navs, Update};
+use crate::world::terrain::World;
+
+/// What has changed that may outdate agents' routes.
+#[derive(Debug, Default)]
+pub(crate) struct RouteChanges {
+    /// The goals in use that were edited or have followed their leaders, sorted.
+    pub(super) moved_goals: Vec<GoalKey>,
+    /// False only if every goal that stayed can be reached from the same tiles as before.
+    pub(super) may_change_reachability: bool,
+}
+
+/// Applies the edits and obstacles since the last tick to the navigation views, and the goals' changes to their routes.
+pub(crate) fn update_views_and_goals(
+    world: &World,
+    navs: &mut Navs,
+    routing: &mut Routing,
+    crowd: &Crowd,
+    workers: Workers<'_>,
+) -> RouteChanges {
+    let updates = update_views(world, navs, crowd, workers);
+    let mut may_change_reachability = !updates.is_empty() && crowd.has_approaches;
+    for (id, update) in &updates {
+        may_change_reachability |= routing.note_nav_update(*id, &navs[*id], update) | update.regrouped;
+    }
+    follow_leaders(navs, routing, crowd, AgentId(0)..=AgentId(u32::MAX));
+    RouteChanges { moved_goals: routing.apply_goal_changes(navs), may_change_reachability }
+}
+
+/// Rebuilds the dirty chunks of each navigation view, and returns what changed.
+pub(super) fn update_views(
+    world: &World,
+    navs: &mut Navs,
+    crowd: &Crowd,
+    workers: Workers<'_>,
+) -> Vec<(NavId, Update)> {
+    let Workers { executor, compute } = workers;
+    navs.update(|nav| {
+        let team = nav.team;
+        nav.update(world, Builders { executor, compute, barred: &|chunk| crowd.barring(chunk, team?) })
+    })
+}
+
+/// Moves the goals that follow these agents to where they stand.
+pub(super) fn follow_leaders(navs: &Navs, routing: &mut Routing, crowd: &Crowd, leaders: RangeInclusive<AgentId>) {
+    routing.goals.follow_leaders(leaders, navs, |leader, goal| {
+        // Through a handle a leader can come to follow itself, and must not run after its own goal for ever.
+        let leader = crowd.on_board(leader).ok().filter(|leader| leader.goal() != Some(goal))?;
+        Some(body_bounds(leader.tile, leader.size))
+    });
+}
