@@ -1,7 +1,8 @@
 //! The last stage: writes the arbitrated steps into the agents' columns, a cluster at a time and in parallel.
 //!
-//! It also releases the tick's reservations, counts traffic for pricing, and fills the [report](super::report). A step's
-//! duration, the sampling of traffic and what is reported all decide results. How tiles are released only affects speed.
+//! It also releases the tick's reservations, counts traffic for pricing, and fills the [report](super::report). A
+//! step's duration, the sampling of traffic and what is reported all decide results. How tiles are released only
+//! affects speed.
 
 use multiversion::multiversion;
 use smallvec::SmallVec;
@@ -156,7 +157,8 @@ impl CommitPass<'_> {
         report.is_lively |= moved | proposals.masks.ordinary != 0;
     }
 
-    /// Writes the steps of the lanes that have `moved`, and counts a wait for the other walkers that proposed or were pushed.
+    /// Writes the steps of the lanes that have `moved`, and counts a wait for the other walkers that proposed or were
+    /// pushed.
     #[inline(always)]
     fn write_steps(&self, cluster: usize, agents: &mut AgentColumns, decisions: &[MoveDecision; LANES], moved: u64) {
         let (grid, tick, before) = (self.grid, self.options.tick, agents.tile_index);
@@ -206,8 +208,8 @@ impl CommitPass<'_> {
         }
     }
 
-    /// Returns how many times as long as usual an agent's step takes. If that was through a link, it also puts the agent
-    /// on the link's far end.
+    /// Returns how many times as long as usual an agent's step takes. If that was through a link, it also puts the
+    /// agent on the link's far end.
     fn finish_step(&self, slot: Slot, agents: &mut AgentColumns, heading: Heading) -> u8 {
         let lane = slot.lane();
         let (nav, tile_index) = (&self.navs[agents.nav[lane]], agents.tile_index[lane]);

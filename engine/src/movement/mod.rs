@@ -1,4 +1,4 @@
-//! One tick of movement: agents propose steps, the contests for tiles are arbitrated, and the winners' steps are committed.
+//! One tick of movement: agents propose steps, contests for tiles are arbitrated, and the winners' steps are committed.
 //!
 //! | Stage | Entry point | Runs | Writes |
 //! |---|---|---|---|
@@ -15,7 +15,7 @@
 //!
 //! Some parts look like optimisations, and yet choose who moves where. Stored replays depend on each of these:
 //!
-//! - the numbers of [`MovementRules`](crate::rules::MovementRules), even the most movers that are arbitrated in one pass;
+//! - the numbers of [`MovementRules`](crate::rules::MovementRules), even the limit of the serial pass;
 //! - the [`tiling`] into blocks, its shift from tick to tick, and the order of its colours;
 //! - the free-move pass, which lets agents step out of turn, and the [`bid`]s that it reads;
 //! - the dither and the random tie-break of steering, and the bits of an id that a [`rank`] holds.

@@ -1,4 +1,5 @@
-//! Holds each fast path equal to the plain code beside it, on seeded crowds that are large enough to be cut into blocks.
+//! Holds each fast path equal to the plain code beside it, on seeded crowds that are large enough to be cut into
+//! blocks.
 
 use super::fast_paths::FastPath;
 use crate::base::hash;

@@ -8,7 +8,7 @@
 //! +---+---+---+---+
 //! ```
 //!
-//! The cut shifts by half a block in every other tick, so that no place is always at a border.
+//! In odd ticks the cut is shifted by half a block, so that no place is always at a border.
 //!
 //! The cut and the order of the colours decide results: across a border, the lower colour moves first, whatever the
 //! agents' ranks. The [sweep order](Tiling::sweep_order) only speeds things up.

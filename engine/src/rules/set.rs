@@ -121,7 +121,7 @@ pub(crate) struct PricingRules {
 /// How contests for tiles are settled.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MovementRules {
-    /// Up to this many agents are arbitrated in one pass. That is quicker than waking threads, and bounds no chain.
+    /// Up to this many movers all go in the serial pass. That is quicker than waking threads, and bounds no chain.
     pub one_pass_movers: u32,
     /// How far outside its block an agent can be pushed from. At most 30, since it looks and steps one tile further, and
     /// blocks of one colour must not meet.

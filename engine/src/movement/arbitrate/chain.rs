@@ -51,7 +51,8 @@ const EVERY_TIER: u64 = u64::from_le_bytes([1; 8]);
 /// +--------+-- ... --+--------+--------+--------+
 /// ```
 ///
-/// A step may be in several tiers, and counts in the first. Nothing needs sorting: the lowest set bit finds the best tier.
+/// A step may be in several tiers, and counts in the first. Nothing needs sorting: the lowest set bit finds the best
+/// tier.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct CandidateSteps(u64);
 

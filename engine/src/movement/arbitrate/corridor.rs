@@ -1,4 +1,5 @@
-//! Walks along a passage one tile wide, for the swap technique to look ahead. What counts as a junction decides results.
+//! Walks along a passage one tile wide, for the swap technique to look ahead. What counts as a junction decides
+//! results.
 
 use super::links;
 use super::reservations::ReservationTable;

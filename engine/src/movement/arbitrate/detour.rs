@@ -117,7 +117,8 @@ impl DetourSearch<'_> {
         }
         let (scene, start, ahead) = (&self.table.scene, self.tile_index, preferred.parts()[0]);
         let (nav, dirs) = (scene.nav(self.slot), [ahead, ahead.turned(), ahead.turned().opposite(), ahead.opposite()]);
-        // The search keeps to a square around the start. `seen` has a word for each row of it, and a bit for each column.
+        // The search keeps to a square around the start. `seen` has a word for each row of it, and a bit for each
+        // column.
         let reach = scene.rules.detour_reach_tiles;
         let (side, mut seen) = (2 * reach + 1, [0_u32; u32::BITS as usize]);
         debug_assert!(side <= seen.len(), "the rules' detours reach too far");

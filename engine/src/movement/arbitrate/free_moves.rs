@@ -1,12 +1,13 @@
 //! The free-move pass: before a block's contests, all who can simply walk on do so at once, as bits in rows.
 //!
-//! Much of a crowd has a vacant tile ahead, or follows somebody who has. Such agents need no order of turns and no chain.
-//! The directions take turns instead, in a few rounds, and each round moves at least the next in every file of followers.
+//! Much of a crowd has a vacant tile ahead, or follows somebody who has. Such agents need no order of turns and no
+//! chain. The directions take turns instead, in a few rounds, and each round moves at least the next in every file of
+//! followers.
 //!
-//! **This pass decides results**, and is no mere shortcut: an agent can take a tile here that PIBT would have given to a
-//! more urgent one. To keep that harmless, it leaves two kinds of tile alone: those beside a mover that
-//! [needs a turn](Bid::NEEDS_TURN), and the gaps in a jam, which its chains need. A step that leaves its chunk is also
-//! left to a chain.
+//! **This pass decides results**, and is no mere shortcut: an agent can take a tile here that PIBT would have given to
+//! a more urgent one. To keep that harmless, it leaves two kinds of tile alone: those beside a mover that [needs a
+//! turn](Bid::NEEDS_TURN), and the gaps in a jam, which its chains need. A step that leaves its chunk is also left to a
+//! chain.
 
 use multiversion::multiversion;
 
@@ -150,7 +151,8 @@ fn run_rounds(
     for index in 0..scene.rules.free_move_rounds * dir_count {
         let dir = Dir::new(((index + first_dir) & (dir_count - 1)) as u8);
         let ((dx, dy), bids) = (dir.offset(), &bids[dir.index()]);
-        // `row << left >> right` brings each target's bit to its mover's column, and `y + ahead` is the target's padded row.
+        // `row << left >> right` brings each target's bit to its mover's column, and `y + ahead` is the target's padded
+        // row.
         let (left, right, ahead) = (u32::from(dx < 0), u32::from(dx > 0), ((1 + dy) as usize).min(2));
         let mut steps = [0; ROWS];
         for y in 0..ROWS {

@@ -1,7 +1,7 @@
 //! Hands out movers in the order of their [ranks](TurnRank), and of their ids where those are equal.
 //!
-//! In a jam the first few chains move nearly everybody. So only the most urgent quarter is sorted, and after their turns
-//! those who have been decided are dropped. That only speeds things up: one full sort would give the same order.
+//! In a jam the first few chains move nearly everybody. So only the most urgent quarter is sorted, and after their
+//! turns those who have been decided are dropped. That only speeds things up: one full sort would give the same order.
 
 use crate::base::slot::Slot;
 use crate::movement::rank::TurnRank;

@@ -15,12 +15,12 @@
 //!     reserve its own tile, and return invalid
 //! ```
 //!
-//! The recursion is a loop over a stack, the *chain*. Its *head* is the agent whose turn it is. Each member reserves its
-//! tile at once, and the agent whom it displaces is next. So a chain that succeeds has nothing left to do, and one look
-//! at the tiles around tells a member all that it can still try.
+//! The recursion is a loop over a stack, the *chain*. Its *head* is the agent whose turn it is. Each member reserves
+//! its tile at once, and the agent whom it displaces is next. So a chain that succeeds has nothing left to do, and one
+//! look at the tiles around tells a member all that it can still try.
 //!
-//! Unlike in the paper, diagonals must not cross, a game may allow [`Swaps`] outright, and not every agent can be pushed.
-//! [`yielding`] says who can, and sorts their candidates.
+//! Unlike in the paper, diagonals must not cross, a game may allow [`Swaps`] outright, and not every agent can be
+//! pushed. [`yielding`] says who can, and sorts their candidates.
 //!
 //! # The swap technique
 //!
@@ -71,7 +71,8 @@ pub(super) enum ChainRotation {
 }
 
 impl Arbiter<'_> {
-    /// Runs a chain from `head`, and says whether it has moved. If not, all whom it tried have reserved their own tiles.
+    /// Runs a chain from `head`, and says whether it has moved. If not, all whom it tried have reserved their own
+    /// tiles.
     #[inline(always)]
     pub fn pibt(&mut self, head: ChainMember, rotation: ChainRotation) -> bool {
         let head_chunk = self.table.occupancy.enter(head.tile_index.chunk());
@@ -171,7 +172,8 @@ impl Arbiter<'_> {
         }
     }
 
-    /// Decides that an agent moves to `target`, and notes what only the serial pass needs: a landing, and how to undo it.
+    /// Decides that an agent moves to `target`, and notes what only the serial pass needs: a landing, and how to undo
+    /// it.
     pub fn log_move(&mut self, slot: Slot, step: StepDir, target: TileIndex) {
         self.table.proposals.decide(slot, MoveDecision::moved(step));
         if step.is_none() {
@@ -239,8 +241,8 @@ fn swap_partner(
     in_front.map(|other| (other, ahead)).or_else(following)
 }
 
-/// Whether an agent that is `pushed` by `attempt` would, by going its own way, enter a corridor in front of a pusher who
-/// must then swap with it. It had better step aside while it can.
+/// Whether an agent that is `pushed` by `attempt` would, by going its own way, enter a corridor in front of a pusher
+/// who must then swap with it. It had better step aside while it can.
 #[inline(never)]
 fn would_need_swap(table: &ReservationTable<'_>, pusher: Slot, attempt: Attempt, pushed: Slot, intent: Intent) -> bool {
     let ahead = intent.preferred;

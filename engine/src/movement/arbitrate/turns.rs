@@ -13,8 +13,8 @@ use crate::movement::proposals::MoveDecision;
 #[inline(always)]
 pub(super) fn take_turns(arbiter: &mut Arbiter<'_>, order: &mut TurnOrder, tile_of: impl Fn(Slot) -> TileIndex) {
     let (proposals, crowd) = (arbiter.table.proposals, arbiter.table.scene.crowd);
-    // In a mixed crowd, a mover that was pushed in vain has yet to meet its blockers. In any other, this matches no more
-    // agents than the undecided ones.
+    // In a mixed crowd, a mover that was pushed in vain has yet to meet its blockers. In any other, this matches no
+    // more agents than the undecided ones.
     let stopped = if crowd.is_mixed { MoveDecision::STAYS } else { MoveDecision::PROPOSED };
     let needs_turn = move |slot| {
         let decision = proposals.decision(slot);

@@ -21,7 +21,8 @@ pub(super) struct ChainPush<'a> {
 
 /// The agent in `slot` as the chain's next member, if it can be pushed.
 ///
-/// `must_step_aside` is asked, with the agent's intent, only at a corridor: whether its own way would block the pusher's.
+/// `must_step_aside` is asked, with the agent's intent, only at a corridor: whether its own way would block the
+/// pusher's.
 #[inline]
 pub(super) fn pushed_member(
     table: &ReservationTable<'_>,

@@ -1,7 +1,8 @@
 //! The gather buffer: it finds the addresses of a cluster's flow cells and tile flags, and prefetches them. They come
 //! from memory while the cluster before is steered. This only speeds things up.
 //!
-//! A lane whose flow cell takes more than a direct look-up gets [`FlowCell::NONE`], which leaves it to the scalar proposal.
+//! A lane whose flow cell takes more than a direct look-up gets [`FlowCell::NONE`], which leaves it to the scalar
+//! proposal.
 
 use multiversion::multiversion;
 

@@ -32,8 +32,8 @@ use crate::base::simd::lanes_where;
 use crate::base::slot::Slot;
 use crate::routing::{ExitPortal, PREFETCH_BATCH, PendingLookUp};
 
-/// Proposers that are not ordinary: they have entered a new chunk, are near the goal, are lost or have waited long. They
-/// are queued, so that routing can prefetch for many at once.
+/// Proposers that are not ordinary: they have entered a new chunk, are near the goal, are lost or have waited long.
+/// They are queued, so that routing can prefetch for many at once.
 type ScalarQueue = SmallVec<[Slot; PREFETCH_BATCH]>;
 
 pub(super) fn propose(
