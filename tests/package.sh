@@ -43,7 +43,7 @@ for archive in "$CARGO_TARGET_DIR"/package/*.crate; do
   # Until they are published, the crates find each other here.
   name=$(basename "${crate%-*}")
   case $name in
-    throng | throng-jobs | throng-primitives | throng-shaders | throng-yardstick) patches+=(--config "patch.crates-io.$name.path='$crate'") ;;
+    throng | throng-jobs | throng-primitives | throng-shaders | throng-baselines) patches+=(--config "patch.crates-io.$name.path='$crate'") ;;
   esac
 done
 

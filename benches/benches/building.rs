@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use throng::scenario::{Options, Runner, Scenario};
 use throng::{Edit, Occupied};
-use throng_benches::scenes::Scene;
+use throng_benches::scenes::MapScene;
 
 const TICKS: usize = 600;
 const WALLS_PER_TICK: usize = 50;
@@ -16,7 +16,7 @@ const WALLS_PER_TICK: usize = 50;
 const WALL_TICKS: usize = 100;
 
 fn main() {
-    let scene = Scene::all().into_iter().max_by_key(|scene| scene.map.width() * scene.map.height()).unwrap();
+    let scene = MapScene::all().into_iter().max_by_key(|scene| scene.map.width() * scene.map.height()).unwrap();
     let mut options = Options::default();
     (options.map_file, options.backend) = (scene.file.clone(), Some(throng::Backend::Cpu));
     let scenario =

@@ -1,14 +1,14 @@
 //! One-tile edits, with the update of regions and connectivity, of rooms, and the preview of what they cut off.
 //!
 //! Each call is timed by itself, since the median and the tail matter here and criterion gives only means. The scene
-//! is the largest of [`Scene::all`].
+//! is the largest of [`MapScene::all`].
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use throng::areas::{AreaIndex, Region};
 use throng::{Edit, Occupied, Rect, Simulation, Tile};
-use throng_benches::scenes::Scene;
+use throng_benches::scenes::MapScene;
 
 const SAMPLES: usize = 2000;
 
@@ -32,7 +32,7 @@ fn time<T>(work: impl FnOnce() -> T) -> Duration {
 }
 
 /// Flips each tile and flips it back, and times each edit together with the `query` after it.
-fn time_edits(scene: &Scene, tiles: &[Tile], mut query: impl FnMut(&Simulation)) -> Vec<Duration> {
+fn time_edits(scene: &MapScene, tiles: &[Tile], mut query: impl FnMut(&Simulation)) -> Vec<Duration> {
     let mut sim = scene.simulation();
     query(&sim);
     let edit_and_ask = |&tile: &Tile| {
@@ -45,7 +45,7 @@ fn time_edits(scene: &Scene, tiles: &[Tile], mut query: impl FnMut(&Simulation))
 }
 
 fn main() {
-    let scene = Scene::all().into_iter().max_by_key(|scene| scene.map.width() * scene.map.height()).unwrap();
+    let scene = MapScene::all().into_iter().max_by_key(|scene| scene.map.width() * scene.map.height()).unwrap();
     println!("{}, {}×{}", scene.name, scene.map.width(), scene.map.height());
     let floors = scene.sample(SAMPLES, |tile| scene.is_floor(tile));
     let is_corner = |tile: Tile| tile.x % CHUNK_SIDE == 0 && tile.y % CHUNK_SIDE == 0;

@@ -1,4 +1,4 @@
-//! Each kernel on its CPU twin and on the GPU, from the call to the result in memory.
+//! Each kernel on the CPU and on the GPU, from the call to the result in memory.
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use std::{array, mem};
 
 use criterion::{BatchSize, Bencher, BenchmarkId, Criterion, Throughput};
+use throng_baselines::kernels::WASTE_LIMITS;
 use throng_jobs::{Deferred, Executor, Work};
 use throng_primitives::random::Rng;
 use throng_primitives::{CHUNK_TILES, STEP_COST};
@@ -13,18 +14,17 @@ use throng_shaders::congestion::{COUNTER_BITS, CongestionInput, CongestionOutput
 use throng_shaders::distance::{FloodInput, RectDomain};
 use throng_shaders::labels::Joins;
 use throng_shaders::{Backend, Compute};
-use throng_yardstick::kernels::WASTE_LIMITS;
 
 /// A world of 1024 by 1024 tiles.
 const CHUNK_COUNT: usize = 1024;
 const TILE_COUNT: usize = CHUNK_COUNT * CHUNK_TILES;
 
-struct Bench {
+struct KernelBench {
     criterion: Criterion,
     backends: Vec<Compute>,
 }
 
-impl Bench {
+impl KernelBench {
     /// Times `routine` on each backend. Its rate is in `element_count`s: tiles or keys.
     fn run(&mut self, name: &str, element_count: usize, mut routine: impl FnMut(&mut Bencher<'_>, &Compute)) {
         let mut group = self.criterion.benchmark_group(name);
@@ -36,7 +36,7 @@ impl Bench {
                 None => "cpu".to_owned(),
             };
             group.bench_with_input(BenchmarkId::from_parameter(backend), compute, &mut routine);
-            assert_eq!(compute.take_fault(), None, "the twin was timed in place of the GPU");
+            assert_eq!(compute.take_fault(), None, "the CPU was timed in place of the GPU");
         }
     }
 }
@@ -61,7 +61,7 @@ fn scattered_walls(rng: &mut Rng) -> [u32; 32] {
     array::from_fn(|_| !sparse_bits(rng) as u32)
 }
 
-fn labels(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
+fn labels(bench: &mut KernelBench, rng: &mut Rng, executor: &Executor) {
     for (name, open) in [("streets", streets as fn(&mut _) -> _), ("scattered", scattered_walls)] {
         let chunk = |_| Joins { open: open(rng), east: [u32::MAX; 32], south: [u32::MAX; 32] };
         let chunks: Vec<_> = (0..CHUNK_COUNT).map(chunk).collect();
@@ -71,7 +71,7 @@ fn labels(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
     }
 }
 
-fn sort(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
+fn sort(bench: &mut KernelBench, rng: &mut Rng, executor: &Executor) {
     for key_count in [100_000, 1_000_000] {
         // Tiles in order, each moved a little, as agents are between two sorts.
         let key = |index| (index * TILE_COUNT / key_count) as u32 ^ rng.below(256);
@@ -86,7 +86,7 @@ fn sort(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
     }
 }
 
-fn congestion(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
+fn congestion(bench: &mut KernelBench, rng: &mut Rng, executor: &Executor) {
     let occupied = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| sparse_bits(rng))).collect();
     let classic = CongestionInput::Classic { occupied, unit: 1 };
     let averaged = CongestionInput::Averaged {
@@ -104,7 +104,7 @@ fn congestion(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
     }
 }
 
-fn distance(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
+fn distance(bench: &mut KernelBench, rng: &mut Rng, executor: &Executor) {
     let open: Vec<_> = (0..CHUNK_COUNT).map(|_| streets(rng)).collect();
     let is_open = |x: usize, y: usize| x == y || open[y / 32 * 32 + x / 32][y % 32] >> (x % 32) & 1 != 0;
     let prices = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| (rng.next_u32() & 0x0707_0707).to_le_bytes()));
@@ -131,7 +131,8 @@ fn distance(bench: &mut Bench, rng: &mut Rng, executor: &Executor) {
 fn main() {
     let criterion = Criterion::default().sample_size(20).warm_up_time(Duration::from_secs(1)).configure_from_args();
     let open = |backend| Compute::new(backend).inspect_err(|error| println!("{backend} skipped: {error}")).ok();
-    let mut bench = Bench { criterion, backends: [Backend::Cpu, Backend::Gpu].into_iter().filter_map(open).collect() };
+    let mut bench =
+        KernelBench { criterion, backends: [Backend::Cpu, Backend::Gpu].into_iter().filter_map(open).collect() };
     for kernel in [labels, sort, congestion, distance] {
         kernel(&mut bench, &mut Rng::new(1), &Executor::global());
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use throng::{Edit, Error, Occupied, Path, Simulation, Tile};
-use throng_benches::scenes::Scene;
+use throng_benches::scenes::MapScene;
 use throng_benches::searches::TileGraph;
 
 /// About this many tasks of a map are timed, spread evenly over its list.
@@ -25,7 +25,7 @@ fn processor_time<T>(work: impl FnOnce() -> T) -> Duration {
 }
 
 /// Prints what criterion does not measure, over all of a scene's tasks.
-fn describe(scene: &Scene, sim: &Simulation) {
+fn describe(scene: &MapScene, sim: &Simulation) {
     let paths = sim.paths();
     let excess = |&(from, to): &(Tile, Tile)| {
         let optimal = length(paths.optimal(from, to)).filter(|&steps| steps > 0.0)?;
@@ -39,7 +39,7 @@ fn describe(scene: &Scene, sim: &Simulation) {
 }
 
 fn paths(criterion: &mut Criterion) {
-    for scene in Scene::all() {
+    for scene in MapScene::all() {
         let (mut sim, baseline) = (scene.simulation(), TileGraph::new(&scene));
         sim.paths().prepare();
         describe(&scene, &sim);

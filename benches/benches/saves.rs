@@ -43,8 +43,8 @@ fn orders(runner: &Runner) -> Vec<(AgentId, Order)> {
         .collect()
 }
 
-/// Runs a round. After its first ticks, which hold a request for prices, it goes back, builds a wall that came late, and
-/// runs those again with their orders.
+/// Runs a round. After its first ticks, which hold a request for prices, it goes back, builds a wall that came late,
+/// and runs those again with their orders.
 fn rollback(runner: &mut Runner, [earlier, now]: &mut [Snapshot; 2]) -> Duration {
     runner.simulation().snapshot_into(earlier);
     let wall = runner.simulation().clusters().next().unwrap().tiles()[0];
@@ -59,7 +59,7 @@ fn rollback(runner: &mut Runner, [earlier, now]: &mut [Snapshot; 2]) -> Duration
             sim.order_all(orders).unwrap();
         }
     });
-    // The twins must stay alike.
+    // The copies must stay alike.
     sim.restore(now);
     (ROLLBACK_TICKS..ROUND_TICKS).for_each(|_| step(runner));
     again.1
@@ -67,7 +67,7 @@ fn rollback(runner: &mut Runner, [earlier, now]: &mut [Snapshot; 2]) -> Duration
 
 fn measure(name: &str, settings: &str) {
     let scenario = Scenario::parse(&format!("backend = 'cpu'\nmoves = 4\n{settings}")).unwrap();
-    // Four twins do the same ticks, and take turns so that the machine's drift touches all alike.
+    // Four copies do the same ticks, and take turns so that the machine's drift touches all alike.
     let [runner, copier, recorder, traveller] = &mut [(); 4].map(|()| {
         let mut runner = scenario.start().unwrap();
         (0..WARM_UP_TICKS).for_each(|_| step(&mut runner));

@@ -11,7 +11,7 @@ use throng_primitives::random::Lcg;
 
 /// A map, and pairs of a start and a goal.
 #[derive(Debug)]
-pub struct Scene {
+pub struct MapScene {
     /// The map's name.
     pub name: String,
     /// The file that the map is from, unless it is the city.
@@ -22,10 +22,10 @@ pub struct Scene {
     pub tasks: Vec<(Tile, Tile)>,
 }
 
-impl Scene {
+impl MapScene {
     /// The scenes of `THRONG_DATA` by name, or else the city.
-    pub fn all() -> Vec<Scene> {
-        let Some(data) = std::env::var_os("THRONG_DATA").map(PathBuf::from) else { return vec![Scene::city()] };
+    pub fn all() -> Vec<MapScene> {
+        let Some(data) = std::env::var_os("THRONG_DATA").map(PathBuf::from) else { return vec![MapScene::city()] };
         let directory = Some(data.join("paths")).filter(|inner| inner.is_dir()).unwrap_or(data);
         let files = directory.read_dir().expect("THRONG_DATA names a directory").map(|entry| entry.unwrap().path());
         let mut lists: Vec<PathBuf> = files.filter(|file| file.extension().is_some_and(|end| end == "scen")).collect();
@@ -33,7 +33,7 @@ impl Scene {
         lists.sort();
         let scene = |list: &PathBuf| {
             let map_file = list.with_extension("");
-            Scene {
+            MapScene {
                 name: map_file.file_stem().unwrap().display().to_string(),
                 map: read_map(&map_file, &TiledRules::default()).unwrap(),
                 tasks: TaskList::read(list).unwrap().tasks().iter().map(|task| (task.start, task.goal)).collect(),
@@ -43,10 +43,10 @@ impl Scene {
         lists.iter().map(scene).collect()
     }
 
-    fn city() -> Scene {
-        let scene = Scene { name: "city".into(), file: None, map: city(), tasks: Vec::new() };
+    fn city() -> MapScene {
+        let scene = MapScene { name: "city".into(), file: None, map: city(), tasks: Vec::new() };
         let ends = scene.sample(2000, |tile| scene.is_floor(tile));
-        Scene { tasks: ends.chunks(2).map(|pair| (pair[0], pair[1])).collect(), ..scene }
+        MapScene { tasks: ends.chunks(2).map(|pair| (pair[0], pair[1])).collect(), ..scene }
     }
 
     /// A simulation without agents.

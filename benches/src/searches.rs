@@ -3,7 +3,7 @@
 use pathfinding::prelude::{astar, dijkstra};
 use throng::{Rect, Tile};
 
-use crate::scenes::Scene;
+use crate::scenes::MapScene;
 
 const OFFSETS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
 const STRAIGHT: u32 = 2378;
@@ -18,7 +18,7 @@ pub struct TileGraph {
 
 impl TileGraph {
     /// Works out the steps.
-    pub fn new(scene: &Scene) -> TileGraph {
+    pub fn new(scene: &MapScene) -> TileGraph {
         let steps = |tile: Tile| {
             let is_clear = |(dx, dy)| Rect::new(tile, tile.offset(dx, dy)).tiles().all(|tile| scene.is_floor(tile));
             (0..8).fold(0, |steps, dir| steps | u8::from(is_clear(OFFSETS[dir])) << dir)

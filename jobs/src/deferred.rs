@@ -46,11 +46,11 @@ pub trait Work: Send {
 #[derive(Clone, Debug)]
 pub struct Deferred<W> {
     /// By due tick, then by order of request.
-    requests: Vec<Request<W>>,
+    requests: Vec<DueWork<W>>,
 }
 
 #[derive(Clone, Debug)]
-struct Request<W> {
+struct DueWork<W> {
     due_tick: u64,
     work: W,
 }
@@ -63,7 +63,7 @@ impl<W> Deferred<W> {
 
     /// Queues `work`, to be published at `due_tick`.
     pub fn request(&mut self, work: W, due_tick: u64) {
-        self.requests.insert(self.count_due(due_tick), Request { due_tick, work });
+        self.requests.insert(self.count_due(due_tick), DueWork { due_tick, work });
     }
 
     /// How much work is pending.

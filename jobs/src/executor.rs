@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError};
 
-use crate::pool::Pool;
+use crate::pool::RayonPool;
 use crate::shuffler::Shuffler;
 
 /// More threads than this is a typing error, and starting them could exhaust the process.
@@ -41,14 +41,14 @@ pub enum PoolError {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Executor {
-    pub(crate) mode: Mode,
+    pub(crate) mode: ExecutorMode,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Mode {
+pub(crate) enum ExecutorMode {
     Serial,
     Shuffled(Arc<Shuffler>),
-    Pool(Arc<Pool>),
+    Pool(Arc<RayonPool>),
     #[default]
     Global,
 }
@@ -56,7 +56,7 @@ pub(crate) enum Mode {
 impl Executor {
     /// Runs everything on the caller, in the order given.
     pub const fn serial() -> Self {
-        Self { mode: Mode::Serial }
+        Self { mode: ExecutorMode::Serial }
     }
 
     /// Runs on a new pool of `count` threads, while the caller sleeps. One thread is [`Executor::serial`].
@@ -68,7 +68,7 @@ impl Executor {
     pub fn threads(count: usize) -> Result<Self, PoolError> {
         match count {
             1 => Ok(Self::serial()),
-            2..=MAX_THREADS => Self::started(Pool::start(count)),
+            2..=MAX_THREADS => Self::started(RayonPool::start(count)),
             _ => Err(PoolError::ThreadCount(count)),
         }
     }
@@ -80,43 +80,43 @@ impl Executor {
     /// # Errors
     /// If the threads cannot be started.
     pub fn shared() -> Result<Self, PoolError> {
-        Self::started(Pool::shared())
+        Self::started(RayonPool::shared())
     }
 
-    fn started(pool: Result<Arc<Pool>, ThreadPoolBuildError>) -> Result<Self, PoolError> {
-        pool.map(|pool| Self { mode: Mode::Pool(pool) }).map_err(|error| PoolError::Spawn(error.to_string()))
+    fn started(pool: Result<Arc<RayonPool>, ThreadPoolBuildError>) -> Result<Self, PoolError> {
+        pool.map(|pool| Self { mode: ExecutorMode::Pool(pool) }).map_err(|error| PoolError::Spawn(error.to_string()))
     }
 
     /// Runs on a pool that the game owns.
     pub fn pool(pool: Arc<ThreadPool>) -> Self {
-        Self { mode: Mode::Pool(Pool::borrow(pool)) }
+        Self { mode: ExecutorMode::Pool(RayonPool::borrow(pool)) }
     }
 
     /// Runs on the rayon pool that the caller is in, or else on the global one. This is the default.
     pub const fn global() -> Self {
-        Self { mode: Mode::Global }
+        Self { mode: ExecutorMode::Global }
     }
 
     /// Runs everything on the caller, in a random legal order that differs from call to call.
     ///
     /// It shows up code that depends on scheduling, and `seed` reproduces the failure.
     pub fn shuffled(seed: u64) -> Self {
-        Self { mode: Mode::Shuffled(Arc::new(Shuffler::new(seed))) }
+        Self { mode: ExecutorMode::Shuffled(Arc::new(Shuffler::new(seed))) }
     }
 
     /// How many threads may compute at once.
     pub fn thread_count(&self) -> usize {
         match &self.mode {
-            Mode::Serial | Mode::Shuffled(_) => 1,
-            Mode::Pool(pool) => pool.rayon.current_num_threads(),
-            Mode::Global => rayon::current_num_threads(),
+            ExecutorMode::Serial | ExecutorMode::Shuffled(_) => 1,
+            ExecutorMode::Pool(pool) => pool.rayon.current_num_threads(),
+            ExecutorMode::Global => rayon::current_num_threads(),
         }
     }
 
     /// Calls `visit` with each item and its index.
     pub fn for_each<T: Send>(&self, items: &mut [T], visit: impl Fn(usize, &mut T) + Sync) {
-        if self.spreads(items.len()) {
-            self.spread(items.par_iter_mut(), visit);
+        if self.is_parallel(items.len()) {
+            self.in_parallel(items.par_iter_mut(), visit);
         } else {
             self.in_turn(items.iter_mut(), visit);
         }
@@ -133,8 +133,8 @@ impl Executor {
         visit: impl Fn(usize, &mut A, &mut B) + Sync,
     ) {
         assert_eq!(first.len(), second.len(), "zipped slices must be of one length");
-        if self.spreads(first.len()) {
-            self.spread(first.par_iter_mut().zip(second), |index, (a, b)| visit(index, a, b));
+        if self.is_parallel(first.len()) {
+            self.in_parallel(first.par_iter_mut().zip(second), |index, (a, b)| visit(index, a, b));
         } else {
             self.in_turn(first.iter_mut().zip(second), |index, (a, b)| visit(index, a, b));
         }
@@ -142,7 +142,7 @@ impl Executor {
 
     /// Calls `visit` with each index below `count`.
     pub fn for_each_index(&self, count: usize, visit: impl Fn(usize) + Sync) {
-        // A vector of nothings takes no memory.
+        // A vector of `()` takes no memory.
         self.for_each(&mut vec![(); count], |index, ()| visit(index));
     }
 
@@ -152,8 +152,8 @@ impl Executor {
     /// If `chunk_len` is zero.
     pub fn for_each_chunk<T: Send>(&self, items: &mut [T], chunk_len: usize, visit: impl Fn(usize, &mut [T]) + Sync) {
         assert!(chunk_len > 0, "a chunk must hold at least one item");
-        if self.spreads(items.len().div_ceil(chunk_len)) {
-            self.spread(items.par_chunks_mut(chunk_len), visit);
+        if self.is_parallel(items.len().div_ceil(chunk_len)) {
+            self.in_parallel(items.par_chunks_mut(chunk_len), visit);
         } else {
             self.in_turn(items.chunks_mut(chunk_len), visit);
         }
@@ -161,9 +161,9 @@ impl Executor {
 
     /// Calls `make` with each index below `count`, and returns the results in order of index.
     pub fn map<T: Send>(&self, count: usize, make: impl Fn(usize) -> T + Sync) -> Vec<T> {
-        if self.spreads(count) {
+        if self.is_parallel(count) {
             self.install(|| self.in_pieces((0..count).into_par_iter()).map(&make).collect())
-        } else if let Mode::Shuffled(shuffler) = &self.mode {
+        } else if let ExecutorMode::Shuffled(shuffler) = &self.mode {
             let mut results: Vec<_> = shuffler.shuffle(0..count).map(|index| (index, make(index))).collect();
             results.sort_unstable_by_key(|&(index, _)| index);
             results.into_iter().map(|(_, result)| result).collect()
@@ -172,18 +172,18 @@ impl Executor {
         }
     }
 
-    /// Whether this many items go to a pool. One is never worth waking it for.
-    pub(crate) fn spreads(&self, count: usize) -> bool {
-        count > 1 && matches!(self.mode, Mode::Pool(_) | Mode::Global)
+    /// Whether a loop over this many items runs on a pool. A single item is never worth waking it for.
+    pub(crate) fn is_parallel(&self, count: usize) -> bool {
+        count > 1 && matches!(self.mode, ExecutorMode::Pool(_) | ExecutorMode::Global)
     }
 
     /// Runs `work` on a thread of the pool, which costs nothing if the caller is one.
     #[doc(hidden)]
     pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         match &self.mode {
-            Mode::Serial | Mode::Shuffled(_) => work(),
-            Mode::Pool(pool) => pool.rayon.install(work),
-            Mode::Global => rayon::scope(|_| work()),
+            ExecutorMode::Serial | ExecutorMode::Shuffled(_) => work(),
+            ExecutorMode::Pool(pool) => pool.rayon.install(work),
+            ExecutorMode::Global => rayon::scope(|_| work()),
         }
     }
 
@@ -192,14 +192,14 @@ impl Executor {
         items.with_max_len(piece_len)
     }
 
-    fn spread<I: IndexedParallelIterator>(&self, items: I, visit: impl Fn(usize, I::Item) + Sync) {
+    fn in_parallel<I: IndexedParallelIterator>(&self, items: I, visit: impl Fn(usize, I::Item) + Sync) {
         self.install(|| self.in_pieces(items).enumerate().for_each(|(index, item)| visit(index, item)));
     }
 
     fn in_turn<I: Iterator>(&self, items: I, visit: impl Fn(usize, I::Item)) {
         let visit = |(index, item)| visit(index, item);
         match &self.mode {
-            Mode::Shuffled(shuffler) => shuffler.shuffle(items.enumerate()).for_each(visit),
+            ExecutorMode::Shuffled(shuffler) => shuffler.shuffle(items.enumerate()).for_each(visit),
             _ => items.enumerate().for_each(visit),
         }
     }

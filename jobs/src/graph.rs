@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use crate::resource::{Access, Claim, Intent, Lend};
+use crate::resource::{Access, AccessClaim, AccessKind, Lend};
 use crate::timings::timed;
 use crate::{Executor, Tasks, Timings, lock};
 
@@ -45,13 +45,13 @@ const TYPICAL_CLAIMS: usize = 64;
 /// Graph::new().job("cheat", (count.read(),), |(count,)| *count = 1);
 /// ```
 pub struct Graph<'tick> {
-    jobs: Vec<Mutex<Job<'tick>>>,
+    jobs: Vec<Mutex<GraphJob<'tick>>>,
     /// Every claim so far, with the index of its job.
-    claims: Vec<(usize, Claim)>,
+    claims: Vec<(usize, AccessClaim)>,
     order: Tasks,
 }
 
-struct Job<'tick> {
+struct GraphJob<'tick> {
     name: &'static str,
     body: Option<Box<dyn FnOnce() + Send + 'tick>>,
     wall_time: Duration,
@@ -80,7 +80,7 @@ impl<'tick> Graph<'tick> {
         let job = self.order.add(1);
         access.declare(&mut |claim| self.claim(job, name, claim));
         let body = Box::new(move || body(A::lend(&mut access.acquire())));
-        self.jobs.push(Mutex::new(Job { name, body: Some(body), wall_time: Duration::ZERO }));
+        self.jobs.push(Mutex::new(GraphJob { name, body: Some(body), wall_time: Duration::ZERO }));
     }
 
     /// Runs every job, and replaces the contents of `timings`.
@@ -95,11 +95,11 @@ impl<'tick> Graph<'tick> {
         timings.replace(self.jobs.iter().map(lock).map(|job| (job.name, job.wall_time)));
     }
 
-    fn claim(&mut self, job: usize, name: &str, claim: Claim) {
+    fn claim(&mut self, job: usize, name: &str, claim: AccessClaim) {
         for &(earlier_job, earlier) in self.claims.iter().rev().filter(|(_, earlier)| earlier.conflicts_with(claim)) {
             assert!(earlier_job != job, "job `{name}` writes a resource and names it twice");
             self.order.order(earlier_job, job);
-            if earlier.intent == Intent::Write {
+            if earlier.kind == AccessKind::Write {
                 // That job already waits for all the claims before its own.
                 break;
             }

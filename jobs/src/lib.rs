@@ -7,6 +7,9 @@
 //! | spread slow work over ticks, and publish it at a fixed one | [`Deferred`], [`Work`] and [`promise`] |
 //! | deal boxes of space out to workers, by cost | [`balance`] |
 //!
+//! The threads and the order in which work runs only change its speed. What decides a result is the declared order of a
+//! graph, and the tick at which deferred work is due.
+//!
 //! What these pages show is kept in every later release. Hidden items serve `throng` alone, and may change in any.
 
 #![warn(clippy::missing_errors_doc)]

@@ -32,9 +32,9 @@ impl<'state, T: ?Sized> Resource<'state, T> {
         Write(self)
     }
 
-    fn claim(&self, intent: Intent) -> Claim {
+    fn claim(&self, kind: AccessKind) -> AccessClaim {
         // A graph borrows its resources, so their addresses are stable and distinct.
-        Claim { resource: std::ptr::from_ref(self).addr(), intent }
+        AccessClaim { resource: std::ptr::from_ref(self).addr(), kind }
     }
 }
 
@@ -55,21 +55,21 @@ pub trait Access: Declare + for<'job> Lend<'job> {}
 impl<A: Declare + for<'job> Lend<'job>> Access for A {}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Intent {
+pub(crate) enum AccessKind {
     Read,
     Write,
 }
 
 /// One declaration, without its type.
 #[derive(Clone, Copy, Debug)]
-pub struct Claim {
+pub struct AccessClaim {
     pub(crate) resource: usize,
-    pub(crate) intent: Intent,
+    pub(crate) kind: AccessKind,
 }
 
-impl Claim {
+impl AccessClaim {
     pub(crate) fn conflicts_with(self, other: Self) -> bool {
-        self.resource == other.resource && (self.intent == Intent::Write || other.intent == Intent::Write)
+        self.resource == other.resource && (self.kind == AccessKind::Write || other.kind == AccessKind::Write)
     }
 }
 
@@ -77,7 +77,7 @@ impl Claim {
 pub trait Declare {
     type Guard;
 
-    fn declare(&self, declare: &mut impl FnMut(Claim));
+    fn declare(&self, declare: &mut impl FnMut(AccessClaim));
 
     fn acquire(self) -> Self::Guard;
 }
@@ -95,8 +95,8 @@ pub trait Lend<'job, Outlives = &'job Self>: Declare {
 impl<'resource, 'state, T: ?Sized> Declare for Read<'resource, 'state, T> {
     type Guard = RwLockReadGuard<'resource, &'state mut T>;
 
-    fn declare(&self, declare: &mut impl FnMut(Claim)) {
-        declare(self.0.claim(Intent::Read));
+    fn declare(&self, declare: &mut impl FnMut(AccessClaim)) {
+        declare(self.0.claim(AccessKind::Read));
     }
 
     fn acquire(self) -> Self::Guard {
@@ -115,8 +115,8 @@ impl<'job, T: ?Sized> Lend<'job> for Read<'_, '_, T> {
 impl<'resource, 'state, T: ?Sized> Declare for Write<'resource, 'state, T> {
     type Guard = RwLockWriteGuard<'resource, &'state mut T>;
 
-    fn declare(&self, declare: &mut impl FnMut(Claim)) {
-        declare(self.0.claim(Intent::Write));
+    fn declare(&self, declare: &mut impl FnMut(AccessClaim)) {
+        declare(self.0.claim(AccessKind::Write));
     }
 
     fn acquire(self) -> Self::Guard {
@@ -137,7 +137,7 @@ macro_rules! tuple_access {
         impl<$($member: Declare),+> Declare for ($($member,)+) {
             type Guard = ($($member::Guard,)+);
 
-            fn declare(&self, declare: &mut impl FnMut(Claim)) {
+            fn declare(&self, declare: &mut impl FnMut(AccessClaim)) {
                 $(self.$index.declare(declare);)+
             }
 

@@ -28,10 +28,10 @@ use crate::{Executor, Work, lock};
 /// assert_eq!(work.output(), 49);
 /// ```
 #[derive(Debug)]
-pub struct SharedWork<W: Work>(Arc<Mutex<Stage<W, W::Output>>>);
+pub struct SharedWork<W: Work>(Arc<Mutex<WorkState<W, W::Output>>>);
 
 #[derive(Debug)]
-enum Stage<W, Output> {
+enum WorkState<W, Output> {
     Working(W),
     /// Seen only after the work has panicked.
     Finishing,
@@ -41,29 +41,29 @@ enum Stage<W, Output> {
 impl<W: Work<Output: Clone>> SharedWork<W> {
     /// Work that has no clones yet.
     pub fn new(work: W) -> Self {
-        Self(Arc::new(Mutex::new(Stage::Working(work))))
+        Self(Arc::new(Mutex::new(WorkState::Working(work))))
     }
 
     /// Work whose output is known.
     pub fn done(output: W::Output) -> Self {
-        Self(Arc::new(Mutex::new(Stage::Done(output))))
+        Self(Arc::new(Mutex::new(WorkState::Done(output))))
     }
 
     /// Finishes the work ahead of its time, on this thread.
     pub fn output(&self) -> W::Output {
-        let mut stage = lock(&self.0);
-        let output = std::mem::replace(&mut *stage, Stage::Finishing).finish(&Executor::serial());
-        *stage = Stage::Done(output.clone());
+        let mut state = lock(&self.0);
+        let output = std::mem::replace(&mut *state, WorkState::Finishing).finish(&Executor::serial());
+        *state = WorkState::Done(output.clone());
         output
     }
 }
 
-impl<W: Work> Stage<W, W::Output> {
+impl<W: Work> WorkState<W, W::Output> {
     fn finish(self, executor: &Executor) -> W::Output {
         match self {
-            Stage::Working(work) => work.finish(executor),
-            Stage::Finishing => panic!("shared work has panicked before"),
-            Stage::Done(output) => output,
+            WorkState::Working(work) => work.finish(executor),
+            WorkState::Finishing => panic!("shared work has panicked before"),
+            WorkState::Done(output) => output,
         }
     }
 }
@@ -73,7 +73,7 @@ impl<W: Work<Output: Clone>> Work for SharedWork<W> {
 
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
         let executor = if Arc::get_mut(&mut self.0).is_some() { executor } else { &Executor::serial() };
-        if let Stage::Working(work) = &mut *lock(&self.0) {
+        if let WorkState::Working(work) = &mut *lock(&self.0) {
             work.advance(executor, ticks_left);
         }
     }
@@ -82,8 +82,8 @@ impl<W: Work<Output: Clone>> Work for SharedWork<W> {
         if Arc::get_mut(&mut self.0).is_none() {
             return self.output();
         }
-        let stage = std::mem::replace(&mut *lock(&self.0), Stage::Finishing);
-        stage.finish(executor)
+        let state = std::mem::replace(&mut *lock(&self.0), WorkState::Finishing);
+        state.finish(executor)
     }
 }
 

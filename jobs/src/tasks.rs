@@ -14,7 +14,7 @@ use std::collections::BinaryHeap;
 use std::iter::successors;
 use std::sync::Mutex;
 
-use crate::executor::{Executor, Mode};
+use crate::executor::{Executor, ExecutorMode};
 use crate::lock;
 use crate::shuffler::Shuffler;
 
@@ -36,8 +36,8 @@ const MAX_FORK_DEPTH: usize = 32;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Tasks {
-    plan: Plan,
-    progress: Progress,
+    dependencies: Dependencies,
+    run_state: RunState,
 }
 
 impl Tasks {
@@ -47,19 +47,20 @@ impl Tasks {
     }
 
     pub(crate) fn with_capacity(task_count: usize, order_count: usize) -> Self {
-        let plan = Plan { tasks: Vec::with_capacity(task_count), edges: Vec::with_capacity(order_count) };
-        Self { plan, progress: Progress::default() }
+        let dependencies =
+            Dependencies { tasks: Vec::with_capacity(task_count), edges: Vec::with_capacity(order_count) };
+        Self { dependencies, run_state: RunState::default() }
     }
 
     /// Removes every task, and keeps the memory.
     pub fn clear(&mut self) {
-        self.plan.tasks.clear();
-        self.plan.edges.clear();
+        self.dependencies.tasks.clear();
+        self.dependencies.edges.clear();
     }
 
     /// Adds a task and returns its index, counting from zero. `cost` estimates its time, in any one unit.
     pub fn add(&mut self, cost: u32) -> usize {
-        self.plan.tasks.push(Task { cost, last_edge: None, predecessor_count: 0 });
+        self.dependencies.tasks.push(TaskNode { cost, last_edge: None, predecessor_count: 0 });
         self.len() - 1
     }
 
@@ -69,20 +70,20 @@ impl Tasks {
     /// Unless both exist and `before` was added first, which rules out cycles.
     pub fn order(&mut self, before: usize, after: usize) {
         assert!(before < after && after < self.len(), "task {after} of {} cannot follow task {before}", self.len());
-        let Plan { tasks, edges } = &mut self.plan;
+        let Dependencies { tasks, edges } = &mut self.dependencies;
         let previous = tasks[before].last_edge.replace(edges.len());
-        edges.push(Edge { after, previous });
+        edges.push(SuccessorEdge { after, previous });
         tasks[after].predecessor_count += 1;
     }
 
     /// The number of tasks.
     pub fn len(&self) -> usize {
-        self.plan.tasks.len()
+        self.dependencies.tasks.len()
     }
 
     /// Whether there are no tasks.
     pub fn is_empty(&self) -> bool {
-        self.plan.tasks.is_empty()
+        self.dependencies.tasks.is_empty()
     }
 }
 
@@ -93,31 +94,36 @@ impl Executor {
     /// goes by index. `tasks` is left as it was, and can be run again.
     #[doc(hidden)]
     pub fn run_tasks(&self, tasks: &mut Tasks, run: impl Fn(usize) + Sync) {
-        let Tasks { plan, progress } = tasks;
-        if self.spreads(plan.tasks.len()) {
-            progress.start(plan, None);
-            let crew = Crew { plan, progress: Mutex::new(progress), thread_count: self.thread_count(), run: &run };
-            self.install(|| crew.run_all());
-        } else if let Mode::Shuffled(shuffler) = &self.mode {
-            progress.start(plan, Some(shuffler));
-            while let Some(task) = progress.claim() {
+        let Tasks { dependencies, run_state } = tasks;
+        if self.is_parallel(dependencies.tasks.len()) {
+            run_state.start(dependencies, None);
+            let shared = SharedRun {
+                dependencies,
+                run_state: Mutex::new(run_state),
+                thread_count: self.thread_count(),
+                run: &run,
+            };
+            self.install(|| shared.run_all());
+        } else if let ExecutorMode::Shuffled(shuffler) = &self.mode {
+            run_state.start(dependencies, Some(shuffler));
+            while let Some(task) = run_state.claim() {
                 run(task);
-                progress.retire(plan, task);
+                run_state.retire(dependencies, task);
             }
         } else {
-            (0..plan.tasks.len()).for_each(run);
+            (0..dependencies.tasks.len()).for_each(run);
         }
     }
 }
 
 #[derive(Clone, Debug, Default)]
-struct Plan {
-    tasks: Vec<Task>,
-    edges: Vec<Edge>,
+struct Dependencies {
+    tasks: Vec<TaskNode>,
+    edges: Vec<SuccessorEdge>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Task {
+struct TaskNode {
     cost: u32,
     predecessor_count: u32,
     /// The head of the list of this task's successors.
@@ -125,12 +131,12 @@ struct Task {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Edge {
+struct SuccessorEdge {
     after: usize,
     previous: Option<usize>,
 }
 
-impl Plan {
+impl Dependencies {
     fn successors(&self, task: usize) -> impl Iterator<Item = usize> {
         successors(self.tasks[task].last_edge, |&edge| self.edges[edge].previous).map(|edge| self.edges[edge].after)
     }
@@ -138,8 +144,8 @@ impl Plan {
 
 /// The state of one run.
 #[derive(Clone, Debug, Default)]
-struct Progress {
-    waiting: Vec<Waiting>,
+struct RunState {
+    waiting: Vec<WaitingTask>,
     /// By rank, then by lowest index.
     ready: BinaryHeap<(u64, Reverse<usize>)>,
     /// Workers that hold a task.
@@ -149,22 +155,24 @@ struct Progress {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Waiting {
+struct WaitingTask {
     rank: u64,
     predecessors_left: u32,
 }
 
-impl Progress {
+impl RunState {
     /// Ranks the tasks by their costliest paths or, given a shuffler, at random: any legal order can result.
-    fn start(&mut self, plan: &Plan, shuffler: Option<&Shuffler>) {
+    fn start(&mut self, dependencies: &Dependencies, shuffler: Option<&Shuffler>) {
         self.waiting.clear();
-        self.waiting
-            .extend(plan.tasks.iter().map(|task| Waiting { rank: 0, predecessors_left: task.predecessor_count }));
+        self.waiting.extend(
+            dependencies.tasks.iter().map(|task| WaitingTask { rank: 0, predecessors_left: task.predecessor_count }),
+        );
         self.ready.clear();
-        self.ready.reserve(plan.tasks.len());
+        self.ready.reserve(dependencies.tasks.len());
         self.busy_workers = 0;
-        for (index, task) in plan.tasks.iter().enumerate().rev() {
-            let costliest_rest = plan.successors(index).map(|after| self.waiting[after].rank).max().unwrap_or(0);
+        for (index, task) in dependencies.tasks.iter().enumerate().rev() {
+            let costliest_rest =
+                dependencies.successors(index).map(|after| self.waiting[after].rank).max().unwrap_or(0);
             let rank = shuffler.map_or_else(|| u64::from(task.cost) + costliest_rest, Shuffler::draw);
             self.waiting[index].rank = rank;
             if task.predecessor_count == 0 {
@@ -179,9 +187,9 @@ impl Progress {
         Some(task)
     }
 
-    fn retire(&mut self, plan: &Plan, task: usize) {
+    fn retire(&mut self, dependencies: &Dependencies, task: usize) {
         self.busy_workers -= 1;
-        for after in plan.successors(task) {
+        for after in dependencies.successors(task) {
             let waiting = &mut self.waiting[after];
             waiting.predecessors_left -= 1;
             if waiting.predecessors_left == 0 {
@@ -190,27 +198,27 @@ impl Progress {
         }
     }
 
-    /// Books as many more workers as there are both tasks and threads for, and returns that number.
-    fn recruit(&mut self, thread_count: usize) -> usize {
+    /// Reserves as many more workers as there are both tasks and threads for, and returns that number.
+    fn reserve_workers(&mut self, thread_count: usize) -> usize {
         let wanted = self.ready.len().min(thread_count.saturating_sub(self.busy_workers));
-        let recruits = wanted.saturating_sub(self.starting_workers);
-        self.starting_workers += recruits;
-        recruits
+        let new_workers = wanted.saturating_sub(self.starting_workers);
+        self.starting_workers += new_workers;
+        new_workers
     }
 }
 
 /// What the workers of one run share.
-struct Crew<'a> {
-    plan: &'a Plan,
-    progress: Mutex<&'a mut Progress>,
+struct SharedRun<'a> {
+    dependencies: &'a Dependencies,
+    run_state: Mutex<&'a mut RunState>,
     thread_count: usize,
     run: &'a (dyn Fn(usize) + Sync),
 }
 
-impl Crew<'_> {
+impl SharedRun<'_> {
     fn run_all(&self) {
-        while !lock(&self.progress).ready.is_empty() {
-            lock(&self.progress).starting_workers = 1;
+        while !lock(&self.run_state).ready.is_empty() {
+            lock(&self.run_state).starting_workers = 1;
             self.work(None, 0);
         }
     }
@@ -221,22 +229,22 @@ impl Crew<'_> {
             if let Some(task) = claimed {
                 (self.run)(task);
             }
-            let mut progress = lock(&self.progress);
+            let mut run_state = lock(&self.run_state);
             match claimed {
-                Some(task) => progress.retire(self.plan, task),
-                None => progress.starting_workers -= 1,
+                Some(task) => run_state.retire(self.dependencies, task),
+                None => run_state.starting_workers -= 1,
             }
-            if fork_depth > MAX_FORK_DEPTH && progress.ready.len() > 1 {
+            if fork_depth > MAX_FORK_DEPTH && run_state.ready.len() > 1 {
                 return;
             }
-            claimed = progress.claim();
+            claimed = run_state.claim();
             if claimed.is_none() {
                 return;
             }
-            let recruits = progress.recruit(self.thread_count);
-            drop(progress);
-            if recruits > 0 {
-                return self.fork(claimed, 1 + recruits, fork_depth);
+            let new_workers = run_state.reserve_workers(self.thread_count);
+            drop(run_state);
+            if new_workers > 0 {
+                return self.fork(claimed, 1 + new_workers, fork_depth);
             }
         }
     }

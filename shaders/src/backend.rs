@@ -10,11 +10,11 @@ use crate::Fault;
 #[non_exhaustive]
 pub enum Backend {
     /// For each call, a hardware GPU or the CPU, whichever has been faster at that kernel and size. Software drivers
-    /// are slower than the twins and passed over. No driver is loaded until a call is large enough to gain from one,
-    /// and then on another thread. In a build with `panic = "abort"` it is always the CPU.
+    /// are slower than the CPU fallbacks and passed over. No driver is loaded until a call is large enough to gain from
+    /// one, and then on another thread. In a build with `panic = "abort"` it is always the CPU.
     #[default]
     Auto,
-    /// The CPU twins. No graphics driver is loaded.
+    /// The CPU fallbacks. No graphics driver is loaded.
     Cpu,
     /// The best GPU, even a software one, for every call that it can take.
     Gpu,
@@ -52,7 +52,7 @@ impl FromStr for Backend {
 #[error("unknown backend `{0}`: expected `auto`, `cpu` or `gpu`")]
 pub struct ParseBackendError(String);
 
-/// Why [`Backend::Gpu`] is not to be had.
+/// Why [`Backend::Gpu`] cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BackendError {
@@ -87,7 +87,7 @@ pub struct Dispatches {
     pub labels: u64,
     /// Sorts.
     pub sort: u64,
-    /// Distance and direction fields.
+    /// Flow fields.
     pub distance: u64,
 }
 

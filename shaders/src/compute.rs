@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use throng_jobs::{Executor, Work};
 
+use crate::auto::Side;
+use crate::call_log::CallLog;
+use crate::connector::GpuConnector;
 use crate::gpu::Kernel;
-use crate::ledger::Ledger;
-use crate::link::Link;
-use crate::policy::Side;
 use crate::{
     AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, KernelKind, KernelTask, KernelTimes, Transfers,
     congestion, distance, labels, sort,
@@ -15,20 +15,25 @@ use crate::{
 
 /// Runs kernels on the chosen [`Backend`].
 ///
-/// A kernel call never fails. If the GPU does, the CPU twin gives the same result, later calls stay on the CPU, and
+/// A kernel call never fails. If the GPU does, the CPU fallback gives the same result, later calls stay on the CPU, and
 /// [`take_fault`](Self::take_fault) says what happened.
 #[derive(Debug)]
 pub struct Compute {
-    pub(crate) link: Link,
+    pub(crate) connector: GpuConnector,
     pub(crate) choice: Backend,
-    ledger: Arc<Ledger>,
-    sort_spare: sort::Spare,
+    call_log: Arc<CallLog>,
+    sort_spare: sort::SortBuffers,
 }
 
 impl Compute {
     /// Starts on the CPU, which cannot fail.
     pub fn cpu() -> Self {
-        Self { link: Link::default(), choice: Backend::Cpu, ledger: Arc::default(), sort_spare: sort::Spare::default() }
+        Self {
+            connector: GpuConnector::default(),
+            choice: Backend::Cpu,
+            call_log: Arc::default(),
+            sort_spare: sort::SortBuffers::default(),
+        }
     }
 
     /// Starts on `backend`.
@@ -52,7 +57,7 @@ impl Compute {
     ///
     /// Only for [`Backend::Gpu`], if there is no usable one. Nothing changes then.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), BackendError> {
-        self.link.select(backend)?;
+        self.connector.select(backend)?;
         self.choice = backend;
         Ok(())
     }
@@ -65,7 +70,7 @@ impl Compute {
     /// Only under [`Backend::Gpu`], if the device is not usable. Nothing changes then.
     #[cfg(feature = "gpu")]
     pub fn lend(&mut self, device: wgpu::Device, queue: wgpu::Queue) -> Result<(), BackendError> {
-        self.link.lend(device, queue, self.choice)
+        self.connector.lend(device, queue, self.choice)
     }
 
     /// [`Backend::Gpu`] if calls can go to one, or else [`Backend::Cpu`].
@@ -75,33 +80,33 @@ impl Compute {
 
     /// The GPU that calls can go to, if any.
     pub fn adapter(&self) -> Option<&AdapterInfo> {
-        self.link.adapter()
+        self.connector.adapter()
     }
 
     /// The work that GPUs have done since [`new`](Self::new).
     pub fn dispatches(&self) -> Dispatches {
-        self.link.dispatches()
+        self.connector.dispatches()
     }
 
     /// What has passed to and from GPUs since [`new`](Self::new).
     pub fn transfers(&self) -> Transfers {
-        self.link.transfers()
+        self.connector.transfers()
     }
 
     /// The time that a kernel's finished calls have taken since [`new`](Self::new), on each side.
     pub fn times(&self, kernel: KernelKind) -> KernelTimes {
-        self.ledger.times(kernel)
+        self.call_log.times(kernel)
     }
 
     /// Looks for the GPU's answers, and sends it all the calls made since the last time as one submission. It never
     /// waits. Call it once a tick: it also frees the buffers when the CPU has taken over.
     pub fn submit(&self) {
-        self.link.submit(self.choice == Backend::Auto && self.ledger.policy().count_tick());
+        self.connector.submit(self.choice == Backend::Auto && self.call_log.policy().count_tick());
     }
 
     /// Makes the calling thread wait, if it ends the process while another is opening the device.
     pub fn join_at_exit(&self) {
-        self.link.join_at_exit();
+        self.connector.join_at_exit();
     }
 
     /// The lent device's copy of a list, for the game's own shaders. The prices and averages of an update that ran
@@ -111,18 +116,18 @@ impl Compute {
     #[cfg(feature = "gpu")]
     pub fn share<T: bytemuck::Pod + Send + Sync>(&self, items: &Arc<Vec<T>>) -> Option<crate::SharedBuffer> {
         const { assert!(size_of::<T>() > 0 && size_of::<T>().is_multiple_of(4), "a GPU copies whole words") };
-        self.link.share(items).inspect(|_| self.ledger.policy().note_gpu_use())
+        self.connector.share(items).inspect(|_| self.call_log.policy().note_gpu_use())
     }
 
     /// The failure that took the GPU out of use, or for which [`Backend::Auto`] passed it over. Each is reported once.
     pub fn take_fault(&self) -> Option<Fault> {
-        self.link.take_fault()
+        self.connector.take_fault()
     }
 
     /// Makes the GPU fail now, under whatever tasks are pending. It waits for the connection, and returns false if no
     /// GPU is then in use.
     pub fn inject_fault(&self, kind: FaultKind) -> bool {
-        self.link.inject_fault(kind)
+        self.connector.inject_fault(kind)
     }
 
     /// Labels the regions of each chunk, and waits for the result. For a few chunks,
@@ -137,7 +142,7 @@ impl Compute {
     ///
     /// If there are more than 2³¹ keys.
     pub fn sort(&self, keys: Vec<u32>) -> sort::SortTask {
-        self.start(sort::Radix::new(keys, self.sort_spare.clone()))
+        self.start(sort::RadixSort::new(keys, self.sort_spare.clone()))
     }
 
     /// Starts a congestion update. `spare` is an old output, or the default one, whose memory is used again.
@@ -159,11 +164,11 @@ impl Compute {
     }
 
     fn start<K: Kernel>(&self, kernel: K) -> KernelTask<K> {
-        let is_for_gpu = self.link.is_available()
-            && (self.choice == Backend::Gpu || self.ledger.policy().choose(kernel.load()) == Side::Gpu);
+        let is_for_gpu = self.connector.is_available()
+            && (self.choice == Backend::Gpu || self.call_log.policy().choose(kernel.shape()) == Side::Gpu);
         if is_for_gpu {
-            self.link.want();
+            self.connector.start_connecting();
         }
-        KernelTask::new(kernel, self.ledger.clone(), |kernel| is_for_gpu.then(|| self.link.launch(kernel))?)
+        KernelTask::new(kernel, self.call_log.clone(), |kernel| is_for_gpu.then(|| self.connector.launch(kernel))?)
     }
 }

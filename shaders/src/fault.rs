@@ -1,6 +1,6 @@
 //! The ways in which a GPU can fail.
 
-/// A failure of the GPU. The CPU twin does the work instead, so it costs time and nothing else.
+/// A failure of the GPU. The CPU fallback does the work instead, so it costs time and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
@@ -19,7 +19,7 @@ pub enum Fault {
         /// What the device has.
         allowed: u64,
     },
-    /// In the self-test, the kernel named did not give its twin's answer.
+    /// In the self-test, the kernel named did not give its CPU fallback's answer.
     #[error("the GPU failed its self-test: the `{0}` kernel gave a wrong answer")]
     WrongAnswer(&'static str),
     /// wgpu refused a command, for the reason given.

@@ -1,4 +1,4 @@
-//! Compute kernels for throng, each with a bit-identical CPU twin.
+//! Compute kernels for throng, each with a bit-identical CPU fallback.
 //!
 //! Games depend on `throng`, which re-exports all that these pages show. The rest is hidden, and may change in any
 //! release.
@@ -16,26 +16,31 @@
 //! # Ok::<(), throng_shaders::BackendError>(())
 //! ```
 //!
-//! The default feature `gpu` brings in wgpu. Without it only the twins are built.
+//! The default feature `gpu` brings in wgpu. Without it only the CPU fallbacks are built.
 
 // The modules stand in layers. A test sees to it that none uses a later layer, and that there is no cycle.
 
-// Plain values, and tools.
+// Plain values.
 mod backend;
 mod fault;
-mod load;
+mod shape;
 
 // What calls have cost, and the side that the next should take.
-mod ledger;
-mod policy;
+mod auto;
+mod call_log;
 
 // How a call runs, whatever its kernel.
+mod cpu;
 #[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
 mod gpu;
 mod task;
-mod twin;
 
-// The kernels.
+// The kernels. Each folder holds:
+//
+//   call.rs         the input and the output
+//   cpu.rs, gpu     how a call runs on each side
+//   X.wgsl, X.rs    a shader, and the same step on the CPU
+//   reference.rs    the plain version, which tests compare both sides with and benchmarks time them against
 #[doc(hidden)]
 pub mod congestion;
 #[doc(hidden)]
@@ -45,10 +50,10 @@ pub mod labels;
 #[doc(hidden)]
 pub mod sort;
 
-// The entry point, and its way to a device that has been tried on every kernel.
+// The entry point, and its connection to a device that has passed a test of every kernel.
 mod compute;
-#[cfg_attr(not(feature = "gpu"), path = "link/absent.rs")]
-mod link;
+#[cfg_attr(not(feature = "gpu"), path = "connector/absent.rs")]
+mod connector;
 
 #[cfg(test)]
 mod tests;
@@ -56,6 +61,7 @@ mod tests;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use backend::{AdapterInfo, Backend, BackendError, Dispatches, ParseBackendError, Transfers};
+pub use call_log::{KernelTimes, Tally};
 #[doc(hidden)]
 pub use compute::Compute;
 pub use fault::{Fault, FaultKind};
@@ -64,8 +70,7 @@ pub use fault::{Fault, FaultKind};
 pub use gpu::SharedBuffer;
 #[cfg(feature = "gpu")]
 pub use gpu::SubmissionPause;
-pub use ledger::{KernelTimes, Tally};
-pub use load::KernelKind;
+pub use shape::KernelKind;
 #[doc(hidden)]
 pub use task::KernelTask;
 #[cfg(feature = "gpu")]

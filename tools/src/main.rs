@@ -26,37 +26,37 @@ use clap::{Parser, Subcommand};
 #[command(name = "throng", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
-    run: run::Args,
+    run: run::RunArgs,
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {
+enum CliCommand {
     /// Plays a scenario, or a crowd on a map
-    Run(Box<run::Args>),
+    Run(Box<run::RunArgs>),
     /// Prints the length of the way for each row of a .scen file
-    Path(path::Args),
+    Path(path::PathArgs),
     /// Verifies a replay, or compares two
     #[command(subcommand)]
-    Replay(replay::Command),
+    Replay(replay::ReplayCommand),
     /// Measures this machine, and checks its GPU against its CPU
-    Bench(bench::Args),
+    Bench(bench::BenchArgs),
     /// Shows a scenario or a replay in a window
     #[cfg(feature = "view")]
-    View(Box<view::Args>),
+    View(Box<view::ViewArgs>),
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
         None => run::run(cli.run),
-        Some(Command::Run(args)) => run::run(*args),
-        Some(Command::Path(args)) => path::run(args),
-        Some(Command::Replay(command)) => replay::run(command),
-        Some(Command::Bench(args)) => bench::run(args),
+        Some(CliCommand::Run(args)) => run::run(*args),
+        Some(CliCommand::Path(args)) => path::run(args),
+        Some(CliCommand::Replay(command)) => replay::run(command),
+        Some(CliCommand::Bench(args)) => bench::run(args),
         #[cfg(feature = "view")]
-        Some(Command::View(args)) => view::run(*args),
+        Some(CliCommand::View(args)) => view::run(*args),
     };
     outcome.unwrap_or_else(|error| {
         output::error(error);

@@ -16,7 +16,7 @@ const BATCH_ROWS: usize = 256;
 
 #[derive(Debug, clap::Args)]
 #[command(args_override_self = true)]
-pub struct Args {
+pub struct PathArgs {
     /// A Moving AI, plain ASCII, Tiled or LDtk map
     #[arg(long, value_name = "FILE")]
     map: PathBuf,
@@ -30,10 +30,10 @@ pub struct Args {
     #[arg(long)]
     fast: bool,
     #[command(flatten)]
-    tiled: crate::tiled::Args,
+    tiled: crate::tiled::TiledArgs,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: PathArgs) -> Result<ExitCode> {
     let level = read_level(&args.map, &args.tiled.into())?;
     let list = TaskList::read(&args.scen)?;
     list.check_level(&level)?;

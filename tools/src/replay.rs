@@ -12,13 +12,13 @@ use crate::run::{BACKENDS, counted, gpu_warning, one_of, progress_bar};
 pub const DIFFERS: u8 = 1;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {
+pub enum ReplayCommand {
     /// Plays a replay, and checks every tick against its recorded hash
     Verify {
         /// A file from `run --record`, or from a game
         file: PathBuf,
         #[command(flatten)]
-        machine: Machine,
+        machine: MachineArgs,
     },
     /// Names the first tick, part of the state and agent in which two replays differ
     Diff {
@@ -29,13 +29,13 @@ pub enum Command {
         #[arg(value_name = "FILE")]
         second: PathBuf,
         #[command(flatten)]
-        machine: Machine,
+        machine: MachineArgs,
     },
 }
 
 #[derive(Debug, clap::Args)]
 #[command(args_override_self = true)]
-pub struct Machine {
+pub struct MachineArgs {
     /// The result is the same for any number [default: all cores]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
@@ -44,16 +44,16 @@ pub struct Machine {
     pub backend: Option<Backend>,
 }
 
-pub fn run(command: Command) -> Result<ExitCode> {
+pub fn run(command: ReplayCommand) -> Result<ExitCode> {
     match command {
-        Command::Verify { file, machine } => verify(&file, &mut machine.open(&file)?),
-        Command::Diff { first, second, machine } => {
+        ReplayCommand::Verify { file, machine } => verify(&file, &mut machine.open(&file)?),
+        ReplayCommand::Diff { first, second, machine } => {
             diff([&first, &second], [machine.open(&first)?, machine.open(&second)?])
         }
     }
 }
 
-impl Machine {
+impl MachineArgs {
     pub fn open(&self, path: &Path) -> Result<Replay> {
         let mut replay = Replay::open(path).with_context(|| path.display().to_string())?;
         let sim = replay.simulation_mut();

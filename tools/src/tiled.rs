@@ -11,7 +11,7 @@ const HEADING: &str = "Tiled and LDtk maps";
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
-pub struct Args {
+pub struct TiledArgs {
     /// The layer or group whose content is walls [default: any with a name such as walls, collision or obstacles]
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     wall_layer: Option<String>,
@@ -46,8 +46,8 @@ pub struct Args {
     floors: Option<Vec<String>>,
 }
 
-impl From<Args> for TiledRules {
-    fn from(args: Args) -> TiledRules {
+impl From<TiledArgs> for TiledRules {
+    fn from(args: TiledArgs) -> TiledRules {
         let mut rules = TiledRules::default();
         (rules.wall_layer, rules.wall_property) = (args.wall_layer, args.wall_property);
         (rules.wall_values, rules.tile_shapes) = (args.wall_values, args.tile_shapes);

@@ -18,7 +18,7 @@ const AGENTS: u32 = 25_000;
 /// By then the streams have formed.
 const WARM_UP_TICKS: usize = 100;
 
-/// Each disc heeds those that it could meet within two steps, up to the ten nearest, as is usual for ORCA.
+/// Each disc avoids those that it could meet within two steps, up to the ten nearest, as is usual for ORCA.
 const REACH: i32 = 5;
 const NEIGHBOURS: usize = 10;
 const OPTIONS: AvoidanceOptions =

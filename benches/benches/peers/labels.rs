@@ -9,15 +9,15 @@ use std::collections::HashMap;
 use imageproc::image::{GrayImage, Luma};
 use imageproc::region_labelling::{Connectivity, connected_components};
 use throng::{Executor, Tile};
-use throng_benches::scenes::Scene;
+use throng_baselines::kernels::LabelsWorkload;
+use throng_benches::scenes::MapScene;
 use throng_shaders::Compute;
 use throng_shaders::labels::{Joins, NONE};
-use throng_yardstick::kernels::Labels;
 
 use crate::race::Races;
 
-pub fn run(races: &mut Races, scene: &Scene) {
-    let (labels, compute, executors) = (Labels::new(&scene.map), Compute::cpu(), races.executors());
+pub fn run(races: &mut Races, scene: &MapScene) {
+    let (labels, compute, executors) = (LabelsWorkload::new(&scene.map), Compute::cpu(), races.executors());
     let is_floor = |x: u32, y: u32| Luma([scene.is_floor(Tile::new(x as i32, y as i32, 0)).into()]);
     let whole = GrayImage::from_fn(scene.map.width(), scene.map.height(), is_floor);
     let picture = |joins: &Joins| GrayImage::from_fn(32, 32, |x, y| Luma([(joins.open[y as usize] >> x & 1) as u8]));

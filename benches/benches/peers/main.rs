@@ -10,11 +10,11 @@ mod searches;
 mod sort;
 
 use race::Races;
-use throng_benches::scenes::Scene;
+use throng_benches::scenes::MapScene;
 
 fn main() {
     let mut races = Races::new();
-    for scene in Scene::all() {
+    for scene in MapScene::all() {
         searches::run(&mut races, &scene);
         fields::run(&mut races, &scene);
         labels::run(&mut races, &scene);

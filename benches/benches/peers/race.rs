@@ -11,7 +11,7 @@ use throng_jobs::rayon::{ThreadPool, ThreadPoolBuilder};
 
 const SAMPLES: usize = 10;
 
-struct Entry {
+struct RaceEntry {
     name: String,
     is_ours: bool,
     time: Duration,
@@ -19,14 +19,14 @@ struct Entry {
 
 pub struct Races {
     criterion: Criterion,
-    results: Vec<(String, Vec<Entry>)>,
+    results: Vec<(String, Vec<RaceEntry>)>,
     /// Two threads, for throng and for the peers that can use them.
     pub pool: Arc<ThreadPool>,
 }
 
 pub struct Race<'a> {
     group: BenchmarkGroup<'a, WallTime>,
-    entries: &'a mut Vec<Entry>,
+    entries: &'a mut Vec<RaceEntry>,
 }
 
 impl Races {
@@ -54,7 +54,7 @@ impl Races {
         for (name, entries) in self.results.iter().filter(|(_, entries)| !entries.is_empty()) {
             println!("\n{name}");
             let best = entries.iter().filter(|entry| !entry.is_ours).map(|entry| entry.time).min();
-            for Entry { name, is_ours, time } in entries {
+            for RaceEntry { name, is_ours, time } in entries {
                 let ratio = best.filter(|_| *is_ours).map(|best| best.div_duration_f64(*time));
                 let ratio =
                     ratio.map(|ratio| format!("  {ratio:.1} times as fast as the best peer")).unwrap_or_default();
@@ -87,6 +87,10 @@ impl Race<'_> {
         // The earlier ones were criterion's warm-up. There are none if its filter left this one out.
         let mut samples = times.split_off(times.len().saturating_sub(SAMPLES));
         samples.sort_unstable();
-        self.entries.extend(samples.get(samples.len() / 2).map(|&time| Entry { name: name.to_owned(), is_ours, time }));
+        self.entries.extend(samples.get(samples.len() / 2).map(|&time| RaceEntry {
+            name: name.to_owned(),
+            is_ours,
+            time,
+        }));
     }
 }

@@ -7,7 +7,7 @@ use grid_pathfinding::PathingGrid;
 use grid_util::grid::ValueGrid;
 use grid_util::point::Point;
 use throng::Tile;
-use throng_benches::scenes::Scene;
+use throng_benches::scenes::MapScene;
 use throng_benches::searches::TileGraph;
 
 use crate::race::Races;
@@ -15,7 +15,7 @@ use crate::race::Races;
 /// Dijkstra's search takes a tenth of a second on a large map.
 const TASKS: usize = 8;
 
-pub fn run(races: &mut Races, scene: &Scene) {
+pub fn run(races: &mut Races, scene: &MapScene) {
     let (sim, graph, jump_grid) = (scene.simulation(), TileGraph::new(scene), jump_grid(scene));
     let paths = sim.paths();
     paths.prepare();
@@ -42,7 +42,7 @@ pub fn run(races: &mut Races, scene: &Scene) {
     race.ours("throng, 1 thread", || all(&ours));
 }
 
-fn jump_grid(scene: &Scene) -> PathingGrid {
+fn jump_grid(scene: &MapScene) -> PathingGrid {
     let mut grid = PathingGrid::new(scene.map.width() as usize, scene.map.height() as usize, false);
     scene.tiles().for_each(|tile| grid.grid.set(tile.x, tile.y, !scene.is_floor(tile)));
     grid.initialize();

@@ -7,9 +7,9 @@
 use std::mem;
 
 use rdst::{RadixKey, RadixSort};
+use throng_baselines::kernels::SortWorkload;
 use throng_jobs::Work;
 use throng_shaders::Compute;
-use throng_yardstick::kernels::Sort;
 
 use crate::race::Races;
 
@@ -28,13 +28,13 @@ impl<const BYTES: usize> RadixKey for ByKey<BYTES> {
 
 pub fn run(races: &mut Races) {
     for count in [100_000, 1_000_000] {
-        race::<3>(races, format!("sort, {count} shuffled keys of 20 bits"), &Sort::shuffled(count, 20));
-        race::<3>(races, format!("sort, {count} drifted keys of 20 bits"), &Sort::drifted(count, 20));
-        race::<4>(races, format!("sort, {count} shuffled keys of 32 bits"), &Sort::shuffled(count, 32));
+        race::<3>(races, format!("sort, {count} shuffled keys of 20 bits"), &SortWorkload::shuffled(count, 20));
+        race::<3>(races, format!("sort, {count} drifted keys of 20 bits"), &SortWorkload::drifted(count, 20));
+        race::<4>(races, format!("sort, {count} shuffled keys of 32 bits"), &SortWorkload::shuffled(count, 32));
     }
 }
 
-fn race<const BYTES: usize>(races: &mut Races, name: String, sort: &Sort) {
+fn race<const BYTES: usize>(races: &mut Races, name: String, sort: &SortWorkload) {
     let (compute, executors, pool) = (Compute::cpu(), races.executors(), races.pool.clone());
     let pairs = || sort.keys().iter().zip(0..).map(|(&key, index)| u64::from(key) << 32 | index);
     let (mut words, mut keyed): (Vec<u64>, Vec<ByKey<BYTES>>) = (pairs().collect(), pairs().map(ByKey).collect());

@@ -11,9 +11,9 @@ use cpu_time::ThreadTime;
 use throng::spatial::{Answers, CellGrid, Entity, Fixed, Point, Query, Store};
 use throng::tuning::Upkeep;
 use throng::{Agent, Backend, Executor, Goal, Rect, Simulation, Team};
+use throng_baselines::radius::{Distribution, HashGrid, Movers, PairSum};
 use throng_primitives::morton;
 use throng_primitives::random::Lcg;
-use throng_yardstick::radius::{HashGrid, Movers, PairSum, Spread};
 
 const METHODS: [&str; 5] = ["throng", "rstar", "kiddo", "hash grid", "dense grid"];
 
@@ -30,18 +30,18 @@ fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-struct Race {
+struct RadiusRace {
     movers: Movers,
     store: Store,
     hash_grid: HashGrid,
     dense_grid: rivals::DenseGrid,
 }
 
-impl Race {
-    fn new(count: usize, spread: Spread) -> Race {
+impl RadiusRace {
+    fn new(count: usize, spread: Distribution) -> RadiusRace {
         let mut movers = Movers::new(count, spread);
         let (store, (hash_grid, dense_grid)) = (movers.warm_store(), Default::default());
-        let mut race = Race { movers, store, hash_grid, dense_grid };
+        let mut race = RadiusRace { movers, store, hash_grid, dense_grid };
         race.check();
         race
     }
@@ -173,10 +173,10 @@ fn main() {
     );
     println!("{:18} threads  hits{}  ratio", "", METHODS.map(|name| format!("{name:>11}")).concat());
     for count in [100_000, 1_000_000] {
-        for spread in [Spread::Uniform, Spread::Clumped] {
+        for spread in [Distribution::Uniform, Distribution::Clumped] {
             let name = format!("{count} {spread:?}").to_lowercase();
             if name.contains(&wanted) {
-                let mut race = Race::new(count, spread);
+                let mut race = RadiusRace::new(count, spread);
                 executors.iter().for_each(|executor| race.run(&name, executor));
                 if count == 100_000 {
                     race.break_down();

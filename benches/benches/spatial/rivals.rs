@@ -9,7 +9,7 @@ use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use rstar::primitives::GeomWithData;
 use rstar::{AABB, PointDistance, RTree};
 use throng::Executor;
-use throng_yardstick::radius::{Mover, Movers, in_runs, near};
+use throng_baselines::radius::{Mover, Movers, in_runs, near};
 
 pub fn rstar(movers: &Movers, executor: &Executor, visit: impl Fn(u32, &[u32]) + Sync) {
     let tree = RTree::bulk_load(movers.floats.iter().zip(0..).map(|(&at, id)| GeomWithData::new(at, id)).collect());

@@ -1,6 +1,6 @@
 //! The policy trait, and the settings of the built-in policy.
 
-use super::{Cost, CostModel, Plan, Ratio, Situation, dealer};
+use super::{Cost, CostModel, Plan, Ratio, Situation};
 
 /// Decides which containers change worker. The plan must depend on nothing but `self` and the situation.
 pub trait Policy {
@@ -8,7 +8,9 @@ pub trait Policy {
     fn plan(&self, situation: &Situation<'_>) -> Plan;
 }
 
-/// Gives each worker one run of a Morton curve, of near-equal cost, and moves nothing without good cause.
+/// Load balancing along a space-filling curve: each worker gets one run of a Morton curve, of near-equal cost, and
+/// nothing moves without good cause.
+#[doc(alias = "partitioner")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CostBalanced {
     pub(super) costs: CostModel,
@@ -86,11 +88,5 @@ impl CostBalanced {
 impl Default for CostBalanced {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl Policy for CostBalanced {
-    fn plan(&self, situation: &Situation<'_>) -> Plan {
-        dealer::plan(self, situation)
     }
 }

@@ -13,8 +13,8 @@ fn bad_input_is_an_error() {
     let one = square(1, 0, 0);
     assert_eq!(refusal(&[square(1, 0, 0)], &[]), Some(SituationError::NoWorkers));
     assert_eq!(refusal(&[], &[4, 2, 4]), Some(SituationError::RepeatedWorker(WorkerId::new(4))));
-    let twins = [one.clone(), square(2, 1, 0), one];
-    assert_eq!(refusal(&twins, &[0]), Some(SituationError::RepeatedContainer(ContainerId::new(1))));
+    let repeated = [one.clone(), square(2, 1, 0), one];
+    assert_eq!(refusal(&repeated, &[0]), Some(SituationError::RepeatedContainer(ContainerId::new(1))));
     for max in [[8, 8, 0], [-8, 8, 8]] {
         let empty = Container::new(ContainerId::new(3), Bounds::new([0; 3], max));
         assert_eq!(refusal(&[empty], &[0]), Some(SituationError::EmptyBounds(ContainerId::new(3))));

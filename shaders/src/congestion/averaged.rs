@@ -32,7 +32,7 @@ fn price(averages: [u16; 5], heading: usize, weights: Weights) -> u16 {
         .min(weights.cap.into())
 }
 
-/// Averages and prices one chunk, and says whether it is live.
+/// Averages and prices one chunk, and says whether any of its values is above zero.
 #[multiversion(targets("x86_64+avx2"))]
 pub(super) fn update_chunk(
     traffic: &Traffic,
@@ -41,7 +41,8 @@ pub(super) fn update_chunk(
     averages: &mut Averages,
     prices: &mut PricePage,
 ) -> bool {
-    // If the compiler sees the quotient, it compares by a product that overflows, for which there is no vector form.
+    // The division is hidden from the compiler, which would turn the comparison with it into an overflow check on a
+    // product. That has no vector form.
     let largest_count = std::hint::black_box(u16::MAX / weights.gain.max(1));
     let mut any_average = 0;
     for (counter, (averages, previous)) in (0..).zip(averages.iter_mut().zip(previous)) {

@@ -5,13 +5,13 @@ use throng_primitives::CHUNK_SIDE;
 
 use super::{OccupiedRows, PricePage};
 
-/// PricePage one chunk, and says whether it is live.
+/// Prices one chunk, and says whether any of its values is above zero.
 #[multiversion(targets("x86_64+avx2"))]
 pub(super) fn update_chunk(occupied: &OccupiedRows, unit: u8, prices: &mut PricePage) -> bool {
     let [for_one, for_two, for_three] = [1, 2, 3].map(|agents| u32::from_ne_bytes([unit.saturating_mul(agents); 4]));
     let mut any_near = 0;
     for (&[above, row, below], prices) in occupied.array_windows().zip(prices.as_chunks_mut::<CHUNK_SIDE>().0) {
-        // The tiles with at least so many agents near.
+        // A bit for each tile of the row that has at least one, two or three agents on it and its four neighbours.
         let (mut one, mut two, mut three) = (0, 0, 0);
         for agents in [above >> 1, row, row >> 1, row >> 2, below >> 1] {
             three |= two & agents as u32;

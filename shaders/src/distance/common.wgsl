@@ -1,8 +1,8 @@
 // What the three shaders of a flood share. The pages of all the floods of a batch are numbered as one list.
 
 struct Page {
-    // Its terrain's slot in the atlas, and its place in the list of prices or NONE.
-    ground: u32,
+    // Its terrain's slot in the chunk cache, and its place in the list of prices or NONE.
+    chunk: u32,
     prices: u32,
     dir_count: u32,
     first_link: u32,
@@ -11,7 +11,7 @@ struct Page {
     around: array<u32, 9>,
 }
 
-struct Ground {
+struct Chunk {
     ways: array<u32, 256>,
     weights: array<u32, 512>,
 }
@@ -27,7 +27,7 @@ const NONE = 0xffffffffu;
 const FAR = 0x7fffffffu;
 const SIDE = 32u;
 const TILES = 1024u;
-// A page's side, with a ring of tiles around it.
+// A page's side, with a halo of tiles around it.
 const SPAN = 34u;
 
 // FAR less each tile's distance, so that a cleared buffer has reached nothing.
@@ -36,11 +36,11 @@ const SPAN = 34u;
 @group(0) @binding(1) var<storage, read_write> due: array<atomic<u32>>;
 
 fn offset_of(dir: u32) -> vec2<i32> {
-    // Two bits a direction, holding one more than its offset.
+    // For x and for y, two bits for each direction, from bit 0 up. They hold its offset plus one.
     return vec2<i32>((vec2(0x8246u, 0x0a19u) >> vec2(dir * 2u)) & vec2(3u)) - 1;
 }
 
-// The same as `cost.rs`.
+// The same as `packed_step_cost` in throng-primitives.
 fn step_cost(weight: u32, prices: u32, dir: u32) -> u32 {
     let parts = (vec2(prices) >> (vec2(dir, dir + dir / 4u) % 4u * 8u)) & vec2(0xffu);
     let straight = weight + parts.x + parts.y;

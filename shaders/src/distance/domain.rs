@@ -1,4 +1,4 @@
-//! What a flood reads. The caller lends its own chunks, so nothing is copied for the twin.
+//! What a flood reads. The caller lends its own chunks, so the CPU copies nothing.
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -12,7 +12,8 @@ pub static FREE: PricePage = [[0; 4]; CHUNK_TILES];
 
 /// The terrain of one chunk. It must never change: a GPU keeps its copy for as long as the `Arc` lives.
 pub trait FloodChunk: Send + Sync + 'static {
-    /// For each tile, a bit for each [`Dir`](throng_primitives::Dir) that leads to another. Every way has a way back.
+    /// For each tile, a bit for each [`Dir`](throng_primitives::Dir) in which a step can be taken. Each such step can
+    /// also be taken back.
     fn ways(&self) -> &[u8; CHUNK_TILES];
 
     /// For each tile, the cost of a straight step onto it. All are even.
@@ -53,6 +54,11 @@ pub trait FloodDomain: Debug + Send + Sync {
 }
 
 /// A tile of a domain.
+///
+/// ```text
+///  31        10 9     5 4     0
+/// |    page    |   y   |   x   |
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FloodNode(pub(super) u32);
 

@@ -1,17 +1,17 @@
 // Reads pages, for the two shaders that have a workgroup for each.
 
 @group(0) @binding(2) var<storage, read> pages: array<Page>;
-@group(0) @binding(3) var<storage, read> grounds: array<Ground>;
+@group(0) @binding(3) var<storage, read> chunks: array<Chunk>;
 @group(0) @binding(4) var<storage, read> price_list: array<array<u32, TILES>>;
 @group(0) @binding(5) var<storage, read_write> links: array<Link>;
 
 fn ways_at(page: u32, tile: u32) -> u32 {
-    let ways = grounds[pages[page].ground].ways[tile / 4u] >> (tile % 4u * 8u);
+    let ways = chunks[pages[page].chunk].ways[tile / 4u] >> (tile % 4u * 8u);
     return ways & ((1u << pages[page].dir_count) - 1u);
 }
 
 fn weight_at(page: u32, tile: u32) -> u32 {
-    return (grounds[pages[page].ground].weights[tile / 2u] >> (tile % 2u * 16u)) & 0xffffu;
+    return (chunks[pages[page].chunk].weights[tile / 2u] >> (tile % 2u * 16u)) & 0xffffu;
 }
 
 fn prices_at(page: u32, tile: u32) -> u32 {
@@ -22,7 +22,7 @@ fn prices_at(page: u32, tile: u32) -> u32 {
     return price_list[index][tile];
 }
 
-// The page, or NONE, and the tile in it of a place in the span of `page`.
+// Takes a place in `page` with its halo, and returns the page that holds that tile, or NONE, and its index there.
 fn locate(page: u32, x: u32, y: u32) -> vec2<u32> {
     let at = vec2(x, y) + (SIDE - 1u);
     return vec2(pages[page].around[at.y / SIDE * 3u + at.x / SIDE], at.y % SIDE * SIDE + at.x % SIDE);

@@ -1,5 +1,5 @@
-// Turns distances into hints, as `ranks.rs` does, finds the links that are taken, and says whether each page's
-// distances can be believed. One workgroup a page, four tiles a lane.
+// Turns distances into flow cells, as `rank.rs` does, finds the links that are taken, and flags each page whose
+// distances are not final. One workgroup a page, four tiles a lane.
 
 struct WasteLimits {
     tie: i32,
@@ -11,16 +11,17 @@ const NARROW_LIMIT = 0x3fffffffu;
 const UNSETTLED = 1u;
 const TOO_FAR = 2u;
 
-@group(0) @binding(6) var<storage, read_write> hints: array<u32>;
+@group(0) @binding(6) var<storage, read_write> flow_cells: array<u32>;
 // Starts zeroed.
-@group(0) @binding(7) var<storage, read_write> doubts: array<atomic<u32>>;
+@group(0) @binding(7) var<storage, read_write> page_flags: array<atomic<u32>>;
 @group(0) @binding(8) var<uniform> limits: WasteLimits;
 
-// The page and the ring of tiles around it.
+// The page and the halo of tiles around it.
 var<workgroup> span_distances: array<u32, SPAN * SPAN>;
 var<workgroup> span_weights: array<u32, SPAN * SPAN>;
 var<workgroup> span_prices: array<u32, SPAN * SPAN>;
 
+// A flow cell, with the bits that `flow_cell.rs` draws.
 fn rank(page: u32, tile: u32) -> u32 {
     let place = (tile / SIDE + 1u) * SPAN + tile % SIDE + 1u;
     let here = span_distances[place];
@@ -28,12 +29,12 @@ fn rank(page: u32, tile: u32) -> u32 {
         return 0u;
     }
     if here > NARROW_LIMIT {
-        atomicOr(&doubts[page], TOO_FAR);
+        atomicOr(&page_flags[page], TOO_FAR);
     }
     let ways = ways_at(page, tile);
     var best = 0u;
     var nearer = 0u;
-    var spare = 0u;
+    var least_wasteful = 0u;
     var least_waste = 0x7fffffff;
     for (var dir = 0u; dir < 8u; dir++) {
         let bit = 1u << dir;
@@ -47,13 +48,13 @@ fn rank(page: u32, tile: u32) -> u32 {
             nearer |= bit;
             best |= select(0u, bit, waste <= limits.tie);
         } else if waste <= least_waste {
-            spare = select(spare, 0u, waste < least_waste) | bit;
+            least_wasteful = select(least_wasteful, 0u, waste < least_waste) | bit;
             least_waste = waste;
         }
     }
-    let cheapest = best | spare;
-    let hint = (cheapest & 0xfu) | ((nearer & 0xfu) << 4u) | ((cheapest & 0xf0u) << 4u) | ((nearer & 0xf0u) << 8u);
-    return select(0u, hint, best != 0u);
+    let cheapest = best | least_wasteful;
+    let cell = (cheapest & 0xfu) | ((nearer & 0xfu) << 4u) | ((cheapest & 0xf0u) << 4u) | ((nearer & 0xf0u) << 8u);
+    return select(0u, cell, best != 0u);
 }
 
 @compute @workgroup_size(LANES)
@@ -76,10 +77,10 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     let word = page * LANES + lane;
     if pages[page].dir_count == 4u {
-        hints[word] = four[0] | (four[1] << 8u) | (four[2] << 16u) | (four[3] << 24u);
+        flow_cells[word] = four[0] | (four[1] << 8u) | (four[2] << 16u) | (four[3] << 24u);
     } else {
-        hints[word * 2u] = four[0] | (four[1] << 16u);
-        hints[word * 2u + 1u] = four[2] | (four[3] << 16u);
+        flow_cells[word * 2u] = four[0] | (four[1] << 16u);
+        flow_cells[word * 2u + 1u] = four[2] | (four[3] << 16u);
     }
 
     for (var index = lane; index < pages[page].link_count; index += LANES) {
@@ -88,6 +89,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         links[at].is_taken = u32(onward != FAR && distance_at(links[at].start) == onward + links[at].cost);
     }
     if lane == 0u && atomicLoad(&due[page]) != 0u {
-        atomicOr(&doubts[page], UNSETTLED);
+        atomicOr(&page_flags[page], UNSETTLED);
     }
 }

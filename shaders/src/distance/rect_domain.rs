@@ -13,7 +13,7 @@ use crate::congestion::PricePage;
 pub struct RectDomain {
     columns: usize,
     has_diagonals: bool,
-    pub(crate) grounds: Vec<Arc<RectChunk>>,
+    pub(crate) chunks: Vec<Arc<RectChunk>>,
     prices: Arc<Vec<PricePage>>,
     /// By the page that they end in.
     links: Vec<FloodLink>,
@@ -39,14 +39,14 @@ impl RectDomain {
             let leads = |(dx, dy)| [(0, 0), (dx, 0), (0, dy), (dx, dy)].into_iter().all(is_clear);
             (0..if has_diagonals { 8 } else { 4 }).map(|dir| u8::from(leads(Dir::new(dir).offset())) << dir).sum()
         };
-        let ground = |page: usize| {
+        let chunk = |page: usize| {
             let (left, top) = (page % columns * CHUNK_SIDE, page / columns * CHUNK_SIDE);
             let tile = |local| (left + local % CHUNK_SIDE, top + local / CHUNK_SIDE);
             let weights = array::from_fn(|local| weight_at(tile(local), (0, 0)).unwrap_or(0));
             Arc::new(RectChunk { ways: array::from_fn(|local| ways(tile(local))), weights })
         };
-        let grounds = (0..columns * rows).map(ground).collect();
-        Self { columns, has_diagonals, grounds, prices: Arc::default(), links: Vec::new() }
+        let chunks = (0..columns * rows).map(chunk).collect();
+        Self { columns, has_diagonals, chunks, prices: Arc::default(), links: Vec::new() }
     }
 
     /// The same with prices for its first pages. The others are free.
@@ -59,11 +59,11 @@ impl RectDomain {
     ///
     /// # Panics
     ///
-    /// If a link is not within the patch.
+    /// If a link is not within the rectangle.
     #[must_use]
     pub fn with_links(self, mut links: Vec<FloodLink>) -> Self {
-        let is_within = |link: &FloodLink| link.start.max(link.end).page() < self.grounds.len();
-        assert!(links.iter().all(is_within), "a link leaves the patch");
+        let is_within = |link: &FloodLink| link.start.max(link.end).page() < self.chunks.len();
+        assert!(links.iter().all(is_within), "a link leaves the rectangle");
         links.sort_by_key(|link| link.end.page());
         Self { links, ..self }
     }
@@ -92,11 +92,11 @@ impl FloodDomain for RectDomain {
     }
 
     fn page_count(&self) -> usize {
-        self.grounds.len()
+        self.chunks.len()
     }
 
     fn chunk(&self, page: usize) -> &Arc<RectChunk> {
-        &self.grounds[page]
+        &self.chunks[page]
     }
 
     fn price_list(&self) -> &Arc<Vec<PricePage>> {
@@ -110,7 +110,7 @@ impl FloodDomain for RectDomain {
     fn neighbour(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
         let column = (page % self.columns).checked_add_signed(dx as isize).filter(|&column| column < self.columns)?;
         let row = (page / self.columns).checked_add_signed(dy as isize)?;
-        Some(row * self.columns + column).filter(|&page| page < self.grounds.len())
+        Some(row * self.columns + column).filter(|&page| page < self.chunks.len())
     }
 
     fn links_into(&self, page: usize) -> impl Iterator<Item = FloodLink> {

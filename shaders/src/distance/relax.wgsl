@@ -13,9 +13,9 @@ const TERRAIN_ROW = SIDE + 1u;
 
 @group(0) @binding(6) var<storage, read_write> next_due: array<atomic<u32>>;
 
-// The page's distances. The ring holds its offers.
+// The page's distances. The halo holds its offers.
 var<workgroup> sheet: array<atomic<u32>, SPAN * SHEET_ROW>;
-// Each tile's ways above its weight, and its prices.
+// For each tile, x is `ways << 16 | weight`, and y is its four prices.
 var<workgroup> terrain: array<vec2<u32>, SIDE * TERRAIN_ROW>;
 // The number of the last pass that is known to be needed.
 var<workgroup> last_pass: atomic<u32>;
@@ -70,7 +70,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
 
     for (var place = lane; place < SPAN * SHEET_ROW; place += LANES) {
-        // The ring wraps round to a large number.
+        // The halo wraps round to a large number.
         let at = vec2(place % SHEET_ROW, place / SHEET_ROW) - 1u;
         var known = FAR;
         if all(at < vec2(SIDE)) {

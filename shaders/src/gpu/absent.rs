@@ -1,25 +1,25 @@
-//! Takes the place of this module when the `gpu` feature is off: no call ever flies.
+//! Takes the place of this module when the `gpu` feature is off: no call is ever pending on a GPU.
 
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
-use crate::ledger::Cost;
-use crate::twin::Twin;
+use crate::call_log::CallCost;
+use crate::cpu::CpuFallback;
 
-/// Without a GPU, a kernel is its twin alone.
-pub trait Kernel: Twin {}
+/// Without a GPU, a kernel is its CPU fallback alone.
+pub trait Kernel: CpuFallback {}
 
-impl<K: Twin> Kernel for K {}
+impl<K: CpuFallback> Kernel for K {}
 
 #[derive(Debug)]
-pub(crate) struct Flight<K>(Infallible, PhantomData<K>);
+pub(crate) struct PendingCall<K>(Infallible, PhantomData<K>);
 
-impl<K> Flight<K> {
-    pub fn check(self, _: &mut K, _: &mut Cost) -> Option<Self> {
+impl<K> PendingCall<K> {
+    pub fn check(self, _: &mut K, _: &mut CallCost) -> Option<Self> {
         match self.0 {}
     }
 
-    pub fn land(self, _: &mut K, _: &mut Cost) -> Option<Self> {
+    pub fn wait(self, _: &mut K, _: &mut CallCost) -> Option<Self> {
         match self.0 {}
     }
 }

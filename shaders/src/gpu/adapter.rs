@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::handles::{Handles, catch_panic};
+use super::handles::{DeviceHandles, catch_panic};
 use crate::{AdapterInfo, Fault};
 
 /// Linux reaches a GPU through a device file. Without one, loading the drivers only costs time and memory, and on a
@@ -32,7 +32,7 @@ pub(crate) fn best(backends: wgpu::Backends) -> Result<wgpu::Adapter, Fault> {
 }
 
 /// Opens a device with `limits`, or with the adapter's own where those are lower.
-pub(crate) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Arc<Handles>, Fault> {
+pub(crate) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Arc<DeviceHandles>, Fault> {
     let descriptor = wgpu::DeviceDescriptor {
         label: Some("throng"),
         required_limits: limits.or_worse_values_from(&adapter.limits()),
@@ -42,7 +42,7 @@ pub(crate) fn open(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Arc<
     };
     let (device, queue) = catch_panic(|| pollster::block_on(adapter.request_device(&descriptor)))?
         .map_err(|error| Fault::Driver(error.to_string()))?;
-    Ok(Handles::new(device, queue, false))
+    Ok(DeviceHandles::new(device, queue, false))
 }
 
 pub(crate) fn describe(info: wgpu::AdapterInfo) -> AdapterInfo {

@@ -17,25 +17,26 @@ type Panic = Box<dyn Any + Send>;
 
 /// A device and its queue, with nothing built on them.
 #[derive(Debug)]
-pub(crate) struct Handles {
+pub(crate) struct DeviceHandles {
     pub device: wgpu::Device,
     /// Taken when it is closed.
     queue: Option<wgpu::Queue>,
-    /// It is the game's, which must find it as it left it.
+    /// The game owns the device, so no handler may be set on it and it is never destroyed.
     pub is_lent: bool,
+    /// A wait has timed out. The queue is then leaked, since closing it would wait again.
     is_hung: AtomicBool,
 }
 
-/// What some calls of wgpu do.
+/// What the wgpu calls within a guard do, which decides whose errors and panics they can be.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Calls {
+pub(crate) enum WgpuCalls {
     /// They make resources or record commands.
     Record,
     /// They submit or poll, and so run the callbacks of all finished work, whoever submitted it.
     RunCallbacks,
 }
 
-impl Handles {
+impl DeviceHandles {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, is_lent: bool) -> Arc<Self> {
         Arc::new(Self { device, queue: Some(queue), is_lent, is_hung: AtomicBool::new(false) })
     }
@@ -52,22 +53,24 @@ impl Handles {
         })
     }
 
-    /// Makes wgpu calls on a device that is alive before and after them. Loss goes first, since it causes other errors.
+    /// Makes wgpu calls, and checks that the device is alive before and after them. A loss is reported in preference to
+    /// the errors that it causes.
     ///
     /// # Panics
     ///
     /// If a callback that the game has set on its lent device does.
-    pub fn guard<T>(&self, kind: Calls, calls: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    pub fn guard<T>(&self, kind: WgpuCalls, calls: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
         self.check_alive()?;
         // Error scopes would also take the errors of the game's callbacks. The kernels' commands have been validated by
         // the time that they are submitted, and one that is refused all the same leaves no receipt.
-        let runs_games_callbacks = self.is_lent && kind == Calls::RunCallbacks;
+        let runs_games_callbacks = self.is_lent && kind == WgpuCalls::RunCallbacks;
         let outcome = catch(|| if runs_games_callbacks { calls() } else { catch_errors(&self.device, calls) });
         let liveness = self.check_alive();
         let result = outcome.unwrap_or_else(|panic| {
             let may_be_games = match liveness {
                 Ok(()) => runs_games_callbacks,
-                // Any call that loses the device runs the game's device-lost callback. An error can only be that call's.
+                // Any call that loses the device runs the game's device-lost callback. An error can only be that
+                // call's.
                 Err(_) => self.is_lent && !message(&panic).starts_with(UNHANDLED_ERROR),
             };
             Err(fault_or_resume(panic, may_be_games))
@@ -79,7 +82,7 @@ impl Handles {
     }
 
     /// wgpu announces loss to one callback, which on a lent device is the game's. But a lost device reports no errors,
-    /// so it shows by not objecting to a buffer without a use.
+    /// so this makes an invalid buffer, and takes the lack of an error for a loss.
     pub fn check_alive(&self) -> Result<(), Fault> {
         if self.is_hung.load(Ordering::Relaxed) {
             return Err(Fault::Timeout);
@@ -93,7 +96,7 @@ impl Handles {
     }
 }
 
-impl Drop for Handles {
+impl Drop for DeviceHandles {
     /// Dropping a queue's last handle waits for it to drain, runs its callbacks, and panics if the driver fails.
     fn drop(&mut self) {
         let queue = self.queue.take();
@@ -106,7 +109,7 @@ impl Drop for Handles {
     }
 }
 
-/// For calls that run none of the game's code.
+/// Turns any panic into a fault. It is for calls that run none of the game's code.
 pub(super) fn catch_panic<T>(calls: impl FnOnce() -> T) -> Result<T, Fault> {
     catch(calls).map_err(|panic| fault_or_resume(panic, false))
 }

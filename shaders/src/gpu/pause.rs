@@ -5,13 +5,12 @@
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, Weak};
 use std::{mem, thread};
 
-use super::Context;
 use crate::lock;
 
 /// How many pauses there are. It is read-locked for the whole of each submission.
 static PAUSES: RwLock<usize> = RwLock::new(0);
-/// The contexts whose submissions they have held back.
-static HELD_BACK: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
+/// The contexts whose submissions a pause has held back.
+static HELD_BACK: Mutex<Vec<Weak<dyn Submitter>>> = Mutex::new(Vec::new());
 
 /// While one lives, no simulation or snapshot in the process submits to a lent device.
 ///
@@ -39,27 +38,33 @@ impl Drop for SubmissionPause {
         // Submitting runs the game's callbacks, and a second panic would abort.
         if !thread::panicking() {
             let held_back = mem::take(&mut *lock(&HELD_BACK));
-            held_back.iter().filter_map(Weak::upgrade).for_each(|context| context.submit());
+            held_back.iter().filter_map(Weak::upgrade).for_each(Submitter::submit_held_back);
         }
     }
 }
 
-/// Leave to submit, for as long as this lives.
-pub(super) struct Permit {
+/// Whoever has work that a pause may hold back.
+pub(super) trait Submitter: Send + Sync + 'static {
+    fn submit_held_back(self: Arc<Self>);
+}
+
+/// While a permit lives no pause can begin, so its holder may submit.
+pub(super) struct SubmitPermit {
     _pauses: Option<RwLockReadGuard<'static, usize>>,
 }
 
-impl Permit {
+impl SubmitPermit {
     /// None during a pause, whose end then submits for `context`.
-    pub fn of(context: &Arc<Context>) -> Option<Self> {
-        if !context.device.handles.is_lent {
+    pub fn ask<S: Submitter>(is_device_lent: bool, context: &Arc<S>) -> Option<Self> {
+        if !is_device_lent {
             return Some(Self { _pauses: None });
         }
         let pauses = PAUSES.read().unwrap_or_else(PoisonError::into_inner);
         if *pauses == 0 {
             return Some(Self { _pauses: Some(pauses) });
         }
-        let (mut held_back, context) = (lock(&HELD_BACK), Arc::downgrade(context));
+        let context: Weak<dyn Submitter> = Arc::<S>::downgrade(context);
+        let mut held_back = lock(&HELD_BACK);
         if !held_back.iter().any(|other| other.ptr_eq(&context)) {
             held_back.push(context);
         }

@@ -18,33 +18,34 @@ const LEAST_BYTES: u64 = 4096;
 const IDLE_SUBMISSIONS: u64 = 512;
 
 #[derive(Debug)]
-struct Stock {
+struct PooledBuffer {
     buffer: Buffer,
     mapping: OnceLock<Result<(), BufferAsyncError>>,
 }
 
 /// A range of a pooled buffer. The buffer is taken for as long as any clone or part of this lives.
 #[derive(Clone, Debug)]
-pub struct Block {
-    stock: Arc<Stock>,
+pub struct BufferRange {
+    pooled: Arc<PooledBuffer>,
     pub(super) offset: u64,
     pub(super) size: u64,
 }
 
-impl Block {
-    /// Some of the items that it holds.
-    pub(crate) fn part<T>(&self, items: Range<usize>) -> Block {
+impl BufferRange {
+    /// The part that holds these items, if it is a list of `T`.
+    pub(crate) fn part<T>(&self, items: Range<usize>) -> BufferRange {
         let [offset, size] = [items.start, items.len()].map(|count| (count * size_of::<T>()) as u64);
-        assert!(offset + size <= self.size, "the part lies beyond the block");
-        Block { stock: self.stock.clone(), offset: self.offset + offset, size }
+        assert!(offset + size <= self.size, "the part lies beyond the range");
+        BufferRange { pooled: self.pooled.clone(), offset: self.offset + offset, size }
     }
 
-    pub(crate) fn is(&self, other: &Block) -> bool {
-        Arc::ptr_eq(&self.stock, &other.stock)
+    /// Whether both lie in one buffer.
+    pub(crate) fn shares_buffer(&self, other: &BufferRange) -> bool {
+        Arc::ptr_eq(&self.pooled, &other.pooled)
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
-        &self.stock.buffer
+        &self.pooled.buffer
     }
 
     pub(super) fn binding(&self) -> wgpu::BufferBinding<'_> {
@@ -54,20 +55,20 @@ impl Block {
     /// Has the whole buffer mapped once the commands submitted so far are done with it.
     pub(super) fn map(&self, mode: MapMode) {
         // A strong reference would keep the buffer, and so the device, alive through its own callback.
-        let stock = Arc::downgrade(&self.stock);
+        let pooled = Arc::downgrade(&self.pooled);
         self.buffer().map_async(mode, .., move |result| {
-            stock.upgrade().map(|stock| stock.mapping.set(result));
+            pooled.upgrade().map(|pooled| pooled.mapping.set(result));
         });
     }
 
-    /// Whether that has ended, well or not.
+    /// Whether [`map`](Self::map) has ended, in success or failure.
     pub(super) fn is_mapped(&self) -> bool {
-        self.stock.mapping.get().is_some()
+        self.pooled.mapping.get().is_some()
     }
 
     /// The bytes that were read back into it.
     pub(super) fn view(&self) -> Result<wgpu::BufferView, Fault> {
-        if let Some(Err(error)) = self.stock.mapping.get() {
+        if let Some(Err(error)) = self.pooled.mapping.get() {
             return Err(Fault::Driver(error.to_string()));
         }
         self.buffer().get_mapped_range(..self.size).map_err(|error| Fault::Driver(error.to_string()))
@@ -76,53 +77,59 @@ impl Block {
 
 /// What a pool's buffers are for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum BufferPurpose {
     Storage,
     /// Handed out mapped.
     Upload,
-    Readback,
+    ReadBack,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Pool {
-    entries: Vec<Entry>,
+pub(super) struct BufferPool {
+    entries: Vec<PoolEntry>,
 }
 
 #[derive(Debug)]
-struct Entry {
-    stock: Arc<Stock>,
-    purpose: Purpose,
+struct PoolEntry {
+    pooled: Arc<PooledBuffer>,
+    purpose: BufferPurpose,
     idle_submissions: u64,
 }
 
-impl Pool {
-    /// A block of `size` bytes, and whether a buffer had to be made for it.
-    pub fn take(&mut self, device: &wgpu::Device, purpose: Purpose, size: u64, max_size: u64) -> (Block, bool) {
+impl BufferPool {
+    /// A range of `size` bytes, and whether a buffer had to be made for it.
+    pub fn take(
+        &mut self,
+        device: &wgpu::Device,
+        purpose: BufferPurpose,
+        size: u64,
+        max_size: u64,
+    ) -> (BufferRange, bool) {
         let capacity = size.max(LEAST_BYTES).next_power_of_two().min(max_size & !3).max(size);
-        for entry in self.entries.iter_mut().filter(|it| it.purpose == purpose && it.stock.buffer.size() == capacity) {
-            let Some(stock) = Arc::get_mut(&mut entry.stock) else { continue };
-            if stock.mapping.take() == Some(Ok(())) && purpose == Purpose::Readback {
-                stock.buffer.unmap();
+        for entry in self.entries.iter_mut().filter(|it| it.purpose == purpose && it.pooled.buffer.size() == capacity) {
+            let Some(pooled) = Arc::get_mut(&mut entry.pooled) else { continue };
+            if pooled.mapping.take() == Some(Ok(())) && purpose == BufferPurpose::ReadBack {
+                pooled.buffer.unmap();
             }
             entry.idle_submissions = 0;
-            return (Block { stock: entry.stock.clone(), offset: 0, size }, false);
+            return (BufferRange { pooled: entry.pooled.clone(), offset: 0, size }, false);
         }
         let usage = match purpose {
-            Purpose::Storage => {
+            BufferPurpose::Storage => {
                 BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST
             }
-            Purpose::Upload => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
-            Purpose::Readback => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            BufferPurpose::Upload => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+            BufferPurpose::ReadBack => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
         let buffer = device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("throng"),
             size: capacity,
             usage,
-            mapped_at_creation: purpose == Purpose::Upload,
+            mapped_at_creation: purpose == BufferPurpose::Upload,
         });
-        let stock = Arc::new(Stock { buffer, mapping: OnceLock::new() });
-        self.entries.push(Entry { stock: stock.clone(), purpose, idle_submissions: 0 });
-        (Block { stock, offset: 0, size }, true)
+        let pooled = Arc::new(PooledBuffer { buffer, mapping: OnceLock::new() });
+        self.entries.push(PoolEntry { pooled: pooled.clone(), purpose, idle_submissions: 0 });
+        (BufferRange { pooled, offset: 0, size }, true)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -132,7 +139,7 @@ impl Pool {
     /// Counts a submission, and drops the buffers that have long been free.
     pub fn age(&mut self) {
         self.entries.retain_mut(|entry| {
-            entry.idle_submissions += u64::from(Arc::get_mut(&mut entry.stock).is_some());
+            entry.idle_submissions += u64::from(Arc::get_mut(&mut entry.pooled).is_some());
             entry.idle_submissions < IDLE_SUBMISSIONS
         });
     }

@@ -16,8 +16,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::recorder::Step;
-use super::{Block, Recorder, Shader};
+use super::BufferRange;
+use super::shader::BoundDispatch;
 use crate::Fault;
 
 /// As `Chain` in `receipt.wgsl`.
@@ -25,9 +25,9 @@ pub(crate) type ChainRecord = [u64; 3];
 
 /// The serial numbers of one context's passes.
 #[derive(Debug)]
-pub(super) struct Chain {
-    block: Block,
-    step: Step,
+pub(super) struct ReceiptChain {
+    range: BufferRange,
+    dispatch: BoundDispatch,
     previous: u64,
     serial: u64,
 }
@@ -35,43 +35,47 @@ pub(super) struct Chain {
 /// The staging buffer in which one serial number should come back.
 #[derive(Clone, Debug)]
 pub(super) struct Receipt {
-    pub block: Block,
+    range: BufferRange,
     serial: u64,
 }
 
-impl Chain {
-    pub fn new(recorder: &mut Recorder<'_>) -> Self {
-        let block = recorder.zeroed::<ChainRecord>(1);
-        let step = recorder.bind(Shader::Receipt, &[&block], 1);
+impl ReceiptChain {
+    /// `range` holds a zeroed [`ChainRecord`], and `dispatch` runs `receipt.wgsl` on it.
+    pub fn new(range: BufferRange, dispatch: BoundDispatch) -> Self {
         // A random start, because recycled memory may hold old answers, or the serials of another chain.
-        Self { block, step, previous: 0, serial: RandomState::new().hash_one(()) }
+        Self { range, dispatch, previous: 0, serial: RandomState::new().hash_one(()) }
     }
 
-    /// Ends the uploads, and returns the dispatch that must end the pass.
-    pub fn upload(&self, recorder: &mut Recorder<'_>) -> Step {
-        let serials = [self.previous, self.serial];
-        let staged = recorder.stage_uncounted(size_of_val(&serials) as u64, [bytemuck::bytes_of(&serials)]);
-        recorder.copy(&staged, &self.block.part::<u64>(0..2));
-        self.step.clone()
+    /// What the last upload before a pass must write, and where.
+    pub fn last_upload(&self) -> ([u64; 2], BufferRange) {
+        ([self.previous, self.serial], self.range.part::<u64>(0..2))
     }
 
-    /// Ends the copies.
-    pub fn read_back(&mut self, recorder: &mut Recorder<'_>) -> Receipt {
-        let receipt = Receipt { block: recorder.readback_uncounted(size_of::<u64>() as u64), serial: self.serial };
-        recorder.copy(&self.block.part::<u64>(2..3), &receipt.block);
+    /// The dispatch that must end the pass.
+    pub fn last_dispatch(&self) -> &BoundDispatch {
+        &self.dispatch
+    }
+
+    /// What the last copy after the pass must read.
+    pub fn proven(&self) -> BufferRange {
+        self.range.part::<u64>(2..3)
+    }
+
+    /// The receipt for the pass, given the target of that copy. The next pass gets the next serial.
+    pub fn issue(&mut self, range: BufferRange) -> Receipt {
         (self.previous, self.serial) = (self.serial, self.serial.wrapping_add(1));
-        receipt
+        Receipt { range, serial: self.previous }
     }
 }
 
 impl Receipt {
-    /// As of the last poll.
+    /// Whether it had been read back at the last poll.
     pub fn is_back(&self) -> bool {
-        self.block.is_mapped()
+        self.range.is_mapped()
     }
 
-    /// Checks one that is back.
+    /// Checks a receipt that is back.
     pub fn check(&self) -> Result<(), Fault> {
-        if *self.block.view()? == self.serial.to_le_bytes() { Ok(()) } else { Err(Fault::Aborted) }
+        if *self.range.view()? == self.serial.to_le_bytes() { Ok(()) } else { Err(Fault::Aborted) }
     }
 }

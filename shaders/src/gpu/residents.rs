@@ -6,21 +6,21 @@
 
 use std::sync::{Arc, Weak};
 
-use super::Block;
+use super::BufferRange;
 
 /// Snapshots may keep any number of old versions alive. Only those last used keep their copies.
 const MAX_RESIDENTS: usize = 12;
 
 /// Stands for one `Arc`'s contents, without keeping them alive.
 #[derive(Debug)]
-pub(crate) struct Identity(Weak<dyn Send + Sync>);
+pub(crate) struct ArcIdentity(Weak<dyn Send + Sync>);
 
-impl Identity {
+impl ArcIdentity {
     pub fn of<T: Send + Sync + 'static>(data: &Arc<T>) -> Self {
         Self(Arc::<T>::downgrade(data))
     }
 
-    /// Unique among all that have an identity.
+    /// A key for `data`, which no other `Arc` gets while an identity of `data` lives.
     pub fn address<T>(data: &Arc<T>) -> usize {
         Arc::as_ptr(data).addr()
     }
@@ -30,21 +30,21 @@ impl Identity {
     }
 }
 
-/// The least recently used first.
+/// The lists that have a copy on the GPU, the least recently used first.
 #[derive(Debug, Default)]
 pub(super) struct Residents(Vec<Resident>);
 
 #[derive(Debug)]
 pub(super) struct Resident {
-    pub identity: Identity,
-    pub block: Block,
-    /// How many submissions there must have been for the copy to be on its way.
+    pub identity: ArcIdentity,
+    pub range: BufferRange,
+    /// The upload has been submitted once the context has made this many submissions.
     pub submissions: u64,
 }
 
 impl Residents {
     pub fn find<T>(&mut self, data: &Arc<T>) -> Option<&Resident> {
-        let index = self.0.iter().position(|it| it.identity.0.as_ptr().addr() == Identity::address(data))?;
+        let index = self.0.iter().position(|it| it.identity.0.as_ptr().addr() == ArcIdentity::address(data))?;
         self.0[index..].rotate_left(1);
         self.0.last()
     }
@@ -64,7 +64,7 @@ impl Residents {
 
 /// A GPU's copy of a list, from [`Compute::share`](crate::Compute::share). Nothing writes to it while this lives.
 #[derive(Clone, Debug)]
-pub struct SharedBuffer(pub(super) Block);
+pub struct SharedBuffer(pub(super) BufferRange);
 
 impl SharedBuffer {
     /// The range that holds the list, or one item of anything if it is empty. The buffer's uses include `STORAGE` and

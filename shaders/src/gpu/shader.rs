@@ -47,7 +47,7 @@ impl Shader {
             Self::DistanceSeed => {
                 concat!(include_str!("../distance/common.wgsl"), include_str!("../distance/seed.wgsl"))
             }
-            Self::Labels => include_str!("../labels/labels.wgsl"),
+            Self::Labels => include_str!("../labels/label.wgsl"),
             Self::Receipt => include_str!("receipt.wgsl"),
             Self::SortCount => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/count.wgsl")),
             Self::SortScan => concat!(include_str!("../sort/common.wgsl"), include_str!("../sort/scan.wgsl")),
@@ -71,4 +71,12 @@ impl Shader {
             cache: None,
         })
     }
+}
+
+/// One run of a shader, with its buffers bound.
+#[derive(Clone, Debug)]
+pub(crate) struct BoundDispatch {
+    pub(super) shader: Shader,
+    pub(super) bindings: wgpu::BindGroup,
+    pub(super) workgroup_count: u32,
 }

@@ -2,6 +2,14 @@
 
 use multiversion::multiversion;
 
+/// The widest digit on the CPU. It keeps a block's counters, and the cache lines that it scatters to, close to the
+/// core.
+pub(super) const MAX_DIGIT_BITS: u32 = 12;
+pub(super) const MAX_DIGIT_VALUES: usize = 1 << MAX_DIGIT_BITS;
+
+/// For each value of a digit: first how many of a block's keys have it, then where the next of them goes.
+pub(super) type DigitCounters = [u32; MAX_DIGIT_VALUES];
+
 /// The bits of a key that one pass sorts by. The default is the digit that is always zero.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Digit {
@@ -18,6 +26,13 @@ impl Digit {
     pub fn value_count(self) -> usize {
         self.mask as usize + 1
     }
+}
+
+/// The counter for an item's digit.
+#[inline(always)]
+pub(super) fn counter(counters: &mut DigitCounters, digit: Digit, item: u32) -> &mut u32 {
+    // The remainder changes nothing, and spares a bounds check.
+    &mut counters[digit.of(item) as usize % MAX_DIGIT_VALUES]
 }
 
 /// Equally wide digits, lowest first, that cover the `varying` bits. There is one at least.

@@ -3,11 +3,11 @@
 use throng_jobs::{Executor, Work};
 
 use super::{open_gpu, sort};
-use crate::twin::Progress;
+use crate::cpu::StepsLeft;
 use crate::{Backend, Compute, Dispatches};
 
 #[test]
-fn names_round_trip() {
+fn names_round_pass() {
     for backend in [Backend::Auto, Backend::Cpu, Backend::Gpu] {
         assert_eq!(backend.to_string().parse(), Ok(backend));
     }
@@ -28,8 +28,8 @@ fn compute_and_tasks_cross_threads() {
 
 #[test]
 fn slices_are_even_and_end_on_time() {
-    let mut progress = Progress::new(10);
-    assert_eq!([4, 3, 2, 1, 1].map(|ticks_left| progress.take_share(ticks_left)), [0..3, 3..6, 6..8, 8..10, 10..10]);
+    let mut steps_left = StepsLeft::new(10);
+    assert_eq!([4, 3, 2, 1, 1].map(|ticks_left| steps_left.take_share(ticks_left)), [0..3, 3..6, 6..8, 8..10, 10..10]);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn tasks_finish_where_they_began_and_only_gpu_work_counts() {
     assert!(compute.label(&executor, &[]).is_empty());
     drop(compute.sort(keys.clone()));
     for task in tasks.into_iter().rev() {
-        assert!(task.finish(&executor) == sort::naive(&keys));
+        assert!(task.finish(&executor) == sort::expected(&keys));
     }
     assert_eq!(compute.dispatches(), Dispatches { sort: 2, ..Dispatches::default() });
     assert_eq!(compute.take_fault(), None);
@@ -77,10 +77,10 @@ fn many_threads_share_one_gpu_and_tasks_outlive_it() {
     let executor = Executor::threads(4).unwrap();
     let keys = |seed| sort::random(seed as u64, 300, 0xfff);
     executor
-        .for_each_index(100, |seed| assert!(compute.sort(keys(seed)).finish(&executor) == sort::naive(&keys(seed))));
+        .for_each_index(100, |seed| assert!(compute.sort(keys(seed)).finish(&executor) == sort::expected(&keys(seed))));
     assert_eq!((compute.dispatches().sort, compute.take_fault()), (100, None));
 
     let sort_and_close = |compute: Compute| compute.sort(keys(0));
     let task = sort_and_close(compute);
-    assert!(task.finish(&executor) == sort::naive(&keys(0)));
+    assert!(task.finish(&executor) == sort::expected(&keys(0)));
 }

@@ -1,4 +1,4 @@
-//! The congestion kernel and its twin, against a naive version.
+//! The congestion kernel and its CPU fallback, against a plain version.
 
 use std::array;
 use std::sync::Arc;
@@ -6,13 +6,13 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use throng_jobs::{Executor, Work};
 
-use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, World, check_twin, noise, on_gpu, seeded, sliced};
-use crate::congestion::{Averages, CongestionInput, CongestionOutput, NO_SOURCE, PricePage, Traffic, Weights};
+use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, World, check_cpu, noise, on_gpu, seeded, sliced};
+use crate::congestion::{Averages, CongestionInput, CongestionOutput, NO_SOURCE, PricePage, Weights, reference};
 
 pub(super) const WEIGHTS: Weights =
     Weights { keep: 60_000, gain: 300, opposing: 200, crossing: 70, following: 10, stalled: 120, floor: 9, cap: 200 };
 
-/// An input, and the output that a naive version gives for it.
+/// An input, and the output that a plain version gives for it.
 pub(super) struct Case {
     pub input: CongestionInput,
     pub expected: CongestionOutput,
@@ -52,42 +52,17 @@ impl Case {
         let source = |chunk| Some(noise(seed, chunk) % 12).filter(|&source| source < 7).unwrap_or(NO_SOURCE);
         let sources: Vec<u32> = (0..traffic.len()).map(source).collect();
 
-        let averages: Vec<_> = (traffic.iter().zip(&sources))
-            .map(|(traffic, &source)| naive_averages(traffic, previous.get(source as usize), weights))
-            .collect();
-        let prices = averages.iter().map(|averages| naive_prices(averages, weights)).collect();
+        let (mut averages, mut prices) = (vec![[[0; 1024]; 5]; traffic.len()], vec![[[0; 4]; 1024]; traffic.len()]);
+        for (chunk, traffic) in traffic.iter().enumerate() {
+            let previous = previous.get(sources[chunk] as usize).unwrap_or(&[[0; 1024]; 5]);
+            reference::update_chunk(traffic, previous, weights, &mut averages[chunk], &mut prices[chunk]);
+        }
         Self::new(
             CongestionInput::Averaged { traffic, previous: Arc::new(previous), sources, weights },
             averages,
             prices,
         )
     }
-}
-
-fn naive_averages(traffic: &Traffic, previous: Option<&Averages>, weights: Weights) -> Averages {
-    array::from_fn(|counter| {
-        array::from_fn(|tile| {
-            let old = previous.map_or(0, |previous| u64::from(previous[counter][tile]));
-            let count = u64::from(traffic[tile] >> (6 * counter) & 63);
-            (old * u64::from(weights.keep) / 65_536 + count * u64::from(weights.gain)).min(65_535) as u16
-        })
-    })
-}
-
-fn naive_prices(averages: &Averages, weights: Weights) -> PricePage {
-    let Weights { opposing, crossing, following, stalled, floor, cap, .. } = weights;
-    let weights_by_heading = [
-        [following, crossing, opposing, crossing, stalled],
-        [crossing, following, crossing, opposing, stalled],
-        [opposing, crossing, following, crossing, stalled],
-        [crossing, opposing, crossing, following, stalled],
-    ];
-    array::from_fn(|tile| {
-        weights_by_heading.map(|weights| {
-            let sum: i64 = (0..5).map(|i| i64::from(averages[i][tile]) * i64::from(weights[i]) / 65_536).sum();
-            (sum.min(65_535) - i64::from(floor)).clamp(0, cap.into()) as u8
-        })
-    })
 }
 
 /// Longer than some inputs and shorter than others, and full of what must not show.
@@ -111,7 +86,7 @@ fn check_gpu(Case { input, expected }: Case) {
 }
 
 fn check(case: Case) {
-    check_twin(|cpu| cpu.congestion(case.input.clone(), dirty_spare()), &case.expected);
+    check_cpu(|cpu| cpu.congestion(case.input.clone(), dirty_spare()), &case.expected);
     check_gpu(case);
 }
 
@@ -190,7 +165,7 @@ fn large_world() {
     for case in [|| Case::classic(LARGE_WORLD, 1, 4, 3), || Case::averaged(LARGE_WORLD, 1, 4, WEIGHTS)] {
         let case = case();
         let output = CPU.congestion(case.input.clone(), CongestionOutput::default()).finish(&EXECUTORS[2]);
-        assert!(output == case.expected, "the twin is wrong");
+        assert!(output == case.expected, "the CPU is wrong");
         drop(output);
         check_gpu(case);
     }

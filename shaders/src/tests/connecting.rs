@@ -8,29 +8,29 @@ use throng_jobs::{Executor, Work};
 
 use super::faults::{check_kernels, context, device, games_device, sole_fault, wait};
 use super::{GPU, World, distance, sort};
-use crate::link::Link;
-use crate::link::connection::Connection;
-use crate::link::process::Process;
-use crate::policy::IDLE_TICKS;
+use crate::auto::IDLE_TICKS;
+use crate::connector::GpuConnector;
+use crate::connector::connection::Connection;
+use crate::connector::process::ProcessGpu;
 use crate::{Backend, Compute, Fault, FaultKind, lock};
 
 /// A process whose GPU passes for hardware, if there is one.
-fn process(can_unwind: bool) -> Option<&'static Process> {
-    let mut process = Process::new();
+fn process(can_unwind: bool) -> Option<&'static ProcessGpu> {
+    let mut process = ProcessGpu::new();
     (process.can_unwind, process.auto_needs_hardware) = (can_unwind, false);
     GPU.is_some().then(|| &*Box::leak(Box::new(process)))
 }
 
-fn start(process: &'static Process, backend: Backend) -> Compute {
+fn start(process: &'static ProcessGpu, backend: Backend) -> Compute {
     let mut compute = Compute::cpu();
-    compute.link = Link::within(process);
+    compute.connector = GpuConnector::within(process);
     compute.set_backend(backend).unwrap();
     compute
 }
 
 fn sort(compute: &Compute, key_count: usize) {
     let keys = sort::random(1, key_count, 0xff);
-    assert!(compute.sort(keys.clone()).finish(&Executor::serial()) == sort::naive(&keys));
+    assert!(compute.sort(keys.clone()).finish(&Executor::serial()) == sort::expected(&keys));
 }
 
 /// The CPU is measured on the first of two large calls, and the second is worth a GPU.
@@ -58,7 +58,7 @@ fn auto_opens_nothing_until_a_call_is_worth_it_and_no_call_waits_for_that() {
     for key_count in [100, 100, 100, 40_000] {
         sort(&compute, key_count);
         compute.submit();
-        assert!(matches!(*lock(&compute.link.connection), Connection::Deferred));
+        assert!(matches!(*lock(&compute.connector.connection), Connection::Deferred));
     }
     // No device can be opened while this is held.
     let shared = lock(&process.device);
@@ -66,7 +66,7 @@ fn auto_opens_nothing_until_a_call_is_worth_it_and_no_call_waits_for_that() {
     for _ in 0..3 {
         sort(&compute, 40_000);
         compute.submit();
-        assert!(matches!(*lock(&compute.link.connection), Connection::Opening(_)));
+        assert!(matches!(*lock(&compute.connector.connection), Connection::Opening(_)));
     }
     drop(shared);
     tick_until_connected(&compute);
@@ -94,7 +94,7 @@ fn a_thread_that_began_a_connection_does_not_end_before_it() {
         compute
     };
     let compute = thread::spawn(begin).join().unwrap();
-    assert!(matches!(&*lock(&compute.link.connection), Connection::Opening(thread) if thread.is_done()));
+    assert!(matches!(&*lock(&compute.connector.connection), Connection::Opening(thread) if thread.is_done()));
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn auto_keeps_off_the_gpu_where_a_panic_would_end_the_game() {
     assert_eq!(sole_fault(&compute), Fault::NoAdapter);
     let (raw, queue) = games_device(wgpu::Limits::default());
     compute.lend(raw, queue).unwrap();
-    assert!(!compute.link.is_available() && compute.share(&Arc::new(vec![1_u32])).is_none());
+    assert!(!compute.connector.is_available() && compute.share(&Arc::new(vec![1_u32])).is_none());
     assert_eq!(sole_fault(&compute), Fault::NoAdapter);
 
     compute.set_backend(Backend::Gpu).unwrap();
@@ -185,7 +185,7 @@ fn buffers_are_freed_when_the_cpu_has_taken_over() {
             (0..IDLE_TICKS).for_each(|_| compute.submit());
         },
         |compute| {
-            context(compute).retire(Fault::Aborted);
+            context(compute).fail(Fault::Aborted);
             compute.submit();
         },
     ];
@@ -202,7 +202,7 @@ fn buffers_are_freed_when_the_cpu_has_taken_over() {
 fn a_flood_is_resumed_after_the_buffers_are_freed() {
     let Some(process) = process(true) else { return };
     let mut compute = start(process, Backend::Gpu);
-    // A corridor that winds to and fro, through far more chunks than a first trip has rounds.
+    // A corridor that winds to and fro, through far more chunks than a first pass has rounds.
     let is_open = |x, y| y % 8 != 7 || x == if y % 16 == 7 { 127 } else { 0 };
     let mut case = distance::Case::new(World::new(128, 64), false, move |x, y| is_open(x, y).then_some(24));
     case.ends = vec![(0, 0)];

@@ -1,16 +1,15 @@
-//! The distance kernel and its twin, against a naive version.
+//! The distance kernel and its CPU fallback, against a plain version.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use proptest::prelude::*;
 use throng_jobs::{Executor, Work};
 
-use super::{CPU, World, check_twin, noise, on_gpu, open_gpu, seeded, sliced};
+use super::{CPU, World, check_cpu, noise, on_gpu, open_gpu, seeded, sliced};
 use crate::congestion::PricePage;
 use crate::distance::{
     FAR, FloodInput, FloodLink, FloodNode, FloodOutput, PageFlood, RectDomain, UNREACHED, WasteLimits, flow_cell,
+    reference,
 };
 use crate::{Compute, Dispatches};
 
@@ -49,9 +48,9 @@ impl Case {
     /// Two thirds of its pages have prices.
     pub fn random(world: World, seed: u64, has_diagonals: bool, wall_percent: u32, link_count: usize) -> Self {
         let weight = |x, y| {
-            let dice = noise(seed, y * world.width + x);
-            (dice % 100 >= wall_percent)
-                .then_some([24, 24, 24, 24, 24, 12, 30, 48, 120, 6120][dice as usize / 100 % 10])
+            let roll = noise(seed, y * world.width + x);
+            (roll % 100 >= wall_percent)
+                .then_some([24, 24, 24, 24, 24, 12, 30, 48, 120, 6120][roll as usize / 100 % 10])
         };
         let mask = [0, 0x0303_0303, 0x1f1f_1f1f, u32::MAX][seed as usize % 4];
         let mut prices = world.chunks(|x, y| (noise(!seed, y << 16 | x) & mask).to_le_bytes());
@@ -70,15 +69,15 @@ impl Case {
         Self::new(world, false, |x, y| is_open(x, y).then_some(weight))
     }
 
-    pub fn patch(&self) -> RectDomain {
-        let patch =
+    pub fn domain(&self) -> RectDomain {
+        let domain =
             RectDomain::new(self.world.width, self.world.height, self.has_diagonals, |x, y| self.weight((x, y)));
         let links = self.links.iter().map(|&link| self.link(link)).collect();
-        patch.with_prices(self.prices.clone()).with_links(links)
+        domain.with_prices(self.prices.clone()).with_links(links)
     }
 
-    pub fn input(&self, patch: &RectDomain) -> FloodInput<RectDomain> {
-        FloodInput::new(patch.clone(), self.ends.iter().map(|&end| self.node(end)).collect(), self.limits)
+    pub fn input(&self, domain: &RectDomain) -> FloodInput<RectDomain> {
+        FloodInput::new(domain.clone(), self.ends.iter().map(|&end| self.node(end)).collect(), self.limits)
             .with_distances()
     }
 
@@ -111,22 +110,26 @@ impl Case {
         Some((onto, cost))
     }
 
-    /// Dijkstra's algorithm, and the ranks as `hint` words them.
-    pub fn naive(&self, patch: &RectDomain) -> FloodOutput<RectDomain> {
-        let mut settled = vec![None; self.weights.len()];
-        let mut queue: BinaryHeap<_> = self.ends.iter().map(|&end| Reverse((0, end))).collect();
-        while let Some(Reverse((distance, tile))) = queue.pop() {
-            let known = &mut settled[self.world.index(tile.0, tile.1).unwrap()];
-            if known.is_none() {
-                *known = Some(distance);
-                for (dir, (before, _)) in (0..8).filter_map(|dir| Some((dir, self.step(tile, dir)?))) {
-                    queue.push(Reverse((distance + self.step(before, dir ^ 2).unwrap().1, before)));
-                }
-                let links = self.links.iter().filter(|link| link.1 == tile);
-                queue.extend(links.map(|&(start, _, cost)| Reverse((distance + i64::from(cost), start))));
-            }
-        }
-        let distance = |(x, y): Tile| settled[self.world.index(x, y)?];
+    /// Each tile's distance, by its index in the world.
+    fn distances(&self) -> Vec<u64> {
+        let index = |(x, y): Tile| self.world.index(x, y).unwrap();
+        let steps_onto = |onto: usize| {
+            let tile = (onto % self.world.width, onto / self.world.width);
+            let steps = (0..8).filter_map(move |dir| {
+                let (before, _) = self.step(tile, dir)?;
+                Some((index(before), self.step(before, dir ^ 2).unwrap().1 as u32))
+            });
+            let links = self.links.iter().filter(move |link| link.1 == tile);
+            steps.chain(links.map(move |&(start, _, cost)| (index(start), cost.into())))
+        };
+        let ends: Vec<_> = self.ends.iter().copied().map(index).collect();
+        reference::distances(self.weights.len(), &ends, UNREACHED, steps_onto)
+    }
+
+    /// The plain version's distances, and the ranks as `flow_cell` describes them.
+    pub fn expected(&self, domain: &RectDomain) -> FloodOutput<RectDomain> {
+        let distances = self.distances();
+        let distance = |(x, y): Tile| i64::try_from(distances[self.world.index(x, y)?]).ok();
         let is_taken = |&(start, end, cost): &(Tile, Tile, u16)| {
             distance(end).is_some_and(|onward| distance(start) == Some(onward + i64::from(cost)))
         };
@@ -145,29 +148,29 @@ impl Case {
             let nearer = within(&nearer, self.limits.fair.into());
             Some(cheapest % 16 + nearer % 16 * 16 + cheapest / 16 * 256 + nearer / 16 * 4096)
         };
-        let hint = |x, y| match (x, y) {
+        let cell = |x, y| match (x, y) {
             tile if self.ends.contains(&tile) => flow_cell::END,
             tile if taken.iter().any(|link| link.0 == tile) => flow_cell::LINK,
             tile => rank(tile).unwrap_or(flow_cell::NONE),
         };
         let mut flow_cells = flow_cell::PackedCells::with_capacity(self.has_diagonals, 0);
-        self.world.chunks(hint).iter().for_each(|page| flow_cells.push(page));
+        self.world.chunks(cell).iter().for_each(|page| flow_cells.push(page));
         let mut links: Vec<_> = taken.iter().map(|&link| self.link(link)).collect();
         links.sort_by_key(|link| link.end.page());
         let distances = self.world.chunks(|x, y| distance((x, y)).map_or(UNREACHED, |it| it as u64));
-        FloodOutput { domain: patch.clone(), flow_cells, links, distances }
+        FloodOutput { domain: domain.clone(), flow_cells, links, distances }
     }
 
     /// The input, and the field that it must give.
     pub fn solved(&self) -> (FloodInput<RectDomain>, FloodOutput<RectDomain>) {
-        let patch = self.patch();
-        (self.input(&patch), self.naive(&patch))
+        let domain = self.domain();
+        (self.input(&domain), self.expected(&domain))
     }
 }
 
 fn check(case: &Case) {
     let (input, expected) = case.solved();
-    check_twin(|cpu| cpu.distance(input.clone()), &expected);
+    check_cpu(|cpu| cpu.distance(input.clone()), &expected);
     on_gpu(
         true,
         |dispatches| dispatches.distance,
@@ -181,7 +184,7 @@ fn count_on_gpu(
     flood: impl FnOnce(&Compute, FloodInput<RectDomain>) -> FloodOutput<RectDomain>,
 ) -> Option<(u64, u64)> {
     let (input, expected) = case.solved();
-    check_twin(|cpu| cpu.distance(input.clone()), &expected);
+    check_cpu(|cpu| cpu.distance(input.clone()), &expected);
     let gpu = open_gpu()?;
     assert!(flood(&gpu, input) == expected, "the GPU is wrong");
     assert_eq!(gpu.take_fault(), None);
@@ -268,13 +271,13 @@ fn an_unsettled_field_goes_on_in_later_ticks_or_when_it_is_due() {
 }
 
 #[test]
-fn an_endless_maze_is_left_to_the_twin() {
+fn an_endless_maze_is_left_to_the_cpu() {
     let counts = count_on_gpu(&Case::serpentine(World::new(256, 96), 24), at_once);
     assert!(counts.is_none_or(|counts| counts == (0, 4)), "{counts:?}");
 }
 
 #[test]
-fn distances_near_or_beyond_32_bits_are_left_to_the_twin() {
+fn distances_near_or_beyond_32_bits_are_left_to_the_cpu() {
     // The first two settle on the GPU, on either side of its limit.
     for (height, least, fields) in [(900, 1 << 29, 1), (1100, 1 << 30, 0), (4200, 1 << 32, 0)] {
         let maze = Case::serpentine(World::new(32, height), 65_534);
@@ -290,9 +293,9 @@ fn distances_near_or_beyond_32_bits_are_left_to_the_twin() {
 #[test]
 fn distances_are_kept_only_if_asked_for() {
     let case = Case::random(World::new(70, 40), 3, true, 10, 5);
-    let (patch, executor) = (case.patch(), Executor::serial());
-    let expected = FloodOutput { distances: Vec::new(), ..case.naive(&patch) };
-    let input = FloodInput::new(patch, case.ends.iter().map(|&end| case.node(end)).collect(), case.limits);
+    let (domain, executor) = (case.domain(), Executor::serial());
+    let expected = FloodOutput { distances: Vec::new(), ..case.expected(&domain) };
+    let input = FloodInput::new(domain, case.ends.iter().map(|&end| case.node(end)).collect(), case.limits);
     assert!(input.clone().on_cpu().finish(&executor) == expected && at_once(&CPU, input.clone()) == expected);
     on_gpu(true, |dispatches| dispatches.distance, |gpu| assert!(at_once(gpu, input) == expected));
 }
@@ -302,8 +305,8 @@ fn a_page_flood_forgets_the_run_before() {
     let mut flood = PageFlood::default();
     for seed in 0..8 {
         let case = Case::random(World::new(32, 32), seed, seed % 2 == 0, 30, 0);
-        let (patch, ends) = (case.patch(), Vec::from_iter(case.ends.iter().map(|&end| case.node(end))));
-        let (flow_cells, expected) = (flood.run(&patch, &ends, case.limits), case.naive(&patch));
+        let (domain, ends) = (case.domain(), Vec::from_iter(case.ends.iter().map(|&end| case.node(end))));
+        let (flow_cells, expected) = (flood.run(&domain, &ends, case.limits), case.expected(&domain));
         for node in (0..1024).map(|local| FloodNode::new(0, local)) {
             assert_eq!(u64::from(flood.distance(node.local())), expected.distances[0][node.local()].min(FAR.into()));
             assert!(ends.contains(&node) || flow_cells[node.local()] == expected.flow_cells.get(node));
@@ -313,6 +316,6 @@ fn a_page_flood_forgets_the_run_before() {
 
 #[test]
 #[should_panic(expected = "an end lies outside")]
-fn an_end_outside_the_basin_panics_at_once() {
+fn an_end_outside_the_domain_panics_at_once() {
     drop(FloodInput::new(RectDomain::new(32, 32, true, |_, _| Some(24)), vec![FloodNode::new(1, 0)], LIMITS));
 }

@@ -9,17 +9,17 @@ use throng_jobs::{Executor, Work};
 use super::congestion::{Case, WEIGHTS};
 use super::{World, distance, labels, open_gpu, sliced, sort};
 use crate::congestion::CongestionOutput;
-use crate::gpu::{Context, Device, Recorder, Shader, adapter};
-use crate::link::{injection, self_test};
+use crate::connector::{injection, self_test};
+use crate::gpu::{CommandRecorder, GpuContext, KernelDevice, Shader, adapter};
 use crate::{Backend, BackendError, Compute, Dispatches, Fault, FaultKind};
 
 const WORLD: World = World::new(333, 129);
 
-pub fn context(compute: &Compute) -> &Arc<Context> {
-    compute.link.context.get().unwrap()
+pub fn context(compute: &Compute) -> &Arc<GpuContext> {
+    compute.connector.context.get().unwrap()
 }
 
-pub fn device(compute: &Compute) -> &Arc<Device> {
+pub fn device(compute: &Compute) -> &Arc<KernelDevice> {
     &context(compute).device
 }
 
@@ -53,12 +53,12 @@ pub fn check_kernels(compute: &Compute, meanwhile: impl FnOnce()) {
     for (flood, expected) in floods {
         assert!(flood.finish(&executor) == expected);
     }
-    assert!(sorting.finish(&executor) == sort::naive(&keys));
+    assert!(sorting.finish(&executor) == sort::expected(&keys));
     for (update, expected) in updates {
         assert!(sliced(update, &executor, 4, 2) == expected);
     }
     let chunks = labels::random(WORLD, 1, 80, 90);
-    assert!(compute.label(&executor, &chunks).into_iter().eq(chunks.iter().map(labels::naive)));
+    assert!(compute.label(&executor, &chunks).into_iter().eq(chunks.iter().map(crate::labels::reference::label_chunk)));
 }
 
 /// The one fault that is reported, after checking that the CPU has taken over for good.
@@ -72,7 +72,7 @@ pub fn sole_fault(compute: &Compute) -> Fault {
 }
 
 /// The fault that follows from recording `bad_call` while good calls are pending.
-fn fault_from(compute: &Compute, bad_call: impl FnOnce(&mut Recorder<'_>)) -> Fault {
+fn fault_from(compute: &Compute, bad_call: impl FnOnce(&mut CommandRecorder<'_>)) -> Fault {
     check_kernels(compute, || assert!(context(compute).record(bad_call).is_none()));
     assert_eq!(compute.dispatches(), Dispatches::default(), "a failed device was believed");
     sole_fault(compute)
@@ -120,9 +120,9 @@ fn a_panic_in_a_gpu_call_falls_back() {
 
 /// Makes calls until one has timed out.
 pub fn time_out(compute: &mut Compute) {
-    Arc::get_mut(compute.link.context.get_mut().unwrap()).unwrap().patience = Duration::ZERO;
+    Arc::get_mut(compute.connector.context.get_mut().unwrap()).unwrap().timeout = Duration::ZERO;
     let keys = sort::random(1, 200_000, u32::MAX);
-    let expected = sort::naive(&keys);
+    let expected = sort::expected(&keys);
     // The GPU may win the race now and then, if this thread is put to sleep.
     for _ in 0..20 {
         assert!(compute.sort(keys.clone()).finish(&Executor::serial()) == expected);
@@ -147,7 +147,7 @@ fn an_aborted_submission_is_not_read_as_zeros_or_as_an_older_answer() {
         compute.set_backend(Backend::Gpu).unwrap();
         let sort = |seed| {
             let keys = sort::random(seed, 5000, 0xffff);
-            assert!(compute.sort(keys.clone()).finish(&Executor::serial()) == sort::naive(&keys));
+            assert!(compute.sort(keys.clone()).finish(&Executor::serial()) == sort::expected(&keys));
         };
         (0..warm_ups).for_each(sort);
         context(&compute).abort_next_submission();
@@ -182,7 +182,7 @@ fn an_aborted_upload_for_the_game_to_draw_from_is_reported() {
 }
 
 #[test]
-fn inputs_beyond_the_limits_are_split_or_left_to_the_twin() {
+fn inputs_beyond_the_limits_are_split_or_left_to_the_cpu() {
     let Some(mut compute) = open_gpu() else { return };
     let (raw, queue) = games_device(wgpu::Limits { max_storage_buffer_binding_size: 32 << 10, ..Default::default() });
     compute.lend(raw, queue).unwrap();
@@ -195,7 +195,12 @@ fn inputs_beyond_the_limits_are_split_or_left_to_the_twin() {
     let (raw, queue) = games_device(wgpu::Limits { max_compute_workgroups_per_dimension: 256, ..Default::default() });
     compute.lend(raw, queue).unwrap();
     let chunks = labels::random(World::new(32, 32 * 300), 1, 80, 90);
-    assert!(compute.label(&Executor::serial(), &chunks).into_iter().eq(chunks.iter().map(labels::naive)));
+    assert!(
+        compute
+            .label(&Executor::serial(), &chunks)
+            .into_iter()
+            .eq(chunks.iter().map(crate::labels::reference::label_chunk))
+    );
     assert_eq!((compute.take_fault(), compute.dispatches().labels), (None, 2));
 }
 
@@ -247,7 +252,7 @@ fn the_self_test_finds_a_mistake_in_any_shader() {
             source => source.into(),
         };
         let handles = device(&compute).handles.clone();
-        let refusal = self_test::run(&Device::with_sources(handles, source).unwrap());
+        let refusal = self_test::run(&KernelDevice::with_sources(handles, source).unwrap());
         let fault = if faulty == Shader::Receipt { Fault::Aborted } else { Fault::WrongAnswer(kernel) };
         assert_eq!(refusal, Err(fault), "{faulty:?}");
     }

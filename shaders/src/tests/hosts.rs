@@ -25,7 +25,7 @@ fn sort_around(compute: &Compute, is_in_submission: bool, callback: impl FnOnce(
         compute.submit();
     }
     queue.on_submitted_work_done(callback);
-    assert!(task.finish(&Executor::serial()) == sort::naive(&keys));
+    assert!(task.finish(&Executor::serial()) == sort::expected(&keys));
     // In case the GPU was so quick that the sort never had to look for its answer.
     drop(compute.sort(keys).finish(&Executor::serial()));
 }

@@ -1,30 +1,10 @@
-//! The labelling kernel and its twin, against a naive version.
+//! The labelling kernel and its CPU fallback, against a plain version.
 
 use proptest::prelude::*;
 use throng_jobs::Executor;
 
 use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, World, noise, on_gpu, seeded};
-use crate::labels::{Joins, Labels, NONE};
-
-/// A flood fill from each unlabelled tile in turn.
-pub(super) fn naive(joins: &Joins) -> Labels {
-    let bit = |rows: &[u32; 32], tile: usize| rows[tile / 32] >> (tile % 32) & 1 == 1;
-    let mut labels = [NONE; 1024];
-    let mut stack = Vec::new();
-    for first in 0..1024 {
-        stack.push(first);
-        while let Some(tile) = stack.pop() {
-            if labels[tile] == NONE && bit(&joins.open, tile) {
-                labels[tile] = first as u16;
-                stack.extend((tile % 32 < 31 && bit(&joins.east, tile)).then(|| tile + 1));
-                stack.extend((tile % 32 > 0 && bit(&joins.east, tile - 1)).then(|| tile - 1));
-                stack.extend((tile / 32 < 31 && bit(&joins.south, tile)).then(|| tile + 32));
-                stack.extend((tile / 32 > 0 && bit(&joins.south, tile - 32)).then(|| tile - 32));
-            }
-        }
-    }
-    labels
-}
+use crate::labels::{Joins, reference};
 
 fn rows(is_set: impl Fn(usize, usize) -> bool) -> [u32; 32] {
     std::array::from_fn(|y| (0..32).map(|x| u32::from(is_set(x, y)) << x).sum())
@@ -55,12 +35,12 @@ fn along(path: impl Iterator<Item = (usize, usize)>) -> Joins {
 
 /// Every tile of a chunk, from the outside in.
 fn spiral() -> Vec<(usize, usize)> {
-    let ring = |low: usize| {
+    let halo = |low: usize| {
         let high = 31 - low;
         let outward = (low..high).map(move |x| (x, low)).chain((low..high).map(move |y| (high, y)));
         outward.clone().chain(outward.map(|(x, y)| (31 - x, 31 - y)))
     };
-    (0..16).flat_map(ring).collect()
+    (0..16).flat_map(halo).collect()
 }
 
 /// Every tile of a chunk, down one column and up the next.
@@ -81,9 +61,9 @@ fn hilbert() -> Vec<(usize, usize)> {
 }
 
 fn check(chunks: &[Joins]) {
-    let expected: Vec<_> = chunks.iter().map(naive).collect();
+    let expected: Vec<_> = chunks.iter().map(reference::label_chunk).collect();
     for executor in &*EXECUTORS {
-        assert!(CPU.label(executor, chunks) == expected, "the twin is wrong on {executor:?}");
+        assert!(CPU.label(executor, chunks) == expected, "the CPU is wrong on {executor:?}");
     }
     on_gpu(
         !chunks.is_empty(),
@@ -124,7 +104,7 @@ fn paths_through_every_tile_are_one_region_however_they_are_turned() {
             chunks.push(along(path.iter().map(|&(x, y)| (y ^ flip_x, x ^ flip_y))));
         }
     }
-    assert!(chunks.iter().all(|joins| naive(joins) == [0; 1024]));
+    assert!(chunks.iter().all(|joins| reference::label_chunk(joins) == [0; 1024]));
     check(&chunks);
 }
 

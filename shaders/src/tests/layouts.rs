@@ -6,14 +6,14 @@ use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{ArraySize, Expression, Literal, Module, TypeInner, front};
 
 use crate::congestion::{Averages, COUNTER_BITS, OccupiedRows, PricePage, Traffic, Weights};
-use crate::distance::gpu::atlas::GroundSlot;
 use crate::distance::gpu::batch::{LinkRecord, PageRecord, SEED_LANES};
+use crate::distance::gpu::chunk_cache::ChunkSlot;
 use crate::distance::gpu::{TOO_FAR, UNSETTLED};
-use crate::distance::{FAR, WasteLimits, twin::NARROW_LIMIT};
+use crate::distance::{FAR, WasteLimits, cpu::NARROW_LIMIT};
 use crate::gpu::Shader;
 use crate::gpu::receipt::ChainRecord;
 use crate::labels::{Joins, Labels, NONE};
-use crate::sort::dispatch::{BLOCK_KEYS, Counts, SortPass};
+use crate::sort::gpu::{BLOCK_KEYS, Counts, SortPass};
 
 fn parse(shader: Shader) -> Module {
     let source = shader.source();
@@ -64,7 +64,7 @@ fn shaders_are_valid_with_no_optional_capability() {
 fn bindings_have_the_sizes_of_their_rust_types() {
     let (word, pass, counts) = (size_of::<u32>(), size_of::<SortPass>(), size_of::<Counts>());
     let weights = size_of_val(&Weights::default().to_uniform());
-    let (page, ground) = (size_of::<PageRecord>(), size_of::<GroundSlot>());
+    let (page, chunk) = (size_of::<PageRecord>(), size_of::<ChunkSlot>());
     let (prices, link) = (size_of::<PricePage>(), size_of::<LinkRecord>());
     for shader in Shader::ALL {
         let expected: &[usize] = match shader {
@@ -72,8 +72,8 @@ fn bindings_have_the_sizes_of_their_rust_types() {
                 &[weights, size_of::<Traffic>(), size_of::<Averages>(), size_of::<PricePage>(), word]
             }
             Shader::CongestionClassic => &[word, size_of::<OccupiedRows>(), size_of::<PricePage>(), word],
-            Shader::DistanceRank => &[word, word, page, ground, prices, link, word, word, size_of::<WasteLimits>()],
-            Shader::DistanceRelax => &[word, word, page, ground, prices, link, word],
+            Shader::DistanceRank => &[word, word, page, chunk, prices, link, word, word, size_of::<WasteLimits>()],
+            Shader::DistanceRelax => &[word, word, page, chunk, prices, link, word],
             Shader::DistanceSeed => &[word, word, word],
             Shader::Labels => &[size_of::<Joins>(), size_of::<Labels>()],
             Shader::Receipt => &[size_of::<ChainRecord>()],
@@ -90,7 +90,7 @@ fn fields_lie_where_rust_puts_them() {
     macro_rules! offsets {
         ($type:ty: $($field:ident),+) => { &[$((stringify!($field), offset_of!($type, $field))),+] };
     }
-    let page = offsets!(PageRecord: ground, prices, dir_count, first_link, link_count, around);
+    let page = offsets!(PageRecord: chunk, prices, dir_count, first_link, link_count, around);
     assert_fields(Shader::DistanceRank, "Page", page);
     assert_fields(Shader::DistanceRank, "Link", offsets!(LinkRecord: start, end, cost, is_taken));
     assert_fields(Shader::DistanceRank, "WasteLimits", offsets!(WasteLimits: tie, fair));

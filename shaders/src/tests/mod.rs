@@ -1,4 +1,4 @@
-//! Every kernel against a naive version: on the twin, whole and in slices, on any threads, and on the GPU.
+//! Every kernel against a plain version: on the CPU fallback, whole and in slices, on any threads, and on the GPU.
 
 mod backends;
 mod congestion;
@@ -39,7 +39,8 @@ fn open_gpu() -> Option<Compute> {
     let mut compute = Compute::cpu();
     #[cfg(feature = "gpu")]
     {
-        compute.link = crate::link::Link::within(Box::leak(Box::new(crate::link::process::Process::new())));
+        compute.connector =
+            crate::connector::GpuConnector::within(Box::leak(Box::new(crate::connector::process::ProcessGpu::new())));
     }
     match compute.set_backend(Backend::Gpu) {
         Ok(()) => Some(compute),
@@ -53,7 +54,7 @@ fn open_gpu() -> Option<Compute> {
     }
 }
 
-/// Runs `check` on the shared GPU, if there is one, and makes sure that no twin stood in for it.
+/// Runs `check` on the shared GPU, if there is one, and makes sure that no CPU fallback stood in for it.
 fn on_gpu(has_work: bool, count: fn(Dispatches) -> u64, check: impl FnOnce(&Compute)) {
     let Some(gpu) = &*GPU else { return };
     let before = count(gpu.dispatches());
@@ -70,12 +71,12 @@ fn sliced<W: Work>(mut work: W, executor: &Executor, due_ticks: u32, advanced_ti
     work.finish(executor)
 }
 
-/// Checks the twin on each executor, unsliced, in every slice, and finished early.
-fn check_twin<W: Work<Output: PartialEq>>(start: impl Fn(&Compute) -> W, expected: &W::Output) {
+/// Checks the CPU fallback on each executor, unsliced, in every slice, and finished early.
+fn check_cpu<W: Work<Output: PartialEq>>(start: impl Fn(&Compute) -> W, expected: &W::Output) {
     for executor in &*EXECUTORS {
         for (due_ticks, advanced_ticks) in [(0, 0), (3, 3), (23, 17)] {
             let output = sliced(start(&CPU), executor, due_ticks, advanced_ticks);
-            assert!(output == *expected, "the twin is wrong after {advanced_ticks} slices on {executor:?}");
+            assert!(output == *expected, "the CPU is wrong after {advanced_ticks} slices on {executor:?}");
         }
     }
 }

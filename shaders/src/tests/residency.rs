@@ -9,14 +9,14 @@ use super::congestion::{Case as Congestion, WEIGHTS};
 use super::distance::Case;
 use super::faults::{context, device, wait};
 use super::{World, labels, open_gpu, sort};
+use crate::call_log::CallCost;
 use crate::congestion::{CongestionInput, CongestionOutput, PricePage};
 use crate::distance::Flood;
-use crate::distance::gpu::atlas::GroundSlot;
-use crate::ledger::Cost;
+use crate::distance::gpu::chunk_cache::ChunkSlot;
 use crate::{Backend, Compute, Dispatches, KernelKind, Transfers};
 
 const WORLD: World = World::new(100, 90);
-const SLOT_BYTES: u64 = size_of::<GroundSlot>() as u64;
+const SLOT_BYTES: u64 = size_of::<ChunkSlot>() as u64;
 
 fn finish<W: Work>(work: W) -> W::Output {
     work.finish(&Executor::serial())
@@ -37,7 +37,7 @@ fn tick(gpu: &Compute, floods: &[Case]) {
     let floods: Vec<_> = floods.iter().map(Case::solved).map(|(input, field)| (gpu.distance(input), field)).collect();
     gpu.submit();
     wait(gpu);
-    assert!(finish(sorting) == sort::naive(&keys) && finish(pricing) == update.expected);
+    assert!(finish(sorting) == sort::expected(&keys) && finish(pricing) == update.expected);
     floods.into_iter().for_each(|(task, expected)| assert!(finish(task) == expected));
 }
 
@@ -57,30 +57,30 @@ fn a_tick_is_one_submission_and_a_warm_one_makes_no_buffer() {
 }
 
 #[test]
-fn floods_with_the_same_prices_share_one_trip() {
+fn floods_with_the_same_prices_share_one_pass() {
     let Some(gpu) = open_gpu() else { return };
     let mut case = Case::random(WORLD, 1, true, 10, 3);
-    let patch = case.patch();
+    let domain = case.domain();
     let start = |end| {
         case.ends = vec![(end * 9, end)];
-        (gpu.distance(case.input(&patch)), case.naive(&patch))
+        (gpu.distance(case.input(&domain)), case.expected(&domain))
     };
     let floods: Vec<_> = (0..10).map(start).collect();
-    context(&gpu).record(crate::distance::gpu::Floods::close_drafts);
-    assert_eq!(context(&gpu).unsent_trip_count(), 1);
+    context(&gpu).record(crate::distance::gpu::batch::OpenBatches::record_all);
+    assert_eq!(context(&gpu).unsent_pass_count(), 1);
     // Those that are abandoned do not harm the others.
     floods.into_iter().step_by(2).for_each(|(task, expected)| assert!(finish(task) == expected));
     assert_eq!((gpu.dispatches().distance, gpu.transfers().submissions), (5, 1));
 }
 
 #[test]
-fn floods_that_share_a_trip_share_the_wait_for_it() {
+fn floods_that_share_a_pass_share_the_wait_for_it() {
     let Some(gpu) = open_gpu() else { return };
-    let (case, mut costs) = (Case::random(WORLD, 1, true, 10, 0), [(); 2].map(|()| Cost::default()));
-    let mut floods = [(); 2].map(|()| Flood::new(case.input(&case.patch())));
-    let flights = floods.each_ref().map(|flood| gpu.link.launch(flood).unwrap());
-    for ((flight, flood), cost) in flights.into_iter().zip(&mut floods).zip(&mut costs) {
-        assert!(flight.land(flood, cost).is_none());
+    let (case, mut costs) = (Case::random(WORLD, 1, true, 10, 0), [(); 2].map(|()| CallCost::default()));
+    let mut floods = [(); 2].map(|()| Flood::new(case.input(&case.domain())));
+    let calls = floods.each_ref().map(|flood| gpu.connector.launch(flood).unwrap());
+    for ((pending, flood), cost) in calls.into_iter().zip(&mut floods).zip(&mut costs) {
+        assert!(pending.wait(flood, cost).is_none());
     }
     assert_eq!((gpu.transfers().stalls, gpu.dispatches().distance), (1, 2));
     assert!(costs[0].host_time > Duration::ZERO && costs[0].host_time == costs[1].host_time, "{costs:?}");
@@ -91,22 +91,26 @@ fn only_new_chunks_are_uploaded_and_old_ones_stay_right() {
     let Some(gpu) = open_gpu() else { return };
     let with_wall =
         |wall: usize| Case::new(WORLD, true, move |x, y| (x != 40 || !(34..35 + wall).contains(&y)).then_some(24));
-    let uploads = |case: &Case, patch: &_| {
-        growth(&gpu, |it| it.resident_bytes, || assert!(finish(gpu.distance(case.input(patch))) == case.naive(patch)))
+    let uploads = |case: &Case, domain: &_| {
+        growth(
+            &gpu,
+            |it| it.resident_bytes,
+            || assert!(finish(gpu.distance(case.input(domain))) == case.expected(domain)),
+        )
     };
-    let (first_case, first) = (with_wall(0), with_wall(0).patch());
+    let (first_case, first) = (with_wall(0), with_wall(0).domain());
     assert_eq!([(); 2].map(|()| uploads(&first_case, &first)), [12 * SLOT_BYTES, 0]);
     // Each version is dropped, so that its slot, and perhaps its address, goes to a later one. Then some are kept, so
-    // that the atlas has to grow.
+    // that the chunk cache has to grow.
     let mut kept = Vec::new();
     for wall in 1..24 {
         let (case, mut edited) = (with_wall(wall), first.clone());
-        edited.grounds[5] = case.patch().grounds[5].clone();
+        edited.chunks[5] = case.domain().chunks[5].clone();
         assert_eq!(uploads(&case, &edited), SLOT_BYTES);
         kept.extend((wall > 12).then_some((case, edited)));
         assert_eq!(uploads(&first_case, &first), 0, "a rollback finds its chunks");
     }
-    assert!(kept.iter().all(|(case, patch)| uploads(case, patch) == 0));
+    assert!(kept.iter().all(|(case, domain)| uploads(case, domain) == 0));
     assert_eq!(gpu.dispatches().distance, 2 + 2 * 23 + 11);
 }
 
@@ -142,7 +146,7 @@ fn averages_and_prices_stay_where_they_were_made() {
     };
     let uploads = |work: &mut dyn FnMut()| growth(&gpu, |it| it.resident_bytes, work);
     let from_cpu = Congestion::averaged(WORLD, 2, 3, WEIGHTS).expected;
-    let (mut last, mut spare) = Default::default();
+    let (mut last, mut spare) = (CongestionOutput::default(), CongestionOutput::default());
     assert_eq!(
         uploads(&mut || last = update(&from_cpu, CongestionOutput::default())),
         size_of_val(&from_cpu.averages[..]) as u64
@@ -191,7 +195,7 @@ fn auto_tries_both_sides_on_large_calls_only() {
     compute.choice = Backend::Auto;
     for count in [100, 40_000] {
         let keys = sort::random(1, count, 0xff);
-        (0..4).for_each(|_| assert!(finish(compute.sort(keys.clone())) == sort::naive(&keys)));
+        (0..4).for_each(|_| assert!(finish(compute.sort(keys.clone())) == sort::expected(&keys)));
     }
     let times = compute.times(KernelKind::Sort);
     assert_eq!((times.cpu.size, times.gpu_host.size), (4 * 100 + 40_000, 3 * 40_000));

@@ -1,15 +1,13 @@
-//! The sort kernel and its twin, against a naive version.
+//! The sort kernel and its CPU fallback, against a plain version.
 
 use proptest::prelude::*;
 use throng_jobs::{Executor, Work};
 
-use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, check_twin, noise, on_gpu, seeded, sliced};
-use crate::sort::Sorted;
+use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, check_cpu, noise, on_gpu, seeded, sliced};
+use crate::sort::{Sorted, reference};
 
-pub(super) fn naive(keys: &[u32]) -> Sorted {
-    let mut order: Vec<u32> = (0..keys.len() as u32).collect();
-    order.sort_by_key(|&index| keys[index as usize]);
-    Sorted { order, keys: keys.to_vec() }
+pub(super) fn expected(keys: &[u32]) -> Sorted {
+    Sorted { order: reference::order(keys), keys: keys.to_vec() }
 }
 
 pub(super) fn random(seed: u64, count: usize, mask: u32) -> Vec<u32> {
@@ -28,8 +26,8 @@ fn check_gpu(expected: &Sorted) {
 }
 
 fn check(keys: &[u32]) {
-    let expected = naive(keys);
-    check_twin(|cpu| cpu.sort(keys.to_vec()), &expected);
+    let expected = expected(keys);
+    check_cpu(|cpu| cpu.sort(keys.to_vec()), &expected);
     check_gpu(&expected);
 }
 
@@ -73,19 +71,19 @@ fn enough_keys_to_be_split_into_buckets() {
     let mut outlier = random(3, count, 0x3fff);
     outlier[7] = 1 << 31;
     for keys in [random(1, count, 0xf_ffff), random(2, count, u32::MAX), random(4, count, 0x8100_0000), outlier] {
-        let (expected, [_, shuffled, threads]) = (naive(&keys), &*EXECUTORS);
-        assert!(sliced(CPU.sort(keys.clone()), shuffled, 23, 20) == expected, "the twin is wrong in slices");
-        assert!(CPU.sort(keys).finish(threads) == expected, "the twin is wrong");
+        let (expected, [_, shuffled, threads]) = (expected(&keys), &*EXECUTORS);
+        assert!(sliced(CPU.sort(keys.clone()), shuffled, 23, 20) == expected, "the CPU is wrong in slices");
+        assert!(CPU.sort(keys).finish(threads) == expected, "the CPU is wrong");
     }
 }
 
-/// So many keys leave the twin's words room for narrow digits only, and give each lane of the scan many blocks.
+/// So many keys leave the CPU fallback's words room for narrow digits only, and give each lane of the scan many blocks.
 #[test]
 fn large_world() {
     let keys = random(1, LARGE_WORLD.width * LARGE_WORLD.height, 0x1ff);
     let mut buckets = vec![Vec::new(); 0x200];
     (0..).zip(&keys).for_each(|(index, &key)| buckets[key as usize].push(index));
     let expected = Sorted { order: buckets.concat(), keys };
-    assert!(CPU.sort(expected.keys.clone()).finish(&EXECUTORS[2]) == expected, "the twin is wrong");
+    assert!(CPU.sort(expected.keys.clone()).finish(&EXECUTORS[2]) == expected, "the CPU is wrong");
     check_gpu(&expected);
 }

@@ -8,7 +8,7 @@ use throng::Backend;
 use crate::run::{BACKENDS, one_of};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub struct BenchArgs {
     /// The workload of the tick rows [default: 16 shared goals in a generated city, with four moves]
     #[arg(value_name = "SCENARIO.toml")]
     pub scenario: Option<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Args {
     pub backend: Backend,
     /// Run only these groups of rows
     #[arg(long, value_name = "GROUP,...", value_delimiter = ',', ignore_case = true)]
-    only: Vec<Group>,
+    only: Vec<RowGroup>,
     /// Use small inputs: the same checks within seconds, and times that mean little
     #[arg(long)]
     pub quick: bool,
@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Group {
+pub enum RowGroup {
     Congestion,
     Labels,
     Sort,
@@ -48,8 +48,8 @@ pub enum Group {
     Tick,
 }
 
-impl Args {
-    pub fn wants(&self, group: Group) -> bool {
+impl BenchArgs {
+    pub fn wants(&self, group: RowGroup) -> bool {
         self.only.is_empty() || self.only.contains(&group)
     }
 }

@@ -9,7 +9,7 @@ use throng::Executor;
 use throng::gpu::{AdapterInfo, BackendError};
 use throng_jobs::timed;
 
-use super::{Scale, median_ms};
+use super::scale::{InputScale, median_ms};
 use crate::run::counted;
 
 /// What one thread copies at a time.
@@ -40,11 +40,11 @@ impl Hardware {
         adapter: Option<&AdapterInfo>,
         refusal: Option<&BackendError>,
         executors: &[Executor],
-        scale: Scale,
+        scale: InputScale,
     ) -> Hardware {
         let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing())).ok();
         let model = system.as_ref().and_then(|it| it.cpus().first()).map(|cpu| cpu.brand().trim());
-        let bytes = if scale == Scale::Full { 512 << 20 } else { 8 << 20 };
+        let bytes = if scale == InputScale::Full { 512 << 20 } else { 8 << 20 };
         let bandwidth = |executor: &Executor| Bandwidth {
             threads: executor.thread_count(),
             gb_per_s: bytes as f64 / 1e6 / copy_ms(bytes, executor, scale),
@@ -84,7 +84,7 @@ pub fn core_count() -> usize {
 }
 
 /// The time of a copy that reads half of `bytes` and writes the other half.
-pub(super) fn copy_ms(bytes: usize, executor: &Executor, scale: Scale) -> f64 {
+pub(super) fn copy_ms(bytes: usize, executor: &Executor, scale: InputScale) -> f64 {
     let (source, mut target) = (vec![1_u8; bytes / 2], vec![2_u8; bytes / 2]);
     let copy = |index: usize, piece: &mut [u8]| piece.copy_from_slice(&source[index * PIECE_BYTES..][..piece.len()]);
     median_ms(scale, || timed(|| executor.for_each_chunk(black_box(&mut target), PIECE_BYTES, copy)).1)

@@ -4,18 +4,20 @@ use std::hint::black_box;
 
 use indicatif::HumanCount;
 use throng::Executor;
+use throng_baselines::radius::{Distribution, HashGrid, Movers, PairSum};
 use throng_jobs::timed;
-use throng_yardstick::radius::{HashGrid, Movers, PairSum, Spread};
 
-use super::report::{Baseline, Row};
-use super::{Bench, Scale};
+use super::harness::Bench;
+use super::report::{Baseline, BenchRow};
+use super::scale::InputScale;
 
 /// In each tick, all points move and each is handed its neighbours.
 pub(super) fn run(bench: &mut Bench) {
     bench.progress.set_message("radius");
-    let count = if bench.scale == Scale::Full { 100_000 } else { 10_000 };
+    let count = if bench.scale == InputScale::Full { 100_000 } else { 10_000 };
     let input = format!("{} moving points with 16 neighbours each", HumanCount(count as u64));
-    let (mut movers, mut grid, serial) = (Movers::new(count, Spread::Uniform), HashGrid::default(), Executor::serial());
+    let (mut movers, mut grid, serial) =
+        (Movers::new(count, Distribution::Uniform), HashGrid::default(), Executor::serial());
     let visit = |id: u32, hits: &[u32]| _ = black_box((id, hits));
 
     let ms = bench.median_ms(|| {
@@ -35,6 +37,6 @@ pub(super) fn run(bench: &mut Bench) {
         grid.tick(&movers, &serial, |id, hits| theirs.add(id, hits));
         let mismatch = format!("MISMATCH in `{}`: the hash grid finds other neighbours", place.name("radius"));
         bench.report.check(ours.agrees_with(&theirs), mismatch);
-        bench.report.add(Row::new("radius", place, &input, ms, &baseline));
+        bench.report.add(BenchRow::new("radius", place, &input, ms, &baseline));
     }
 }

@@ -10,7 +10,7 @@ use crate::run::{TickMs, rounded};
 
 /// Where something ran, with the number of threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum RowPlace {
     /// On the most threads that are tried.
     Cpu(usize),
     FewerThreads(usize),
@@ -18,14 +18,14 @@ pub enum Place {
     SoftwareGpu(usize),
 }
 
-impl Place {
+impl RowPlace {
     /// The name of a subject's row.
     pub fn name(self, subject: &str) -> String {
         match self {
-            Place::Cpu(_) => subject.to_owned(),
-            Place::FewerThreads(count) => format!("{subject}/threads={count}"),
-            Place::Gpu(_) => format!("{subject}/gpu"),
-            Place::SoftwareGpu(_) => format!("{subject}/software-gpu"),
+            RowPlace::Cpu(_) => subject.to_owned(),
+            RowPlace::FewerThreads(count) => format!("{subject}/threads={count}"),
+            RowPlace::Gpu(_) => format!("{subject}/gpu"),
+            RowPlace::SoftwareGpu(_) => format!("{subject}/software-gpu"),
         }
     }
 }
@@ -39,7 +39,7 @@ pub struct Baseline {
 
 /// The fields are keys of the JSON.
 #[derive(Debug, Serialize)]
-pub struct Row {
+pub struct BenchRow {
     name: String,
     ms: f64,
     baseline: String,
@@ -51,24 +51,24 @@ pub struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     hash: Option<String>,
     #[serde(flatten)]
-    pub detail: Option<Detail>,
+    pub detail: Option<RowDetail>,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
-pub enum Detail {
-    Twin { bytes_moved: usize, floor_ms: f64 },
+pub enum RowDetail {
+    Cpu { bytes_moved: usize, floor_ms: f64 },
     Gpu { device_ms: f64 },
     Ticks { agents: usize, ticks: u64, arrivals: u64, tick_ms: TickMs },
 }
 
-impl Row {
-    pub fn new(subject: &str, place: Place, input: &str, ms: f64, baseline: &Baseline) -> Row {
+impl BenchRow {
+    pub fn new(subject: &str, place: RowPlace, input: &str, ms: f64, baseline: &Baseline) -> BenchRow {
         let (backend, threads) = match place {
-            Place::Cpu(threads) | Place::FewerThreads(threads) => ("cpu", threads),
-            Place::Gpu(threads) | Place::SoftwareGpu(threads) => ("gpu", threads),
+            RowPlace::Cpu(threads) | RowPlace::FewerThreads(threads) => ("cpu", threads),
+            RowPlace::Gpu(threads) | RowPlace::SoftwareGpu(threads) => ("gpu", threads),
         };
-        Row {
+        BenchRow {
             name: place.name(subject),
             ms,
             baseline: baseline.method.clone(),
@@ -76,7 +76,7 @@ impl Row {
             input: input.to_owned(),
             threads,
             backend,
-            is_software_gpu: matches!(place, Place::SoftwareGpu(_)),
+            is_software_gpu: matches!(place, RowPlace::SoftwareGpu(_)),
             hash: None,
             detail: None,
         }
@@ -85,9 +85,9 @@ impl Row {
     fn cells(&self) -> [String; HEADINGS.len()] {
         let ratio = if self.is_software_gpu { "-".to_owned() } else { format!("{:.1}", self.baseline_ms / self.ms) };
         let remark = match self.detail {
-            Some(Detail::Twin { floor_ms, .. }) => format!("floor {}", rounded(floor_ms)),
-            Some(Detail::Gpu { device_ms }) => format!("on the device {}", rounded(device_ms)),
-            Some(Detail::Ticks { tick_ms: TickMs { p50, p99, .. }, .. }) => {
+            Some(RowDetail::Cpu { floor_ms, .. }) => format!("floor {}", rounded(floor_ms)),
+            Some(RowDetail::Gpu { device_ms }) => format!("on the device {}", rounded(device_ms)),
+            Some(RowDetail::Ticks { tick_ms: TickMs { p50, p99, .. }, .. }) => {
                 format!("median {}, p99 {}", rounded(p50), rounded(p99))
             }
             None => String::new(),
@@ -99,27 +99,27 @@ impl Row {
 const HEADINGS: [&str; 6] = ["", "threads", "ms", "baseline ms", "ratio", ""];
 
 #[derive(Debug)]
-pub struct Report {
+pub struct BenchReport {
     hardware: Hardware,
-    rows: Vec<Row>,
+    rows: Vec<BenchRow>,
     check_count: usize,
     failures: Vec<String>,
 }
 
-impl Report {
-    pub fn new(hardware: Hardware) -> Report {
-        Report { hardware, rows: Vec::new(), check_count: 0, failures: Vec::new() }
+impl BenchReport {
+    pub fn new(hardware: Hardware) -> BenchReport {
+        BenchReport { hardware, rows: Vec::new(), check_count: 0, failures: Vec::new() }
     }
 
-    pub fn add(&mut self, row: Row) {
+    pub fn add(&mut self, row: BenchRow) {
         self.rows.push(row);
     }
 
     /// Adds a row whose result must have the hash that the CPU's has.
-    pub fn add_hashed(&mut self, row: Row, hash: u64, cpu_hash: u64) {
+    pub fn add_hashed(&mut self, row: BenchRow, hash: u64, cpu_hash: u64) {
         let mismatch = format!("MISMATCH in `{}`: its hash is {hash:016x}, but the CPU's is {cpu_hash:016x}", row.name);
         self.check(hash == cpu_hash, mismatch);
-        self.add(Row { hash: Some(format!("{hash:016x}")), ..row });
+        self.add(BenchRow { hash: Some(format!("{hash:016x}")), ..row });
     }
 
     pub fn check(&mut self, holds: bool, failure: String) {
@@ -142,17 +142,17 @@ impl Report {
     /// Every row names the hardware, so that the lists of several machines can be joined.
     pub fn to_json(&self) -> serde_json::Result<String> {
         #[derive(Serialize)]
-        struct Entry<'a> {
+        struct JsonRow<'a> {
             #[serde(flatten)]
-            row: &'a Row,
+            row: &'a BenchRow,
             hardware: &'a Hardware,
         }
-        let entries = self.rows.iter().map(|row| Entry { row, hardware: &self.hardware });
+        let entries = self.rows.iter().map(|row| JsonRow { row, hardware: &self.hardware });
         serde_json::to_string_pretty(&entries.collect::<Vec<_>>())
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for BenchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.rows.iter().map(|row| row.name.len()).max().unwrap_or_default();
         let line = |[name, threads, ms, baseline_ms, ratio, remark]: [String; HEADINGS.len()]| {

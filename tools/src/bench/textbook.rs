@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use throng::scenario::{Goals, OnArrival, Options, Runner, Scenario};
 use throng::{AgentId, Executor, Moves};
+use throng_baselines::pibt::{PaddedGrid, PibtCrowd, on_deep_stack};
 use throng_jobs::timed;
 use throng_primitives::random::Lcg;
-use throng_yardstick::pibt::{Crowd, Grid, on_deep_stack};
 
 use super::report::Baseline;
 use crate::run::{counted, milliseconds};
@@ -21,15 +21,15 @@ const USUAL_GOALS: u32 = 16;
 const MOST_AGENT_TICKS: u64 = 20_000_000;
 
 #[derive(Debug)]
-pub struct Textbook {
-    crowd: Crowd,
+pub struct TextbookBaseline {
+    crowd: PibtCrowd,
     agent_count: u64,
     /// What it plays, if that is not what the scenario says.
     remark: String,
 }
 
-impl Textbook {
-    pub fn new(scenario: &Scenario, runner: &Runner) -> Result<Textbook> {
+impl TextbookBaseline {
+    pub fn new(scenario: &Scenario, runner: &Runner) -> Result<TextbookBaseline> {
         let sim = runner.simulation();
         let (width, height, layers) = (sim.width(), sim.height(), sim.layers());
         ensure!(layers == 1, "the textbook baseline needs a map of one layer, not {layers}");
@@ -45,13 +45,13 @@ impl Textbook {
             && scenario.options().speed.is_none_or(|speed| speed == 1.0);
         let other_work = format!(" on other work (four moves at full speed between {} shared goals)", areas.len());
 
-        let grid = Grid::new(width, height, |tile| sim.terrain(tile).is_ok_and(|terrain| !terrain.is_wall()));
+        let grid = PaddedGrid::new(width, height, |tile| sim.terrain(tile).is_ok_and(|terrain| !terrain.is_wall()));
         let starts = (0..runner.starting_agents() as u32).filter_map(|id| sim.position(AgentId::new(id)).ok());
         let starts: Vec<_> = starts.map(|tile| grid.number(tile)).collect();
         ensure!(!starts.is_empty(), "the scenario has no agents to time");
         let goals = areas.into_iter().map(|area| grid.floors(area)).collect();
-        Ok(Textbook {
-            crowd: Crowd::roaming(grid, &starts, goals, Lcg::new(1))?,
+        Ok(TextbookBaseline {
+            crowd: PibtCrowd::roaming(grid, &starts, goals, Lcg::new(1))?,
             agent_count: starts.len() as u64,
             remark: if is_alike { String::new() } else { other_work },
         })

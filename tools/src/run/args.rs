@@ -16,7 +16,7 @@ pub const BACKENDS: &[(&str, Backend)] = &[("auto", Backend::Auto), ("cpu", Back
 
 #[derive(Debug, clap::Args)]
 #[command(allow_negative_numbers = true, args_override_self = true)]
-pub struct Args {
+pub struct RunArgs {
     /// A scenario file. Options override its keys
     #[arg(value_name = "SCENARIO.toml")]
     pub scenario: Option<PathBuf>,
@@ -98,10 +98,10 @@ pub struct Args {
     gif_every: Option<u64>,
 
     #[command(flatten)]
-    tiled: crate::tiled::Args,
+    tiled: crate::tiled::TiledArgs,
 }
 
-impl Args {
+impl RunArgs {
     /// The scenario file, or the default scenario, with the options in place of its keys.
     pub fn into_scenario(self) -> Result<Scenario> {
         let mut options = Options::default();

@@ -15,7 +15,7 @@ const BUFFER_BYTES: usize = 1 << 18;
 
 /// The outputs that the options ask for.
 #[derive(Debug, Default)]
-pub struct Files {
+pub struct OutputFiles {
     pub save: Option<OutputFile>,
     pub record: Option<OutputFile>,
     pub trace: Option<OutputFile>,
@@ -32,26 +32,26 @@ pub struct OutputFile {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Writing {
+enum WriteMode {
     InPlace,
     /// To a new file in the same folder, which then takes the name.
     Beside,
 }
 
-impl Files {
+impl OutputFiles {
     /// Refuses an output that cannot be written, or that is the same file as an input or another output.
-    pub fn claim<'a>(options: &'a Options, inputs: impl Iterator<Item = &'a Path>) -> Result<Files> {
+    pub fn claim<'a>(options: &'a Options, inputs: impl Iterator<Item = &'a Path>) -> Result<OutputFiles> {
         let mut claims = Claims::default();
         inputs.for_each(|path| claims.protect(path));
         // Saving over the snapshot that was loaded is what a game does too.
-        let save = claims.claim(&options.save, Writing::Beside)?;
+        let save = claims.claim(&options.save, WriteMode::Beside)?;
         options.load.iter().for_each(|path| claims.protect(path));
-        Ok(Files {
+        Ok(OutputFiles {
             save,
-            record: claims.claim(&options.record, Writing::Beside)?,
-            trace: claims.claim(&options.trace, Writing::InPlace)?,
-            gif: claims.claim(&options.gif, Writing::InPlace)?,
-            png: claims.claim(&options.png, Writing::InPlace)?,
+            record: claims.claim(&options.record, WriteMode::Beside)?,
+            trace: claims.claim(&options.trace, WriteMode::InPlace)?,
+            gif: claims.claim(&options.gif, WriteMode::InPlace)?,
+            png: claims.claim(&options.png, WriteMode::InPlace)?,
         })
     }
 }
@@ -87,14 +87,14 @@ impl<'a> Claims<'a> {
         }
     }
 
-    fn claim(&mut self, path: &'a Option<PathBuf>, writing: Writing) -> Result<Option<OutputFile>> {
+    fn claim(&mut self, path: &'a Option<PathBuf>, writing: WriteMode) -> Result<Option<OutputFile>> {
         let Some(path) = path else { return Ok(None) };
         let stream = self.check(path, writing).with_context(|| cannot_write(path))?;
         Ok(Some(OutputFile { path: path.clone(), stream }))
     }
 
     /// Returns the file if it is a [stream](OutputFile::stream).
-    fn check(&mut self, path: &'a Path, writing: Writing) -> Result<Option<File>> {
+    fn check(&mut self, path: &'a Path, writing: WriteMode) -> Result<Option<File>> {
         let folder =
             || real_path(path).and_then(|real| Some(real.parent()?.to_owned())).context("its folder does not exist");
         ensure!(!path.is_dir(), "it is a folder");
@@ -117,11 +117,11 @@ impl<'a> Claims<'a> {
         let standard = [Handle::stdout(), Handle::stderr()].into_iter().flatten().find(|stream| *stream == file);
         self.in_use.push((file, path));
         if let Some(stream) = standard {
-            ensure!(writing == Writing::InPlace, "standard output or standard error goes to it too");
+            ensure!(writing == WriteMode::InPlace, "standard output or standard error goes to it too");
             // At a position of its own, it would be written over by what is printed.
             return Ok(Some(stream.as_file().try_clone()?));
         }
-        if writing == Writing::Beside || old.is_none() {
+        if writing == WriteMode::Beside || old.is_none() {
             // The folder must take a new file, and have room.
             tempfile::tempfile_in(folder()?)?.write_all(&[0])?;
         }

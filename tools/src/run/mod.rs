@@ -1,14 +1,14 @@
 //! `throng run`: plays a scenario and reports on it.
 
+mod animation;
 mod args;
-mod clock;
 mod files;
-mod film;
 mod outputs;
 mod picture;
 mod session;
-mod state;
+mod status;
 mod summary;
+mod tick_times;
 mod trace;
 
 use std::process::ExitCode;
@@ -20,13 +20,13 @@ use throng::Simulation;
 use throng::gpu::Fault;
 use throng::scenario::Ending;
 
-pub use self::args::{Args, BACKENDS, MOVES, one_of, read_scenario};
-pub use self::clock::{Clock, TickMs, milliseconds};
+pub use self::args::{BACKENDS, MOVES, RunArgs, one_of, read_scenario};
 pub use self::session::Session;
 pub use self::summary::{counted, rounded};
+pub use self::tick_times::{TickMs, TickTimes, milliseconds};
 use crate::{output, signals};
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: RunArgs) -> Result<ExitCode> {
     let (began, scenario_file) = (Instant::now(), args.scenario.clone());
     let mut session = Session::new(&args.into_scenario()?, scenario_file.as_deref(), began)?;
     session.begin()?;
@@ -54,7 +54,7 @@ fn play(session: &mut Session) -> Result<()> {
         for failure in session.failures() {
             bar.suspend(|| output::error(failure));
         }
-        if session.runner.ending().is_some() || session.is_in_vain() || signals::is_caught() {
+        if session.runner.ending().is_some() || session.has_lost_all_outputs() || signals::is_caught() {
             return Ok(());
         }
         session.step()?;

@@ -4,13 +4,13 @@ use anyhow::{Context, Error, Result};
 use throng::Recorder;
 use throng::scenario::Runner;
 
-use super::files::{Files, OutputFile};
-use super::film::Film;
+use super::animation::GifAnimation;
+use super::files::{OutputFile, OutputFiles};
 use super::picture;
 use super::trace::Trace;
 
 /// One file that is being written.
-trait Output: Send {
+trait OutputWriter: Send {
     /// Called for the first state, and after each tick.
     fn record(&mut self, _: &mut Runner) -> Result<()> {
         Ok(())
@@ -21,7 +21,7 @@ trait Output: Send {
 
 #[derive(Default)]
 pub struct Outputs {
-    working: Vec<(Box<dyn Output>, OutputFile)>,
+    working: Vec<(Box<dyn OutputWriter>, OutputFile)>,
     /// Those that the user has not been told of yet.
     pub failures: Vec<Error>,
     pub has_failed: bool,
@@ -29,16 +29,16 @@ pub struct Outputs {
 
 impl Outputs {
     /// Begins to write. Until now, every file has had its old content.
-    pub fn begin(files: Files, runner: &mut Runner, gif_every: Option<u64>) -> Result<Outputs> {
+    pub fn begin(files: OutputFiles, runner: &mut Runner, gif_every: Option<u64>) -> Result<Outputs> {
         let mut outputs = Outputs::default();
         // They are finished in this order, the most precious first.
-        outputs.add(files.save, |_| Ok(Save))?;
+        outputs.add(files.save, |_| Ok(SnapshotWriter))?;
         outputs.add(files.record, |file| {
-            Ok(runner.simulation_mut().record(Recorder::to_file(&file.path)).map(|()| Recording)?)
+            Ok(runner.simulation_mut().record(Recorder::to_file(&file.path)).map(|()| ReplayWriter)?)
         })?;
         outputs.add(files.trace, |file| Ok(Trace::new(file.create()?)?))?;
-        outputs.add(files.gif, |file| Film::new(runner, gif_every, file.create()?))?;
-        outputs.add(files.png, |_| Ok(Png))?;
+        outputs.add(files.gif, |file| GifAnimation::new(runner, gif_every, file.create()?))?;
+        outputs.add(files.png, |_| Ok(PngWriter))?;
         outputs.record(runner);
         Ok(outputs)
     }
@@ -66,7 +66,7 @@ impl Outputs {
         }
     }
 
-    fn add<T: Output + 'static>(
+    fn add<T: OutputWriter + 'static>(
         &mut self,
         file: Option<OutputFile>,
         begin: impl FnOnce(&mut OutputFile) -> Result<T>,
@@ -78,18 +78,18 @@ impl Outputs {
     }
 }
 
-struct Save;
+struct SnapshotWriter;
 
-impl Output for Save {
+impl OutputWriter for SnapshotWriter {
     fn finish(self: Box<Self>, runner: &mut Runner, file: &mut OutputFile) -> Result<()> {
         Ok(runner.snapshot().save(&file.path)?)
     }
 }
 
 /// The simulation itself writes it.
-struct Recording;
+struct ReplayWriter;
 
-impl Output for Recording {
+impl OutputWriter for ReplayWriter {
     fn record(&mut self, runner: &mut Runner) -> Result<()> {
         let sim = runner.simulation_mut();
         if sim.recording_error().is_some() { Ok(sim.stop_recording()?) } else { Ok(()) }
@@ -100,7 +100,7 @@ impl Output for Recording {
     }
 }
 
-impl Output for Trace {
+impl OutputWriter for Trace {
     fn record(&mut self, runner: &mut Runner) -> Result<()> {
         Ok(self.add_tick(runner)?)
     }
@@ -110,7 +110,7 @@ impl Output for Trace {
     }
 }
 
-impl Output for Film {
+impl OutputWriter for GifAnimation {
     fn record(&mut self, runner: &mut Runner) -> Result<()> {
         self.add_tick(runner)
     }
@@ -120,9 +120,9 @@ impl Output for Film {
     }
 }
 
-struct Png;
+struct PngWriter;
 
-impl Output for Png {
+impl OutputWriter for PngWriter {
     fn finish(self: Box<Self>, runner: &mut Runner, file: &mut OutputFile) -> Result<()> {
         picture::write_png(runner, file.create()?)
     }

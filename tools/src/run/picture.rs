@@ -6,7 +6,7 @@ use anyhow::Result;
 use throng::scenario::Runner;
 use throng::{Rect, Simulation, Terrain, Tile};
 
-use super::state::{self, State};
+use super::status::{self, ReportedStatus};
 
 /// A small map is enlarged towards this many pixels a side.
 const WANTED_SIDE: usize = 1024;
@@ -16,7 +16,7 @@ const DISC_SCALE: usize = 6;
 
 /// The discriminant is the index in [`PALETTE`].
 #[derive(Clone, Copy, Debug)]
-enum Ink {
+enum PaletteColour {
     Gap,
     Floor,
     Wall,
@@ -43,25 +43,25 @@ pub const PALETTE: [[u8; 3]; 10] = [
 ];
 
 #[derive(Clone, Copy, Debug)]
-struct Cell {
-    ground: Ink,
-    agent: Option<Ink>,
+struct CanvasCell {
+    ground: PaletteColour,
+    agent: Option<PaletteColour>,
 }
 
 /// One cell a tile. Layers lie below each other, with a row between them.
-struct Canvas {
+struct TileCanvas {
     width: usize,
     layer_height: usize,
-    cells: Vec<Cell>,
+    cells: Vec<CanvasCell>,
 }
 
-impl Canvas {
+impl TileCanvas {
     fn size(sim: &Simulation) -> (usize, usize) {
         let (width, height, layers) = (sim.width(), sim.height(), sim.layers());
         (width as usize, (height as usize + 1) * layers as usize - 1)
     }
 
-    fn cell(&mut self, tile: Tile) -> &mut Cell {
+    fn cell(&mut self, tile: Tile) -> &mut CanvasCell {
         &mut self.cells[(tile.z as usize * (self.layer_height + 1) + tile.y as usize) * self.width + tile.x as usize]
     }
 }
@@ -76,7 +76,7 @@ pub struct Picture {
 impl Picture {
     /// The width and height in pixels.
     pub fn size(sim: &Simulation) -> (usize, usize) {
-        let (columns, rows) = Canvas::size(sim);
+        let (columns, rows) = TileCanvas::size(sim);
         let scale = (WANTED_SIDE / columns.max(rows)).clamp(1, LARGEST_SCALE);
         (columns * scale, rows * scale)
     }
@@ -109,30 +109,30 @@ pub fn write_png(runner: &Runner, mut out: impl Write) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn paint(runner: &Runner) -> Result<Canvas> {
+fn paint(runner: &Runner) -> Result<TileCanvas> {
     let sim = runner.simulation();
-    let (width, rows) = Canvas::size(sim);
-    let cells = vec![Cell { ground: Ink::Gap, agent: None }; rows * width];
-    let mut canvas = Canvas { width, layer_height: sim.height() as usize, cells };
+    let (width, rows) = TileCanvas::size(sim);
+    let cells = vec![CanvasCell { ground: PaletteColour::Gap, agent: None }; rows * width];
+    let mut canvas = TileCanvas { width, layer_height: sim.height() as usize, cells };
     for tile in sim.bounds().tiles() {
         canvas.cell(tile).ground = match sim.terrain(tile)? {
-            Terrain::WALL => Ink::Wall,
-            terrain if terrain.is_wall() => Ink::OtherWall,
-            _ => Ink::Floor,
+            Terrain::WALL => PaletteColour::Wall,
+            terrain if terrain.is_wall() => PaletteColour::OtherWall,
+            _ => PaletteColour::Floor,
         };
     }
     for tile in runner.shared_goals().flat_map(Rect::tiles) {
-        if let ground @ Ink::Floor = &mut canvas.cell(tile).ground {
-            *ground = Ink::Goal;
+        if let ground @ PaletteColour::Floor = &mut canvas.cell(tile).ground {
+            *ground = PaletteColour::Goal;
         }
     }
-    for (agent, _, state) in state::present(runner) {
+    for (agent, _, state) in status::present(runner) {
         let ink = match state {
-            State::Moving => Ink::Moving,
-            State::Arrived | State::Gone => Ink::Arrived,
-            State::Idle => Ink::Idle,
-            State::Blocked => Ink::Blocked,
-            State::Unreachable => Ink::Unreachable,
+            ReportedStatus::Moving => PaletteColour::Moving,
+            ReportedStatus::Arrived | ReportedStatus::Gone => PaletteColour::Arrived,
+            ReportedStatus::Idle => PaletteColour::Idle,
+            ReportedStatus::Blocked => PaletteColour::Blocked,
+            ReportedStatus::Unreachable => PaletteColour::Unreachable,
         };
         sim.body(agent)?.tiles().for_each(|tile| canvas.cell(tile).agent = Some(ink));
     }

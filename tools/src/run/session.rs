@@ -7,19 +7,19 @@ use anyhow::{Error, Result};
 use indicatif::HumanCount;
 use throng::scenario::{Options, Runner, Scenario};
 
-use super::clock::Clock;
-use super::files::Files;
-use super::film::Film;
+use super::animation::GifAnimation;
+use super::files::OutputFiles;
 use super::outputs::Outputs;
 use super::summary::Summary;
+use super::tick_times::TickTimes;
 use crate::{output, signals};
 
 pub struct Session {
     pub runner: Runner,
     options: Options,
-    clock: Clock,
+    times: TickTimes,
     /// They become the outputs when the session begins.
-    files: Option<Files>,
+    files: Option<OutputFiles>,
     outputs: Outputs,
 }
 
@@ -27,19 +27,19 @@ impl Session {
     /// Builds the world and checks the outputs, so that a wrong path does not cost a long run. No file is changed.
     pub fn new(scenario: &Scenario, scenario_file: Option<&Path>, began: Instant) -> Result<Session> {
         let runner = scenario.start()?;
-        let (clock, options) = (Clock::new(began.elapsed()), scenario.options());
+        let (times, options) = (TickTimes::new(began.elapsed()), scenario.options());
         // Beside `load`, the map and the tasks are named but not read.
         let named = [scenario_file, options.map_file.as_deref(), options.scen.as_deref()];
         let read_with_map = runner.map_files().iter().map(PathBuf::as_path);
-        let files = Files::claim(options, named.into_iter().flatten().chain(read_with_map))?;
+        let files = OutputFiles::claim(options, named.into_iter().flatten().chain(read_with_map))?;
         if files.gif.is_some() {
-            Film::size(&runner)?;
+            GifAnimation::size(&runner)?;
         }
         if options.load.is_some() && sets_the_world(options) {
             output::note("the snapshot holds the world and the crowd, so the settings for those are not used");
         }
         crate::tiled::note_warnings(runner.map_files(), runner.map_warnings());
-        Ok(Session { runner, options: options.clone(), clock, files: Some(files), outputs: Outputs::default() })
+        Ok(Session { runner, options: options.clone(), times, files: Some(files), outputs: Outputs::default() })
     }
 
     /// Begins the outputs. From now on a signal waits for [`finish`](Self::finish).
@@ -53,7 +53,7 @@ impl Session {
 
     /// Runs a tick. It fails only if the scenario does: an output's failure waits in [`failures`](Self::failures).
     pub fn step(&mut self) -> Result<()> {
-        self.clock.step(&mut self.runner)?;
+        self.times.step(&mut self.runner)?;
         self.outputs.record(&mut self.runner);
         Ok(())
     }
@@ -64,7 +64,7 @@ impl Session {
     }
 
     /// Whether all that the run was asked to write has failed.
-    pub fn is_in_vain(&self) -> bool {
+    pub fn has_lost_all_outputs(&self) -> bool {
         self.outputs.are_all_lost() && self.options.json != Some(true)
     }
 
@@ -93,7 +93,7 @@ impl Session {
     }
 
     fn print_summary(&self) -> Result<()> {
-        let summary = Summary::new(&self.runner, &self.clock, self.options.timings == Some(true));
+        let summary = Summary::new(&self.runner, &self.times, self.options.timings == Some(true));
         match self.options.json {
             Some(true) => output::print_line(serde_json::to_string_pretty(&summary)?),
             _ => output::print_line(summary),

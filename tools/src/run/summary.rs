@@ -6,8 +6,8 @@ use indicatif::HumanCount;
 use serde::{Serialize, Serializer};
 use throng::scenario::{Ending, Runner};
 
-use super::clock::{Clock, TickMs};
-use super::state::{self, State};
+use super::status::{self, ReportedStatus};
+use super::tick_times::{TickMs, TickTimes};
 use crate::signals;
 
 /// The fields are the keys of the JSON summary.
@@ -44,11 +44,11 @@ impl<T: Serialize> Serialize for Named<T> {
 }
 
 impl Summary {
-    pub fn new(runner: &Runner, clock: &Clock, with_jobs: bool) -> Summary {
+    pub fn new(runner: &Runner, times: &TickTimes, with_jobs: bool) -> Summary {
         let (sim, agents) = (runner.simulation(), runner.starting_agents());
-        let mut counts = [0; State::ALL.len()];
-        state::present(runner).for_each(|(_, _, state)| counts[state as usize] += 1);
-        counts[State::Gone as usize] = (agents - sim.agent_count()) as u64;
+        let mut counts = [0; ReportedStatus::ALL.len()];
+        status::present(runner).for_each(|(_, _, state)| counts[state as usize] += 1);
+        counts[ReportedStatus::Gone as usize] = (agents - sim.agent_count()) as u64;
         let dispatches = sim.gpu_dispatches();
         Summary {
             agents: agents as u64,
@@ -65,9 +65,9 @@ impl Summary {
                 ("sort", dispatches.sort),
                 ("distance", dispatches.distance),
             ]),
-            setup_ms: clock.setup_ms(),
-            tick_ms: clock.tick_ms(),
-            job_ms: with_jobs.then(|| Named(clock.job_ms())),
+            setup_ms: times.setup_ms(),
+            tick_ms: times.tick_ms(),
+            job_ms: with_jobs.then(|| Named(times.job_ms())),
             size: [sim.width(), sim.height(), sim.layers()],
             origin: [runner.origin().x, runner.origin().y],
             shared_goals: runner.shared_goals().count() as u64,
@@ -78,7 +78,7 @@ impl Summary {
                 None if signals::is_caught() => "interrupted",
                 None => "closed",
             },
-            statuses: Named(State::ALL.into_iter().map(State::name).zip(counts).collect()),
+            statuses: Named(ReportedStatus::ALL.into_iter().map(ReportedStatus::name).zip(counts).collect()),
         }
     }
 

@@ -6,14 +6,14 @@ use std::io::{self, BufWriter, Write};
 use throng::Tile;
 use throng::scenario::Runner;
 
-use super::state::{self, State};
+use super::status::{self, ReportedStatus};
 
 #[derive(Debug)]
 pub struct Trace {
     out: BufWriter<File>,
     /// Both by agent id.
-    written: Vec<Option<(Tile, State)>>,
-    current: Vec<Option<(Tile, State)>>,
+    written: Vec<Option<(Tile, ReportedStatus)>>,
+    current: Vec<Option<(Tile, ReportedStatus)>>,
 }
 
 impl Trace {
@@ -26,7 +26,7 @@ impl Trace {
 
     /// Adds the rows of the runner's last tick, by agent id.
     pub fn add_tick(&mut self, runner: &Runner) -> io::Result<()> {
-        state::update(runner, &mut self.current);
+        status::update(runner, &mut self.current);
         self.written.resize(self.current.len(), None);
         let (tick, origin) = (runner.simulation().tick(), runner.origin());
         for (agent, (written, &current)) in self.written.iter_mut().zip(&self.current).enumerate() {

@@ -4,12 +4,12 @@ const BOX = 0u;
 const AGENT = 1u;
 const ARROW = 2u;
 
-struct Shape {
+struct ShapeInstance {
     @location(0) centre: vec2<f32>,
     @location(1) half_size: vec2<f32>,
     @location(2) detail: vec2<f32>,
     @location(3) colour: vec4<f32>,
-    @location(4) form: u32,
+    @location(4) kind: u32,
 }
 
 struct Pixel {
@@ -18,7 +18,7 @@ struct Pixel {
     @location(1) @interpolate(flat) half_size: vec2<f32>,
     @location(2) @interpolate(flat) detail: vec2<f32>,
     @location(3) @interpolate(flat) colour: vec4<f32>,
-    @location(4) @interpolate(flat) form: u32,
+    @location(4) @interpolate(flat) kind: u32,
 }
 
 @group(0) @binding(0) var<uniform> viewport: vec2<f32>;
@@ -26,11 +26,11 @@ struct Pixel {
 @group(0) @binding(2) var smoothly: sampler;
 
 @vertex
-fn place(@builtin(vertex_index) corner: u32, shape: Shape) -> Pixel {
+fn place(@builtin(vertex_index) corner: u32, shape: ShapeInstance) -> Pixel {
     // Half a pixel more, for the soft edge.
     let from_centre = (vec2(f32(corner & 1u), f32(corner >> 1u)) * 2.0 - 1.0) * (shape.half_size + 0.5);
     let clip = ((shape.centre + from_centre) / viewport * 2.0 - 1.0) * vec2(1.0, -1.0);
-    return Pixel(vec4(clip, 0.0, 1.0), from_centre, shape.half_size, shape.detail, shape.colour, shape.form);
+    return Pixel(vec4(clip, 0.0, 1.0), from_centre, shape.half_size, shape.detail, shape.colour, shape.kind);
 }
 
 fn coverage(distance: f32) -> f32 {
@@ -62,7 +62,7 @@ fn paint_shape(pixel: Pixel) -> @location(0) vec4<f32> {
     let at = pixel.from_centre;
     let size = pixel.half_size.x;
     var colour = pixel.colour;
-    switch pixel.form {
+    switch pixel.kind {
         case BOX: {
             let distance = from_box(at, pixel.half_size, pixel.detail.x);
             colour.a *= coverage(distance) - select(0.0, coverage(distance + pixel.detail.y), pixel.detail.y > 0.0);

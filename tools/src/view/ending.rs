@@ -1,7 +1,7 @@
 //! The one way out of the viewer, which completes the outputs however the window has ended.
 //!
-//! The event loop cannot be relied on to return. AppKit ends the process after Cmd+Q, Xlib does when its server has gone,
-//! and wgpu and winit panic when they lose a device or a connection.
+//! The event loop cannot be relied on to return. AppKit ends the process after Cmd+Q, Xlib does when its server has
+//! gone, and wgpu and winit panic when they lose a device or a connection.
 
 use std::cell::OnceCell;
 use std::panic::{self, AssertUnwindSafe};
@@ -37,7 +37,7 @@ impl SharedViewer {
     /// Tells what went wrong with the window, if anything, completes the outputs, and ends the process.
     pub fn end(&self, window: Result<()>) -> ! {
         window.as_ref().err().into_iter().for_each(output::error);
-        let status = self.0.try_lock().map_or(output::FAILED, |mut viewer| viewer.stage.finish());
+        let status = self.0.try_lock().map_or(output::FAILED, |mut viewer| viewer.source.finish());
         // This may be within `exit` already. It also spares a lost device its destructors.
         signal_hook::low_level::exit(if window.is_ok() { status } else { output::FAILED }.into())
     }

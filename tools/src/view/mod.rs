@@ -17,24 +17,24 @@ use anyhow::{Result, ensure};
 use throng::scenario::Options;
 use throng::{Backend, Replay, SaveError};
 
-use self::control::{Playback, Stage, Viewer};
-use self::window::Display;
-use crate::replay::Machine;
+use self::control::{Playback, ViewSource, Viewer};
+use self::window::Desktop;
+use crate::replay::MachineArgs;
 use crate::run::{self, Session};
 
 #[derive(Debug, clap::Args)]
 #[command(allow_negative_numbers = true, args_override_self = true)]
 #[command(mut_arg("scenario", |file| file.value_name("SCENARIO.toml|REPLAY").help("A scenario file, or a replay")))]
 #[group(skip)]
-pub struct Args {
+pub struct ViewArgs {
     /// Start paused
     #[arg(long)]
     paused: bool,
     #[command(flatten)]
-    run: run::Args,
+    run: run::RunArgs,
 }
 
-pub fn run(mut args: Args) -> Result<ExitCode> {
+pub fn run(mut args: ViewArgs) -> Result<ExitCode> {
     let began = Instant::now();
     let replay_file = args.run.scenario.take_if(|file| is_replay(file));
     let scenario_file = args.run.scenario.clone();
@@ -42,16 +42,16 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let Options { backend, ticks, .. } = *scenario.options();
     // Each starts on the CPU. The backend is chosen once the window has a device to lend, so that no other is opened.
     let replay = replay_file.map(|file| open_replay(&file, scenario.options())).transpose()?;
-    let display = Display::connect()?;
-    let stage = match replay {
-        Some(replay) => Stage::Replay(Box::new(Playback::new(replay))),
+    let display = Desktop::connect()?;
+    let source = match replay {
+        Some(replay) => ViewSource::Replay(Box::new(Playback::new(replay))),
         None => {
             let mut on_cpu = Options::default();
             on_cpu.backend = Some(Backend::Cpu);
-            Stage::Live(Box::new(Session::new(&scenario.with(on_cpu), scenario_file.as_deref(), began)?))
+            ViewSource::Live(Box::new(Session::new(&scenario.with(on_cpu), scenario_file.as_deref(), began)?))
         }
     };
-    display.show(Viewer::new(stage, args.paused, ticks), backend.unwrap_or_default())
+    display.show(Viewer::new(source, args.paused, ticks), backend.unwrap_or_default())
 }
 
 /// By its name or its first bytes. A pipe is not looked into, which would empty it.
@@ -65,5 +65,5 @@ fn open_replay(file: &Path, options: &Options) -> Result<Replay> {
     let mut others = options.clone();
     (others.threads, others.backend, others.ticks) = (None, None, None);
     ensure!(others == Options::default(), "a replay takes only --threads, --backend, --ticks and --paused");
-    Machine { threads: options.threads, backend: Some(Backend::Cpu) }.open(file)
+    MachineArgs { threads: options.threads, backend: Some(Backend::Cpu) }.open(file)
 }

@@ -8,7 +8,7 @@ use throng::wgpu::{self, CurrentSurfaceTexture, TextureFormat};
 use winit::window::Window;
 
 use super::control::Viewer;
-use super::draw::{self, Font, Ground, Image, Shape, colour};
+use super::draw::{self, Font, GroundImage, Image, ShapeInstance, colour};
 
 /// More would not fit in one buffer on every device.
 const MOST_SHAPES_A_DRAW: usize = 1 << 22;
@@ -26,9 +26,9 @@ pub struct Renderer {
     viewport: wgpu::Buffer,
     ground_pipeline: wgpu::RenderPipeline,
     shape_pipeline: wgpu::RenderPipeline,
-    ground: Option<(Ground, wgpu::BindGroup)>,
+    ground: Option<(GroundImage, wgpu::BindGroup)>,
     font: Option<wgpu::BindGroup>,
-    shapes: Vec<Shape>,
+    shapes: Vec<ShapeInstance>,
 }
 
 impl Renderer {
@@ -57,16 +57,26 @@ impl Renderer {
         let [ground_pipeline, shape_pipeline] =
             ["paint_ground", "paint_shape"].map(|entry_point| pipeline(&device, &module, entry_point, config.format));
         let viewport = buffer(&device, &[0.0_f32; 4], wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
-        let (ground, font, shapes) = Default::default();
-        Ok(Renderer { device, queue, surface, config, viewport, ground_pipeline, shape_pipeline, ground, font, shapes })
+        Ok(Renderer {
+            device,
+            queue,
+            surface,
+            config,
+            viewport,
+            ground_pipeline,
+            shape_pipeline,
+            ground: None,
+            font: None,
+            shapes: Vec::new(),
+        })
     }
 
     /// Returns false if the window could not take a frame just now.
     pub fn draw(&mut self, viewer: &Viewer) -> Result<bool> {
         let Some(frame) = self.next_frame(viewer)? else { return Ok(false) };
-        let ground = Ground::of(viewer);
+        let ground = GroundImage::of(viewer);
         if self.ground.as_ref().is_none_or(|(painted, _)| *painted != ground) {
-            self.ground = Some((ground, self.bind(&self.ground_pipeline, &ground.paint(viewer.stage.sim()))));
+            self.ground = Some((ground, self.bind(&self.ground_pipeline, &ground.paint(viewer.source.sim()))));
         }
         if self.font.is_none() {
             self.font = Some(self.bind(&self.shape_pipeline, &Font::image()));
@@ -168,7 +178,7 @@ fn pipeline(
     format: TextureFormat,
 ) -> wgpu::RenderPipeline {
     let instances = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Shape>() as u64,
+        array_stride: size_of::<ShapeInstance>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
         attributes: &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Unorm8x4, 4 => Uint32],
     };

@@ -1,4 +1,4 @@
-//! The window, through winit: its events become [`Input`], and each frame is handed to the renderer.
+//! The window, through winit: its events become [`WindowInput`], and each frame is handed to the renderer.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::Key;
 use winit::window::{Window, WindowId};
 
-use super::control::{Action, Button, Density, Input, Viewer};
+use super::control::{Action, Button, Density, Viewer, WindowInput};
 use super::ending::{SharedViewer, catch};
 use super::renderer::{self, Renderer};
 use crate::signals;
@@ -27,11 +27,11 @@ const LONGEST_WAIT: Duration = Duration::from_millis(100);
 const PIXELS_PER_NOTCH: f32 = 50.0;
 
 /// A connection to the desktop.
-pub struct Display(EventLoop<()>);
+pub struct Desktop(EventLoop<()>);
 
-impl Display {
-    pub fn connect() -> Result<Display> {
-        EventLoop::new().map(Display).map_err(|_| {
+impl Desktop {
+    pub fn connect() -> Result<Desktop> {
+        EventLoop::new().map(Desktop).map_err(|_| {
             let cause = match std::env::var("DISPLAY") {
                 _ if cfg!(any(windows, target_os = "macos")) => "there is no desktop session".to_owned(),
                 Ok(name) if !name.is_empty() => format!("the X server `{name}` does not answer, or libX11 is missing"),
@@ -74,12 +74,12 @@ impl App {
         window.request_redraw();
         let screen = self.screen.insert(Screen { renderer, window, title: String::new(), last_frame: None });
         let mut viewer = self.viewer.lock();
-        let sim = viewer.stage.machine();
+        let sim = viewer.source.sim_mut();
         sim.set_gpu_device(screen.renderer.device.clone(), screen.renderer.queue.clone())?;
         sim.set_backend(self.backend)?;
         viewer.handle(size);
         // Last, so that a window that cannot be opened costs no file.
-        viewer.stage.begin()
+        viewer.source.begin()
     }
 
     fn end_unless_well(&self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
@@ -137,7 +137,7 @@ impl Screen {
         let is_drawn = catch(renderer::LOST, || self.renderer.draw(&viewer))?;
         self.last_frame = (viewer.is_animating() || !is_drawn).then_some(now);
         let title = match viewer.is_still() {
-            true => format!("throng: paused at tick {}", viewer.stage.sim().tick()),
+            true => format!("throng: paused at tick {}", viewer.source.sim().tick()),
             false => "throng".to_owned(),
         };
         drop(viewer);
@@ -149,11 +149,13 @@ impl Screen {
     }
 }
 
-fn input(event: WindowEvent, window: &Window) -> Option<Input> {
+fn input(event: WindowEvent, window: &Window) -> Option<WindowInput> {
     Some(match event {
-        WindowEvent::CloseRequested | WindowEvent::Destroyed => Input::Key(Action::Quit),
+        WindowEvent::CloseRequested | WindowEvent::Destroyed => WindowInput::Key(Action::Quit),
         WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => measure(window),
-        WindowEvent::CursorMoved { position, .. } => Input::Point(Vec2::new(position.x as f32, position.y as f32)),
+        WindowEvent::CursorMoved { position, .. } => {
+            WindowInput::Point(Vec2::new(position.x as f32, position.y as f32))
+        }
         WindowEvent::MouseInput { state, button, .. } => {
             let button = match button {
                 MouseButton::Left => Button::Left,
@@ -161,11 +163,11 @@ fn input(event: WindowEvent, window: &Window) -> Option<Input> {
                 MouseButton::Right => Button::Right,
                 _ => return None,
             };
-            if state == ElementState::Pressed { Input::Press(button) } else { Input::Release(button) }
+            if state == ElementState::Pressed { WindowInput::Press(button) } else { WindowInput::Release(button) }
         }
-        WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => Input::Scroll(notches),
+        WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => WindowInput::Scroll(notches),
         WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-            Input::Scroll(pixels.y as f32 / PIXELS_PER_NOTCH)
+            WindowInput::Scroll(pixels.y as f32 / PIXELS_PER_NOTCH)
         }
         WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state == ElementState::Pressed => {
             let action = match &event.logical_key {
@@ -173,14 +175,14 @@ fn input(event: WindowEvent, window: &Window) -> Option<Input> {
                 Key::Named(name) => Action::of_key(&format!("{name:?}")),
                 _ => None,
             };
-            Input::Key(action.filter(|action| action.repeats() || !event.repeat)?)
+            WindowInput::Key(action.filter(|action| action.repeats() || !event.repeat)?)
         }
         _ => return None,
     })
 }
 
-fn measure(window: &Window) -> Input {
+fn measure(window: &Window) -> WindowInput {
     let (size, density) =
         (window.inner_size(), if window.scale_factor() < 1.5 { Density::Single } else { Density::Double });
-    Input::Resize(Vec2::new(size.width as f32, size.height as f32), density)
+    WindowInput::Resize(Vec2::new(size.width as f32, size.height as f32), density)
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::world::Item;
+use super::item::PricedItem;
 use crate::balance::fixed::Load;
 use crate::balance::{ContainerId, PartyId, TieId};
 
@@ -24,7 +24,7 @@ enum Bond {
 }
 
 /// Tells each item its bundle. A member that is held away from its group's home is a bundle by itself.
-pub(super) fn bundle(items: &mut [Item<'_>]) -> Vec<Bundle> {
+pub(super) fn bundle(items: &mut [PricedItem<'_>]) -> Vec<Bundle> {
     let mut bundles = Vec::new();
     for group in groups(items) {
         let home = home(items, &group);
@@ -44,7 +44,7 @@ pub(super) fn bundle(items: &mut [Item<'_>]) -> Vec<Bundle> {
 }
 
 impl Bundle {
-    fn new(items: &[Item<'_>], members: Vec<usize>, home: Option<usize>) -> Self {
+    fn new(items: &[PricedItem<'_>], members: Vec<usize>, home: Option<usize>) -> Self {
         let cost = members.iter().map(|&item| items[item].cost).sum();
         let containers = members.iter().map(|&item| items[item].container);
         let dedicated = containers.filter(|container| container.is_dedicated()).map(|container| container.id()).min();
@@ -53,7 +53,7 @@ impl Bundle {
 }
 
 /// The sets of items that bonds join, by union-find with path halving (Tarjan and van Leeuwen).
-fn groups(items: &[Item<'_>]) -> impl Iterator<Item = Vec<usize>> + use<> {
+fn groups(items: &[PricedItem<'_>]) -> impl Iterator<Item = Vec<usize>> + use<> {
     fn root(parents: &mut [usize], mut item: usize) -> usize {
         while parents[item] != item {
             parents[item] = parents[parents[item]];
@@ -64,7 +64,7 @@ fn groups(items: &[Item<'_>]) -> impl Iterator<Item = Vec<usize>> + use<> {
 
     let mut parents = Vec::from_iter(0..items.len());
     let mut first_with = BTreeMap::new();
-    for (index, Item { container, .. }) in items.iter().enumerate() {
+    for (index, PricedItem { container, .. }) in items.iter().enumerate() {
         let ties = container.ties().iter().copied().map(Bond::Tie);
         for bond in ties.chain(container.parties().iter().copied().map(Bond::Party)) {
             let theirs = root(&mut parents, *first_with.entry(bond).or_insert(index));
@@ -77,7 +77,7 @@ fn groups(items: &[Item<'_>]) -> impl Iterator<Item = Vec<usize>> + use<> {
     groups.into_iter().filter(|group| !group.is_empty())
 }
 
-fn home(items: &[Item<'_>], group: &[usize]) -> Option<usize> {
+fn home(items: &[PricedItem<'_>], group: &[usize]) -> Option<usize> {
     let mut shares = BTreeMap::<usize, (bool, Load)>::new();
     for item in group.iter().map(|&item| &items[item]) {
         if let Some(owner) = item.owner {

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use crate::balance::fixed::Load;
 
-/// One run of `costs`, perhaps empty, for each head start, such that the highest total is as low as can be.
+/// One run of `costs`, perhaps empty, for each head start, which is a load that its worker has already. They are cut
+/// such that the highest total is as low as can be.
 pub(super) fn cut(costs: &[Load], head_starts: &[Load]) -> Vec<Range<usize>> {
     let sums = running_sums(costs.iter().copied());
     let highest_start = head_starts.iter().copied().max().unwrap_or(0);

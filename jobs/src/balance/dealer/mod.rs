@@ -1,72 +1,85 @@
 //! The working of [`CostBalanced`].
 //!
-//! Containers that must stay together are merged into *bundles*, so no later step can split a group. The
-//! moves that are owed come first, and give the *baseline*. A new *deal* is then worked out in full, with
-//! whatever may not move pinned, and replaces the baseline only if it proves better. So a gain is never
-//! promised on the strength of a move that will not happen.
+//! Containers that must stay together are merged into *bundles*, so no later step can split a group. The moves that
+//! must be made come first: for dedicated workers, and for bundles without an owner. They give the *baseline*. A new
+//! *deal*, which is a fresh partition of the Morton curve, is then worked out in full, with whatever may not move
+//! pinned. It replaces the baseline only if it proves better. So no gain is counted for a move that will not happen.
 
 mod adopt;
+mod allocation;
 mod bundles;
 mod cut;
 mod deal;
 mod dedicate;
 mod forecast;
-mod layout;
+mod indexed;
+mod item;
 mod neighbours;
 mod pins;
 mod report;
-mod world;
 
+use self::adopt::place_homeless;
+use self::allocation::Allocation;
+use self::deal::dealt_anew;
+use self::dedicate::dedicate_workers;
+use self::forecast::forecast;
+use self::indexed::IndexedSituation;
+use self::pins::{pin_immovable, pin_notes};
+use self::report::{groups_over_budget, hot_workers, moves};
 use super::fixed::Load;
-use super::{Cost, CostBalanced, Note, Plan, Ratio, Reason, Situation};
-use layout::Layout;
-use world::World;
+use super::{Cost, CostBalanced, Note, Plan, Policy, Ratio, Reason, Situation};
 
-pub(super) fn plan(policy: &CostBalanced, situation: &Situation<'_>) -> Plan {
+impl Policy for CostBalanced {
+    fn plan(&self, situation: &Situation<'_>) -> Plan {
+        plan(self, situation)
+    }
+}
+
+fn plan(policy: &CostBalanced, situation: &Situation<'_>) -> Plan {
     if situation.containers().is_empty() {
         return Plan::default();
     }
-    let world = World::new(policy, situation);
-    let mut layout = Layout::new(&world);
-    let mut notes = Vec::from_iter(layout.dedicate_workers().err());
-    layout.place_homeless();
-    while layout.pin_immovable() {}
+    let indexed = IndexedSituation::new(policy, situation);
+    let mut allocation = Allocation::new(&indexed);
+    let mut notes = Vec::from_iter(dedicate_workers(&mut allocation).err());
+    place_homeless(&mut allocation);
+    while pin_immovable(&mut allocation) {}
 
-    let peak_before = layout.peak();
-    if is_uneven(&layout) {
-        let deal = layout.dealt_anew();
-        if is_worthwhile(&layout, &deal) {
-            layout = deal;
+    let peak_before = allocation.peak();
+    if is_uneven(&allocation) {
+        let deal = dealt_anew(&allocation);
+        if is_worthwhile(&allocation, &deal) {
+            allocation = deal;
         } else {
-            notes.push(Note::TooLittleGain { busiest: world.workers[layout.busiest()].id() });
-            // What held the deal back explains why there is none.
-            layout.pins = deal.pins;
+            notes.push(Note::TooLittleGain { busiest: indexed.workers[allocation.busiest()].id() });
+            // The rejected deal's pins are reported, since they are why it gained so little.
+            allocation.pins = deal.pins;
         }
     }
-    notes.extend(layout.pin_notes());
-    notes.extend(report::groups_over_budget(&world));
+    notes.extend(pin_notes(&allocation));
+    notes.extend(groups_over_budget(&indexed));
 
     let rebalance =
-        Reason::Rebalance { peak_before: Cost::from_load(peak_before), peak_after: Cost::from_load(layout.peak()) };
-    Plan { notes, hot_workers: layout.hot_workers(), ..Plan::new(layout.moves(&rebalance)) }
+        Reason::Rebalance { peak_before: Cost::from_load(peak_before), peak_after: Cost::from_load(allocation.peak()) };
+    Plan { notes, hot_workers: hot_workers(&allocation), ..Plan::new(moves(&allocation, &rebalance)) }
 }
 
 /// Unowned containers may cure an imbalance but not cause one, or placing them would disturb others.
-fn is_uneven(layout: &Layout<'_>) -> bool {
-    let threshold = layout.world.policy.threshold;
+fn is_uneven(allocation: &Allocation<'_>) -> bool {
+    let threshold = allocation.indexed.policy.threshold;
     let exceeds_threshold = |loads: Vec<Load>| {
-        let pool = Vec::from_iter(layout.pool().map(|worker| loads[worker]));
+        let pool = Vec::from_iter(allocation.pool().map(|worker| loads[worker]));
         let total = pool.iter().sum();
         pool.iter().any(|load| load * pool.len() as Load > total + threshold.of(total))
     };
-    exceeds_threshold(layout.loads(|_| true))
-        && (threshold == Ratio::ZERO || exceeds_threshold(layout.loads(|item| item.owner.is_some())))
+    exceeds_threshold(allocation.loads(|_| true))
+        && (threshold == Ratio::ZERO || exceeds_threshold(allocation.loads(|item| item.owner.is_some())))
 }
 
-fn is_worthwhile(baseline: &Layout<'_>, deal: &Layout<'_>) -> bool {
-    let (policy, busiest) = (baseline.world.policy, baseline.busiest());
-    let (before, after) = (baseline.forecast(), deal.forecast());
-    // To shift the heat to another worker is no gain.
+fn is_worthwhile(baseline: &Allocation<'_>, deal: &Allocation<'_>) -> bool {
+    let (policy, busiest) = (baseline.indexed.policy, baseline.busiest());
+    let (before, after) = (forecast(baseline), forecast(deal));
+    // A deal that only makes another worker as hot is no gain.
     let warmed = baseline.pool().filter(|&worker| after[worker] > before[worker]);
     let hottest_after = warmed.map(|worker| after[worker]).fold(after[busiest], Ratio::max);
     let gain = before[busiest].thousandths().checked_sub(hottest_after.thousandths());

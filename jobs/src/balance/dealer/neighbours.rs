@@ -2,20 +2,20 @@
 
 use crate::balance::Bounds;
 
-pub(super) struct Neighbours {
+pub(super) struct BoxSweep {
     axis: usize,
     /// By their lowest coordinate on the axis.
-    entries: Vec<Entry>,
+    entries: Vec<SweptBox>,
 }
 
-struct Entry {
+struct SweptBox {
     item: usize,
     bounds: Bounds,
     /// The highest coordinate on the axis of this box or any before it.
     furthest: i32,
 }
 
-impl Neighbours {
+impl BoxSweep {
     pub fn new(boxes: impl Iterator<Item = Bounds>) -> Self {
         let mut boxes = Vec::from_iter(boxes.enumerate());
         let distinct_starts = |&axis: &usize| {
@@ -28,7 +28,7 @@ impl Neighbours {
         boxes.sort_by_key(|(_, bounds)| bounds.low[axis]);
         let entries = boxes.into_iter().scan(i32::MIN, |furthest, (item, bounds)| {
             *furthest = bounds.high[axis].max(*furthest);
-            Some(Entry { item, bounds, furthest: *furthest })
+            Some(SweptBox { item, bounds, furthest: *furthest })
         });
         Self { axis, entries: entries.collect() }
     }

@@ -6,21 +6,21 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::{Pod, Zeroable};
 use throng_primitives::CHUNK_TILES;
 
-use super::Floods;
+use super::chunk_cache::ChunkCache;
 use crate::distance::{FloodDomain, FloodInput, FloodLink, FloodNode, WasteLimits, flow_cell};
-use crate::gpu::{Block, Recorder, Shader, Trip};
+use crate::gpu::{BufferRange, CommandRecorder, Shader, SubmittedPass};
 
 const NONE: u32 = u32::MAX;
 pub(crate) const SEED_LANES: usize = 256;
 
-/// Each has twice the rounds of the one before.
-const MAX_TRIPS: usize = 4;
+/// The most passes that a batch gets. Each has twice the rounds of the one before.
+const MAX_PASSES: usize = 4;
 
 /// As `Page` in `common.wgsl`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PageRecord {
-    pub ground: u32,
+    pub chunk: u32,
     pub prices: u32,
     pub dir_count: u32,
     pub first_link: u32,
@@ -40,21 +40,21 @@ pub(crate) struct LinkRecord {
 
 /// What the floods of a batch have in common, beside their prices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Style {
+pub(super) struct BatchOptions {
     pub has_diagonals: bool,
     pub keeps_distances: bool,
     pub limits: WasteLimits,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Size {
+pub(super) struct BatchSize {
     pub pages: usize,
     pub links: usize,
     pub ends: usize,
 }
 
-impl Size {
-    pub fn fits(self, recorder: &Recorder<'_>) -> bool {
+impl BatchSize {
+    pub fn fits(self, recorder: &CommandRecorder<'_>) -> bool {
         self.pages <= recorder.max_workgroups::<[u32; CHUNK_TILES]>()
             && self.links <= recorder.max_bound::<LinkRecord>()
             && self.ends.div_ceil(SEED_LANES) <= recorder.max_workgroups::<[u32; SEED_LANES]>()
@@ -63,46 +63,87 @@ impl Size {
 
 /// A batch that floods can still join.
 #[derive(Debug)]
-pub(super) struct Draft {
-    batch: Arc<Batch>,
+pub(super) struct OpenBatch {
+    batch: Arc<FloodBatch>,
     pages: Vec<PageRecord>,
     links: Vec<LinkRecord>,
     ends: Vec<u32>,
     largest_page_count: usize,
 }
 
+/// Floods whose pages are numbered as one list, so that each dispatch serves all of them.
 #[derive(Debug)]
-pub(super) struct Batch {
-    prices: Block,
-    style: Style,
-    blocks: OnceLock<Blocks>,
-    trips: [OnceLock<Arc<Trip>>; MAX_TRIPS],
+pub(super) struct FloodBatch {
+    prices: BufferRange,
+    options: BatchOptions,
+    buffers: OnceLock<BatchBuffers>,
+    passes: [OnceLock<Arc<SubmittedPass>>; MAX_PASSES],
 }
 
-/// What a batch keeps on the GPU from one trip to the next.
+/// What a batch keeps on the GPU from one pass to the next.
 #[derive(Debug)]
-struct Blocks {
+struct BatchBuffers {
     page_count: usize,
     first_rounds: usize,
-    /// The atlas as it was, since the context may have freed its own by a later trip.
-    grounds: Block,
-    pages: Block,
-    links: Block,
-    nearness: Block,
-    /// For the even rounds and the odd.
-    due: [Block; 2],
+    /// The chunk cache's buffer at the time of the first pass. The context may have freed it before a later one.
+    chunks: BufferRange,
+    pages: BufferRange,
+    links: BufferRange,
+    nearness: BufferRange,
+    /// Which pages to relax, in the even rounds and in the odd. Each round marks pages for the next.
+    due: [BufferRange; 2],
 }
 
-impl Draft {
-    pub fn new(prices: Block, style: Style) -> Self {
-        let (blocks, trips, pages, links, ends, largest_page_count) = Default::default();
-        Self { batch: Arc::new(Batch { prices, style, blocks, trips }), pages, links, ends, largest_page_count }
+/// The batches that are recorded with a context's next submission.
+#[derive(Debug, Default)]
+pub(crate) struct OpenBatches(Vec<OpenBatch>);
+
+impl OpenBatches {
+    /// Calls `add` with a batch that has these prices and options, and room for `size` more.
+    pub(super) fn join<T>(
+        recorder: &mut CommandRecorder<'_>,
+        prices: BufferRange,
+        options: BatchOptions,
+        size: BatchSize,
+        add: impl FnOnce(&mut OpenBatch) -> T,
+    ) -> T {
+        let Self(mut batches) = std::mem::take(recorder.store());
+        if batches.is_empty() {
+            recorder.postpone(Self::record_all);
+        }
+        let index =
+            batches.iter().position(|batch| batch.accepts(&prices, options, size, recorder)).unwrap_or_else(|| {
+                batches.push(OpenBatch::new(prices, options));
+                batches.len() - 1
+            });
+        let added = add(&mut batches[index]);
+        *recorder.store() = Self(batches);
+        added
     }
 
-    pub fn accepts(&self, prices: &Block, style: Style, more: Size, recorder: &Recorder<'_>) -> bool {
-        let Size { pages, links, ends } = self.size();
-        let sum = Size { pages: pages + more.pages, links: links + more.links, ends: ends + more.ends };
-        self.batch.prices.is(prices) && self.batch.style == style && sum.fits(recorder)
+    /// Records them, just before a submission.
+    pub fn record_all(recorder: &mut CommandRecorder<'_>) {
+        let Self(batches) = std::mem::take(recorder.store());
+        batches.into_iter().for_each(|batch| batch.record(recorder));
+    }
+}
+
+impl OpenBatch {
+    fn new(prices: BufferRange, options: BatchOptions) -> Self {
+        let batch = Arc::new(FloodBatch { prices, options, buffers: OnceLock::new(), passes: Default::default() });
+        Self { batch, pages: Vec::new(), links: Vec::new(), ends: Vec::new(), largest_page_count: 0 }
+    }
+
+    fn accepts(
+        &self,
+        prices: &BufferRange,
+        options: BatchOptions,
+        more: BatchSize,
+        recorder: &CommandRecorder<'_>,
+    ) -> bool {
+        let BatchSize { pages, links, ends } = self.size();
+        let sum = BatchSize { pages: pages + more.pages, links: links + more.links, ends: ends + more.ends };
+        self.batch.prices.shares_buffer(prices) && self.batch.options == options && sum.fits(recorder)
     }
 
     /// Adds a flood, and returns the batch and its size before.
@@ -112,19 +153,19 @@ impl Draft {
         slots: &[u32],
         links: &[FloodLink],
         link_counts: &[u32],
-    ) -> (Arc<Batch>, Size) {
+    ) -> (Arc<FloodBatch>, BatchSize) {
         let before = self.size();
         let number = |page: usize| (before.pages + page) as u32;
         let node = |node: FloodNode| FloodNode::new(before.pages + node.page(), node.local()).0;
         let mut first_link = before.links as u32;
-        for (page, (&ground, &link_count)) in slots.iter().zip(link_counts).enumerate() {
+        for (page, (&chunk, &link_count)) in slots.iter().zip(link_counts).enumerate() {
             let around = array::from_fn(|index| match (index as i32 % 3 - 1, index as i32 / 3 - 1) {
                 (0, 0) => number(page),
                 offset => domain.neighbour(page, offset).map_or(NONE, number),
             });
             let prices = domain.price_index(page).unwrap_or(NONE);
             let dir_count = if domain.has_diagonals() { 8 } else { 4 };
-            self.pages.push(PageRecord { ground, prices, dir_count, first_link, link_count, around });
+            self.pages.push(PageRecord { chunk, prices, dir_count, first_link, link_count, around });
             first_link += link_count;
         }
         self.links.extend(links.iter().map(|link| LinkRecord {
@@ -138,59 +179,65 @@ impl Draft {
         (self.batch.clone(), before)
     }
 
-    /// Seeds the floods, and records their first trip.
-    pub fn record(self, recorder: &mut Recorder<'_>) {
+    /// Seeds the floods, and records their first pass.
+    fn record(self, recorder: &mut CommandRecorder<'_>) {
         let page_count = self.pages.len();
-        let blocks = Blocks {
+        let buffers = BatchBuffers {
             page_count,
             // A round carries a flood one page further. Corner to corner of a square is twice its side.
             first_rounds: 3 * self.largest_page_count.isqrt() + 6,
-            grounds: recorder.store::<Floods>().atlas.block(),
+            chunks: recorder.store::<ChunkCache>().range(),
             pages: recorder.upload(&self.pages),
             links: recorder.upload(&self.links),
             nearness: recorder.zeroed::<[u32; CHUNK_TILES]>(page_count),
             due: [(); 2].map(|()| recorder.zeroed::<u32>(page_count)),
         };
         let (ends, workgroup_count) = (recorder.upload(&self.ends), self.ends.len().div_ceil(SEED_LANES));
-        recorder.dispatch(Shader::DistanceSeed, &[&blocks.nearness, &blocks.due[0], &ends], workgroup_count);
-        self.batch.record(self.batch.blocks.get_or_init(|| blocks), 0, &self.batch.first_trip(), recorder);
+        recorder.dispatch(Shader::DistanceSeed, &[&buffers.nearness, &buffers.due[0], &ends], workgroup_count);
+        self.batch.record(self.batch.buffers.get_or_init(|| buffers), 0, &self.batch.first_pass(), recorder);
     }
 
-    fn size(&self) -> Size {
-        Size { pages: self.pages.len(), links: self.links.len(), ends: self.ends.len() }
+    fn size(&self) -> BatchSize {
+        BatchSize { pages: self.pages.len(), links: self.links.len(), ends: self.ends.len() }
     }
 }
 
-impl Batch {
-    pub fn first_trip(&self) -> Arc<Trip> {
-        self.trips[0].get_or_init(Arc::default).clone()
+impl FloodBatch {
+    pub fn first_pass(&self) -> Arc<SubmittedPass> {
+        self.passes[0].get_or_init(Arc::default).clone()
     }
 
-    /// A later trip, which the first flood to want it records for all. None if there have been enough.
-    pub fn trip(&self, attempt: usize, recorder: &mut Recorder<'_>) -> Option<Arc<Trip>> {
-        let trip = self.trips.get(attempt)?.get_or_init(|| {
-            let trip = Arc::default();
-            self.record(self.blocks.get().expect("the first trip is back"), attempt, &trip, recorder);
-            trip
+    /// A later pass, which the first flood to want it records for all. None if there have been enough.
+    pub fn pass(&self, attempt: usize, recorder: &mut CommandRecorder<'_>) -> Option<Arc<SubmittedPass>> {
+        let pass = self.passes.get(attempt)?.get_or_init(|| {
+            let pass = Arc::default();
+            self.record(self.buffers.get().expect("the first pass is back"), attempt, &pass, recorder);
+            pass
         });
-        Some(trip.clone())
+        Some(pass.clone())
     }
 
-    /// Reads back each page's doubts, the flow_cells, the links, and the distances if they are kept.
-    fn record(&self, blocks: &Blocks, attempt: usize, trip: &Arc<Trip>, recorder: &mut Recorder<'_>) {
-        let Blocks { grounds, pages, links, nearness, due: [even, odd], .. } = blocks;
-        let (page_count, first_rounds, prices) = (blocks.page_count, blocks.first_rounds, &self.prices);
+    /// Reads back each page's flags, the flow cells, the links, and the distances if they are kept.
+    fn record(
+        &self,
+        buffers: &BatchBuffers,
+        attempt: usize,
+        pass: &Arc<SubmittedPass>,
+        recorder: &mut CommandRecorder<'_>,
+    ) {
+        let BatchBuffers { chunks, pages, links, nearness, due: [even, odd], .. } = buffers;
+        let (page_count, first_rounds, prices) = (buffers.page_count, buffers.first_rounds, &self.prices);
         let rounds = [(even, odd), (odd, even)].map(|(due, next)| {
-            recorder.bind(Shader::DistanceRelax, &[nearness, due, pages, grounds, prices, links, next], page_count)
+            recorder.bind(Shader::DistanceRelax, &[nearness, due, pages, chunks, prices, links, next], page_count)
         });
         recorder.repeat(&rounds, first_rounds.div_ceil(2) << attempt);
         let flow_cells =
-            recorder.scratch::<u8>(page_count * flow_cell::PackedCells::page_bytes(self.style.has_diagonals));
-        let doubts = recorder.zeroed::<u32>(page_count);
-        let limits = recorder.upload(&[self.style.limits]);
-        let buffers = [nearness, even, pages, grounds, prices, links, &flow_cells, &doubts, &limits];
-        recorder.dispatch(Shader::DistanceRank, &buffers, page_count);
-        let answer = [&doubts, &flow_cells, links, nearness];
-        recorder.seal_as(trip, page_count, &answer[..3 + usize::from(self.style.keeps_distances)]);
+            recorder.scratch::<u8>(page_count * flow_cell::PackedCells::page_bytes(self.options.has_diagonals));
+        let page_flags = recorder.zeroed::<u32>(page_count);
+        let limits = recorder.upload(&[self.options.limits]);
+        let bindings = [nearness, even, pages, chunks, prices, links, &flow_cells, &page_flags, &limits];
+        recorder.dispatch(Shader::DistanceRank, &bindings, page_count);
+        let answer = [&page_flags, &flow_cells, links, nearness];
+        recorder.seal_as(pass, page_count, &answer[..3 + usize::from(self.options.keeps_distances)]);
     }
 }

@@ -82,7 +82,7 @@ impl Camera {
         self.pan(point - self.point(place));
     }
 
-    pub fn climb(&mut self, layers: i32) {
+    pub fn change_layer(&mut self, layers: i32) {
         self.layer = (self.layer + layers).clamp(0, self.world.high().z);
     }
 
@@ -137,7 +137,7 @@ mod tests {
         let mut camera = camera();
         camera.zoom(0.0, Vec2::ZERO);
         camera.pan(Vec2::splat(-1e9));
-        camera.climb(7);
+        camera.change_layer(7);
         assert_eq!(camera.tile(Vec2::new(400.0, 300.0)), Tile::new(1000, 500, 2));
         assert!(camera.pixels_per_tile() > 0.3);
     }

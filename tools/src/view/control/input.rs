@@ -4,7 +4,7 @@ use throng::glam::Vec2;
 
 /// What a window tells the viewer. Points are in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Input {
+pub enum WindowInput {
     /// The window's size, and how many times text is enlarged.
     Resize(Vec2, Density),
     Point(Vec2),
@@ -36,7 +36,7 @@ pub enum Tool {
     Select,
     Wall,
     Erase,
-    /// On a replay's timeline, whichever was taken.
+    /// Dragging on a replay's timeline, whichever tool is chosen.
     Scrub,
 }
 
@@ -57,16 +57,16 @@ pub enum Action {
     Pause,
     Step,
     /// So many ticks on in a replay, or back.
-    Wind(i64),
+    Skip(i64),
     Speed(isize),
-    Take(Tool),
+    ChooseTool(Tool),
     Brush(i32),
     Toggle(Overlay),
     SwitchBackend,
     Pan(i8, i8),
     Zoom(i8),
     Fit,
-    Climb(i32),
+    ChangeLayer(i32),
     Deselect,
     Quit,
 }
@@ -75,18 +75,18 @@ pub enum Action {
 const KEYS: &[(&str, Action)] = &[
     ("Space", Action::Pause),
     (".", Action::Step),
-    (",", Action::Wind(-1)),
-    ("<", Action::Wind(-100)),
-    (">", Action::Wind(100)),
-    ("Home", Action::Wind(i64::MIN)),
-    ("End", Action::Wind(i64::MAX)),
+    (",", Action::Skip(-1)),
+    ("<", Action::Skip(-100)),
+    (">", Action::Skip(100)),
+    ("Home", Action::Skip(i64::MIN)),
+    ("End", Action::Skip(i64::MAX)),
     ("+", Action::Speed(1)),
     ("=", Action::Speed(1)),
     ("-", Action::Speed(-1)),
-    ("1", Action::Take(Tool::Pan)),
-    ("2", Action::Take(Tool::Select)),
-    ("3", Action::Take(Tool::Wall)),
-    ("4", Action::Take(Tool::Erase)),
+    ("1", Action::ChooseTool(Tool::Pan)),
+    ("2", Action::ChooseTool(Tool::Select)),
+    ("3", Action::ChooseTool(Tool::Wall)),
+    ("4", Action::ChooseTool(Tool::Erase)),
     ("]", Action::Brush(1)),
     ("[", Action::Brush(-1)),
     ("C", Action::Toggle(Overlay::Congestion)),
@@ -105,8 +105,8 @@ const KEYS: &[(&str, Action)] = &[
     ("Z", Action::Zoom(1)),
     ("X", Action::Zoom(-1)),
     ("F", Action::Fit),
-    ("PageUp", Action::Climb(1)),
-    ("PageDown", Action::Climb(-1)),
+    ("PageUp", Action::ChangeLayer(1)),
+    ("PageDown", Action::ChangeLayer(-1)),
     ("Escape", Action::Deselect),
     ("Q", Action::Quit),
 ];

@@ -7,7 +7,7 @@ mod meters;
 mod pace;
 mod playback;
 mod selection;
-mod stage;
+mod source;
 #[cfg(test)]
 pub mod tests;
 mod timeline;
@@ -21,13 +21,13 @@ use throng::{Backend, Rect, Tile};
 
 use self::brush::Brush;
 pub use self::camera::{Camera, corner};
-pub use self::input::{Action, Button, Density, Input, Overlay, Tool};
-use self::meters::Meters;
-use self::pace::Pace;
+pub use self::input::{Action, Button, Density, Overlay, Tool, WindowInput};
+use self::meters::TimeAverages;
+use self::pace::TickPacer;
 pub use self::playback::Playback;
-use self::selection::Selection;
-pub use self::stage::Stage;
-pub use self::timeline::Timeline;
+use self::selection::SelectedAgents;
+pub use self::source::ViewSource;
+pub use self::timeline::TimelineStrip;
 use crate::{output, run};
 
 /// A frame runs no further tick after this long, so that the window answers however slow they are.
@@ -41,18 +41,18 @@ const PAN_PER_KEY: f32 = 0.08;
 const CLICK_REACH: f32 = 4.0;
 
 pub struct Viewer {
-    pub stage: Stage,
+    pub source: ViewSource,
     pub camera: Camera,
     pub density: Density,
-    pub pace: Pace,
+    pub pace: TickPacer,
     pub tool: Tool,
     pub brush: Brush,
-    pub selection: Selection,
+    pub selection: SelectedAgents,
     pub pointer: Vec2,
     pub drag: Option<Drag>,
     /// What the user should read, and for how much longer.
     pub notice: Option<(String, Duration)>,
-    pub meters: Meters,
+    pub meters: TimeAverages,
     pub has_quit: bool,
     overlays: BTreeSet<Overlay>,
     /// The tick at which it pauses by itself.
@@ -70,24 +70,24 @@ pub struct Drag {
 }
 
 impl Viewer {
-    pub fn new(stage: Stage, is_paused: bool, stop_at: Option<u64>) -> Viewer {
-        let (width, height) = (stage.sim().width(), stage.sim().height());
-        let stop_at = stop_at.map(|ticks| stage.sim().tick().saturating_add(ticks));
+    pub fn new(source: ViewSource, is_paused: bool, stop_at: Option<u64>) -> Viewer {
+        let (width, height) = (source.sim().width(), source.sim().height());
+        let stop_at = stop_at.map(|ticks| source.sim().tick().saturating_add(ticks));
         Viewer {
-            camera: Camera::new(stage.sim().bounds(), Vec2::ONE),
+            camera: Camera::new(source.sim().bounds(), Vec2::ONE),
             density: Density::Single,
-            pace: Pace::new(width.max(height), is_paused || stop_at == Some(stage.sim().tick())),
+            pace: TickPacer::new(width.max(height), is_paused || stop_at == Some(source.sim().tick())),
             tool: Tool::Pan,
             brush: Brush::new(width.max(height)),
-            selection: Selection::default(),
+            selection: SelectedAgents::default(),
             pointer: Vec2::ZERO,
             drag: None,
             notice: None,
-            meters: Meters::default(),
+            meters: TimeAverages::default(),
             has_quit: false,
             overlays: BTreeSet::new(),
             stop_at,
-            stage,
+            source,
         }
     }
 
@@ -95,13 +95,15 @@ impl Viewer {
         self.overlays.contains(&overlay)
     }
 
-    pub fn timeline(&self) -> Option<Timeline> {
-        self.stage.playback().map(|playback| Timeline::new(playback.ticks(), self.camera.viewport(), self.density))
+    pub fn timeline(&self) -> Option<TimelineStrip> {
+        self.source
+            .playback()
+            .map(|playback| TimelineStrip::new(playback.ticks(), self.camera.viewport(), self.density))
     }
 
     /// Whether the world on the screen stands still.
     pub fn is_still(&self) -> bool {
-        self.pace.is_still() && !self.stage.playback().is_some_and(Playback::is_seeking)
+        self.pace.is_still() && !self.source.playback().is_some_and(Playback::is_seeking)
     }
 
     /// Whether the next frame will differ even without input.
@@ -110,9 +112,9 @@ impl Viewer {
     }
 
     /// Whatever is refused becomes a notice.
-    pub fn handle(&mut self, input: Input) {
+    pub fn handle(&mut self, input: WindowInput) {
         if let Err(refusal) = self.try_to_handle(input) {
-            self.tell(format!("{refusal:#}"));
+            self.show_notice(format!("{refusal:#}"));
         }
     }
 
@@ -124,37 +126,37 @@ impl Viewer {
         if let Err(error) = self.catch_up(due) {
             self.pace.is_paused = true;
             output::warn(format!("{error:#}"));
-            self.tell(format!("{error:#}"));
+            self.show_notice(format!("{error:#}"));
         }
-        for failure in self.stage.failures() {
+        for failure in self.source.failures() {
             self.pace.is_paused = true;
             output::error(&failure);
-            self.tell(format!("{failure:#}"));
+            self.show_notice(format!("{failure:#}"));
         }
-        if let Some(warning) = run::gpu_warning(self.stage.machine()) {
+        if let Some(warning) = run::gpu_warning(self.source.sim_mut()) {
             output::warn(&warning);
-            self.tell(warning);
+            self.show_notice(warning);
         }
     }
 
-    fn tell(&mut self, text: String) {
+    fn show_notice(&mut self, text: String) {
         self.notice = Some((text, NOTICE_TIME));
     }
 
     /// Goes on with a seek, or else runs the ticks that are `due`, for as long as a frame may take.
     fn catch_up(&mut self, due: u32) -> Result<()> {
         let began = Instant::now();
-        if let Stage::Replay(playback) = &mut self.stage
+        if let ViewSource::Replay(playback) = &mut self.source
             && playback.is_seeking()
         {
             while playback.is_seeking() && began.elapsed() < SEEKING_PER_FRAME {
-                playback.hop()?;
+                playback.seek_further()?;
             }
-            self.selection.prune(self.stage.sim());
+            self.selection.prune(self.source.sim());
             return Ok(());
         }
         for _ in 0..due {
-            self.pace.is_paused |= self.stage.playback().is_some_and(Playback::is_at_end);
+            self.pace.is_paused |= self.source.playback().is_some_and(Playback::is_at_end);
             if self.pace.is_paused || began.elapsed() > TICKING_PER_FRAME {
                 break;
             }
@@ -165,8 +167,8 @@ impl Viewer {
 
     fn tick(&mut self) -> Result<()> {
         let began = Instant::now();
-        self.stage.step()?;
-        let sim = self.stage.sim();
+        self.source.step()?;
+        let sim = self.source.sim();
         self.meters.add_tick(began.elapsed(), sim.timings());
         self.pace.is_paused |= self.stop_at == Some(sim.tick());
         self.selection.prune(sim);
@@ -174,19 +176,19 @@ impl Viewer {
     }
 
     fn seek(&mut self, tick: u64) -> Result<()> {
-        self.stage.playback_mut()?.seek(tick);
+        self.source.playback_mut()?.seek(tick);
         self.pace.is_paused = true;
         Ok(())
     }
 
-    fn try_to_handle(&mut self, input: Input) -> Result<()> {
+    fn try_to_handle(&mut self, input: WindowInput) -> Result<()> {
         match input {
-            Input::Resize(viewport, density) => {
+            WindowInput::Resize(viewport, density) => {
                 self.camera.resize(viewport);
                 self.density = density;
             }
-            Input::Point(point) => self.point_at(point)?,
-            Input::Press(button) if self.drag.is_none() => {
+            WindowInput::Point(point) => self.point_at(point)?,
+            WindowInput::Press(button) if self.drag.is_none() => {
                 let tool = match button {
                     Button::Left if self.timeline().is_some_and(|it| it.covers(self.pointer)) => Tool::Scrub,
                     Button::Left => self.tool,
@@ -195,17 +197,17 @@ impl Viewer {
                 self.drag = Some(Drag { tool, origin: self.camera.tile(self.pointer), button, travel_pixels: 0.0 });
                 self.point_at(self.pointer)?;
             }
-            Input::Press(_) => {}
-            Input::Release(button) => match self.drag.take_if(|drag| drag.button == button) {
+            WindowInput::Press(_) => {}
+            WindowInput::Release(button) => match self.drag.take_if(|drag| drag.button == button) {
                 Some(Drag { tool: Tool::Select, origin, .. }) => {
                     let area = Rect::new(origin, self.camera.tile(self.pointer));
-                    self.selection = Selection::within(self.stage.sim(), area);
+                    self.selection = SelectedAgents::within(self.source.sim(), area);
                 }
                 Some(drag) if button == Button::Right && drag.travel_pixels <= CLICK_REACH => self.send()?,
                 _ => {}
             },
-            Input::Scroll(notches) => self.camera.zoom(ZOOM_PER_NOTCH.powf(notches), self.pointer),
-            Input::Key(action) => self.act(action)?,
+            WindowInput::Scroll(notches) => self.camera.zoom(ZOOM_PER_NOTCH.powf(notches), self.pointer),
+            WindowInput::Key(action) => self.act(action)?,
         }
         Ok(())
     }
@@ -218,7 +220,7 @@ impl Viewer {
             Tool::Pan if point != before => self.camera.pan(point - before),
             Tool::Wall | Tool::Erase => {
                 let (sim, ends) =
-                    (self.stage.runner()?.simulation_mut(), [before, point].map(|it| self.camera.tile(it)));
+                    (self.source.runner()?.simulation_mut(), [before, point].map(|it| self.camera.tile(it)));
                 self.brush.stroke(sim, ends, drag.tool == Tool::Wall)?;
             }
             Tool::Scrub => self.seek(self.timeline().map_or(0, |timeline| timeline.tick(point)))?,
@@ -228,7 +230,7 @@ impl Viewer {
     }
 
     fn send(&mut self) -> Result<()> {
-        let (runner, key) = (self.stage.runner()?, Action::Take(Tool::Select).key());
+        let (runner, key) = (self.source.runner()?, Action::ChooseTool(Tool::Select).key());
         ensure!(!self.selection.agents().is_empty(), "nobody to send: press {key} and drag a box around some agents");
         Ok(self.selection.send(runner, self.camera.tile(self.pointer))?)
     }
@@ -236,33 +238,34 @@ impl Viewer {
     fn act(&mut self, action: Action) -> Result<()> {
         let viewport = self.camera.viewport();
         match action {
-            Action::Pause if self.pace.is_paused && self.stage.playback().is_some_and(Playback::is_at_end) => {
+            Action::Pause if self.pace.is_paused && self.source.playback().is_some_and(Playback::is_at_end) => {
                 self.seek(0)?;
                 self.pace.is_paused = false;
             }
             Action::Pause => self.pace.is_paused = !self.pace.is_paused,
-            Action::Wind(ticks) => {
-                let position = self.stage.playback_mut()?.position();
+            Action::Skip(ticks) => {
+                let position = self.source.playback_mut()?.position();
                 self.seek(position.saturating_add_signed(ticks))?;
             }
             Action::Step => {
                 self.tick()?;
                 self.pace.show_one_tick();
             }
-            Action::Speed(gears) => self.pace.shift(gears),
-            Action::Take(tool) => self.tool = tool,
+            Action::Speed(notches) => self.pace.shift(notches),
+            Action::ChooseTool(tool) => self.tool = tool,
             Action::Brush(sizes) => self.brush.grow(sizes),
             Action::Toggle(overlay) => self.toggle(overlay),
             Action::SwitchBackend => {
-                let sim = self.stage.machine();
+                let sim = self.source.sim_mut();
                 sim.set_backend(if sim.backend() == Backend::Cpu { Backend::Gpu } else { Backend::Cpu })?;
             }
             Action::Pan(x, y) => self.camera.pan(Vec2::new(x.into(), y.into()) * viewport * -PAN_PER_KEY),
             Action::Zoom(notches) => self.camera.zoom(ZOOM_PER_NOTCH.powi(notches.into()), viewport / 2.0),
             Action::Fit => self.camera.fit(),
-            Action::Climb(layers) => self.camera.climb(layers),
+            Action::ChangeLayer(layers) => self.camera.change_layer(layers),
             Action::Deselect => {
-                (self.selection, self.drag) = Default::default();
+                self.selection = SelectedAgents::default();
+                self.drag = None;
                 self.overlays.remove(&Overlay::Help);
             }
             Action::Quit => self.has_quit = true,
@@ -272,10 +275,10 @@ impl Viewer {
 
     fn toggle(&mut self, overlay: Overlay) {
         // Each of these pairs colours the same thing.
-        const RIVALS: [[Overlay; 2]; 2] =
+        const EXCLUSIVE: [[Overlay; 2]; 2] =
             [[Overlay::Congestion, Overlay::Regions], [Overlay::Clusters, Overlay::Statuses]];
         if !self.overlays.remove(&overlay) {
-            self.overlays.retain(|shown| !RIVALS.iter().any(|pair| pair.contains(shown) && pair.contains(&overlay)));
+            self.overlays.retain(|shown| !EXCLUSIVE.iter().any(|pair| pair.contains(shown) && pair.contains(&overlay)));
             self.overlays.insert(overlay);
         }
     }

@@ -6,28 +6,28 @@ const TICKS_PER_SECOND: [u32; 10] = [1, 2, 4, 8, 15, 30, 60, 120, 250, 1000];
 const SETTLING_TIME: Duration = Duration::from_millis(150);
 
 #[derive(Debug)]
-pub struct Pace {
+pub struct TickPacer {
     pub is_paused: bool,
     /// An index into [`TICKS_PER_SECOND`].
-    gear: usize,
+    rate_index: usize,
     /// The time since the last tick, in ticks.
     elapsed: f32,
     settled: f32,
 }
 
-impl Pace {
+impl TickPacer {
     /// A larger world runs faster, since a step is a smaller part of it.
-    pub fn new(world_side: u32, is_paused: bool) -> Pace {
-        let gear = TICKS_PER_SECOND.partition_point(|&rate| rate < (world_side / 8).clamp(4, 30));
-        Pace { is_paused, gear, elapsed: 1.0, settled: 1.0 }
+    pub fn new(world_side: u32, is_paused: bool) -> TickPacer {
+        let rate_index = TICKS_PER_SECOND.partition_point(|&rate| rate < (world_side / 8).clamp(4, 30));
+        TickPacer { is_paused, rate_index, elapsed: 1.0, settled: 1.0 }
     }
 
     pub fn ticks_per_second(&self) -> u32 {
-        TICKS_PER_SECOND[self.gear]
+        TICKS_PER_SECOND[self.rate_index]
     }
 
-    pub fn shift(&mut self, gears: isize) {
-        self.gear = self.gear.saturating_add_signed(gears).min(TICKS_PER_SECOND.len() - 1);
+    pub fn shift(&mut self, notches: isize) {
+        self.rate_index = self.rate_index.saturating_add_signed(notches).min(TICKS_PER_SECOND.len() - 1);
     }
 
     /// Lets time pass, and returns how many ticks have come due. Those that the caller has no time for are not owed.
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn the_rate_does_not_depend_on_the_frames() {
         for frame_ms in [1, 16, 250] {
-            let mut pace = Pace::new(1024, false);
+            let mut pace = TickPacer::new(1024, false);
             let ticks: u32 = (0..4000 / frame_ms).map(|_| pace.pass(Duration::from_millis(frame_ms))).sum();
             assert!(ticks.abs_diff(4 * 30) <= 1, "{ticks}");
         }
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn a_pause_lets_the_step_end_and_owes_nothing() {
-        let mut pace = Pace::new(1, false);
+        let mut pace = TickPacer::new(1, false);
         pace.show_one_tick();
         assert_eq!((pace.pass(Duration::from_millis(125)), pace.alpha(), pace.is_still()), (0, 0.5, false));
         assert_eq!((pace.pass(Duration::from_secs(60)), pace.alpha(), pace.is_still()), (0, 1.0, true));
@@ -90,10 +90,10 @@ mod tests {
     }
 
     #[test]
-    fn the_gears_have_ends() {
-        let mut pace = Pace::new(64, false);
-        let rates = [0, 1, 99, -99].map(|gears| {
-            pace.shift(gears);
+    fn the_rates_have_ends() {
+        let mut pace = TickPacer::new(64, false);
+        let rates = [0, 1, 99, -99].map(|notches| {
+            pace.shift(notches);
             pace.ticks_per_second()
         });
         assert_eq!(rates, [8, 15, 1000, 1]);

@@ -1,7 +1,7 @@
 //! A replay that can be scrubbed.
 //!
-//! A seek goes a hop at a time, so that the window can answer during a long one. Key frames are far apart, so some of
-//! the ticks that were seen are kept in memory too.
+//! A seek goes a jump or a tick at a time, so that the window can answer during a long one. Key frames are far apart,
+//! so some of the ticks that were seen are kept in memory too.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -50,7 +50,7 @@ impl Playback {
     }
 
     /// Gets nearer to the tick that is sought, by a jump or by one tick. An error ends the seek.
-    pub fn hop(&mut self) -> Result<()> {
+    pub fn seek_further(&mut self) -> Result<()> {
         let Some(target) = self.target.take() else { return Ok(()) };
         let key_frame = self.replay.key_frames().take_while(|&tick| tick <= target).last();
         let checkpoint = self.checkpoints.range(..=target).next_back().filter(|&(&tick, _)| Some(tick) >= key_frame);

@@ -8,11 +8,11 @@ const LARGEST_FORMATION: usize = 500;
 
 /// In the order of ids.
 #[derive(Debug, Default)]
-pub struct Selection(Vec<AgentId>);
+pub struct SelectedAgents(Vec<AgentId>);
 
-impl Selection {
+impl SelectedAgents {
     /// Everybody with some of their body in `area`.
-    pub fn within(sim: &Simulation, area: Rect) -> Selection {
+    pub fn within(sim: &Simulation, area: Rect) -> SelectedAgents {
         let mut agents = Vec::new();
         for cluster in sim.clusters() {
             for ((&agent, &tile), &size) in cluster.ids().iter().zip(cluster.tiles()).zip(cluster.sizes()) {
@@ -23,19 +23,19 @@ impl Selection {
             }
         }
         agents.sort_unstable();
-        Selection(agents)
+        SelectedAgents(agents)
     }
 
     pub fn agents(&self) -> &[AgentId] {
         &self.0
     }
 
-    /// Drops those who are no longer on the board.
+    /// Drops those who are no longer in the world.
     pub fn prune(&mut self, sim: &Simulation) {
         self.0.retain(|&agent| sim.position(agent).is_ok());
     }
 
-    /// Sends all to gather around a tile, where the scenario leaves them be.
+    /// Sends all to gather around a tile, and takes them out of the scenario's control.
     pub fn send(&self, runner: &mut Runner, to: Tile) -> Result<(), Error> {
         let (sim, agents) = (runner.simulation_mut(), self.0.iter().copied());
         if self.0.len() <= LARGEST_FORMATION {

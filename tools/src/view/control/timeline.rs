@@ -11,18 +11,18 @@ const HEIGHT: f32 = 30.0;
 const MARGIN: f32 = 90.0;
 
 #[derive(Clone, Debug)]
-pub struct Timeline {
+pub struct TimelineStrip {
     pub ticks: RangeInclusive<u64>,
     /// The corners of the strip, in pixels.
     pub strip: [Vec2; 2],
     margin: f32,
 }
 
-impl Timeline {
-    pub fn new(ticks: RangeInclusive<u64>, viewport: Vec2, density: Density) -> Timeline {
+impl TimelineStrip {
+    pub fn new(ticks: RangeInclusive<u64>, viewport: Vec2, density: Density) -> TimelineStrip {
         let scale = f32::from(density as u8);
         let strip = [Vec2::new(0.0, viewport.y - HEIGHT * scale), viewport];
-        Timeline { ticks, strip, margin: (MARGIN * scale).min(viewport.x / 4.0) }
+        TimelineStrip { ticks, strip, margin: (MARGIN * scale).min(viewport.x / 4.0) }
     }
 
     pub fn covers(&self, point: Vec2) -> bool {

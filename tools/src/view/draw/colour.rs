@@ -22,7 +22,7 @@ pub const TEXT: Colour = Colour::hex(0xeef2fa);
 pub const FAINT_TEXT: Colour = Colour::hex(0x98a3ba);
 pub const ACCENT: Colour = Colour::hex(0x5fd4ff);
 
-/// The statuses that an agent on the board can have, with their names.
+/// The statuses that an agent in the world can have, with their names.
 pub const STATUSES: [(Status, &str, Colour); 7] = [
     (Status::Moving, "moving", Colour::hex(0xff8a3d)),
     (Status::Arrived, "arrived", Colour::hex(0x3ddc97)),

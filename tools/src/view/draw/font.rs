@@ -6,7 +6,7 @@ use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_wid
 use throng::glam::Vec2;
 
 use super::colour::Colour;
-use super::shape::{Form, Image, Shape};
+use super::shape::{Image, ShapeInstance, ShapeKind};
 use crate::view::control::Density;
 
 const CHARACTERS: RangeInclusive<char> = ' '..='~';
@@ -39,11 +39,16 @@ impl Font {
     }
 
     /// The shapes of a line whose top left corner is `start`.
-    pub fn write(self, text: &str, start: Vec2, colour: Colour) -> impl Iterator<Item = Shape> {
+    pub fn write(self, text: &str, start: Vec2, colour: Colour) -> impl Iterator<Item = ShapeInstance> {
         text.chars().zip(0_u16..).filter(|&(character, _)| character != ' ').map(move |(character, column)| {
             let corner = start.round() + Vec2::X * self.cell() * f32::from(column);
             let (left, top) = self.origin(if CHARACTERS.contains(&character) { character } else { '?' });
-            Shape::between(Form::Picture, [corner, corner + self.cell()], Vec2::new(left as f32, top as f32), colour)
+            ShapeInstance::between(
+                ShapeKind::Picture,
+                [corner, corner + self.cell()],
+                Vec2::new(left as f32, top as f32),
+                colour,
+            )
         })
     }
 

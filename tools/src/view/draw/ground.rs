@@ -8,7 +8,7 @@ use throng::glam::{IVec2, IVec3, Vec2};
 use throng::{Simulation, Terrain, Tile, TilePrices};
 
 use super::colour::{self, Colour};
-use super::shape::{Form, Image, Shape};
+use super::shape::{Image, ShapeInstance, ShapeKind};
 use crate::view::control::{Camera, Overlay, Viewer};
 
 /// The image's edges lie on multiples of so many texels.
@@ -23,7 +23,7 @@ const WARM_PRICE: f32 = 12.0;
 
 /// All that the image depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ground {
+pub struct GroundImage {
     /// The first tile, and the size in texels.
     origin: IVec3,
     size: IVec2,
@@ -39,9 +39,9 @@ enum Tint {
     Regions,
 }
 
-impl Ground {
-    pub fn of(viewer: &Viewer) -> Ground {
-        let (sim, camera) = (viewer.stage.sim(), &viewer.camera);
+impl GroundImage {
+    pub fn of(viewer: &Viewer) -> GroundImage {
+        let (sim, camera) = (viewer.source.sim(), &viewer.camera);
         let [low, high, last] = [camera.visible().low(), camera.visible().high(), sim.bounds().high()]
             .map(|tile| IVec3::from(tile).truncate());
         let covering = |tiles_per_texel: i32| {
@@ -65,15 +65,15 @@ impl Ground {
         } else {
             Tint::None
         };
-        Ground { origin: origin.extend(camera.layer()), size, tiles_per_texel, revision: sim.revision(), tint }
+        GroundImage { origin: origin.extend(camera.layer()), size, tiles_per_texel, revision: sim.revision(), tint }
     }
 
     /// Where the image goes. Its detail is the pixels of a texel.
-    pub fn shape(&self, camera: &Camera) -> Shape {
+    pub fn shape(&self, camera: &Camera) -> ShapeInstance {
         let origin = self.origin.truncate();
         let corners = [origin, origin + self.size * self.tiles_per_texel].map(|corner| camera.point(corner.as_vec2()));
         let pixels_per_texel = self.tiles_per_texel as f32 * camera.pixels_per_tile();
-        Shape::between(Form::Picture, corners, Vec2::splat(pixels_per_texel), colour::FLOOR)
+        ShapeInstance::between(ShapeKind::Picture, corners, Vec2::splat(pixels_per_texel), colour::FLOOR)
     }
 
     /// Walls are opaque in it, and floors are not, which is how the shader tells them apart.

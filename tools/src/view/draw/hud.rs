@@ -6,8 +6,8 @@ use throng::glam::Vec2;
 
 use super::colour::{self, Colour};
 use super::font::Font;
-use super::shape::Shape;
-use crate::view::control::{Action, Overlay, Timeline, Tool, Viewer};
+use super::shape::ShapeInstance;
+use crate::view::control::{Action, Overlay, TimelineStrip, Tool, Viewer};
 
 const HELP_LINE: &[(Action, &str)] = &[
     (Action::Toggle(Overlay::Help), "help"),
@@ -15,10 +15,10 @@ const HELP_LINE: &[(Action, &str)] = &[
     (Action::Step, "step"),
     (Action::Speed(-1), "slower"),
     (Action::Speed(1), "faster"),
-    (Action::Take(Tool::Pan), "pan"),
-    (Action::Take(Tool::Select), "select"),
-    (Action::Take(Tool::Wall), "wall"),
-    (Action::Take(Tool::Erase), "erase"),
+    (Action::ChooseTool(Tool::Pan), "pan"),
+    (Action::ChooseTool(Tool::Select), "select"),
+    (Action::ChooseTool(Tool::Wall), "wall"),
+    (Action::ChooseTool(Tool::Erase), "erase"),
     (Action::Toggle(Overlay::Congestion), "congestion"),
     (Action::Toggle(Overlay::Regions), "regions"),
     (Action::Toggle(Overlay::Directions), "directions"),
@@ -44,12 +44,12 @@ const HELP_PANEL: &[(&str, &str)] = &[
 ];
 
 /// Pieces of text in their colours.
-type Line = Vec<(String, Colour)>;
+type TextLine = Vec<(String, Colour)>;
 
-pub fn draw(viewer: &Viewer, shapes: &mut Vec<Shape>) {
+pub fn draw(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
     let mut hud = Hud { font: Font(viewer.density), viewport: viewer.camera.viewport(), shapes };
-    if let Some((timeline, playback)) = viewer.timeline().zip(viewer.stage.playback()) {
-        hud.timeline(&timeline, viewer.stage.sim().tick(), playback.position());
+    if let Some((timeline, playback)) = viewer.timeline().zip(viewer.source.playback()) {
+        hud.timeline(&timeline, viewer.source.sim().tick(), playback.position());
     }
     let top = hud.bar(status_items(viewer), 0.0);
     let bottom = hud.bar(HELP_LINE.iter().map(|&(action, name)| help_item(viewer, action, name)).collect(), 1.0);
@@ -73,8 +73,8 @@ pub fn draw(viewer: &Viewer, shapes: &mut Vec<Shape>) {
     }
 }
 
-fn status_items(viewer: &Viewer) -> Vec<Line> {
-    let (sim, meters) = (viewer.stage.sim(), &viewer.meters);
+fn status_items(viewer: &Viewer) -> Vec<TextLine> {
+    let (sim, meters) = (viewer.source.sim(), &viewer.meters);
     let figure = |value: String, unit: &str| vec![(value, colour::TEXT), (format!(" {unit}"), colour::FAINT_TEXT)];
     let count = |count: usize, unit| figure(HumanCount(count as u64).to_string(), unit);
     let named = |name: &str, value: String| vec![(format!("{name} "), colour::FAINT_TEXT), (value, colour::TEXT)];
@@ -96,20 +96,20 @@ fn status_items(viewer: &Viewer) -> Vec<Line> {
     items.into_iter().flatten().collect()
 }
 
-fn help_item(viewer: &Viewer, action: Action, name: &str) -> Line {
+fn help_item(viewer: &Viewer, action: Action, name: &str) -> TextLine {
     let is_on = match action {
         Action::Pause => viewer.pace.is_paused,
-        Action::Take(tool) => viewer.tool == tool,
+        Action::ChooseTool(tool) => viewer.tool == tool,
         Action::Toggle(overlay) => viewer.shows(overlay),
-        Action::SwitchBackend => viewer.stage.sim().backend() == Backend::Gpu,
+        Action::SwitchBackend => viewer.source.sim().backend() == Backend::Gpu,
         _ => false,
     };
     let [key_colour, name_colour] = if is_on { [colour::GOAL; 2] } else { [colour::ACCENT, colour::FAINT_TEXT] };
     vec![(format!("{} ", action.key()), key_colour), (name.into(), name_colour)]
 }
 
-fn status_counts(viewer: &Viewer) -> Vec<Line> {
-    let statuses = || viewer.stage.sim().clusters().flat_map(|cluster| cluster.statuses());
+fn status_counts(viewer: &Viewer) -> Vec<TextLine> {
+    let statuses = || viewer.source.sim().clusters().flat_map(|cluster| cluster.statuses());
     let line = |&(status, name, colour): &(_, &str, _)| {
         let count = HumanCount(statuses().filter(|&&other| other == status).count() as u64).to_string();
         vec![(format!("{name:<12}"), colour), (format!("{count:>10}"), colour::TEXT)]
@@ -121,15 +121,15 @@ struct Hud<'a> {
     font: Font,
     /// What the timeline leaves of the window.
     viewport: Vec2,
-    shapes: &'a mut Vec<Shape>,
+    shapes: &'a mut Vec<ShapeInstance>,
 }
 
 impl Hud<'_> {
     /// Sets items side by side in as many lines as they need, at the top for a `side` of 0 and at the bottom for 1.
     /// Returns the bar's height.
-    fn bar(&mut self, items: Vec<Line>, side: f32) -> f32 {
+    fn bar(&mut self, items: Vec<TextLine>, side: f32) -> f32 {
         let (cell, gap) = (self.font.cell(), ("   ".to_owned(), colour::TEXT));
-        let mut lines = vec![Line::new()];
+        let mut lines = vec![TextLine::new()];
         for item in items {
             let last = lines.last_mut().expect("there is a line");
             if last.is_empty() || self.width(last) + self.width(&item) + 3.0 * cell.x <= self.viewport.x {
@@ -140,34 +140,35 @@ impl Hud<'_> {
         }
         let size = Vec2::new(self.viewport.x, (lines.len() as f32 + 0.75) * cell.y);
         let corner = (self.viewport - size) * side;
-        self.shapes.push(Shape::filled([corner, corner + size], 0.0, colour::PANEL));
+        self.shapes.push(ShapeInstance::filled([corner, corner + size], 0.0, colour::PANEL));
         self.write(&lines, corner + Vec2::new(1.5 * cell.x, 0.375 * cell.y));
         size.y
     }
 
     /// Puts lines in a box that lies the share `anchor` of the way across `room`. Returns where they begin.
-    fn panel(&mut self, lines: &[Line], room: [Vec2; 2], anchor: Vec2) -> Vec2 {
+    fn panel(&mut self, lines: &[TextLine], room: [Vec2; 2], anchor: Vec2) -> Vec2 {
         let (cell, width) = (self.font.cell(), lines.iter().map(|line| self.width(line)).fold(0.0, f32::max));
         let padding = Vec2::new(2.0 * cell.x, 0.625 * cell.y);
         let size = Vec2::new(width, lines.len() as f32 * cell.y) + 2.0 * padding;
         let corner = (room[0] + (room[1] - room[0] - size).max(Vec2::ZERO) * anchor).round();
-        self.shapes.push(Shape::filled([corner, corner + size], cell.x, colour::PANEL));
-        self.shapes.push(Shape::outline([corner, corner + size], cell.x, 1.0, colour::EDGE));
+        self.shapes.push(ShapeInstance::filled([corner, corner + size], cell.x, colour::PANEL));
+        self.shapes.push(ShapeInstance::outline([corner, corner + size], cell.x, 1.0, colour::EDGE));
         self.write(lines, corner + padding);
         corner + padding
     }
 
     /// A track that is filled up to the tick `shown`, with a knob on the tick `sought`.
-    fn timeline(&mut self, timeline: &Timeline, shown: u64, sought: u64) {
+    fn timeline(&mut self, timeline: &TimelineStrip, shown: u64, sought: u64) {
         let (cell, ends) = (self.font.cell(), [*timeline.ticks.start(), *timeline.ticks.end()]);
         let [first, last] = ends.map(|tick| timeline.point(tick));
-        let track = |end: Vec2, colour| Shape::filled([first - cell.y / 8.0, end + cell.y / 8.0], cell.y, colour);
+        let track =
+            |end: Vec2, colour| ShapeInstance::filled([first - cell.y / 8.0, end + cell.y / 8.0], cell.y, colour);
         let knob = [-0.4, 0.4].map(|reach| timeline.point(sought) + reach * cell.y);
         self.shapes.extend([
-            Shape::filled(timeline.strip, 0.0, colour::PANEL),
+            ShapeInstance::filled(timeline.strip, 0.0, colour::PANEL),
             track(last, colour::EDGE),
             track(timeline.point(shown), colour::ACCENT),
-            Shape::filled(knob, cell.y, colour::TEXT),
+            ShapeInstance::filled(knob, cell.y, colour::TEXT),
         ]);
         let [before, after] = ends.map(|tick| vec![(HumanCount(tick).to_string(), colour::FAINT_TEXT)]);
         let before_start = first - cell * Vec2::new(2.0, 0.5) - Vec2::X * self.width(&before);
@@ -178,26 +179,26 @@ impl Hud<'_> {
 
     /// Each job's time, with a bar for its share of the whole tick.
     fn timings(&mut self, viewer: &Viewer, room: [Vec2; 2]) {
-        const NAME_COLUMNS: usize = 16;
         const BAR_COLUMNS: usize = 12;
         let (cell, whole) = (self.font.cell(), viewer.meters.tick);
         let rows: Vec<_> = [("whole tick", whole)].into_iter().chain(viewer.meters.jobs.iter().copied()).collect();
+        let name_columns = rows.iter().map(|(name, _)| name.len() + 2).max().unwrap_or_default();
         let line = |name: &str, ms: f32| {
             vec![
-                (format!("{name:<NAME_COLUMNS$}"), colour::FAINT_TEXT),
+                (format!("{name:<name_columns$}"), colour::FAINT_TEXT),
                 (format!("{:BAR_COLUMNS$}{ms:7.2} ms", ""), colour::TEXT),
             ]
         };
         let start = self.panel(&rows.iter().map(|(name, time)| line(name, time.ms)).collect::<Vec<_>>(), room, Vec2::X);
         for ((_, time), row) in rows.iter().zip(0_u16..) {
-            let corner = start + cell * Vec2::new(NAME_COLUMNS as f32, f32::from(row) + 0.25);
+            let corner = start + cell * Vec2::new(name_columns as f32, f32::from(row) + 0.25);
             let share = (time.ms / whole.ms.max(f32::EPSILON)).clamp(0.01, 1.0);
             let size = cell * Vec2::new(BAR_COLUMNS as f32 * share, 0.5);
-            self.shapes.push(Shape::filled([corner, corner + size], 1.0, colour::ACCENT));
+            self.shapes.push(ShapeInstance::filled([corner, corner + size], 1.0, colour::ACCENT));
         }
     }
 
-    fn write(&mut self, lines: &[Line], start: Vec2) {
+    fn write(&mut self, lines: &[TextLine], start: Vec2) {
         let cell = self.font.cell();
         for (line, row) in lines.iter().zip(0_u16..) {
             let mut pen = start + Vec2::Y * cell * f32::from(row);
@@ -208,7 +209,7 @@ impl Hud<'_> {
         }
     }
 
-    fn width(&self, line: &Line) -> f32 {
+    fn width(&self, line: &TextLine) -> f32 {
         line.iter().map(|(text, _)| text.chars().count()).sum::<usize>() as f32 * self.font.cell().x
     }
 }

@@ -10,12 +10,12 @@ mod tests;
 mod world;
 
 pub use self::font::Font;
-pub use self::ground::Ground;
-pub use self::shape::{Image, Shape};
+pub use self::ground::GroundImage;
+pub use self::shape::{Image, ShapeInstance};
 use super::control::Viewer;
 
 /// Replaces `shapes` by all that lies over the ground, from back to front.
-pub fn shapes(viewer: &Viewer, shapes: &mut Vec<Shape>) {
+pub fn shapes(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
     shapes.clear();
     world::draw(viewer, shapes);
     hud::draw(viewer, shapes);

@@ -6,20 +6,20 @@ use throng::glam::Vec2;
 use throng::scenario::Scenario;
 use throng::{AgentId, Tile};
 
-use super::shape::Form;
-use super::{Ground, Shape, colour};
+use super::shape::ShapeKind;
+use super::{GroundImage, ShapeInstance, colour};
 use crate::run::Session;
 use crate::view::control::tests::viewer;
-use crate::view::control::{Button, Density, Input, Stage, Viewer};
+use crate::view::control::{Button, Density, ViewSource, Viewer, WindowInput};
 
-fn drawn(viewer: &Viewer, form: Form) -> Vec<Shape> {
+fn drawn(viewer: &Viewer, kind: ShapeKind) -> Vec<ShapeInstance> {
     let mut shapes = Vec::new();
     super::shapes(viewer, &mut shapes);
-    shapes.retain(|shape| shape.form == form as u32);
+    shapes.retain(|shape| shape.kind == kind as u32);
     shapes
 }
 
-fn tile_of(viewer: &Viewer, shape: &Shape) -> Tile {
+fn tile_of(viewer: &Viewer, shape: &ShapeInstance) -> Tile {
     viewer.camera.tile(shape.centre.into())
 }
 
@@ -29,8 +29,8 @@ fn each_agent_in_view_is_one_shape_on_its_tile() {
     viewer.step(5);
     for (keys, most) in [("F", 300), ("Z Z Z Z Z Z Z Z ArrowLeft", 150)] {
         viewer.press(keys);
-        let (sim, visible) = (viewer.stage.sim(), viewer.camera.visible());
-        let mut tiles: Vec<_> = drawn(&viewer, Form::Agent).iter().map(|shape| tile_of(&viewer, shape)).collect();
+        let (sim, visible) = (viewer.source.sim(), viewer.camera.visible());
+        let mut tiles: Vec<_> = drawn(&viewer, ShapeKind::Agent).iter().map(|shape| tile_of(&viewer, shape)).collect();
         assert!(tiles.len() <= most);
         tiles.retain(|tile| visible.contains(tile));
         tiles.sort();
@@ -45,7 +45,7 @@ fn arrows_point_along_the_route_of_the_selected_agent() {
     viewer.drag(Button::Left, (20, 20), (20, 20));
     viewer.step(3);
     assert_eq!(viewer.selection.agents(), [AgentId::new(1)]);
-    let (arrows, goal) = (drawn(&viewer, Form::Arrow), viewer.camera.point(Vec2::new(5.5, 9.5)));
+    let (arrows, goal) = (drawn(&viewer, ShapeKind::Arrow), viewer.camera.point(Vec2::new(5.5, 9.5)));
     assert!(arrows.len() > 500);
     assert!(arrows.iter().all(|arrow| (goal - Vec2::from(arrow.centre)).dot(arrow.detail.into()) > 0.0));
 }
@@ -53,17 +53,17 @@ fn arrows_point_along_the_route_of_the_selected_agent() {
 #[test]
 fn the_ground_follows_edits_and_overlays_and_nothing_else() {
     let mut viewer = viewer("agents = 400");
-    let plain = Ground::of(&viewer);
+    let plain = GroundImage::of(&viewer);
     viewer.step(30);
     viewer.press("Z ArrowDown K");
-    assert_eq!(Ground::of(&viewer), plain);
+    assert_eq!(GroundImage::of(&viewer), plain);
 
     viewer.press("3");
     viewer.drag(Button::Left, (21, 16), (21, 16));
-    assert_ne!(Ground::of(&viewer), plain);
+    assert_ne!(GroundImage::of(&viewer), plain);
     let colour_counts = ["F", "R", "C"].map(|key| {
         viewer.press(key);
-        let mut image = Ground::of(&viewer).paint(viewer.stage.sim());
+        let mut image = GroundImage::of(&viewer).paint(viewer.source.sim());
         assert_eq!((image.width, image.height, image.pixels[16 * 40 + 21]), (40, 30, colour::WALL));
         image.pixels.sort_by_key(|pixel| pixel.0);
         image.pixels.dedup();
@@ -78,12 +78,12 @@ fn the_ground_of_a_long_world_covers_the_view_and_stays_small() {
     let row = ".".repeat(30_000);
     let text = format!("backend = 'cpu'\nagent = [{{ at = [0, 0] }}]\nmap = ['{row}', '{row}']");
     let session = Session::new(&Scenario::parse(&text).unwrap(), None, Instant::now()).unwrap();
-    let mut viewer = Viewer::new(Stage::Live(Box::new(session)), true, None);
+    let mut viewer = Viewer::new(ViewSource::Live(Box::new(session)), true, None);
     for viewport in [Vec2::ONE, Vec2::new(7680.0, 4320.0)] {
-        viewer.handle(Input::Resize(viewport, Density::Double));
+        viewer.handle(WindowInput::Resize(viewport, Density::Double));
         for _ in 0..40 {
-            let (ground, camera) = (Ground::of(&viewer), viewer.camera);
-            let (image, shape) = (ground.paint(viewer.stage.sim()), ground.shape(&camera));
+            let (ground, camera) = (GroundImage::of(&viewer), viewer.camera);
+            let (image, shape) = (ground.paint(viewer.source.sim()), ground.shape(&camera));
             let [left, right] = [0.0, 30_000.0].map(|x| camera.point(Vec2::new(x, 0.0)).x.clamp(0.0, viewport.x));
             assert!(
                 shape.centre[0] - shape.half_size[0] < left + 1.0 && shape.centre[0] + shape.half_size[0] > right - 1.0
@@ -97,9 +97,9 @@ fn the_ground_of_a_long_world_covers_the_view_and_stays_small() {
 #[test]
 fn the_bars_wrap_so_that_all_text_is_in_a_small_window() {
     let mut viewer = viewer("agents = 1");
-    let wide = drawn(&viewer, Form::Picture).len();
+    let wide = drawn(&viewer, ShapeKind::Picture).len();
     let viewport = Vec2::new(480.0, 400.0);
-    viewer.handle(Input::Resize(viewport, Density::Double));
-    let is_inside = |glyph: &&Shape| Vec2::from(glyph.centre).cmplt(viewport).all() && glyph.centre[1] > 0.0;
-    assert_eq!(drawn(&viewer, Form::Picture).iter().filter(is_inside).count(), wide);
+    viewer.handle(WindowInput::Resize(viewport, Density::Double));
+    let is_inside = |glyph: &&ShapeInstance| Vec2::from(glyph.centre).cmplt(viewport).all() && glyph.centre[1] > 0.0;
+    assert_eq!(drawn(&viewer, ShapeKind::Picture).iter().filter(is_inside).count(), wide);
 }

@@ -6,7 +6,7 @@ use throng::glam::Vec2;
 use throng::{AgentId, Cluster, Pose, Rect, Simulation, Status, Tile};
 
 use super::colour::{self, Colour};
-use super::shape::{Form, Shape};
+use super::shape::{ShapeInstance, ShapeKind};
 use crate::view::control::{Drag, Overlay, Tool, Viewer, corner};
 
 /// In tiles, for a body of one.
@@ -15,9 +15,9 @@ const AGENT_RADIUS: f32 = 0.41;
 const LEAST_AGENT_RADIUS: f32 = 0.55;
 const LEAST_ARROW_SPACING: f32 = 20.0;
 
-pub fn draw(viewer: &Viewer, shapes: &mut Vec<Shape>) {
+pub fn draw(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
     let camera = &viewer.camera;
-    for goal in viewer.stage.shared_goals() {
+    for goal in viewer.source.shared_goals() {
         if (goal.low().z..=goal.high().z).contains(&camera.layer()) {
             mark_area(viewer, goal, colour::GOAL, shapes);
         }
@@ -25,7 +25,7 @@ pub fn draw(viewer: &Viewer, shapes: &mut Vec<Shape>) {
     let visible = camera.visible();
     // A body may reach in from beyond the edge, or glide out across it.
     let near = Rect::new(visible.low().offset(-5, -5), visible.high().offset(2, 2));
-    for (cluster, number) in viewer.stage.sim().clusters().zip(0..) {
+    for (cluster, number) in viewer.source.sim().clusters().zip(0..) {
         draw_cluster(viewer, cluster, Colour::distinct(number), near, shapes);
     }
     if viewer.shows(Overlay::Directions) {
@@ -35,7 +35,13 @@ pub fn draw(viewer: &Viewer, shapes: &mut Vec<Shape>) {
     draw_tool(viewer, shapes);
 }
 
-fn draw_cluster(viewer: &Viewer, cluster: Cluster<'_>, own_colour: Colour, near: Rect, shapes: &mut Vec<Shape>) {
+fn draw_cluster(
+    viewer: &Viewer,
+    cluster: Cluster<'_>,
+    own_colour: Colour,
+    near: Rect,
+    shapes: &mut Vec<ShapeInstance>,
+) {
     if !cluster.tiles().iter().any(|tile| near.contains(tile)) {
         return;
     }
@@ -65,17 +71,28 @@ fn draw_cluster(viewer: &Viewer, cluster: Cluster<'_>, own_colour: Colour, near:
                 _ => colour::TEXT.mix(colour::FAINT_TEXT, 0.4),
             };
             let facing = if status == Status::Moving { pose.heading } else { Vec2::ZERO };
-            shapes.push(Shape::new(Form::Agent, centre, Vec2::splat(radius), facing, colour.with_opacity(opacity)));
+            shapes.push(ShapeInstance::new(
+                ShapeKind::Agent,
+                centre,
+                Vec2::splat(radius),
+                facing,
+                colour.with_opacity(opacity),
+            ));
         }
     }
     if by_cluster {
-        shapes.push(Shape::outline([bounds[0] - 1.0, bounds[1] + 1.0], 2.0, 1.0, own_colour.with_opacity(0.45)));
+        shapes.push(ShapeInstance::outline(
+            [bounds[0] - 1.0, bounds[1] + 1.0],
+            2.0,
+            1.0,
+            own_colour.with_opacity(0.45),
+        ));
     }
 }
 
 /// Arrows along the route of the first agent that is selected, or else of the first that walks.
-fn draw_directions(viewer: &Viewer, shapes: &mut Vec<Shape>) {
-    let (sim, camera) = (viewer.stage.sim(), &viewer.camera);
+fn draw_directions(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
+    let (sim, camera) = (viewer.source.sim(), &viewer.camera);
     let Some(guide) = viewer.selection.agents().first().copied().or_else(|| first_walker(sim)) else { return };
     let spacing = LEAST_ARROW_SPACING * line_width(viewer);
     let stride = ((spacing / camera.pixels_per_tile()).ceil() as u32).next_power_of_two() as i32;
@@ -90,8 +107,8 @@ fn draw_directions(viewer: &Viewer, shapes: &mut Vec<Shape>) {
         let way = ways.filter(|way| way.dot(first) > -0.1).fold(first, |sum, way| sum + way).normalize_or_zero();
         let (centre, colour) = (camera.point(corner(tile) + 0.5), Colour::wheel(way.to_angle() / TAU));
         shapes.push(match way {
-            Vec2::ZERO => Shape::ring(centre, half_size.x / 2.0, line_width(viewer), colour::TEXT),
-            _ => Shape::new(Form::Arrow, centre, half_size, way, colour),
+            Vec2::ZERO => ShapeInstance::ring(centre, half_size.x / 2.0, line_width(viewer), colour::TEXT),
+            _ => ShapeInstance::new(ShapeKind::Arrow, centre, half_size, way, colour),
         });
     }
     shapes.extend(halo(viewer, guide, spacing / 2.0, colour::GOAL));
@@ -102,29 +119,29 @@ fn first_walker(sim: &Simulation) -> Option<AgentId> {
     agents.filter(|&(_, &status)| status == Status::Moving).map(|(&agent, _)| agent).min()
 }
 
-fn draw_tool(viewer: &Viewer, shapes: &mut Vec<Shape>) {
+fn draw_tool(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
     let (camera, tile) = (&viewer.camera, viewer.camera.tile(viewer.pointer));
     if let Some(Drag { tool: Tool::Select, origin, .. }) = viewer.drag {
         mark_area(viewer, Rect::new(origin, tile), colour::ACCENT, shapes);
     } else if matches!(viewer.tool, Tool::Wall | Tool::Erase) {
         let radius = (viewer.brush.radius() * camera.pixels_per_tile()).max(3.0);
-        shapes.push(Shape::ring(camera.point(corner(tile) + 0.5), radius, line_width(viewer), colour::TEXT));
+        shapes.push(ShapeInstance::ring(camera.point(corner(tile) + 0.5), radius, line_width(viewer), colour::TEXT));
     }
 }
 
-fn mark_area(viewer: &Viewer, area: Rect, colour: Colour, shapes: &mut Vec<Shape>) {
+fn mark_area(viewer: &Viewer, area: Rect, colour: Colour, shapes: &mut Vec<ShapeInstance>) {
     let corners = [corner(area.low()), corner(area.high()) + 1.0].map(|place| viewer.camera.point(place));
-    shapes.push(Shape::filled(corners, 2.0, colour.with_opacity(0.12)));
-    shapes.push(Shape::outline(corners, 2.0, line_width(viewer), colour.with_opacity(0.8)));
+    shapes.push(ShapeInstance::filled(corners, 2.0, colour.with_opacity(0.12)));
+    shapes.push(ShapeInstance::outline(corners, 2.0, line_width(viewer), colour.with_opacity(0.8)));
 }
 
 /// A ring round an agent, if it is on the layer in view.
-fn halo(viewer: &Viewer, agent: AgentId, least_radius: f32, colour: Colour) -> Option<Shape> {
-    let (sim, width) = (viewer.stage.sim(), line_width(viewer));
+fn halo(viewer: &Viewer, agent: AgentId, least_radius: f32, colour: Colour) -> Option<ShapeInstance> {
+    let (sim, width) = (viewer.source.sim(), line_width(viewer));
     let body = sim.body(agent).ok().filter(|body| body.low().z == viewer.camera.layer())?;
     let pose = sim.pose(agent, viewer.pace.alpha()).ok()?;
     let (centre, radius) = disc(viewer, pose, body.low(), (body.high().x - body.low().x + 1) as f32);
-    Some(Shape::ring(centre, (radius + width / 2.0).max(least_radius), 1.5 * width, colour))
+    Some(ShapeInstance::ring(centre, (radius + width / 2.0).max(least_radius), 1.5 * width, colour))
 }
 
 /// The centre and the radius in pixels of a body of `size` tiles a side.

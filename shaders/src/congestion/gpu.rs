@@ -1,0 +1,90 @@
+//! A congestion update on the GPU: one workgroup a chunk. Its prices and averages stay there for later calls.
+
+use std::sync::Arc;
+
+use super::cpu::unshared;
+use super::{Averages, CongestionInput, CongestionUpdate, NO_SOURCE, PricePage, Weights};
+use crate::gpu::{AnswerStatus, BufferRange, CommandRecorder, Kernel, Shader, SubmittedPass, join_parts, words};
+
+impl Weights {
+    /// The fields of `Weights` in `averaged.wgsl`, in order.
+    pub(crate) fn to_uniform(self) -> [u32; 8] {
+        let Self { keep, gain, opposing, crossing, following, stalled, floor, cap } = self;
+        [keep, gain, opposing, crossing, following, stalled, floor, cap.into()].map(u32::from)
+    }
+}
+
+impl Kernel for CongestionUpdate {
+    /// The prices, and any averages.
+    type Held = (BufferRange, Option<BufferRange>);
+
+    /// Reads back the prices, any averages, and the live flags of each batch in turn.
+    fn record(&self, recorder: &mut CommandRecorder<'_>) -> Option<(Arc<SubmittedPass>, Self::Held)> {
+        let chunk_count = self.input.chunk_count();
+        if !(1..=recorder.max_held::<Averages>()).contains(&chunk_count) {
+            return None;
+        }
+        let (terms, averages) = match &self.input {
+            CongestionInput::Classic { unit, .. } => (recorder.upload(&[u32::from(*unit)]), None),
+            CongestionInput::Averaged { previous, sources, weights, .. } => {
+                let averages = gather(previous, sources, recorder)?;
+                (recorder.upload(&weights.to_uniform()), Some(averages))
+            }
+        };
+        let prices = recorder.scratch::<PricePage>(chunk_count);
+        let mut lives = Vec::new();
+        for batch in recorder.batches::<Averages>(chunk_count) {
+            let (len, prices) = (batch.len(), prices.part::<PricePage>(batch.clone()));
+            let live = recorder.zeroed::<u32>(len);
+            match (&self.input, &averages) {
+                (CongestionInput::Averaged { traffic, .. }, Some(averages)) => {
+                    let (traffic, averages) =
+                        (recorder.upload(&traffic[batch.clone()]), averages.part::<Averages>(batch));
+                    recorder.dispatch(Shader::CongestionAveraged, &[&terms, &traffic, &averages, &prices, &live], len);
+                }
+                (CongestionInput::Classic { occupied, .. }, _) => {
+                    let occupied = recorder.upload(&occupied[batch]);
+                    recorder.dispatch(Shader::CongestionClassic, &[&terms, &occupied, &prices, &live], len);
+                }
+                (CongestionInput::Averaged { .. }, None) => unreachable!("its averages were gathered"),
+            }
+            lives.push(live);
+        }
+        let answer: Vec<_> = [&prices].into_iter().chain(&averages).chain(&lives).collect();
+        Some((recorder.seal(chunk_count, &answer), (prices, averages)))
+    }
+
+    fn accept(&mut self, (_, averages): &Self::Held, answer: &[&[u8]]) -> AnswerStatus {
+        let (lists, lives) = answer.split_at(1 + usize::from(averages.is_some()));
+        join_parts(&lists[..1], unshared(&mut self.prices));
+        join_parts(&lists[1..], unshared(&mut self.averages));
+        for (live, word) in self.live.iter_mut().zip(lives.iter().flat_map(|batch| words(batch))) {
+            *live.get_mut() = word != 0;
+        }
+        self.steps_left.complete();
+        AnswerStatus::Done
+    }
+
+    fn keep(&self, (prices, averages): Self::Held, recorder: &mut CommandRecorder<'_>) {
+        recorder.keep(&self.prices, prices);
+        if let Some(averages) = averages {
+            recorder.keep(&self.averages, averages);
+        }
+    }
+}
+
+/// Each chunk's previous averages, for the shader to update in place. Most sources are consecutive, so a few copies do.
+fn gather(previous: &Arc<Vec<Averages>>, sources: &[u32], recorder: &mut CommandRecorder<'_>) -> Option<BufferRange> {
+    let previous = recorder.resident(previous)?;
+    let (averages, mut first) = (recorder.scratch::<Averages>(sources.len()), 0);
+    for run in sources.chunk_by(|source, next| source.saturating_add(1) == *next) {
+        let (target, source) = (averages.part::<Averages>(first..first + run.len()), run[0] as usize);
+        if run[0] == NO_SOURCE {
+            recorder.clear(&target);
+        } else {
+            recorder.copy(&previous.part::<Averages>(source..source + run.len()), &target);
+        }
+        first += run.len();
+    }
+    Some(averages)
+}
