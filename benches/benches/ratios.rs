@@ -11,7 +11,7 @@ const ROUNDS: u32 = 10;
 const ROUND_TICKS: u32 = 128;
 
 /// The jobs on the tick's critical path that loop over all threads. The rest of its time counts as serial.
-const PARALLEL_JOBS: [&str; 5] = ["re-sort", "propose", "arbitrate", "commit", "request prices"];
+const PARALLEL_JOBS: [&str; 5] = ["re-sort", "propose", "arbitrate blocks", "commit", "request prices"];
 
 fn main() {
     let usual = "moves = 4\nthreads = 2";

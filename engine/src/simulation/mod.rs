@@ -1,4 +1,7 @@
-//! The one entry type. Its methods are grouped by file: [`tick`] is the place to start reading.
+//! The public face, and the tick. Start reading at [`tick`].
+//!
+//! [`Simulation`] is the one type that is implemented in many files: each holds one section of its reference page, and
+//! only checks arguments and calls into the other folders. [`command`] is the way in for every change.
 
 mod additions;
 mod agents;
@@ -6,7 +9,6 @@ mod areas;
 mod builder;
 mod cluster;
 mod command;
-mod delta;
 #[cfg(feature = "gpu")]
 mod gpu_prices;
 mod hashes;
@@ -14,6 +16,8 @@ mod machine;
 mod paths;
 mod saves;
 mod space;
+mod step_events;
+mod sync;
 mod tick;
 mod world;
 

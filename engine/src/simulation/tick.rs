@@ -1,25 +1,57 @@
-//! The whole tick, as one job graph.
+//! The whole tick, as one job graph. Each job declares what it reads and writes, and those that do not conflict run at once.
+//!
+//! The main line runs downwards. Five loops lead back up, each from one tick into a later one:
 //!
 //! ```text
-//! re-sort -> topology -> publish fields -> propose -> first pass -> arbitrate -> commit -> events
-//! publish prices ------/               \-> submit -> field refresh                      \-> request prices
-//!                      \-> congestion                                                   \-> the game's jobs, in turn
-//! entity upkeep ------------------------------------------------------------------------/
+//!  re-sort                                                       publish prices <---------------+
+//!     |                                                                 |                       |
+//!  update views and goals <---------------- (3) obstacles --------------|-----------------+     |
+//!     |                                                                 |                 |     |
+//!  review agents                                                        |                 |     |
+//!     |                                                                 |                 |     |
+//!  assign routes <------------------------- (2) agents awaiting routes -|-----------+     |     |
+//!     |                                                                 |           |     |     |
+//!  drop unused routes                                                   |           |     |     |
+//!     |                                                                 |           |     |     |
+//!  schedule routes <----------------------------------------------------+           |     |     |
+//!     |     |   ^-------------------------- (1) route requests, (4) settling --+    |     |     |
+//!     |     +--> submit to GPU --> make routes*                                |    |     |     |
+//!  propose                                                                     |    |     |     |
+//!     |                                                                        |    |     |     |
+//!  arbitrate serially --> bin movers --> arbitrate blocks --> commit           |    |     |     |
+//!                                                               |              |    |     |     |
+//!  apply outcomes <-------------- report steps <----------------+              |    |     |     |
+//!     |     +------------------------------------------------------------------+----+-----+     |
+//!  publish events                                                                               |
+//!     |                                                                                         |
+//!  request prices ------------------------- (5) traffic ------------------> compute prices* ----+
+//!     |
+//!  the game's jobs, in turn <-- entity upkeep
 //! ```
+//!
+//! | Loop | This tick | A later tick |
+//! |---|---|---|
+//! | 1. Route requests | A walker finds no usable flow cell. | The scheduler makes the field or table that it lacks. |
+//! | 2. Agents awaiting routes | An agent gets its next waypoint, or is pushed off its goal. Orders do the same. | It is assigned a route. |
+//! | 3. Obstacles | An agent comes to stand in the way of a team, or stops doing so. Edits do the same. | That team's view changes, and its agents are reviewed. |
+//! | 4. Settling | An agent settles at a shared goal. | The goal's arrival field leads the others to the vacant places. |
+//! | 5. Traffic | The commit counts steps and waits. | Their prices are published, and routes take them up in turn. |
+//!
+//! A job marked `*`, and "compute sort order" for the re-sort, does this tick's slice of *deferred* work. That is requested
+//! in one tick and published at another that is fixed in advance, so its speed never shows in a result.
 
 use throng_jobs::{Graph, Resource};
 
+use super::step_events::add_step_events;
 use super::{Settings, Simulation};
-use crate::agents::lifecycle::{self, Lifecycle};
-use crate::agents::store::StepTaken;
+use crate::agents::lifecycle::{self, Lifecycle, RouteChanges};
 use crate::base::workers::Workers;
-use crate::movement::{CrowdView, MovementReport, MovementScene, ReportOptions, breached_anchor};
+use crate::movement::{CrowdView, MovementScene, ReportOptions};
 use crate::queries::spatial::{Additions, Space, Surroundings};
 use crate::routing::{Routing, SchedulerInputs};
-use crate::sync::events::Journal;
 use crate::world::nav::Navs;
 use crate::world::terrain::World;
-use crate::{Event, EventKinds, Obstacle, WhenBlocked};
+use crate::{EventKinds, WhenBlocked};
 
 impl Simulation {
     /// Runs one tick. Each agent takes at most one step.
@@ -30,42 +62,36 @@ impl Simulation {
         self.state.tick += 1;
         self.agent_index.forget();
         self.state.crowd.forget_places();
-        let (tick, settings, world, executor, compute) =
-            (self.state.tick, self.state.settings, &*self.state.world, &self.executor, &self.compute);
-        let rules = settings.rules.set();
-        let recording = ReportOptions {
-            tick,
-            sampling: self.state.congestion.sampling(&rules.pricing),
-            moves: self.state.journal.kinds.contains(EventKinds::MOVED) || self.state.journal.tracker.is_some(),
-            give_up_ticks: if let WhenBlocked::GiveUp { after_ticks } = settings.when_blocked {
-                Some(after_ticks)
-            } else {
-                None
-            },
-        };
-        let step_ticks = self.state.congestion.step_ticks();
-        let mut published_prices = None;
-        let prices = Resource::new(&mut published_prices);
-        let (navs, routing, jobs) = (
-            Resource::new(&mut *self.state.navs),
-            Resource::new(&mut *self.state.routing),
-            Resource::new(&mut *self.state.routing_jobs),
-        );
-        let (crowd, resort, congestion) = (
-            Resource::new(&mut self.state.crowd),
-            Resource::new(&mut self.resort),
-            Resource::new(&mut self.state.congestion),
-        );
-        let (movement, report, journal) = (
-            Resource::new(&mut self.movement),
-            Resource::new(&mut self.report),
-            Resource::new(&mut self.state.journal),
-        );
+        self.run_jobs();
+        self.compute.join_at_exit();
+        self.state.move_count += std::mem::take(&mut self.report.move_count);
+        self.state.is_lively = std::mem::take(&mut self.report.is_lively);
+        self.record_tick();
+    }
+
+    fn run_jobs(&mut self) {
+        // What no job changes.
+        let (tick, settings, world) = (self.state.tick, self.state.settings, &*self.state.world);
+        let workers @ Workers { executor, compute } = Workers { executor: &self.executor, compute: &self.compute };
+        let (rules, report_options) = (settings.rules.set(), self.report_options());
+        let (step_ticks, agent_index) = (self.state.congestion.step_ticks(), &self.agent_index);
         let Additions { entities, tiers, table } = &mut self.state.additions;
-        let (has_entities, tiers, agent_index) = (entities.len() > 0, &*tiers, &self.agent_index);
-        let (entities, maintenance, table) =
-            (Resource::new(entities), Resource::new(&mut self.maintenance), Resource::new(table));
-        let workers = Workers { executor, compute };
+        let (has_entities, tiers) = (entities.len() > 0, &*tiers);
+
+        // The state.
+        let navs = Resource::new(&mut *self.state.navs);
+        let routing = Resource::new(&mut *self.state.routing);
+        let routing_jobs = Resource::new(&mut *self.state.routing_jobs);
+        let crowd = Resource::new(&mut self.state.crowd);
+        let congestion = Resource::new(&mut self.state.congestion);
+        let journal = Resource::new(&mut self.state.journal);
+        let (entities, table) = (Resource::new(entities), Resource::new(table));
+
+        // Working memory, and what one job hands to another.
+        let (resort, maintenance) = (Resource::new(&mut self.resort), Resource::new(&mut self.maintenance));
+        let (movement, report) = (Resource::new(&mut self.movement), Resource::new(&mut self.report));
+        let (mut prices, mut changes) = (None, RouteChanges::default());
+        let (prices, changes) = (Resource::new(&mut prices), Resource::new(&mut changes));
 
         let mut graph = Graph::new();
         graph.job("re-sort", (resort.write(), crowd.write()), |(resort, crowd)| {
@@ -75,82 +101,91 @@ impl Simulation {
             congestion.publish(tick, executor);
             *prices = Some(congestion.prices().clone());
         });
-        graph.job(
-            "topology",
-            (navs.write(), routing.write(), crowd.write(), journal.write()),
-            |(navs, routing, crowd, journal)| {
-                let changes = lifecycle::update_views_and_goals(world, navs, routing, crowd, workers);
-                let life = &mut Lifecycle { world, navs, routing, crowd, journal, tick };
-                lifecycle::review_agents(life, &changes, executor);
-                lifecycle::assign_routes(life, workers);
-            },
-        );
-        let access = (routing.write(), jobs.write(), navs.write(), crowd.read(), prices.read());
-        graph.job("publish fields", access, |(routing, jobs, navs, crowd, prices)| {
+
+        // Routes catch up with the commands and with the last tick.
+        let access = (navs.write(), routing.write(), crowd.read(), changes.write());
+        graph.job("update views and goals", access, |(navs, routing, crowd, changes)| {
+            *changes = lifecycle::update_views_and_goals(world, navs, routing, crowd, workers);
+        });
+        let access = (navs.write(), routing.write(), crowd.write(), journal.write(), changes.read());
+        graph.job("review agents", access, |(navs, routing, crowd, journal, changes)| {
+            lifecycle::review_agents(&mut Lifecycle { world, navs, routing, crowd, journal, tick }, changes, executor);
+        });
+        let access = (navs.write(), routing.write(), crowd.write(), journal.write());
+        graph.job("assign routes", access, |(navs, routing, crowd, journal)| {
+            lifecycle::assign_routes(&mut Lifecycle { world, navs, routing, crowd, journal, tick }, workers);
+        });
+        let access = (routing.write(), routing_jobs.write(), navs.write());
+        graph.job("drop unused routes", access, |(routing, jobs, navs)| {
+            routing.drop_unreferenced(jobs, navs, &rules.routing, tick);
+        });
+        let access = (routing.write(), routing_jobs.write(), navs.read(), crowd.read(), prices.read());
+        graph.job("schedule routes", access, |(routing, jobs, navs, crowd, prices)| {
+            let (rules, arena) = (&rules.routing, &crowd.arena);
             let prices = prices.as_ref().expect("prices are published first");
-            let is_settled = &|tile_index| {
-                crowd.arena.occupancy.get(tile_index).is_some_and(|slot| crowd.arena.get(slot).flags().is_settled())
-            };
-            let rules = &settings.rules.set().routing;
-            routing.drop_unreferenced(jobs, navs, rules, tick);
+            let is_settled = &|at| arena.occupancy.get(at).is_some_and(|slot| arena.get(slot).flags().is_settled());
             let inputs = SchedulerInputs { rules, tick, step_ticks, executor, compute, prices, is_settled };
             routing.schedule_and_publish(jobs, navs, inputs);
         });
-        // The GPU then works beside the moves. The prices that the last tick requested go with it.
-        graph.job("submit", jobs.write(), |_| compute.submit());
-        graph.job(
-            "propose",
-            (movement.write(), crowd.read(), navs.read(), routing.read()),
-            |(movement, crowd, navs, routing)| {
-                let scene = settings.scene(world, CrowdView::of(crowd), navs, routing, tick);
-                movement.propose(scene, &crowd.arena.occupancy, executor);
-            },
-        );
-        let access = (movement.write(), crowd.write(), navs.read(), routing.read());
-        graph.job("first pass", access, |(movement, crowd, navs, routing)| {
-            let (crowd, occupancy) = CrowdView::split(crowd);
-            movement.arbitrate_serially(settings.scene(world, crowd, navs, routing, tick), occupancy);
-            movement.bin_movers(&world.grid, tick);
+        // This starts the routing jobs that run on the GPU, which then works beside the moves. The prices that the last
+        // tick requested go with them.
+        graph.job("submit to GPU", routing_jobs.write(), |_| compute.submit());
+
+        // The agents move.
+        let access = (movement.write(), crowd.read(), navs.read(), routing.read());
+        graph.job("propose", access, |(movement, crowd, navs, routing)| {
+            let scene = movement_scene(settings, world, CrowdView::of(crowd), navs, routing, tick);
+            movement.propose(scene, &crowd.arena.occupancy, executor);
         });
-        graph.job(
-            "arbitrate",
-            (movement.write(), crowd.write(), navs.read(), routing.read()),
-            |(movement, crowd, navs, routing)| {
-                let (crowd, occupancy) = CrowdView::split(crowd);
-                movement.arbitrate_blocks(settings.scene(world, crowd, navs, routing, tick), occupancy, executor);
-            },
-        );
+        let access = (movement.write(), crowd.write(), navs.read(), routing.read());
+        graph.job("arbitrate serially", access, |(movement, crowd, navs, routing)| {
+            let (crowd, occupancy) = CrowdView::split(crowd);
+            movement.arbitrate_serially(movement_scene(settings, world, crowd, navs, routing, tick), occupancy);
+        });
+        graph.job("bin movers", movement.write(), |movement| movement.bin_movers(&world.grid, tick));
+        let access = (movement.write(), crowd.write(), navs.read(), routing.read());
+        graph.job("arbitrate blocks", access, |(movement, crowd, navs, routing)| {
+            let (crowd, occupancy) = CrowdView::split(crowd);
+            movement.arbitrate_blocks(movement_scene(settings, world, crowd, navs, routing, tick), occupancy, executor);
+        });
         let access = (movement.write(), crowd.write(), navs.read(), routing.read(), report.write());
         graph.job("commit", access, |(movement, crowd, navs, routing, report)| {
-            movement.commit(&mut crowd.arena, navs, &routing.goals, recording, executor, report);
+            movement.commit(&mut crowd.arena, navs, &routing.goals, report_options, executor, report);
         });
-        let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
-        graph.job("events", access, |(report, navs, routing, crowd, journal)| {
+
+        // What follows from the moves.
+        let access = (report.write(), journal.write(), crowd.read(), navs.read(), routing.read());
+        graph.job("report steps", access, |(report, journal, crowd, navs, routing)| {
             if let Some(tracker) = &mut journal.tracker {
                 tracker.step(&report.steps_taken, crowd.next_id, &world.grid, executor);
             }
-            record_movement(report, settings.scene(world, CrowdView::of(crowd), navs, routing, tick), world, journal);
-            report.needs.drain(..).for_each(|(route, tile_index)| routing.request_route(route, tile_index));
-            lifecycle::apply_outcomes(
-                &mut Lifecycle { world, navs, routing, crowd, journal, tick },
-                &mut report.notices,
-            );
+            let scene = movement_scene(settings, world, CrowdView::of(crowd), navs, routing, tick);
+            add_step_events(report, scene, world, journal);
+        });
+        let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
+        graph.job("apply outcomes", access, |(report, navs, routing, crowd, journal)| {
+            report.needs.drain(..).for_each(|(route, at)| routing.request_route(route, at));
+            let life = &mut Lifecycle { world, navs, routing, crowd, journal, tick };
+            lifecycle::apply_outcomes(life, &mut report.notices);
+        });
+        graph.job("publish events", (journal.write(), crowd.read()), |(journal, crowd)| {
             journal.publish();
             if let Some(tracker) = &mut journal.tracker {
                 tracker.publish(|agent| crowd.status(agent).ok());
             }
         });
-        graph.job("field refresh", jobs.write(), |jobs| jobs.advance(executor, tick));
-        graph.job("congestion", congestion.write(), |congestion| congestion.advance(tick, executor));
-        graph.job("sort", resort.write(), |resort| resort.pending.advance(executor, tick));
-        graph.job(
-            "request prices",
-            (congestion.write(), crowd.write(), report.read()),
-            |(congestion, crowd, report)| {
-                congestion.has_traffic |= report.is_lively;
-                congestion.request(tick, &mut crowd.arena, &rules.pricing, workers);
-            },
-        );
+
+        // Deferred work, which runs beside all that it does not conflict with.
+        graph.job("make routes", routing_jobs.write(), |jobs| jobs.advance(executor, tick));
+        graph.job("compute prices", congestion.write(), |congestion| congestion.advance(tick, executor));
+        graph.job("compute sort order", resort.write(), |resort| resort.pending.advance(executor, tick));
+        let access = (congestion.write(), crowd.write(), report.read());
+        graph.job("request prices", access, |(congestion, crowd, report)| {
+            congestion.has_traffic |= report.is_lively;
+            congestion.request(tick, &mut crowd.arena, &rules.pricing, workers);
+        });
+
+        // The game's own.
         if has_entities {
             graph.job("entity upkeep", (entities.write(), maintenance.write()), |(entities, maintenance)| {
                 entities.maintain(maintenance, workers);
@@ -159,24 +194,26 @@ impl Simulation {
         for job in &mut self.jobs {
             let access = (crowd.read(), entities.read(), maintenance.read(), table.write());
             graph.job(job.name, access, move |(crowd, entities, maintenance, table)| {
-                let (agents, grid) = (Space::of_agents(agent_index, &crowd.arena, executor), entities.grid());
-                job.run(&Surroundings {
-                    tick,
-                    agents,
-                    entities: entities.space(maintenance, executor),
-                    grid,
-                    tiers,
-                    table,
-                });
+                let agents = Space::of_agents(agent_index, &crowd.arena, executor);
+                let (grid, entities) = (entities.grid(), entities.space(maintenance, executor));
+                job.run(&Surroundings { tick, agents, entities, grid, tiers, table });
                 job.commit(table);
             });
         }
         graph.run(executor, &mut self.timings);
-        compute.join_at_exit();
+    }
 
-        self.state.move_count += std::mem::take(&mut self.report.move_count);
-        self.state.is_lively = std::mem::take(&mut self.report.is_lively);
-        self.record_tick();
+    fn report_options(&self) -> ReportOptions {
+        let (settings, journal) = (self.state.settings, &self.state.journal);
+        ReportOptions {
+            tick: self.state.tick,
+            sampling: self.state.congestion.sampling(&settings.rules.set().pricing),
+            moves: journal.kinds.contains(EventKinds::MOVED) || journal.tracker.is_some(),
+            give_up_ticks: match settings.when_blocked {
+                WhenBlocked::GiveUp { after_ticks } => Some(after_ticks),
+                WhenBlocked::Wait => None,
+            },
+        }
     }
 
     /// How many ticks have run.
@@ -185,80 +222,32 @@ impl Simulation {
         self.state.tick
     }
 
-    /// The events of the last tick, and of the commands just before it, in the order of their agents' ids.
-    ///
-    /// They borrow the simulation, so gather what to do before doing it:
-    ///
-    /// ```
-    /// # use throng::{Agent, Event, Goal, Simulation};
-    /// # let mut sim = Simulation::from_ascii("..")?;
-    /// sim.spawn(Agent::at((0, 0)).order(Goal::tile((1, 0))))?;
-    /// sim.step();
-    /// let arrivals = sim.events().iter().filter(|event| matches!(event, Event::Arrived { .. }));
-    /// sim.despawn_all(arrivals.map(Event::agent).collect::<Vec<_>>())?;
-    /// assert_eq!(sim.agent_count(), 0);
-    /// # Ok::<(), throng::Error>(())
-    /// ```
-    pub fn events(&self) -> &[Event] {
-        self.state.journal.published()
-    }
-
-    /// Chooses which events are reported from now on.
-    pub fn set_events(&mut self, kinds: EventKinds) {
-        self.state.journal.kinds = kinds;
-    }
-
     /// Whether nobody moved in the last tick, and nobody is going to until the next command.
     pub fn is_at_rest(&self) -> bool {
-        // Those who are stuck may yet be shown another way.
+        // A walker that stands still may yet get a better route from pending work.
         let may_reroute = (self.state.congestion.is_pending() || !self.state.routing_jobs.is_empty())
             && self.state.crowd.arena.clusters.iter().any(|agents| agents.walkers != 0);
         !(self.state.is_lively || self.state.crowd.awaits_routes() || may_reroute)
     }
 }
 
-impl Settings {
-    fn scene<'a>(
-        self,
-        world: &'a World,
-        crowd: CrowdView<'a>,
-        navs: &'a Navs,
-        routing: &'a Routing,
-        tick: u64,
-    ) -> MovementScene<'a> {
-        MovementScene {
-            grid: &world.grid,
-            crowd,
-            navs,
-            routing,
-            rules: &self.rules.set().movement,
-            has_links: !world.links.is_empty(),
-            swaps: self.swaps,
-            seed: self.seed,
-            tick,
-        }
-    }
-}
-
-/// Turns a report's moves and contacts into events.
-fn record_movement(report: &mut MovementReport, scene: MovementScene<'_>, world: &World, journal: &mut Journal) {
-    if !journal.kinds.contains(EventKinds::MOVED) {
-        report.steps_taken.clear();
-    }
-    for StepTaken { agent, from, to } in report.steps_taken.drain(..) {
-        journal.add(Event::Moved { agent, from: world.grid.tile(from), to: world.grid.tile(to) });
-    }
-    for slot in report.breachers.drain(..) {
-        let (agents, lane) = scene.agent(slot);
-        let agent = agents.get(lane);
-        let ahead = breached_anchor(&scene, slot).into_iter().flat_map(|anchor| world.grid.body(anchor, agent.size));
-        if let Some(wall) =
-            ahead.into_iter().find(|&tile_index| !scene.navs[agent.nav].abilities.covers(world, tile_index))
-        {
-            journal.add(Event::Contact { agent: agent.id, with: Obstacle::Tile(world.grid.tile(wall)) });
-        }
-    }
-    for (agent, other) in report.contacts.drain(..) {
-        journal.add(Event::Contact { agent, with: Obstacle::Agent(other) });
+fn movement_scene<'a>(
+    settings: Settings,
+    world: &'a World,
+    crowd: CrowdView<'a>,
+    navs: &'a Navs,
+    routing: &'a Routing,
+    tick: u64,
+) -> MovementScene<'a> {
+    MovementScene {
+        grid: &world.grid,
+        crowd,
+        navs,
+        routing,
+        rules: &settings.rules.set().movement,
+        has_links: !world.links.is_empty(),
+        swaps: settings.swaps,
+        seed: settings.seed,
+        tick,
     }
 }

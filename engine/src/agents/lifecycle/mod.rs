@@ -38,4 +38,4 @@ pub(crate) use assignment::assign_routes;
 pub(crate) use change::Lifecycle;
 pub(crate) use outcomes::{Notice, apply_outcomes};
 pub(crate) use review::review_agents;
-pub(crate) use views::update_views_and_goals;
+pub(crate) use views::{RouteChanges, update_views_and_goals};

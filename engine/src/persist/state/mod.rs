@@ -1,6 +1,6 @@
 //! All that results depend on.
 //!
-//! A snapshot copies the agents, the board, the entities and the columns, which change in every tick, and shares the
+//! A snapshot copies the agents, the occupancy grid, the entities and the columns, which change in every tick, and shares the
 //! rest until that changes.
 
 mod hashes;

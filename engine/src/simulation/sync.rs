@@ -1,9 +1,35 @@
-//! What a game needs to keep a copy of the world.
+//! What a game hears of each tick: its events, and the delta that keeps a copy of the world in step.
 
 use super::Simulation;
 use crate::agents::store::AgentRecord;
 use crate::sync::delta::Tracker;
-use crate::{AgentId, Delta, Destination, Error, Tile};
+use crate::{AgentId, Delta, Destination, Error, Event, EventKinds, Tile};
+
+/// # Events
+impl Simulation {
+    /// The events of the last tick, and of the commands just before it, in the order of their agents' ids.
+    ///
+    /// They borrow the simulation, so gather what to do before doing it:
+    ///
+    /// ```
+    /// # use throng::{Agent, Event, Goal, Simulation};
+    /// # let mut sim = Simulation::from_ascii("..")?;
+    /// sim.spawn(Agent::at((0, 0)).order(Goal::tile((1, 0))))?;
+    /// sim.step();
+    /// let arrivals = sim.events().iter().filter(|event| matches!(event, Event::Arrived { .. }));
+    /// sim.despawn_all(arrivals.map(Event::agent).collect::<Vec<_>>())?;
+    /// assert_eq!(sim.agent_count(), 0);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    pub fn events(&self) -> &[Event] {
+        self.state.journal.published()
+    }
+
+    /// Chooses which events are reported from now on.
+    pub fn set_events(&mut self, kinds: EventKinds) {
+        self.state.journal.kinds = kinds;
+    }
+}
 
 /// # Mirroring
 impl Simulation {
