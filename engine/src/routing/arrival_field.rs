@@ -1,9 +1,9 @@
 //! The arrival field of a goal: a small flow field that leads to the vacant tiles in and around the goal, and round the
 //! agents that have settled there.
 //!
-//! The vacancies are found in rings: first the goal's own tiles, then their neighbours, and so on until there are enough.
-//! The rings therefore fill from the inside, so a crowd settles compactly, and a late-comer walks to its rim without pushing
-//! anyone. Where nobody has settled, the field simply leads to where a moving goal is now.
+//! The vacancies are found in rings: first the goal's own tiles, then their neighbours, and so on until there are
+//! enough. The rings therefore fill from the inside, so a crowd settles compactly, and a late-comer walks to its rim
+//! without pushing anyone. Where nobody has settled, the field simply leads to where a moving goal is now.
 
 use std::sync::Arc;
 
@@ -19,8 +19,8 @@ use crate::base::grid::{SIDE, TileIndex};
 use crate::rules::RoutingRules;
 use crate::world::nav::Nav;
 
-/// The flood that makes an arrival field for the part of a route's target within `area`. `is_settled` says on which tiles
-/// an agent has settled.
+/// The flood that makes an arrival field for the part of a route's target within `area`. `is_settled` says on which
+/// tiles an agent has settled.
 pub(super) fn flood(
     route: &Route,
     nav: &Nav,

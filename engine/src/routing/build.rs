@@ -9,7 +9,7 @@ use throng_shaders::distance::FloodTask;
 
 use super::flood_domain::NavFloodDomain;
 use super::flow_field::{InputVersions, PublishedField};
-use super::hierarchy::{DistrictPiece, GraphRevision, NextHopTable, PortalGraph};
+use super::hierarchy::{DistrictPiece, DistrictTable, GraphRevision, PortalGraph};
 use super::keys::{RouteKey, TableKey};
 use super::route::FieldKind;
 use crate::Rect;
@@ -32,7 +32,7 @@ pub(crate) enum BuildTask {
 #[derive(Clone, Debug)]
 pub(crate) enum BuildOutput {
     Field(RouteKey, FieldKind, Arc<PublishedField>),
-    Table(TableKey, Arc<NextHopTable>),
+    Table(TableKey, Arc<DistrictTable>),
     Graph(NavId, Arc<PortalGraph>),
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct TableTask {
     graph: Arc<PortalGraph>,
     piece: DistrictPiece,
     rules: RoutingRules,
-    table: Option<Arc<NextHopTable>>,
+    table: Option<Arc<DistrictTable>>,
 }
 
 impl TableTask {
@@ -74,7 +74,7 @@ impl TableTask {
         TableTask { graph, piece, rules: *rules, table: None }
     }
 
-    fn table(&mut self) -> Arc<NextHopTable> {
-        self.table.get_or_insert_with(|| Arc::new(NextHopTable::new(&self.graph, self.piece, &self.rules))).clone()
+    fn table(&mut self) -> Arc<DistrictTable> {
+        self.table.get_or_insert_with(|| Arc::new(DistrictTable::new(&self.graph, self.piece, &self.rules))).clone()
     }
 }

@@ -1,7 +1,7 @@
 //! What an agent remembers of its last look-up in the hierarchy.
 
-/// The portal by which an agent means to leave its chunk. The agent keeps to it, since the best portal can differ from tile
-/// to tile, and choosing anew in each step could lead in circles.
+/// The portal by which an agent means to leave its chunk. The agent keeps to it, since the best portal can differ from
+/// tile to tile, and choosing anew in each step could lead in circles.
 ///
 /// ```text
 ///  31             16   15    14             0
@@ -12,12 +12,12 @@
 ///
 /// The stamp shows whether the sector still has the portals that the index refers to.
 ///
-/// While `check` is clear, the agent steps without reading its route, which would miss the cache. It is set where the target
-/// may be near, and the route's target and fields must then be asked first. The low 16 bits are then the index of no portal,
-/// so a fast look-up fails by its bounds check and needs no test of its own.
+/// While `check` is clear, the agent steps without reading its route, which would miss the cache. It is set where the
+/// target may be near, and the route's target and fields must then be asked first. The low 16 bits are then the index
+/// of no portal, so a fast look-up fails by its bounds check and needs no test of its own.
 ///
 /// Snapshots and hashes hold these bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ExitPortal(u32);
 
 impl ExitPortal {

@@ -1,5 +1,5 @@
-//! The part of a nav that one flood covers, frozen so that edits cannot reach into it, in the form that the distance kernel
-//! reads.
+//! The part of a nav that one flood covers, frozen so that edits cannot reach into it, in the form that the distance
+//! kernel reads.
 
 use std::sync::Arc;
 

@@ -21,8 +21,8 @@ use crate::base::prefetch::prefetch;
 ///       diagonals            straights
 /// ```
 ///
-/// A direction in both sets is [best](Self::best), and one that is only the cheapest is [spare](Self::spare). A cell in which
-/// no direction gets nearer is one of the constants. The distance kernel's [`flow_cell`] defines the sets.
+/// A direction in both sets is [best](Self::best), and one that is only the cheapest is [spare](Self::spare). A cell in
+/// which no direction gets nearer is one of the constants. The distance kernel's [`flow_cell`] defines the sets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct FlowCell(pub(super) u16);
 

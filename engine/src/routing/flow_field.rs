@@ -7,8 +7,8 @@ use super::window::ChunkWindow;
 use crate::base::grid::TileIndex;
 use crate::{Rect, Tile};
 
-/// By [`ChunkWindow::index`], a chunk's page or [`NO_PAGE`]. Most fields cover a chunk or two, and a list on the heap would
-/// cost each look-up a cache miss.
+/// By [`ChunkWindow::index`], a chunk's page or [`NO_PAGE`]. Most fields cover a chunk or two, and a list on the heap
+/// would cost each look-up a cache miss.
 pub(super) type PageTable = SmallVec<[u32; 4]>;
 
 /// A chunk with no open tile has no page.

@@ -59,7 +59,8 @@ impl Goal {
         if let [only] = tiles[..] { Goal::tile(only) } else { Goal::new(Place::Set(tiles.into())) }
     }
 
-    /// Next to another agent on the board, wherever it goes. Once it is parked or despawned, the goal stays where it last stood.
+    /// Next to another agent on the board, wherever it goes. Once it is parked or despawned, the goal stays where it
+    /// last stood.
     pub fn agent(agent: AgentId) -> Goal {
         Goal::new(Place::Agent(agent)).within(1)
     }

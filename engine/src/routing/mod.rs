@@ -4,7 +4,8 @@
 //! layers that reaches the tile:
 //!
 //! 1. its *arrival field*, while the goal moves or a crowd settles around it;
-//! 2. its *flow field*, as wide as its number of walkers pays for: the whole world for a crowd, one chunk under heavy load;
+//! 2. its *flow field*, as wide as its number of walkers pays for: the whole world for a crowd, one chunk under heavy
+//!    load;
 //! 3. the [`hierarchy`] that all routes share: next-hop tables over the portals between chunks.
 //!
 //! All of these are made on demand, within a budget, and published at a tick fixed in advance.
@@ -15,8 +16,8 @@
 //!     +------------------- an agent that gets no usable flow cell requests its route --------------+
 //! ```
 //!
-//! The [`scheduler`] alone decides what is made and when, and owns the state for that. All else is shared by every version
-//! of the rules. A module decides results unless its header says that it does not.
+//! The [`scheduler`] alone decides what is made and when, and owns the state for that. All else is shared by every
+//! version of the rules. A module decides results unless its header says that it does not.
 
 mod arrival_field;
 mod build;
@@ -92,8 +93,8 @@ impl Routing {
         }
     }
 
-    /// Publishes the fields, tables and portal graphs that are due, and starts those that are wanted and paid for. Small
-    /// and urgent ones are published at once.
+    /// Publishes the fields, tables and portal graphs that are due, and starts those that are wanted and paid for.
+    /// Small and urgent ones are published at once.
     pub fn schedule_and_publish(&mut self, jobs: &mut RoutingJobs, navs: &Navs, inputs: SchedulerInputs<'_>) {
         let Routing { goals, hierarchy, inbox, scheduler } = self;
         scheduler::run(scheduler, inbox, goals, hierarchy, jobs, navs, inputs);
@@ -132,8 +133,8 @@ impl Routing {
         self.inbox.note_crowd_change(self.goals.routes_to(goal));
     }
 
-    /// Brings the routes of the goals that changed up to date. Returns those goals, sorted, but for any that only a handle
-    /// holds.
+    /// Brings the routes of the goals that changed up to date. Returns those goals, sorted, but for any that only a
+    /// handle holds.
     pub fn apply_goal_changes(&mut self, navs: &Navs) -> Vec<GoalKey> {
         self.goals.apply_changes(navs, |route| self.inbox.moved_targets.push(route))
     }
@@ -187,8 +188,8 @@ impl Routing {
 impl Routing {
     /// Checks the counts of goals, routes and tables against their holders.
     ///
-    /// `goals` and `routes` name a key once for each reference from outside routing: an agent's or a waypoint's. `followers`
-    /// names the route of each agent that steers by one, and whether it has settled.
+    /// `goals` and `routes` name a key once for each reference from outside routing: an agent's or a waypoint's.
+    /// `followers` names the route of each agent that steers by one, and whether it has settled.
     pub fn validate(
         &self,
         goals: impl IntoIterator<Item = GoalKey>,

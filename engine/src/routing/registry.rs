@@ -6,8 +6,8 @@
 //!                      +-----------------+  +--> table
 //! ```
 //!
-//! An arrow is a counted reference. What loses its last one stays until [`GoalRegistry::drop_unreferenced`], since it is
-//! often wanted again at once.
+//! An arrow is a counted reference. What loses its last one stays until [`GoalRegistry::drop_unreferenced`], since it
+//! is often wanted again at once.
 
 use std::collections::BTreeSet;
 use std::ops::{Index, RangeInclusive};
@@ -250,8 +250,8 @@ impl GoalRegistry {
         self.changed.contains(&key)
     }
 
-    /// Brings the routes of the goals that changed up to date, and names each to `moved`. Returns those goals, sorted, but
-    /// for any that only a handle holds.
+    /// Brings the routes of the goals that changed up to date, and names each to `moved`. Returns those goals, sorted,
+    /// but for any that only a handle holds.
     pub(super) fn apply_changes(&mut self, navs: &Navs, mut moved: impl FnMut(RouteKey)) -> Vec<GoalKey> {
         let mut in_use = Vec::new();
         for goal in std::mem::take(&mut self.changed) {
@@ -267,8 +267,8 @@ impl GoalRegistry {
         in_use
     }
 
-    /// Finds anew from where the targets on a nav that has changed can be reached, and says whether that differs for any.
-    /// Names to `outdated` each route whose arrival field covers a changed chunk.
+    /// Finds anew from where the targets on a nav that has changed can be reached, and says whether that differs for
+    /// any. Names to `outdated` each route whose arrival field covers a changed chunk.
     pub(super) fn apply_nav_update(
         &mut self,
         id: NavId,
@@ -291,7 +291,8 @@ impl GoalRegistry {
         any_changed
     }
 
-    /// Drops the routes and goals that nobody holds. Hands each route to `dropped`, which must release its nav and table.
+    /// Drops the routes and goals that nobody holds. Hands each route to `dropped`, which must release its nav and
+    /// table.
     pub(super) fn drop_unreferenced(&mut self, mut dropped: impl FnMut(Route)) {
         while let Some(key) = self.unreferenced_routes.pop() {
             if self.routes.get(key).is_some_and(|route| route.reference_count == 0) {

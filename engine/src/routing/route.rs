@@ -78,16 +78,16 @@ impl Route {
         self.arrival_field.as_ref().map_or(FlowCell::NONE, |arrival| arrival.field.flow_cell(tile_index, tile))
     }
 
-    /// What becomes of the exit portal of an agent on `tile_index` when the target has moved. The agent keeps it only while
-    /// the target is still in the chunk that the hierarchy leads to.
+    /// What becomes of the exit portal of an agent on `tile_index` when the target has moved. The agent keeps it only
+    /// while the target is still in the chunk that the hierarchy leads to.
     pub fn revise_exit_portal(&self, exit_portal: ExitPortal, grid: &Grid, tile_index: TileIndex) -> ExitPortal {
         let has_stayed = self.focus.is_some_and(|focus| self.target.bounds.overlaps(grid.chunk_bounds(focus.chunk())));
         // The arrival field of a target that moves reaches about a chunk.
         if has_stayed { self.check_if_near(exit_portal, grid, tile_index, SIDE) } else { ExitPortal::NONE }
     }
 
-    /// Makes an agent check its route in each step if the target may lie within `tiles` of its chunk. Otherwise it could
-    /// walk over the target on its way to the portal.
+    /// Makes an agent check its route in each step if the target may lie within `tiles` of its chunk. Otherwise it
+    /// could walk over the target on its way to the portal.
     #[inline]
     pub(super) fn check_if_near(
         &self,

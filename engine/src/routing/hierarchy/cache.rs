@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use super::district::DistrictPiece;
 use super::graph::PortalGraph;
-use super::table::NextHopTable;
+use super::table::DistrictTable;
 use crate::base::cow::{SharedMap, Slab};
 use crate::routing::keys::{TableKey, TableTag};
 use crate::rules::RoutingRules;
 use crate::world::nav::NavId;
 
 #[derive(Clone, Debug)]
-pub(crate) struct TableEntry {
+pub(crate) struct TableCacheEntry {
     pub nav: NavId,
     pub piece: DistrictPiece,
     /// None until it is first published.
-    pub table: Option<Arc<NextHopTable>>,
+    pub table: Option<Arc<DistrictTable>>,
     /// The next coarser table, for tiles that this one does not reach.
     pub parent: Option<TableKey>,
     /// The graph's nav version when the parent was found. An edit can join or split pieces.
@@ -26,7 +26,7 @@ pub(crate) struct TableEntry {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TableCache {
-    pub entries: Slab<TableTag, TableEntry>,
+    pub entries: Slab<TableTag, TableCacheEntry>,
     pub by_piece: SharedMap<(NavId, DistrictPiece), TableKey>,
 }
 
@@ -35,7 +35,7 @@ impl TableCache {
     pub fn acquire(&mut self, nav: NavId, graph: &PortalGraph, piece: DistrictPiece, rules: &RoutingRules) -> TableKey {
         let key = self.by_piece.get(&(nav, piece)).copied().unwrap_or_else(|| {
             let entry =
-                TableEntry { nav, piece, table: None, parent: None, parent_version: u64::MAX, reference_count: 0 };
+                TableCacheEntry { nav, piece, table: None, parent: None, parent_version: u64::MAX, reference_count: 0 };
             let key = self.entries.insert(entry);
             self.by_piece.insert((nav, piece), key);
             key
@@ -59,7 +59,7 @@ impl TableCache {
 
     /// An entry and those above it, finest first.
     #[inline]
-    pub fn chain(&self, first: Option<TableKey>) -> impl Iterator<Item = (TableKey, &TableEntry)> {
+    pub fn chain(&self, first: Option<TableKey>) -> impl Iterator<Item = (TableKey, &TableCacheEntry)> {
         let with_entry = |key: Option<TableKey>| key.map(|key| (key, &self.entries[key]));
         std::iter::successors(with_entry(first), move |(_, entry)| with_entry(entry.parent))
     }

@@ -1,9 +1,9 @@
 //! What next-hop tables lead to.
 //!
-//! The world is cut into square *districts*: of one chunk on level 0, and several times as wide on each level above. A table
-//! leads to one connected piece of a district, from a window around it that holds the next larger district. So a far agent
-//! follows a table that thousands share, and ever finer ones as it gets nearer. When it reaches one table's piece, it is
-//! within the next table's window.
+//! The world is cut into square *districts*: of one chunk on level 0, and several times as wide on each level above. A
+//! table leads to one connected piece of a district, from a window around it that holds the next larger district. So a
+//! far agent follows a table that thousands share, and ever finer ones as it gets nearer. When it reaches one table's
+//! piece, it is within the next table's window.
 
 use rustc_hash::FxHashSet;
 

@@ -1,5 +1,5 @@
-//! The portal graph: a sector for each chunk, all from one version of a nav. A published graph never changes. A revision
-//! makes the next one, which shares the sectors that stay.
+//! The portal graph: a sector for each chunk, all from one version of a nav. A published graph never changes. A
+//! revision makes the next one, which shares the sectors that stay.
 
 use std::sync::Arc;
 
@@ -28,8 +28,8 @@ pub(crate) struct PortalGraph {
     pub grid: Grid,
     /// By chunk.
     pub sectors: Vec<Arc<Sector>>,
-    /// By chunk, the low bits of the nav's version when its portals last changed. Whoever keeps a portal's index keeps the
-    /// stamp with it, and can so tell whether the index still holds.
+    /// By chunk, the low bits of the nav's version when its portals last changed. Whoever keeps a portal's index keeps
+    /// the stamp with it, and can so tell whether the index still holds.
     pub stamps: Vec<u16>,
     pub links: Arc<Links>,
     pub nav_version: u64,

@@ -1,4 +1,5 @@
-//! The portal hierarchy, which leads agents wherever their route's own fields do not reach. All routes of a nav share it.
+//! The portal hierarchy, which leads agents wherever their route's own fields do not reach. All routes of a nav share
+//! it.
 //!
 //! A field for every goal would not fit in memory, so the way is split into parts that many goals have in common:
 //!
@@ -7,7 +8,7 @@
 //! | [`SectorPortal`] | A stretch of a chunk's border, or the end of a link | |
 //! | [`Sector`] | A chunk's portals, with a flow field to each | Which step leads to this portal? |
 //! | [`PortalGraph`] | A sector for each chunk | What does the walk from portal to portal cost? |
-//! | [`NextHopTable`] | One search of that graph, towards a [`DistrictPiece`] | Which portal should I leave this chunk by? |
+//! | [`DistrictTable`] | Next hops from one search of that graph, towards a [`DistrictPiece`] | Which portal should I leave this chunk by? |
 //!
 //! The [`TableCache`] holds the tables in use. A route names the finest one, and each names the next coarser one.
 
@@ -20,12 +21,12 @@ mod table;
 
 use std::sync::Arc;
 
-pub(super) use cache::{TableCache, TableEntry};
+pub(super) use cache::{TableCache, TableCacheEntry};
 pub(super) use district::DistrictPiece;
 pub(super) use graph::{GraphRevision, PortalGraph};
 pub(super) use portal::{SectorPortal, SectorPortals};
 pub(super) use sector::{Sector, transposed};
-pub(super) use table::{NextHop, NextHopTable};
+pub(super) use table::{DistrictTable, NextHop};
 
 use crate::world::nav::NavId;
 

@@ -51,8 +51,8 @@ impl SectorPortal {
     }
 }
 
-/// A chunk's portals: those of each side in order along the border, and then the links'. The chunk across a border has the
-/// same portals on it, in the same order.
+/// A chunk's portals: those of each side in order along the border, and then the links'. The chunk across a border has
+/// the same portals on it, in the same order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct SectorPortals {
     pub all: Vec<SectorPortal>,

@@ -1,7 +1,8 @@
 //! Next-hop tables: for each portal by which an agent may enter a chunk, the one by which it should leave.
 //!
-//! A table outlives the portal graph that it was made from, since remaking all tables after each edit would take too long.
-//! It therefore keeps a copy of the portals, and where a chunk has changed it matches old ones with new ones by position.
+//! A table outlives the portal graph that it was made from, since remaking all tables after each edit would take too
+//! long. It therefore keeps a copy of the portals, and where a chunk has changed it matches old ones with new ones by
+//! position.
 
 use std::ops::{ControlFlow, Range};
 
@@ -38,7 +39,7 @@ pub(crate) enum NextHop {
 
 /// It has a *row* for each portal in its window, chunk after chunk.
 #[derive(Clone, Debug)]
-pub(crate) struct NextHopTable {
+pub(crate) struct DistrictTable {
     pub window: ChunkWindow,
     /// By [`ChunkWindow::index`], the chunk's first row and its stamp in the graph. One more marks the end of the rows.
     pub chunks: Vec<(u32, u16)>,
@@ -61,14 +62,14 @@ struct Onward {
     link: Option<TileIndex>,
 }
 
-impl NextHopTable {
+impl DistrictTable {
     /// The exit of a portal that does not lead to the piece.
     const NO_EXIT: u16 = u16::MAX;
     /// The exit of a portal of the piece. No index is as high.
     pub const ARRIVED: u16 = u16::MAX - 1;
 
     /// Searches the graph backwards from the piece.
-    pub fn new(graph: &PortalGraph, piece: DistrictPiece, rules: &RoutingRules) -> NextHopTable {
+    pub fn new(graph: &PortalGraph, piece: DistrictPiece, rules: &RoutingRules) -> DistrictTable {
         let window = piece.table_window(&graph.grid, rules);
         let (mut chunks, mut portals) = (Vec::with_capacity(window.len() + 1), Vec::new());
         // By row, its chunk and that chunk's first row.
@@ -82,14 +83,15 @@ impl NextHopTable {
         chunks.push((portals.len() as u32, 0));
 
         let row_of = |id: PortalId| Some(chunks[window.index(graph.grid.origin(id.chunk))?].0 + id.index as u32);
-        let seed = |node| Seed { node, cost: 0, label: Onward { exit: NextHopTable::ARRIVED, link: None } };
+        let seed = |node| Seed { node, cost: 0, label: Onward { exit: DistrictTable::ARRIVED, link: None } };
         let seeds = piece.portals(graph, rules).into_iter().filter_map(row_of).map(seed);
         let (mut search, mut links) = (Search::default(), Vec::new());
         search.run(portals.len(), seeds, |at| {
             let (chunk, first_row) = owners[at.node as usize];
             let id = PortalId { chunk, index: (at.node - first_row) as usize };
             let (sector, onward) = (&graph.sectors[chunk], at.label());
-            // Walks within a chunk alternate with steps between chunks. An exit is reached by a walk, and an entry by a step.
+            // Walks within a chunk alternate with steps between chunks. An exit is reached by a walk, and an entry by a
+            // step.
             if usize::from(onward.exit) == id.index {
                 links.extend(onward.link.map(|to| (graph.middle(id), to)));
                 for (entry, cost) in sector.walks_to(id.index) {
@@ -107,10 +109,10 @@ impl NextHopTable {
         });
 
         let rows = 0..portals.len() as u32;
-        NextHopTable {
+        DistrictTable {
             window,
             chunks,
-            exits: rows.clone().map(|row| search.label(row).map_or(NextHopTable::NO_EXIT, |it| it.exit)).collect(),
+            exits: rows.clone().map(|row| search.label(row).map_or(DistrictTable::NO_EXIT, |it| it.exit)).collect(),
             costs: rows.map(|row| search.cost(row).map_or(FAR, |cost| cost.min(FAR.into()) as u32)).collect(),
             portals,
             links: LinkChoices::new(links),
@@ -125,8 +127,8 @@ impl NextHopTable {
         self.chunks[index].0 as usize..self.chunks[index + 1].0 as usize
     }
 
-    /// Where an agent on `tile_index`, which is `tile`, should leave its chunk. Its `heading` hints at the portal that it
-    /// came in by.
+    /// Where an agent on `tile_index`, which is `tile`, should leave its chunk. Its `heading` hints at the portal that
+    /// it came in by.
     pub fn next_hop(&self, graph: &PortalGraph, tile_index: TileIndex, tile: Tile, heading: Option<Dir>) -> NextHop {
         let Some(index) = self.window.index(tile) else { return NextHop::Unknown };
         let (_, stamp) = self.chunks[index];
@@ -144,8 +146,8 @@ impl NextHopTable {
             entry = old;
         }
         match exits[entry] {
-            NextHopTable::NO_EXIT => NextHop::Unknown,
-            NextHopTable::ARRIVED => NextHop::Arrived,
+            DistrictTable::NO_EXIT => NextHop::Unknown,
+            DistrictTable::ARRIVED => NextHop::Arrived,
             exit if is_stale => (sector
                 .best_reachable_portal(local, |now| mismatch(now, old_portals[usize::from(exit)])))
             .map_or(NextHop::Unknown, |portal| NextHop::Exit { portal, is_stale }),
@@ -174,8 +176,8 @@ impl NextHopTable {
     }
 }
 
-/// Scores the portals by which an agent may have come to the tile `local`. The nearest is lowest, and the lowest bit breaks
-/// ties for one that fits the heading.
+/// Scores the portals by which an agent may have come to the tile `local`. The nearest is lowest, and the lowest bit
+/// breaks ties for one that fits the heading.
 #[inline(always)]
 fn entry_score(local: usize, heading: Option<Dir>) -> impl Fn(SectorPortal) -> u32 {
     let fits_heading = move |portal: SectorPortal| match (portal.side, heading) {
@@ -185,8 +187,8 @@ fn entry_score(local: usize, heading: Option<Dir>) -> impl Fn(SectorPortal) -> u
     move |portal| 2 * portal.manhattan_from(local) + u32::from(!fits_heading(portal))
 }
 
-/// One of the exits that get nearer and are within the sector's slack of the best. Each gets a handicap from a hash of the
-/// tile, so that a stream of agents fans out and does not run from portal to portal in one line.
+/// One of the exits that get nearer and are within the sector's slack of the best. Each gets a handicap from a hash of
+/// the tile, so that a stream of agents fans out and does not run from portal to portal in one line.
 ///
 /// The lowest score wins:
 ///

@@ -3,8 +3,8 @@
 //! Reading a flow cell nearly always misses the cache. These functions find the cell's address and start loading it, so
 //! that the caller can locate a whole cluster's cells before it reads the first.
 //!
-//! A located cell equals that of the plain look-up if it has a direction that gets nearer and, for a route's field, the tile
-//! lies outside the [ends](LocatedCell::ends). In every other case the caller must use the plain look-up.
+//! A located cell equals that of the plain look-up if it has a direction that gets nearer and, for a route's field, the
+//! tile lies outside the [ends](LocatedCell::ends). In every other case the caller must use the plain look-up.
 
 use crate::Tile;
 use crate::base::direction::Moves;

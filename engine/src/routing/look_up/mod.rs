@@ -9,8 +9,8 @@
 //! | 3 | The sector's field to an exit portal that did not let it skip the route | [`by_route`] |
 //! | 4 | The finest table that reaches its tile, which gives it a new exit portal | [`by_route`] |
 //!
-//! The other two files only speed it up. [`locate`] finds the same cells for agents far from their goals without waiting
-//! for memory, and [`prefetch`] warms the cache for step 4.
+//! The other two files only speed it up. [`locate`] finds the same cells for agents far from their goals without
+//! waiting for memory, and [`prefetch`] warms the cache for step 4.
 
 mod locate;
 mod prefetch;
@@ -37,7 +37,8 @@ use crate::world::nav::NavId;
 pub(crate) struct Guidance<'a> {
     /// [`FlowCell::END`] means that the agent may rest here.
     pub flow_cell: FlowCell,
-    /// The offset to the nearest tile of the target or portal that the cell leads to. It chooses among equally good steps.
+    /// The offset to the nearest tile of the target or portal that the cell leads to. It chooses among equally good
+    /// steps.
     pub aim: (i32, i32),
     /// What the agent should remember for its next step in this chunk.
     pub exit_portal: ExitPortal,
@@ -53,8 +54,8 @@ impl Guidance<'_> {
     }
 }
 
-/// The way to an exit portal that was chosen in the chunk of `tile_index`. There is none if the route must be checked first,
-/// if the chunk's portals have changed, or if no step from the tile gets nearer.
+/// The way to an exit portal that was chosen in the chunk of `tile_index`. There is none if the route must be checked
+/// first, if the chunk's portals have changed, or if no step from the tile gets nearer.
 #[inline]
 pub(super) fn by_exit_portal(
     hierarchy: &Hierarchy,
@@ -70,8 +71,8 @@ pub(super) fn by_exit_portal(
     (!flow_cell.nearer().is_empty()).then_some(Guidance { flow_cell, aim, exit_portal, is_stale: false, links: None })
 }
 
-/// What `route` says to an agent on `tile_index`, which is `tile`. `exit_portal` is the one that it chose in that chunk, if
-/// any, and `heading` is that of its last step.
+/// What `route` says to an agent on `tile_index`, which is `tile`. `exit_portal` is the one that it chose in that
+/// chunk, if any, and `heading` is that of its last step.
 #[inline]
 pub(super) fn by_route<'a>(
     hierarchy: &'a Hierarchy,

@@ -1,7 +1,7 @@
 //! Warms the cache for a batch of look-ups by the tables. It only speeds things up.
 //!
-//! Such a look-up takes about seven loads, each found through the one before and each a cache miss. Here every look-up of
-//! the batch starts one load and then lets the others have their turn, so that the waits overlap.
+//! Such a look-up takes about seven loads, each found through the one before and each a cache miss. Here every look-up
+//! of the batch starts one load and then lets the others have their turn, so that the waits overlap.
 
 use smallvec::SmallVec;
 
@@ -9,7 +9,7 @@ use crate::Tile;
 use crate::base::direction::Heading;
 use crate::base::grid::TileIndex;
 use crate::base::prefetch::{prefetch, prefetch_all};
-use crate::routing::hierarchy::{Hierarchy, NextHopTable, PortalGraph};
+use crate::routing::hierarchy::{DistrictTable, Hierarchy, PortalGraph};
 use crate::routing::keys::{RouteKey, TableKey};
 use crate::routing::registry::GoalRegistry;
 use crate::routing::route::Route;
@@ -30,11 +30,11 @@ pub(crate) struct PendingLookUp {
 #[derive(Clone, Copy)]
 enum Loading<'a> {
     Route,
-    TableEntry(&'a Route),
+    TableCacheEntry(&'a Route),
     /// With the table to try next.
-    Table(&'a PortalGraph, &'a NextHopTable, Option<TableKey>),
+    Table(&'a PortalGraph, &'a DistrictTable, Option<TableKey>),
     /// With the chunk's index in the table's window.
-    Chunk(&'a PortalGraph, &'a NextHopTable, usize),
+    Chunk(&'a PortalGraph, &'a DistrictTable, usize),
 }
 
 pub(crate) fn prefetch_batch(goals: &GoalRegistry, hierarchy: &Hierarchy, batch: impl Iterator<Item = PendingLookUp>) {
@@ -66,9 +66,9 @@ fn load_next<'a>(
         Loading::Route => {
             let route = &goals[route];
             entries.prefetch(route.table?);
-            Some(Loading::TableEntry(route))
+            Some(Loading::TableCacheEntry(route))
         }
-        Loading::TableEntry(route) => {
+        Loading::TableCacheEntry(route) => {
             let graph: &PortalGraph = hierarchy.graph(route.nav)?;
             prefetch_all(&*graph.sectors[tile_index.chunk()]);
             load_table(graph, route.table)

@@ -12,7 +12,7 @@ const WORLD_SIDE: u32 = 160;
 
 /// How often each case was compared, so that the test cannot pass by meeting none.
 #[derive(Debug, Default)]
-struct Coverage {
+struct CasesSeen {
     whole_fields: u32,
     windows: u32,
     arrival_fields: u32,
@@ -38,7 +38,7 @@ fn gets_nearer(located: &LocatedCell<'_>, moves: Moves) -> bool {
 }
 
 /// Compares the look-ups in a route's own fields, and returns the exit portal that the plain one gives.
-fn compare_fields(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, seen: &mut Coverage) -> ExitPortal {
+fn compare_fields(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, seen: &mut CasesSeen) -> ExitPortal {
     let (tile_index, moves) = (grid.index_of(tile).unwrap(), grid.moves);
     let plain = routing.look_up(route, ExitPortal::NONE, tile_index, tile, Heading::LINK);
     let by_route = route.locate(tile_index, grid.origin(tile_index.chunk()), moves);
@@ -63,7 +63,7 @@ fn compare_fields(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, see
 }
 
 /// Compares the look-ups by an exit portal that was chosen in the chunk of `tile`, perhaps many ticks ago.
-fn compare_sector(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, exit: ExitPortal, seen: &mut Coverage) {
+fn compare_sector(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, exit: ExitPortal, seen: &mut CasesSeen) {
     let tile_index = grid.index_of(tile).unwrap();
     let (view, origin) = (routing.sector_view(route.nav, tile_index.chunk()).unwrap(), grid.origin(tile_index.chunk()));
     let located = view.locate(exit, tile_index.local(), pack_xy(origin), grid.moves);
@@ -81,7 +81,7 @@ fn compare_sector(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, exi
 }
 
 /// Plays a game with crowds, loners, a chase, a flight and edits, and compares random tiles of every route as it goes.
-fn play(seed: u64, moves: Moves, route_memory: u64, seen: &mut Coverage) {
+fn play(seed: u64, moves: Moves, route_memory: u64, seen: &mut CasesSeen) {
     let mut draws = (0..).map(|count| hash::words([seed, count]));
     let mut below = move |limit: u32| (draws.next().unwrap() % u64::from(limit)) as i32;
     let mut any_tile = move || Tile::new(below(WORLD_SIDE), below(WORLD_SIDE), 0);
@@ -125,12 +125,12 @@ fn play(seed: u64, moves: Moves, route_memory: u64, seen: &mut Coverage) {
 #[test]
 fn the_fast_look_up_equals_the_plain_one() {
     for (seed, moves) in [(1, Moves::Four), (2, Moves::Eight)] {
-        let mut seen = Coverage::default();
+        let mut seen = CasesSeen::default();
         // Whole fields for all; windows of several chunks; and the hierarchy for nearly everything.
         for route_memory in [64 << 20, 120 << 10, 0] {
             play(seed ^ route_memory, moves, route_memory, &mut seen);
         }
-        let Coverage {
+        let CasesSeen {
             whole_fields,
             windows,
             arrival_fields,

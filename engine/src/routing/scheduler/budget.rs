@@ -40,7 +40,8 @@ impl QueueClass {
         matches!(self, QueueClass::RefreshFields | QueueClass::RefreshTables)
     }
 
-    /// Whether agents wait for its work. Other work is never due in the tick that starts it, so it can run beside the moves.
+    /// Whether agents wait for its work. Other work is never due in the tick that starts it, so it can run beside the
+    /// moves.
     pub fn is_awaited(self) -> bool {
         matches!(self, QueueClass::First | QueueClass::Arrival)
     }
@@ -96,8 +97,8 @@ impl RefreshKind {
 
 /// Slows repricing down for a slow crowd, which takes longer to reach a jam and so need not hear of it as soon.
 ///
-/// A job is charged its units times the ticks of the crowd's step, and the next job of its kind waits until the budget has
-/// paid that off. The job itself runs as fast as ever, since a repair of the same item has to wait for it.
+/// A job is charged its units times the ticks of the crowd's step, and the next job of its kind waits until the budget
+/// has paid that off. The job itself runs as fast as ever, since a repair of the same item has to wait for it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Throttles {
     /// By [`RefreshKind`].

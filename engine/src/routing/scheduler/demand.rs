@@ -78,8 +78,8 @@ fn answer_request(
     needs_tables
 }
 
-/// Queues the flow fields whose targets have moved far, and marks the arrival fields of all that moved as dirty. Returns a
-/// request for each of those routes that uses the hierarchy, since it may need other tables now.
+/// Queues the flow fields whose targets have moved far, and marks the arrival fields of all that moved as dirty.
+/// Returns a request for each of those routes that uses the hierarchy, since it may need other tables now.
 pub(super) fn queue_fields_of_moved_targets(pass: &mut SchedulerPass<'_>) -> Vec<RouteRequest> {
     let mut table_requests = Vec::new();
     for key in pass.inbox.moved_targets.drain(..) {
@@ -135,8 +135,8 @@ pub(super) fn queue_tables(pass: &mut SchedulerPass<'_>, requests: &[RouteReques
     }
 }
 
-/// Points a route at the tables for its focus, and queues those that are missing or predate an edit. Says whether the graph
-/// and all of them are current, or nothing if there is no graph yet.
+/// Points a route at the tables for its focus, and queues those that are missing or predate an edit. Says whether the
+/// graph and all of them are current, or nothing if there is no graph yet.
 fn attach_tables(pass: &mut SchedulerPass<'_>, key: RouteKey) -> Option<bool> {
     let (route, rules) = (&mut pass.goals.routes[key], pass.inputs.rules);
     let (graph, tables) = (pass.hierarchy.graph(route.nav)?.clone(), &mut pass.hierarchy.tables);

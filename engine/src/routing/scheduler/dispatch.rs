@@ -12,7 +12,8 @@ use crate::routing::flood_domain::{FloodPrices, NavFloodDomain};
 use crate::routing::keys::{RouteKey, TableKey};
 use crate::routing::route::FieldKind;
 
-/// From this many chunks on, a flow field is a call of the distance kernel, which may run on the GPU. It changes only speed.
+/// From this many chunks on, a flow field is a call of the distance kernel, which may run on the GPU. It changes only
+/// speed.
 const KERNEL_CALL_CHUNKS: usize = 4;
 
 /// Starts the next revision of each portal graph that is behind its nav or the prices.
@@ -41,7 +42,8 @@ pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
         if class == QueueClass::RefreshTables {
             scheduler.throttles.charge(RefreshKind::Sectors, revision.units, inputs.step_ticks);
         }
-        // A graph has a whole budget to itself, since all threads work on it. A first one gets this tick's budget as well.
+        // A graph has a whole budget to itself, since all threads work on it. A first one gets this tick's budget as
+        // well.
         let ticks = revision.units.div_ceil(budgets.units(class));
         let delay = if class == QueueClass::First { ticks.saturating_sub(1) } else { ticks };
         let task = SharedWork::new(BuildTask::Graph(id, Box::new(revision)));
@@ -138,8 +140,8 @@ fn is_stale(pass: &SchedulerPass<'_>, item: WorkItem) -> bool {
     }
 }
 
-/// Counts a stale item's turn, and says whether it skips that one. Tables with a parent skip most, so that the budget goes
-/// to the coarsest, which choose among the bottlenecks.
+/// Counts a stale item's turn, and says whether it skips that one. Tables with a parent skip most, so that the budget
+/// goes to the coarsest, which choose among the bottlenecks.
 fn skips_refresh(pass: &mut SchedulerPass<'_>, item: WorkItem) -> bool {
     let WorkItem::Table(key) = item else { return false };
     let has_parent = pass.hierarchy.tables.entries[key].parent.is_some();

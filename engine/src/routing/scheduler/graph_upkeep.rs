@@ -1,4 +1,5 @@
-//! Which sectors the next revision of a portal graph remakes: all that were edited, and the next few that have new prices.
+//! Which sectors the next revision of a portal graph remakes: all that were edited, and the next few that have new
+//! prices.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,7 +25,8 @@ pub(super) struct GraphUpkeep {
 }
 
 impl GraphUpkeep {
-    /// The revision of `graph` that takes in all edits and about `repricing_units` of new prices, if there is anything to do.
+    /// The revision of `graph` that takes in all edits and about `repricing_units` of new prices, if there is anything
+    /// to do.
     pub fn next_revision(
         &mut self,
         graph: Option<&Arc<PortalGraph>>,

@@ -1,10 +1,12 @@
-//! The scheduler: it decides once a tick which fields, tables and portal graphs to make, and publishes those that are due.
+//! The scheduler: it decides once a tick which fields, tables and portal graphs to make, and publishes those that are
+//! due.
 //!
-//! Nothing is made until an agent reports that it has no usable flow cell. The same report heals whatever has gone stale, so
-//! an edit needs no list of what it invalidates. Everything published is then refreshed round-robin.
+//! Nothing is made until an agent reports that it has no usable flow cell. The same report heals whatever has gone
+//! stale, so an edit needs no list of what it invalidates. Everything published is then refreshed round-robin.
 //!
-//! Work is charged by its size, never by the clock, and its due tick is fixed when it starts. So neither threads nor a GPU
-//! can show in a result. Each [class](budget::QueueClass) of work has its own queue and budget, so none can starve another.
+//! Work is charged by its size, never by the clock, and its due tick is fixed when it starts. So neither threads nor a
+//! GPU can show in a result. Each [class](budget::QueueClass) of work has its own queue and budget, so none can starve
+//! another.
 //!
 //! This is a stage that a version of the rules may replace. No other module reads its state, and routing uses only:
 //!

@@ -19,7 +19,8 @@ pub(super) fn publish_due(pass: &mut SchedulerPass<'_>) {
             if published.field.is_whole {
                 hierarchy.tables.release(route.table.take());
             }
-            // A lone walker's field of one chunk is not refreshed: prices matter little there, and every agent may have one.
+            // A lone walker's field of one chunk is not refreshed: prices matter little there, and every agent may have
+            // one.
             if published.field.is_whole || published.field.window.len() > 1 || route.walkers > 1 {
                 scheduler.queues.join_round_robin(WorkItem::Field(key, kind));
             }

@@ -1,7 +1,7 @@
 //! The fields and tables that wait to be made: a queue for each class, served in order.
 //!
-//! Nothing is ever removed from the middle of a queue. An item's [`QueueState`] says which of its places counts, and the
-//! others are skipped when they reach the front, as are those of a route or table that is gone.
+//! Nothing is ever removed from the middle of a queue. An item's [`QueueState`] says which of its places counts, and
+//! the others are skipped when they reach the front, as are those of a route or table that is gone.
 
 use std::collections::VecDeque;
 

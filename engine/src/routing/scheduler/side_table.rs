@@ -7,8 +7,8 @@ const PAGE_SLOTS: usize = 64;
 /// Each value is with the key that it was set for.
 type SidePage<Tag, V> = [Option<(Key<Tag>, V)>; PAGE_SLOTS];
 
-/// Every key has a value, which is the default until it is set. Nothing need be removed: a key that takes over the slot of a
-/// dropped one starts with the default again. A snapshot shares the pages, as it does the slab's.
+/// Every key has a value, which is the default until it is set. Nothing need be removed: a key that takes over the slot
+/// of a dropped one starts with the default again. A snapshot shares the pages, as it does the slab's.
 #[derive(Clone, Debug)]
 pub(super) struct SideTable<Tag, V> {
     pages: Vec<Shared<SidePage<Tag, V>>>,
@@ -22,8 +22,8 @@ impl<Tag: Copy + Eq, V: Copy + Default + Eq> SideTable<Tag, V> {
         held.filter(|&(owner, _)| owner == key).map_or_else(V::default, |(_, value)| value)
     }
 
-    /// Copies no page if the value stays. Unless `value` is the default, `key` must be in the slab, or it would displace
-    /// its successor's value.
+    /// Copies no page if the value stays. Unless `value` is the default, `key` must be in the slab, or it would
+    /// displace its successor's value.
     #[inline]
     pub fn set(&mut self, key: Key<Tag>, value: V) {
         if self.get(key) != value {

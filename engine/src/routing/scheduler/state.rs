@@ -15,8 +15,8 @@ pub(crate) struct RouteScheduler {
     pub(super) throttles: Throttles,
     /// By nav.
     pub(super) graphs: Vec<GraphUpkeep>,
-    /// By route, whether its flow field must cover the world, whatever that takes. The hierarchy leads to one tile of the
-    /// target, so it fails a walker that can only reach other tiles of it.
+    /// By route, whether its flow field must cover the world, whatever that takes. The hierarchy leads to one tile of
+    /// the target, so it fails a walker that can only reach other tiles of it.
     pub(super) needs_whole_world: SideTable<RouteTag, bool>,
     /// By table, how many turns to be refreshed it has skipped in a row.
     pub(super) skipped_refreshes: SideTable<TableTag, u8>,
@@ -34,8 +34,8 @@ impl RouteScheduler {
         }
     }
 
-    /// Cancels the work on the portal graph of a nav that is dropped. Routes and tables need no such call, since their keys
-    /// are not used again.
+    /// Cancels the work on the portal graph of a nav that is dropped. Routes and tables need no such call, since their
+    /// keys are not used again.
     pub fn forget_nav(&mut self, nav: NavId, jobs: &mut RoutingJobs) {
         jobs.retain(|_, job| job.graph_of != Some(nav));
         if let Some(upkeep) = self.graphs.get_mut(nav.index()) {

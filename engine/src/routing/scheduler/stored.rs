@@ -1,7 +1,7 @@
 //! The scheduler's bytes and its hash. The order of the fields and variants here is the format: never change it.
 //!
-//! The format puts the scheduler's share of each nav, table and route beside the rest of that thing, so the bytes come in
-//! several parts. A pending job is stored as its output, with the tick that it is due.
+//! The format puts the scheduler's share of each nav, table and route beside the rest of that thing, so the bytes come
+//! in several parts. A pending job is stored as its output, with the tick that it is due.
 
 use serde::{Deserialize, Serialize};
 use throng_jobs::SharedWork;
@@ -144,8 +144,8 @@ impl RouteScheduler {
     }
 }
 
-/// A scheduler that is being read. The keys of tables and routes are known only once all of them are, so their shares wait
-/// here, in the order of those keys.
+/// A scheduler that is being read. The keys of tables and routes are known only once all of them are, so their shares
+/// wait here, in the order of those keys.
 pub(crate) struct SchedulerLoader {
     scheduler: RouteScheduler,
     tables: Vec<StoredTableSchedule>,

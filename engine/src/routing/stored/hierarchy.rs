@@ -11,7 +11,8 @@ use crate::base::cow::{SharedMap, Slab};
 use crate::base::direction::{Dir, Heading};
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
 use crate::routing::hierarchy::{
-    DistrictPiece, NextHopTable, PortalGraph, Sector, SectorPortal, SectorPortals, TableCache, TableEntry, transposed,
+    DistrictPiece, DistrictTable, PortalGraph, Sector, SectorPortal, SectorPortals, TableCache, TableCacheEntry,
+    transposed,
 };
 use crate::routing::keys::TableKey;
 use crate::rules::RoutingRules;
@@ -21,8 +22,8 @@ use crate::world::terrain::Links;
 /// A link on every tile, and a portal on every tile of the border.
 const MOST_PORTALS: usize = CHUNK_TILES + 4 * CHUNK_SIDE;
 
-/// Writes all graphs of one snapshot. Open ground and the versions of a graph repeat a sector many times, so each is written
-/// once, and then named by its number.
+/// Writes all graphs of one snapshot. Open ground and the versions of a graph repeat a sector many times, so each is
+/// written once, and then named by its number.
 #[derive(Default)]
 pub(crate) struct GraphWriter {
     by_content: FxHashMap<Arc<Sector>, usize>,
@@ -99,7 +100,7 @@ impl<'a> GraphReader<'a> {
     }
 }
 
-pub(crate) fn write_table(table: &NextHopTable, out: &mut Writer) {
+pub(crate) fn write_table(table: &DistrictTable, out: &mut Writer) {
     write_window(&table.window, out);
     for index in 0..table.window.len() {
         let ((_, stamp), rows) = (table.chunks[index], table.rows(index));
@@ -111,14 +112,14 @@ pub(crate) fn write_table(table: &NextHopTable, out: &mut Writer) {
     out.put(&(&table.links.0, table.graph_version, table.nav_version));
 }
 
-pub(crate) fn read_table(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Arc<NextHopTable>> {
+pub(crate) fn read_table(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Arc<DistrictTable>> {
     let window = read_window(input, grid)?;
     let (mut chunks, mut portals, mut exits, mut costs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for _ in 0..window.len() {
         chunks.push((portals.len() as u32, input.take()?));
         let own_portals = read_portals(input)?;
         let own_exits: Vec<u16> = input.raw_vec(own_portals.len())?;
-        let is_sound = |&exit: &u16| exit >= NextHopTable::ARRIVED || usize::from(exit) < own_portals.len();
+        let is_sound = |&exit: &u16| exit >= DistrictTable::ARRIVED || usize::from(exit) < own_portals.len();
         require(own_exits.iter().all(is_sound), "an exit")?;
         costs.extend(read_costs(input, own_portals.len())?);
         exits.extend(own_exits);
@@ -126,7 +127,7 @@ pub(crate) fn read_table(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Arc<Nex
     }
     chunks.push((portals.len() as u32, 0));
     let (links, (graph_version, nav_version)) = (read_links(input, grid)?, input.take()?);
-    Ok(Arc::new(NextHopTable { window, chunks, exits, costs, portals, links, graph_version, nav_version }))
+    Ok(Arc::new(DistrictTable { window, chunks, exits, costs, portals, links, graph_version, nav_version }))
 }
 
 /// `write_share` writes the scheduler's share of a table.
@@ -154,13 +155,13 @@ pub(super) fn read_tables(
         let parent = input.take()?;
         read_share(input)?;
         let (parent_version, table) = (input.take()?, input.option(|input| read_table(input, grid))?);
-        Ok(TableEntry { nav, piece, table, parent, parent_version, reference_count: 0 })
+        Ok(TableCacheEntry { nav, piece, table, parent, parent_version, reference_count: 0 })
     })?;
     let mut tables = TableCache { entries: entries.clone(), by_piece: SharedMap::default() };
-    for (key, &TableEntry { nav, piece, parent, .. }) in entries.iter() {
+    for (key, &TableCacheEntry { nav, piece, parent, .. }) in entries.iter() {
         require(tables.by_piece.insert((nav, piece), key).is_none(), "a district")?;
         if let Some(parent) = parent {
-            let is_above = |it: &&mut TableEntry| (it.nav, it.piece.level) == (nav, piece.level + 1);
+            let is_above = |it: &&mut TableCacheEntry| (it.nav, it.piece.level) == (nav, piece.level + 1);
             tables.entries.get_mut(parent).filter(is_above).ok_or(Damage("a table's parent"))?.reference_count += 1;
         }
     }

@@ -1,7 +1,8 @@
 //! Routing in a snapshot. The order in which these modules write is the format: never change it.
 //!
-//! Fields and tables are stored as they are. Each is a function of the terrain and the prices of some past tick, and those
-//! would take more room than what was made of them. Reference counts, targets and their sources are derived again.
+//! Fields and tables are stored as they are. Each is a function of the terrain and the prices of some past tick, and
+//! those would take more room than what was made of them. Reference counts, targets and their sources are derived
+//! again.
 
 pub(super) mod fields;
 mod goals;
