@@ -56,7 +56,7 @@ fn bad_scenarios() {
         ("ticks.most = 1", 2, "`ticks` must be a whole number"),
         ("trace = true", 2, "`trace` must be text in quotes, not `true`"),
         ("door = 5", 2, "`door` must be a list"),
-        ("door = [5]", 2, "`door` must be a table"),
+        ("door = [[[0, 0], 1]]", 2, "`door` must be a list of tables"),
         ("cost_values = { Mud = 0 }", 2, "`cost_values` must be a whole number from 1 to 255"),
         ("link = [{ from = [0, 0], too = [1, 0] }]", 2, "unknown key `too`: the keys of `link` are from, to"),
         ("event = [{ tick = 1, open = [[0, 0],\n[1]] }]", 3, "`open` must be a tile"),

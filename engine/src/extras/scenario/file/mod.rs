@@ -13,7 +13,7 @@ use std::ops::Range;
 use toml::Spanned;
 
 use self::schema::{AgentTable, DoorTable, EventTable, LinkTable, ScenarioTable};
-use self::spelling::{Lenient, MapRows, all};
+use self::spelling::{Keyed, Lenient, MapRows, all};
 use super::description::{ListedAgent, ListedDoor, ListedLink, Scenario, WallEvent};
 use super::error::{Origin, Result};
 use super::map_file::tile_at_fault;
@@ -126,8 +126,8 @@ fn origin_of_last_row<'a>(source: &Source, span: Range<usize>, rows: impl Iterat
     source.origin_of(rows.fold(span.start, skip))
 }
 
-fn with_origins<T, U>(source: &Source, tables: &[Spanned<T>], convert: fn(&T, Origin) -> U) -> Vec<U> {
-    tables.iter().map(|table| convert(table.get_ref(), source.origin_of(table.span().start))).collect()
+fn with_origins<T, U>(source: &Source, tables: &[Spanned<Keyed<T>>], convert: fn(&T, Origin) -> U) -> Vec<U> {
+    tables.iter().map(|table| convert(&table.get_ref().0, source.origin_of(table.span().start))).collect()
 }
 
 fn agent(table: &AgentTable, origin: Origin) -> ListedAgent {

@@ -8,7 +8,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::spelling::{BodySize, Cost, Lenient, MapRows, Name};
+use super::spelling::{BodySize, Cost, Keyed, Lenient, MapRows, Name};
 use crate::extras::scenario::options::{Goals, OnArrival};
 use crate::{Backend, Moves, Pricing, Rules, Tile};
 
@@ -21,10 +21,10 @@ pub(super) struct ScenarioTable {
     pub map_file: Optional<String>,
     pub city: Optional<u32>,
     pub layers: Option<Vec<Spanned<Lenient<MapRows>>>>,
-    pub agent: Option<Vec<Spanned<AgentTable>>>,
-    pub door: Vec<Spanned<DoorTable>>,
-    pub link: Vec<Spanned<LinkTable>>,
-    pub event: Vec<Spanned<EventTable>>,
+    pub agent: Option<Vec<Spanned<Keyed<AgentTable>>>>,
+    pub door: Vec<Spanned<Keyed<DoorTable>>>,
+    pub link: Vec<Spanned<Keyed<LinkTable>>>,
+    pub event: Vec<Spanned<Keyed<EventTable>>>,
 
     pub scen: Optional<String>,
     pub agents: Optional<u32>,
@@ -63,7 +63,7 @@ pub(super) struct ScenarioTable {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of at, goal, size, keys, hold and approach")]
+#[serde(deny_unknown_fields)]
 pub(super) struct AgentTable {
     pub at: Lenient<Tile>,
     #[serde(default)]
@@ -79,21 +79,21 @@ pub(super) struct AgentTable {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of at and key")]
+#[serde(deny_unknown_fields)]
 pub(super) struct DoorTable {
     pub at: Lenient<Tile>,
     pub key: Lenient<u32>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of from and to")]
+#[serde(deny_unknown_fields)]
 pub(super) struct LinkTable {
     pub from: Lenient<Tile>,
     pub to: Lenient<Tile>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of tick, block and open")]
+#[serde(deny_unknown_fields)]
 pub(super) struct EventTable {
     pub tick: Lenient<u64>,
     #[serde(default)]

@@ -203,3 +203,26 @@ impl<'de, Item: Deserialize<'de>> Visitor<'de> for WrittenVisitor<Item> {
         Ok(Written::Other)
     }
 }
+
+/// An item of a list that is written as a table. Serde alone would also take its values without their keys.
+pub(super) struct Keyed<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Keyed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Keyed<T>, D::Error> {
+        deserializer.deserialize_map(KeyedVisitor(PhantomData))
+    }
+}
+
+struct KeyedVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for KeyedVisitor<T> {
+    type Value = Keyed<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of tables, each { key = value }")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Keyed<T>, A::Error> {
+        T::deserialize(de::value::MapAccessDeserializer::new(entries)).map(Keyed)
+    }
+}
