@@ -31,7 +31,7 @@ pub(crate) struct Crowd {
     pub(super) waypoints: SharedMap<AgentId, Waypoints>,
     pub(super) obstacles: Obstacles,
     /// The agents whose route the next tick must find or check. It may name one twice, or one that has left since.
-    pub(super) route_requests: Vec<AgentId>,
+    pub(super) assignment_queue: Vec<AgentId>,
     /// False only if no route approaches an unreachable goal. Any edit may change where such a route should end.
     pub(super) has_approaches: bool,
     /// False only if no member of a group is on its way to its place.
@@ -59,7 +59,7 @@ impl Crowd {
             first_pace: None,
             waypoints: SharedMap::default(),
             obstacles: Obstacles::default(),
-            route_requests: Vec::new(),
+            assignment_queue: Vec::new(),
             has_approaches: false,
             has_travelling_groups: false,
             vacancies: VacancyCache::default(),
@@ -77,7 +77,7 @@ impl Crowd {
             first_pace,
             waypoints,
             obstacles,
-            route_requests,
+            assignment_queue,
             has_approaches,
             has_travelling_groups,
             vacancies: _,
@@ -90,7 +90,7 @@ impl Crowd {
         self.first_pace = *first_pace;
         self.waypoints = waypoints.clone();
         self.obstacles = obstacles.clone();
-        self.route_requests.clone_from(route_requests);
+        self.assignment_queue.clone_from(assignment_queue);
         self.has_approaches = *has_approaches;
         self.has_travelling_groups = *has_travelling_groups;
         self.vacancies.clear();
@@ -151,7 +151,7 @@ impl Crowd {
 
     /// Whether the next tick has routes to assign.
     pub fn awaits_routes(&self) -> bool {
-        !self.route_requests.is_empty()
+        !self.assignment_queue.is_empty()
     }
 }
 

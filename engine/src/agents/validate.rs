@@ -29,9 +29,9 @@ pub(crate) fn validate_crowd(crowd: &Crowd, world: &World, navs: &Navs, routing:
     let on_board = &records[..crowd.arena.len()];
     // The later checks look up what the agents refer to, so this must first show that it exists.
     check_references(crowd, &records, on_board, navs, routing)?;
-    let requests: FxHashSet<_> = crowd.route_requests.iter().collect();
+    let queued: FxHashSet<_> = crowd.assignment_queue.iter().collect();
     for (index, record) in records.iter().enumerate() {
-        let on_board = || board_fault(record, crowd, world, navs, requests.contains(&record.id));
+        let on_board = || board_fault(record, crowd, world, navs, queued.contains(&record.id));
         let fault =
             record_fault(record, crowd, navs, routing).or_else(|| (index < crowd.arena.len()).then(on_board)?);
         if let Some(fault) = fault {
@@ -103,15 +103,15 @@ fn board_fault(
     crowd: &Crowd,
     world: &World,
     navs: &Navs,
-    has_request: bool,
+    is_queued: bool,
 ) -> Option<&'static str> {
     let state = record.state();
     let is_unusual =
         record.status() == Status::Holding || record.team != Team::default() || Some(record.pace) != crowd.first_pace;
     if !navs[record.nav].abilities.fits(world, record.tile_index) {
         Some("cannot stand on its tile")
-    } else if matches!(state, AgentState::AwaitsRoute(..)) && !has_request {
-        Some("awaits a route that was not requested")
+    } else if matches!(state, AgentState::AwaitsRoute(..)) && !is_queued {
+        Some("awaits a route and is not queued")
     } else if state.reachability() == Some(Reachability::Approach) && !crowd.has_approaches {
         Some("approaches its goal in a crowd that has no approaches")
     } else {
@@ -189,6 +189,7 @@ mod tests {
         assert_noticed("reserved", |state| state.crowd.arena.occupancy.enter(0).reserve(walker.tile_index, Slot(0)));
         assert_noticed("walkers", |state| state.crowd.arena.clusters[0].walkers ^= 1 << 9);
         assert_noticed("id map", |state| overwrite(state, HOLDER, |record| record.id = FLYER));
+        assert_noticed("has left", |state| state.crowd.arena.clusters[0].len -= 1);
         assert_noticed("coordinates", |state| overwrite(state, FLYER, |record| record.tile.x += 1));
         assert_noticed("flyers", |state| state.crowd.arena.flyers = Default::default());
     }
@@ -200,7 +201,7 @@ mod tests {
             state.crowd.obstacles.toggle(&state.world.grid, obstacle);
             state.crowd.obstacles.take_changes();
         });
-        assert_noticed("not requested", |state| state.crowd.route_requests.retain(|&id| id != NEWCOMER));
+        assert_noticed("not queued", |state| state.crowd.assignment_queue.retain(|&id| id != NEWCOMER));
         assert_noticed("not mixed", |state| state.crowd.is_mixed = false);
         assert_noticed("no state", |state| overwrite(state, HOLDER, |it| it.exit_portal = ExitPortal::from_bits(0)));
         assert_noticed("navigation view", |state| overwrite(state, WALKER, |record| record.team = Team::new(1)));

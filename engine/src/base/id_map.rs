@@ -123,6 +123,11 @@ impl<C: IdCell> IdMap<C> {
         value
     }
 
+    /// Counts the ids that have a value, by looking at every page.
+    pub fn count(&self) -> usize {
+        self.pages.iter().flat_map(|page| &page.0).filter(|cell| cell.value().is_some()).count()
+    }
+
     #[inline]
     fn cell(&self, id: u32) -> Option<&C> {
         self.page(id / PAGE_IDS).map(|page| &self.pages[page as usize].0[(id % PAGE_IDS) as usize])

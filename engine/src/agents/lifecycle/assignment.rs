@@ -1,4 +1,4 @@
-//! Assigns routes. For each agent that asked, it takes the first of these that leads anywhere:
+//! Assigns routes. For each agent in the queue, it takes the first of these that leads anywhere:
 //!
 //! | Route | Reachability |
 //! |---|---|
@@ -21,14 +21,14 @@ use crate::{AgentId, Goal, Rect};
 /// The goal that stands in for an unreachable route's. It is the same for all agents of one component.
 type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;
 
-/// Answers all requests for routes, in the order of ids.
+/// Gives each queued agent its route, in the order of ids.
 pub(crate) fn assign_routes(life: &mut Lifecycle<'_>, workers: Workers<'_>) {
-    let mut requests = std::mem::take(&mut life.crowd.route_requests);
-    requests.sort_unstable();
-    requests.dedup();
+    let mut queue = std::mem::take(&mut life.crowd.assignment_queue);
+    queue.sort_unstable();
+    queue.dedup();
     let mut substitutes = Substitutes::default();
-    requests.drain(..).for_each(|id| assign_route(life, id, &mut substitutes, workers));
-    life.crowd.route_requests = requests;
+    queue.drain(..).for_each(|id| assign_route(life, id, &mut substitutes, workers));
+    life.crowd.assignment_queue = queue;
 }
 
 fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substitutes, workers: Workers<'_>) {

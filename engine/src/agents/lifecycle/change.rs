@@ -6,7 +6,7 @@
 //! | The delta's list of changed agents | On the board and parked |
 //! | Its route's counts of walkers and of settled agents | On the board |
 //! | The obstacles, and the crowd's summary flags | On the board |
-//! | The request for a route, and the events of a change of status | On the board |
+//! | The queue for assignment, and the events of a change of status | On the board |
 
 use crate::agents::crowd::{Crowd, obstacle_of};
 use crate::agents::description::{Handover, Time};
@@ -97,7 +97,7 @@ impl Lifecycle<'_> {
         self.recount(Some(&before), Some(record));
     }
 
-    /// Tells the navigation views where agents have become obstacles, or no longer are. Each tick and command ends with this.
+    /// Tells the navigation views which obstacles have come and gone. Each tick and command ends with this.
     pub fn report_obstacles(&mut self) {
         for (kind, changes) in self.crowd.obstacles.take_changes() {
             self.navs.touch(&changes, |nav| {
@@ -163,7 +163,7 @@ impl Lifecycle<'_> {
                 record.status() == Status::Holding || record.team != Team::default() || has_other_pace;
             self.crowd.has_travelling_groups |= self.travels_in_group(record);
             if let AgentState::AwaitsRoute(..) = record.state() {
-                self.crowd.route_requests.push(record.id);
+                self.crowd.assignment_queue.push(record.id);
             }
         }
     }

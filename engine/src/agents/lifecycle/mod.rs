@@ -19,8 +19,8 @@
 //! | Function | Does |
 //! |---|---|
 //! | [`update_views_and_goals`] | Applies edits and obstacles to the navigation views, and goals' changes to their routes |
-//! | [`review_agents`] | Requests a route for each agent that this concerns, and lets groups trade places |
-//! | [`assign_routes`] | Answers all requests for routes |
+//! | [`review_agents`] | Queues each agent that this concerns, and lets groups trade places |
+//! | [`assign_routes`] | Gives each queued agent its route |
 //! | [`apply_outcomes`] | After movement, handles arrivals, pushes and long waits |
 
 mod assignment;

@@ -44,7 +44,7 @@ pub(crate) fn apply_outcomes(life: &mut Lifecycle<'_>, notices: &mut Vec<(AgentI
         let record = life.record(id);
         match notice {
             Notice::Dislodged => dislodge(life, &record),
-            Notice::RouteInDoubt => life.crowd.route_requests.extend(record.flags().walks().then_some(id)),
+            Notice::RouteInDoubt => life.crowd.assignment_queue.extend(record.flags().walks().then_some(id)),
             Notice::Reached => settle(life, &record),
             Notice::Stuck if is_beside_settled_crowd(life, &record) => settle(life, &record),
             Notice::Stuck => life.apply(id, Transition::GetStuck),

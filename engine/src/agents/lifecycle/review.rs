@@ -1,4 +1,4 @@
-//! Finds the agents whose routes an edit or a moved goal has outdated, and requests new ones for them.
+//! Finds the agents whose routes an edit or a moved goal has outdated, and queues them for assignment.
 
 use throng_jobs::Executor;
 
@@ -9,15 +9,15 @@ use crate::agents::state::{AgentState, Reachability, Transition};
 use crate::agents::store::AgentRecord;
 use crate::routing::{ExitPortal, GoalKey};
 
-/// Requests a route for each agent that the changes concern, and then lets the members of groups trade places.
+/// Queues each agent that the changes concern, and then lets the members of groups trade places.
 pub(crate) fn review_agents(life: &mut Lifecycle<'_>, changes: &RouteChanges, executor: &Executor) {
     if changes.may_change_reachability || !changes.moved_goals.is_empty() {
-        request_routes(life, &changes.moved_goals, executor);
+        queue_outdated(life, &changes.moved_goals, executor);
     }
     trade_places(life, executor);
 }
 
-fn request_routes(life: &mut Lifecycle<'_>, moved_goals: &[GoalKey], executor: &Executor) {
+fn queue_outdated(life: &mut Lifecycle<'_>, moved_goals: &[GoalKey], executor: &Executor) {
     let has_moved = |goal: Option<GoalKey>| goal.is_some_and(|goal| moved_goals.binary_search(&goal).is_ok());
     let clusters = &life.crowd.arena.clusters;
     let by_cluster = executor.map(clusters.len(), |index| {
@@ -36,7 +36,7 @@ fn request_routes(life: &mut Lifecycle<'_>, moved_goals: &[GoalKey], executor: &
     life.crowd.has_approaches = false;
     let tick = life.tick;
     for id in ids {
-        life.crowd.route_requests.push(id);
+        life.crowd.assignment_queue.push(id);
         let record = life.record(id);
         if has_moved(record.goal()) {
             let exit_portal = revised_exit_portal(life, &record);

@@ -21,7 +21,12 @@ use crate::base::slot::Slot;
 #[repr(C, align(64))]
 struct OccupancyPage {
     occupancy: OccupancyChunk,
-    /// For each tile, five counters of [`COUNTER_BITS`] each. From the lowest up, the four straight headings and the stalls.
+    /// For each tile, five counters of [`COUNTER_BITS`] each: one for the stalls, and one for each straight heading.
+    ///
+    /// ```text
+    ///  29    24 23       18 17       12 11        6 5         0
+    /// | stalls | heading 3 | heading 2 | heading 1 | heading 0 |
+    /// ```
     traffic: [AtomicU32; CHUNK_TILES],
 }
 
@@ -64,7 +69,7 @@ impl OccupancyGrid {
         &self.page(chunk).occupancy
     }
 
-    /// What lies around `tile`, which lies in `chunk`. It holds for `steps`, which must lead to tiles of the world.
+    /// What lies around a tile of `chunk`. Only the directions of `steps` are valid, and they must stay in the world.
     #[inline(always)]
     pub fn neighbourhood(&self, grid: &Grid, chunk: &OccupancyChunk, tile: TileIndex, steps: Dirs) -> Neighbourhood {
         /// By [`TileIndex::edges`], the directions that leave the chunk.
@@ -99,7 +104,7 @@ impl OccupancyGrid {
         self.pages[tile.chunk()].get().inspect(|page| prefetch(&page.traffic[tile.local()]));
     }
 
-    /// Adds to one of a tile's traffic counters, as far as it goes.
+    /// Adds to one of a tile's traffic counters, saturating.
     #[inline]
     pub fn count(&self, tile: TileIndex, counter: usize, amount: u32) {
         let (cell, shift, full) =

@@ -1,9 +1,11 @@
 //! Finds the nearest free tile without flooding the crowd around it. This only speeds things up.
 //!
-//! A [`NearestFlood`] defines the answer, and visits every tile on the way there, so placing a crowd of n would take n² steps.
-//! But take the nearest free tile of all, walls aside, which rows of bits give quickly. If some way to it stays within
-//! its [horizon](Vicinity::horizon), a flood meets it before it can end, and nothing beats it. In nearly all cases such a way is found by
-//! walking towards the origin. Only the rest need a flood.
+//! A [`NearestFlood`] defines the answer, and visits every tile on the way there, so placing a crowd of n would take n²
+//! steps. But take the nearest free tile of all, walls aside, which rows of bits give quickly. If some way to it stays
+//! within its [horizon](Vicinity::horizon), a flood meets it before it can end, and nothing beats it. In nearly all cases
+//! such a way is found by walking towards the origin. Only the rest need a flood.
+//!
+//! `tests/tests/simulation/placement.rs` holds the answers equal to those of a plain search.
 
 use rustc_hash::FxHashMap;
 

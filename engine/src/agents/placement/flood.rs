@@ -1,7 +1,8 @@
 //! The search that defines "the nearest free tile". It decides results.
 //!
 //! It floods outwards from an origin, always from the tile that is nearest by Manhattan distance, and never into a wall.
-//! It ends when all tiles at its front lie beyond the [horizon](Vicinity::horizon) of the nearest free tile that it has met.
+//! It ends when all tiles at its front lie beyond the [horizon](Vicinity::horizon) of the nearest free tile that
+//! it has met.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -20,7 +20,7 @@ pub(crate) enum AgentState {
     Walking(Objective, Course, WalkState),
     /// It was blocked for too long, and stands until it gets an order or its goal changes.
     GaveUp(Objective, Course, Blockage),
-    /// It has settled on its goal, or beside the crowd on a full one. One that `was_barred` got there by the terrain's route.
+    /// It has settled on its goal, or beside the crowd on a full one. If it `was_barred`, it came by the terrain's route.
     Arrived { goal: GoalKey, course: Course, was_barred: bool },
     /// It has settled as near as it can get to an unreachable goal. It `had_arrived` if it was once at the goal itself.
     Approached { goal: GoalKey, course: Course, had_arrived: bool },
@@ -177,7 +177,7 @@ impl AgentState {
         }
     }
 
-    /// Outdated ones too.
+    /// The routes that it holds, even if they are outdated.
     #[inline]
     pub fn routes(self) -> Option<RoutePair> {
         match self {

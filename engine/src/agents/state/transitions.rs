@@ -45,7 +45,7 @@ pub(crate) enum Transition {
     Reroute,
 
     // From the start of a tick.
-    /// Its goal was edited, or follows an agent that moved. The exit portal is its own, revised for that.
+    /// Its goal was edited, or follows an agent that moved. This carries its exit portal, revised for that.
     GoalMoved(ExitPortal),
     /// It has traded its place in a group for this one.
     Redirect(GoalKey),

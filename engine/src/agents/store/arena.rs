@@ -222,6 +222,9 @@ impl Arena {
             }
             len += agents.len;
         }
+        if self.slots.count() != len {
+            return Err("the id map has an agent that has left".to_owned());
+        }
         if (self.len, self.large_count) != (len, large_count) {
             return Err(format!("the store has {len} agents, {large_count} of them large, but counts otherwise"));
         }

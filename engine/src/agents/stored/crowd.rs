@@ -22,7 +22,7 @@ const PARKED: u8 = 2;
 
 pub(crate) fn write_crowd(crowd: &Crowd, out: &mut Writer) {
     out.put(&(stored_teams(&crowd.teams), crowd.is_mixed, crowd.first_pace.map(|pace| pace.0)));
-    out.put(&(crowd.has_approaches, crowd.has_travelling_groups, &crowd.route_requests));
+    out.put(&(crowd.has_approaches, crowd.has_travelling_groups, &crowd.assignment_queue));
     write_traffic(&crowd.arena.occupancy, out);
     out.put(&(crowd.next_id as usize));
     let skip = |count: u32, out: &mut Writer| out.0.resize(out.0.len() + count as usize, GONE);
@@ -42,7 +42,7 @@ pub(crate) fn read_crowd(input: &mut Reader<'_>, world: &World, navs: &Navs, tic
     crowd.teams = Shared::new(Teams::with_exceptions(input.take::<Vec<(Team, Team)>>()?));
     crowd.is_mixed = input.take()?;
     crowd.first_pace = input.take::<Option<u32>>()?.map(Pace);
-    (crowd.has_approaches, crowd.has_travelling_groups, crowd.route_requests) = input.take()?;
+    (crowd.has_approaches, crowd.has_travelling_groups, crowd.assignment_queue) = input.take()?;
     read_traffic(input, grid, &mut crowd.arena.occupancy)?;
     input.each(|input| {
         let (id, presence) = (AgentId(crowd.next_id), input.take()?);

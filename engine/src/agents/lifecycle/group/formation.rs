@@ -66,7 +66,7 @@ fn split_group(
     Ok(subgroups)
 }
 
-/// Gives each member of these subgroups one of the places `found` for them. The subgroups mix if all can then get to their places.
+/// Gives each member one of the places `found`. The subgroups mix if all can then get to their places.
 fn assign_places(subgroups: &[Subgroup], found: Vec<Vec<Tile>>) -> Vec<(AgentId, Tile)> {
     let tagged = |(index, subgroup): (usize, &Subgroup)| -> Vec<_> {
         subgroup.members.iter().map(|&(tile, id)| (tile, (id, index))).collect()
