@@ -115,8 +115,18 @@ pub struct Referee {
 impl Referee {
     /// A referee of an empty world.
     pub fn new(map: Map, moves: Moves) -> Referee {
-        let (doors, links, marks, allows_swaps, profiles, frame, due) = Default::default();
-        Referee { map, old_map: None, moves, doors, links, marks, allows_swaps, profiles, frame, due }
+        Referee {
+            map,
+            old_map: None,
+            moves,
+            doors: Default::default(),
+            links: Default::default(),
+            marks: Default::default(),
+            allows_swaps: false,
+            profiles: BTreeMap::new(),
+            frame: Default::default(),
+            due: BTreeMap::new(),
+        }
     }
 
     /// Adds a door.

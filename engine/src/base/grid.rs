@@ -140,7 +140,7 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// The size must have passed [`check_size`](crate::map::check_size).
+    /// The size must have passed [`check_size`](super::map::check_size).
     pub fn new(width: u32, height: u32, layers: u32, moves: Moves) -> Grid {
         let bounds = Rect::new((0, 0, 0), (width as i32 - 1, height as i32 - 1, layers as i32 - 1));
         let last_chunk = chunk_position(bounds.high());

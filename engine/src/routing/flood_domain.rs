@@ -17,7 +17,7 @@ use crate::base::grid::{CHUNK_SIDE, Grid, SIDE, TileIndex};
 use crate::rules::RoutingRules;
 use crate::world::nav::{Nav, NavChunk};
 use crate::world::prices::Prices;
-use crate::world::terrain::{Link, Links};
+use crate::world::terrain::{Link, LinkSet};
 
 /// What a flood pays beyond the terrain.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ pub(crate) struct NavFloodDomain {
     /// Each with the chunk's index in the world.
     pages: Vec<(usize, Arc<NavChunk>)>,
     prices: FloodPrices,
-    links: Option<Arc<Links>>,
+    links: Option<Arc<LinkSet>>,
 }
 
 impl NavFloodDomain {

@@ -51,7 +51,7 @@ use crate::Tile;
 use crate::base::direction::Heading;
 use crate::base::grid::TileIndex;
 use crate::rules::RoutingRules;
-use crate::world::nav::{Nav, NavId, Navs, Update};
+use crate::world::nav::{Nav, NavId, NavUpdate, Navs};
 use hierarchy::Hierarchy;
 use inbox::{RouteRequest, SchedulerInbox};
 use look_up::SectorView;
@@ -140,7 +140,7 @@ impl Routing {
     }
 
     /// Catches up with a change of a nav, and says whether any target can now be reached from other components.
-    pub fn note_nav_update(&mut self, id: NavId, nav: &Nav, update: &Update) -> bool {
+    pub fn note_nav_update(&mut self, id: NavId, nav: &Nav, update: &NavUpdate) -> bool {
         self.inbox.edited_chunks.push((id, update.chunks.clone()));
         self.goals.apply_nav_update(id, nav, update, |route| self.inbox.dirty_arrival_fields.push(route))
     }

@@ -17,9 +17,9 @@ use smallvec::SmallVec;
 use super::keys::{GoalKey, GoalTag, RouteKey, RouteTag};
 use super::route::Route;
 use super::target::RouteTarget;
-use crate::base::cow::{Key, Shared, SharedMap, Slab};
+use crate::base::cow::{Shared, SharedMap, Slab, SlabKey};
 use crate::base::hash;
-use crate::world::nav::{Nav, NavId, Navs, Update};
+use crate::world::nav::{Nav, NavId, NavUpdate, Navs};
 use crate::{AgentId, Error, Goal, GoalId, Rect};
 
 #[derive(Clone, Debug)]
@@ -235,7 +235,8 @@ impl GoalRegistry {
         navs: &Navs,
         body: impl Fn(AgentId, GoalKey) -> Option<Rect>,
     ) {
-        let goals = self.following.range((*leaders.start(), Key::LOWEST)..).take_while(|it| leaders.contains(&it.0));
+        let goals =
+            self.following.range((*leaders.start(), SlabKey::LOWEST)..).take_while(|it| leaders.contains(&it.0));
         let moved_leader = |&(leader, key): &(AgentId, GoalKey)| {
             Some((key, body(leader, key).filter(|&body| body != self.entries[key].leader)?))
         };
@@ -273,7 +274,7 @@ impl GoalRegistry {
         &mut self,
         id: NavId,
         nav: &Nav,
-        update: &Update,
+        update: &NavUpdate,
         mut outdated: impl FnMut(RouteKey),
     ) -> bool {
         let is_edited = |chunk| update.chunks.binary_search(&chunk).is_ok();
@@ -326,7 +327,7 @@ impl GoalEntry {
 
     /// The order of these values is part of the state hash.
     fn hash(&self, key: GoalKey) -> u64 {
-        hash::encoded(&(Key::number(Some(key)), &self.goal, self.handle, self.leader, self.is_contested))
+        hash::encoded(&(SlabKey::number(Some(key)), &self.goal, self.handle, self.leader, self.is_contested))
     }
 
     pub fn target(&self, nav: &Nav) -> RouteTarget {

@@ -1,8 +1,8 @@
 //! Every number that decides a result and that a version may choose, with its unit and its reason.
 //!
-//! A constant elsewhere is one of two kinds. Either it changes speed alone, or it is part of how all versions represent
-//! the world: the side of a chunk, the cost of a step, the approximations of √2, the widths of bit fields, and the
-//! constants of the hash.
+//! A constant elsewhere either changes speed alone, or is part of how all versions represent things: the side of a chunk,
+//! the cost of a step, the approximations of √2, the widths of bit fields, the encodings of tie-breaks, and the multipliers
+//! of hashes. `tests/mutants.txt` lists those.
 
 /// The numbers of one version. State keeps none of them: each stage is handed its part in every call.
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use throng_shaders::Compute;
 
-use super::{Settings, Simulation, State};
+use super::{FixedSettings, Simulation, State};
 use crate::agents::crowd::Crowd;
 use crate::base::cow::Shared;
 use crate::base::grid::Grid;
@@ -32,7 +32,7 @@ pub struct Builder<'map> {
     fill: Terrain,
     moves: Moves,
     pricing: Pricing,
-    settings: Settings,
+    settings: FixedSettings,
     /// Without these, the rules choose.
     route_budget: Option<u32>,
     route_memory: Option<u64>,
@@ -54,7 +54,7 @@ impl Simulation {
             fill: Terrain::FLOOR,
             moves: Moves::default(),
             pricing: Pricing::default(),
-            settings: Settings::default(),
+            settings: FixedSettings::default(),
             route_budget: None,
             route_memory: None,
             cell_grid: None,
@@ -108,12 +108,12 @@ impl Builder<'_> {
 
     /// Seeds the choices among equally good steps. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
-        Builder { settings: Settings { seed, ..self.settings }, ..self }
+        Builder { settings: FixedSettings { seed, ..self.settings }, ..self }
     }
 
     /// Pins the version of the rules, so that results stay the same with later releases. The default is the latest.
     pub fn rules(self, rules: Rules) -> Self {
-        Builder { settings: Settings { rules, ..self.settings }, ..self }
+        Builder { settings: FixedSettings { rules, ..self.settings }, ..self }
     }
 
     /// Chooses how routes react to crowds.
@@ -123,12 +123,12 @@ impl Builder<'_> {
 
     /// Chooses when agents may trade tiles. By default they never do.
     pub fn swaps(self, swaps: Swaps) -> Self {
-        Builder { settings: Settings { swaps, ..self.settings }, ..self }
+        Builder { settings: FixedSettings { swaps, ..self.settings }, ..self }
     }
 
     /// Chooses what blocked agents do. By default they wait.
     pub fn when_blocked(self, when_blocked: WhenBlocked) -> Self {
-        Builder { settings: Settings { when_blocked, ..self.settings }, ..self }
+        Builder { settings: FixedSettings { when_blocked, ..self.settings }, ..self }
     }
 
     /// Chooses which events are reported. By default all are.

@@ -3,7 +3,7 @@
 use super::Simulation;
 use crate::StatePart;
 use crate::base::hash;
-use crate::persist::state::Hashes;
+use crate::persist::state::StateHashes;
 
 /// # Staying in step
 impl Simulation {
@@ -28,8 +28,8 @@ impl Simulation {
         self.state.validate()
     }
 
-    pub(crate) fn hashes(&self) -> Hashes {
-        Hashes { jobs: self.jobs_hash(), ..self.state.hashes(&self.executor) }
+    pub(crate) fn hashes(&self) -> StateHashes {
+        StateHashes { jobs: self.jobs_hash(), ..self.state.hashes(&self.executor) }
     }
 
     /// Of the jobs that run. One that waits for its column does not.

@@ -37,7 +37,7 @@ use crate::agents::store::Resort;
 use crate::base::lru_cache::LruCache;
 use crate::movement::{Movement, MovementReport};
 use crate::persist::save::Recording;
-use crate::persist::state::{Settings, State};
+use crate::persist::state::{FixedSettings, State};
 use crate::queries::areas::RegionGraph;
 use crate::queries::paths::PathCache;
 use crate::queries::spatial::{AgentIndex, EntityMaintenance, Job};

@@ -42,7 +42,9 @@ impl Simulation {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let (old, new) = (&self.state.world, &snapshot.state.world);
         if old.grid != new.grid {
-            (self.query_navs, self.region_graphs, self.resort) = Default::default();
+            self.query_navs = Default::default();
+            self.region_graphs = Default::default();
+            self.resort = Default::default();
         } else if !old.is_shared_with(new) {
             self.query_navs.touch(&new.differences(old));
         }

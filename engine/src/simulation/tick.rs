@@ -43,7 +43,7 @@
 use throng_jobs::{Graph, Resource};
 
 use super::step_events::add_step_events;
-use super::{Settings, Simulation};
+use super::{FixedSettings, Simulation};
 use crate::agents::lifecycle::{self, Lifecycle, RouteChanges};
 use crate::base::workers::Workers;
 use crate::movement::{CrowdView, MovementScene, ReportOptions};
@@ -232,7 +232,7 @@ impl Simulation {
 }
 
 fn movement_scene<'a>(
-    settings: Settings,
+    settings: FixedSettings,
     world: &'a World,
     crowd: CrowdView<'a>,
     navs: &'a Navs,

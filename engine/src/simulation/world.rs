@@ -1,7 +1,7 @@
 //! The terrain and its prices.
 
 use super::Simulation;
-use crate::world::terrain::{Flags, Ground};
+use crate::world::terrain::{Ground, GroundFlags};
 use crate::{Command, Edit, Error, Key, Moves, Occupied, Pricing, Rect, Terrain, Tile, TilePrices};
 
 /// # The world
@@ -108,7 +108,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn is_opaque(&self, tile: impl Into<Tile>) -> Result<bool, Error> {
-        self.ground(tile).map(|ground| ground.flags.contains(Flags::OPAQUE))
+        self.ground(tile).map(|ground| ground.flags.contains(GroundFlags::OPAQUE))
     }
 
     /// Whether a tile is [marked](Edit::mark).
@@ -116,7 +116,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::OutOfBounds`] if the tile is outside the world.
     pub fn is_marked(&self, tile: impl Into<Tile>) -> Result<bool, Error> {
-        self.ground(tile).map(|ground| ground.flags.contains(Flags::MARKED))
+        self.ground(tile).map(|ground| ground.flags.contains(GroundFlags::MARKED))
     }
 
     /// A tile's [paint](Edit::paint).

@@ -34,7 +34,7 @@ impl World {
         let zones = (0..zone_count).map(|_| router.add_zone()).collect();
         // Equal costs make ties, and the highest would overflow 32 bits.
         let max_cost = [1, 3, 20, u32::MAX][seed as usize % 4];
-        let (model, rooms, rebuilds) = Default::default();
+        let (model, rooms, rebuilds) = (Model::default(), BTreeMap::new(), Vec::new());
         World { seed, rng, router, model, zones, rooms, rebuilds, max_cost, mood: 0 }
     }
 

@@ -7,7 +7,7 @@ use crate::agents::crowd::Crowd;
 use crate::base::grid::body_bounds;
 use crate::base::workers::Workers;
 use crate::routing::{GoalKey, Routing};
-use crate::world::nav::{Builders, NavId, Navs, Update};
+use crate::world::nav::{NavBuildContext, NavId, NavUpdate, Navs};
 use crate::world::terrain::World;
 
 /// What has changed that may outdate agents' routes.
@@ -42,11 +42,11 @@ pub(super) fn update_views(
     navs: &mut Navs,
     crowd: &Crowd,
     workers: Workers<'_>,
-) -> Vec<(NavId, Update)> {
+) -> Vec<(NavId, NavUpdate)> {
     let Workers { executor, compute } = workers;
     navs.update(|nav| {
         let team = nav.team;
-        nav.update(world, Builders { executor, compute, barred: &|chunk| crowd.barring(chunk, team?) })
+        nav.update(world, NavBuildContext { executor, compute, barred: &|chunk| crowd.barring(chunk, team?) })
     })
 }
 

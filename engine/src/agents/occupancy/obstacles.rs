@@ -8,7 +8,7 @@ use crate::Team;
 use crate::agents::description::Teams;
 use crate::base::cow::SharedMap;
 use crate::base::grid::{BitRows, Grid, TileIndex};
-use crate::world::terrain::Changes;
+use crate::world::terrain::ChangedAreas;
 
 /// How an agent stands in the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +46,7 @@ pub(crate) struct Obstacles {
     /// A chunk's tiles for each kind that it has ever had.
     by_chunk: SharedMap<usize, SmallVec<[(ObstacleKind, BitRows); 1]>>,
     /// What the navigation views have yet to be told. That is done at the end of each tick and command.
-    changes: BTreeMap<ObstacleKind, Changes>,
+    changes: BTreeMap<ObstacleKind, ChangedAreas>,
 }
 
 impl Obstacles {
@@ -70,14 +70,14 @@ impl Obstacles {
         Some(rows).filter(|&rows| rows != BitRows::default())
     }
 
-    pub fn take_changes(&mut self) -> BTreeMap<ObstacleKind, Changes> {
+    pub fn take_changes(&mut self) -> BTreeMap<ObstacleKind, ChangedAreas> {
         std::mem::take(&mut self.changes)
     }
 
     /// Every chunk in which agents of a team rest or are stuck.
-    pub fn chunks_of(&self, grid: &Grid, team: Team) -> Changes {
+    pub fn chunks_of(&self, grid: &Grid, team: Team) -> ChangedAreas {
         let kinds = [ObstacleKind::Resting(team), ObstacleKind::Stuck(team)];
-        let mut changes = Changes::default();
+        let mut changes = ChangedAreas::default();
         for (&chunk, layers) in self.by_chunk.unordered() {
             if layers.iter().any(|(other, rows)| kinds.contains(other) && *rows != BitRows::default()) {
                 changes.add_chunk(grid, chunk);

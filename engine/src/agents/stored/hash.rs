@@ -7,7 +7,7 @@ use super::record::digest;
 use crate::AgentId;
 use crate::agents::crowd::{Crowd, Waypoints};
 use crate::agents::store::{AgentColumns, AgentRecord};
-use crate::base::cow::Key;
+use crate::base::cow::SlabKey;
 use crate::base::hash;
 use crate::base::simd::LANES;
 
@@ -51,7 +51,7 @@ fn record_hash(record: &AgentRecord) -> u64 {
 }
 
 fn waypoints_hash(owner: AgentId, waypoints: &Waypoints) -> u64 {
-    let goals = waypoints.goals.iter().map(|&goal| Key::number(Some(goal)).into());
+    let goals = waypoints.goals.iter().map(|&goal| SlabKey::number(Some(goal)).into());
     hash::words([owner.0.into(), waypoints.is_loop.into()].into_iter().chain(goals))
 }
 

@@ -4,7 +4,7 @@ use crate::agents::description::{Handover, Pace, Teams, Time};
 use crate::agents::state::Reachability;
 use crate::agents::store::{AgentFlags, AgentRecord, PackedState};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
-use crate::base::cow::Key;
+use crate::base::cow::SlabKey;
 use crate::base::direction::Heading;
 use crate::base::grid::Grid;
 use crate::base::hash;
@@ -150,6 +150,6 @@ pub(super) fn digest(record: &AgentRecord) -> u64 {
         .wrapping_add(product(3, record.due.0 as u32, (record.due.0 >> 32) as u32))
         .wrapping_add(product(4, record.since, record.moved_at))
         .wrapping_add(product(5, exit_portal.bits(), u32::from(record.stalled) << 8 | u32::from(record.heading.0)))
-        .wrapping_add(product(6, record.nav.index() as u32, Key::number(goal)))
-        .wrapping_add(product(7, Key::number(own_route), Key::number(route)))
+        .wrapping_add(product(6, record.nav.index() as u32, SlabKey::number(goal)))
+        .wrapping_add(product(7, SlabKey::number(own_route), SlabKey::number(route)))
 }

@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 pub(crate) use map::SharedMap;
-pub(crate) use slab::{Key, Slab, key};
+pub(crate) use slab::{Slab, SlabKey, key};
 
 /// A value that is copied when it is first changed after a clone.
 #[derive(Debug, Default)]

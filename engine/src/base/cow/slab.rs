@@ -17,31 +17,35 @@ const PAGE_SLOTS: usize = 16;
 /// Names a value in a [`Slab`]. Once that value is removed, the key finds nothing, since the slot's generation has
 /// changed. `Tag` keeps the keys of slabs apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Key<Tag> {
+pub(crate) struct SlabKey<Tag> {
     index: u32,
     generation: NonZeroU32,
     tag: PhantomData<Tag>,
 }
 
-impl<Tag> Key<Tag> {
-    pub const LOWEST: Key<Tag> = Key { index: 0, generation: NonZeroU32::MIN, tag: PhantomData };
+impl<Tag> SlabKey<Tag> {
+    pub const LOWEST: SlabKey<Tag> = SlabKey { index: 0, generation: NonZeroU32::MIN, tag: PhantomData };
 
     /// For hashes: a number that no other key in use has, or 0 for no key.
     #[inline(always)]
-    pub fn number(key: Option<Key<Tag>>) -> u32 {
+    pub fn number(key: Option<SlabKey<Tag>>) -> u32 {
         key.map_or(0, |key| key.index + 1)
     }
 }
 
-impl<Tag> Serialize for Key<Tag> {
+impl<Tag> Serialize for SlabKey<Tag> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         (self.index, self.generation).serialize(serializer)
     }
 }
 
-impl<'de, Tag> Deserialize<'de> for Key<Tag> {
+impl<'de, Tag> Deserialize<'de> for SlabKey<Tag> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Deserialize::deserialize(deserializer).map(|(index, generation)| Key { index, generation, tag: PhantomData })
+        Deserialize::deserialize(deserializer).map(|(index, generation)| SlabKey {
+            index,
+            generation,
+            tag: PhantomData,
+        })
     }
 }
 
@@ -65,14 +69,14 @@ impl<Tag: Copy, V: Clone> Slab<Tag, V> {
         self.slot_count as usize - self.vacant.len()
     }
 
-    pub fn insert(&mut self, value: V) -> Key<Tag> {
+    pub fn insert(&mut self, value: V) -> SlabKey<Tag> {
         let index = self.vacant.pop().unwrap_or_else(|| self.grow());
         let slot = self.slot_mut(index);
         slot.value = Some(value);
-        Key { index, generation: slot.generation, tag: PhantomData }
+        SlabKey { index, generation: slot.generation, tag: PhantomData }
     }
 
-    pub fn remove(&mut self, key: Key<Tag>) -> Option<V> {
+    pub fn remove(&mut self, key: SlabKey<Tag>) -> Option<V> {
         self.get(key)?;
         self.vacant.push(key.index);
         let slot = self.slot_mut(key.index);
@@ -81,26 +85,26 @@ impl<Tag: Copy, V: Clone> Slab<Tag, V> {
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key<Tag>) -> Option<&V> {
+    pub fn get(&self, key: SlabKey<Tag>) -> Option<&V> {
         let slot = &self.pages.get(key.index as usize / PAGE_SLOTS)?[key.index as usize % PAGE_SLOTS];
         slot.value.as_ref().filter(|_| slot.generation == key.generation)
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, key: Key<Tag>) {
+    pub fn prefetch(&self, key: SlabKey<Tag>) {
         prefetch_all(&self.pages[key.index as usize / PAGE_SLOTS][key.index as usize % PAGE_SLOTS]);
     }
 
     #[inline]
-    pub fn get_mut(&mut self, key: Key<Tag>) -> Option<&mut V> {
+    pub fn get_mut(&mut self, key: SlabKey<Tag>) -> Option<&mut V> {
         self.get(key)?;
         self.slot_mut(key.index).value.as_mut()
     }
 
     /// In the order of their keys.
-    pub fn iter(&self) -> impl Iterator<Item = (Key<Tag>, &V)> {
+    pub fn iter(&self) -> impl Iterator<Item = (SlabKey<Tag>, &V)> {
         (0..).zip(self.slots()).filter_map(|(index, slot)| {
-            Some((Key { index, generation: slot.generation, tag: PhantomData }, slot.value.as_ref()?))
+            Some((SlabKey { index, generation: slot.generation, tag: PhantomData }, slot.value.as_ref()?))
         })
     }
 
@@ -112,7 +116,7 @@ impl<Tag: Copy, V: Clone> Slab<Tag, V> {
         out.put(&*self.vacant);
     }
 
-    pub fn write_with_keys(&self, out: &mut Writer, mut write: impl FnMut(Key<Tag>, &V, &mut Writer)) {
+    pub fn write_with_keys(&self, out: &mut Writer, mut write: impl FnMut(SlabKey<Tag>, &V, &mut Writer)) {
         let mut keys = self.iter().map(|(key, _)| key);
         self.write(out, |value, out| write(keys.next().expect("each value has a key"), value, out));
     }
@@ -156,18 +160,18 @@ impl<Tag, V> Default for Slab<Tag, V> {
     }
 }
 
-impl<Tag: Copy, V: Clone> Index<Key<Tag>> for Slab<Tag, V> {
+impl<Tag: Copy, V: Clone> Index<SlabKey<Tag>> for Slab<Tag, V> {
     type Output = V;
 
     #[inline(always)]
-    fn index(&self, key: Key<Tag>) -> &V {
+    fn index(&self, key: SlabKey<Tag>) -> &V {
         self.get(key).expect("a value outlives its holders")
     }
 }
 
-impl<Tag: Copy, V: Clone> IndexMut<Key<Tag>> for Slab<Tag, V> {
+impl<Tag: Copy, V: Clone> IndexMut<SlabKey<Tag>> for Slab<Tag, V> {
     #[inline]
-    fn index_mut(&mut self, key: Key<Tag>) -> &mut V {
+    fn index_mut(&mut self, key: SlabKey<Tag>) -> &mut V {
         self.get_mut(key).expect("a value outlives its holders")
     }
 }
@@ -178,7 +182,7 @@ macro_rules! key {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) enum $tag {}
 
-        $vis type $key = $crate::base::cow::Key<$tag>;
+        $vis type $key = $crate::base::cow::SlabKey<$tag>;
     };
 }
 pub(crate) use key;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::description::{ListedDoor, ListedLink};
 use super::random::{Purpose, stream};
-use crate::world::nav::Forest;
+use crate::world::nav::UnionFind;
 use crate::{Map, Rect, Tile};
 
 /// Open tiles side by side in a row.
@@ -33,7 +33,7 @@ impl FloorRegion {
     /// pairs that lead both ways.
     pub fn largest(map: &Map, doors: &[ListedDoor], links: &[ListedLink]) -> FloorRegion {
         let runs = open_runs(map, doors);
-        let mut sets = Forest::new(runs.len());
+        let mut sets = UnionFind::new(runs.len());
         join_rows(&runs, &mut sets);
         let ways: FxHashSet<_> = links.iter().map(|link| (link.from, link.to)).collect();
         for link in links.iter().filter(|link| ways.contains(&(link.to, link.from))) {
@@ -104,7 +104,7 @@ fn open_runs(map: &Map, doors: &[ListedDoor]) -> Vec<FloorRun> {
 }
 
 /// Joins each run to those that it touches in the row above.
-fn join_rows(runs: &[FloorRun], sets: &mut Forest) {
+fn join_rows(runs: &[FloorRun], sets: &mut UnionFind) {
     let mut first_above = 0;
     for (index, run) in runs.iter().enumerate() {
         while runs[first_above].end() <= run.start.offset(0, -1) {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::agents::stored::agent_hash;
-use crate::persist::state::{Hashes, State};
+use crate::persist::state::{State, StateHashes};
 use crate::{AgentId, StatePart};
 
 /// The first difference between two runs.
@@ -20,7 +20,12 @@ pub struct Desync {
 
 impl Desync {
     /// Compares hashes in all parts but the one that is `skipped`.
-    pub(super) fn between(ours: &Hashes, theirs: &Hashes, tick: u64, skipped: Option<StatePart>) -> Option<Desync> {
+    pub(super) fn between(
+        ours: &StateHashes,
+        theirs: &StateHashes,
+        tick: u64,
+        skipped: Option<StatePart>,
+    ) -> Option<Desync> {
         let differs = |part: &StatePart| ours.parts[*part as usize] != theirs.parts[*part as usize];
         let parts: Vec<_> = StatePart::ALL.iter().copied().filter(differs).filter(|&it| Some(it) != skipped).collect();
         (!parts.is_empty()).then_some(Desync { tick, parts, agent: None })
@@ -28,7 +33,7 @@ impl Desync {
 }
 
 /// If one agent differs, the sum that is weighted by ids differs by its id times what the plain sum does.
-pub(super) fn sole_differing_agent(ours: &Hashes, theirs: &Hashes, state: &State) -> Option<AgentId> {
+pub(super) fn sole_differing_agent(ours: &StateHashes, theirs: &StateHashes, state: &State) -> Option<AgentId> {
     let plain = ours.parts[StatePart::Agents as usize].wrapping_sub(theirs.parts[StatePart::Agents as usize]);
     let weighted = ours.agents_by_id.wrapping_sub(theirs.agents_by_id);
     (0..state.crowd.next_id).find(|&id| plain != 0 && plain.wrapping_mul(id.into()) == weighted).map(AgentId)

@@ -17,7 +17,7 @@ use timeline::{TickFrame, Timeline, split_hashes};
 
 use crate::base::codec::require;
 use crate::persist::save::frame::Frame;
-use crate::persist::state::Hashes;
+use crate::persist::state::StateHashes;
 use crate::queries::spatial::Job;
 use crate::{Command, Error, SaveError, Simulation, Snapshot, StatePart};
 
@@ -50,7 +50,7 @@ pub struct Replay {
     timeline: Timeline,
     sim: Simulation,
     first_tick: u64,
-    first_hashes: Hashes,
+    first_hashes: StateHashes,
     payload: Vec<u8>,
     /// How many ticks have been played, and one more after the closing commands. None after an error.
     played: Option<usize>,
@@ -232,7 +232,7 @@ impl Replay {
         if index == ticks.len() { *closing } else { ticks.get(index).copied() }
     }
 
-    fn hashes_after(&self, played: usize) -> Option<Hashes> {
+    fn hashes_after(&self, played: usize) -> Option<StateHashes> {
         played.checked_sub(1).map_or(Some(self.first_hashes), |index| self.entry(index).map(|entry| entry.hashes))
     }
 
@@ -255,7 +255,7 @@ impl Replay {
     }
 
     /// Returns the hashes that the state should have now, unless all has been played.
-    fn play_next(&mut self) -> Result<Option<Hashes>, ReplayError> {
+    fn play_next(&mut self) -> Result<Option<StateHashes>, ReplayError> {
         let Some((index, entry)) = self.played.and_then(|index| Some((index, self.entry(index)?))) else {
             return Ok(None);
         };
@@ -274,7 +274,7 @@ impl Replay {
         Ok(Some(hashes))
     }
 
-    fn check(&mut self, recorded: &Hashes) -> Result<(), Desync> {
+    fn check(&mut self, recorded: &StateHashes) -> Result<(), Desync> {
         let ours = self.sim.hashes();
         let Some(desync) = Desync::between(&ours, recorded, self.sim.tick(), self.skipped) else { return Ok(()) };
         self.played = None;

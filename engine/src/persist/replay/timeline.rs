@@ -6,7 +6,7 @@ use crate::SaveError;
 use crate::base::codec::require;
 use crate::persist::save::frame::{Frame, FrameFlaw, FrameKind};
 use crate::persist::save::package::{FileFormat, SIGNATURE_BYTES, read_up_to};
-use crate::persist::state::Hashes;
+use crate::persist::state::StateHashes;
 
 /// How a replay's file ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +28,7 @@ pub enum ReplayEnd {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TickFrame {
     pub offset: u64,
-    pub hashes: Hashes,
+    pub hashes: StateHashes,
 }
 
 #[derive(Debug)]
@@ -46,7 +46,7 @@ struct ScannedFrame {
     offset: u64,
     kind: FrameKind,
     parent: Option<usize>,
-    hashes: Option<Hashes>,
+    hashes: Option<StateHashes>,
 }
 
 impl Timeline {
@@ -115,8 +115,8 @@ impl ScannedFrame {
 }
 
 /// The commands and the hashes in a frame that is no key frame.
-pub(super) fn split_hashes(content: &[u8]) -> Result<(&[u8], Hashes), SaveError> {
+pub(super) fn split_hashes(content: &[u8]) -> Result<(&[u8], StateHashes), SaveError> {
     let (commands, hashes) =
-        content.split_last_chunk::<{ size_of::<Hashes>() }>().ok_or(SaveError::Damaged("a frame's length"))?;
+        content.split_last_chunk::<{ size_of::<StateHashes>() }>().ok_or(SaveError::Damaged("a frame's length"))?;
     Ok((commands, bytemuck::pod_read_unaligned(hashes)))
 }

@@ -10,7 +10,7 @@ use super::frame::{Frame, FrameKind};
 use super::package::FileFormat;
 use super::{Bookmark, SaveError, file, snapshot};
 use crate::base::codec::Writer;
-use crate::persist::state::{Hashes, State};
+use crate::persist::state::{State, StateHashes};
 use crate::world::terrain::Stamp;
 
 const KEY_FRAME_TICKS: u64 = 1_000;
@@ -126,7 +126,7 @@ impl Recording {
         self.bookmark.commands.truncate(noted);
     }
 
-    pub fn end_tick(&mut self, state: &State, hashes: &Hashes) {
+    pub fn end_tick(&mut self, state: &State, hashes: &StateHashes) {
         self.append_commands(FrameKind::Tick, hashes);
         if state.tick.is_multiple_of(self.key_frame_ticks) && self.error.is_none() {
             self.append(FrameKind::Key, &[&snapshot::encode(state, &[])]);
@@ -142,14 +142,14 @@ impl Recording {
         }
     }
 
-    pub fn finish(mut self, hashes: &Hashes) -> Result<(), SaveError> {
+    pub fn finish(mut self, hashes: &StateHashes) -> Result<(), SaveError> {
         self.append_commands(FrameKind::End, hashes);
         // After a failure too, for the ticks before it.
         let synced = if let Sink::File(file) = &self.sink { file::sync(file) } else { Ok(()) };
         self.error.map_or(synced.map_err(SaveError::Io), Err)
     }
 
-    fn append_commands(&mut self, kind: FrameKind, hashes: &Hashes) {
+    fn append_commands(&mut self, kind: FrameKind, hashes: &StateHashes) {
         let mut commands = std::mem::take(&mut self.bookmark.commands);
         self.append(kind, &[&commands, bytemuck::bytes_of(hashes)]);
         commands.clear();

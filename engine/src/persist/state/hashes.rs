@@ -4,7 +4,7 @@ use std::fmt;
 
 use throng_jobs::Executor;
 
-use super::{Settings, State};
+use super::{FixedSettings, State};
 use crate::agents::stored::{agent_sums, stored_teams};
 use crate::base::hash;
 
@@ -53,7 +53,7 @@ impl fmt::Display for StatePart {
 /// What a replay stores for each tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(crate) struct Hashes {
+pub(crate) struct StateHashes {
     /// By [`StatePart`].
     pub parts: [u64; StatePart::ALL.len()],
     /// The sum of each agent's hash times its id.
@@ -63,19 +63,19 @@ pub(crate) struct Hashes {
 }
 
 impl State {
-    pub fn hashes(&self, executor: &Executor) -> Hashes {
+    pub fn hashes(&self, executor: &Executor) -> StateHashes {
         let agents = agent_sums(&self.crowd, executor);
         let parts = std::array::from_fn(|index| match StatePart::ALL[index] {
             StatePart::Agents => agents.plain,
             part => self.part_hash(part, executor),
         });
-        Hashes { parts, agents_by_id: agents.by_id, jobs: 0 }
+        StateHashes { parts, agents_by_id: agents.by_id, jobs: 0 }
     }
 
     pub fn part_hash(&self, part: StatePart, executor: &Executor) -> u64 {
         match part {
             StatePart::Settings => {
-                let (Settings { rules, seed, swaps, when_blocked }, grid) = (self.settings, &self.world.grid);
+                let (FixedSettings { rules, seed, swaps, when_blocked }, grid) = (self.settings, &self.world.grid);
                 let fixed = (rules.number(), seed, swaps, when_blocked, grid.bounds, grid.moves);
                 hash::encoded(&(fixed, self.tick, stored_teams(&self.crowd.teams), self.navs.hash()))
             }

@@ -8,7 +8,7 @@ mod validate;
 
 use throng_jobs::Executor;
 
-pub(crate) use hashes::Hashes;
+pub(crate) use hashes::StateHashes;
 pub use hashes::StatePart;
 
 use crate::agents::crowd::Crowd;
@@ -25,7 +25,7 @@ use crate::world::terrain::World;
 use crate::{EventKinds, Rules, Swaps, WhenBlocked};
 
 pub(crate) struct State {
-    pub settings: Settings,
+    pub settings: FixedSettings,
     pub tick: u64,
     pub world: Shared<World>,
     pub navs: Shared<Navs>,
@@ -42,7 +42,7 @@ pub(crate) struct State {
 
 /// What a builder fixes for good.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Settings {
+pub(crate) struct FixedSettings {
     pub rules: Rules,
     pub seed: u64,
     pub swaps: Swaps,
@@ -95,7 +95,7 @@ impl State {
 
     /// Writes all but the rules, which stand in a snapshot's header.
     pub fn write(&self, out: &mut Writer) {
-        let Settings { rules: _, seed, swaps, when_blocked } = self.settings;
+        let FixedSettings { rules: _, seed, swaps, when_blocked } = self.settings;
         out.put(&(seed, swaps, when_blocked, self.tick, self.is_lively, self.move_count));
         self.world.write(out);
         self.navs.write_profiles(out);
@@ -108,7 +108,7 @@ impl State {
     }
 
     pub fn read(input: &mut Reader<'_>, rules: Rules) -> Decoded<State> {
-        let settings = Settings { rules, seed: input.take()?, swaps: input.take()?, when_blocked: input.take()? };
+        let settings = FixedSettings { rules, seed: input.take()?, swaps: input.take()?, when_blocked: input.take()? };
         let (tick, is_lively, move_count) = (input.counter()?, input.take()?, input.counter()?);
         let world = World::read(input)?;
         let mut navs = Navs::read_profiles(input, &world)?;

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::RegionGraph;
 use super::extent::{Extent, open_tile_indices};
-use crate::world::nav::{Component, Nav, Regions};
+use crate::world::nav::{Component, Nav, NavRegions};
 use crate::{Rect, Tile};
 
 /// Tiles that would lose their way to or from a larger part of the world.
@@ -85,7 +85,7 @@ fn shared_tiles(graph: &RegionGraph, before: &Nav, after: &Nav) -> FxHashMap<Com
 }
 
 /// The strongly connected component of `start`, named by the lowest component that it both reaches and is reached from.
-fn strong_component(regions: &Regions, start: Component) -> Component {
+fn strong_component(regions: &NavRegions, start: Component) -> Component {
     let reaching = regions.reaching([start]);
     regions.reached_from(start).into_iter().find(|other| reaching.binary_search(other).is_ok()).unwrap_or(start)
 }

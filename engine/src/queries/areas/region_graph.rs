@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::extent::{Extent, open_tile_indices};
 use super::region::{Region, RegionsVersion};
 use crate::base::grid::Grid;
-use crate::world::nav::{Forest, Nav, NavChunk};
+use crate::world::nav::{Nav, NavChunk, UnionFind};
 use crate::world::terrain::{Abilities, World};
 use crate::{Error, Tile};
 
@@ -81,7 +81,7 @@ impl RegionGraph {
 
     /// Joins the regions that only a chunk's border parts.
     fn find_rooms(&mut self) {
-        let mut forest = Forest::new(self.regions.len());
+        let mut forest = UnionFind::new(self.regions.len());
         let kind = |index: usize| (self.regions[index].paint, self.regions[index].is_door);
         self.portals.iter().filter(|&&(a, b)| kind(a) == kind(b)).for_each(|&(a, b)| forest.unite(a, b));
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::Tile;
-use crate::world::terrain::{Flags, World};
+use crate::world::terrain::{GroundFlags, World};
 
 /// Whether the segment between the centres of two tiles of the world crosses no opaque tile but its own ends.
 ///
@@ -11,7 +11,7 @@ use crate::world::terrain::{Flags, World};
 /// so it is the same from either end.
 pub(crate) fn line_of_sight(world: &World, from: Tile, to: Tile) -> bool {
     let is_opaque = |tile| {
-        world.grid.index_of(tile).is_none_or(|tile_index| world.ground(tile_index).flags.contains(Flags::OPAQUE))
+        world.grid.index_of(tile).is_none_or(|tile_index| world.ground(tile_index).flags.contains(GroundFlags::OPAQUE))
     };
     if from.z != to.z {
         return false;

@@ -10,7 +10,7 @@ use super::portals::PathPortals;
 use crate::base::direction::Moves;
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
 use crate::world::nav::{Nav, NavChunk};
-use crate::world::terrain::{Abilities, Link, Links};
+use crate::world::terrain::{Abilities, Link, LinkSet};
 
 /// The tables of one kind of walker.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub(super) struct PathTables {
     grid: Grid,
     abilities: Abilities,
     chunks: Vec<ChunkTables>,
-    links: Arc<Links>,
+    links: Arc<LinkSet>,
     /// Measures at the cost of the cheapest ground in the world.
     pub metric: GridMetric,
     /// The links that cost less than the metric says, for which the heuristic must allow.

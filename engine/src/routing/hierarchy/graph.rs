@@ -13,7 +13,7 @@ use crate::base::grid::{Grid, TileIndex};
 use crate::rules::RoutingRules;
 use crate::world::nav::{Nav, NavChunk};
 use crate::world::prices::Prices;
-use crate::world::terrain::{Link, Links};
+use crate::world::terrain::{Link, LinkSet};
 
 /// A node of the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +31,7 @@ pub(crate) struct PortalGraph {
     /// By chunk, the low bits of the nav's version when its portals last changed. Whoever keeps a portal's index keeps
     /// the stamp with it, and can so tell whether the index still holds.
     pub stamps: Vec<u16>,
-    pub links: Arc<Links>,
+    pub links: Arc<LinkSet>,
     pub nav_version: u64,
     /// Counts the revisions.
     pub version: u64,
@@ -70,7 +70,7 @@ impl PortalGraph {
 pub(crate) struct GraphRevision {
     base: Option<Arc<PortalGraph>>,
     grid: Grid,
-    links: Arc<Links>,
+    links: Arc<LinkSet>,
     prices: Arc<Prices>,
     rules: RoutingRules,
     nav_version: u64,

@@ -1,11 +1,11 @@
 //! Values that the scheduler keeps for the keys of a slab that it does not own. It only stores, and decides no result.
 
-use crate::base::cow::{Key, Shared};
+use crate::base::cow::{Shared, SlabKey};
 
 const PAGE_SLOTS: usize = 64;
 
 /// Each value is with the key that it was set for.
-type SidePage<Tag, V> = [Option<(Key<Tag>, V)>; PAGE_SLOTS];
+type SidePage<Tag, V> = [Option<(SlabKey<Tag>, V)>; PAGE_SLOTS];
 
 /// Every key has a value, which is the default until it is set. Nothing need be removed: a key that takes over the slot
 /// of a dropped one starts with the default again. A snapshot shares the pages, as it does the slab's.
@@ -16,7 +16,7 @@ pub(super) struct SideTable<Tag, V> {
 
 impl<Tag: Copy + Eq, V: Copy + Default + Eq> SideTable<Tag, V> {
     #[inline]
-    pub fn get(&self, key: Key<Tag>) -> V {
+    pub fn get(&self, key: SlabKey<Tag>) -> V {
         let (page, slot) = position(key);
         let held = self.pages.get(page).and_then(|page| page[slot]);
         held.filter(|&(owner, _)| owner == key).map_or_else(V::default, |(_, value)| value)
@@ -25,7 +25,7 @@ impl<Tag: Copy + Eq, V: Copy + Default + Eq> SideTable<Tag, V> {
     /// Copies no page if the value stays. Unless `value` is the default, `key` must be in the slab, or it would
     /// displace its successor's value.
     #[inline]
-    pub fn set(&mut self, key: Key<Tag>, value: V) {
+    pub fn set(&mut self, key: SlabKey<Tag>, value: V) {
         if self.get(key) != value {
             let (page, slot) = position(key);
             self.pages.resize_with(self.pages.len().max(page + 1), || Shared::new([None; PAGE_SLOTS]));
@@ -35,8 +35,8 @@ impl<Tag: Copy + Eq, V: Copy + Default + Eq> SideTable<Tag, V> {
 }
 
 #[inline]
-fn position<Tag>(key: Key<Tag>) -> (usize, usize) {
-    let number = Key::number(Some(key)) as usize;
+fn position<Tag>(key: SlabKey<Tag>) -> (usize, usize) {
+    let number = SlabKey::number(Some(key)) as usize;
     (number / PAGE_SLOTS, number % PAGE_SLOTS)
 }
 

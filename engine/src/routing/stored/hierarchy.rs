@@ -17,7 +17,7 @@ use crate::routing::hierarchy::{
 use crate::routing::keys::TableKey;
 use crate::rules::RoutingRules;
 use crate::world::nav::NavId;
-use crate::world::terrain::Links;
+use crate::world::terrain::LinkSet;
 
 /// A link on every tile, and a portal on every tile of the border.
 const MOST_PORTALS: usize = CHUNK_TILES + 4 * CHUNK_SIDE;
@@ -72,7 +72,7 @@ impl<'a> GraphReader<'a> {
             grid: grid.clone(),
             sectors: (0..grid.chunk_count()).map(|_| self.read_sector(input)).collect::<Decoded<_>>()?,
             stamps: input.raw_vec(grid.chunk_count())?,
-            links: Arc::new(Links::read(input, grid)?),
+            links: Arc::new(LinkSet::read(input, grid)?),
             nav_version: input.counter()?,
             version: input.counter()?,
         }))

@@ -6,7 +6,7 @@ use std::mem::take;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::links::LinkTable;
+use super::links::EntityLinks;
 use super::{Components, Host};
 use crate::{Agent, AgentId, Destination, Error, Order, Placement, Simulation, Status};
 
@@ -57,7 +57,7 @@ struct LinkChanges<E> {
 
 /// The direction from the game to the simulation, for the time of one call.
 pub(super) struct Inward<'a, E> {
-    pub links: &'a mut LinkTable<E>,
+    pub links: &'a mut EntityLinks<E>,
     pub requests: &'a mut SpawnRequests<E>,
     pub refusals: &'a mut Vec<(E, Error)>,
 }

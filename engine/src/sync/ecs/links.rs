@@ -21,7 +21,7 @@ pub(super) struct EntityLink {
 
 /// What both directions of a seam share.
 #[derive(Debug)]
-pub(super) struct LinkTable<E> {
+pub(super) struct EntityLinks<E> {
     by_entity: FxHashMap<E, EntityLink>,
     by_agent: IdMap<Option<E>>,
 
@@ -35,9 +35,9 @@ pub(super) struct LinkTable<E> {
     pub stale: Vec<AgentId>,
 }
 
-impl<E: Copy + Eq + Hash> LinkTable<E> {
-    pub fn new() -> LinkTable<E> {
-        LinkTable {
+impl<E: Copy + Eq + Hash> EntityLinks<E> {
+    pub fn new() -> EntityLinks<E> {
+        EntityLinks {
             by_entity: FxHashMap::default(),
             by_agent: IdMap::default(),
             despawns: BTreeSet::new(),

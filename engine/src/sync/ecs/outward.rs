@@ -7,7 +7,7 @@ use std::mem::take;
 use glam::Vec3;
 
 use super::Host;
-use super::links::LinkTable;
+use super::links::EntityLinks;
 use crate::sync::delta::Tracker;
 use crate::world::terrain::Stamp;
 use crate::{AgentId, Event, EventKinds, Pose, Simulation};
@@ -35,7 +35,7 @@ pub(super) struct Outward {
 impl Outward {
     pub fn poses<E: Copy + Eq + Hash>(
         &mut self,
-        links: &LinkTable<E>,
+        links: &EntityLinks<E>,
         sim: &Simulation,
         alpha: f32,
         mut draw: impl FnMut(E, Pose),
@@ -68,7 +68,7 @@ impl Outward {
     /// Writes all that has changed since the last call, and adds the events of a tick that is new since then.
     pub fn show<E: Copy + Eq + Hash>(
         &mut self,
-        links: &mut LinkTable<E>,
+        links: &mut EntityLinks<E>,
         sim: &Simulation,
         reported: &mut Vec<(E, Event)>,
         host: &mut impl Host<Entity = E>,
@@ -106,7 +106,7 @@ impl Outward {
 
     fn show_steps<E: Copy + Eq + Hash>(
         &mut self,
-        links: &LinkTable<E>,
+        links: &EntityLinks<E>,
         tracker: &Tracker,
         host: &mut impl Host<Entity = E>,
     ) {
@@ -117,7 +117,7 @@ impl Outward {
 
     fn show_agent<E: Copy + Eq + Hash>(
         &mut self,
-        links: &mut LinkTable<E>,
+        links: &mut EntityLinks<E>,
         agent: AgentId,
         sim: &Simulation,
         host: &mut impl Host<Entity = E>,

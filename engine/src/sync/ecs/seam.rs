@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Host;
 use super::inward::{Inward, SpawnRequests};
-use super::links::LinkTable;
+use super::links::EntityLinks;
 use super::outward::Outward;
 use crate::{AgentId, Error, Event, Pose, Simulation, Tile};
 
@@ -18,7 +18,7 @@ use crate::{AgentId, Error, Event, Pose, Simulation, Tile};
 #[derive(Debug)]
 #[doc(alias("bridge", "sync"))]
 pub struct Seam<E = u64> {
-    links: LinkTable<E>,
+    links: EntityLinks<E>,
     requests: SpawnRequests<E>,
     outward: Outward,
     report: Report<E>,
@@ -38,7 +38,7 @@ impl<E: Copy + Eq + Hash> Seam<E> {
     /// A seam without links. It turns on the deltas of the simulation that it is used with.
     pub fn new() -> Seam<E> {
         Seam {
-            links: LinkTable::new(),
+            links: EntityLinks::new(),
             requests: SpawnRequests::new(),
             outward: Outward::default(),
             report: Report::default(),

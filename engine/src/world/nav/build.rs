@@ -17,7 +17,7 @@ use super::{NavChunk, TileFlags};
 use crate::base::STEP_COST;
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
 use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, TileIndex, body_bounds};
-use crate::world::terrain::{Abilities, Flags, Footing, Ground, GroundChunk, MAX_BODY_SIZE, World};
+use crate::world::terrain::{Abilities, Footing, Ground, GroundChunk, GroundFlags, MAX_BODY_SIZE, World};
 use crate::{Rect, Team, Tile};
 
 /// How far from a body's tiles the world can affect its entry in a chunk.
@@ -114,7 +114,7 @@ impl ChunkSource<'_> {
                 && barred(near).is_none()
         };
         (world.grid.holds(span)
-            && !ground.flags.contains(Flags::DOOR)
+            && !ground.flags.contains(GroundFlags::DOOR)
             && team.is_none_or(|team| world.danger(team, chunk).is_none())
             && world.grid.chunks_in(span).all(is_plain))
         .then_some(ground)
@@ -162,7 +162,7 @@ impl SpanTiles {
                     let column = left + run.start - first_x;
                     let bits = ((1u64 << run.len()) - 1) << column;
                     *rows |= bits;
-                    marked |= if ground.flags.contains(Flags::MARKED) && abilities.collides { bits } else { 0 };
+                    marked |= if ground.flags.contains(GroundFlags::MARKED) && abilities.collides { bits } else { 0 };
                     tiles.costs[row][column..][..run.len()].fill(cost);
                 }
                 tiles.walkable[row] |= walkable;

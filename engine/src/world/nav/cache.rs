@@ -6,15 +6,15 @@ use throng_jobs::Executor;
 use throng_shaders::Compute;
 
 use super::build::Barred;
-use super::{Builders, Nav, Update};
+use super::{Nav, NavBuildContext, NavUpdate};
 use crate::base::lru_cache::LruCache;
-use crate::world::terrain::{Abilities, Changes, World};
+use crate::world::terrain::{Abilities, ChangedAreas, World};
 
 #[derive(Debug, Default)]
 pub(crate) struct NavCache(LruCache<Nav>);
 
 impl NavCache {
-    pub fn touch(&mut self, changes: &Changes) {
+    pub fn touch(&mut self, changes: &ChangedAreas) {
         self.0.items_mut().iter_mut().for_each(|nav| Arc::make_mut(nav).touch(changes));
     }
 
@@ -33,12 +33,12 @@ impl NavCache {
 
 /// Updates a nav of the terrain on this thread. The cache is locked, and a pool's thread that waited for
 /// others here could pick up a second query, which would then wait for that lock.
-pub(crate) fn update_alone(nav: &mut Nav, world: &World) -> Update {
+pub(crate) fn update_alone(nav: &mut Nav, world: &World) -> NavUpdate {
     update_barred(nav, world, &|_| None)
 }
 
 /// The same for any nav.
-pub(super) fn update_barred(nav: &mut Nav, world: &World, barred: Barred<'_>) -> Update {
+pub(super) fn update_barred(nav: &mut Nav, world: &World, barred: Barred<'_>) -> NavUpdate {
     let compute = Compute::cpu();
-    nav.update(world, Builders { executor: &Executor::serial(), compute: &compute, barred })
+    nav.update(world, NavBuildContext { executor: &Executor::serial(), compute: &compute, barred })
 }

@@ -15,6 +15,6 @@ mod view;
 
 pub(crate) use cache::{NavCache, update_alone};
 pub(crate) use chunk::{NavChunk, TileFlags};
-pub(crate) use regions::{Component, Forest, Regions};
+pub(crate) use regions::{Component, NavRegions, UnionFind};
 pub(crate) use registry::{NavId, Navs, Profile};
-pub(crate) use view::{Builders, Nav, Update};
+pub(crate) use view::{Nav, NavBuildContext, NavUpdate};

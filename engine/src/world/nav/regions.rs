@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::NavChunk;
 use crate::base::direction::Dir;
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, TileIndex};
-use crate::world::terrain::Links;
+use crate::world::terrain::LinkSet;
 
 /// Regions that all reach each other without one-way links, named by the lowest of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,7 +27,7 @@ struct RegionEdge {
 
 /// Says in constant time whether one tile can be reached from another, unless one-way links join components.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Regions {
+pub(crate) struct NavRegions {
     /// By chunk, sorted. Two regions have at most one.
     edges: Vec<SmallVec<[RegionEdge; 2]>>,
     /// By chunk, the number of its first region among all.
@@ -38,7 +38,7 @@ pub(crate) struct Regions {
     backward: Vec<(Component, Component)>,
 }
 
-impl Regions {
+impl NavRegions {
     pub fn len(&self) -> usize {
         self.components.len()
     }
@@ -95,7 +95,7 @@ impl Regions {
     }
 
     /// Numbers the regions and finds the components.
-    pub(super) fn regroup(&mut self, chunks: &[Arc<NavChunk>], links: &Links) {
+    pub(super) fn regroup(&mut self, chunks: &[Arc<NavChunk>], links: &LinkSet) {
         let mut count = 0;
         self.firsts.clear();
         for chunk in chunks {
@@ -107,7 +107,7 @@ impl Regions {
                 self.first_in(tile_index.chunk()) + usize::from(chunks[tile_index.chunk()].region(tile_index.local())?),
             )
         };
-        let mut forest = Forest::new(count as usize);
+        let mut forest = UnionFind::new(count as usize);
         self.portals().for_each(|(a, b)| forest.unite(a, b));
         let mut one_way = Vec::new();
         for link in links.iter() {
@@ -180,11 +180,11 @@ fn closure(edges: &[(Component, Component)], starts: impl IntoIterator<Item = Co
 }
 
 /// Union-find with path halving, in which the lower root wins.
-pub(crate) struct Forest(Vec<u32>);
+pub(crate) struct UnionFind(Vec<u32>);
 
-impl Forest {
-    pub fn new(node_count: usize) -> Forest {
-        Forest((0..node_count as u32).collect())
+impl UnionFind {
+    pub fn new(node_count: usize) -> UnionFind {
+        UnionFind((0..node_count as u32).collect())
     }
 
     pub fn root(&mut self, mut node: usize) -> usize {

@@ -5,10 +5,10 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Nav, Update};
+use super::{Nav, NavUpdate};
 use crate::base::cow::Shared;
 use crate::base::hash;
-use crate::world::terrain::{Abilities, Changes, World};
+use crate::world::terrain::{Abilities, ChangedAreas, World};
 use crate::{Class, ClassId, Error, Key, Team};
 
 /// Names a nav. The number of one that was dropped is used again.
@@ -141,7 +141,7 @@ impl Navs {
     }
 
     /// Notes changes in each nav that they `concern`.
-    pub fn touch(&mut self, changes: &Changes, concern: impl Fn(&Nav) -> bool) {
+    pub fn touch(&mut self, changes: &ChangedAreas, concern: impl Fn(&Nav) -> bool) {
         self.entries
             .iter_mut()
             .flatten()
@@ -150,7 +150,7 @@ impl Navs {
     }
 
     /// Calls `update` on each nav that is behind the world, and returns what changed.
-    pub fn update(&mut self, mut update: impl FnMut(&mut Nav) -> Update) -> Vec<(NavId, Update)> {
+    pub fn update(&mut self, mut update: impl FnMut(&mut Nav) -> NavUpdate) -> Vec<(NavId, NavUpdate)> {
         let behind = (0..).zip(&mut self.entries).filter_map(|(index, entry)| {
             Some((NavId(index), &mut entry.as_mut().filter(|entry| !entry.nav.is_current())?.nav))
         });

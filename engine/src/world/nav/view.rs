@@ -9,10 +9,10 @@ use throng_shaders::Compute;
 use throng_shaders::labels::label_chunk;
 
 use super::build::{self, Barred, ChunkSource, UnlabelledChunk};
-use super::{Component, NavChunk, Regions};
+use super::{Component, NavChunk, NavRegions};
 use crate::base::direction::Dirs;
 use crate::base::grid::{Grid, TileIndex};
-use crate::world::terrain::{Abilities, Changes, Link, Links, World};
+use crate::world::terrain::{Abilities, ChangedAreas, Link, LinkSet, World};
 use crate::{Rect, Team};
 
 /// From this many chunks on, the labelling kernel is worth its set-up.
@@ -26,7 +26,7 @@ const SERIAL_CHUNKS: usize = 8;
 
 /// What a build may use beside the world.
 #[derive(Clone, Copy)]
-pub(crate) struct Builders<'a> {
+pub(crate) struct NavBuildContext<'a> {
     pub executor: &'a Executor,
     pub compute: &'a Compute,
     pub barred: Barred<'a>,
@@ -39,8 +39,8 @@ pub(crate) struct Nav {
     pub abilities: Abilities,
     /// With a team, routes count its dangers and go round marks and agents that bar it. Without, only terrain counts.
     pub team: Option<Team>,
-    pub links: Arc<Links>,
-    pub regions: Regions,
+    pub links: Arc<LinkSet>,
+    pub regions: NavRegions,
     /// Counts the updates that changed something.
     pub version: u64,
     /// False only if every step takes the usual time.
@@ -54,7 +54,7 @@ pub(crate) struct Nav {
 
 /// What an update did.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Update {
+pub(crate) struct NavUpdate {
     /// The chunks that differ from before, in order.
     pub chunks: Vec<usize>,
     /// Whether the component of any tile that stayed open may have changed.
@@ -69,7 +69,7 @@ impl Nav {
             abilities,
             team,
             links: Arc::default(),
-            regions: Regions::default(),
+            regions: NavRegions::default(),
             version: 0,
             has_slow_ground: false,
             chunks: Vec::new(),
@@ -138,7 +138,7 @@ impl Nav {
     }
 
     /// Notes changes for the next update.
-    pub fn touch(&mut self, changes: &Changes) {
+    pub fn touch(&mut self, changes: &ChangedAreas) {
         self.links_changed |= changes.links;
         for area in changes.areas() {
             let (before, after) = (build::HALO + i32::from(self.abilities.size) - 1, build::HALO);
@@ -148,9 +148,9 @@ impl Nav {
     }
 
     /// Catches up with the world.
-    pub fn update(&mut self, world: &World, builders: Builders<'_>) -> Update {
+    pub fn update(&mut self, world: &World, builders: NavBuildContext<'_>) -> NavUpdate {
         if self.is_current() {
-            return Update::default();
+            return NavUpdate::default();
         }
         let is_new = !self.is_built();
         let mut dirty: Vec<usize> = std::mem::take(&mut self.dirty).into_iter().collect();
@@ -160,7 +160,7 @@ impl Nav {
         }
         self.links = world.links.clone();
         let links_changed = std::mem::take(&mut self.links_changed);
-        let mut update = Update { chunks: Vec::new(), regrouped: links_changed };
+        let mut update = NavUpdate { chunks: Vec::new(), regrouped: links_changed };
         let (abilities, mut first_on_ground) = (self.abilities.clone(), FxHashMap::default());
         let source = ChunkSource { world, abilities: &abilities, team: self.team, barred: builders.barred };
         for batch in dirty.chunks(BATCH_CHUNKS) {
@@ -194,7 +194,12 @@ impl Nav {
     }
 }
 
-fn build_chunks(source: ChunkSource<'_>, chunks: &[usize], builders: Builders<'_>, is_new: bool) -> Vec<Arc<NavChunk>> {
+fn build_chunks(
+    source: ChunkSource<'_>,
+    chunks: &[usize],
+    builders: NavBuildContext<'_>,
+    is_new: bool,
+) -> Vec<Arc<NavChunk>> {
     let executor = if chunks.len() > SERIAL_CHUNKS { builders.executor } else { &Executor::serial() };
     let mut built = executor.map(chunks.len(), |index| UnlabelledChunk::new(source, chunks[index]));
     if is_new || chunks.len() >= BULK_CHUNKS {

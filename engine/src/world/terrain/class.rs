@@ -1,6 +1,6 @@
 //! Movement classes: what a kind of agent can walk on, and at what cost.
 
-use super::{Flags, Ground, World};
+use super::{Ground, GroundFlags, World};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::{Error, Key, Terrain};
 
@@ -128,7 +128,7 @@ impl Abilities {
         let has_key = |key| self.has_every_key || self.keys.binary_search(&key).is_ok();
         match self.footings[usize::from(ground.terrain.get())] {
             Footing::Walk(_)
-                if ground.flags.contains(Flags::DOOR) && !world.door(tile_index()).is_some_and(has_key) =>
+                if ground.flags.contains(GroundFlags::DOOR) && !world.door(tile_index()).is_some_and(has_key) =>
             {
                 Footing::Closed
             }
@@ -157,7 +157,8 @@ impl Abilities {
 
     /// Whether a part of the body can be on `tile_index`, agents aside.
     pub fn covers(&self, world: &World, tile_index: TileIndex) -> bool {
-        self.walks(world, tile_index) && !(self.collides && world.ground(tile_index).flags.contains(Flags::MARKED))
+        self.walks(world, tile_index)
+            && !(self.collides && world.ground(tile_index).flags.contains(GroundFlags::MARKED))
     }
 
     /// Whether the whole body can stand on `anchor`, agents aside.

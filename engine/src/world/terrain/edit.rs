@@ -6,11 +6,11 @@ use crate::{Key, Team, Terrain, Tile};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
     pub(crate) tile: Tile,
-    pub(crate) change: Change,
+    pub(crate) change: EditKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Change {
+pub(crate) enum EditKind {
     Terrain(Terrain),
     Cost(u8),
     Door(Option<Key>),
@@ -34,22 +34,22 @@ impl Edit {
 
     /// Sets the tile's kind. A wall then blocks sight and a floor does not. Its cost, door and links stay.
     pub fn terrain(tile: impl Into<Tile>, terrain: Terrain) -> Edit {
-        Edit::new(tile, Change::Terrain(terrain))
+        Edit::new(tile, EditKind::Terrain(terrain))
     }
 
     /// Makes a step onto the tile take `cost` times as long, from 1 to 255, for every class.
     pub fn cost(tile: impl Into<Tile>, cost: u8) -> Edit {
-        Edit::new(tile, Change::Cost(cost))
+        Edit::new(tile, EditKind::Cost(cost))
     }
 
     /// Lets only agents with `key` onto the tile.
     pub fn door(tile: impl Into<Tile>, key: Key) -> Edit {
-        Edit::new(tile, Change::Door(Some(key)))
+        Edit::new(tile, EditKind::Door(Some(key)))
     }
 
     /// Takes the tile's door away, if it has one.
     pub fn remove_door(tile: impl Into<Tile>) -> Edit {
-        Edit::new(tile, Change::Door(None))
+        Edit::new(tile, EditKind::Door(None))
     }
 
     /// Adds a single step from one tile to any other, one way.
@@ -59,57 +59,57 @@ impl Edit {
 
     /// Adds a one-way link that takes as long as `cost` steps, from 1 to 255.
     pub fn slow_link(from: impl Into<Tile>, to: impl Into<Tile>, cost: u8) -> Edit {
-        Edit::new(from, Change::Link { to: to.into(), cost: Some(cost), two_way: false })
+        Edit::new(from, EditKind::Link { to: to.into(), cost: Some(cost), two_way: false })
     }
 
     /// Adds a two-way link that takes as long as `cost` steps, from 1 to 255.
     pub fn stairs(a: impl Into<Tile>, b: impl Into<Tile>, cost: u8) -> Edit {
-        Edit::new(a, Change::Link { to: b.into(), cost: Some(cost), two_way: true })
+        Edit::new(a, EditKind::Link { to: b.into(), cost: Some(cost), two_way: true })
     }
 
     /// Removes the link from one tile to another, if there is one. The way back stays.
     pub fn remove_link(from: impl Into<Tile>, to: impl Into<Tile>) -> Edit {
-        Edit::new(from, Change::Link { to: to.into(), cost: None, two_way: false })
+        Edit::new(from, EditKind::Link { to: to.into(), cost: None, two_way: false })
     }
 
     /// Removes the links between two tiles, both ways.
     pub fn remove_stairs(a: impl Into<Tile>, b: impl Into<Tile>) -> Edit {
-        Edit::new(a, Change::Link { to: b.into(), cost: None, two_way: true })
+        Edit::new(a, EditKind::Link { to: b.into(), cost: None, two_way: true })
     }
 
     /// Says whether the tile blocks sight, apart from walking: a window does not, and smoke does.
     pub fn opaque(tile: impl Into<Tile>, is_opaque: bool) -> Edit {
-        Edit::new(tile, Change::Opaque(is_opaque))
+        Edit::new(tile, EditKind::Opaque(is_opaque))
     }
 
     /// Says whether something that is not an agent occupies the tile. It bars the way as an agent that holds does.
     pub fn mark(tile: impl Into<Tile>, is_occupied: bool) -> Edit {
-        Edit::new(tile, Change::Marked(is_occupied))
+        Edit::new(tile, EditKind::Marked(is_occupied))
     }
 
     /// Paints the tile. Regions end where the paint changes, and nobody's walk is affected. Tiles start with paint 0.
     pub fn paint(tile: impl Into<Tile>, paint: u8) -> Edit {
-        Edit::new(tile, Change::Paint(paint))
+        Edit::new(tile, EditKind::Paint(paint))
     }
 
     /// Makes `team` route as if the tile cost `quarter_steps` more, without slowing anyone.
     ///
     /// A negative value is a preference. It lowers a tile's cost to half a step at the least.
     pub fn danger(tile: impl Into<Tile>, team: Team, quarter_steps: i8) -> Edit {
-        Edit::new(tile, Change::Danger(team, quarter_steps))
+        Edit::new(tile, EditKind::Danger(team, quarter_steps))
     }
 
-    fn new(tile: impl Into<Tile>, change: Change) -> Edit {
+    fn new(tile: impl Into<Tile>, change: EditKind) -> Edit {
         Edit { tile: tile.into(), change }
     }
 
     /// Whether the regions of the terrain alone, or the ways between them, may differ afterwards.
     pub(super) fn may_change_regions(&self) -> bool {
-        !matches!(self.change, Change::Cost(_) | Change::Opaque(_) | Change::Marked(_) | Change::Danger(..))
+        !matches!(self.change, EditKind::Cost(_) | EditKind::Opaque(_) | EditKind::Marked(_) | EditKind::Danger(..))
     }
 
     /// Whether an agent that stands on the tile may be unable to afterwards.
     pub(crate) fn may_close(&self) -> bool {
-        matches!(self.change, Change::Terrain(_) | Change::Door(Some(_)) | Change::Marked(true))
+        matches!(self.change, EditKind::Terrain(_) | EditKind::Door(Some(_)) | EditKind::Marked(true))
     }
 }

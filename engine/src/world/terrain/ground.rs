@@ -10,7 +10,7 @@ use crate::base::hash;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub(crate) struct Flags: u8 {
+    pub(crate) struct GroundFlags: u8 {
         /// Blocks sight.
         const OPAQUE = 1;
         /// Has an entry in the world's doors.
@@ -33,18 +33,23 @@ pub(crate) struct Ground {
     pub cost: u8,
     /// Regions end where this changes.
     pub paint: u8,
-    pub flags: Flags,
+    pub flags: GroundFlags,
 }
 
 impl Ground {
     pub fn new(terrain: Terrain, cost: u8) -> Ground {
-        Ground { terrain, cost, paint: 0, flags: if terrain.is_wall() { Flags::OPAQUE } else { Flags::empty() } }
+        Ground {
+            terrain,
+            cost,
+            paint: 0,
+            flags: if terrain.is_wall() { GroundFlags::OPAQUE } else { GroundFlags::empty() },
+        }
     }
 
     /// Neighbouring tiles are in one region only if this is equal.
     #[inline]
     pub fn region_kind(self) -> (u8, bool) {
-        (self.paint, self.flags.contains(Flags::DOOR))
+        (self.paint, self.flags.contains(GroundFlags::DOOR))
     }
 
     #[inline]
@@ -78,7 +83,7 @@ impl GroundChunk {
     /// Cuts some columns of row `y` into runs of equal tiles. Each door is a run, since their keys may differ.
     #[inline]
     pub fn runs(&self, y: usize, columns: Range<usize>) -> impl Iterator<Item = (Range<usize>, Ground)> {
-        let is_door = |ground: Ground| ground.flags.contains(Flags::DOOR);
+        let is_door = |ground: Ground| ground.flags.contains(GroundFlags::DOOR);
         let starts = match self {
             GroundChunk::Uniform(ground) => {
                 if is_door(*ground) {

@@ -16,12 +16,12 @@ pub(crate) struct Link {
 
 /// Every link, found by either end.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Links {
+pub(crate) struct LinkSet {
     by_start: BTreeMap<(TileIndex, TileIndex), u8>,
     by_end: BTreeMap<(TileIndex, TileIndex), u8>,
 }
 
-impl Links {
+impl LinkSet {
     pub fn cost(&self, from: TileIndex, to: TileIndex) -> Option<u8> {
         self.by_start.get(&(from, to)).copied()
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::edit::Change;
-use super::{Class, Edit, Flags, Footing, Ground, GroundChunk, Links, World};
+use super::edit::EditKind;
+use super::{Class, Edit, Footing, Ground, GroundChunk, GroundFlags, LinkSet, World};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require, stored_as};
 use crate::base::grid::Grid;
 use crate::base::map::check_size;
@@ -15,13 +15,13 @@ use crate::{Key, Team, Terrain, Tile};
 #[serde(remote = "Edit", rename = "Edit")]
 struct StoredEdit {
     tile: Tile,
-    change: Change,
+    change: EditKind,
 }
 stored_as!(Edit, StoredEdit);
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "Change", rename = "Change")]
-enum StoredChange {
+#[serde(remote = "EditKind")]
+enum StoredEditKind {
     Terrain(Terrain),
     Cost(u8),
     Door(Option<Key>),
@@ -31,7 +31,7 @@ enum StoredChange {
     Paint(u8),
     Danger(Team, i8),
 }
-stored_as!(Change, StoredChange);
+stored_as!(EditKind, StoredEditKind);
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Class", rename = "Class")]
@@ -85,7 +85,7 @@ impl World {
             }
         }
         world.doors = input.list(|input| Ok((input.tile_index(&grid)?, input.take()?)))?.into_iter().collect();
-        world.links = Arc::new(Links::read(input, &grid)?);
+        world.links = Arc::new(LinkSet::read(input, &grid)?);
         input.each(|input| {
             let key = input.take_if("a chunk of dangers", |&(_, chunk)| chunk < grid.chunk_count())?;
             world.dangers.insert(key, Arc::new(input.raw()?));
@@ -95,13 +95,13 @@ impl World {
     }
 }
 
-impl Links {
+impl LinkSet {
     pub fn write(&self, out: &mut Writer) {
         out.put(&self.iter().map(|link| (link.from, link.to, link.cost)).collect::<Vec<_>>());
     }
 
-    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Links> {
-        let mut links = Links::default();
+    pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<LinkSet> {
+        let mut links = LinkSet::default();
         input.each(|input| {
             let (from, to, cost) = (input.tile_index(grid)?, input.tile_index(grid)?, input.take()?);
             require(from != to && cost > 0 && links.set(from, to, Some(cost)), "a link")
@@ -112,6 +112,6 @@ impl Links {
 
 fn read_ground(input: &mut Reader<'_>) -> Decoded<Ground> {
     let [terrain, cost, paint, flags]: [u8; 4] = input.raw()?;
-    let flags = Flags::from_bits(flags).filter(|_| cost > 0).ok_or(Damage("a tile"))?;
+    let flags = GroundFlags::from_bits(flags).filter(|_| cost > 0).ok_or(Damage("a tile"))?;
     Ok(Ground { terrain: Terrain(terrain), cost, paint, flags })
 }

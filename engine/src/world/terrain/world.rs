@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::edit::Change;
-use super::{Edit, Flags, Ground, GroundChunk, Links, Stamp};
+use super::edit::EditKind;
+use super::{Edit, Ground, GroundChunk, GroundFlags, LinkSet, Stamp};
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, TileIndex};
 use crate::base::hash;
 use crate::{Error, Key, Map, Rect, Team, Terrain, Tile};
@@ -15,7 +15,7 @@ pub(super) type Danger = [i8; CHUNK_TILES];
 #[derive(Clone, Debug)]
 pub(crate) struct World {
     pub grid: Grid,
-    pub links: Arc<Links>,
+    pub links: Arc<LinkSet>,
     pub(super) chunks: Vec<GroundChunk>,
     pub(super) doors: BTreeMap<TileIndex, Key>,
     pub(super) dangers: BTreeMap<(Team, usize), Arc<Danger>>,
@@ -25,12 +25,12 @@ pub(crate) struct World {
 
 /// Where some edits made a difference.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Changes {
+pub(crate) struct ChangedAreas {
     by_chunk: BTreeMap<usize, Rect>,
     pub links: bool,
 }
 
-impl Changes {
+impl ChangedAreas {
     pub fn add(&mut self, grid: &Grid, tile_index: TileIndex) {
         let tile = grid.tile(tile_index);
         let area = self.by_chunk.entry(tile_index.chunk()).or_insert(Rect::new(tile, tile));
@@ -54,8 +54,8 @@ impl Changes {
 impl World {
     pub fn filled(grid: Grid, terrain: Terrain) -> World {
         let chunks = vec![GroundChunk::Uniform(Ground::new(terrain, 1)); grid.chunk_count()];
-        let (links, doors, dangers) = Default::default();
-        World { grid, links, chunks, doors, dangers, revision: 0, layout: Stamp::unique() }
+        let (doors, dangers) = (BTreeMap::new(), BTreeMap::new());
+        World { grid, links: Arc::default(), chunks, doors, dangers, revision: 0, layout: Stamp::unique() }
     }
 
     /// `grid` must have the map's size.
@@ -108,8 +108,8 @@ impl World {
     pub fn check(&self, edit: &Edit) -> Result<(), Error> {
         self.grid.checked_index(edit.tile)?;
         match edit.change {
-            Change::Cost(cost) => Error::unless(cost > 0, "a tile's cost", "from 1 to 255"),
-            Change::Link { to, cost, .. } => {
+            EditKind::Cost(cost) => Error::unless(cost > 0, "a tile's cost", "from 1 to 255"),
+            EditKind::Link { to, cost, .. } => {
                 self.grid.checked_index(to)?;
                 Error::unless(to != edit.tile, "a link's ends", "two different tiles")?;
                 Error::unless(cost != Some(0), "a link's cost", "from 1 to 255")
@@ -119,19 +119,19 @@ impl World {
     }
 
     /// Makes edits that have passed [`check`](Self::check), in order.
-    pub fn apply(&mut self, edits: &[Edit]) -> Changes {
+    pub fn apply(&mut self, edits: &[Edit]) -> ChangedAreas {
         self.apply_noting(edits, |_| {})
     }
 
     /// The same, and calls `note` with each tile that an edit changes.
-    pub fn apply_noting(&mut self, edits: &[Edit], mut note: impl FnMut(Tile)) -> Changes {
-        let mut changes = Changes::default();
+    pub fn apply_noting(&mut self, edits: &[Edit], mut note: impl FnMut(Tile)) -> ChangedAreas {
+        let mut changes = ChangedAreas::default();
         let mut is_new_layout = false;
         for edit in edits {
             if self.apply_one(edit, &mut changes) {
                 is_new_layout |= edit.may_change_regions();
                 note(edit.tile);
-                if let Change::Link { to, .. } = edit.change {
+                if let EditKind::Link { to, .. } = edit.change {
                     note(to);
                 }
             }
@@ -147,28 +147,28 @@ impl World {
     }
 
     /// Says whether the edit changed anything.
-    fn apply_one(&mut self, edit: &Edit, changes: &mut Changes) -> bool {
+    fn apply_one(&mut self, edit: &Edit, changes: &mut ChangedAreas) -> bool {
         let tile_index = self.grid.index_of(edit.tile).expect("the edit was checked");
         let mut ground = self.ground(tile_index);
         let mut changed = false;
         match edit.change {
-            Change::Terrain(terrain) => {
+            EditKind::Terrain(terrain) => {
                 ground.terrain = terrain;
-                ground.flags.set(Flags::OPAQUE, terrain.is_wall());
+                ground.flags.set(GroundFlags::OPAQUE, terrain.is_wall());
             }
-            Change::Cost(cost) => ground.cost = cost,
-            Change::Opaque(is_opaque) => ground.flags.set(Flags::OPAQUE, is_opaque),
-            Change::Marked(is_marked) => ground.flags.set(Flags::MARKED, is_marked),
-            Change::Paint(paint) => ground.paint = paint,
-            Change::Door(key) => {
-                ground.flags.set(Flags::DOOR, key.is_some());
+            EditKind::Cost(cost) => ground.cost = cost,
+            EditKind::Opaque(is_opaque) => ground.flags.set(GroundFlags::OPAQUE, is_opaque),
+            EditKind::Marked(is_marked) => ground.flags.set(GroundFlags::MARKED, is_marked),
+            EditKind::Paint(paint) => ground.paint = paint,
+            EditKind::Door(key) => {
+                ground.flags.set(GroundFlags::DOOR, key.is_some());
                 let before = match key {
                     Some(key) => self.doors.insert(tile_index, key),
                     None => self.doors.remove(&tile_index),
                 };
                 changed = before != key;
             }
-            Change::Link { to, cost, two_way } => {
+            EditKind::Link { to, cost, two_way } => {
                 let to = self.grid.index_of(to).expect("the edit was checked");
                 let links = Arc::make_mut(&mut self.links);
                 changed = links.set(tile_index, to, cost) | (two_way && links.set(to, tile_index, cost));
@@ -177,7 +177,7 @@ impl World {
                     changes.add(&self.grid, to);
                 }
             }
-            Change::Danger(team, danger) => {
+            EditKind::Danger(team, danger) => {
                 changed = self.danger(team, tile_index.chunk()).map_or(0, |tiles| tiles[tile_index.local()]) != danger;
                 if changed {
                     let tiles =
@@ -197,8 +197,8 @@ impl World {
     }
 
     /// Where the ground, the doors or the links may differ from those of another world on the same grid.
-    pub fn differences(&self, other: &World) -> Changes {
-        let mut changes = Changes::default();
+    pub fn differences(&self, other: &World) -> ChangedAreas {
+        let mut changes = ChangedAreas::default();
         for (chunk, (ours, theirs)) in self.chunks.iter().zip(&other.chunks).enumerate() {
             if !ours.is_shared_with(theirs) {
                 changes.add_chunk(&self.grid, chunk);
