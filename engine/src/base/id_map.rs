@@ -100,6 +100,19 @@ impl<C: IdCell> IdMap<C> {
         self.cell(id)?.value()
     }
 
+    /// Like [`get`](Self::get), for a series of ids that mostly ascend: it finds a page once for all the ids in it.
+    #[inline]
+    pub fn cursor(&self) -> impl FnMut(u32) -> Option<C::Value> {
+        let (mut number, mut page) = (ABSENT, None);
+        move |id| {
+            if id / PAGE_IDS != number {
+                number = id / PAGE_IDS;
+                page = self.page(number).map(|index| &self.pages[index as usize].0);
+            }
+            page?[(id % PAGE_IDS) as usize].value()
+        }
+    }
+
     #[inline]
     pub fn insert(&mut self, id: u32, value: C::Value) {
         let page = self.page(id / PAGE_IDS).unwrap_or_else(|| self.add_page(id / PAGE_IDS));
@@ -180,7 +193,8 @@ mod tests {
                 }
                 None => assert_eq!(map.remove(id), tree.remove(&id)),
             }
-            assert!(changes.iter().all(|&(id, _)| map.get(id) == tree.get(&id).copied()));
+            let mut cursor = map.cursor();
+            assert!(changes.iter().all(|&(id, _)| [map.get(id), cursor(id)] == [tree.get(&id).copied(); 2]));
             let live_pages: BTreeSet<_> = tree.keys().map(|id| id / PAGE_IDS).collect();
             assert_eq!(map.pages.len() - map.free_pages.len(), live_pages.len());
         }

@@ -56,6 +56,13 @@ impl<E: Copy + Eq + Hash> EntityLinks<E> {
         self.by_agent.get(agent.0)
     }
 
+    /// Like [`entity`](Self::entity), and quicker for many agents in the order of their ids.
+    #[inline]
+    pub fn entities_in_order(&self) -> impl FnMut(AgentId) -> Option<E> {
+        let mut cursor = self.by_agent.cursor();
+        move |agent| cursor(agent.0)
+    }
+
     /// The entity of an agent with a pending change, and its link.
     pub fn of_changed(&self, agent: AgentId) -> (E, &EntityLink) {
         let entity = self.entity(agent).expect("unlinking drops an agent's pending changes");

@@ -112,7 +112,8 @@ impl Outward {
     ) {
         let steps = tracker.delta.moved();
         self.may_glide |= !steps.is_empty();
-        host.set_positions(steps.iter().filter_map(|step| Some((links.entity(step.agent)?, step.to))));
+        let mut entity_of = links.entities_in_order();
+        host.set_positions(steps.iter().filter_map(move |step| Some((entity_of(step.agent)?, step.to))));
     }
 
     fn show_agent<E: Copy + Eq + Hash>(

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use toml::Spanned;
 
-use self::schema::{AgentTable, DoorTable, EventTable, LinkTable, ScenarioTable};
+use self::schema::{AgentKeys, DoorKeys, EventKeys, LinkKeys, ScenarioKeys};
 use self::spelling::{Keyed, Lenient, MapRows, all};
 use super::description::{ListedAgent, ListedDoor, ListedLink, Scenario, WallEvent};
 use super::error::{Origin, Result};
@@ -27,7 +27,7 @@ const EXCLUSIVE_KEYS: [&[&str]; 2] = [&["map", "layers", "map_file", "city"], &[
 pub(super) fn parse(mut source: Source) -> Result<Scenario> {
     // TOML takes none of these for blanks, and nobody can see them: they come with pasted and joined text.
     source.text = source.text.replace('\u{a0}', " ").replace(['\u{feff}', '\u{1a}'], "");
-    let (file, origins) = document::deserialize::<ScenarioTable>(&source)?;
+    let (file, origins) = document::deserialize::<ScenarioKeys>(&source)?;
     if origins.is_empty() {
         return Err(source.origin.error("the scenario is empty"));
     }
@@ -58,10 +58,10 @@ fn check_exclusive_keys(origins: &BTreeMap<String, Origin>) -> Result<()> {
     Ok(())
 }
 
-fn options(file: ScenarioTable, source: &Source) -> Options {
+fn options(file: ScenarioKeys, source: &Source) -> Options {
     let path = |text: Lenient<Option<String>>| text.0.map(|text| source.path_to(&text));
     let names = |names: Vec<Lenient<spelling::Name>>| names.into_iter().map(|name| name.0.0).collect();
-    let costs = |costs: BTreeMap<String, Lenient<spelling::Cost>>| {
+    let costs = |costs: BTreeMap<String, Lenient<spelling::TileCost>>| {
         costs.into_iter().map(|(name, cost)| (name, cost.0.get())).collect()
     };
     Options {
@@ -130,7 +130,7 @@ fn with_origins<T, U>(source: &Source, tables: &[Spanned<Keyed<T>>], convert: fn
     tables.iter().map(|table| convert(&table.get_ref().0, source.origin_of(table.span().start))).collect()
 }
 
-fn agent(table: &AgentTable, origin: Origin) -> ListedAgent {
+fn agent(table: &AgentKeys, origin: Origin) -> ListedAgent {
     ListedAgent {
         at: table.at.0,
         goal: table.goal.0,
@@ -142,14 +142,14 @@ fn agent(table: &AgentTable, origin: Origin) -> ListedAgent {
     }
 }
 
-fn door(table: &DoorTable, origin: Origin) -> ListedDoor {
+fn door(table: &DoorKeys, origin: Origin) -> ListedDoor {
     ListedDoor { at: table.at.0, key: Key::new(table.key.0), origin }
 }
 
-fn link(table: &LinkTable, origin: Origin) -> ListedLink {
+fn link(table: &LinkKeys, origin: Origin) -> ListedLink {
     ListedLink { from: table.from.0, to: table.to.0, origin }
 }
 
-fn event(table: &EventTable, origin: Origin) -> WallEvent {
+fn event(table: &EventKeys, origin: Origin) -> WallEvent {
     WallEvent { tick: table.tick.0, block: all(&table.block).collect(), open: all(&table.open).collect(), origin }
 }

@@ -8,7 +8,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::spelling::{BodySize, Cost, Keyed, Lenient, MapRows, Name};
+use super::spelling::{BodySize, Keyed, Lenient, MapRows, Name, TileCost};
 use crate::extras::scenario::options::{Goals, OnArrival};
 use crate::{Backend, Moves, Pricing, Rules, Tile};
 
@@ -16,15 +16,15 @@ type Optional<T> = Lenient<Option<T>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct ScenarioTable {
+pub(super) struct ScenarioKeys {
     pub map: Option<Spanned<Lenient<MapRows>>>,
     pub map_file: Optional<String>,
     pub city: Optional<u32>,
     pub layers: Option<Vec<Spanned<Lenient<MapRows>>>>,
-    pub agent: Option<Vec<Spanned<Keyed<AgentTable>>>>,
-    pub door: Vec<Spanned<Keyed<DoorTable>>>,
-    pub link: Vec<Spanned<Keyed<LinkTable>>>,
-    pub event: Vec<Spanned<Keyed<EventTable>>>,
+    pub agent: Option<Vec<Spanned<Keyed<AgentKeys>>>>,
+    pub door: Vec<Spanned<Keyed<DoorKeys>>>,
+    pub link: Vec<Spanned<Keyed<LinkKeys>>>,
+    pub event: Vec<Spanned<Keyed<EventKeys>>>,
 
     pub scen: Optional<String>,
     pub agents: Optional<u32>,
@@ -55,7 +55,7 @@ pub(super) struct ScenarioTable {
     pub cost_layer: Optional<String>,
     pub cost_property: Optional<String>,
     pub wall_values: Option<Vec<Lenient<Name>>>,
-    pub cost_values: Option<BTreeMap<String, Lenient<Cost>>>,
+    pub cost_values: Option<BTreeMap<String, Lenient<TileCost>>>,
     pub costs: Optional<bool>,
     pub tile_shapes: Optional<bool>,
     pub level: Optional<String>,
@@ -64,7 +64,7 @@ pub(super) struct ScenarioTable {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct AgentTable {
+pub(super) struct AgentKeys {
     pub at: Lenient<Tile>,
     #[serde(default)]
     pub goal: Optional<Tile>,
@@ -80,21 +80,21 @@ pub(super) struct AgentTable {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct DoorTable {
+pub(super) struct DoorKeys {
     pub at: Lenient<Tile>,
     pub key: Lenient<u32>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct LinkTable {
+pub(super) struct LinkKeys {
     pub from: Lenient<Tile>,
     pub to: Lenient<Tile>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct EventTable {
+pub(super) struct EventKeys {
     pub tick: Lenient<u64>,
     #[serde(default)]
     pub block: Vec<Lenient<Tile>>,

@@ -42,7 +42,7 @@ pub(super) struct Name(pub String);
 #[derive(Clone, Copy)]
 pub(super) struct BodySize(pub u8);
 
-pub(super) type Cost = NonZeroU8;
+pub(super) type TileCost = NonZeroU8;
 
 macro_rules! spellings {
     ($($kind:ty: |$value:ident: $written:ty| $meaning:expr;)*) => {$(
