@@ -26,7 +26,7 @@ pub struct Region {
 }
 
 impl Region {
-    /// The region's place in [`Regions::all`]. An edit anywhere can change it.
+    /// The region's place in [`Regions::all`](super::Regions::all). An edit anywhere can change it.
     pub fn index(&self) -> usize {
         self.index
     }

@@ -1,6 +1,6 @@
 //! The maps of level editors. A reader decides what each thing in its file means, and paints that on a [`MapCanvas`].
 //!
-//! [`MapCanvas`]: canvas::Canvas
+//! [`MapCanvas`]: canvas::MapCanvas
 
 mod canvas;
 mod cover;
