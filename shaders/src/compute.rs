@@ -105,8 +105,8 @@ impl Compute {
     }
 
     /// Makes the calling thread wait, if it ends the process while another is opening the device.
-    pub fn join_at_exit(&self) {
-        self.connector.join_at_exit();
+    pub fn register_exit_guard(&self) {
+        self.connector.register_exit_guard();
     }
 
     /// The lent device's copy of a list, for the game's own shaders. The prices and averages of an update that ran

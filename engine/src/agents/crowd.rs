@@ -1,4 +1,6 @@
-//! All agents, on the board or parked, with what follows from their states. Only the life cycle changes it.
+//! All agents, on the board or parked, with what follows from their states.
+//!
+//! Only the life cycle changes an agent's state. Movement changes its position, and the re-sort its slot.
 
 use std::collections::VecDeque;
 
@@ -97,9 +99,9 @@ impl Crowd {
     }
 
     /// Drops what is cached about where agents are. This must precede a tick.
-    pub fn forget_places(&mut self) {
+    pub fn clear_position_caches(&mut self) {
         self.vacancies.clear();
-        self.arena.flyers.forget_places();
+        self.arena.flyers.clear_position_caches();
     }
 
     /// Drops what is cached about the terrain. This must follow an edit.

@@ -12,9 +12,9 @@ pub(crate) mod id_map;
 pub(crate) mod ids;
 pub(crate) mod lru_cache;
 pub(crate) mod map;
+pub(crate) mod processors;
 pub(crate) mod search;
 pub(crate) mod simd;
 pub(crate) mod slot;
-pub(crate) mod workers;
 
 pub(crate) use throng_primitives::{STEP_COST, morton, prefetch, step_cost};

@@ -13,7 +13,7 @@ use super::weights::{period_steps, weights};
 use crate::agents::store::Arena;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{BitRows, CHUNK_SIDE, Grid};
-use crate::base::workers::Workers;
+use crate::base::processors::Processors;
 use crate::rules::PricingRules;
 use crate::world::prices::Prices;
 
@@ -109,8 +109,8 @@ impl Congestion {
     }
 
     /// Requests an update if one is on the schedule.
-    pub fn request(&mut self, tick: u64, arena: &mut Arena, rules: &PricingRules, workers: Workers<'_>) {
-        let (period, Workers { executor, compute }) = (period_steps(self.pricing, &self.grid, rules), workers);
+    pub fn request(&mut self, tick: u64, arena: &mut Arena, rules: &PricingRules, processors: Processors<'_>) {
+        let (period, Processors { executor, compute }) = (period_steps(self.pricing, &self.grid, rules), processors);
         let is_on_schedule = self.pricing != Pricing::Off && self.pending.is_none() && tick.is_multiple_of(period);
         if !is_on_schedule || !std::mem::take(&mut self.has_traffic) {
             return;

@@ -25,7 +25,7 @@ pub(super) fn weights(grid: &Grid, age_steps: u32, rules: &PricingRules) -> Weig
     const ONE: u32 = 1 << 16;
     let ([numerator, denominator], [shortest, longest]) = (rules.memory_per_side, rules.memory_steps);
     let full_memory = (side(grid) * numerator / denominator).clamp(shortest, longest);
-    let memory = age_steps.saturating_add(full_memory / rules.first_memory_cut).min(full_memory);
+    let memory = age_steps.saturating_add(full_memory / rules.first_memory_divisor).min(full_memory);
     let period = period_steps(Pricing::Averaged, grid, rules) as u32;
     let (keep, gain) = (((memory - period) * ONE / memory) as u16, (rules.full_average / memory) as u16);
 

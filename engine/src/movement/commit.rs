@@ -103,13 +103,13 @@ fn commit_batch(
             clusters[index + 1].prefetch_for_commit();
         }
         let masks = &mut batch.masks[index];
-        report.is_lively |= masks.walkers & !masks.proposers != 0;
+        report.had_activity |= masks.walkers & !masks.proposers != 0;
         if std::mem::take(masks.is_disturbed.get_mut()) || masks.with_intent() != 0 {
             commit.commit_cluster(&mut clusters[index], batch.cluster(index), &mut traffic, report);
         }
     }
     commit.count_traffic(&mut traffic);
-    Routing::dedup_requests(&mut report.needs);
+    Routing::dedup_requests(&mut report.route_requests);
 }
 
 /// Tiles, and which of their traffic counters to add to. The counters are prefetched, and added to one cluster later.
@@ -125,14 +125,15 @@ impl CommitPass<'_> {
         report: &mut MovementReport,
     ) {
         let (cluster, decisions) = (proposals.cluster, proposals.take_decisions());
-        let (moved, special) = (lanes_where(|lane| decisions[lane].has_moved()), !proposals.masks.ordinary);
+        // An ordinary lane is far from its goal, so it cannot arrive in this step, and has nothing to report.
+        let (moved, not_ordinary) = (lanes_where(|lane| decisions[lane].has_moved()), !proposals.masks.ordinary);
         let took_link =
             if self.landings.is_empty() { 0 } else { lanes_where(|lane| decisions[lane] == MoveDecision::moved(None)) };
-        for lane in set_bits(proposals.masks.proposers & special) {
+        for lane in set_bits(proposals.masks.proposers & not_ordinary) {
             agents.exit_portal[lane] = proposals.exit_portals[lane];
             if proposals.intents[lane].unpack().is(IntentFlags::LOST) {
                 agents.exit_portal[lane] = ExitPortal::NONE;
-                report.needs.extend(agents.route(lane).map(|route| (route, agents.tile_index[lane])));
+                report.route_requests.extend(agents.route(lane).map(|route| (route, agents.tile_index[lane])));
             }
         }
         self.count_traffic(traffic);
@@ -141,8 +142,8 @@ impl CommitPass<'_> {
         if !self.is_released {
             self.release(agents, lanes_where(|lane| decisions[lane].is_involved()));
         }
-        set_bits(moved & special | took_link).for_each(|lane| self.report_step(agents, lane, report));
-        for lane in set_bits(proposals.masks.proposers & !moved & special) {
+        set_bits(moved & not_ordinary | took_link).for_each(|lane| self.report_step(agents, lane, report));
+        for lane in set_bits(proposals.masks.proposers & !moved & not_ordinary) {
             self.report_wait(Slot::new(cluster, lane), agents, proposals.intents[lane].unpack(), report);
         }
         if self.options.moves {
@@ -154,7 +155,7 @@ impl CommitPass<'_> {
             report.steps_taken.extend(set_bits(moved).map(step_taken));
         }
         report.move_count += u64::from(moved.count_ones());
-        report.is_lively |= moved | proposals.masks.ordinary != 0;
+        report.had_activity |= moved | proposals.masks.ordinary != 0;
     }
 
     /// Writes the steps of the lanes that have `moved`, and counts a wait for the other walkers that proposed or were
@@ -280,7 +281,7 @@ impl CommitPass<'_> {
     fn report_wait(&self, slot: Slot, agents: &AgentColumns, intent: Intent, report: &mut MovementReport) {
         let lane = slot.lane();
         let (id, is_stuck) = (agents.id[lane], agents.flags(lane).is_stuck());
-        report.is_lively |= !is_stuck || (self.options.give_up_ticks.is_some() && agents.is_blocked(lane));
+        report.had_activity |= !is_stuck || (self.options.give_up_ticks.is_some() && agents.is_blocked(lane));
         if intent.is(IntentFlags::ROUTE_ENDS) {
             return report.notices.push((id, Notice::Reached));
         }
@@ -290,7 +291,7 @@ impl CommitPass<'_> {
         if intent.is(IntentFlags::BREACHES) {
             report.breachers.push(slot);
         }
-        if intent.is(IntentFlags::HOPELESS) && !is_stuck {
+        if intent.is(IntentFlags::STUCK) && !is_stuck {
             report.notices.push((id, Notice::Stuck));
         }
         if self.options.give_up_ticks.is_some_and(|ticks| agents.is_blocked(lane) && agents.stalled[lane] >= ticks) {

@@ -30,8 +30,8 @@ bitflags::bitflags! {
         const LOST = 1 << 8;
         /// Its route leads through a wall or mark beside it, or at the end of its link.
         const BREACHES = 1 << 9;
-        /// It has waited for the rules' `blocked_ticks`, and whoever is in its way is not going to move.
-        const HOPELESS = 1 << 10;
+        /// It has waited for the rules' `stuck_after_ticks`, and whoever is in its way is not going to move.
+        const STUCK = 1 << 10;
         /// It is in a chain that may use links, and has not tried its link yet. Only arbitration sets this.
         const LINK_UNTRIED = 1 << 11;
     }

@@ -29,7 +29,7 @@ pub(crate) struct MovementReport {
     /// What may change an agent's state.
     pub notices: Vec<(AgentId, Notice)>,
     /// Routes that lack a flow cell, and the tiles where they do.
-    pub needs: Vec<(RouteKey, TileIndex)>,
+    pub route_requests: Vec<(RouteKey, TileIndex)>,
     /// Empty unless [`ReportOptions::moves`] asks for them.
     pub steps_taken: Vec<StepTaken>,
     /// Those who stand before a wall or mark that their route leads through.
@@ -37,20 +37,21 @@ pub(crate) struct MovementReport {
     /// Each agent that was stopped by one whom it may not push, and that one.
     pub contacts: Vec<(AgentId, AgentId)>,
     pub move_count: u64,
-    /// Whether anybody is still going somewhere.
-    pub is_lively: bool,
+    /// Whether anybody moved, or tried to, or is in the middle of a step.
+    pub had_activity: bool,
 }
 
 impl MovementReport {
     /// Adds all of `other`, and leaves it empty.
     pub(super) fn absorb(&mut self, other: &mut MovementReport) {
-        let MovementReport { notices, needs, steps_taken, breachers, contacts, move_count, is_lively } = other;
+        let MovementReport { notices, route_requests, steps_taken, breachers, contacts, move_count, had_activity } =
+            other;
         self.notices.append(notices);
-        self.needs.append(needs);
+        self.route_requests.append(route_requests);
         self.steps_taken.append(steps_taken);
         self.breachers.append(breachers);
         self.contacts.append(contacts);
         self.move_count += std::mem::take(move_count);
-        self.is_lively |= std::mem::take(is_lively);
+        self.had_activity |= std::mem::take(had_activity);
     }
 }

@@ -4,7 +4,10 @@
 //! the cost of a step, the approximations of √2, the widths of bit fields, the encodings of tie-breaks, and the multipliers
 //! of hashes. `tests/mutants.txt` lists those.
 
-/// The numbers of one version. State keeps none of them: each stage is handed its part in every call.
+/// The numbers of one version. Each stage is handed its part in every call, so an upgrade changes them at once.
+///
+/// There are two exceptions. The builder copies the default budget and memory into the state, as the game's own choice, and
+/// pending work keeps the numbers that it began with.
 #[derive(Debug)]
 pub(crate) struct RuleSet {
     pub routing: RoutingRules,
@@ -22,15 +25,15 @@ pub(crate) struct RoutingRules {
     /// What all flow fields together may take, unless the game chooses.
     pub default_memory_bytes: u64,
     /// For agents that stand still for lack of a route.
-    pub first_budgets: u32,
+    pub urgent_budgets: u32,
     /// The first tick sets a world up, and has this many times as much for them.
     pub first_tick_boost: u32,
     /// For arrival fields, and as many again for repairs.
     pub repair_budgets: u32,
-    /// Refreshing tables gets one budget, less this part of it.
-    pub table_budget_cut: u32,
+    /// Refreshing tables gets one budget, less a budget over this.
+    pub table_budget_divisor: u32,
     /// One job takes at most this part of the budget for standing agents in a tick, so that several threads have work.
-    pub first_jobs_per_budget: u32,
+    pub urgent_jobs_per_budget: u32,
     /// The same for the other budgets.
     pub jobs_per_budget: u32,
     /// Tables, portal graphs and navigation views that nobody uses are dropped this often.
@@ -99,8 +102,8 @@ pub(crate) struct PricingRules {
     pub memory_per_side: [u32; 2],
     /// The least and the most steps that it is remembered for.
     pub memory_steps: [u32; 2],
-    /// At first only this part of that time is remembered, so that the first jams are priced sooner.
-    pub first_memory_cut: u32,
+    /// At first only that time over this is remembered, so that the first jams are priced sooner.
+    pub first_memory_divisor: u32,
     /// The running average of a counter that counts in every step.
     pub full_average: u32,
     /// The price of a tile with such an average: for opposing, crossing and following traffic, and for waits. On a small
@@ -130,8 +133,8 @@ pub(crate) struct MovementRules {
     pub free_move_rounds: usize,
     /// After waiting this long, an agent takes steps that it would rather not.
     pub patience_ticks: u16,
-    /// After waiting this long it is blocked, unless it is only in a queue.
-    pub blocked_ticks: u16,
+    /// After waiting this long it is stuck, and so `Blocked`, unless it is only in a queue.
+    pub stuck_after_ticks: u16,
     /// Turns go by time on the way, and a level of priority is worth this much of it. At most 256.
     pub ticks_per_priority: u32,
     /// Being on the way through a door is worth this much. The door then serves one direction for a while, and does not lose

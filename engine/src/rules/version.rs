@@ -36,7 +36,7 @@ impl Rules {
         self as u32 + 1
     }
 
-    pub(crate) const fn set(self) -> &'static RuleSet {
+    pub(crate) const fn rule_set(self) -> &'static RuleSet {
         match self {
             Rules::V1 => &v1::RULES,
             Rules::V2 => &v2::RULES,

@@ -144,7 +144,7 @@ impl Builder<'_> {
         let (width, height, layers) = self.size;
         check_size(width, height, layers)?;
         Error::unless(self.map.is_none_or(|map| map.layers() == layers), "the number of layers", "that of the map")?;
-        let defaults = &self.settings.rules.set().routing;
+        let defaults = &self.settings.rules.rule_set().routing;
         let limits = RoutingLimits {
             budget_units: self.route_budget.unwrap_or(defaults.default_budget_units),
             memory_bytes: self.route_memory.unwrap_or(defaults.default_memory_bytes),
@@ -171,7 +171,7 @@ impl Builder<'_> {
                 None => World::filled(grid, self.fill),
             }),
             journal: Journal::new(self.events),
-            is_lively: false,
+            had_activity: false,
             move_count: 0,
         };
         Ok(Simulation::new(state, self.executor, compute))

@@ -6,7 +6,7 @@ use super::Simulation;
 use crate::agents::lifecycle::{eviction, group, orders, presence, properties};
 use crate::agents::occupancy::OccupancyGrid;
 use crate::base::codec::Writer;
-use crate::base::workers::Workers;
+use crate::base::processors::Processors;
 use crate::queries::spatial::{Aabb, Entity, Kind, Point, Tier};
 use crate::{
     Agent, AgentId, Class, ClassId, ColumnId, Edit, EntityId, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order,
@@ -166,8 +166,8 @@ impl Simulation {
         let done = |()| Outcome::Done;
         self.state.crowd.arena.dirty.clear();
         let (additions, maintenance) = (&mut self.state.additions, &mut self.maintenance);
-        let workers = Workers { executor: &self.executor, compute: &self.compute };
-        let rules = &self.state.settings.rules.set().placement;
+        let processors = Processors { executor: &self.executor, compute: &self.compute };
+        let rules = &self.state.settings.rules.rule_set().placement;
         let outcome = match command {
             Command::AddClass(class) => self.state.navs.add_class(class).map(Outcome::Class),
             Command::Spawn(agents) => presence::spawn(&mut self.state.lifecycle(), &agents, rules)
@@ -208,12 +208,14 @@ impl Simulation {
                 Ok(Outcome::Done)
             }
             Command::AddCongestion(waits) => self.count_waits(&waits).map(done),
-            Command::SpawnEntities(new) => additions.entities.spawn(&new, maintenance, workers).map(Outcome::Entities),
+            Command::SpawnEntities(new) => {
+                additions.entities.spawn(&new, maintenance, processors).map(Outcome::Entities)
+            }
             Command::DespawnEntities(ids) => {
                 additions.entities.despawn(&ids).map(|()| additions.table.forget(&ids)).map(done)
             }
-            Command::MoveEntities(moves) => additions.entities.shift(&moves, maintenance, workers).map(done),
-            Command::ReplaceEntity(id, new) => additions.entities.replace(id, new, maintenance, workers).map(done),
+            Command::MoveEntities(moves) => additions.entities.shift(&moves, maintenance, processors).map(done),
+            Command::ReplaceEntity(id, new) => additions.entities.replace(id, new, maintenance, processors).map(done),
             Command::AddColumn(kind, name, initial) => additions.table.add(kind, name, initial).map(Outcome::Column),
             Command::WriteColumn(column, ids, bytes) => self.write_column(column, &ids, &bytes).map(done),
             Command::SetTier(area, tier) => additions.tiers.set(additions.entities.grid(), &area, tier).map(done),
@@ -224,13 +226,13 @@ impl Simulation {
         }?;
         self.state.lifecycle().report_obstacles();
         self.agent_index.catch_up(&self.state.crowd.arena);
-        self.state.is_lively = true;
+        self.state.had_activity = true;
         Ok(outcome)
     }
 
     fn apply_edits(&mut self, edits: &[Edit], occupied: Occupied) -> Result<(), Error> {
         edits.iter().try_for_each(|edit| self.state.world.check(edit))?;
-        let rules = &self.state.settings.rules.set().placement;
+        let rules = &self.state.settings.rules.rule_set().placement;
         let evictions = eviction::plan_evictions(&mut self.state.lifecycle(), edits, occupied, rules)?;
         let tracker = &mut self.state.journal.tracker;
         let changes = self.state.world.apply_noting(edits, |tile| tracker.iter_mut().for_each(|it| it.edit(tile)));
@@ -243,7 +245,7 @@ impl Simulation {
     }
 
     fn set_profile(&mut self, agent: AgentId, keys: Option<Vec<Key>>, team: Option<Team>) -> Result<(), Error> {
-        let rules = &self.state.settings.rules.set().placement;
+        let rules = &self.state.settings.rules.rule_set().placement;
         let is_evicted = properties::set_profile(&mut self.state.lifecycle(), agent, keys, team, rules)?;
         self.state.move_count += u64::from(is_evicted);
         Ok(())

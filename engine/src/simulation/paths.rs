@@ -23,7 +23,12 @@ impl Simulation {
     /// [`Error::UnknownClass`] if the class does not exist.
     pub fn paths_for(&self, class: ClassId, keys: impl IntoIterator<Item = Key>) -> Result<Paths<'_>, Error> {
         let nav = self.query_nav(&self.abilities(class, keys)?);
-        Ok(Paths::new(&self.path_cache, nav, self.state.congestion.prices(), &self.state.settings.rules.set().paths))
+        Ok(Paths::new(
+            &self.path_cache,
+            nav,
+            self.state.congestion.prices(),
+            &self.state.settings.rules.rule_set().paths,
+        ))
     }
 
     /// Where an agent's route would send it from any tile: the equally best neighbours, or the far end of a link.

@@ -45,7 +45,7 @@ use throng_jobs::{Graph, Resource};
 use super::step_events::add_step_events;
 use super::{FixedSettings, Simulation};
 use crate::agents::lifecycle::{self, Lifecycle, RouteChanges};
-use crate::base::workers::Workers;
+use crate::base::processors::Processors;
 use crate::movement::{CrowdView, MovementScene, ReportOptions};
 use crate::queries::spatial::{Additions, Space, Surroundings};
 use crate::routing::{Routing, SchedulerInputs};
@@ -61,19 +61,21 @@ impl Simulation {
     pub fn step(&mut self) {
         self.state.tick += 1;
         self.agent_index.forget();
-        self.state.crowd.forget_places();
+        self.state.crowd.clear_position_caches();
         self.run_jobs();
-        self.compute.join_at_exit();
+        // This tick may have begun to open the GPU in the background. The process must not exit in the midst of that.
+        self.compute.register_exit_guard();
         self.state.move_count += std::mem::take(&mut self.report.move_count);
-        self.state.is_lively = std::mem::take(&mut self.report.is_lively);
+        self.state.had_activity = std::mem::take(&mut self.report.had_activity);
         self.record_tick();
     }
 
     fn run_jobs(&mut self) {
         // What no job changes.
         let (tick, settings, world) = (self.state.tick, self.state.settings, &*self.state.world);
-        let workers @ Workers { executor, compute } = Workers { executor: &self.executor, compute: &self.compute };
-        let (rules, report_options) = (settings.rules.set(), self.report_options());
+        let processors @ Processors { executor, compute } =
+            Processors { executor: &self.executor, compute: &self.compute };
+        let (rules, report_options) = (settings.rules.rule_set(), self.report_options());
         let (step_ticks, agent_index) = (self.state.congestion.step_ticks(), &self.agent_index);
         let Additions { entities, tiers, table } = &mut self.state.additions;
         let (has_entities, tiers) = (entities.len() > 0, &*tiers);
@@ -95,7 +97,7 @@ impl Simulation {
 
         let mut graph = Graph::new();
         graph.job("re-sort", (resort.write(), crowd.write()), |(resort, crowd)| {
-            resort.update(&mut crowd.arena, agent_index.upkeep, tick, workers);
+            resort.update(&mut crowd.arena, agent_index.upkeep, tick, processors);
         });
         graph.job("publish prices", (congestion.write(), prices.write()), |(congestion, prices)| {
             congestion.publish(tick, executor);
@@ -105,7 +107,7 @@ impl Simulation {
         // Routes catch up with the commands and with the last tick.
         let access = (navs.write(), routing.write(), crowd.read(), changes.write());
         graph.job("update views and goals", access, |(navs, routing, crowd, changes)| {
-            *changes = lifecycle::update_views_and_goals(world, navs, routing, crowd, workers);
+            *changes = lifecycle::update_views_and_goals(world, navs, routing, crowd, processors);
         });
         let access = (navs.write(), routing.write(), crowd.write(), journal.write(), changes.read());
         graph.job("review agents", access, |(navs, routing, crowd, journal, changes)| {
@@ -113,7 +115,7 @@ impl Simulation {
         });
         let access = (navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("assign routes", access, |(navs, routing, crowd, journal)| {
-            lifecycle::assign_routes(&mut Lifecycle { world, navs, routing, crowd, journal, tick }, workers);
+            lifecycle::assign_routes(&mut Lifecycle { world, navs, routing, crowd, journal, tick }, processors);
         });
         let access = (routing.write(), routing_jobs.write(), navs.write());
         graph.job("drop unused routes", access, |(routing, jobs, navs)| {
@@ -164,7 +166,7 @@ impl Simulation {
         });
         let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("apply outcomes", access, |(report, navs, routing, crowd, journal)| {
-            report.needs.drain(..).for_each(|(route, at)| routing.request_route(route, at));
+            report.route_requests.drain(..).for_each(|(route, at)| routing.request_route(route, at));
             let life = &mut Lifecycle { world, navs, routing, crowd, journal, tick };
             lifecycle::apply_outcomes(life, &mut report.notices);
         });
@@ -181,14 +183,14 @@ impl Simulation {
         graph.job("compute sort order", resort.write(), |resort| resort.pending.advance(executor, tick));
         let access = (congestion.write(), crowd.write(), report.read());
         graph.job("request prices", access, |(congestion, crowd, report)| {
-            congestion.has_traffic |= report.is_lively;
-            congestion.request(tick, &mut crowd.arena, &rules.pricing, workers);
+            congestion.has_traffic |= report.had_activity;
+            congestion.request(tick, &mut crowd.arena, &rules.pricing, processors);
         });
 
         // The game's own.
         if has_entities {
             graph.job("entity upkeep", (entities.write(), maintenance.write()), |(entities, maintenance)| {
-                entities.maintain(maintenance, workers);
+                entities.maintain(maintenance, processors);
             });
         }
         for job in &mut self.jobs {
@@ -207,7 +209,7 @@ impl Simulation {
         let (settings, journal) = (self.state.settings, &self.state.journal);
         ReportOptions {
             tick: self.state.tick,
-            sampling: self.state.congestion.sampling(&settings.rules.set().pricing),
+            sampling: self.state.congestion.sampling(&settings.rules.rule_set().pricing),
             moves: journal.kinds.contains(EventKinds::MOVED) || journal.tracker.is_some(),
             give_up_ticks: match settings.when_blocked {
                 WhenBlocked::GiveUp { after_ticks } => Some(after_ticks),
@@ -227,7 +229,7 @@ impl Simulation {
         // A walker that stands still may yet get a better route from pending work.
         let may_reroute = (self.state.congestion.is_pending() || !self.state.routing_jobs.is_empty())
             && self.state.crowd.arena.clusters.iter().any(|agents| agents.walkers != 0);
-        !(self.state.is_lively || self.state.crowd.awaits_routes() || may_reroute)
+        !(self.state.had_activity || self.state.crowd.awaits_routes() || may_reroute)
     }
 }
 
@@ -244,7 +246,7 @@ fn movement_scene<'a>(
         crowd,
         navs,
         routing,
-        rules: &settings.rules.set().movement,
+        rules: &settings.rules.rule_set().movement,
         has_links: !world.links.is_empty(),
         swaps: settings.swaps,
         seed: settings.seed,

@@ -21,7 +21,7 @@ impl GpuConnector {
 
     pub fn start_connecting(&self) {}
 
-    pub fn join_at_exit(&self) {}
+    pub fn register_exit_guard(&self) {}
 
     pub fn dispatches(&self) -> Dispatches {
         Dispatches::default()

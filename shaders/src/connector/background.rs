@@ -77,7 +77,7 @@ impl<T> Drop for BackgroundWork<T> {
 }
 
 /// Makes the calling thread wait for all background work when it ends, or ends the process.
-pub(crate) fn join_at_exit() {
+pub(crate) fn register_exit_guard() {
     struct Joiner;
 
     impl Drop for Joiner {

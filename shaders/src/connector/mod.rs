@@ -88,14 +88,14 @@ impl GpuConnector {
     /// Begins or continues to connect, without waiting.
     pub fn start_connecting(&self) {
         self.connect(false);
-        self.join_at_exit();
+        self.register_exit_guard();
     }
 
     /// Makes this thread wait at its end for the one that opens the device. It does nothing at other times, since it
     /// also keeps the library loaded until this thread ends.
-    pub fn join_at_exit(&self) {
+    pub fn register_exit_guard(&self) {
         if self.is_connecting() && matches!(*lock(&self.connection), Connection::Opening(_)) {
-            background::join_at_exit();
+            background::register_exit_guard();
         }
     }
 

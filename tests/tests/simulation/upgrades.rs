@@ -42,7 +42,7 @@ fn a_released_snapshot_keeps_all_that_the_game_put_into_it() {
         let (old, mut snapshot) = (load(bytes), Snapshot::from_bytes(bytes).unwrap());
         let payload = snapshot.payload().to_vec();
         snapshot.upgrade();
-        assert_eq!((old.rules(), snapshot.rules(), snapshot.payload()), (Rules::V1, Rules::LATEST, &payload[..]));
+        assert_eq!((snapshot.rules(), snapshot.payload()), (Rules::LATEST, &payload[..]));
         let (mut saved, mut upgraded) = (load(&snapshot.to_bytes()), Simulation::from_snapshot(snapshot));
         assert!(kept(&upgraded) == kept(&old) && kept(&saved) == kept(&old));
         for _ in 0..30 {
@@ -51,6 +51,12 @@ fn a_released_snapshot_keeps_all_that_the_game_put_into_it() {
         }
         assert!(upgraded.counters().moves > old.counters().moves);
     }
+}
+
+#[test]
+fn without_an_upgrade_a_snapshot_keeps_its_rules() {
+    let sim = load(pins::SNAPSHOT);
+    assert_eq!([sim.rules(), load(&sim.snapshot().to_bytes()).rules()], [Rules::V1; 2]);
 }
 
 #[test]

@@ -54,12 +54,13 @@ fn subjects_of(kind: KernelKind, scale: InputScale, executor: Executor) -> Resul
         KernelKind::Congestion => vec![(name, Box::new(CongestionWorkload::new(tile_count / CHUNK_TILES)))],
         KernelKind::Labels => vec![(name, Box::new(LabelsWorkload::new(&city_of(side)?)))],
         KernelKind::Sort => vec![(name, Box::new(SortWorkload::shuffled(tile_count, tile_count.ilog2())))],
-        _ => {
+        KernelKind::Distance => {
             let mut runner = ticks::usual_scenario(scale).start_on(executor)?;
             (0..PRICING_TICKS).try_for_each(|_| runner.step())?;
             let [one, batch] = [1, BATCH_FIELDS].map(|count| Box::new(DistanceWorkload::new(&runner, count)));
             vec![(name, one), (format!("{kind}/fields={BATCH_FIELDS}"), batch)]
         }
+        _ => anyhow::bail!("the kernel {kind} has no workload"),
     })
 }
 

@@ -13,7 +13,7 @@ use super::Lifecycle;
 use super::views::update_views;
 use crate::agents::state::{Reachability, RoutePair, Transition};
 use crate::agents::store::AgentRecord;
-use crate::base::workers::Workers;
+use crate::base::processors::Processors;
 use crate::routing::{FlowCell, GoalKey, RouteKey};
 use crate::world::nav::{Component, Profile};
 use crate::{AgentId, Goal, Rect};
@@ -22,26 +22,26 @@ use crate::{AgentId, Goal, Rect};
 type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;
 
 /// Gives each queued agent its route, in the order of ids.
-pub(crate) fn assign_routes(life: &mut Lifecycle<'_>, workers: Workers<'_>) {
+pub(crate) fn assign_routes(life: &mut Lifecycle<'_>, processors: Processors<'_>) {
     let mut queue = std::mem::take(&mut life.crowd.assignment_queue);
     queue.sort_unstable();
     queue.dedup();
     let mut substitutes = Substitutes::default();
-    queue.drain(..).for_each(|id| assign_route(life, id, &mut substitutes, workers));
+    queue.drain(..).for_each(|id| assign_route(life, id, &mut substitutes, processors));
     life.crowd.assignment_queue = queue;
 }
 
-fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substitutes, workers: Workers<'_>) {
+fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substitutes, processors: Processors<'_>) {
     let Ok(record) = life.crowd.on_board(id) else { return };
     let state = record.state();
     let Some(goal) = state.goal().filter(|_| state.pursues_goal()) else { return };
-    let (mut reachability, mut routes) = find_routes(life, &record, goal, workers);
+    let (mut reachability, mut routes) = find_routes(life, &record, goal, processors);
     if reachability == Reachability::Sealed
         && life.routing.goals.goal(goal).approaches
         && let Some(substitute) = find_substitute(life, &record, routes.followed, substitutes)
     {
         reachability = Reachability::Approach;
-        routes.followed = find_routes(life, &record, substitute, workers).1.followed;
+        routes.followed = find_routes(life, &record, substitute, processors).1.followed;
         life.crowd.has_approaches = true;
     }
     // With the same answer as before, one that has settled stays settled, and one that is stuck stays stuck.
@@ -60,7 +60,7 @@ fn find_routes(
     life: &mut Lifecycle<'_>,
     record: &AgentRecord,
     goal: GoalKey,
-    workers: Workers<'_>,
+    processors: Processors<'_>,
 ) -> (Reachability, RoutePair) {
     let own = life.routing.goals.intern_route(goal, record.nav, life.navs);
     if life.routing.goals[own].is_reachable(life.navs, record.tile_index) {
@@ -69,7 +69,7 @@ fn find_routes(
     let profile = life.navs.profile(record.nav);
     let terrain = life.navs.acquire(life.world, &Profile::new(profile.class, profile.keys().to_vec(), None));
     if !life.navs[terrain].is_current() {
-        update_views(life.world, life.navs, life.crowd, workers);
+        update_views(life.world, life.navs, life.crowd, processors);
     }
     let followed = life.routing.goals.intern_route(goal, terrain, life.navs);
     life.navs.release(terrain);

@@ -62,7 +62,7 @@ impl Lifecycle<'_> {
         self.release_references(before);
         if let Some(tracker) = &mut self.journal.tracker {
             let mirrored = |it: &AgentRecord| {
-                (it.status(), it.goal(), it.team, it.flags() & (AgentFlags::ARRIVED | AgentFlags::GAVE_UP))
+                (it.status(), it.goal(), it.team, it.flags() & (AgentFlags::ARRIVAL_REPORTED | AgentFlags::GAVE_UP))
             };
             tracker.touched.extend((mirrored(before) != mirrored(after)).then_some(id));
         }

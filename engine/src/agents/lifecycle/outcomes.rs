@@ -1,4 +1,7 @@
 //! Turns what a tick's movement reports into changes of state: arrivals, returns, and the start and end of being blocked.
+//!
+//! An arrival comes this way. The agent's flow cell is `END`, so the commit reports [`Notice::Reached`]. At a waypoint the
+//! agent then sets out again, and else it takes [`Transition::Settle`] and is `Arrived`.
 
 use super::Lifecycle;
 use super::orders::go_to_next_waypoint;
@@ -45,8 +48,8 @@ pub(crate) fn apply_outcomes(life: &mut Lifecycle<'_>, notices: &mut Vec<(AgentI
         match notice {
             Notice::Dislodged => dislodge(life, &record),
             Notice::RouteInDoubt => life.crowd.assignment_queue.extend(record.flags().walks().then_some(id)),
-            Notice::Reached => settle(life, &record),
-            Notice::Stuck if is_beside_settled_crowd(life, &record) => settle(life, &record),
+            Notice::Reached => arrive_or_go_on(life, &record),
+            Notice::Stuck if is_beside_settled_crowd(life, &record) => arrive_or_go_on(life, &record),
             Notice::Stuck => life.apply(id, Transition::GetStuck),
             Notice::GivesUp if record.status() == Status::Blocked => {
                 life.apply(id, Transition::GiveUp);
@@ -62,7 +65,7 @@ pub(crate) fn apply_outcomes(life: &mut Lifecycle<'_>, notices: &mut Vec<(AgentI
 fn dislodge(life: &mut Lifecycle<'_>, record: &AgentRecord) {
     life.move_obstacle(record);
     match record.followed_route() {
-        Some(_) if record.flags().walks() => life.apply(record.id, Transition::Step),
+        Some(_) if record.flags().walks() => life.apply(record.id, Transition::GetUnstuck),
         Some(route) if !is_on_target(life, record, record.tile) => return_to_goal(life, record, route),
         _ => {}
     }
@@ -112,7 +115,7 @@ fn is_beside_settled_crowd(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
 }
 
 /// Reports a walker's first arrival at its goal. It then goes on to its next waypoint, or comes to rest.
-fn settle(life: &mut Lifecycle<'_>, record: &AgentRecord) {
+fn arrive_or_go_on(life: &mut Lifecycle<'_>, record: &AgentRecord) {
     let state = record.state();
     if state.reachability() != Some(Reachability::Approach) && state.history() != GoalHistory::Arrived {
         life.journal.add(Event::Arrived { agent: record.id, at: record.tile });

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::AgentId;
 use crate::agents::crowd::Crowd;
 use crate::base::grid::body_bounds;
-use crate::base::workers::Workers;
+use crate::base::processors::Processors;
 use crate::routing::{GoalKey, Routing};
 use crate::world::nav::{NavBuildContext, NavId, NavUpdate, Navs};
 use crate::world::terrain::World;
@@ -25,9 +25,9 @@ pub(crate) fn update_views_and_goals(
     navs: &mut Navs,
     routing: &mut Routing,
     crowd: &Crowd,
-    workers: Workers<'_>,
+    processors: Processors<'_>,
 ) -> RouteChanges {
-    let updates = update_views(world, navs, crowd, workers);
+    let updates = update_views(world, navs, crowd, processors);
     let mut may_change_reachability = !updates.is_empty() && crowd.has_approaches;
     for (id, update) in &updates {
         may_change_reachability |= routing.note_nav_update(*id, &navs[*id], update) | update.regrouped;
@@ -41,9 +41,9 @@ pub(super) fn update_views(
     world: &World,
     navs: &mut Navs,
     crowd: &Crowd,
-    workers: Workers<'_>,
+    processors: Processors<'_>,
 ) -> Vec<(NavId, NavUpdate)> {
-    let Workers { executor, compute } = workers;
+    let Processors { executor, compute } = processors;
     navs.update(|nav| {
         let team = nav.team;
         nav.update(world, NavBuildContext { executor, compute, barred: &|chunk| crowd.barring(chunk, team?) })

@@ -3,7 +3,7 @@
 //! | Transition | From | To |
 //! |---|---|---|
 //! | `SetOut` | any | `AwaitsRoute`, with a fresh history |
-//! | `Redirect` | any | `AwaitsRoute`, with the old history |
+//! | `TradePlace` | any | `AwaitsRoute`, with the old history |
 //! | `Stop`, `Hold` | any | `Idle`, `Holding` |
 //! | `Pause` | any with a goal | `Paused` |
 //! | `Resume` | `Paused` | `AwaitsRoute` |
@@ -19,7 +19,7 @@
 //! | `GetStuck` | `Walking(Open)` | `Walking(Blocked(Stuck))` |
 //! | | `Walking(Blocked(Barred))` | the same, stuck |
 //! | | `Walking`, approaching | `Walking(ApproachingUnreachable)`, stuck |
-//! | `Step` | `Walking(Blocked(Stuck))` | `Walking(Open)` |
+//! | `GetUnstuck` | `Walking(Blocked(Stuck))` | `Walking(Open)` |
 //! | | any other `Walking` | the same, not stuck |
 //! | `Settle` | `Walking`, approaching | `Approached` |
 //! | | any other `Walking` | `Arrived` |
@@ -48,14 +48,14 @@ pub(crate) enum Transition {
     /// Its goal was edited, or follows an agent that moved. This carries its exit portal, revised for that.
     GoalMoved(ExitPortal),
     /// It has traded its place in a group for this one.
-    Redirect(GoalKey),
+    TradePlace(GoalKey),
     Assign(Reachability, RoutePair),
 
     // From movement.
     /// It has waited long for agents that are not going to move.
     GetStuck,
-    /// It has moved.
-    Step,
+    /// It has moved after a long wait. An ordinary step takes no transition.
+    GetUnstuck,
     /// It is at the end of its route.
     Settle,
     /// It has been blocked for longer than the game allows.
@@ -77,7 +77,7 @@ impl AgentState {
 
         match (transition, self, self.goal()) {
             (SetOut(goal), ..) => AwaitsRoute(fresh(goal), None),
-            (Redirect(goal), ..) => AwaitsRoute(kept(goal), None),
+            (TradePlace(goal), ..) => AwaitsRoute(kept(goal), None),
             (Stop, ..) => Idle(history),
             (Hold, ..) => Holding(history),
             (Pause, _, Some(goal)) => Paused(kept(goal)),
@@ -104,7 +104,7 @@ impl AgentState {
                 }
             }
 
-            (GetStuck | Step, Walking(objective, course, walk), _) => {
+            (GetStuck | GetUnstuck, Walking(objective, course, walk), _) => {
                 let walk = match (walk, transition == GetStuck) {
                     (Open | Blocked(Blockage::Stuck), true) => Blocked(Blockage::Stuck),
                     (Open | Blocked(Blockage::Stuck), false) => Open,
@@ -122,7 +122,9 @@ impl AgentState {
             }
             (GiveUp, Walking(objective, course, Blocked(blockage)), _) => GaveUp(objective, course, blockage),
 
-            (Pause | Resume | Reroute | GoalMoved(_) | Assign(..) | GetStuck | Step | Settle | GiveUp, ..) => self,
+            (Pause | Resume | Reroute | GoalMoved(_) | Assign(..) | GetStuck | GetUnstuck | Settle | GiveUp, ..) => {
+                self
+            }
         }
     }
 }

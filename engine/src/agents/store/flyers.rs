@@ -19,11 +19,11 @@ impl Flyers {
 
     pub fn copy_from(&mut self, other: &Flyers) {
         self.ids.clone_from(&other.ids);
-        self.forget_places();
+        self.clear_position_caches();
     }
 
     /// Drops the index by chunk. This must precede a tick.
-    pub fn forget_places(&mut self) {
+    pub fn clear_position_caches(&mut self) {
         self.by_chunk = None;
     }
 

@@ -1,7 +1,7 @@
 //! The agents on the board, as a structure of arrays: clusters of 64, with a column for each field.
 //!
 //! An agent's *slot* is its cluster and its lane in that. The re-sort changes slots to keep neighbours in the world
-//! together in memory, so no result may depend on one. All here only speeds things up.
+//! together in memory, so no result may depend on one. The layout and the re-sort only speed things up.
 
 mod arena;
 mod cluster;

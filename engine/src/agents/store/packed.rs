@@ -1,6 +1,7 @@
 //! An [`AgentState`] spread over narrow columns, so that movement's vector loops can test 64 agents at once.
 //!
-//! This only speeds things up. The columns are written from the enum alone, and a test holds the two forms one to one.
+//! The columns are written from the enum alone, and a test holds the two forms one to one. Snapshots and hashes hold these
+//! values, so what [`PackedState::new`] gives for an existing state must never change.
 
 use crate::Status;
 use crate::agents::state::{
@@ -12,8 +13,8 @@ bitflags::bitflags! {
     /// The questions that hot loops ask of an agent, a bit for each. Read it through its methods.
     ///
     /// ```text
-    /// bit  7    6                5       4         3       2         1         0
-    ///      -    SETTLED_BEFORE   STUCK   GAVE_UP   FLIES   ARRIVED   SETTLED   WALKS
+    /// bit  7    6                5       4         3       2                  1         0
+    ///      -    SETTLED_BEFORE   STUCK   GAVE_UP   FLIES   ARRIVAL_REPORTED   SETTLED   WALKS
     /// ```
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct AgentFlags: u8 {
@@ -22,7 +23,7 @@ bitflags::bitflags! {
         /// [`AgentState::Arrived`] or [`AgentState::Approached`]
         const SETTLED = 2;
         /// [`GoalHistory::Arrived`]
-        const ARRIVED = 4;
+        const ARRIVAL_REPORTED = 4;
         /// The one bit that comes from the agent's class, and not from its state.
         const FLIES = 8;
         /// [`AgentState::GaveUp`]
@@ -74,7 +75,7 @@ impl AgentFlags {
     /// See [`AgentState::is_done`].
     #[inline(always)]
     pub fn is_done(self) -> bool {
-        self.intersects(AgentFlags::ARRIVED | AgentFlags::GAVE_UP)
+        self.intersects(AgentFlags::ARRIVAL_REPORTED | AgentFlags::GAVE_UP)
     }
 }
 
@@ -96,7 +97,7 @@ impl PackedState {
         let mut flags = AgentFlags::empty();
         flags.set(AgentFlags::WALKS, matches!(state, AgentState::Walking(..)));
         flags.set(AgentFlags::SETTLED, matches!(state, AgentState::Arrived { .. } | AgentState::Approached { .. }));
-        flags.set(AgentFlags::ARRIVED, state.history() == GoalHistory::Arrived);
+        flags.set(AgentFlags::ARRIVAL_REPORTED, state.history() == GoalHistory::Arrived);
         flags.set(AgentFlags::FLIES, flies);
         flags.set(AgentFlags::GAVE_UP, matches!(state, AgentState::GaveUp(..)));
         flags.set(AgentFlags::STUCK, state.is_stuck());
@@ -121,7 +122,7 @@ impl PackedState {
     #[inline]
     pub(super) fn unpack(self) -> Option<AgentState> {
         let PackedState { status, flags, exit_portal, .. } = self;
-        let history = match (flags.contains(AgentFlags::ARRIVED), flags.has_settled_before()) {
+        let history = match (flags.contains(AgentFlags::ARRIVAL_REPORTED), flags.has_settled_before()) {
             (true, _) => GoalHistory::Arrived,
             (false, true) => GoalHistory::Approached,
             (false, false) => GoalHistory::Fresh,
@@ -181,8 +182,8 @@ mod tests {
     fn transitions() -> Vec<Transition> {
         use Transition::*;
         let (goal, routes) = (GoalKey::LOWEST, RoutePair { own: RouteKey::LOWEST, followed: RouteKey::LOWEST });
-        let mut all = vec![SetOut(goal), Redirect(goal), Stop, Hold, Pause, Resume, Reroute];
-        all.extend([GoalMoved(ExitPortal::NONE), GoalMoved(some_portal()), GetStuck, Step, Settle, GiveUp]);
+        let mut all = vec![SetOut(goal), TradePlace(goal), Stop, Hold, Pause, Resume, Reroute];
+        all.extend([GoalMoved(ExitPortal::NONE), GoalMoved(some_portal()), GetStuck, GetUnstuck, Settle, GiveUp]);
         all.extend(REACHABILITIES.map(|reachability| Assign(reachability, routes)));
         all
     }
@@ -234,7 +235,7 @@ mod tests {
     /// A transition as version 1 defines it, on the fields that it hashes and saves.
     fn by_version_1(mut it: PackedState, transition: Transition) -> PackedState {
         use AgentFlags as F;
-        const HISTORY: F = F::ARRIVED.union(F::SETTLED_BEFORE);
+        const HISTORY: F = F::ARRIVAL_REPORTED.union(F::SETTLED_BEFORE);
         let lose_way = |it: &mut PackedState| {
             (it.flags, it.reachability, it.exit_portal) = (it.flags & HISTORY, None, ExitPortal::NONE);
             it.status = if it.status == Status::Arrived { Status::Moving } else { it.status };
@@ -250,7 +251,7 @@ mod tests {
                 halt(&mut it, Status::Moving, Some(goal));
                 it.flags -= HISTORY;
             }
-            Transition::Redirect(goal) => halt(&mut it, Status::Moving, Some(goal)),
+            Transition::TradePlace(goal) => halt(&mut it, Status::Moving, Some(goal)),
             Transition::Stop => halt(&mut it, Status::Idle, None),
             Transition::Hold => halt(&mut it, Status::Holding, None),
             Transition::Pause if goal.is_some() => halt(&mut it, Status::Paused, goal),
@@ -277,7 +278,7 @@ mod tests {
                 it.flags |= F::STUCK;
                 it.status = if approaches { Status::Unreachable } else { Status::Blocked };
             }
-            Transition::Step if walks => {
+            Transition::GetUnstuck if walks => {
                 it.flags -= F::STUCK;
                 it.status = if it.reachability == Some(Reachability::Open) { Status::Moving } else { it.status };
             }

@@ -12,9 +12,9 @@ use throng_shaders::sort::{SortTask, Sorted};
 use super::{AgentColumns, AgentUpkeep, Arena};
 use crate::base::direction::set_bits;
 use crate::base::morton;
+use crate::base::processors::Processors;
 use crate::base::simd::LANES;
 use crate::base::slot::Slot;
-use crate::base::workers::Workers;
 use crate::{AgentId, Tile};
 
 /// A cell is 64 tiles a side.
@@ -52,8 +52,8 @@ impl Resort {
     }
 
     /// Requests a sort when the order has decayed, and applies the one that is due.
-    pub fn update(&mut self, arena: &mut Arena, upkeep: AgentUpkeep, tick: u64, workers: Workers<'_>) {
-        let (Workers { executor, compute }, steps) = (workers, u64::from(upkeep.resort_steps));
+    pub fn update(&mut self, arena: &mut Arena, upkeep: AgentUpkeep, tick: u64, processors: Processors<'_>) {
+        let (Processors { executor, compute }, steps) = (processors, u64::from(upkeep.resort_steps));
         let delay = if std::mem::take(&mut self.is_rewound) { 0 } else { DELAY_TICKS };
         if self.pending.is_empty() && steps > 0 && arena.disorder > steps * arena.len() as u64 {
             self.take_keys(arena, executor);

@@ -57,7 +57,7 @@ codes!(reachability_code, reachability_of: Option<Reachability> {
 const FLAG_BITS: [AgentFlags; 7] = [
     AgentFlags::WALKS,
     AgentFlags::SETTLED,
-    AgentFlags::ARRIVED,
+    AgentFlags::ARRIVAL_REPORTED,
     AgentFlags::FLIES,
     AgentFlags::GAVE_UP,
     AgentFlags::STUCK,

@@ -74,7 +74,7 @@ fn extend_within(
             continue;
         }
         if !proposals.decision(slot).has_intent()
-            || intent.is(!(IntentFlags::IMPATIENT | IntentFlags::HOPELESS))
+            || intent.is(!(IntentFlags::IMPATIENT | IntentFlags::STUCK))
             || (scene.crowd.is_mixed && !scene.crowd.teams.may_push(team, intent.unpack().team))
             // A chain starts in its block or beside it, so a short one cannot have left the margin.
             || (stack.len() + 2 > margin && !bounds.contains(grid.tile(target)))

@@ -32,11 +32,12 @@ pub(super) fn deal(
         Container::new(ContainerId::new(block as u32), bounds).with_reported_cost(Cost::new(movers))
     };
     let containers: Vec<_> = blocks.iter().map(container).collect();
-    let workers: Vec<_> = (0..executor.thread_count() as u32).map(|id| Worker::new(WorkerId::new(id))).collect();
+    let processors: Vec<_> = (0..executor.thread_count() as u32).map(|id| Worker::new(WorkerId::new(id))).collect();
     // No block has an owner, so the plan moves each one.
-    let plan = CostBalanced::new()
-        .plan(&Situation::new(0, &containers, &workers, &Owners::new()).expect("blocks are distinct, and not empty"));
-    executor.for_each_index(workers.len(), |worker| {
+    let plan = CostBalanced::new().plan(
+        &Situation::new(0, &containers, &processors, &Owners::new()).expect("blocks are distinct, and not empty"),
+    );
+    executor.for_each_index(processors.len(), |worker| {
         let share = plan.moves.iter().filter(|dealt| dealt.to == WorkerId::new(worker as u32));
         share.for_each(|dealt| run(dealt.container.get() as usize));
     });

@@ -13,8 +13,8 @@ use crate::movement::proposals::MoveDecision;
 #[inline(always)]
 pub(super) fn take_turns(arbiter: &mut Arbiter<'_>, order: &mut TurnOrder, tile_of: impl Fn(Slot) -> TileIndex) {
     let (proposals, crowd) = (arbiter.table.proposals, arbiter.table.scene.crowd);
-    // In a mixed crowd, a mover that was pushed in vain has yet to meet its blockers. In any other, this matches no
-    // more agents than the undecided ones.
+    // In a mixed crowd, a mover that was pushed in vain has yet to meet its blockers. In a uniform one `stopped` is
+    // `PROPOSED`, so the second test adds nothing, and the loop needs no branch.
     let stopped = if crowd.is_mixed { MoveDecision::STAYS } else { MoveDecision::PROPOSED };
     let needs_turn = move |slot| {
         let decision = proposals.decision(slot);
@@ -50,7 +50,7 @@ fn take_turn(arbiter: &mut Arbiter<'_>, slot: Slot, tile_index: TileIndex, inten
             blockers::meet(arbiter, slot, tile_index, intent.unpack());
         }
         // An agent that is not going anywhere stays pushable, or it would shut out the less urgent ones who could.
-        if intent.is(IntentFlags::GENTLE | IntentFlags::HOPELESS)
+        if intent.is(IntentFlags::GENTLE | IntentFlags::STUCK)
             && arbiter.table.proposals.decision(slot) == MoveDecision::STAYS
         {
             arbiter.table.release(slot, tile_index);

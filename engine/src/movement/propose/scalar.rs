@@ -21,8 +21,8 @@ pub(super) fn proposer_intent(
     slot: Slot,
 ) -> (Intent, ExitPortal) {
     let ((agents, lane), (mut intent, guidance)) = (scene.agent(slot), walker_intent(scene, slot));
-    if agents.stalled[lane] >= scene.rules.blocked_ticks && is_hopeless(scene, occupancy, slot, intent, &guidance) {
-        intent.flags |= IntentFlags::HOPELESS;
+    if agents.stalled[lane] >= scene.rules.stuck_after_ticks && is_stuck(scene, occupancy, slot, intent, &guidance) {
+        intent.flags |= IntentFlags::STUCK;
     }
     (intent, guidance.exit_portal)
 }
@@ -154,7 +154,7 @@ fn wall_to_breach(scene: &MovementScene<'_>, slot: Slot) -> Option<Dir> {
 
 /// Whether an agent that has waited long is not merely in a queue. Either it has come as far as it can on a barred way,
 /// or somebody in its way has stood as long, and rests, is stuck, or wants the opposite.
-fn is_hopeless(
+fn is_stuck(
     scene: &MovementScene<'_>,
     occupancy: &OccupancyGrid,
     slot: Slot,
@@ -176,7 +176,7 @@ fn is_hopeless(
             let flow_cell = scene.flow_cell_on(other, others.tile_index[lane]);
             flow_cell == FlowCell::LINK || intent.best.iter().any(|dir| flow_cell.best().has(dir.opposite()))
         };
-        let is_still = others.due[lane].tick() + u64::from(scene.rules.blocked_ticks) <= scene.tick;
+        let is_still = others.due[lane].tick() + u64::from(scene.rules.stuck_after_ticks) <= scene.tick;
         other != slot && is_still && (!scene.flags(other).walks() || scene.flags(other).is_stuck() || opposes())
     })
 }

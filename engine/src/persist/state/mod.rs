@@ -35,8 +35,8 @@ pub(crate) struct State {
     pub congestion: Congestion,
     pub journal: Journal,
     pub additions: Additions,
-    /// Whether anybody moved or tried to in the last tick, or a command has come since.
-    pub is_lively: bool,
+    /// Whether the last tick's movement reported activity, or a command has come since.
+    pub had_activity: bool,
     pub move_count: u64,
 }
 
@@ -73,10 +73,10 @@ impl State {
             congestion,
             journal: _,
             additions: _,
-            is_lively,
+            had_activity,
             move_count,
         } = other;
-        (self.settings, self.tick, self.is_lively, self.move_count) = (*settings, *tick, *is_lively, *move_count);
+        (self.settings, self.tick, self.had_activity, self.move_count) = (*settings, *tick, *had_activity, *move_count);
         (self.world, self.navs, self.congestion) = (world.clone(), navs.clone(), congestion.clone());
         (self.routing, self.routing_jobs) = (routing.clone(), routing_jobs.clone());
         self.copy_unshared(other, executor);
@@ -88,7 +88,8 @@ impl State {
         self.additions.clone_from(&other.additions);
     }
 
-    /// Changes to the latest rules. A stage whose state they keep in another form is converted here.
+    /// Changes to the latest rules. Convert here what a stage keeps in another form under them, and clamp or drop what
+    /// their `stored` readers would refuse.
     pub fn upgrade(&mut self) {
         self.settings.rules = Rules::LATEST;
     }
@@ -96,7 +97,7 @@ impl State {
     /// Writes all but the rules, which stand in a snapshot's header.
     pub fn write(&self, out: &mut Writer) {
         let FixedSettings { rules: _, seed, swaps, when_blocked } = self.settings;
-        out.put(&(seed, swaps, when_blocked, self.tick, self.is_lively, self.move_count));
+        out.put(&(seed, swaps, when_blocked, self.tick, self.had_activity, self.move_count));
         self.world.write(out);
         self.navs.write_profiles(out);
         write_crowd(&self.crowd, out);
@@ -109,14 +110,14 @@ impl State {
 
     pub fn read(input: &mut Reader<'_>, rules: Rules) -> Decoded<State> {
         let settings = FixedSettings { rules, seed: input.take()?, swaps: input.take()?, when_blocked: input.take()? };
-        let (tick, is_lively, move_count) = (input.counter()?, input.take()?, input.counter()?);
+        let (tick, had_activity, move_count) = (input.counter()?, input.take()?, input.counter()?);
         let world = World::read(input)?;
         let mut navs = Navs::read_profiles(input, &world)?;
         let crowd = read_crowd(input, &world, &navs, tick)?;
         navs.read_progress(input, &world, |chunk, team| crowd.barring(chunk, team))?;
-        let (routing, routing_jobs) = Routing::read(input, &world.grid, &mut navs, &rules.set().routing)?;
+        let (routing, routing_jobs) = Routing::read(input, &world.grid, &mut navs, &rules.rule_set().routing)?;
         let (congestion, journal) =
-            (Congestion::read(input, &world.grid, tick, &rules.set().pricing)?, Journal::read(input)?);
+            (Congestion::read(input, &world.grid, tick, &rules.rule_set().pricing)?, Journal::read(input)?);
         let additions = Additions::read(input, |agent| crowd.contains(agent))?;
         let (world, navs) = (Shared::new(world), Shared::new(navs));
         let (routing, routing_jobs) = (Shared::new(routing), Shared::new(routing_jobs));
@@ -131,7 +132,7 @@ impl State {
             congestion,
             journal,
             additions,
-            is_lively,
+            had_activity,
             move_count,
         };
         restore_references(&mut state.lifecycle())?;

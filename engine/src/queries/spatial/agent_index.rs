@@ -17,8 +17,8 @@ use super::query::QueryCounters;
 use crate::agents::store::{AgentColumns, AgentUpkeep, Arena};
 use crate::base::geometry::{Aabb, Bits, Fixed, Point, axes};
 use crate::base::grid::SIDE;
+use crate::base::processors::Processors;
 use crate::base::simd::LANES;
-use crate::base::workers::Workers;
 use crate::{AgentId, Executor, Tile};
 
 #[derive(Debug, Default)]
@@ -98,7 +98,7 @@ impl AgentIndex {
                 arrivals.extend((0..agents.len).map(|lane| arrival(agents, lane, &layout.grid)));
             }
             let compute = &Compute::cpu();
-            sorter.sort(layout, arrivals, Workers { executor: &Executor::serial(), compute });
+            sorter.sort(layout, arrivals, Processors { executor: &Executor::serial(), compute });
         })
     }
 

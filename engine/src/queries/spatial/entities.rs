@@ -10,8 +10,8 @@ use super::upkeep::EntityMaintenance;
 use crate::base::clone::clone_by_field;
 use crate::base::geometry::Point;
 use crate::base::hash;
+use crate::base::processors::Processors;
 use crate::base::slot::Slot;
-use crate::base::workers::Workers;
 use crate::{EntityId, Error, Executor};
 
 #[derive(Debug)]
@@ -36,8 +36,8 @@ impl EntityTable {
         let ids = list.iter().map(|&(id, _)| id).chain([next_id]);
         Error::unless(ids.is_sorted_by(|a, b| a < b), "the entities' ids", "in order and below the next")?;
         let mut entities = EntityTable { next_id, ..EntityTable::new(grid) };
-        let workers = Workers { executor: &Executor::serial(), compute: &Compute::cpu() };
-        entities.admit(list.iter().map(|(id, entity)| (*id, entity)), &mut EntityMaintenance::default(), workers)?;
+        let processors = Processors { executor: &Executor::serial(), compute: &Compute::cpu() };
+        entities.admit(list.iter().map(|(id, entity)| (*id, entity)), &mut EntityMaintenance::default(), processors)?;
         Ok(entities)
     }
 
@@ -70,11 +70,11 @@ impl EntityTable {
         &mut self,
         new: &[Entity],
         maintenance: &mut EntityMaintenance,
-        workers: Workers<'_>,
+        processors: Processors<'_>,
     ) -> Result<Vec<EntityId>, Error> {
         let first = self.next_id;
         Error::unless_within(first as usize + new.len(), u32::MAX.into(), "entities, counting despawned ones")?;
-        self.admit((first..first + new.len() as u32).zip(new), maintenance, workers)?;
+        self.admit((first..first + new.len() as u32).zip(new), maintenance, processors)?;
         self.next_id += new.len() as u32;
         Ok((first..self.next_id).map(EntityId).collect())
     }
@@ -93,7 +93,7 @@ impl EntityTable {
         &mut self,
         moves: &[(EntityId, Point)],
         maintenance: &mut EntityMaintenance,
-        workers: Workers<'_>,
+        processors: Processors<'_>,
     ) -> Result<(), Error> {
         self.check_distinct(moves.iter().map(|&(id, _)| id))?;
         if let Some(&(_, point)) = moves.iter().find(|&&(_, point)| !self.grid().inside.touches(&point.into())) {
@@ -103,7 +103,7 @@ impl EntityTable {
             let slot = self.slot(id)?;
             maintenance.move_one(&mut self.layout, slot, point.bits());
         }
-        maintenance.place(&mut self.layout, self.len, workers);
+        maintenance.place(&mut self.layout, self.len, processors);
         Ok(())
     }
 
@@ -112,9 +112,9 @@ impl EntityTable {
         &mut self,
         to: impl Fn(EntityId, Point) -> Point + Sync,
         maintenance: &mut EntityMaintenance,
-        workers: Workers<'_>,
+        processors: Processors<'_>,
     ) -> Vec<EntityId> {
-        let refused = maintenance.move_all(&mut self.layout, self.len, workers, |id, from| to(EntityId(id), from));
+        let refused = maintenance.move_all(&mut self.layout, self.len, processors, |id, from| to(EntityId(id), from));
         refused.into_iter().map(EntityId).collect()
     }
 
@@ -123,21 +123,21 @@ impl EntityTable {
         id: EntityId,
         new: Entity,
         maintenance: &mut EntityMaintenance,
-        workers: Workers<'_>,
+        processors: Processors<'_>,
     ) -> Result<(), Error> {
         let slot = self.slot(id)?;
         maintenance.in_transit().push(new.arrival(id.0, self.grid())?);
         self.layout.take(slot);
-        maintenance.place(&mut self.layout, self.len, workers);
+        maintenance.place(&mut self.layout, self.len, processors);
         Ok(())
     }
 
-    pub fn maintain(&mut self, maintenance: &mut EntityMaintenance, workers: Workers<'_>) {
-        maintenance.maintain(&mut self.layout, self.len, workers);
+    pub fn maintain(&mut self, maintenance: &mut EntityMaintenance, processors: Processors<'_>) {
+        maintenance.maintain(&mut self.layout, self.len, processors);
     }
 
-    pub fn resort(&mut self, maintenance: &mut EntityMaintenance, workers: Workers<'_>) {
-        maintenance.resort(&mut self.layout, self.len, workers);
+    pub fn resort(&mut self, maintenance: &mut EntityMaintenance, processors: Processors<'_>) {
+        maintenance.resort(&mut self.layout, self.len, processors);
     }
 
     /// Of positions in the world, summed without order, so that the layout cannot show in it.
@@ -163,7 +163,7 @@ impl EntityTable {
         &mut self,
         new: impl ExactSizeIterator<Item = (u32, &'a Entity)>,
         maintenance: &mut EntityMaintenance,
-        workers: Workers<'_>,
+        processors: Processors<'_>,
     ) -> Result<(), Error> {
         let len = self.len + new.len();
         Error::unless_within(len, EntityTable::MAX, "entities at a time")?;
@@ -172,7 +172,7 @@ impl EntityTable {
             maintenance.in_transit().push(arrival);
         }
         self.len = len;
-        maintenance.place_spawns(&mut self.layout, len, workers);
+        maintenance.place_spawns(&mut self.layout, len, processors);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use throng_shaders::Compute;
 
 use super::upkeep::{Upkeep, UpkeepCounters};
 use super::{CellGrid, Entity, EntityMaintenance, EntityTable, Point, Space};
-use crate::base::workers::Workers;
+use crate::base::processors::Processors;
 use crate::{Backend, EntityId, Error, Executor};
 
 /// A spatial index of moving points and boxes. It is what a [`Simulation`](crate::Simulation) keeps its entities in,
@@ -62,7 +62,7 @@ impl Store {
     /// # Errors
     /// As for [`spawn`](Self::spawn).
     pub fn spawn_all(&mut self, new: impl IntoIterator<Item = Entity>) -> Result<Vec<EntityId>, Error> {
-        self.with(|entities, maintenance, workers| entities.spawn(&Vec::from_iter(new), maintenance, workers))
+        self.with(|entities, maintenance, processors| entities.spawn(&Vec::from_iter(new), maintenance, processors))
     }
 
     /// Removes an entity. Its id is never used again.
@@ -86,7 +86,7 @@ impl Store {
     /// # Errors
     /// [`Error::UnknownEntity`] or [`Error::OutsideGrid`].
     pub fn move_to(&mut self, id: EntityId, to: impl Into<Point>) -> Result<(), Error> {
-        self.with(|entities, maintenance, workers| entities.shift(&[(id, to.into())], maintenance, workers))
+        self.with(|entities, maintenance, processors| entities.shift(&[(id, to.into())], maintenance, processors))
     }
 
     /// Moves entities. To move most of them, [`update_all`](Self::update_all) is quicker.
@@ -94,14 +94,14 @@ impl Store {
     /// # Errors
     /// [`Error::UnknownEntity`], [`Error::RepeatedEntity`] or [`Error::OutsideGrid`].
     pub fn move_all(&mut self, moves: impl IntoIterator<Item = (EntityId, Point)>) -> Result<(), Error> {
-        self.with(|entities, maintenance, workers| entities.shift(&Vec::from_iter(moves), maintenance, workers))
+        self.with(|entities, maintenance, processors| entities.shift(&Vec::from_iter(moves), maintenance, processors))
     }
 
     /// Moves every entity to where `to` says, given its id and position. The calls are parallel, in no set order.
     ///
     /// Those who would leave the grid stay where they were. Their ids are returned, in order.
     pub fn update_all(&mut self, to: impl Fn(EntityId, Point) -> Point + Sync) -> Vec<EntityId> {
-        self.with(|entities, maintenance, workers| entities.shift_all(to, maintenance, workers))
+        self.with(|entities, maintenance, processors| entities.shift_all(to, maintenance, processors))
     }
 
     /// Changes anything about an entity but its id.
@@ -109,7 +109,7 @@ impl Store {
     /// # Errors
     /// [`Error::UnknownEntity`], [`Error::OutsideGrid`], or [`Error::Invalid`] for extents out of range.
     pub fn replace(&mut self, id: EntityId, new: Entity) -> Result<(), Error> {
-        self.with(|entities, maintenance, workers| entities.replace(id, new, maintenance, workers))
+        self.with(|entities, maintenance, processors| entities.replace(id, new, maintenance, processors))
     }
 
     /// Does one tick's [upkeep](Upkeep). Without it queries stay right, and grow slower.
@@ -159,7 +159,11 @@ impl Store {
         self.entities.hash(&self.executor)
     }
 
-    fn with<R>(&mut self, change: impl FnOnce(&mut EntityTable, &mut EntityMaintenance, Workers<'_>) -> R) -> R {
-        change(&mut self.entities, &mut self.maintenance, Workers { executor: &self.executor, compute: &self.compute })
+    fn with<R>(&mut self, change: impl FnOnce(&mut EntityTable, &mut EntityMaintenance, Processors<'_>) -> R) -> R {
+        change(
+            &mut self.entities,
+            &mut self.maintenance,
+            Processors { executor: &self.executor, compute: &self.compute },
+        )
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct RoutingLimits {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum QueueClass {
     /// Agents stand still until a first field, table or graph is made.
-    First,
+    Urgent,
     /// An arrival field: a goal has moved, or a crowd is settling.
     Arrival,
     /// Agents have run into something that a field, table or graph does not know of.
@@ -28,7 +28,7 @@ pub(super) enum QueueClass {
 
 impl QueueClass {
     pub const ALL: [QueueClass; 5] = [
-        QueueClass::First,
+        QueueClass::Urgent,
         QueueClass::Arrival,
         QueueClass::Repair,
         QueueClass::RefreshFields,
@@ -43,7 +43,7 @@ impl QueueClass {
     /// Whether agents wait for its work. Other work is never due in the tick that starts it, so it can run beside the
     /// moves.
     pub fn is_awaited(self) -> bool {
-        matches!(self, QueueClass::First | QueueClass::Arrival)
+        matches!(self, QueueClass::Urgent | QueueClass::Arrival)
     }
 }
 
@@ -51,7 +51,7 @@ impl QueueClass {
 #[derive(Clone, Copy)]
 pub(super) struct Budgets<'a> {
     base_units: u32,
-    /// The first tick sets a world up, and multiplies the budget of [`QueueClass::First`].
+    /// The first tick sets a world up, and multiplies the budget of [`QueueClass::Urgent`].
     boost: u32,
     rules: &'a RoutingRules,
 }
@@ -65,17 +65,17 @@ impl<'a> Budgets<'a> {
     pub fn units(self, class: QueueClass) -> u32 {
         let Budgets { base_units, boost, rules } = self;
         match class {
-            QueueClass::First => base_units.saturating_mul(rules.first_budgets * boost),
+            QueueClass::Urgent => base_units.saturating_mul(rules.urgent_budgets * boost),
             QueueClass::Arrival | QueueClass::Repair => base_units.saturating_mul(rules.repair_budgets),
             QueueClass::RefreshFields => base_units,
-            QueueClass::RefreshTables => base_units - base_units / rules.table_budget_cut,
+            QueueClass::RefreshTables => base_units - base_units / rules.table_budget_divisor,
         }
     }
 
     /// The most work units of one job. It is a part of the budget, so that several threads have work.
     pub fn units_per_job(self, class: QueueClass) -> u32 {
         let jobs =
-            if class == QueueClass::First { self.rules.first_jobs_per_budget } else { self.rules.jobs_per_budget };
+            if class == QueueClass::Urgent { self.rules.urgent_jobs_per_budget } else { self.rules.jobs_per_budget };
         self.units(class).div_ceil(jobs)
     }
 }

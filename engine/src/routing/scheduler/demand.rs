@@ -32,7 +32,7 @@ pub(super) fn queue_requested_fields(pass: &mut SchedulerPass<'_>) -> Vec<RouteR
     let mut requests = std::mem::take(&mut pass.inbox.requests);
     dedup_requests(&mut requests);
     // An estimate, in which each item that was already waiting counts as one unit.
-    let mut backlog_units = pass.scheduler.queues.queue(QueueClass::First).len();
+    let mut backlog_units = pass.scheduler.queues.queue(QueueClass::Urgent).len();
     // The requests of one route are adjacent, and its window changes only with its focus.
     let mut last_window = None;
     requests.retain(|&(key, from)| {
@@ -59,8 +59,8 @@ fn answer_request(
     let is_made = route.is_flow_field_current(nav) && field.is_some_and(|field| field.window == window);
     // A field of no more than the target's own chunks can wait until a walker gets there.
     if !is_made && (is_covered || window != ChunkWindow::around(&nav.grid, route.target.bounds, 0)) {
-        let class = if is_covered && field.is_none() { QueueClass::First } else { QueueClass::Repair };
-        if class == QueueClass::First && !pass.scheduler.queues.state(item).is_expected() {
+        let class = if is_covered && field.is_none() { QueueClass::Urgent } else { QueueClass::Repair };
+        if class == QueueClass::Urgent && !pass.scheduler.queues.state(item).is_expected() {
             *backlog_units += window.len();
         }
         pass.scheduler.queues.enqueue(item, class);
@@ -68,7 +68,7 @@ fn answer_request(
 
     // A lone walker is better off setting out by the hierarchy than waiting in a long queue for a field of its own.
     let waits_long =
-        field.is_none() && route.walkers == 1 && *backlog_units > pass.budgets.units(QueueClass::First) as usize;
+        field.is_none() && route.walkers == 1 && *backlog_units > pass.budgets.units(QueueClass::Urgent) as usize;
     let needs_tables = window != ChunkWindow::whole(&nav.grid) || waits_long;
     // While edits keep coming no field is ever current, so an old field that misses the tile must count as well.
     let old_field_misses = || field.is_some_and(|field| field.flow_cell(from, nav.grid.tile(from)) == FlowCell::NONE);
@@ -147,7 +147,7 @@ fn attach_tables(pass: &mut SchedulerPass<'_>, key: RouteKey) -> Option<bool> {
     let mut are_current = graph.nav_version == pass.navs[route.nav].version;
     for (key, entry) in tables.chain(finest) {
         let class = match &entry.table {
-            None => QueueClass::First,
+            None => QueueClass::Urgent,
             Some(table) if table.nav_version != graph.nav_version => QueueClass::Repair,
             Some(_) => continue,
         };

@@ -26,7 +26,7 @@ pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
         let graph = hierarchy.graph(id);
         let is_in_use = || hierarchy.tables.entries.iter().any(|(_, entry)| entry.nav == id);
         let class = match graph {
-            None => QueueClass::First,
+            None => QueueClass::Urgent,
             Some(_) if !upkeep.dirty.is_empty() => QueueClass::Repair,
             Some(_) if is_in_use() && !scheduler.throttles.holds_back(RefreshKind::Sectors, *budgets) => {
                 QueueClass::RefreshTables
@@ -45,7 +45,7 @@ pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
         // A graph has a whole budget to itself, since all threads work on it. A first one gets this tick's budget as
         // well.
         let ticks = revision.units.div_ceil(budgets.units(class));
-        let delay = if class == QueueClass::First { ticks.saturating_sub(1) } else { ticks };
+        let delay = if class == QueueClass::Urgent { ticks.saturating_sub(1) } else { ticks };
         let task = SharedWork::new(BuildTask::Graph(id, Box::new(revision)));
         jobs.request(RoutingJob { charge: None, graph_of: Some(id), task }, inputs.tick + u64::from(delay));
     }

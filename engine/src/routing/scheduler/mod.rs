@@ -1,8 +1,9 @@
 //! The scheduler: it decides once a tick which fields, tables and portal graphs to make, and publishes those that are
 //! due.
 //!
-//! Nothing is made until an agent reports that it has no usable flow cell. The same report heals whatever has gone
-//! stale, so an edit needs no list of what it invalidates. Everything published is then refreshed round-robin.
+//! A route's first field and tables are made when an agent reports that it has no usable flow cell, and the same report
+//! has them repaired after an edit. Edits also mark sectors dirty, and goals that move queue their own fields. Everything
+//! published is then refreshed round-robin.
 //!
 //! Work is charged by its size, never by the clock, and its due tick is fixed when it starts. So neither threads nor a
 //! GPU can show in a result. Each [class](budget::QueueClass) of work has its own queue and budget, so none can starve
@@ -12,6 +13,8 @@
 //!
 //! | Item | For |
 //! |---|---|
+//! | [`RouteScheduler::new`], [`RoutingLimits`] | Building a world |
+//! | [`RoutingJobs`] | The pending work, which is a field of `State` so that the tick can advance it beside the moves |
 //! | [`run`] | The tick. It reads the inbox, and sets the routes' fields, focus and table, and the hierarchy. |
 //! | [`RouteScheduler::forget_nav`] | A nav that is dropped, whose number will be used again |
 //! | [`stored`] | Its bytes and its hash |

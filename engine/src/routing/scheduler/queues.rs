@@ -77,7 +77,7 @@ impl WorkQueues {
         }
         self.set_state(item, QueueState { queued: Some(class), ..state });
         // A first table gets many routes going, so it jumps the queue. Tables are too few to starve the fields.
-        if class == QueueClass::First && matches!(item, WorkItem::Table(_)) {
+        if class == QueueClass::Urgent && matches!(item, WorkItem::Table(_)) {
             self.queue_mut(class).push_front(item);
         } else {
             self.queue_mut(class).push_back(item);

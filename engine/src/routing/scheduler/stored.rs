@@ -25,7 +25,7 @@ use crate::rules::RoutingRules;
 
 /// The order of the queues.
 const CLASSES: [QueueClass; 5] =
-    [QueueClass::First, QueueClass::Arrival, QueueClass::Repair, QueueClass::RefreshFields, QueueClass::RefreshTables];
+    [QueueClass::Urgent, QueueClass::Arrival, QueueClass::Repair, QueueClass::RefreshFields, QueueClass::RefreshTables];
 
 /// The order of the throttles.
 const REFRESH_KINDS: [RefreshKind; 3] = [RefreshKind::Fields, RefreshKind::Tables, RefreshKind::Sectors];
@@ -40,7 +40,7 @@ stored_as!(RoutingLimits, StoredRoutingLimits);
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "QueueClass")]
 enum StoredQueueClass {
-    First,
+    Urgent,
     Arrival,
     Repair,
     RefreshFields,

@@ -118,5 +118,5 @@ fn give_place(life: &mut Lifecycle<'_>, id: AgentId, owner: &AgentRecord) {
     if life.record(id).state().hindrance().is_some() {
         life.journal.add(Event::Resumed { agent: id });
     }
-    life.apply(id, Transition::Redirect(owner.goal().expect("a member has a place")));
+    life.apply(id, Transition::TradePlace(owner.goal().expect("a member has a place")));
 }

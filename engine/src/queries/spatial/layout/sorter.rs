@@ -7,8 +7,8 @@ use throng_jobs::Work;
 
 use super::{AlignedItem, Incoming, LooseGrid, NONE, SortKeys, SpatialCluster};
 use crate::base::prefetch::prefetch;
+use crate::base::processors::Processors;
 use crate::base::simd::{LANES, each_lane};
-use crate::base::workers::Workers;
 use crate::queries::spatial::vectors::vectorised;
 
 /// A sort puts at most so many in a cluster, which leaves room for arrivals.
@@ -29,15 +29,15 @@ pub(in crate::queries::spatial) struct GridSorter {
 
 impl GridSorter {
     /// Puts the layout's items and the arrivals into new clusters. The caller must update the slots.
-    pub fn sort(&mut self, layout: &mut LooseGrid, arrivals: &[Incoming], workers: Workers<'_>) {
+    pub fn sort(&mut self, layout: &mut LooseGrid, arrivals: &[Incoming], processors: Processors<'_>) {
         let sort_keys = SortKeys::new(&layout.grid);
-        self.list(layout, arrivals, sort_keys, workers);
-        let order = self.order(sort_keys, workers);
+        self.list(layout, arrivals, sort_keys, processors);
+        let order = self.order(sort_keys, processors);
         self.cut(&order);
-        self.fill_clusters(layout, &order, workers);
+        self.fill_clusters(layout, &order, processors);
     }
 
-    fn list(&mut self, layout: &LooseGrid, arrivals: &[Incoming], sort_keys: SortKeys, workers: Workers<'_>) {
+    fn list(&mut self, layout: &LooseGrid, arrivals: &[Incoming], sort_keys: SortKeys, processors: Processors<'_>) {
         let count = |clusters: &[SpatialCluster]| clusters.iter().map(SpatialCluster::len).sum::<usize>();
         let total = count(&layout.clusters) + arrivals.len();
         self.items.resize(total, AlignedItem::default());
@@ -50,7 +50,7 @@ impl GridSorter {
             .chain(incoming)
             .map(|(clusters, arrivals)| (clusters, arrivals, rest.split_off(count(clusters) + arrivals.len())))
             .collect();
-        workers.executor.for_each(&mut blocks, |_, (clusters, arrivals, lists)| {
+        processors.executor.for_each(&mut blocks, |_, (clusters, arrivals, lists)| {
             for cluster in *clusters {
                 vectorised!(simd => list_cluster(simd, cluster, sort_keys, lists.split_off(cluster.len())));
             }
@@ -61,8 +61,8 @@ impl GridSorter {
         });
     }
 
-    fn order(&mut self, sort_keys: SortKeys, workers: Workers<'_>) -> Vec<u32> {
-        let sort = |keys| workers.compute.sort(keys).finish(workers.executor);
+    fn order(&mut self, sort_keys: SortKeys, processors: Processors<'_>) -> Vec<u32> {
+        let sort = |keys| processors.compute.sort(keys).finish(processors.executor);
         let sorted = sort(std::mem::take(&mut self.keys));
         self.keys = sorted.keys;
         if sort_keys.has_cell {
@@ -92,10 +92,10 @@ impl GridSorter {
         }
     }
 
-    fn fill_clusters(&self, layout: &mut LooseGrid, order: &[u32], workers: Workers<'_>) {
+    fn fill_clusters(&self, layout: &mut LooseGrid, order: &[u32], processors: Processors<'_>) {
         let (grid, runs) = (layout.grid, &self.runs);
         layout.clusters.resize(runs.len(), SpatialCluster::EMPTY);
-        workers.executor.for_each(&mut layout.clusters, |index, cluster| {
+        processors.executor.for_each(&mut layout.clusters, |index, cluster| {
             let (cell, run) = runs[index].clone();
             let link = |other: usize| if runs.get(other).is_some_and(|it| it.0 == cell) { other as u32 } else { NONE };
             (cluster.origin, cluster.cell) = (grid.corner_of_key(cell), cell);

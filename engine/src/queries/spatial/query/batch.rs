@@ -43,10 +43,10 @@ pub(super) fn find_all<Id: Member>(
         if sort_keys.has_cell { sort_keys.key(cell, at) } else { cell }
     });
     let order = Compute::cpu().sort(keys).finish(executor).order;
-    let (pieces, workers): (Vec<_>, _) = (order.chunks(PIECE_QUERIES).collect(), Scratch::<BatchWorker>::new());
+    let (pieces, processors): (Vec<_>, _) = (order.chunks(PIECE_QUERIES).collect(), Scratch::<BatchWorker>::new());
     answers.reset(pieces.len());
     executor.for_each(&mut answers.buffers, |piece, buffer| {
-        workers.with(|worker| searcher.run(|search| worker.answer(search, queries, pieces[piece], buffer)));
+        processors.with(|worker| searcher.run(|search| worker.answer(search, queries, pieces[piece], buffer)));
     });
     answers.index();
 }

@@ -86,9 +86,9 @@ impl<'a, Centre: Member, Id: Member> Neighbours<'a, Centre, Id> {
 
     /// Calls `visit` with each centre and its hits, and keeps nothing. The calls are parallel, in no set order.
     pub fn for_each(&self, visit: impl Fn(Centre, &[Id]) + Sync) {
-        let (mut groups, filters, workers) = (self.groups(), self.filters(), Scratch::<(Join, HitBuffer)>::new());
+        let (mut groups, filters, processors) = (self.groups(), self.filters(), Scratch::<(Join, HitBuffer)>::new());
         self.targets.executor.for_each_chunk(&mut groups, PIECE_GROUPS, |_, piece| {
-            workers.with(|(join, buffer)| {
+            processors.with(|(join, buffer)| {
                 for &mut first in piece {
                     buffer.clear();
                     self.answer(first, &filters, join, buffer);

@@ -10,8 +10,8 @@ use super::repair::Repairer;
 use super::{Upkeep, UpkeepCounters};
 use crate::Error;
 use crate::base::geometry::{Bits, Point};
+use crate::base::processors::Processors;
 use crate::base::slot::Slot;
-use crate::base::workers::Workers;
 use crate::queries::spatial::layout::{Incoming, LooseGrid};
 use crate::queries::spatial::query::QueryCounters;
 
@@ -53,8 +53,13 @@ impl EntityMaintenance {
     }
 
     /// Puts those in transit into the layout.
-    pub(in crate::queries::spatial) fn place(&mut self, layout: &mut LooseGrid, count: usize, workers: Workers<'_>) {
-        self.placer.place(layout, count, &mut self.budget, workers);
+    pub(in crate::queries::spatial) fn place(
+        &mut self,
+        layout: &mut LooseGrid,
+        count: usize,
+        processors: Processors<'_>,
+    ) {
+        self.placer.place(layout, count, &mut self.budget, processors);
     }
 
     /// The same for entities that are newly spawned.
@@ -62,10 +67,10 @@ impl EntityMaintenance {
         &mut self,
         layout: &mut LooseGrid,
         count: usize,
-        workers: Workers<'_>,
+        processors: Processors<'_>,
     ) {
         self.placer.sort_spawns(layout, count, &self.budget);
-        self.place(layout, count, workers);
+        self.place(layout, count, processors);
     }
 
     /// Moves an entity to a point in the grid. If it leaves its cell, it is in transit.
@@ -78,27 +83,32 @@ impl EntityMaintenance {
         &mut self,
         layout: &mut LooseGrid,
         count: usize,
-        workers: Workers<'_>,
+        processors: Processors<'_>,
         to: impl Fn(u32, Point) -> Point + Sync,
     ) -> Vec<u32> {
-        let refused = self.bulk_move.run(layout, &mut self.placer.arrivals, &mut self.budget, workers.executor, to);
-        self.place(layout, count, workers);
+        let refused = self.bulk_move.run(layout, &mut self.placer.arrivals, &mut self.budget, processors.executor, to);
+        self.place(layout, count, processors);
         refused
     }
 
     /// One tick's upkeep.
-    pub(in crate::queries::spatial) fn maintain(&mut self, layout: &mut LooseGrid, count: usize, workers: Workers<'_>) {
+    pub(in crate::queries::spatial) fn maintain(
+        &mut self,
+        layout: &mut LooseGrid,
+        count: usize,
+        processors: Processors<'_>,
+    ) {
         layout.tighten();
         motion::migrate_strays(layout, &mut self.placer.arrivals, &mut self.budget);
         if !self.placer.arrivals.is_empty() {
-            self.place(layout, count, workers);
+            self.place(layout, count, processors);
             layout.tighten();
         }
         let budget = &mut self.budget;
         budget.grant(self.controller.grant(self.query_counters.total(), &budget.settings));
         self.repairer.survey(layout, budget);
         if budget.is_resort_cheaper(UpkeepOperation::Repair, self.repairer.affordable_entities(budget), count) {
-            budget.counters.budget_used = self.placer.resort(layout, count, budget, workers);
+            budget.counters.budget_used = self.placer.resort(layout, count, budget, processors);
             self.repairer.mark_all_repaired();
         } else {
             self.repairer.repair_queued(layout, budget);
@@ -107,7 +117,12 @@ impl EntityMaintenance {
     }
 
     /// Sorts the whole grid now.
-    pub(in crate::queries::spatial) fn resort(&mut self, layout: &mut LooseGrid, count: usize, workers: Workers<'_>) {
-        self.placer.resort(layout, count, &mut self.budget, workers);
+    pub(in crate::queries::spatial) fn resort(
+        &mut self,
+        layout: &mut LooseGrid,
+        count: usize,
+        processors: Processors<'_>,
+    ) {
+        self.placer.resort(layout, count, &mut self.budget, processors);
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::Upkeep;
 use super::budget::UpkeepBudget;
 use super::costs::UpkeepOperation;
+use crate::base::processors::Processors;
 use crate::base::simd::LANES;
-use crate::base::workers::Workers;
 use crate::queries::spatial::layout::{GridSorter, Incoming, LooseGrid, MortonCurve, SpatialCluster, population};
 
 /// How many arrivals ahead the slots are fetched.
@@ -30,9 +30,15 @@ impl Placer {
     }
 
     /// Puts the arrivals into the layout, which then holds `count`.
-    pub fn place(&mut self, layout: &mut LooseGrid, count: usize, budget: &mut UpkeepBudget, workers: Workers<'_>) {
+    pub fn place(
+        &mut self,
+        layout: &mut LooseGrid,
+        count: usize,
+        budget: &mut UpkeepBudget,
+        processors: Processors<'_>,
+    ) {
         if budget.is_resort_cheaper(UpkeepOperation::Move, self.arrivals.len(), count) {
-            self.resort(layout, count, budget, workers);
+            self.resort(layout, count, budget, processors);
         } else if !self.arrivals.is_empty() {
             let timer = budget.costs.start();
             for (place, arrival) in self.arrivals.iter().enumerate() {
@@ -52,10 +58,10 @@ impl Placer {
         layout: &mut LooseGrid,
         count: usize,
         budget: &mut UpkeepBudget,
-        workers: Workers<'_>,
+        processors: Processors<'_>,
     ) -> Duration {
         let timer = budget.costs.start();
-        self.sorter.sort(layout, &self.arrivals, workers);
+        self.sorter.sort(layout, &self.arrivals, processors);
         self.arrivals.clear();
         (0..layout.clusters.len()).for_each(|index| layout.point_to(index));
         budget.counters.resorts += 1;

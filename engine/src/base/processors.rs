@@ -2,7 +2,7 @@
 
 /// Where parallel loops and kernels run.
 #[derive(Clone, Copy)]
-pub(crate) struct Workers<'a> {
+pub(crate) struct Processors<'a> {
     pub executor: &'a throng_jobs::Executor,
     pub compute: &'a throng_shaders::Compute,
 }
