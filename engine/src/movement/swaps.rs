@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// When two agents may trade tiles in one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("swap conflict", "edge conflict"))]
 pub enum Swaps {
     /// One backs off to where there is room to pass.
     #[default]

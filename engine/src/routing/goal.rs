@@ -18,6 +18,7 @@ use crate::{AgentId, Error, Rect, Tile};
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[must_use]
+#[doc(alias("target", "destination"))]
 pub struct Goal {
     pub(crate) place: Place,
     pub(crate) range: u8,

@@ -98,6 +98,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::UnknownAgent`], [`Error::Parked`] or [`Error::RepeatedAgent`] for a member, [`Error::OutOfBounds`], or
     /// [`Error::NoRoom`] if the group does not fit.
+    #[doc(alias = "formation")]
     pub fn move_group(
         &mut self,
         members: impl IntoIterator<Item = AgentId>,
@@ -145,6 +146,7 @@ impl Simulation {
     ///
     /// # Errors
     /// [`Error::UnknownAgent`] if the agent does not exist, or [`Error::Parked`] if it is off the board.
+    #[doc(alias = "garrison")]
     pub fn park(&mut self, agent: AgentId) -> Result<(), Error> {
         self.apply(Command::Park(agent)).map(drop)
     }

@@ -207,10 +207,11 @@ impl Builder<'_> {
 ///
 /// The defaults suit most games. Peers must agree on these, and [`tuning`](crate::tuning) lists the rest.
 impl Builder<'_> {
-    /// Sets the work that a tick spends on keeping routes fresh, in floods of one chunk of 32×32 tiles, from 1 up.
+    /// Sets the work that a tick spends on keeping flow fields fresh, in floods of one chunk of 32×32 tiles, from 1 up.
     ///
     /// The default is 128, and routes that agents wait for get eight times as much. More makes crowds react
     /// sooner, and ticks slower.
+    #[doc(alias = "flow field")]
     pub fn route_budget(self, chunks_per_tick: u32) -> Self {
         Builder { route_budget: Some(chunks_per_tick), ..self }
     }
@@ -218,6 +219,7 @@ impl Builder<'_> {
     /// Caps the memory of flow fields, beyond the chunks that hold their goals. The default is 128 MiB.
     ///
     /// Under less, fields cover less, and agents follow the shared hierarchy for more of their way.
+    #[doc(alias = "flow field")]
     pub fn route_memory(self, bytes: u64) -> Self {
         Builder { route_memory: Some(bytes), ..self }
     }

@@ -14,6 +14,7 @@ use crate::{AgentId, Error, Status, Team, Tile};
 ///
 /// Who is in which cluster changes as agents move, and is not part of the state.
 #[derive(Clone, Copy)]
+#[doc(alias("SoA", "chunk"))]
 pub struct Cluster<'a> {
     sim: &'a Simulation,
     agents: &'a AgentColumns,
@@ -22,6 +23,7 @@ pub struct Cluster<'a> {
 /// Where to draw an agent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("interpolation", "transform"))]
 pub struct Pose {
     /// In tiles. At rest it is the agent's tile: add half its size for its centre.
     pub position: Vec3,

@@ -31,7 +31,7 @@ impl Simulation {
         ))
     }
 
-    /// Where an agent's route would send it from any tile: the equally best neighbours, or the far end of a link.
+    /// Where an agent's flow field would send it from any tile: the equally best neighbours, or the far end of a link.
     ///
     /// This is the route as published, prices and all, so it may lag behind an edit. There is no step from the goal
     /// itself, from a tile that the route does not reach, or for an agent that follows none.
@@ -47,6 +47,7 @@ impl Simulation {
     ///
     /// # Errors
     /// [`Error::UnknownAgent`], [`Error::Parked`] or [`Error::OutOfBounds`].
+    #[doc(alias = "flow field")]
     pub fn route_steps(
         &self,
         agent: AgentId,

@@ -6,7 +6,7 @@ use crate::{Error, Key, Terrain};
 
 pub(crate) const MAX_BODY_SIZE: u8 = 4;
 
-/// How a kind of agent gets about. Agents of one class, team and set of keys share their routing tables.
+/// A movement class: how a kind of agent gets about. Agents of one class, team and set of keys share their routing tables.
 ///
 /// ```
 /// # use throng::{Class, Terrain};
@@ -16,6 +16,7 @@ pub(crate) const MAX_BODY_SIZE: u8 = 4;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use]
+#[doc(alias("agent type", "query filter", "clearance"))]
 pub struct Class {
     pub(crate) size: u8,
     pub(crate) collides: bool,

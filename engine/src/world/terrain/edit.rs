@@ -53,6 +53,7 @@ impl Edit {
     }
 
     /// Adds a single step from one tile to any other, one way.
+    #[doc(alias("off-mesh link", "teleporter"))]
     pub fn link(from: impl Into<Tile>, to: impl Into<Tile>) -> Edit {
         Edit::slow_link(from, to, 1)
     }
@@ -83,6 +84,7 @@ impl Edit {
     }
 
     /// Says whether something that is not an agent occupies the tile. It bars the way as an agent that holds does.
+    #[doc(alias = "dynamic obstacle")]
     pub fn mark(tile: impl Into<Tile>, is_occupied: bool) -> Edit {
         Edit::new(tile, EditKind::Marked(is_occupied))
     }
@@ -95,6 +97,7 @@ impl Edit {
     /// Makes `team` route as if the tile cost `quarter_steps` more, without slowing anyone.
     ///
     /// A negative value is a preference. It lowers a tile's cost to half a step at the least.
+    #[doc(alias = "influence map")]
     pub fn danger(tile: impl Into<Tile>, team: Team, quarter_steps: i8) -> Edit {
         Edit::new(tile, EditKind::Danger(team, quarter_steps))
     }
