@@ -36,6 +36,8 @@ pub struct CaseAgent {
     pub goal: Option<Place>,
     pub size: Option<i32>,
     pub keys: Vec<u32>,
+    pub team: Option<u8>,
+    pub speed: Option<f64>,
     pub hold: bool,
     pub approach: bool,
 }
@@ -131,8 +133,9 @@ impl Case {
         self.door.iter().for_each(|door| referee.add_door(tile(&door.at), door.key));
         self.link.iter().for_each(|link| referee.add_link(tile(&link.from), tile(&link.to)));
         for (id, agent) in (0..).zip(&self.agent) {
-            let (size, speed) = (agent.size.unwrap_or(1), self.speed.unwrap_or(1.0));
-            let profile = Profile { size, keys: agent.keys.clone(), speed, holds: agent.hold, ..Profile::default() };
+            let (size, speed) = (agent.size.unwrap_or(1), agent.speed.or(self.speed).unwrap_or(1.0));
+            let (keys, team) = (agent.keys.clone(), agent.team.unwrap_or(0));
+            let profile = Profile { size, keys, team, speed, holds: agent.hold, ..Profile::default() };
             referee.admit(AgentId::new(id), tile(&agent.at), profile);
         }
         referee

@@ -21,6 +21,8 @@ pub struct Profile {
     pub size: i32,
     /// The doors that it may enter.
     pub keys: Vec<u32>,
+    /// Its side.
+    pub team: u8,
     /// Tiles a tick.
     pub speed: f64,
     /// Whether it was told never to move.
@@ -33,7 +35,7 @@ pub struct Profile {
 
 impl Default for Profile {
     fn default() -> Profile {
-        Profile { size: 1, keys: Vec::new(), speed: 1.0, holds: false, flies: false, footings: Vec::new() }
+        Profile { size: 1, keys: Vec::new(), team: 0, speed: 1.0, holds: false, flies: false, footings: Vec::new() }
     }
 }
 

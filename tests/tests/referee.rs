@@ -104,6 +104,8 @@ fn random_world(seed: u8) -> Case {
             goal: rng.random_bool(0.8).then_some(goal),
             size: Some(size),
             keys: vec![rng.random_range(0..4)],
+            team: Some(u8::from(seed % 4 == 3 && rng.random_bool(0.5))),
+            speed: (seed % 7 == 6).then(|| rng.random_range(0.2..1.0)),
             hold: rng.random_bool(0.03),
             approach: rng.random_bool(0.2),
         })

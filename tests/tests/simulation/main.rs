@@ -26,6 +26,7 @@ mod presence;
 mod pricing;
 mod random_worlds;
 mod replays;
+mod scenarios;
 mod seam;
 mod settling;
 mod snapshots;

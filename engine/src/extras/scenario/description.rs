@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::error::Origin;
 use super::level::Level;
 use super::options::{Goals, Options};
-use crate::{Key, Map, Rect, Tile};
+use crate::{Key, Map, Rect, Team, Tile};
 
 /// A world, its agents and what happens to them. The default is 100,000 agents in the [`city`](super::city()).
 #[derive(Clone, Debug, Default)]
@@ -68,6 +68,9 @@ pub(super) struct ListedAgent {
     pub goal: Option<Tile>,
     pub size: u8,
     pub keys: Vec<Key>,
+    pub team: Team,
+    /// In tiles a tick, if not the scenario's.
+    pub speed: Option<f64>,
     pub holds: bool,
     pub approaches: bool,
     pub origin: Origin,
@@ -75,7 +78,8 @@ pub(super) struct ListedAgent {
 
 impl ListedAgent {
     pub fn new(at: Tile, goal: Option<Tile>, origin: Origin) -> ListedAgent {
-        ListedAgent { at, goal, size: 1, keys: Vec::new(), holds: false, approaches: false, origin }
+        let (keys, team) = (Vec::new(), Team::default());
+        ListedAgent { at, goal, size: 1, keys, team, speed: None, holds: false, approaches: false, origin }
     }
 }
 

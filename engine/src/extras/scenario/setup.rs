@@ -63,7 +63,7 @@ impl Scenario {
         if let Some(path) = &options.load {
             return resume::resume(self, path, executor);
         }
-        let speed = self.speed(options.speed.unwrap_or(1.0))?;
+        let speed = checked_speed(options.speed.unwrap_or(1.0), &self.origin("speed"))?;
         let tasks = options.scen.as_ref().map(TaskList::read).transpose();
         let tasks = tasks.map_err(|error| error.named_at(&self.origin("scen")))?;
         let level = self.load_level(tasks.as_ref())?;
@@ -105,27 +105,17 @@ impl Scenario {
             _ => TargetPool::shared(&mut sim, &areas)?,
         };
         let (agents, targets) = match listed {
-            Some(listed) => self.listed_agents(&listed, &pool, &mut sim)?,
+            Some(listed) => self.listed_agents(&listed, speed, &pool, &mut sim)?,
             None => (0..)
                 .zip(starts)
-                .map(|(id, at)| with_target(Agent::at(at), pool.first(seed, AgentId::new(id), at)))
+                .map(|(id, at)| with_target(Agent::at(at).speed(speed), pool.first(seed, AgentId::new(id), at)))
                 .unzip(),
         };
-        sim.spawn_all(agents.into_iter().map(|agent| agent.speed(speed)))
-            .map_err(|error| self.origin("agents").error(error))?;
+        sim.spawn_all(agents).map_err(|error| self.origin("agents").error(error))?;
 
         let ticks = options.run_ticks(on_arrival);
         let (level, events) = (LevelFacts { origin, files, warnings }, self.events.clone());
         Runner::new(sim, RunPlan { level, seed, on_arrival, ticks, pool, targets, events })
-    }
-
-    fn speed(&self, tiles_per_tick: f64) -> Result<Speed> {
-        let origin = self.origin("speed");
-        if tiles_per_tick > 0.0 && tiles_per_tick <= 1.0 {
-            Speed::from_tiles_per_tick(tiles_per_tick).map_err(|error| origin.error(error))
-        } else {
-            Err(origin.error(format!("`speed` must be above 0 and at most 1 tile a tick, not {tiles_per_tick}")))
-        }
     }
 
     fn load_level(&self, tasks: Option<&TaskList>) -> Result<Level> {
@@ -202,11 +192,18 @@ impl Scenario {
         Ok(sim)
     }
 
-    fn listed_agents(&self, listed: &[ListedAgent], pool: &TargetPool, sim: &mut Simulation) -> Result<Spawns> {
+    fn listed_agents(
+        &self,
+        listed: &[ListedAgent],
+        usual_speed: Speed,
+        pool: &TargetPool,
+        sim: &mut Simulation,
+    ) -> Result<Spawns> {
         let seed = self.options.seed.unwrap_or_default();
         let mut classes = BTreeMap::new();
         let describe = |(id, entry): (u32, &ListedAgent)| {
-            let mut agent = Agent::at(entry.at).keys(entry.keys.iter().copied());
+            let speed = entry.speed.map_or(Ok(usual_speed), |speed| checked_speed(speed, &entry.origin))?;
+            let mut agent = Agent::at(entry.at).keys(entry.keys.iter().copied()).team(entry.team).speed(speed);
             if entry.size > 1 {
                 agent = agent.class(match classes.entry(entry.size) {
                     Entry::Occupied(class) => *class.get(),
@@ -226,6 +223,14 @@ impl Scenario {
             })
         };
         (0..).zip(listed).map(describe).collect()
+    }
+}
+
+fn checked_speed(tiles_per_tick: f64, origin: &Origin) -> Result<Speed> {
+    if tiles_per_tick > 0.0 && tiles_per_tick <= 1.0 {
+        Speed::from_tiles_per_tick(tiles_per_tick).map_err(|error| origin.error(error))
+    } else {
+        Err(origin.error(format!("`speed` must be above 0 and at most 1 tile a tick, not {tiles_per_tick}")))
     }
 }
 

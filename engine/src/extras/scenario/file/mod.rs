@@ -136,6 +136,8 @@ fn agent(table: &AgentKeys, origin: Origin) -> ListedAgent {
         goal: table.goal.0,
         size: table.size.0.map_or(1, |size| size.0),
         keys: all(&table.keys).map(Key::new).collect(),
+        team: table.team.0,
+        speed: table.speed.0,
         holds: table.hold.0,
         approaches: table.approach.0,
         origin,

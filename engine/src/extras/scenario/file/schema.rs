@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::spelling::{BodySize, Keyed, Lenient, MapRows, Name, TileCost};
 use crate::extras::scenario::options::{Goals, OnArrival};
-use crate::{Backend, Moves, Pricing, Rules, Tile};
+use crate::{Backend, Moves, Pricing, Rules, Team, Tile};
 
 type Optional<T> = Lenient<Option<T>>;
 
@@ -72,6 +72,10 @@ pub(super) struct AgentKeys {
     pub size: Optional<BodySize>,
     #[serde(default)]
     pub keys: Vec<Lenient<u32>>,
+    #[serde(default)]
+    pub team: Lenient<Team>,
+    #[serde(default)]
+    pub speed: Optional<f64>,
     #[serde(default)]
     pub hold: Lenient<bool>,
     #[serde(default)]

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::extras::scenario::options::{Goals, OnArrival};
 use crate::world::terrain::MAX_BODY_SIZE;
-use crate::{Backend, Moves, Pricing, Rect, Rules, Tile};
+use crate::{Backend, Moves, Pricing, Rect, Rules, Team, Tile};
 
 /// A `T` in any of its spellings. TOML gives an error within a newtype the span of that value, even in a list.
 #[derive(Default, Deserialize)]
@@ -66,6 +66,7 @@ spellings! {
     NonZeroU64: |value: Written| value.positive(u64::MAX);
     NonZeroUsize: |value: Written| value.positive(usize::MAX);
     BodySize: |value: Written| value.whole(1..=MAX_BODY_SIZE).map(BodySize);
+    Team: |value: Written| value.whole(0..=u8::MAX).map(Team::new);
 
     bool: |value: Written| value.choice(&[("true", true), ("false", false), ("on", true), ("off", false)]);
     Moves: |value: Written| value.choice(&[("4", Moves::Four), ("8", Moves::Eight)]);
