@@ -1,7 +1,7 @@
 //! The kinds of goal, and goals that change.
 
-use throng::{Agent, Command, Error, EventKinds, Goal, Moves, Order, Placement, Rect, Simulation, Snapshot};
-use throng::{Status, Swaps, Tile, WhenBlocked};
+use throng::{Agent, Command, Error, Event, EventKinds, Goal, Moves, Order, Placement, Rect, Rules, Simulation};
+use throng::{Snapshot, Status, Swaps, Tile, WhenBlocked};
 use throng_tests::referee::Profile;
 
 use crate::stage::{BLOCK, BOTH_MOVES, Stage, ascii, builder, floor, sized};
@@ -201,6 +201,24 @@ fn an_agent_that_starts_on_its_goal_arrives_without_a_step() {
     stage.step();
     assert_eq!(stage.count(agent, EventKinds::ARRIVED), 1);
     stage.finish(&[agent], 2);
+}
+
+#[test]
+fn an_arrival_says_whether_the_agent_is_in_range_or_has_settled_nearby() {
+    for (rules, range) in [Rules::V1, Rules::LATEST].into_iter().flat_map(|rules| [(rules, 0), (rules, 1)]) {
+        let (map, goal) = (floor(30, 11), Tile::new(20, 5, 0));
+        let mut stage = Stage::with(&map, Swaps::Never, builder(&map).rules(rules));
+        let agents = stage.fill(Rect::new((0, 3), (4, 7)), |agent| agent.order(Goal::tile(goal).within(range)));
+        stage.finish(&agents, 150);
+        let mut told = [false; 2];
+        for event in &stage.events {
+            let &Event::Arrived { at, in_range, .. } = event else { continue };
+            assert_eq!(in_range, distance(at, goal) < f64::from(range) + 0.5, "{event} under {rules}");
+            assert_eq!(event.to_string().contains("settled"), !in_range);
+            told[usize::from(in_range)] = true;
+        }
+        assert_eq!(told, [true; 2]);
+    }
 }
 
 #[test]

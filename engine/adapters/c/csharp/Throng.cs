@@ -19,7 +19,7 @@ namespace Throng
 #endif
 
         public const uint THRONG_NO_ID = 0xFFFFFFFF;
-        public const uint THRONG_ABI_VERSION = 1;
+        public const uint THRONG_ABI_VERSION = 2;
         public const byte THRONG_FLOOR = 0;
         public const byte THRONG_WALL = 128;
         public const long THRONG_ONE = 65536;
@@ -726,7 +726,10 @@ namespace Throng
         public uint other;
         public ThrongTile from;
         public ThrongTile to;
-        public uint reserved;
+        /// <summary>
+        ///  Of an arrival: a flag for whether `to` is on the goal or within its range. If not, it has only settled nearby.
+        /// </summary>
+        public uint in_range;
     }
 
     /// <summary>

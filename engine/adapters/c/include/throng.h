@@ -15,7 +15,7 @@
 #define THRONG_NO_ID UINT32_MAX
 
 // The version of the interface in this file. Each later one only adds to it.
-#define THRONG_ABI_VERSION 1
+#define THRONG_ABI_VERSION 2
 
 // Plain floor. Terrains 0 to 127 are floors.
 #define THRONG_FLOOR 0
@@ -762,7 +762,8 @@ typedef struct ThrongEvent {
   uint32_t other;
   struct ThrongTile from;
   struct ThrongTile to;
-  uint32_t reserved;
+  // Of an arrival: a flag for whether `to` is on the goal or within its range. If not, it has only settled nearby.
+  uint32_t in_range;
 } ThrongEvent;
 
 // An agent on the board.

@@ -155,7 +155,8 @@ pub struct ThrongEvent {
     pub other: u32,
     pub from: ThrongTile,
     pub to: ThrongTile,
-    pub reserved: u32,
+    /// Of an arrival: a flag for whether `to` is on the goal or within its range. If not, it has only settled nearby.
+    pub in_range: u32,
 }
 
 /// Where to draw an agent, in tiles, and the unit vector of its last step.
@@ -308,11 +309,13 @@ impl From<&Event> for ThrongEvent {
     fn from(event: &Event) -> ThrongEvent {
         use ThrongEventKind::*;
         let (agent, nowhere) = (event.agent().get(), ThrongTile::default());
-        let plain = |kind| ThrongEvent { kind, agent, other: THRONG_NO_ID, from: nowhere, to: nowhere, reserved: 0 };
+        let plain = |kind| ThrongEvent { kind, agent, other: THRONG_NO_ID, from: nowhere, to: nowhere, in_range: 0 };
         match *event {
             Event::Moved { from, to, .. } => ThrongEvent { from: from.into(), to: to.into(), ..plain(Moved) },
             Event::Evicted { from, to, .. } => ThrongEvent { from: from.into(), to: to.into(), ..plain(Evicted) },
-            Event::Arrived { at, .. } => ThrongEvent { to: at.into(), ..plain(Arrived) },
+            Event::Arrived { at, in_range, .. } => {
+                ThrongEvent { to: at.into(), in_range: in_range.into(), ..plain(Arrived) }
+            }
             Event::Blocked { .. } => plain(Blocked),
             Event::GaveUp { .. } => plain(GaveUp),
             Event::Unreachable { .. } => plain(Unreachable),

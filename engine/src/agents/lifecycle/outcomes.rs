@@ -118,7 +118,8 @@ fn is_beside_settled_crowd(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
 fn arrive_or_go_on(life: &mut Lifecycle<'_>, record: &AgentRecord) {
     let state = record.state();
     if state.reachability() != Some(Reachability::Approach) && state.history() != GoalHistory::Arrived {
-        life.journal.add(Event::Arrived { agent: record.id, at: record.tile });
+        let in_range = is_on_target(life, record, record.tile);
+        life.journal.add(Event::Arrived { agent: record.id, at: record.tile, in_range });
         if go_to_next_waypoint(life, record.id, state.goal().expect("a walker has a goal")) {
             return;
         }

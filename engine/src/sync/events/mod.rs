@@ -1,6 +1,7 @@
 //! What a tick tells the game.
 //!
-//! Snapshots hold events, in which a variant is known by its position. So add one last, and never change its fields.
+//! Snapshots hold events, in which a variant is known by its position. So add one last, and never change the fields of
+//! one that a command can cause. The others are published in the tick that causes them, and so are in no snapshot.
 
 mod journal;
 
@@ -43,6 +44,9 @@ pub enum Event {
         agent: AgentId,
         /// Where it stands.
         at: Tile,
+        /// Whether that is on the goal or within its [range](crate::Goal::within). If not, it has only settled nearby.
+        #[serde(default)]
+        in_range: bool,
     },
     /// It became [`Status::Blocked`](crate::Status::Blocked).
     #[non_exhaustive]
@@ -146,7 +150,8 @@ impl fmt::Display for Event {
         match self {
             Event::Moved { agent, from, to } => write!(f, "{agent} moved from {from} to {to}"),
             Event::Evicted { agent, from, to } => write!(f, "{agent} was evicted from {from} to {to}"),
-            Event::Arrived { agent, at } => write!(f, "{agent} arrived at {at}"),
+            Event::Arrived { agent, at, in_range: true } => write!(f, "{agent} arrived at {at}"),
+            Event::Arrived { agent, at, in_range: false } => write!(f, "{agent} settled near its goal, at {at}"),
             Event::Blocked { agent } => write!(f, "{agent} is blocked"),
             Event::GaveUp { agent } => write!(f, "{agent} gave up"),
             Event::Unreachable { agent } => write!(f, "{agent} has no way to its goal"),

@@ -44,7 +44,7 @@ fn an_arrival_is_delivered_once_and_clears_its_goal<G: Game>() {
         assert_eq!(game.write_back().events, []);
         assert_eq!((game.look(scout), game.sim(|sim| sim.state_hash())), (Some(look), hash));
     }
-    assert!(matches!(events[..], [(entity, Event::Arrived { .. })] if entity == scout), "{events:?}");
+    assert!(matches!(events[..], [(entity, Event::Arrived { in_range: true, .. })] if entity == scout), "{events:?}");
     assert_eq!(game.look(scout).unwrap().status, Some(Status::Arrived));
     assert_eq!((game.entity_at(tile(3, 0)), game.entity_at(tile(0, 0))), (Some(scout), None));
 

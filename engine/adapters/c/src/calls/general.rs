@@ -6,7 +6,7 @@ use crate::failure::{ThrongResult, guard, last_message};
 use crate::handles;
 
 /// The version of the interface in this file. Each later one only adds to it.
-pub const THRONG_ABI_VERSION: u32 = 1;
+pub const THRONG_ABI_VERSION: u32 = 2;
 
 /// The version of the library's interface, which must be at least `THRONG_ABI_VERSION`.
 #[unsafe(no_mangle)]

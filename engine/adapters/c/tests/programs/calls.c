@@ -161,6 +161,7 @@ static void events_and_deltas(ThrongSim sim) {
   EXPECT(count == 3 && events[0].kind == THRONG_EVENT_EVICTED && events[0].agent == victim &&
          is_at(events[0].from, 9, 9));
   EXPECT(events[1].kind == THRONG_EVENT_MOVED && events[2].kind == THRONG_EVENT_ARRIVED && is_at(events[2].to, 1, 0));
+  EXPECT(!events[1].in_range && events[2].in_range);
   OK(throng_list_delta(sim, changes, 8, &count));
   EXPECT(changes[0].kind == THRONG_CHANGE_SPAWNED && changes[0].agent == scout && is_at(changes[0].to, 0, 0));
   EXPECT(changes[1].kind == THRONG_CHANGE_TELEPORTED && changes[2].kind == THRONG_CHANGE_MOVED);
