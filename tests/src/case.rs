@@ -1,10 +1,11 @@
 //! A scenario as plain data that tests can change, and a refereed run of it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use throng::scenario::{OnArrival, Options, Runner, Scenario};
-use throng::{AgentId, Backend, Executor, Map, Moves, Status, Terrain, Tile};
+use throng::{AgentId, Backend, Executor, Map, Moves, Simulation, Status, Terrain, Tile};
 
 use crate::referee::{Foul, Profile, Referee};
 
@@ -12,12 +13,15 @@ use crate::referee::{Foul, Profile, Referee};
 pub type Place = Vec<i32>;
 
 /// The keys of a scenario file that the referee understands. They are read here by other code than the engine's.
+///
+/// It displays as such a file.
 #[allow(missing_docs, reason = "docs/scenarios.md describes the keys")]
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Case {
     pub moves: u8,
     pub ticks: u64,
+    pub seed: Option<u64>,
     pub speed: Option<f64>,
     pub on_arrival: Option<String>,
     pub map: Option<String>,
@@ -78,14 +82,20 @@ pub struct Outcome {
     pub visited: BTreeSet<Tile>,
     /// How often somebody changed tiles.
     pub moves: u64,
-    /// The last tick in which somebody did.
-    pub last_move: u64,
+    /// The last tick in which each did, unless it never has.
+    pub last_moves: BTreeMap<AgentId, u64>,
 }
 
 impl Outcome {
+    /// The last tick in which anybody changed tiles.
+    pub fn last_move(&self) -> u64 {
+        self.last_moves.values().copied().max().unwrap_or(0)
+    }
+
     fn note(&mut self, tick: u64, agent: AgentId, at: Tile, status: &'static str) {
         if self.ends.insert(agent, at).is_some_and(|before| before != at) {
-            (self.moves, self.last_move) = (self.moves + 1, tick);
+            self.moves += 1;
+            self.last_moves.insert(agent, tick);
         }
         self.visited.insert(at);
         let history = self.statuses.entry(agent).or_default();
@@ -95,9 +105,31 @@ impl Outcome {
     }
 }
 
+impl CaseAgent {
+    /// The side of its body.
+    pub fn side(&self) -> i32 {
+        self.size.unwrap_or(1)
+    }
+}
+
 impl Case {
+    /// The map before any event.
+    pub fn terrain(&self) -> Map {
+        Map::from_layers(self.map.iter().chain(self.layers.iter().flatten())).expect("the case has a map")
+    }
+
+    /// The tiles a tick of one of its agents.
+    pub fn speed_of(&self, agent: &CaseAgent) -> f64 {
+        agent.speed.or(self.speed).unwrap_or(1.0)
+    }
+
     /// Plays the case through the scenario runner, with a referee watching every tick.
     pub fn play(&self) -> Result<Outcome, Foul> {
+        self.play_until(|_| false)
+    }
+
+    /// The same, unless `is_over` ends it sooner. That is asked after each tick from 0 on, and may give orders.
+    pub fn play_until(&self, mut is_over: impl FnMut(&mut Simulation) -> bool) -> Result<Outcome, Foul> {
         let (mut runner, mut referee, mut outcome) = (self.start(), self.referee(), Outcome::default());
         loop {
             let (sim, tick) = (runner.simulation(), runner.simulation().tick());
@@ -112,7 +144,7 @@ impl Case {
                 outcome.note(tick, agent, at, name(sim.status(agent).expect("the agent is in a cluster")));
             }
             leavers.into_iter().for_each(|(agent, at)| outcome.note(tick, agent, at, "gone"));
-            if runner.ending().is_some() {
+            if is_over(runner.simulation_mut()) || runner.ending().is_some() {
                 return Ok(outcome);
             }
             runner.step().expect("the case's events are possible");
@@ -122,18 +154,17 @@ impl Case {
     fn start(&self) -> Runner {
         let mut options = Options::default();
         options.backend = Some(Backend::Cpu);
-        let text = toml::to_string(self).expect("a case can be written as TOML");
+        let text = self.to_string();
         let scenario = Scenario::parse(&text).and_then(|scenario| scenario.with(options).start_on(Executor::serial()));
         scenario.unwrap_or_else(|error| panic!("{error} in\n{text}"))
     }
 
     fn referee(&self) -> Referee {
-        let map = Map::from_layers(self.map.iter().chain(self.layers.iter().flatten())).expect("the case has a map");
-        let mut referee = Referee::new(map, if self.moves == 4 { Moves::Four } else { Moves::Eight });
+        let mut referee = Referee::new(self.terrain(), if self.moves == 4 { Moves::Four } else { Moves::Eight });
         self.door.iter().for_each(|door| referee.add_door(tile(&door.at), door.key));
         self.link.iter().for_each(|link| referee.add_link(tile(&link.from), tile(&link.to)));
         for (id, agent) in (0..).zip(&self.agent) {
-            let (size, speed) = (agent.size.unwrap_or(1), agent.speed.or(self.speed).unwrap_or(1.0));
+            let (size, speed) = (agent.side(), self.speed_of(agent));
             let (keys, team) = (agent.keys.clone(), agent.team.unwrap_or(0));
             let profile = Profile { size, keys, team, speed, holds: agent.hold, ..Profile::default() };
             referee.admit(AgentId::new(id), tile(&agent.at), profile);
@@ -142,9 +173,34 @@ impl Case {
     }
 }
 
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (key, value) in toml::Table::try_from(self).expect("a case can be written as TOML") {
+            let Some(items) = value.as_array() else {
+                writeln!(f, "{key} = {value}")?;
+                continue;
+            };
+            writeln!(f, "{key} = [")?;
+            items.iter().try_for_each(|item| writeln!(f, "  {item},"))?;
+            writeln!(f, "]")?;
+        }
+        Ok(())
+    }
+}
+
 /// The tile that a place names.
 pub fn tile(place: &[i32]) -> Tile {
     Tile::new(place[0], place[1], place.get(2).copied().unwrap_or(0))
+}
+
+/// The place that names a tile.
+pub fn place(tile: Tile) -> Place {
+    vec![tile.x, tile.y, tile.z]
+}
+
+/// The Manhattan distance, in which a layer counts as a tile.
+pub fn manhattan(a: Tile, b: Tile) -> i32 {
+    (a.x - b.x).abs() + (a.y - b.y).abs() + (a.z - b.z).abs()
 }
 
 fn name(status: Status) -> &'static str {

@@ -7,8 +7,19 @@ pub mod golden;
 pub mod gpu;
 pub mod packing;
 pub mod pins;
+pub mod placement;
 pub mod referee;
 pub mod tape;
+
+/// Returns the formatted complaint as an error, unless the condition holds.
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $($complaint:tt)*) => {
+        if !$condition {
+            return Err(format!($($complaint)*));
+        }
+    };
+}
 
 /// The examples of the README and the manual run as tests.
 #[cfg(doctest)]

@@ -6,8 +6,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use throng::AgentId;
-use throng_tests::case::{Case, Outcome, Place, tile};
+use throng::{AgentId, Simulation, Tile};
+use throng_tests::case::{Case, Outcome, Place, manhattan, tile};
+use throng_tests::placement::Placement;
+use throng_tests::require;
 
 /// A status may settle this many ticks after the last move that is allowed.
 const STATUS_GRACE_TICKS: u64 = 30;
@@ -17,7 +19,11 @@ const STATUS_GRACE_TICKS: u64 = 30;
 #[serde(deny_unknown_fields)]
 struct Expected {
     still_after: u64,
+    #[serde(default)]
+    still_after_of: BTreeMap<String, u64>,
     max_moves: Option<u64>,
+    max_drift: Option<i32>,
+    max_spread: Option<i32>,
     #[serde(default)]
     within: i32,
     #[serde(default)]
@@ -30,77 +36,15 @@ struct Expected {
     status_at: Vec<(u32, u64, String)>,
 }
 
-/// A symmetry of the square, and then a shift that walls fill.
-#[derive(Clone, Copy, Debug)]
-struct Placement {
-    flips: [bool; 2],
-    transposes: bool,
-    shift: [i32; 2],
-}
-
-impl Placement {
-    /// Every symmetry: at the origin, with a 32-tile and a 64-tile border through its middle, and with both borders
-    /// just inside its first row and column.
-    fn all(sides: [i32; 2]) -> impl Iterator<Item = Placement> {
-        (0..8).flat_map(move |bits| {
-            let (flips, transposes) = ([bits & 1 != 0, bits & 2 != 0], bits & 4 != 0);
-            let sides = if transposes { [sides[1], sides[0]] } else { sides };
-            let centred_on = |border: i32| sides.map(|side| (border - side / 2).rem_euclid(64));
-            [[0, 0], centred_on(32), centred_on(64), [31, 63]].map(|shift| Placement { flips, transposes, shift })
-        })
+impl Expected {
+    fn placed(&self, placement: Placement, case: &Case) -> Expected {
+        let mut expected = self.clone();
+        for (id, at) in &mut expected.ends_at {
+            placement.place(at, case.agent[id.parse::<usize>().unwrap()].side());
+        }
+        expected.avoids.iter_mut().for_each(|at| placement.place(at, 1));
+        expected
     }
-
-    /// Moves the low corner of a body of this size, on a map with these sides.
-    fn place(self, at: &mut [i32], size: i32, sides: [i32; 2]) {
-        for axis in (0..2).filter(|&axis| self.flips[axis]) {
-            at[axis] = sides[axis] - size - at[axis];
-        }
-        if self.transposes {
-            at.swap(0, 1);
-        }
-        (0..2).for_each(|axis| at[axis] += self.shift[axis]);
-    }
-
-    fn map(self, rows: &[&str], sides: [i32; 2]) -> String {
-        let [width, height] = if self.transposes { [sides[1], sides[0]] } else { sides };
-        let mut placed = vec![vec!['#'; (width + self.shift[0]) as usize]; (height + self.shift[1]) as usize];
-        for (y, row) in (0..).zip(rows) {
-            for (x, letter) in (0..).zip(row.chars()) {
-                let mut at = [x, y];
-                self.place(&mut at, 1, sides);
-                placed[at[1] as usize][at[0] as usize] = letter;
-            }
-        }
-        placed.iter().map(String::from_iter).collect::<Vec<_>>().join("\n")
-    }
-
-    fn apply(self, case: &Case, expected: &Expected) -> (Case, Expected) {
-        let (rows, sides) = rows_of(case);
-        let (mut case, mut expected) = (Case { map: Some(self.map(&rows, sides)), ..case.clone() }, expected.clone());
-        for (id, agent) in case.agent.iter_mut().enumerate() {
-            let places = [Some(&mut agent.at), agent.goal.as_mut(), expected.ends_at.get_mut(&id.to_string())];
-            places.into_iter().flatten().for_each(|at| self.place(at, agent.size.unwrap_or(1), sides));
-        }
-        let doors = case.door.iter_mut().map(|door| &mut door.at);
-        let links = case.link.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]);
-        let edits = case.event.iter_mut().flat_map(|event| event.block.iter_mut().chain(&mut event.open));
-        doors.chain(links).chain(edits).chain(&mut expected.avoids).for_each(|at| self.place(at, 1, sides));
-        (case, expected)
-    }
-}
-
-fn rows_of(case: &Case) -> (Vec<&str>, [i32; 2]) {
-    let rows: Vec<_> = case.map.as_deref().expect("cases are flat").split_whitespace().collect();
-    let sides = [rows[0].len() as i32, rows.len() as i32];
-    (rows, sides)
-}
-
-macro_rules! require {
-    ($condition:expr, $($complaint:tt)*) => {
-        if !$condition {
-            return Err(format!($($complaint)*));
-        }
-    };
 }
 
 fn judge_agents(case: &Case, expected: &Expected, outcome: &Outcome) -> Result<(), String> {
@@ -116,22 +60,42 @@ fn judge_agents(case: &Case, expected: &Expected, outcome: &Outcome) -> Result<(
         require!(status == wanted, "{agent} ends {status} at {end}, not {wanted}");
         require!(since <= expected.still_after + STATUS_GRACE_TICKS, "{agent} becomes {status} only in tick {since}");
         if let (Some(goal), "arrived" | "gone") = (&listed.goal, status) {
-            let away = (end.x - goal[0]).abs() + (end.y - goal[1]).abs();
+            let away = manhattan(end, tile(goal));
             require!(away <= expected.within, "{agent} ends {away} tiles from its goal");
         }
         if let Some(wanted) = expected.ends_at.get(&key) {
             require!(end == tile(wanted), "{agent} ends at {end}, not {wanted:?}");
         }
+        if let (None, Some(most)) = (&listed.goal, expected.max_drift) {
+            let drift = manhattan(end, tile(&listed.at));
+            require!(drift <= most, "{agent} is idle, and ends {drift} tiles from where it stood");
+        }
+        let last_move = outcome.last_moves.get(&agent).copied().unwrap_or(0);
+        let limit = expected.still_after.min(expected.still_after_of.get(&key).copied().unwrap_or(u64::MAX));
+        require!(last_move <= limit, "{agent} still moves in tick {last_move}, after {limit}");
     }
     Ok(())
 }
 
+/// How far apart any two agents are, along one axis.
+fn spread(sim: &Simulation) -> i32 {
+    let along = |axis: fn(&Tile) -> i32| {
+        let values = || sim.clusters().flat_map(|cluster| cluster.tiles()).map(axis);
+        values().max().unwrap_or(0) - values().min().unwrap_or(0)
+    };
+    along(|tile| tile.x).max(along(|tile| tile.y)).max(along(|tile| tile.z))
+}
+
 fn judge(case: &Case, expected: &Expected) -> Result<(), String> {
-    let outcome = case.play().map_err(|foul| format!("{foul:?}"))?;
+    let mut is_too_spread = false;
+    let outcome = case.play_until(|sim| {
+        is_too_spread = expected.max_spread.is_some_and(|most| spread(sim) > most);
+        is_too_spread
+    });
+    let outcome = outcome.map_err(|foul| format!("{foul:?}"))?;
+    require!(!is_too_spread, "agents are too far apart in tick {}", outcome.last_move());
     judge_agents(case, expected, &outcome)?;
-    let Outcome { moves, last_move, .. } = outcome;
-    require!(last_move <= expected.still_after, "still moving in tick {last_move}, after {}", expected.still_after);
-    require!(expected.max_moves.is_none_or(|most| moves <= most), "{moves} moves are too many");
+    require!(expected.max_moves.is_none_or(|most| outcome.moves <= most), "{} moves are too many", outcome.moves);
     for at in &expected.avoids {
         require!(!outcome.visited.contains(&tile(at)), "somebody walks over {at:?}");
     }
@@ -152,9 +116,9 @@ fn read<T: DeserializeOwned>(name: &str) -> T {
 
 fn check(name: &str) {
     let (case, expected) = (read::<Case>(name), &read::<BTreeMap<String, Expected>>("expected")[name]);
-    let complaints = Placement::all(rows_of(&case).1).filter_map(|placement| {
-        let (case, expected) = placement.apply(&case, expected);
-        judge(&case, &expected).err().map(|complaint| format!("{placement:?}: {complaint}"))
+    let complaints = Placement::all(&case).filter_map(|placement| {
+        let verdict = judge(&placement.apply(&case), &expected.placed(placement, &case));
+        verdict.err().map(|complaint| format!("{placement:?}: {complaint}"))
     });
     let complaints: Vec<_> = complaints.collect();
     assert!(complaints.is_empty(), "{name} fails in {} placements:\n{}", complaints.len(), complaints.join("\n"));
@@ -176,7 +140,9 @@ macro_rules! cases {
 }
 
 cases! {
-    approach built_over counterflow crossing_diagonals dead_end diagonal_wall evacuation head_on held_in_door
-    idle_in_door large_agent locked_door new_wall one_goal one_way passing_bay queue_at_bridge ragged_size reopened
-    sealed_goal straight two_doors
+    approach big_bulldozed big_by_gate big_in_bay big_meets_column big_rally blocked_while_walking built_over
+    camp_in_corridor camps_in_dead_end closet_of_idle corridor_mouth_freeze counterflow crossing_diagonals dead_end
+    dead_end_fill dead_end_reverse diagonal_wall evacuation goal_under_big head_on held_in_door idle_in_door idle_swept
+    large_agent locked_door new_wall one_goal one_way passing_bay queue_at_bridge queue_churn ragged_size reopened
+    sealed_goal stairs_back_off stairs_full_room straight two_doors
 }

@@ -3,7 +3,7 @@
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use throng::{AgentId, Map, Moves, Rect, Terrain, Tile};
-use throng_tests::case::{Case, CaseAgent, CaseDoor, CaseEvent, CaseLink, Place};
+use throng_tests::case::{Case, CaseAgent, CaseDoor, CaseEvent, CaseLink, Place, place};
 use throng_tests::referee::{Offence, Profile, Referee};
 
 /// Enough for every mix of moves, speed and events.
@@ -76,7 +76,6 @@ fn an_eviction_takes_the_nearest_tile_on_its_side_of_old_walls() {
 fn random_world(seed: u8) -> Case {
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let (width, height, layers) = (rng.random_range(9..72), rng.random_range(9..40), rng.random_range(1..3));
-    let place = |tile: Tile| vec![tile.x, tile.y, tile.z];
     let is_pillar_site = |tile: &Tile| tile.x % 8 != 0 && tile.y % 2 == 1;
     let everywhere = Rect::new((0, 0, 0), (width - 1, height - 1, layers - 1)).tiles();
     let (walls, floor): (Vec<_>, Vec<_>) =
@@ -123,6 +122,7 @@ fn random_world(seed: u8) -> Case {
     Case {
         moves: [4, 8, 8][usize::from(seed % 3)],
         ticks: 100,
+        seed: None,
         speed: Some([1.0, 1.0, 0.7, 0.3, 1.0][usize::from(seed % 5)]),
         on_arrival: Some(["stay", "leave", "retarget"][usize::from(seed / 3 % 3)].to_owned()),
         map: None,
