@@ -31,5 +31,10 @@ fn main() {
         time("scattered over a small square", &[], &|sim| _ = sim.spawn_all(scattered.clone()).unwrap());
         let floor: Vec<_> = square(count).tiles().filter(|&tile| !map.terrain(tile).unwrap().is_wall()).collect();
         time("built over", &floor, &|sim| sim.edit(square(count).tiles().map(Edit::block), Occupied::Evict).unwrap());
+        for (what, site) in
+            [("one tile of it built over", square(1)), ("a quarter of it built over", square(count / 4))]
+        {
+            time(what, &floor, &|sim| sim.edit(site.tiles().map(Edit::block), Occupied::Evict).unwrap());
+        }
     }
 }

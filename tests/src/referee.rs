@@ -92,6 +92,8 @@ pub enum Offence {
     Speeds,
     /// It was evicted through a wall that stood before.
     EvictedThroughWall,
+    /// It was evicted through enemies or holders.
+    EvictedThroughAgents,
     /// It was evicted although this free tile is nearer.
     EvictedPast(Tile),
 }
@@ -108,6 +110,8 @@ pub struct Referee {
     links: BTreeMap<(Tile, Tile), u8>,
     marks: BTreeSet<Tile>,
     allows_swaps: bool,
+    /// Whether one team may push another, where that was said.
+    pushing: BTreeMap<(u8, u8), bool>,
     profiles: BTreeMap<AgentId, Profile>,
     frame: Frame,
     /// When each agent has paid for the moves that it has made.
@@ -125,6 +129,7 @@ impl Referee {
             links: Default::default(),
             marks: Default::default(),
             allows_swaps: false,
+            pushing: BTreeMap::new(),
             profiles: BTreeMap::new(),
             frame: Default::default(),
             due: BTreeMap::new(),
@@ -176,6 +181,11 @@ impl Referee {
     /// Lets agents exchange tiles.
     pub fn allow_swaps(&mut self) {
         self.allows_swaps = true;
+    }
+
+    /// Says whether one team may push another. By default each pushes only itself.
+    pub fn set_pushing(&mut self, pusher: u8, pushed: u8, may_push: bool) {
+        self.pushing.insert((pusher, pushed), may_push);
     }
 
     /// What is known of an agent that was admitted once.
@@ -336,20 +346,32 @@ impl Referee {
     ) -> Result<(), Offence> {
         let (profile, old_map) = (&self.profiles[&agent], self.old_map.as_ref().unwrap_or(&self.map));
         let is_floor = |map: &Map, tile: Tile| profile.slowness(map, tile).is_some();
-        if !flood(from, |tile| is_floor(old_map, tile) || is_floor(&self.map, tile)).contains(&to) {
-            return Err(Offence::EvictedThroughWall);
+        let is_open = |tile: Tile| is_floor(old_map, tile) || is_floor(&self.map, tile);
+        let barred = self.barred_to(profile);
+        if !flood(from, |tile| is_open(tile) && !barred.contains(&tile)).contains(&to) {
+            let has_way = flood(from, is_open).contains(&to);
+            return Err(if has_way { Offence::EvictedThroughAgents } else { Offence::EvictedThroughWall });
         }
         // Only a tile that was free both before and after the tick was certainly on offer.
         let others = self.frame.iter().filter(|&(&other, _)| other != agent);
         let taken: BTreeSet<_> = others.flat_map(|(other, &at)| self.profiles[other].body(at)).collect();
         let is_free = |tile: Tile| !taken.contains(&tile) && holders.get(&tile).is_none_or(|&holder| holder == agent);
         let away = |tile: Tile| (tile.x - from.x).abs() + (tile.y - from.y).abs();
-        let nearer = flood(from, |tile| away(tile) <= away(to) + DETOUR_TILES && self.fits(old_map, profile, tile))
-            .into_iter()
-            .find(|&tile| {
+        let passes = |at: Tile| self.fits(old_map, profile, at) && !profile.body(at).any(|tile| barred.contains(&tile));
+        let nearer =
+            flood(from, |tile| away(tile) <= away(to) + DETOUR_TILES && passes(tile)).into_iter().find(|&tile| {
                 away(tile) < away(to) && self.fits(&self.map, profile, tile) && profile.body(tile).all(is_free)
             });
         nearer.map_or(Ok(()), |tile| Err(Offence::EvictedPast(tile)))
+    }
+
+    /// The tiles on which an evicted agent's enemies and the holders stood, unless they were evicted too.
+    fn barred_to(&self, evicted: &Profile) -> BTreeSet<Tile> {
+        let may_push = |team| self.pushing.get(&(evicted.team, team)).copied().unwrap_or(team == evicted.team);
+        let bars = |other: &Profile| !evicted.flies && !other.flies && (other.holds || !may_push(other.team));
+        let others = self.frame.iter().map(|(agent, &at)| (&self.profiles[agent], at));
+        let stayers = others.filter(|&(other, at)| bars(other) && self.fits(&self.map, other, at));
+        stayers.flat_map(|(other, at)| other.body(at)).collect()
     }
 }
 

@@ -72,6 +72,22 @@ fn an_eviction_takes_the_nearest_tile_on_its_side_of_old_walls() {
     assert_eq!(evicted_to(5), Some(Offence::EvictedPast((4, 0).into())));
 }
 
+#[test]
+fn an_eviction_passes_friends_but_no_enemy_or_holder() {
+    let evicted_to = |x, neighbour: &Profile| {
+        let mut referee = Referee::new(Map::from_ascii("......").unwrap(), Moves::Four);
+        referee.admit(AgentId::new(0), (2, 0).into(), Profile::default());
+        referee.admit(AgentId::new(1), (1, 0).into(), neighbour.clone());
+        (2..5).for_each(|x| referee.set_terrain((x, 0).into(), Terrain::WALL));
+        verdict(&mut referee, 1, &[(x, 0), (1, 0)])
+    };
+    let friend = Profile::default();
+    assert_eq!([0, 5].map(|x| evicted_to(x, &friend)), [None, Some(Offence::EvictedPast((0, 0).into()))]);
+    for neighbour in [Profile { team: 1, ..friend.clone() }, Profile { holds: true, ..friend }] {
+        assert_eq!([0, 5].map(|x| evicted_to(x, &neighbour)), [Some(Offence::EvictedThroughAgents), None]);
+    }
+}
+
 /// Even rows and every eighth column are streets that nothing is built on, so that an evicted agent has somewhere to go.
 fn random_world(seed: u8) -> Case {
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);

@@ -7,5 +7,5 @@ mod v1;
 mod v2;
 mod version;
 
-pub(crate) use set::{MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet};
+pub(crate) use set::{EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet};
 pub use version::Rules;

@@ -161,6 +161,20 @@ pub(crate) struct PlacementRules {
     pub detour_tiles: u32,
     /// A free tile this near is taken without looking for a nearer one behind a wall.
     pub adjacent_tiles: u32,
+    pub eviction: EvictionRules,
+}
+
+/// Where an evicted agent goes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum EvictionRules {
+    /// To the nearest free tile, past any agents. The time of its last step is forgiven.
+    Nearest,
+    /// Never past an enemy or a holder, and it shoves others aside to stay near.
+    Shoving {
+        /// It takes a free tile that is at most this much further than one that it could clear. Passing over a friend
+        /// or two disturbs a crowd less than a shove does.
+        hop_tiles: u32,
+    },
 }
 
 /// Which of several ways a path query gives.

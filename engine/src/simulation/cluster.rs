@@ -116,8 +116,9 @@ impl<'a> Cluster<'a> {
         let (from, to) = (point(self.sim.state.world.grid.tile(agents.previous[lane])), point(agents.tile[lane]));
         let alpha = if alpha > 0.0 { alpha.min(1.0) } else { 0.0 };
         let ticks_left = agents.due[lane].ticks_since(Time::of_tick(tick)) - alpha;
-        let ticks_done =
-            (tick as u32).wrapping_sub(agents.moved_at[lane]) as f32 + alpha - agents.handover[lane].ticks_left();
+        // A shove is the step of a tick that is yet to come.
+        let ticks_ago = (tick as u32).wrapping_sub(agents.moved_at[lane]).cast_signed();
+        let ticks_done = ticks_ago as f32 + alpha - agents.handover[lane].ticks_left();
         let position = match agents.handover[lane].heading() {
             _ if ticks_left <= 0.0 => to,
             Some(before) if ticks_done < 0.0 => from + self.velocity_before(lane, before).extend(0.0) * ticks_done,

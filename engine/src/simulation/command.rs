@@ -239,15 +239,13 @@ impl Simulation {
         self.state.navs.touch(&changes, |_| true);
         self.query_navs.touch(&changes);
         self.state.crowd.forget_terrain();
-        eviction::evict(&mut self.state.lifecycle(), &evictions);
-        self.state.move_count += evictions.len() as u64;
+        self.state.move_count += eviction::evict(&mut self.state.lifecycle(), evictions);
         Ok(())
     }
 
     fn set_profile(&mut self, agent: AgentId, keys: Option<Vec<Key>>, team: Option<Team>) -> Result<(), Error> {
         let rules = &self.state.settings.rules.rule_set().placement;
-        let is_evicted = properties::set_profile(&mut self.state.lifecycle(), agent, keys, team, rules)?;
-        self.state.move_count += u64::from(is_evicted);
+        self.state.move_count += properties::set_profile(&mut self.state.lifecycle(), agent, keys, team, rules)?;
         Ok(())
     }
 

@@ -22,7 +22,8 @@ pub fn dead_end(dice: &mut Dice) -> Layout {
     layout
 }
 
-/// Two or three in an alley of hundreds of tiles must all come out, since they stand in the reverse order of their goals.
+/// Two or three in an alley of hundreds of tiles must all come out, since they stand in the reverse order of their
+/// goals.
 pub fn long_dead_end(dice: &mut Dice) -> Layout {
     let length = dice.within(100..601);
     let (mut layout, sizes) = (blind_alley(length), small(dice.within(2..4)));

@@ -6,8 +6,8 @@ use throng_tests::require;
 
 use crate::layout::{Layout, Orders, body};
 
-/// A run ends when it has been at rest for so many steps' time. With a blocked agent, which may try again much later, it
-/// goes on to its end.
+/// A run ends when it has been at rest for so many steps' time. With a blocked agent, which may try again much later,
+/// it goes on to its end.
 const QUIET_STEPS: u64 = 32;
 
 /// Checks that `is_at_rest` tells the truth.

@@ -1,7 +1,7 @@
 //! Random small situations, by family: every one comes to rest, and in those that can be solved everybody arrives.
 //!
-//! Each seed has its own moves, speed, orientation and place across a block's border. `THRONG_SEEDS=0..500` chooses other
-//! seeds. A failure prints a scenario file for `throng run`.
+//! Each seed has its own moves, speed, orientation and place across a block's border. `THRONG_SEEDS=0..500` chooses
+//! other seeds. A failure prints a scenario file for `throng run`.
 
 mod crowds;
 mod dead_ends;

@@ -9,6 +9,7 @@ mod commands;
 mod deltas;
 mod determinism;
 mod edits;
+mod eviction;
 mod goals;
 mod golden;
 #[cfg(feature = "gpu")]

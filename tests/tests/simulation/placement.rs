@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use throng::{
-    Agent, AgentId, Class, ClassId, Edit, Goal, Occupied, Placement, Rect, Simulation, Status, Terrain, Tile,
+    Agent, AgentId, Class, ClassId, Edit, Goal, Occupied, Placement, Rect, Rules, Simulation, Status, Terrain, Tile,
 };
 
 use crate::dice::{Dice, for_seeds};
@@ -98,6 +98,7 @@ fn spawn(sim: &mut Simulation, dice: &mut Dice, gates: &[Tile]) {
     assert_eq!(agents.ok().map(|ids| ids.into_iter().map(|id| sim.position(id).unwrap()).collect()), expected);
 }
 
+/// Only version 1 evicts to the nearest free tile whoever is in the way.
 fn build_over(sim: &mut Simulation, area: Rect) {
     let (mut model, mut expected) = (Model::new(sim), on_board(sim));
     model.built_over = area.tiles().filter(|&tile| sim.bounds().contains(tile)).collect();
@@ -128,7 +129,7 @@ fn everybody_gets_the_tile_that_a_plain_search_finds() {
         let size = (dice.within(12..110), dice.within(12..110), dice.within(1..3));
         let (wall_percent, longest) = (dice.pick(&[0, 5, 20, 40]), dice.pick(&[1, 8, 60]));
         let map = dice.map(size, wall_percent, longest);
-        let mut sim = builder(&map).build().unwrap();
+        let mut sim = builder(&map).rules(Rules::V1).build().unwrap();
         for &(side, collides) in &BODIES[1..] {
             let class = Class::new().size(side as u8);
             sim.add_class(if collides { class } else { class.non_colliding() }).unwrap();

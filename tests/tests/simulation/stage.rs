@@ -7,7 +7,7 @@ use throng::{
     Moves, Occupied, Outcome, Rect, Simulation, Speed, Status, Swaps, Terrain, Tile,
 };
 pub use throng_tests::gpu::has_gpu;
-use throng_tests::referee::{Profile, Referee};
+use throng_tests::referee::{Frame, Profile, Referee};
 
 pub const BOTH_MOVES: [Moves; 2] = [Moves::Four, Moves::Eight];
 
@@ -37,6 +37,8 @@ pub struct Stage {
     pub peak_moves: usize,
     pub script: Vec<Line>,
     classes: Vec<(Class, ClassId)>,
+    /// Those whom evictions have moved since the last tick, and from where to where.
+    displaced: BTreeSet<(AgentId, Tile, Tile)>,
 }
 
 pub fn floor(width: u32, height: u32) -> Map {
@@ -57,6 +59,12 @@ pub fn sized(size: i32) -> Profile {
     Profile { size, ..Profile::default() }
 }
 
+/// Who has changed tiles, and from where to where. Both frames must have the same agents.
+pub fn moves_between(before: &Frame, after: &Frame) -> impl Iterator<Item = (AgentId, Tile, Tile)> {
+    let all = before.iter().zip(after.values()).map(|((&agent, &from), &to)| (agent, from, to));
+    all.filter(|(_, from, to)| from != to)
+}
+
 impl Stage {
     pub fn new(map: &Map, moves: Moves) -> Stage {
         Stage::with(map, Swaps::Never, builder(map).moves(moves))
@@ -69,7 +77,8 @@ impl Stage {
         if swaps != Swaps::Never {
             referee.allow_swaps();
         }
-        Stage { sim, referee, events: Vec::new(), peak_moves: 0, script: Vec::new(), classes: Vec::new() }
+        let (events, script, classes) = (Vec::new(), Vec::new(), Vec::new());
+        Stage { sim, referee, events, peak_moves: 0, script, classes, displaced: BTreeSet::new() }
     }
 
     pub fn apply(&mut self, command: Command) -> Result<Outcome, Error> {
@@ -81,6 +90,10 @@ impl Stage {
                 self.referee.profile(agent).keys = keys.iter().map(|key| key.get()).collect();
                 let at = self.sim.position(agent).ok().filter(|at| self.referee.frame().get(&agent) != Some(at));
                 at.inspect(|&at| self.admit(agent, at));
+                self.judge_evictions();
+            }
+            (Command::SetPushing(pusher, pushed, may_push), Ok(_)) => {
+                self.referee.set_pushing(pusher.get(), pushed.get(), may_push);
             }
             (Command::SetSpeed(agent, speed), Ok(_)) => self.referee.profile(agent).speed = speed.tiles_per_tick(),
             (Command::Park(agent), Ok(_)) => self.referee.dismiss(agent),
@@ -165,29 +178,46 @@ impl Stage {
                 Work::Mark(is_marked) => self.referee.set_mark(at, is_marked),
             }
         }
-        self.judge();
+        self.judge_evictions();
         Ok(())
     }
 
     /// Runs a tick, validates the state, judges the moves, and checks that the events tell the same story.
     pub fn step(&mut self) {
-        let before = self.referee.frame().clone();
-        for &agent in before.keys() {
-            self.referee.profile(agent).holds = self.status(agent) == Status::Holding;
-        }
+        let (before, displaced) = (self.brief_referee(), std::mem::take(&mut self.displaced));
         self.sim.step();
         assert_eq!(self.sim.validate(), Ok(()), "after tick {}", self.tick());
         self.judge();
         let events = self.sim.events();
         assert!(events.is_sorted_by_key(Event::agent));
         let told = events.iter().filter_map(|event| match *event {
-            Event::Moved { agent, from, to, .. } => Some((agent, from, to)),
+            Event::Moved { agent, from, to, .. } => Some((agent, from, to)).filter(|it| !displaced.contains(it)),
             _ => None,
         });
         self.peak_moves = self.peak_moves.max(told.clone().count());
-        let seen = before.iter().zip(self.referee.frame().values()).map(|((&agent, &from), &to)| (agent, from, to));
-        assert!(told.eq(seen.filter(|(_, from, to)| from != to)), "the moves of tick {} are misreported", self.tick());
+        assert!(
+            told.eq(moves_between(&before, self.referee.frame())),
+            "the moves of tick {} are misreported",
+            self.tick()
+        );
         self.events.extend(events.iter().filter(|event| event.kind() != EventKinds::MOVED));
+    }
+
+    /// Tells the referee who holds and is in which team, which tests change directly. Returns where all stand.
+    fn brief_referee(&mut self) -> Frame {
+        let frame = self.referee.frame().clone();
+        for &agent in frame.keys() {
+            let (holds, team) = (self.status(agent) == Status::Holding, self.sim.team(agent).unwrap().get());
+            let profile = self.referee.profile(agent);
+            (profile.holds, profile.team) = (holds, team);
+        }
+        frame
+    }
+
+    fn judge_evictions(&mut self) {
+        let before = self.brief_referee();
+        self.judge();
+        self.displaced.extend(moves_between(&before, self.referee.frame()));
     }
 
     fn judge(&mut self) {

@@ -19,6 +19,9 @@ pub enum Placement {
 pub enum Occupied {
     /// Put the agent on the free tile nearest by Manhattan distance, never through a wall that stood before. That is
     /// its move for the next tick. If there is no such tile, refuse the call.
+    ///
+    /// From [`Rules::V2`](crate::Rules::V2) on, holders and agents that its team may not push bar its way too. In a
+    /// packed crowd it takes a nearer tile instead, and shoves a file of agents aside by one step each.
     #[default]
     Evict,
     /// Refuse the call.

@@ -1,12 +1,29 @@
-//! Moves the agents that an edit leaves where they cannot stand.
+//! Moves the agents that an edit leaves where they cannot stand, and those whom they shove.
 
 use super::Lifecycle;
-use crate::agents::placement::{AgentBody, PlacementPlan, Vicinity};
+use crate::agents::description::Time;
+use crate::agents::placement::{AgentBody, EvictionPlan, PlacementPlan, Shove, Vicinity};
+use crate::agents::store::AgentRecord;
+use crate::base::direction::Heading;
 use crate::base::grid::TileIndex;
-use crate::rules::PlacementRules;
+use crate::rules::{EvictionRules, PlacementRules};
 use crate::sync::delta::Presence;
 use crate::world::terrain::World;
 use crate::{AgentId, Edit, Error, Event, Occupied};
+
+/// The moves that one command forces.
+#[derive(Default)]
+pub(crate) struct Evictions {
+    evicted: Vec<Eviction>,
+    shoves: Vec<Shove>,
+}
+
+struct Eviction {
+    agent: AgentId,
+    to: TileIndex,
+    /// When its last step then ends.
+    due: Time,
+}
 
 /// Where each agent goes that `edits` would leave unable to stand. Call it before they are applied.
 pub(crate) fn plan_evictions(
@@ -14,12 +31,12 @@ pub(crate) fn plan_evictions(
     edits: &[Edit],
     occupied: Occupied,
     rules: &PlacementRules,
-) -> Result<Vec<(AgentId, TileIndex)>, Error> {
+) -> Result<Evictions, Error> {
     let closed = edits.iter().filter(|edit| edit.may_close()).filter_map(|edit| life.world.grid.index_of(edit.tile));
     let mut on_edits: Vec<_> = closed.clone().filter_map(|tile| life.crowd.arena.occupant(tile)).collect();
     on_edits.extend(life.crowd.arena.flyers_over(closed));
     if on_edits.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Evictions::default());
     }
     on_edits.sort_unstable();
     on_edits.dedup();
@@ -31,24 +48,70 @@ pub(crate) fn plan_evictions(
     if let Some(first) = evicted.first().filter(|_| occupied == Occupied::Refuse) {
         return Err(Error::Occupied { tile: first.tile, agent: first.id });
     }
-    // A tile must be free after the edits, and the way to it is barred only by the walls from before them.
-    let mut plan = PlacementPlan::new(&edited, &life.crowd.arena, &evicted);
-    (evicted.iter())
-        .map(|record| {
-            let body = AgentBody::of(record, life.navs);
-            Ok((record.id, plan.claim_nearest(body, Vicinity::new(life.world, body.abilities, record.tile, rules))?))
-        })
-        .collect()
+    find_tiles(life, &edited, &evicted, |record| AgentBody::of(record, life.navs), rules)
 }
 
-/// Puts agents on the tiles planned for them. That is their move for the next tick.
-pub(crate) fn evict(life: &mut Lifecycle<'_>, evictions: &[(AgentId, TileIndex)]) {
-    let records: Vec<_> = evictions.iter().map(|&(id, _)| life.take_off_board(id)).collect();
-    let next_tick = (life.tick + 1) as u32;
-    for (record, &(agent, anchor)) in records.into_iter().zip(evictions) {
-        life.put_on_board(record, anchor);
-        life.change(agent, |record| record.moved_at = next_tick);
-        life.journal.shift(agent, Presence::At(record.tile), life.presence(agent));
-        life.journal.add(Event::Evicted { agent, from: record.tile, to: life.world.grid.tile(anchor) });
+/// Finds tiles for agents that are sorted by id. Each must fit its tile in the `edited` world as the body that
+/// `body_of` gives, and leaves by the ways that are open to it now.
+pub(super) fn find_tiles<'a>(
+    life: &Lifecycle<'_>,
+    edited: &World,
+    records: &[AgentRecord],
+    body_of: impl Fn(&AgentRecord) -> AgentBody<'a>,
+    rules: &PlacementRules,
+) -> Result<Evictions, Error> {
+    let vicinity = |it: &AgentRecord| Vicinity::new(life.world, &life.navs[it.nav].abilities, it.tile, rules);
+    let now = Time::of_tick(life.tick);
+    let mut evicted = Vec::with_capacity(records.len());
+    match rules.eviction {
+        EvictionRules::Nearest => {
+            let mut plan = PlacementPlan::new(edited, &life.crowd.arena, records);
+            for record in records {
+                let to = plan.claim_nearest(body_of(record), vicinity(record))?;
+                evicted.push(Eviction { agent: record.id, to, due: now });
+            }
+            Ok(Evictions { evicted, shoves: Vec::new() })
+        }
+        EvictionRules::Shoving { hop_tiles } => {
+            let mut plan = EvictionPlan::new(edited, life.crowd, life.navs, life.tick + 1, records);
+            for record in records {
+                let to = plan.claim(body_of(record), record.team, vicinity(record), hop_tiles)?;
+                evicted.push(Eviction { agent: record.id, to, due: record.due.max(now) });
+            }
+            Ok(Evictions { evicted, shoves: plan.into_shoves() })
+        }
     }
+}
+
+/// Puts agents on the tiles planned for them, and returns how many. That is their move for the next tick.
+pub(crate) fn evict(life: &mut Lifecycle<'_>, Evictions { evicted, shoves }: Evictions) -> u64 {
+    let agents = evicted.iter().map(|eviction| eviction.agent).chain(shoves.iter().map(|shove| shove.agent));
+    let records: Vec<_> = agents.map(|agent| life.take_off_board(agent)).collect();
+    for (record, &Eviction { agent, to, due }) in records.iter().zip(&evicted) {
+        put_down(life, record, to, |placed| placed.due = due);
+        life.journal.add(Event::Evicted { agent, from: record.tile, to: life.world.grid.tile(to) });
+    }
+    records[evicted.len()..].iter().zip(shoves).for_each(|(record, shove)| take_step(life, record, shove));
+    records.len() as u64
+}
+
+/// A shove takes as long as any step, and is drawn and reported as one.
+fn take_step(life: &mut Lifecycle<'_>, record: &AgentRecord, Shove { agent, dir, body }: Shove) {
+    let to = life.world.grid.step(record.tile_index, dir);
+    let duration = record.pace.of_step(life.navs[record.nav].abilities.slowness(life.world, to), false);
+    let due = Time(record.due.max(Time::of_tick(life.tick + 1)).0 + duration);
+    put_down(life, record, to, |placed| {
+        (placed.previous, placed.heading, placed.due) = (record.tile_index, Heading::new(Some(dir)), due);
+    });
+    life.journal.add(Event::Moved { agent, from: record.tile, to: body.low() });
+}
+
+fn put_down(life: &mut Lifecycle<'_>, record: &AgentRecord, to: TileIndex, change: impl FnOnce(&mut AgentRecord)) {
+    let next_tick = (life.tick + 1) as u32;
+    life.put_on_board(*record, to);
+    life.change(record.id, |placed| {
+        placed.moved_at = next_tick;
+        change(placed);
+    });
+    life.journal.shift(record.id, Presence::At(record.tile), life.presence(record.id));
 }

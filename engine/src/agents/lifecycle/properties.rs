@@ -1,8 +1,8 @@
 //! Changes an agent's speed, priority, keys and team, and who may push whom.
 
 use super::Lifecycle;
-use super::eviction::evict;
-use crate::agents::placement::{AgentBody, PlacementPlan, Vicinity};
+use super::eviction::{Evictions, evict, find_tiles};
+use crate::agents::placement::AgentBody;
 use crate::agents::state::Transition;
 use crate::rules::PlacementRules;
 use crate::world::nav::Profile;
@@ -29,27 +29,25 @@ pub(crate) fn set_pushing(life: &mut Lifecycle<'_>, pusher: Team, pushed: Team, 
 }
 
 /// Changes an agent's keys, its team, or both. One that loses the key of the door that it stands in is evicted, and this
-/// says whether it was.
+/// returns how many that has moved.
 pub(crate) fn set_profile(
     life: &mut Lifecycle<'_>,
     id: AgentId,
     keys: Option<Vec<Key>>,
     team: Option<Team>,
     rules: &PlacementRules,
-) -> Result<bool, Error> {
+) -> Result<u64, Error> {
     let record = life.crowd.get(id)?;
     let (old, team) = (life.navs.profile(record.nav), team.unwrap_or(record.team));
     let profile = Profile::new(old.class, keys.unwrap_or_else(|| old.keys().to_vec()), Some(team));
     life.navs.check_room([&profile])?;
     let abilities = life.navs.abilities(profile.class, profile.keys())?;
-    let is_evicted = life.crowd.arena.slot(id).is_some() && !abilities.fits(life.world, record.tile_index);
-    if is_evicted {
-        let body = AgentBody { id, profile: &profile, abilities: &abilities };
-        // It leaves by the doors that its old keys open.
-        let vicinity = Vicinity::new(life.world, &life.navs[record.nav].abilities, record.tile, rules);
-        let anchor = PlacementPlan::new(life.world, &life.crowd.arena, &[record]).claim_nearest(body, vicinity)?;
-        evict(life, &[(id, anchor)]);
-    }
+    let evictions = if life.crowd.arena.slot(id).is_some() && !abilities.fits(life.world, record.tile_index) {
+        find_tiles(life, life.world, &[record], |_| AgentBody { id, profile: &profile, abilities: &abilities }, rules)?
+    } else {
+        Evictions::default()
+    };
+    let move_count = evict(life, evictions);
     let nav = life.navs.acquire(life.world, &profile);
     life.change(id, |record| {
         if record.nav != nav {
@@ -58,5 +56,5 @@ pub(crate) fn set_profile(
         (record.nav, record.team) = (nav, team);
     });
     life.navs.release(nav);
-    Ok(is_evicted)
+    Ok(move_count)
 }

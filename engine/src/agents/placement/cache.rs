@@ -40,6 +40,8 @@ pub(in crate::agents) struct VacancyCache {
     by_profile: FxHashMap<Profile, ProfileCache>,
     bytes: usize,
     search_count: usize,
+    /// Whether no origin is going to be asked for so often that a flood would pay.
+    has_scattered_origins: bool,
 }
 
 #[derive(Debug, Default)]
@@ -56,6 +58,10 @@ struct OriginCache {
 }
 
 impl VacancyCache {
+    pub(super) fn for_scattered_origins() -> VacancyCache {
+        VacancyCache { has_scattered_origins: true, ..VacancyCache::default() }
+    }
+
     pub fn clear(&mut self) {
         *self = VacancyCache::default();
     }
@@ -77,7 +83,7 @@ impl VacancyCache {
         }
         let ProfileCache { candidates, origins } = self.by_profile.entry(profile.clone()).or_default();
         let origin = origins.entry(vicinity.origin).or_default();
-        origin.search_count += 1;
+        origin.search_count += u32::from(!self.has_scattered_origins);
         if origin.flood.is_none() && origin.search_count < SEARCHES_BEFORE_FLOOD {
             let chunk_count = candidates.len();
             let nearest = nearest_of_all(grid, candidates, vicinity.origin, free);

@@ -22,14 +22,26 @@ pub(in crate::agents) struct Vicinity<'a> {
     /// The side of the body that the search moves. One that has no room at the origin would start within a wall and leave
     /// it on either side, so then a single tile is moved.
     size: u8,
+    /// The tiles that are walls too, if there are any.
+    is_barred: Option<&'a dyn Fn(TileIndex) -> bool>,
     rules: &'a PlacementRules,
 }
 
 impl<'a> Vicinity<'a> {
     /// `origin` must be in the world.
     pub fn new(world: &'a World, abilities: &'a Abilities, origin: Tile, rules: &'a PlacementRules) -> Vicinity<'a> {
-        let whole = Vicinity { origin, world, abilities, size: abilities.size, rules };
+        let whole = Vicinity { origin, world, abilities, size: abilities.size, is_barred: None, rules };
         if whole.is_walkable(origin) { whole } else { Vicinity { size: 1, ..whole } }
+    }
+
+    /// The same with more walls, of which none may lie under the body at the origin.
+    pub fn barred_where(self, is_barred: &'a dyn Fn(TileIndex) -> bool) -> Vicinity<'a> {
+        Vicinity { is_barred: Some(is_barred), ..self }
+    }
+
+    /// The same from another origin, which must be walkable.
+    pub fn around(self, origin: Tile) -> Vicinity<'a> {
+        Vicinity { origin, ..self }
     }
 
     /// How far from the origin the way to a tile at this distance may lead. With a longer way it is behind a wall.
@@ -39,9 +51,9 @@ impl<'a> Vicinity<'a> {
 
     #[inline]
     pub fn is_walkable(&self, anchor: Tile) -> bool {
-        let walks = |tile| {
-            self.world.grid.index_of(tile).is_some_and(|tile_index| self.abilities.walks(self.world, tile_index))
-        };
+        let is_open =
+            |at| self.abilities.walks(self.world, at) && self.is_barred.is_none_or(|is_barred| !is_barred(at));
+        let walks = |tile| self.world.grid.index_of(tile).is_some_and(is_open);
         if self.size == 1 { walks(anchor) } else { body_bounds(anchor, self.size).tiles().all(walks) }
     }
 }

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 use super::cache::{FreeAnchors, VacancyCache};
 use super::flood::Vicinity;
 use crate::agents::store::{AgentRecord, Arena};
-use crate::base::grid::{BitRows, CHUNK_SIDE, TileIndex, TileSet};
+use crate::base::grid::{BitRows, CHUNK_SIDE, TileIndex, TileSet, body_bounds};
 use crate::rules::PlacementRules;
 use crate::world::nav::{Navs, Profile};
 use crate::world::terrain::{Abilities, Footing, World};
-use crate::{AgentId, Error, Placement, Tile};
+use crate::{AgentId, Error, Placement, Rect, Tile};
 
 /// An agent that needs a tile, and all that decides where it can stand.
 #[derive(Clone, Copy)]
@@ -27,13 +27,13 @@ impl<'a> AgentBody<'a> {
 
 /// The tiles that one command has given out so far.
 pub(in crate::agents) struct PlacementPlan<'a> {
-    occupancy: PlannedOccupancy<'a>,
+    pub(super) occupancy: PlannedOccupancy<'a>,
     cache: VacancyCache,
 }
 
 /// The occupancy as it will be once the plan is carried out.
-struct PlannedOccupancy<'a> {
-    world: &'a World,
+pub(super) struct PlannedOccupancy<'a> {
+    pub world: &'a World,
     arena: &'a Arena,
     vacated: TileSet,
     claimed: FxHashMap<TileIndex, AgentId>,
@@ -78,17 +78,39 @@ impl<'a> PlacementPlan<'a> {
 
     /// Claims the nearest free tile. The walls of the `vicinity` may be those from before a change.
     pub fn claim_nearest(&mut self, body: AgentBody<'_>, vicinity: Vicinity<'_>) -> Result<TileIndex, Error> {
-        let anchor = self.cache.nearest(body.profile, vicinity, &(&self.occupancy, body.abilities))?;
-        Ok(self.occupancy.claim(body, anchor))
+        self.nearest(body, vicinity).map(|anchor| self.occupancy.claim(body, anchor))
+    }
+
+    pub(super) fn nearest(&mut self, body: AgentBody<'_>, vicinity: Vicinity<'_>) -> Result<TileIndex, Error> {
+        self.cache.nearest(body.profile, vicinity, &(&self.occupancy, body.abilities))
     }
 }
 
 impl PlannedOccupancy<'_> {
-    fn claim(&mut self, body: AgentBody<'_>, anchor: TileIndex) -> TileIndex {
+    pub fn claim(&mut self, body: AgentBody<'_>, anchor: TileIndex) -> TileIndex {
         if body.abilities.collides {
-            self.claimed.extend(self.world.grid.body(anchor, body.abilities.size).map(|tile| (tile, body.id)));
+            self.claim_tiles(body.id, body_bounds(self.world.grid.tile(anchor), body.abilities.size));
         }
         anchor
+    }
+
+    pub fn claim_tiles(&mut self, agent: AgentId, site: Rect) {
+        self.claimed.extend(site.tiles().filter_map(|tile| Some((self.world.grid.index_of(tile)?, agent))));
+    }
+
+    /// Whether the terrain allows a body on a site, and the plan has given none of it out.
+    pub fn is_unclaimed(&self, abilities: &Abilities, site: Rect) -> bool {
+        let is_unclaimed = |tile| abilities.covers(self.world, tile) && !self.claimed.contains_key(&tile);
+        site.tiles().all(|tile| self.world.grid.index_of(tile).is_some_and(is_unclaimed))
+    }
+
+    pub fn is_vacated(&self, tile: TileIndex) -> bool {
+        self.vacated.contains(tile)
+    }
+
+    /// Who stands on each tile of a site before the command.
+    pub fn occupants(&self, site: Rect) -> impl Iterator<Item = AgentRecord> {
+        site.tiles().filter_map(|tile| self.arena.record_at(self.world.grid.index_of(tile)?))
     }
 
     /// Says why a body cannot be put on an anchor.
@@ -113,14 +135,18 @@ impl FreeAnchors for (&PlannedOccupancy<'_>, &Abilities) {
     fn candidates(&self, chunk: usize) -> BitRows {
         let (&PlannedOccupancy { world, arena, ref vacated, .. }, abilities) = *self;
         let occupied = if abilities.collides { arena.occupancy.occupied(chunk) } else { BitRows::default() };
-        let vacated = vacated.rows(chunk);
-        std::array::from_fn(|y| {
-            let walkable = world.chunk(chunk).runs(y, 0..CHUNK_SIDE).filter(|(run, ground)| {
-                let first = || TileIndex::new(chunk, y * CHUNK_SIDE + run.start);
-                matches!(abilities.footing(world, *ground, first), Footing::Walk(_))
-            });
-            let bits = walkable.fold(0, |bits, (run, _)| bits | u32::MAX >> (CHUNK_SIDE - run.len()) << run.start);
-            bits & (!occupied[y] | vacated[y])
-        })
+        let (walkable, vacated) = (walkable_rows(world, abilities, chunk), vacated.rows(chunk));
+        std::array::from_fn(|y| walkable[y] & (!occupied[y] | vacated[y]))
     }
+}
+
+/// The tiles of a chunk that the terrain and the doors let a part of a body onto.
+pub(super) fn walkable_rows(world: &World, abilities: &Abilities, chunk: usize) -> BitRows {
+    std::array::from_fn(|y| {
+        let walkable = world.chunk(chunk).runs(y, 0..CHUNK_SIDE).filter(|(run, ground)| {
+            let first = || TileIndex::new(chunk, y * CHUNK_SIDE + run.start);
+            matches!(abilities.footing(world, *ground, first), Footing::Walk(_))
+        });
+        walkable.fold(0, |bits, (run, _)| bits | u32::MAX >> (CHUNK_SIDE - run.len()) << run.start)
+    })
 }

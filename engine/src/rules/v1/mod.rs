@@ -2,7 +2,7 @@
 //!
 //! **Never change a number here.** Stored replays depend on each, and `tests/mutants.sh` shows that the pins notice.
 
-use super::{MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet};
+use super::{EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet};
 
 pub(super) const RULES: RuleSet = RuleSet {
     routing: RoutingRules {
@@ -68,7 +68,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         detour_look_steps: 6,
         detour_reach_tiles: 13,
     },
-    placement: PlacementRules { detour_tiles: 16, adjacent_tiles: 2 },
+    placement: PlacementRules { detour_tiles: 16, adjacent_tiles: 2, eviction: EvictionRules::Nearest },
     paths: PathRules {
         short_way_tiles: 48,
         greed_32nds: 3,

@@ -75,7 +75,7 @@ impl Delta {
         &self.placed
     }
 
-    /// Agents that a command put elsewhere: teleported, evicted, or parked and placed again.
+    /// Agents that a command put elsewhere: teleported, evicted, shoved by an eviction, or parked and placed again.
     pub fn teleported(&self) -> &[Relocation] {
         &self.teleported
     }

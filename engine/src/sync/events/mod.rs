@@ -17,7 +17,7 @@ use crate::{AgentId, Tile};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Event {
-    /// It took a step, of its own or because it was pushed.
+    /// It took a step, of its own or because it was pushed, or shoved by one that was evicted.
     #[non_exhaustive]
     Moved {
         /// Who moved.
@@ -27,7 +27,7 @@ pub enum Event {
         /// The tile that it holds now.
         to: Tile,
     },
-    /// It could no longer stand where it stood, and was put on the nearest free tile.
+    /// It could no longer stand where it stood, and was [put on another tile](crate::Occupied::Evict).
     #[non_exhaustive]
     Evicted {
         /// Who was moved.
