@@ -78,6 +78,14 @@ fn a_large_body_shoves_those_on_its_edge_and_otherwise_passes_over_them() {
 }
 
 #[test]
+fn a_large_body_chooses_before_small_ones() {
+    let mut stage = Stage::new(&floor(6, 2), Moves::Four);
+    stage.spawn(Agent::at((0, 0)));
+    let large = stage.spawn_as(&sized(2), Agent::at((1, 0)));
+    assert_eq!(build(&mut stage, Rect::new((0, 0), (1, 1)))[&large], 1);
+}
+
+#[test]
 fn large_bodies_are_shoved_too() {
     let mut stage = Stage::new(&floor(12, 2), Moves::Four);
     let small = stage.spawn(Agent::at((0, 0)));

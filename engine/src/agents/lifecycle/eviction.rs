@@ -1,5 +1,7 @@
 //! Moves the agents that an edit leaves where they cannot stand, and those whom they shove.
 
+use std::cmp::Reverse;
+
 use super::Lifecycle;
 use crate::agents::description::Time;
 use crate::agents::placement::{AgentBody, EvictionPlan, PlacementPlan, Shove, Vicinity};
@@ -74,7 +76,10 @@ pub(super) fn find_tiles<'a>(
         }
         EvictionRules::Shoving { hop_tiles } => {
             let mut plan = EvictionPlan::new(edited, life.crowd, life.navs, life.tick + 1, records);
-            for record in records {
+            // A small body fits anywhere, and could take a tile that a large one needs to stay near.
+            let mut largest_first: Vec<_> = records.iter().collect();
+            largest_first.sort_by_key(|record| Reverse(record.size));
+            for record in largest_first {
                 let to = plan.claim(body_of(record), record.team, vicinity(record), hop_tiles)?;
                 evicted.push(Eviction { agent: record.id, to, due: record.due.max(now) });
             }
