@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use throng_jobs::Executor;
 
 use super::description::{Pace, Teams};
+use super::knots::Knots;
 use super::occupancy::{AgentObstacle, ObstacleKind, Obstacles};
 use super::placement::VacancyCache;
 use super::store::{AgentRecord, Arena};
@@ -38,6 +39,7 @@ pub(crate) struct Crowd {
     pub(super) has_approaches: bool,
     /// False only if no member of a group is on its way to its place.
     pub(super) has_travelling_groups: bool,
+    pub knots: Knots,
     /// No part of the state: it speeds up one spawn after another.
     pub(super) vacancies: VacancyCache,
 }
@@ -64,6 +66,7 @@ impl Crowd {
             assignment_queue: Vec::new(),
             has_approaches: false,
             has_travelling_groups: false,
+            knots: Knots::default(),
             vacancies: VacancyCache::default(),
         }
     }
@@ -82,6 +85,7 @@ impl Crowd {
             assignment_queue,
             has_approaches,
             has_travelling_groups,
+            knots,
             vacancies: _,
         } = other;
         self.arena.copy_from(arena, executor);
@@ -95,6 +99,7 @@ impl Crowd {
         self.assignment_queue.clone_from(assignment_queue);
         self.has_approaches = *has_approaches;
         self.has_travelling_groups = *has_travelling_groups;
+        self.knots.clone_from(knots);
         self.vacancies.clear();
     }
 
@@ -161,11 +166,12 @@ impl Crowd {
 #[inline]
 pub(super) fn obstacle_of(record: &AgentRecord) -> Option<AgentObstacle> {
     let (flags, status) = (record.flags(), record.status());
+    let is_about_to_return = status == Status::Arrived && !flags.is_settled();
     let kind = match status {
         _ if flags.flies() => return None,
         Status::Holding => ObstacleKind::Holding,
         // One that awaits its route does not walk yet, but is about to.
-        _ if !flags.walks() && status != Status::Moving => ObstacleKind::Resting(record.team),
+        _ if !flags.walks() && status != Status::Moving && !is_about_to_return => ObstacleKind::Resting(record.team),
         _ if flags.is_stuck() => ObstacleKind::Stuck(record.team),
         _ => return None,
     };

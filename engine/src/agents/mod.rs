@@ -7,6 +7,7 @@
 //! | [`occupancy`] | Who stands on each tile, and where those who stand still bar routes |
 //! | [`store`] | The agents on the board, by column, and their re-sort |
 //! | [`placement`] | The search for the nearest free tile |
+//! | [`knots`] | Joint plans, and what is known of the agents that were held up |
 //! | [`crowd`] | All agents, on the board or parked, with what follows from their states |
 //! | [`lifecycle`] | Every change to an agent other than a step |
 //! | [`stored`] | The agents' bytes in a snapshot, and their hash |
@@ -14,6 +15,7 @@
 
 pub(crate) mod crowd;
 pub(crate) mod description;
+pub(crate) mod knots;
 pub(crate) mod lifecycle;
 pub(crate) mod occupancy;
 mod placement;

@@ -239,6 +239,18 @@ impl Grid {
         body_bounds(self.tile(anchor), size).tiles().filter_map(|tile| self.index_of(tile))
     }
 
+    /// The tiles that a body comes to cover by a step in `dir`, which must stay in the world.
+    #[inline]
+    pub fn leading_edge(&self, anchor: TileIndex, size: u8, dir: Dir) -> impl Iterator<Item = TileIndex> + Clone {
+        let (size, (dx, dy)) = (i32::from(size), dir.offset());
+        let beyond = move |towards: i32| if towards > 0 { size } else { -1 };
+        let (in_column, in_row) = (dx.abs() * size, dy.abs() * (size - dx.abs()));
+        (0..in_column + in_row).map(move |index| {
+            let in_row = (index - in_column + dx.max(0), beyond(dy));
+            self.offset(anchor, if index < in_column { (beyond(dx), index + dy) } else { in_row })
+        })
+    }
+
     #[inline]
     fn chunk_at(&self, position: Tile) -> usize {
         (position.z as usize * self.chunks_y + position.y as usize) * self.chunks_x + position.x as usize

@@ -20,7 +20,7 @@ const BLOCK_TILES: usize = 4 * CHUNK_TILES;
 /// four chunks, and x and y lie in that chunk. So a bid is also the index of its bit in a stack of bitboards, one for
 /// each kind.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Bid(u16);
+pub(crate) struct Bid(u16);
 
 impl Bid {
     /// The kind of a mover that has a priority, or is in any special situation. It waits for its turn.
@@ -34,6 +34,11 @@ impl Bid {
         let needs_turn = intent.is(!IntentFlags::IMPATIENT) | (priority != 0);
         let kind = select(needs_turn, Bid::NEEDS_TURN as u16, intent.preferred.index() as u16);
         Bid((kind * 4 + quarter) * CHUNK_TILES as u16 + local)
+    }
+
+    /// The same mover's, if it waits for its turn.
+    pub fn needing_turn(self) -> Bid {
+        Bid((Bid::NEEDS_TURN * BLOCK_TILES) as u16 + self.0 % BLOCK_TILES as u16)
     }
 
     /// The mover's tile, as if the block were a world of four chunks.

@@ -11,6 +11,7 @@ use throng_jobs::Executor;
 use super::intent::{Intent, IntentFlags};
 use super::proposals::{BATCH_CLUSTERS, ClusterProposals, MoveDecision, ProposalBatch, ProposalStore};
 use super::report::{MovementReport, ReportOptions};
+use super::rest::watch::Watch;
 use crate::agents::description::{Handover, Time};
 use crate::agents::lifecycle::Notice;
 use crate::agents::occupancy::OccupancyGrid;
@@ -34,6 +35,7 @@ pub(super) struct CommitInputs<'a> {
     pub landings: &'a [(Slot, TileIndex)],
     pub mover_count: u32,
     pub options: ReportOptions,
+    pub watch: Option<Watch<'a>>,
 }
 
 /// The commit's working memory.
@@ -45,7 +47,7 @@ pub(super) struct Committer {
 impl Committer {
     pub fn commit(
         &mut self,
-        CommitInputs { navs, goals, landings, mover_count, options }: CommitInputs<'_>,
+        CommitInputs { navs, goals, landings, mover_count, options, watch }: CommitInputs<'_>,
         arena: &mut Arena,
         proposals: &mut ProposalStore,
         executor: &Executor,
@@ -65,6 +67,7 @@ impl Committer {
             has_large_bodies: arena.has_large_bodies(),
             is_released,
             options,
+            watch,
         };
         let mut batches: Vec<_> = arena.clusters.chunks_mut(BATCH_CLUSTERS).zip(proposals.batches()).collect();
         self.batch_reports.resize_with(batches.len(), MovementReport::default);
@@ -88,6 +91,7 @@ struct CommitPass<'a> {
     /// Whether all reserved tiles have been released already.
     is_released: bool,
     options: ReportOptions,
+    watch: Option<Watch<'a>>,
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
@@ -103,8 +107,8 @@ fn commit_batch(
             clusters[index + 1].prefetch_for_commit();
         }
         let masks = &mut batch.masks[index];
-        report.had_activity |= masks.walkers & !masks.proposers != 0;
-        if std::mem::take(masks.is_disturbed.get_mut()) || masks.with_intent() != 0 {
+        report.had_activity |= masks.walkers & !(masks.proposers | masks.dozing) != 0;
+        if std::mem::take(masks.is_disturbed.get_mut()) || masks.with_intent() | masks.dozing != 0 {
             commit.commit_cluster(&mut clusters[index], batch.cluster(index), &mut traffic, report);
         }
     }
@@ -137,7 +141,10 @@ impl CommitPass<'_> {
             }
         }
         self.count_traffic(traffic);
-        self.sample_traffic(agents, &decisions, moved | proposals.masks.proposers, traffic);
+        self.sample_traffic(agents, &decisions, moved | proposals.masks.proposers | proposals.masks.dozing, traffic);
+        if let Some(watch) = self.watch {
+            watch.note_steps(agents, &proposals, &decisions, (moved, self.goals), report);
+        }
         self.write_steps(cluster, agents, &decisions, moved);
         if !self.is_released {
             self.release(agents, lanes_where(|lane| decisions[lane].is_involved()));
@@ -155,7 +162,7 @@ impl CommitPass<'_> {
             report.steps_taken.extend(set_bits(moved).map(step_taken));
         }
         report.move_count += u64::from(moved.count_ones());
-        report.had_activity |= moved | proposals.masks.ordinary != 0;
+        report.had_activity |= moved | (proposals.masks.ordinary & !proposals.masks.dozing) != 0;
     }
 
     /// Writes the steps of the lanes that have `moved`, and counts a wait for the other walkers that proposed or were
@@ -178,8 +185,19 @@ impl CommitPass<'_> {
             }
         }
         let flags = each_lane(|lane| agents.flags(lane));
-        let AgentColumns { handover, due, heading, pace, previous, moved_at, stalled, exit_portal, tile_index, .. } =
-            agents;
+        let AgentColumns {
+            handover,
+            due,
+            heading,
+            pace,
+            previous,
+            moved_at,
+            stalled,
+            awaited,
+            exit_portal,
+            tile_index,
+            ..
+        } = agents;
         let (now, is_diagonal) = (Time::of_tick(tick), each_lane(|lane| headings[lane].is_diagonal()));
         let lags = each_lane(|lane| due[lane].lag_behind(now));
         blend(handover, &has_moved, |lane| Handover::new(heading[lane], lags[lane]));
@@ -190,7 +208,7 @@ impl CommitPass<'_> {
         blend(moved_at, &has_moved, |_| tick as u32);
         blend(exit_portal, &each_lane(|lane| tile_index[lane].chunk() != before[lane].chunk()), |_| ExitPortal::NONE);
         for lane in 0..LANES {
-            let has_waited = decisions[lane].is_involved() & flags[lane].walks();
+            let has_waited = (decisions[lane].is_involved() | !awaited[lane].is_empty()) & flags[lane].walks();
             stalled[lane] = select(has_moved[lane], 0, stalled[lane].saturating_add(has_waited.into()));
         }
     }

@@ -8,10 +8,10 @@ use crate::base::direction::{Dir, Dirs};
 bitflags::bitflags! {
     /// What sets an agent apart from an ordinary walker in the open, who has none of these.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(super) struct IntentFlags: u16 {
+    pub(crate) struct IntentFlags: u16 {
         /// It has nowhere to go, and only makes way.
         const RESTS = 1;
-        /// Its way is barred, or it stands before a wall to breach, so pushing would gain it nothing. It pushes only
+        /// Its way is barred, it stands before a wall to breach, or pushing has long gained it nothing. It pushes only
         /// other gentle agents, along their own way.
         const GENTLE = 1 << 1;
         /// It has waited for the rules' `patience_ticks`, and takes steps that it would rather not.
@@ -30,16 +30,19 @@ bitflags::bitflags! {
         const LOST = 1 << 8;
         /// Its route leads through a wall or mark beside it, or at the end of its link.
         const BREACHES = 1 << 9;
-        /// It has waited for the rules' `stuck_after_ticks`, and whoever is in its way is not going to move.
+        /// It has waited for the rules' `stuck_after_ticks`, and whoever is in its way is not going to move. Only
+        /// version 1 sets this.
         const STUCK = 1 << 10;
         /// It is in a chain that may use links, and has not tried its link yet. Only arbitration sets this.
         const LINK_UNTRIED = 1 << 11;
+        /// It is in a chain, and waits if it cannot go its own way. Only arbitration sets this.
+        const QUEUES = 1 << 12;
     }
 }
 
 /// The steps that an agent can take, ranked as in a [`FlowCell`](crate::routing::FlowCell).
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Intent {
+pub(crate) struct Intent {
     /// The steps along a cheapest way.
     pub best: Dirs,
     /// The steps that get nearer to the goal, the best included.
@@ -88,7 +91,7 @@ impl Intent {
 /// +---------------+--------+-----------+--------+--------+--------+--------+
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct PackedIntent(u64);
+pub(crate) struct PackedIntent(u64);
 
 impl PackedIntent {
     const FLAGS_SHIFT: u32 = 48;

@@ -27,19 +27,20 @@
 //! - which thread runs a block and when, as long as neighbours run in the order of their colours;
 //! - whether the commit releases reservations by agent or by chunk.
 //!
-//! Movement keeps nothing from one tick to the next, so it has no part in a snapshot or a hash.
+//! After the commit, [`rest`] looks at those who are held up. What that keeps from tick to tick is part of the crowd.
 
-mod arbitrate;
+pub(crate) mod arbitrate;
 mod bid;
 mod commit;
 #[cfg(test)]
 mod fast_paths;
-mod intent;
-mod proposals;
+pub(crate) mod intent;
+pub(crate) mod proposals;
 mod propose;
 mod rank;
 mod report;
-mod scene;
+pub(crate) mod rest;
+pub(crate) mod scene;
 mod swaps;
 #[cfg(test)]
 mod tests;
@@ -47,12 +48,13 @@ mod tiling;
 
 use throng_jobs::Executor;
 
-use arbitrate::Arbitration;
 pub use arbitrate::Scheduling;
+use arbitrate::{Arbitration, Queueing};
 use commit::Committer;
 use proposals::ProposalStore;
 pub(crate) use propose::breached_anchor;
 pub(crate) use report::{MovementReport, ReportOptions};
+use rest::watch::Watch;
 pub(crate) use scene::{CrowdView, MovementScene};
 pub use swaps::Swaps;
 use tiling::Tiling;
@@ -60,7 +62,9 @@ use tiling::Tiling;
 use crate::agents::occupancy::OccupancyGrid;
 use crate::agents::store::Arena;
 use crate::base::grid::Grid;
+use crate::base::slot::Slot;
 use crate::routing::GoalRegistry;
+use crate::rules::v1::arbitration::AlwaysPush;
 use crate::world::nav::Navs;
 
 /// The working memory of the three stages.
@@ -70,6 +74,8 @@ use crate::world::nav::Navs;
 #[derive(Debug, Default)]
 pub(crate) struct Movement {
     proposals: ProposalStore,
+    /// The slot of each step's agent, through all joint plans.
+    plan_slots: Vec<Slot>,
     arbitration: Arbitration,
     committer: Committer,
 }
@@ -80,13 +86,20 @@ impl Movement {
     }
 
     /// Finds the intent of each agent that is ready for a step.
-    pub fn propose(&mut self, scene: MovementScene<'_>, occupancy: &OccupancyGrid, executor: &Executor) {
-        propose::propose(&scene, occupancy, &mut self.proposals, executor);
+    pub fn propose(&mut self, scene: MovementScene<'_>, arena: &Arena, executor: &Executor) {
+        let planned = scene.crowd.knots.plans.iter().flatten();
+        self.plan_slots.clear();
+        self.plan_slots.extend(planned.map(|step| arena.slot(step.agent).expect("plans were reviewed")));
+        propose::propose(&scene, &arena.occupancy, &mut self.proposals, executor);
     }
 
     /// Settles the contests that can reach beyond a block's margin, or all contests if there are few.
     pub fn arbitrate_serially(&mut self, scene: MovementScene<'_>, occupancy: &mut OccupancyGrid) {
-        self.arbitration.run_serial_pass(scene, occupancy, self.proposals.by_slot());
+        let proposals = self.proposals.by_slot();
+        match scene.rest {
+            Some(_) => self.arbitration.run_serial_pass::<Queueing>(scene, occupancy, proposals, &self.plan_slots),
+            None => self.arbitration.run_serial_pass::<AlwaysPush>(scene, occupancy, proposals, &[]),
+        }
     }
 
     /// Sorts the movers that the serial pass has left into their blocks.
@@ -96,22 +109,37 @@ impl Movement {
 
     /// Settles the contests within each block.
     pub fn arbitrate_blocks(&mut self, scene: MovementScene<'_>, occupancy: &mut OccupancyGrid, executor: &Executor) {
-        self.arbitration.run_blocks(scene, occupancy, self.proposals.by_slot(), executor);
+        let proposals = self.proposals.by_slot();
+        match scene.rest {
+            Some(_) => self.arbitration.run_blocks::<Queueing>(scene, occupancy, proposals, executor),
+            None => self.arbitration.run_blocks::<AlwaysPush>(scene, occupancy, proposals, executor),
+        }
+    }
+
+    /// Whether this tick had too many movers for the serial pass.
+    pub fn has_run_blocks(&self) -> bool {
+        self.arbitration.needs_blocks
     }
 
     /// Writes the steps into the agents' columns, releases the reserved tiles, and adds the tick's outcome to `report`.
     pub fn commit(
         &mut self,
         arena: &mut Arena,
-        navs: &Navs,
-        goals: &GoalRegistry,
+        (navs, goals): (&Navs, &GoalRegistry),
         options: ReportOptions,
+        watch: Option<Watch<'_>>,
         executor: &Executor,
         report: &mut MovementReport,
     ) {
+        self.arbitration.drop_claims(&arena.occupancy);
         let (landings, mover_count) = (self.arbitration.landings(), self.arbitration.mover_count());
-        let inputs = commit::CommitInputs { navs, goals, landings, mover_count, options };
+        let inputs = commit::CommitInputs { navs, goals, landings, mover_count, options, watch };
         self.committer.commit(inputs, arena, &mut self.proposals, executor, report);
         self.arbitration.drain_contacts(&mut report.contacts);
+        if watch.is_some() {
+            // An agent can have a second turn, when one behind it asks it to go on.
+            report.contacts.sort_unstable();
+            report.contacts.dedup_by_key(|&mut (agent, _)| agent);
+        }
     }
 }

@@ -19,26 +19,29 @@ use crate::base::slot::Slot;
 use crate::routing::ExitPortal;
 
 /// A thread takes this many clusters at a time.
-pub(super) const BATCH_CLUSTERS: usize = 32;
+pub(crate) const BATCH_CLUSTERS: usize = 32;
 
 /// The direction of a step to a neighbouring tile. A step through a link has none.
-pub(super) type StepDir = Option<Dir>;
+pub(crate) type StepDir = Option<Dir>;
 
 /// How far arbitration has come with an agent.
 ///
 /// ```text
 ///     7     6     5        4       3       0
 /// +-------+---+-------+-----------+---------+
-/// | moved | 0 | stays | undecided | heading |
+/// | moved | p | stays | undecided | heading |
 /// +-------+---+-------+-----------+---------+
 ///     0     0     0         0       0 0 0 0    INACTIVE
 ///     0     0     0         1       0 0 0 0    PROPOSED
 ///     0     0     0         1       0 0 0 1    PUSHABLE
+///     0     0     0         1       0 0 1 0    WAITS
 ///     0     0     1         0       0 0 0 0    STAYS
+///     0     0     1         0       0 0 0 1    WAITS_WITHOUT_INTENT
+///     0     1     0         0       0 0 0 0    PLANNED
 ///     1     0     0         0       h h h h    moved, with this `Heading`
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct MoveDecision(u8);
+pub(crate) struct MoveDecision(u8);
 
 impl MoveDecision {
     /// It is undecided, and has no stored intent. If it is pushed, one is worked out then.
@@ -49,6 +52,12 @@ impl MoveDecision {
     pub const PUSHABLE: MoveDecision = MoveDecision(0x11);
     /// It keeps its tile.
     pub const STAYS: MoveDecision = MoveDecision(0x20);
+    /// It cannot go its own way, but counterflow can still push it. Its tile is not reserved.
+    pub const WAITS: MoveDecision = MoveDecision(0x12);
+    /// The same for one that has no stored intent.
+    pub const WAITS_WITHOUT_INTENT: MoveDecision = MoveDecision(0x21);
+    /// It keeps its tile until its next step in a joint plan.
+    pub const PLANNED: MoveDecision = MoveDecision(0x40);
     const MOVED: u8 = 0x80;
 
     /// It has taken this step on the occupancy grid. While its chain is unfinished, that can be taken back.
@@ -57,10 +66,15 @@ impl MoveDecision {
         MoveDecision(MoveDecision::MOVED | Heading::new(step).0)
     }
 
-    /// Whether it is undecided, and its intent is stored.
+    /// Whether it is undecided or waits, and its intent is stored.
     #[inline(always)]
     pub fn has_intent(self) -> bool {
-        self.0 | 1 == MoveDecision::PUSHABLE.0
+        self.0 & !3 == MoveDecision::PROPOSED.0
+    }
+
+    #[inline(always)]
+    pub fn waits(self) -> bool {
+        (self == MoveDecision::WAITS) | (self == MoveDecision::WAITS_WITHOUT_INTENT)
     }
 
     /// Whether it has proposed or was pushed.
@@ -87,9 +101,10 @@ impl MoveDecision {
 /// walkers -+- proposers --- movers -+- far_reaching
 ///          +- pushable              +- blocks
 ///          +- mid_step
+///          +- dozing, which may also be pushable
 /// ```
 #[derive(Debug, Default)]
-pub(super) struct LaneMasks {
+pub(crate) struct LaneMasks {
     /// Those who follow a route.
     pub walkers: u64,
     /// The walkers whose next step is due.
@@ -98,6 +113,8 @@ pub(super) struct LaneMasks {
     pub pushable: u64,
     /// The walkers in the middle of a step, whom nobody can push.
     pub mid_step: u64,
+    /// The walkers that wait in a queue, and take no turn until it moves.
+    pub dozing: u64,
     /// The proposers and pushable walkers that are far from their goals, with a plain step ahead. The vector proposal
     /// has found their intents, and the commit has nothing to report of them.
     pub ordinary: u64,
@@ -121,7 +138,7 @@ impl LaneMasks {
 
 /// The memory of all proposals, by cluster.
 #[derive(Debug, Default)]
-pub(super) struct ProposalStore {
+pub(crate) struct ProposalStore {
     masks: Vec<LaneMasks>,
     intents: Vec<[PackedIntent; LANES]>,
     ranks: Vec<[TurnRank; LANES]>,
@@ -174,7 +191,7 @@ impl ProposalStore {
 }
 
 /// The proposals of consecutive clusters, for one thread to change.
-pub(super) struct ProposalBatch<'a> {
+pub(crate) struct ProposalBatch<'a> {
     pub first_cluster: usize,
     pub masks: &'a mut [LaneMasks],
     intents: &'a mut [[PackedIntent; LANES]],
@@ -201,7 +218,7 @@ impl ProposalBatch<'_> {
 }
 
 /// The proposals of one cluster, by lane.
-pub(super) struct ClusterProposals<'a> {
+pub(crate) struct ClusterProposals<'a> {
     pub cluster: usize,
     pub masks: &'a mut LaneMasks,
     pub intents: &'a mut [PackedIntent; LANES],
@@ -240,7 +257,7 @@ impl ClusterProposals<'_> {
 
 /// Every agent's proposal, by slot. Only the decisions can change.
 #[derive(Clone, Copy)]
-pub(super) struct Proposals<'a> {
+pub(crate) struct Proposals<'a> {
     /// By cluster.
     pub masks: &'a [LaneMasks],
     intents: &'a [PackedIntent],
@@ -262,8 +279,7 @@ impl Proposals<'_> {
 
     /// Takes back whatever was decided about an agent.
     pub fn undecide(&self, slot: Slot) {
-        let has_proposed = self.masks[slot.cluster()].proposers >> slot.lane() & 1 != 0;
-        self.decide(slot, if has_proposed { MoveDecision::PROPOSED } else { MoveDecision::INACTIVE });
+        self.decide(slot, if self.is_proposer(slot) { MoveDecision::PROPOSED } else { MoveDecision::INACTIVE });
     }
 
     /// The intent of a proposer or a pushable walker. That of any other agent means nothing.
@@ -280,6 +296,16 @@ impl Proposals<'_> {
     #[inline(always)]
     pub fn bid(&self, slot: Slot) -> Bid {
         self.bids[slot.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn is_proposer(&self, slot: Slot) -> bool {
+        self.masks[slot.cluster()].proposers >> slot.lane() & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn has_stored_intent(&self, slot: Slot) -> bool {
+        self.masks[slot.cluster()].with_intent() >> slot.lane() & 1 != 0
     }
 
     #[inline(always)]

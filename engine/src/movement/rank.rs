@@ -24,11 +24,11 @@ const ID_BITS: u32 = 14;
 ///
 /// The ticks include both bonuses. The limits that [`MovementRules`] states keep their sum within 17 bits.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct TurnRank(pub u32);
+pub(crate) struct TurnRank(pub u32);
 
 /// What ranks depend on besides the agent. It is copied out of the scene, so that a vector loop keeps it in registers.
 #[derive(Clone, Copy)]
-pub(super) struct Ranking {
+pub(crate) struct Ranking {
     tick: u32,
     oldest_ticks: u32,
     ticks_per_priority: u32,

@@ -23,6 +23,17 @@ pub(crate) struct ReportOptions {
     pub give_up_ticks: Option<u16>,
 }
 
+/// Why a walker is looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trouble {
+    /// It has waited for a while.
+    Waits,
+    /// Many of its steps have got it no nearer.
+    Mills,
+    /// It has done either for long, or has long been on its way. It is *audited*, however busy the place is.
+    Overdue,
+}
+
 /// The outcome of a tick's movement. Its lists are in no particular order.
 #[derive(Debug, Default)]
 pub(crate) struct MovementReport {
@@ -36,6 +47,8 @@ pub(crate) struct MovementReport {
     pub breachers: Vec<Slot>,
     /// Each agent that was stopped by one whom it may not push, and that one.
     pub contacts: Vec<(AgentId, AgentId)>,
+    /// The walkers to look at, and why.
+    pub held_up: Vec<(Slot, Trouble)>,
     pub move_count: u64,
     /// Whether anybody moved, or tried to, or is in the middle of a step.
     pub had_activity: bool,
@@ -44,13 +57,22 @@ pub(crate) struct MovementReport {
 impl MovementReport {
     /// Adds all of `other`, and leaves it empty.
     pub(super) fn absorb(&mut self, other: &mut MovementReport) {
-        let MovementReport { notices, route_requests, steps_taken, breachers, contacts, move_count, had_activity } =
-            other;
+        let MovementReport {
+            notices,
+            route_requests,
+            steps_taken,
+            breachers,
+            contacts,
+            held_up,
+            move_count,
+            had_activity,
+        } = other;
         self.notices.append(notices);
         self.route_requests.append(route_requests);
         self.steps_taken.append(steps_taken);
         self.breachers.append(breachers);
         self.contacts.append(contacts);
+        self.held_up.append(held_up);
         self.move_count += std::mem::take(move_count);
         self.had_activity |= std::mem::take(had_activity);
     }

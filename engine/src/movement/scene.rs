@@ -7,38 +7,43 @@ use super::Swaps;
 use super::intent::Intent;
 use crate::agents::crowd::Crowd;
 use crate::agents::description::{Teams, Time};
+use crate::agents::knots::Knots;
 use crate::agents::occupancy::OccupancyGrid;
 use crate::agents::store::{AgentColumns, AgentFlags};
 use crate::base::grid::{Grid, TileIndex};
 use crate::base::simd::select;
 use crate::base::slot::Slot;
 use crate::routing::{ExitPortal, FlowCell, Routing};
-use crate::rules::MovementRules;
+use crate::rules::{MovementRules, RestRules};
 use crate::world::nav::{Nav, Navs};
 use crate::{AgentId, Speed, Team};
 
 /// The crowd without its occupancy grid, which can then be borrowed apart.
 #[derive(Clone, Copy)]
 pub(crate) struct CrowdView<'a> {
-    pub(super) clusters: &'a [AgentColumns],
-    pub(super) teams: &'a Teams,
+    pub(crate) clusters: &'a [AgentColumns],
+    pub(crate) teams: &'a Teams,
+    pub(crate) knots: &'a Knots,
     /// False only if everybody may push everybody, and all keep one pace.
-    pub(super) is_mixed: bool,
-    pub(super) has_flyers: bool,
-    pub(super) has_large_bodies: bool,
+    pub(crate) is_mixed: bool,
+    pub(crate) has_flyers: bool,
+    pub(crate) has_large_bodies: bool,
 }
 
 impl<'a> CrowdView<'a> {
-    pub fn of(Crowd { arena, teams, is_mixed, .. }: &'a Crowd) -> CrowdView<'a> {
+    pub fn of(Crowd { arena, teams, knots, is_mixed, .. }: &'a Crowd) -> CrowdView<'a> {
         let (has_flyers, has_large_bodies) = (arena.has_flyers(), arena.has_large_bodies());
-        CrowdView { clusters: &arena.clusters, teams, is_mixed: *is_mixed, has_flyers, has_large_bodies }
+        CrowdView { clusters: &arena.clusters, teams, knots, is_mixed: *is_mixed, has_flyers, has_large_bodies }
     }
 
     /// The view, and the occupancy grid to write.
     pub fn split(crowd: &'a mut Crowd) -> (CrowdView<'a>, &'a mut OccupancyGrid) {
         let CrowdView { is_mixed, has_flyers, has_large_bodies, .. } = CrowdView::of(crowd);
-        let Crowd { arena, teams, .. } = crowd;
-        (CrowdView { clusters: &arena.clusters, teams, is_mixed, has_flyers, has_large_bodies }, &mut arena.occupancy)
+        let Crowd { arena, teams, knots, .. } = crowd;
+        (
+            CrowdView { clusters: &arena.clusters, teams, knots, is_mixed, has_flyers, has_large_bodies },
+            &mut arena.occupancy,
+        )
     }
 }
 
@@ -49,6 +54,7 @@ pub(crate) struct MovementScene<'a> {
     pub navs: &'a Navs,
     pub routing: &'a Routing,
     pub rules: &'a MovementRules,
+    pub rest: Option<&'a RestRules>,
     pub has_links: bool,
     pub swaps: Swaps,
     pub seed: u64,
@@ -63,36 +69,36 @@ impl<'a> MovementScene<'a> {
     }
 
     #[inline]
-    pub(super) fn id(&self, slot: Slot) -> AgentId {
+    pub(crate) fn id(&self, slot: Slot) -> AgentId {
         let (agents, lane) = self.agent(slot);
         agents.id[lane]
     }
 
     /// Where an agent stood when the tick began.
     #[inline]
-    pub(super) fn tile_index(&self, slot: Slot) -> TileIndex {
+    pub(crate) fn tile_index(&self, slot: Slot) -> TileIndex {
         let (agents, lane) = self.agent(slot);
         agents.tile_index[lane]
     }
 
-    pub(super) fn nav(&self, slot: Slot) -> &'a Nav {
+    pub(crate) fn nav(&self, slot: Slot) -> &'a Nav {
         let (agents, lane) = self.agent(slot);
         &self.navs[agents.nav[lane]]
     }
 
-    pub(super) fn size(&self, slot: Slot) -> u8 {
+    pub(crate) fn size(&self, slot: Slot) -> u8 {
         let (agents, lane) = self.agent(slot);
         agents.size[lane]
     }
 
-    pub(super) fn flags(&self, slot: Slot) -> AgentFlags {
+    pub(crate) fn flags(&self, slot: Slot) -> AgentFlags {
         let (agents, lane) = self.agent(slot);
         agents.flags(lane)
     }
 
     /// Whether an agent can take a step in this tick, if it is pushed.
     #[inline(always)]
-    pub(super) fn can_step(&self, agents: &AgentColumns, lane: usize) -> bool {
+    pub(crate) fn can_step(&self, agents: &AgentColumns, lane: usize) -> bool {
         // At full speed a diagonal leaves a fraction of a tick to wait, which must not make a wall of the agent.
         let limit =
             select(agents.pace[lane] == Speed::FULL.0, Time::of_tick(self.tick + 2), Time::of_tick(self.tick + 1));
@@ -100,7 +106,7 @@ impl<'a> MovementScene<'a> {
     }
 
     /// The flow cell that an agent would follow if it stood on `tile_index`.
-    pub(super) fn flow_cell_on(&self, slot: Slot, tile_index: TileIndex) -> FlowCell {
+    pub(crate) fn flow_cell_on(&self, slot: Slot, tile_index: TileIndex) -> FlowCell {
         let (agents, lane) = self.agent(slot);
         let Some(route) = agents.route(lane).filter(|_| self.flags(slot).follows_route()) else {
             return FlowCell::NONE;
@@ -118,27 +124,27 @@ impl<'a> MovementScene<'a> {
     }
 
     /// False only if an agent's flow cell on `tile_index` is not [`FlowCell::END`]. It reads no flow field.
-    pub(super) fn may_end_on(&self, slot: Slot, tile_index: TileIndex) -> bool {
+    pub(crate) fn may_end_on(&self, slot: Slot, tile_index: TileIndex) -> bool {
         let (agents, lane) = self.agent(slot);
         agents.route(lane).is_some_and(|route| self.routing.goals[route].may_end_on(self.grid.tile(tile_index)))
     }
 
     /// Whether two agents walk to the same goal, or have settled at it.
-    pub(super) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
+    pub(crate) fn share_a_goal(&self, a: Slot, b: Slot) -> bool {
         let goal =
             |(agents, lane): (&AgentColumns, usize)| agents.goal(lane).filter(|_| agents.flags(lane).follows_route());
         goal(self.agent(a)).is_some_and(|one| Some(one) == goal(self.agent(b)))
     }
 
     /// Whether an agent never makes way for `team`: it holds its tile, or `team` may not push its own.
-    pub(super) fn is_foe(&self, slot: Slot, team: Team) -> bool {
+    pub(crate) fn is_foe(&self, slot: Slot, team: Team) -> bool {
         let (agents, lane) = self.agent(slot);
         self.crowd.is_mixed && (agents.is_holding(lane) || !self.crowd.teams.may_push(team, agents.team[lane]))
     }
 
     /// The large body on the tile that a small agent wants most.
     #[inline]
-    pub(super) fn large_blocker(&self, occupancy: &OccupancyGrid, slot: Slot, intent: Intent) -> Option<Slot> {
+    pub(crate) fn large_blocker(&self, occupancy: &OccupancyGrid, slot: Slot, intent: Intent) -> Option<Slot> {
         if !self.crowd.has_large_bodies || intent.best.is_empty() {
             return None;
         }

@@ -45,7 +45,9 @@ pub(super) fn flood(
         }
         seen.extend(&ring);
         let around = ring.iter().flat_map(|&tile_index| {
-            (nav.ways(tile_index) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(tile_index, dir))
+            let links = rules.settles_beyond_links.then(|| nav.links.entering(tile_index)).into_iter().flatten();
+            let beside = (nav.ways(tile_index) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(tile_index, dir));
+            beside.chain(links.map(|link| link.from))
         });
         ring = around.filter(|&tile_index| nav.stands(tile_index) && seen.insert(tile_index)).collect();
     }

@@ -42,7 +42,9 @@ pub(crate) use exit_portal::ExitPortal;
 pub(crate) use flow_cell::{FlowCell, FlowCellRef};
 pub use goal::{Goal, Place};
 pub(crate) use keys::{GoalKey, RouteKey};
-pub(crate) use look_up::{Guidance, LocatedCell, PREFETCH_BATCH, PendingLookUp, WholeFieldView, pack_xy};
+pub(crate) use look_up::{
+    Guidance, LocatedCell, PREFETCH_BATCH, PendingLookUp, RouteEnd, RouteWalk, WholeFieldView, pack_xy,
+};
 pub(crate) use registry::GoalRegistry;
 pub(crate) use scheduler::{RoutingJobs, RoutingLimits, SchedulerInputs};
 pub(crate) use target::RouteTarget;
@@ -170,6 +172,11 @@ impl Routing {
         heading: Heading,
     ) -> Guidance<'a> {
         look_up::by_route(&self.hierarchy, route, exit_portal, tile_index, tile, heading)
+    }
+
+    /// The anchors after `from` that a body with this nav would come to by following a route.
+    pub fn walk<'a>(&'a self, route: RouteKey, nav: &'a Nav, from: TileIndex, end: RouteEnd) -> RouteWalk<'a> {
+        RouteWalk::new(&self.hierarchy, &self.goals[route], nav, from, end)
     }
 
     /// None until the nav has a portal graph.

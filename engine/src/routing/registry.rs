@@ -228,6 +228,26 @@ impl GoalRegistry {
         entry.is_contested || entry.routes.iter().any(|&key| self.routes[key].settled > 0)
     }
 
+    /// Whether more than one agent steers for the goal of a route, or has settled at it.
+    pub fn is_shared(&self, route: RouteKey) -> bool {
+        self.routes_to(self.routes[route].goal).iter().map(|&key| self.routes[key].walkers).sum::<u32>() > 1
+    }
+
+    /// Whether anybody has settled at the goal of a route.
+    pub fn has_settlers(&self, route: RouteKey) -> bool {
+        self.routes_to(self.routes[route].goal).iter().any(|&key| self.routes[key].settled > 0)
+    }
+
+    /// Whether those who share the goal of a route would cover half of it.
+    pub fn is_full(&self, route: RouteKey, navs: &Navs) -> bool {
+        let covered = |&key: &RouteKey| {
+            let Route { nav, walkers, .. } = self.routes[key];
+            u64::from(walkers) * u64::from(navs[nav].abilities.size).pow(2)
+        };
+        2 * self.routes_to(self.routes[route].goal).iter().map(covered).sum::<u64>()
+            >= self.routes[route].target.most_tiles()
+    }
+
     /// Moves each goal that follows one of these agents to where `body` finds it.
     pub fn follow_leaders(
         &mut self,

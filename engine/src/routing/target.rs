@@ -64,6 +64,18 @@ impl RouteTarget {
         matches!(self.zone, TargetZone::Round { .. })
     }
 
+    /// The target has no more tiles than this.
+    pub fn most_tiles(&self) -> u64 {
+        let (low, high) = (self.bounds.low(), self.bounds.high());
+        match &self.zone {
+            _ if self.flees => u64::MAX,
+            TargetZone::Set(tiles) => tiles.len() as u64,
+            TargetZone::Round { .. } => {
+                [high.x - low.x, high.y - low.y, high.z - low.z].iter().map(|&it| it as u64 + 1).product()
+            }
+        }
+    }
+
     /// False only if no tile of `area` is in the target.
     #[inline]
     pub fn may_lie_in(&self, area: Rect) -> bool {
@@ -121,7 +133,7 @@ impl RouteTarget {
 
     /// The squared distance from `tile` to the goal in a straight line. For those who flee it is reversed, so that
     /// the least is always the best.
-    fn remoteness(&self, tile: Tile) -> u64 {
+    pub fn remoteness(&self, tile: Tile) -> u64 {
         let squared = match &self.zone {
             TargetZone::Round { core, .. } => core.nearest_to(tile).distance_squared(tile),
             TargetZone::Set(tiles) => tiles.iter().map(|other| other.distance_squared(tile)).min().unwrap_or(0),

@@ -3,9 +3,11 @@
 //! A version resolves to a [`RuleSet`] of plain data, and each stage of the tick is handed its own part of that.
 
 mod set;
-mod v1;
+pub(crate) mod v1;
 mod v2;
 mod version;
 
-pub(crate) use set::{EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet};
+pub(crate) use set::{
+    EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RestRules, RoutingRules, RuleSet,
+};
 pub use version::Rules;

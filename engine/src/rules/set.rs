@@ -13,6 +13,8 @@ pub(crate) struct RuleSet {
     pub routing: RoutingRules,
     pub pricing: PricingRules,
     pub movement: MovementRules,
+    /// Without these, version 1's stages for arbitration and settling run, and nobody unties knots.
+    pub rest: Option<RestRules>,
     pub placement: PlacementRules,
     pub paths: PathRules,
 }
@@ -66,6 +68,8 @@ pub(crate) struct RoutingRules {
     pub arrival_margin_tiles: i32,
     /// From this many walkers on, it reaches a whole chunk beyond.
     pub arrival_crowd: u32,
+    /// Whether a crowd that fills a room goes on to settle at the other end of its links.
+    pub settles_beyond_links: bool,
     /// An opening is cut into portals no wider than this, so that a route knows roughly where it crosses. Narrower ones
     /// would bunch a crowd up.
     pub portal_width_tiles: usize,
@@ -152,6 +156,53 @@ pub(crate) struct MovementRules {
     pub detour_look_steps: usize,
     /// How far from such a body its detour can lead. At most 15.
     pub detour_reach_tiles: usize,
+}
+
+/// How queues stand, crowds settle and knots are untied. `movement/rest` has the argument that these numbers bound.
+///
+/// A time in *steps* is the agent's own. A *work unit* is about the effort of following a route for one tile.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RestRules {
+    /// An agent that has waited this long in a queue dozes. Were it sooner, a queue that moves would stop and go.
+    pub doze_ticks: u16,
+    /// After this wait an agent is held up. It is looked at, and wakes if it dozes, once in so many steps. A power of two.
+    pub patience_steps: u16,
+    /// After this wait, that happens a quarter as often, and a large body no longer waits for a crowd to thin.
+    pub long_wait_steps: u16,
+    /// After this wait it is audited.
+    pub audit_wait_steps: u16,
+    /// It is also audited once in so many ticks on the way, which catches a route that leads in circles. A power of two.
+    pub audit_age_ticks: u32,
+    /// The setback of a step that gets no nearer, and again of one that undoes the last. Each other step takes one off.
+    pub step_setback: u8,
+    /// A walker is held up whenever its setback passes a multiple of this. A power of two.
+    pub held_up_setback: u8,
+    /// From this setback on it is audited.
+    pub audit_setback: u8,
+    /// The most walkers that are audited in a tick while they move.
+    pub audits_per_tick: usize,
+    /// The strikes for a look that finds no new best distance. Being pushed off its goal costs an agent one.
+    pub look_strikes: u8,
+    /// With this many strikes an agent pushes nobody.
+    pub gentle_strikes: u8,
+    /// With this many it takes no step of its own until there is news.
+    pub last_strikes: u8,
+    /// A blocked agent searches again after half the time that it has waited, but no later than this.
+    pub longest_retry_steps: u16,
+    /// Among more walkers than this within four tiles, all of whom have just moved, an agent is in a jam and no knot.
+    pub jam_walkers: usize,
+    /// An agent may settle where its way to the goal has this many settled tiles for each vacant one.
+    pub settled_per_gap: u32,
+    /// The farthest that a large body, or an agent behind one, looks to either side for a way past.
+    pub sidestep_tiles: usize,
+    /// The work units that a tick earns for knots. A search may overdraw them.
+    pub units_per_tick: u32,
+    /// The tiles around a knot for each tile of its hero's side, and the work units, of the first and the second search.
+    pub searches: [(usize, u32); 2],
+    /// A large body that cannot get to its goal waits more than this far from a gap that it cannot use, if it can.
+    pub gap_clearance_tiles: u32,
+    /// An idle agent that was pushed this far walks back.
+    pub stray_tiles: u32,
 }
 
 /// How the nearest free tile is chosen.

@@ -226,7 +226,7 @@ impl Simulation {
         }?;
         self.state.lifecycle().report_obstacles();
         self.agent_index.catch_up(&self.state.crowd.arena);
-        self.state.had_activity = true;
+        self.state.note_command();
         Ok(outcome)
     }
 

@@ -46,6 +46,8 @@ use super::step_events::add_step_events;
 use super::{FixedSettings, Simulation};
 use crate::agents::lifecycle::{self, Lifecycle, RouteChanges};
 use crate::base::processors::Processors;
+use crate::movement::rest::watch::Watch;
+use crate::movement::rest::{review_plans, untie_knots};
 use crate::movement::{CrowdView, MovementScene, ReportOptions};
 use crate::queries::spatial::{Additions, Space, Surroundings};
 use crate::routing::{Routing, SchedulerInputs};
@@ -67,6 +69,9 @@ impl Simulation {
         self.compute.register_exit_guard();
         self.state.move_count += std::mem::take(&mut self.report.move_count);
         self.state.had_activity = std::mem::take(&mut self.report.had_activity);
+        if !self.state.routing_jobs.is_empty() {
+            self.state.stir_knots();
+        }
         self.record_tick();
     }
 
@@ -76,6 +81,7 @@ impl Simulation {
         let processors @ Processors { executor, compute } =
             Processors { executor: &self.executor, compute: &self.compute };
         let (rules, report_options) = (settings.rules.rule_set(), self.report_options());
+        let rest = rules.rest.as_ref();
         let (step_ticks, agent_index) = (self.state.congestion.step_ticks(), &self.agent_index);
         let Additions { entities, tiers, table } = &mut self.state.additions;
         let (has_entities, tiers) = (entities.len() > 0, &*tiers);
@@ -111,11 +117,17 @@ impl Simulation {
         });
         let access = (navs.write(), routing.write(), crowd.write(), journal.write(), changes.read());
         graph.job("review agents", access, |(navs, routing, crowd, journal, changes)| {
-            lifecycle::review_agents(&mut Lifecycle { world, navs, routing, crowd, journal, tick }, changes, executor);
+            lifecycle::review_agents(
+                &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick },
+                changes,
+                executor,
+            );
         });
         let access = (navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("assign routes", access, |(navs, routing, crowd, journal)| {
-            lifecycle::assign_routes(&mut Lifecycle { world, navs, routing, crowd, journal, tick }, processors);
+            let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
+            lifecycle::assign_routes(life, processors);
+            review_plans(life);
         });
         let access = (routing.write(), routing_jobs.write(), navs.write());
         graph.job("drop unused routes", access, |(routing, jobs, navs)| {
@@ -125,7 +137,7 @@ impl Simulation {
         graph.job("schedule routes", access, |(routing, jobs, navs, crowd, prices)| {
             let (rules, arena) = (&rules.routing, &crowd.arena);
             let prices = prices.as_ref().expect("prices are published first");
-            let is_settled = &|at| arena.occupancy.get(at).is_some_and(|slot| arena.get(slot).flags().is_settled());
+            let is_settled = &|at| arena.occupancy.get(at).is_some_and(|slot| arena.flags(slot).is_settled());
             let inputs = SchedulerInputs { rules, tick, step_ticks, executor, compute, prices, is_settled };
             routing.schedule_and_publish(jobs, navs, inputs);
         });
@@ -137,7 +149,7 @@ impl Simulation {
         let access = (movement.write(), crowd.read(), navs.read(), routing.read());
         graph.job("propose", access, |(movement, crowd, navs, routing)| {
             let scene = movement_scene(settings, world, CrowdView::of(crowd), navs, routing, tick);
-            movement.propose(scene, &crowd.arena.occupancy, executor);
+            movement.propose(scene, &crowd.arena, executor);
         });
         let access = (movement.write(), crowd.write(), navs.read(), routing.read());
         graph.job("arbitrate serially", access, |(movement, crowd, navs, routing)| {
@@ -152,7 +164,8 @@ impl Simulation {
         });
         let access = (movement.write(), crowd.write(), navs.read(), routing.read(), report.write());
         graph.job("commit", access, |(movement, crowd, navs, routing, report)| {
-            movement.commit(&mut crowd.arena, navs, &routing.goals, report_options, executor, report);
+            let watch = rest.map(|rules| Watch::new(rules, crowd, movement.has_run_blocks(), report_options));
+            movement.commit(&mut crowd.arena, (navs, &routing.goals), report_options, watch, executor, report);
         });
 
         // What follows from the moves.
@@ -167,9 +180,16 @@ impl Simulation {
         let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("apply outcomes", access, |(report, navs, routing, crowd, journal)| {
             report.route_requests.drain(..).for_each(|(route, at)| routing.request_route(route, at));
-            let life = &mut Lifecycle { world, navs, routing, crowd, journal, tick };
+            let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
             lifecycle::apply_outcomes(life, &mut report.notices);
         });
+        if let Some(rest_rules) = rest {
+            let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
+            graph.job("untie knots", access, move |(report, navs, routing, crowd, journal)| {
+                let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
+                untie_knots(life, rest_rules, &|life| scene_of(settings, life), report, executor);
+            });
+        }
         graph.job("publish events", (journal.write(), crowd.read()), |(journal, crowd)| {
             journal.publish();
             if let Some(tracker) = &mut journal.tracker {
@@ -226,11 +246,17 @@ impl Simulation {
 
     /// Whether nobody moved in the last tick, and nobody is going to until the next command.
     pub fn is_at_rest(&self) -> bool {
-        // A walker that stands still may yet get a better route from pending work.
-        let may_reroute = (self.state.congestion.is_pending() || !self.state.routing_jobs.is_empty())
+        // A walker that stands still may yet get a better route from pending work, or find a way when it tries again.
+        let may_reroute = (self.state.congestion.is_pending()
+            || !self.state.routing_jobs.is_empty()
+            || self.state.crowd.knots.owes_roll_call)
             && self.state.crowd.arena.clusters.iter().any(|agents| agents.walkers != 0);
         !(self.state.had_activity || self.state.crowd.awaits_routes() || may_reroute)
     }
+}
+
+fn scene_of<'a>(settings: FixedSettings, life: &'a Lifecycle<'_>) -> MovementScene<'a> {
+    movement_scene(settings, life.world, CrowdView::of(life.crowd), life.navs, life.routing, life.tick)
 }
 
 fn movement_scene<'a>(
@@ -247,6 +273,7 @@ fn movement_scene<'a>(
         navs,
         routing,
         rules: &settings.rules.rule_set().movement,
+        rest: settings.rules.rule_set().rest.as_ref(),
         has_links: !world.links.is_empty(),
         swaps: settings.swaps,
         seed: settings.seed,

@@ -9,8 +9,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Lifecycle;
 use super::views::update_views;
+use super::{Lifecycle, gaps};
 use crate::agents::state::{Reachability, RoutePair, Transition};
 use crate::agents::store::AgentRecord;
 use crate::base::processors::Processors;
@@ -48,7 +48,14 @@ fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substit
     if (state.reachability(), state.routes()) == (Some(reachability), Some(routes)) {
         return;
     }
-    life.apply(id, Transition::Assign(reachability, routes));
+    // One whose way is barred reads blocked only once it has stopped, unless it has stopped already.
+    let is_barred = reachability == Reachability::Barred && life.rest.is_some();
+    life.change(id, |record| {
+        record.apply(Transition::Assign(reachability, routes));
+        if is_barred {
+            record.apply(if state.is_stuck() { Transition::GetStuck } else { Transition::Advance });
+        }
+    });
     // Asking now saves the tick in which the agent would find out that its tile has no flow cell.
     if reachability != Reachability::Sealed && life.flow_cell(&record, routes.followed) == FlowCell::NONE {
         life.routing.request_route(routes.followed, record.tile_index);
@@ -86,7 +93,11 @@ fn find_substitute(
 ) -> Option<GoalKey> {
     let nav = &life.navs[life.routing.goals[route].nav];
     *substitutes.entry((route, nav.component(record.tile_index))).or_insert_with(|| {
-        let nearest = life.routing.goals[route].target.nearest_reachable(nav, record.tile_index);
+        let target = &life.routing.goals[route].target;
+        let mut nearest = target.nearest_reachable(nav, record.tile_index);
+        if let Some(rules) = life.rest.filter(|_| record.size > 1 && nav.abilities.collides) {
+            nearest = gaps::clear_of_gaps(life.world, nav, target, nearest, rules.gap_clearance_tiles);
+        }
         (!nearest.is_empty()).then(|| life.routing.goals.intern(&Goal::set(nearest), Rect::default()))
     })
 }

@@ -14,6 +14,7 @@ use crate::agents::state::{AgentState, Reachability, Transition};
 use crate::agents::store::{AgentFlags, AgentRecord};
 use crate::base::grid::TileIndex;
 use crate::routing::{ExitPortal, FlowCell, RouteKey, Routing};
+use crate::rules::RestRules;
 use crate::sync::delta::Presence;
 use crate::sync::events::Journal;
 use crate::world::nav::Navs;
@@ -27,23 +28,24 @@ pub(crate) struct Lifecycle<'a> {
     pub routing: &'a mut Routing,
     pub crowd: &'a mut Crowd,
     pub journal: &'a mut Journal,
+    pub rest: Option<&'a RestRules>,
     /// The tick under way, or between ticks the last one.
     pub tick: u64,
 }
 
 impl Lifecycle<'_> {
     /// An agent that is known to exist.
-    pub(super) fn record(&self, id: AgentId) -> AgentRecord {
+    pub fn record(&self, id: AgentId) -> AgentRecord {
         self.crowd.get(id).expect("the agent was checked")
     }
 
     /// Changes an existing agent's state.
-    pub(super) fn apply(&mut self, id: AgentId, transition: Transition) {
+    pub fn apply(&mut self, id: AgentId, transition: Transition) {
         self.change(id, |record| record.apply(transition));
     }
 
     /// Changes anything about an existing agent but its tile.
-    pub(super) fn change(&mut self, id: AgentId, change: impl FnOnce(&mut AgentRecord)) {
+    pub fn change(&mut self, id: AgentId, change: impl FnOnce(&mut AgentRecord)) {
         let before = self.record(id);
         let mut after = before;
         change(&mut after);
@@ -60,6 +62,9 @@ impl Lifecycle<'_> {
         }
         self.retain_references(after);
         self.release_references(before);
+        if before.strikes != 0 && after.strikes == 0 {
+            self.forget_knots(id);
+        }
         if let Some(tracker) = &mut self.journal.tracker {
             let mirrored = |it: &AgentRecord| {
                 (it.status(), it.goal(), it.team, it.flags() & (AgentFlags::ARRIVAL_REPORTED | AgentFlags::GAVE_UP))
@@ -77,7 +82,7 @@ impl Lifecycle<'_> {
         record.apply(Transition::Reroute);
         (record.tile_index, record.previous, record.tile) = (anchor, anchor, self.world.grid.tile(anchor));
         (record.due, record.moved_at) = (Time::of_tick(self.tick), self.tick as u32);
-        record.handover = Handover::NONE;
+        (record.handover, record.is_planned, record.strikes) = (Handover::NONE, false, 0);
         self.crowd.arena.insert(&record);
         self.recount(None, Some(&record));
     }
@@ -86,8 +91,16 @@ impl Lifecycle<'_> {
     pub(super) fn take_off_board(&mut self, id: AgentId) -> AgentRecord {
         let record = self.crowd.arena.remove(self.crowd.arena.slot(id).expect("the agent is on the board"));
         self.recount(Some(&record), None);
+        if record.strikes != 0 {
+            self.forget_knots(id);
+        }
         self.crowd.vacancies.clear();
         record
+    }
+
+    fn forget_knots(&mut self, id: AgentId) {
+        self.crowd.knots.struggles.remove(&id);
+        self.crowd.knots.homes.remove(&id);
     }
 
     /// Moves the obstacle of an agent that movement has just moved.
@@ -133,14 +146,19 @@ impl Lifecycle<'_> {
         self.routing.look_up(&self.routing.goals[route], ExitPortal::NONE, tile_index, tile, heading).flow_cell
     }
 
+    /// Whether the route that an agent steers by, or last did, ends on `anchor`.
+    pub fn is_on_target(&self, record: &AgentRecord, anchor: Tile) -> bool {
+        record.state().routes().is_some_and(|routes| self.routing.goals[routes.followed].target.contains(anchor))
+    }
+
     /// The destination of the group in which an agent has a place.
-    pub(super) fn group_of(&self, record: &AgentRecord) -> Option<Tile> {
+    pub fn group_of(&self, record: &AgentRecord) -> Option<Tile> {
         self.routing.goals.goal(record.goal()?).rally
     }
 
     /// Whether an agent is on its way to a place in a group.
     pub(super) fn travels_in_group(&self, record: &AgentRecord) -> bool {
-        record.status() != Status::Arrived && record.state().pursues_goal() && self.group_of(record).is_some()
+        !record.has_settled_at_goal() && record.state().pursues_goal() && self.group_of(record).is_some()
     }
 
     /// Updates what counts only the agents on the board. None stands for not being there.
@@ -175,8 +193,8 @@ impl Lifecycle<'_> {
             (_, Status::Blocked) => self.journal.add(Event::Blocked { agent }),
             (_, Status::Unreachable) => self.journal.add(Event::Unreachable { agent }),
             // A new order, which first awaits its route, resumes nothing.
-            (Status::Blocked | Status::Unreachable, Status::Moving)
-                if after.state().reachability() == Some(Reachability::Open) =>
+            (Status::Blocked | Status::Unreachable, Status::Moving | Status::Arrived)
+                if after.flags().walks() && after.state().reachability() != Some(Reachability::Approach) =>
             {
                 self.journal.add(Event::Resumed { agent })
             }

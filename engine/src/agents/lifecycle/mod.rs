@@ -21,21 +21,23 @@
 //! | [`update_views_and_goals`] | Applies edits and obstacles to the navigation views, and goals' changes to their routes |
 //! | [`review_agents`] | Queues each agent that this concerns, and lets groups trade places |
 //! | [`assign_routes`] | Gives each queued agent its route |
-//! | [`apply_outcomes`] | After movement, handles arrivals, pushes and long waits |
+//! | [`apply_outcomes`] | After movement, handles arrivals, pushes and long waits. [`settling`] says who may stay where it is. |
 
 mod assignment;
 mod change;
 pub(crate) mod eviction;
+mod gaps;
 pub(crate) mod group;
 pub(crate) mod orders;
 mod outcomes;
 pub(crate) mod presence;
 pub(crate) mod properties;
 mod review;
+pub(crate) mod settling;
 mod views;
 
 pub(crate) use assignment::assign_routes;
 pub(crate) use change::Lifecycle;
-pub(crate) use outcomes::{Notice, apply_outcomes};
+pub(crate) use outcomes::{Notice, apply_outcomes, arrive_or_go_on};
 pub(crate) use review::review_agents;
 pub(crate) use views::{RouteChanges, update_views_and_goals};

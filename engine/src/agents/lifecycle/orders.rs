@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Lifecycle;
-use crate::agents::state::{GoalHistory, Transition};
+use crate::agents::state::Transition;
 use crate::agents::store::AgentRecord;
 use crate::routing::GoalKey;
 use crate::{AgentId, Destination, Error, Goal, GoalId, Order, Rect, Status};
@@ -53,7 +53,7 @@ pub(super) fn apply_order(life: &mut Lifecycle<'_>, id: AgentId, order: &Order) 
     let record = life.record(id);
     let goals: SmallVec<[GoalKey; 2]> = order.destinations().iter().map(|it| goal_key(life, it)).collect();
     let state = record.state();
-    let has_yet_to_arrive = state.goal().is_some() && state.history() != GoalHistory::Arrived;
+    let has_yet_to_arrive = state.goal().is_some() && !state.history().has_arrived();
     match order {
         Order::Queue(_) if has_yet_to_arrive => add_waypoints(life, id, &goals, false),
         Order::Queue(_) => {

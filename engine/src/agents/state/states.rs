@@ -30,6 +30,8 @@ pub(crate) enum AgentState {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WalkState {
     Open,
+    /// Its way is [barred](Reachability::Barred), but it has yet to walk up to what bars it.
+    Advancing,
     Blocked(Blockage),
     /// It walks towards an unreachable goal, and the game still sees it as moving.
     Approaching,
@@ -63,6 +65,15 @@ pub(crate) enum GoalHistory {
     Approached,
     /// Its arrival has been reported.
     Arrived,
+    /// The same, and it is on its way back after a push. The game goes on seeing it as arrived.
+    Returning,
+}
+
+impl GoalHistory {
+    #[inline]
+    pub fn has_arrived(self) -> bool {
+        matches!(self, GoalHistory::Arrived | GoalHistory::Returning)
+    }
 }
 
 /// The routes that an agent holds a reference to. While the goal is [open](Reachability::Open), they are one.
@@ -124,6 +135,7 @@ impl AgentState {
             AgentState::Paused(_) => Status::Paused,
             AgentState::Arrived { .. } => Status::Arrived,
             _ => match self.hindrance() {
+                None if self.history() == GoalHistory::Returning => Status::Arrived,
                 None => Status::Moving,
                 Some(Hindrance::Blocked) => Status::Blocked,
                 Some(Hindrance::Unreachable) => Status::Unreachable,
@@ -140,7 +152,7 @@ impl AgentState {
             Walking(.., WalkState::ApproachingUnreachable { .. }) | Sealed(..) | Approached { .. } => {
                 Some(Hindrance::Unreachable)
             }
-            Walking(.., WalkState::Open | WalkState::Approaching) => None,
+            Walking(.., WalkState::Open | WalkState::Advancing | WalkState::Approaching) => None,
             Idle(_) | Holding(_) | Paused(_) | Arrived { .. } => None,
         }
     }
@@ -197,7 +209,7 @@ impl AgentState {
             Walking(.., Open | Blocked(Blockage::Stuck))
             | GaveUp(.., Blockage::Stuck)
             | Arrived { was_barred: false, .. } => Some(Reachability::Open),
-            Walking(.., Blocked(Blockage::Barred { .. }))
+            Walking(.., Advancing | Blocked(Blockage::Barred { .. }))
             | GaveUp(.., Blockage::Barred { .. })
             | Arrived { was_barred: true, .. } => Some(Reachability::Barred),
             Sealed(..) => Some(Reachability::Sealed),
@@ -228,7 +240,7 @@ impl AgentState {
     /// Whether it has reported its arrival or given up. It then starts afresh if its goal changes.
     #[inline]
     pub fn is_done(self) -> bool {
-        self.history() == GoalHistory::Arrived || matches!(self, AgentState::GaveUp(..))
+        self.history().has_arrived() || matches!(self, AgentState::GaveUp(..))
     }
 
     /// Whether a wait that began while it walked still counts.

@@ -8,6 +8,7 @@
 //! | `Pause` | any with a goal | `Paused` |
 //! | `Resume` | `Paused` | `AwaitsRoute` |
 //! | `Reroute` | pursuing | `AwaitsRoute`, keeping its routes |
+//! | `Return` | `AwaitsRoute`, having arrived | the same, and returning |
 //! | `GoalMoved` | `Paused` and done | `Paused`, with a fresh history |
 //! | | any other that is done | `AwaitsRoute`, with a fresh history, keeping its routes |
 //! | | `Walking`, `Approached` | the same, with another exit portal |
@@ -17,16 +18,18 @@
 //! | `Assign` approach | pursuing, and hindered | `Walking(ApproachingUnreachable)` |
 //! | | pursuing | `Walking(Approaching)` |
 //! | `GetStuck` | `Walking(Open)` | `Walking(Blocked(Stuck))` |
-//! | | `Walking(Blocked(Barred))` | the same, stuck |
+//! | | `Walking`, barred | `Walking(Blocked(Barred))`, stuck |
 //! | | `Walking`, approaching | `Walking(ApproachingUnreachable)`, stuck |
 //! | `GetUnstuck` | `Walking(Blocked(Stuck))` | `Walking(Open)` |
 //! | | any other `Walking` | the same, not stuck |
+//! | `Advance` | `Walking(Blocked(Barred))`, not stuck | `Walking(Advancing)` |
 //! | `Settle` | `Walking`, approaching | `Approached` |
 //! | | any other `Walking` | `Arrived` |
 //! | `GiveUp` | `Walking(Blocked)` | `GaveUp` |
 //!
 //! The first row that fits applies, and without one the state stays as it is. [Pursuing](AgentState::pursues_goal) and
-//! [done](AgentState::is_done) each stand for several states.
+//! [done](AgentState::is_done) each stand for several states. An agent goes on returning only through `TradePlace`,
+//! `Assign` and the transitions of a walker. Version 1 uses neither `Return` nor `Advance`.
 
 use super::{AgentState, Blockage, Course, GoalHistory, Objective, OutdatedRoutes, Reachability, RoutePair, WalkState};
 use crate::routing::{ExitPortal, GoalKey};
@@ -56,6 +59,10 @@ pub(crate) enum Transition {
     GetStuck,
     /// It has moved after a long wait. An ordinary step takes no transition.
     GetUnstuck,
+    /// It was pushed off its goal, and has been rerouted.
+    Return,
+    /// Its way is barred, and it is still getting somewhere.
+    Advance,
     /// It is at the end of its route.
     Settle,
     /// It has been blocked for longer than the game allows.
@@ -70,19 +77,23 @@ impl AgentState {
         use AgentState::*;
         use Transition::*;
         use WalkState::*;
-        let history = self.history();
+        let history = if self.history().has_arrived() { GoalHistory::Arrived } else { self.history() };
         let kept = |goal| Objective { goal, history };
+        let continued = |goal| Objective { goal, history: self.history() };
         let fresh = |goal| Objective { goal, history: GoalHistory::Fresh };
         let outdated = || self.routes().map(|routes| OutdatedRoutes { routes, hindrance: self.hindrance() });
 
         match (transition, self, self.goal()) {
             (SetOut(goal), ..) => AwaitsRoute(fresh(goal), None),
-            (TradePlace(goal), ..) => AwaitsRoute(kept(goal), None),
+            (TradePlace(goal), ..) => AwaitsRoute(continued(goal), None),
             (Stop, ..) => Idle(history),
             (Hold, ..) => Holding(history),
             (Pause, _, Some(goal)) => Paused(kept(goal)),
             (Resume, Paused(objective), _) => AwaitsRoute(objective, None),
             (Reroute, _, Some(goal)) if self.pursues_goal() => AwaitsRoute(kept(goal), outdated()),
+            (Return, AwaitsRoute(_, outdated), Some(goal)) if history.has_arrived() => {
+                AwaitsRoute(Objective { goal, history: GoalHistory::Returning }, outdated)
+            }
 
             (GoalMoved(_), Paused(_), Some(goal)) if self.is_done() => Paused(fresh(goal)),
             (GoalMoved(_), _, Some(goal)) if self.is_done() => AwaitsRoute(fresh(goal), outdated()),
@@ -94,7 +105,7 @@ impl AgentState {
             }
 
             (Assign(reachability, routes), _, Some(goal)) if self.pursues_goal() => {
-                let walking = |walk| Walking(kept(goal), Course { routes, exit_portal: ExitPortal::NONE }, walk);
+                let walking = |walk| Walking(continued(goal), Course { routes, exit_portal: ExitPortal::NONE }, walk);
                 match (reachability, self.hindrance()) {
                     (Reachability::Open, _) => walking(Open),
                     (Reachability::Barred, _) => walking(Blocked(Blockage::Barred { is_stuck: false })),
@@ -108,23 +119,26 @@ impl AgentState {
                 let walk = match (walk, transition == GetStuck) {
                     (Open | Blocked(Blockage::Stuck), true) => Blocked(Blockage::Stuck),
                     (Open | Blocked(Blockage::Stuck), false) => Open,
-                    (Blocked(Blockage::Barred { .. }), is_stuck) => Blocked(Blockage::Barred { is_stuck }),
+                    (Advancing, false) => Advancing,
+                    (Advancing | Blocked(Blockage::Barred { .. }), is_stuck) => Blocked(Blockage::Barred { is_stuck }),
                     (Approaching, false) => Approaching,
                     (Approaching | ApproachingUnreachable { .. }, is_stuck) => ApproachingUnreachable { is_stuck },
                 };
                 Walking(objective, course, walk)
             }
+            (Advance, Walking(objective, course, Blocked(Blockage::Barred { is_stuck: false })), _) => {
+                Walking(objective, course, Advancing)
+            }
             (Settle, Walking(_, course, Approaching | ApproachingUnreachable { .. }), Some(goal)) => {
                 Approached { goal, course, had_arrived: history == GoalHistory::Arrived }
             }
             (Settle, Walking(_, course, walk), Some(goal)) => {
-                Arrived { goal, course, was_barred: matches!(walk, Blocked(Blockage::Barred { .. })) }
+                Arrived { goal, course, was_barred: matches!(walk, Advancing | Blocked(Blockage::Barred { .. })) }
             }
-            (GiveUp, Walking(objective, course, Blocked(blockage)), _) => GaveUp(objective, course, blockage),
+            (GiveUp, Walking(_, course, Blocked(blockage)), Some(goal)) => GaveUp(kept(goal), course, blockage),
 
-            (Pause | Resume | Reroute | GoalMoved(_) | Assign(..) | GetStuck | GetUnstuck | Settle | GiveUp, ..) => {
-                self
-            }
+            (Pause | Resume | Reroute | Return | GoalMoved(_) | Assign(..), ..)
+            | (GetStuck | GetUnstuck | Advance | Settle | GiveUp, ..) => self,
         }
     }
 }

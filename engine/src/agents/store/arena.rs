@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use throng_jobs::Executor;
 
 use super::flyers::Flyers;
-use super::{AgentColumns, AgentRecord};
+use super::{AgentColumns, AgentFlags, AgentRecord};
 use crate::agents::occupancy::OccupancyGrid;
 use crate::base::grid::{Grid, TileIndex, TileSet};
 use crate::base::id_map::IdMap;
@@ -105,6 +105,11 @@ impl Arena {
     #[inline]
     pub fn id(&self, slot: Slot) -> AgentId {
         self.clusters[slot.cluster()].id[slot.lane()]
+    }
+
+    #[inline]
+    pub fn flags(&self, slot: Slot) -> AgentFlags {
+        self.clusters[slot.cluster()].flags(slot.lane())
     }
 
     pub fn occupant(&self, tile_index: TileIndex) -> Option<AgentId> {

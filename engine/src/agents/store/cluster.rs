@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use super::packed::{AgentFlags, PackedState};
 use crate::agents::description::{Handover, Pace, Time};
 use crate::agents::state::{AgentState, Reachability, Transition};
-use crate::base::direction::Heading;
+use crate::base::direction::{Dirs, Heading};
 use crate::base::grid::TileIndex;
 use crate::base::prefetch::prefetch_part;
 use crate::base::simd::{LANES, lanes_where};
@@ -111,6 +111,14 @@ columns! {
     pub heading: Heading = Heading(0),
     /// For how many ticks it has wanted to move and has not.
     pub stalled: u16 = 0,
+    /// While it dozes in a queue, the steps that it waits for.
+    pub awaited: Dirs = Dirs::NONE,
+    /// Rises with each step that gets no nearer, and falls with the others.
+    pub setback: u8 = 0,
+    /// Rises while it fails to get further than ever before. It has a `Struggle` only if it has strikes.
+    pub strikes: u8 = 0,
+    /// Whether it has steps left in a joint plan.
+    pub is_planned: bool = false,
     /// The commit may set it for a walker, and clear it for anybody.
     pub exit_portal: ExitPortal = ExitPortal::NONE,
 
@@ -146,11 +154,19 @@ impl AgentRecord {
 
     /// Changes its state by the [table](AgentState::after). Nothing else does.
     #[inline]
-    pub(in crate::agents) fn apply(&mut self, transition: Transition) {
+    pub fn apply(&mut self, transition: Transition) {
         let state = self.state().after(transition);
         self.pack(state, self.flags.flies());
         if !state.keeps_waiting() {
-            self.stalled = 0;
+            (self.stalled, self.setback) = (0, 0);
+        }
+        self.awaited = Dirs::NONE;
+        match transition {
+            Transition::SetOut(_) | Transition::Stop | Transition::Hold | Transition::Pause => {
+                (self.strikes, self.is_planned) = (0, false);
+            }
+            Transition::GoalMoved(_) => (self.strikes, self.setback) = (0, 0),
+            _ => {}
         }
     }
 
@@ -187,6 +203,12 @@ impl AgentRecord {
     #[inline]
     pub fn goal(&self) -> Option<GoalKey> {
         self.goal
+    }
+
+    /// Whether it has arrived, and is not on its way back after a push.
+    #[inline]
+    pub fn has_settled_at_goal(&self) -> bool {
+        self.status == Status::Arrived && self.flags.is_settled()
     }
 
     /// The route that it walks by, or at whose end it has settled.

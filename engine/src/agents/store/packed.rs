@@ -13,8 +13,8 @@ bitflags::bitflags! {
     /// The questions that hot loops ask of an agent, a bit for each. Read it through its methods.
     ///
     /// ```text
-    /// bit  7    6                5       4         3       2                  1         0
-    ///      -    SETTLED_BEFORE   STUCK   GAVE_UP   FLIES   ARRIVAL_REPORTED   SETTLED   WALKS
+    /// bit  7         6                5       4         3       2                  1         0
+    ///      RETURNS   SETTLED_BEFORE   STUCK   GAVE_UP   FLIES   ARRIVAL_REPORTED   SETTLED   WALKS
     /// ```
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct AgentFlags: u8 {
@@ -32,6 +32,8 @@ bitflags::bitflags! {
         const STUCK = 32;
         /// Any history but [`GoalHistory::Fresh`]
         const SETTLED_BEFORE = 64;
+        /// [`GoalHistory::Returning`]
+        const RETURNS = 128;
     }
 }
 
@@ -97,7 +99,8 @@ impl PackedState {
         let mut flags = AgentFlags::empty();
         flags.set(AgentFlags::WALKS, matches!(state, AgentState::Walking(..)));
         flags.set(AgentFlags::SETTLED, matches!(state, AgentState::Arrived { .. } | AgentState::Approached { .. }));
-        flags.set(AgentFlags::ARRIVAL_REPORTED, state.history() == GoalHistory::Arrived);
+        flags.set(AgentFlags::ARRIVAL_REPORTED, state.history().has_arrived());
+        flags.set(AgentFlags::RETURNS, state.history() == GoalHistory::Returning);
         flags.set(AgentFlags::FLIES, flies);
         flags.set(AgentFlags::GAVE_UP, matches!(state, AgentState::GaveUp(..)));
         flags.set(AgentFlags::STUCK, state.is_stuck());
@@ -115,7 +118,9 @@ impl PackedState {
 
     /// The state that packs to exactly these values, if any does.
     pub fn checked_unpack(self) -> Option<AgentState> {
-        self.unpack().filter(|&state| PackedState::new(state, self.flags.flies()) == self)
+        let may_return = |state| matches!(state, AgentState::AwaitsRoute(..) | AgentState::Walking(..));
+        let state = self.unpack().filter(|&state| state.history() != GoalHistory::Returning || may_return(state))?;
+        (PackedState::new(state, self.flags.flies()) == self).then_some(state)
     }
 
     /// The state that these values were packed from. It reads only as many of them as tell the states apart.
@@ -123,6 +128,7 @@ impl PackedState {
     pub(super) fn unpack(self) -> Option<AgentState> {
         let PackedState { status, flags, exit_portal, .. } = self;
         let history = match (flags.contains(AgentFlags::ARRIVAL_REPORTED), flags.has_settled_before()) {
+            (true, _) if flags.contains(AgentFlags::RETURNS) => GoalHistory::Returning,
             (true, _) => GoalHistory::Arrived,
             (false, true) => GoalHistory::Approached,
             (false, false) => GoalHistory::Fresh,
@@ -150,18 +156,19 @@ impl PackedState {
             Reachability::Sealed => return Some(AgentState::Sealed(objective, course.routes)),
             Reachability::Open if is_stuck => WalkState::Blocked(Blockage::Stuck),
             Reachability::Open => WalkState::Open,
+            Reachability::Barred if flags.walks() && status != Status::Blocked => WalkState::Advancing,
             Reachability::Barred => WalkState::Blocked(Blockage::Barred { is_stuck }),
-            Reachability::Approach if status == Status::Moving => WalkState::Approaching,
+            Reachability::Approach if status != Status::Unreachable => WalkState::Approaching,
             Reachability::Approach => WalkState::ApproachingUnreachable { is_stuck },
         };
         Some(match walk {
             _ if flags.walks() => AgentState::Walking(objective, course, walk),
             WalkState::Blocked(blockage) if !flags.is_settled() => AgentState::GaveUp(objective, course, blockage),
-            WalkState::Open | WalkState::Blocked(_) => {
+            WalkState::Open | WalkState::Advancing | WalkState::Blocked(_) => {
                 AgentState::Arrived { goal, course, was_barred: reachability == Reachability::Barred }
             }
             WalkState::Approaching | WalkState::ApproachingUnreachable { .. } => {
-                AgentState::Approached { goal, course, had_arrived: history == GoalHistory::Arrived }
+                AgentState::Approached { goal, course, had_arrived: history.has_arrived() }
             }
         })
     }
@@ -179,6 +186,7 @@ mod tests {
         ExitPortal::from_bits(7)
     }
 
+    /// Those that version 1 uses.
     fn transitions() -> Vec<Transition> {
         use Transition::*;
         let (goal, routes) = (GoalKey::LOWEST, RoutePair { own: RouteKey::LOWEST, followed: RouteKey::LOWEST });
@@ -189,10 +197,10 @@ mod tests {
     }
 
     /// All states that the table leads to from a new agent's, with the exit portals that movement can give a walker.
-    fn reached_states() -> Vec<AgentState> {
+    fn reached_states(transitions: &[Transition]) -> Vec<AgentState> {
         let (mut states, mut next) = (vec![AgentState::NEW], 0);
         while let Some(&state) = states.get(next) {
-            let mut onward: Vec<_> = transitions().into_iter().map(|transition| state.after(transition)).collect();
+            let mut onward: Vec<_> = transitions.iter().map(|&transition| state.after(transition)).collect();
             if let AgentState::Walking(objective, course, walk) = state {
                 onward.push(AgentState::Walking(objective, Course { exit_portal: some_portal(), ..course }, walk));
             }
@@ -209,10 +217,11 @@ mod tests {
     #[test]
     fn the_values_that_unpack_are_exactly_the_states_that_occur() {
         use Status::*;
-        let (reached, mut unpacked_count) = (reached_states(), 0);
+        let all = [transitions(), vec![Transition::Return, Transition::Advance]].concat();
+        let (reached, mut unpacked_count) = (reached_states(&all), 0);
         for status in [Idle, Moving, Blocked, Arrived, Unreachable, Holding, Paused, Parked] {
             for reachability in REACHABILITIES.map(Some).into_iter().chain([None]) {
-                for (bits, present) in (0..128).flat_map(|bits| (0..16).map(move |present| (bits, present))) {
+                for (bits, present) in (0..=u8::MAX).flat_map(|bits| (0..16).map(move |present| (bits, present))) {
                     let packed = PackedState {
                         status,
                         flags: AgentFlags::from_bits(bits).unwrap(),
@@ -297,7 +306,7 @@ mod tests {
 
     #[test]
     fn each_transition_from_each_state_gives_the_fields_of_version_1() {
-        for state in reached_states() {
+        for state in reached_states(&transitions()) {
             for transition in transitions() {
                 let expected = by_version_1(PackedState::new(state, false), transition);
                 assert_eq!(PackedState::new(state.after(transition), false), expected, "{transition:?} from {state:?}");

@@ -5,8 +5,10 @@
 
 mod crowd;
 mod hash;
+mod knots;
 mod record;
 
 pub(crate) use crowd::{read_crowd, restore_references, write_crowd};
 pub(crate) use hash::{agent_hash, agent_sums};
+pub(crate) use knots::{read_knots, refuse_later_states, write_knots};
 pub(crate) use record::stored_teams;

@@ -54,7 +54,7 @@ codes!(reachability_code, reachability_of: Option<Reachability> {
 });
 
 /// The flag of each stored bit, lowest first.
-const FLAG_BITS: [AgentFlags; 7] = [
+const FLAG_BITS: [AgentFlags; 8] = [
     AgentFlags::WALKS,
     AgentFlags::SETTLED,
     AgentFlags::ARRIVAL_REPORTED,
@@ -62,6 +62,7 @@ const FLAG_BITS: [AgentFlags; 7] = [
     AgentFlags::GAVE_UP,
     AgentFlags::STUCK,
     AgentFlags::SETTLED_BEFORE,
+    AgentFlags::RETURNS,
 ];
 
 #[inline(always)]
@@ -152,4 +153,17 @@ pub(super) fn digest(record: &AgentRecord) -> u64 {
         .wrapping_add(product(5, exit_portal.bits(), u32::from(record.stalled) << 8 | u32::from(record.heading.0)))
         .wrapping_add(product(6, record.nav.index() as u32, SlabKey::number(goal)))
         .wrapping_add(product(7, SlabKey::number(own_route), SlabKey::number(route)))
+        // This is zero under version 1.
+        .wrapping_add(u64::from(watch_word(record)) * u64::from(record.id.0.wrapping_mul(2) ^ hash::mix(8) as u32 | 1))
+}
+
+/// What is written of an agent only with the knots.
+///
+/// ```text
+///      24       23     16 15      8 7       0
+/// | is_planned | strikes | setback | awaited |
+/// ```
+#[inline(always)]
+pub(super) fn watch_word(record: &AgentRecord) -> u32 {
+    u32::from_le_bytes([record.awaited.0, record.setback, record.strikes, record.is_planned.into()])
 }

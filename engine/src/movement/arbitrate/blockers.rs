@@ -2,7 +2,7 @@
 //! decides results.
 
 use super::chain::{CandidateSteps, ChainMember};
-use super::pibt::{Arbiter, ChainRotation};
+use super::pibt::{Arbiter, ChainRotation, Policy};
 use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
@@ -13,7 +13,7 @@ use crate::movement::propose::wanted_link;
 /// Reports a contact with the foe that has stopped an agent. If the foe or a slower agent is a walker, the agent also
 /// tries to step round it, since routes avoid only those who stand still.
 #[inline(never)]
-pub(super) fn meet(arbiter: &mut Arbiter<'_>, slot: Slot, tile_index: TileIndex, intent: Intent) {
+pub(crate) fn meet<P: Policy>(arbiter: &mut Arbiter<'_, P>, slot: Slot, tile_index: TileIndex, intent: Intent) {
     let (scene, grid, occupancy) = (&arbiter.table.scene, arbiter.table.scene.grid, arbiter.table.occupancy);
     let (size, pace) = (scene.size(slot), |(agents, lane): (&AgentColumns, usize)| agents.pace[lane]);
     let (mut foe, mut slower) = (None, None);

@@ -1,220 +1,135 @@
-//! Moves bodies that are larger than a tile, in the serial pass. This decides results.
+//! The turn of a body that is larger than a tile. This decides results.
 //!
-//! PIBT has one agent in each member's way. A large body may have several, and one step aside may not take an agent out
-//! of its way. So it has each of them step towards the nearer edge, and waits until all are clear. If one cannot move,
-//! the others' steps are undone.
+//! It tries these in order, and stops at the first that works:
+//!
+//! 1. A step onto vacant tiles, if need be after those who go its way have had their turns.
+//! 2. A [step aside](super::sidestep), round a large body or a foe.
+//! 3. [Clearing](super::clearing) its way of those who rest or come towards it.
+//!
+//! While small agents leave its way, it claims the tiles that they have left, or others would fill them at once. It has
+//! its turn before theirs in every tick, so the claim holds until it steps.
 
-use smallvec::SmallVec;
-
-use super::chain::{Attempt, CandidateSteps, ChainMember};
-use super::detour::{self, Dodge};
-use super::pibt::{Arbiter, ChainRotation};
-use super::reservations::ReservationTable;
-use crate::agents::store::AgentColumns;
+use super::chain::Attempt;
+use super::clearing::{BodyStep, move_body};
+use super::pibt::{Arbiter, Policy};
+use super::sidestep;
 use crate::base::direction::{Dir, Dirs};
-use crate::base::grid::{TileIndex, body_bounds};
+use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
 use crate::movement::intent::{Intent, IntentFlags};
-use crate::movement::proposals::{MoveDecision, StepDir};
-use crate::movement::scene::MovementScene;
-use crate::{Rect, Team};
+use crate::movement::proposals::MoveDecision;
 
-/// How a large body's attempt at a step has ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum BodyStep {
-    Moved,
-    /// Those in the way have begun to leave it.
-    Waits,
-    Failed,
-}
+/// How far from its anchor an agent may look in its turn.
+const REACH_TILES: i32 = 16;
 
-/// An area that somebody wants to enter, and that its occupants are asked to leave.
-#[derive(Clone, Copy)]
-struct AreaClaim {
-    area: Rect,
-    /// The claimant's team, and the step by which it would enter.
-    team: Team,
-    step: StepDir,
-    /// How many large bodies are pushing the claimant in turn.
-    depth: u32,
-}
+/// At most this many bodies in a row are asked to go first, since each is a call on the stack.
+const LONGEST_FILE: u32 = 32;
 
-/// Takes the turn of a large body, and says whether it moved. `landing` is where the link that it wants comes out.
-pub(super) fn take_turn(
-    arbiter: &mut Arbiter<'_>,
+/// Says whether it moved. `landing` is where the link that it wants comes out.
+pub(super) fn take_turn<P: Policy>(
+    arbiter: &mut Arbiter<'_, P>,
     slot: Slot,
-    tile_index: TileIndex,
     intent: Intent,
     landing: Option<TileIndex>,
 ) -> bool {
-    let grid = arbiter.table.scene.grid;
-    if lets_pusher_pass(&arbiter.table, slot, landing.unwrap_or(grid.step(tile_index, intent.preferred))) {
-        return false;
-    }
-    let detour = match detour::dodge(&arbiter.table, slot, tile_index, intent) {
-        Some(Dodge::Wait) => return false,
-        Some(Dodge::Step(dir)) => Dirs::only(dir),
-        None => Dirs::NONE,
-    };
-    let Intent { best, nearer, preferred, .. } = intent;
-    let tiers = [detour, best & Dirs::only(preferred), best.without(preferred), nearer & !best];
-    let steps = tiers
-        .into_iter()
-        .flat_map(Dirs::iter)
-        .map(|dir| Attempt { step: Some(dir), target: grid.step(tile_index, dir) });
-    let attempts = landing.map(|target| Attempt { step: None, target }).into_iter().chain(steps);
-    let outcome =
-        attempts.map(|attempt| move_body(arbiter, slot, intent, attempt, 0)).find(|&it| it != BodyStep::Failed);
-    // A body that is wedged in lets less urgent agents push it.
-    if outcome.is_none() && intent.is(IntentFlags::IMPATIENT) {
-        arbiter.table.proposals.undecide(slot);
-    }
-    outcome == Some(BodyStep::Moved)
-}
-
-/// Asks the large body in a small agent's way, if there is one, to take a step aside. The agent does so only once it is
-/// impatient, or if it has the right of way and no other step that gets nearer.
-pub(super) fn push_large_blocker(arbiter: &mut Arbiter<'_>, slot: Slot, tile_index: TileIndex, intent: Intent) {
-    let ReservationTable { scene, occupancy, proposals, .. } = &arbiter.table;
-    let Some(blocker) = scene.large_blocker(occupancy, slot, intent).filter(|_| !intent.is(IntentFlags::GENTLE)) else {
-        return;
-    };
-    let has_right_of_way = !scene.flags(blocker).walks() || returns_after(scene, blocker, slot);
-    if (has_right_of_way && !intent.nearer.has_several()) || intent.is(IntentFlags::IMPATIENT) {
-        // The body must not push this agent in turn.
-        proposals.decide(slot, MoveDecision::STAYS);
-        let ahead = scene.grid.tile(scene.grid.step(tile_index, intent.preferred));
-        let area = Rect::new(ahead, ahead);
-        clear_area(arbiter, AreaClaim { area, team: intent.team, step: Some(intent.preferred), depth: 0 }, &[blocker]);
-    }
-}
-
-/// Whether a body that was pushed off its goal waits with its step to `target`, since that would undo the push.
-fn lets_pusher_pass(table: &ReservationTable<'_>, slot: Slot, target: TileIndex) -> bool {
-    let (scene, (agents, lane)) = (&table.scene, table.scene.agent(slot));
-    let around = body_bounds(scene.grid.tile(target), agents.size[lane]).widened(1).tiles();
-    let mut others = around.filter_map(|tile| table.occupancy.get(scene.grid.index_of(tile)?));
-    scene.flags(slot).has_settled_before()
-        && agents.stalled[lane] < scene.rules.body_courtesy_ticks
-        && others.any(|other| scene.flags(other).walks() && returns_after(scene, slot, other))
-}
-
-/// Whether an agent is on its way back to its goal, and set out later than `other`.
-fn returns_after(scene: &MovementScene<'_>, slot: Slot, other: Slot) -> bool {
-    let age = |(agents, lane): (&AgentColumns, usize)| (scene.tick as u32).wrapping_sub(agents.since[lane]);
-    scene.flags(slot).has_settled_before() && age(scene.agent(slot)) < age(scene.agent(other))
-}
-
-/// Tries one step of a large body, which `depth` others are pushing. Only a straight step or a link pushes anybody.
-fn move_body(arbiter: &mut Arbiter<'_>, slot: Slot, intent: Intent, attempt: Attempt, depth: u32) -> BodyStep {
-    let (ReservationTable { scene, occupancy, proposals, .. }, Attempt { step, target }) = (arbiter.table, attempt);
-    let (grid, tile_index, size) = (scene.grid, scene.tile_index(slot), scene.size(slot));
-    let others_under = |anchor: TileIndex| {
-        grid.body(anchor, size).filter_map(|tile_index| occupancy.get(tile_index)).filter(move |&other| other != slot)
-    };
+    let proposals = arbiter.table.proposals;
     proposals.decide(slot, MoveDecision::STAYS);
-    let diagonal = step.filter(|dir| dir.is_diagonal());
-    let mut swept = diagonal.into_iter().flat_map(Dir::parts).map(|side| grid.step(tile_index, side));
-    if swept.any(|anchor| others_under(anchor).next().is_some()) {
-        return BodyStep::Failed;
-    }
-    if others_under(target).next().is_some() {
-        let mut blockers: SmallVec<[Slot; 4]> = others_under(target).collect();
-        blockers.sort_unstable_by_key(|&other| scene.id(other));
-        blockers.dedup();
-        let may_push = diagonal.is_none() && depth < scene.rules.body_push_depth && !intent.is(IntentFlags::GENTLE);
-        let claim = AreaClaim { area: body_bounds(grid.tile(target), size), team: intent.team, step, depth };
-        if !may_push || !clear_area(arbiter, claim, &blockers) {
-            return BodyStep::Failed;
-        } else if others_under(target).next().is_some() {
-            return BodyStep::Waits;
-        }
-    }
-    grid.body(tile_index, size).for_each(|tile_index| occupancy.set(tile_index, None));
-    grid.body(target, size).for_each(|tile_index| arbiter.table.reserve(slot, tile_index, MoveDecision::moved(step)));
-    arbiter.log_move(slot, step, target);
-    BodyStep::Moved
-}
-
-/// Has each of `blockers` take a step towards leaving a claimed area, while chains keep out of it. If one cannot, all
-/// these moves are undone, and it returns false. Calls nest, when a blocker is a large body itself.
-fn clear_area(arbiter: &mut Arbiter<'_>, claim: AreaClaim, blockers: &[Slot]) -> bool {
-    let outer_area = arbiter.scratch.keep_clear.replace(claim.area);
-    let (logged, landed) = (arbiter.scratch.undo_log.len(), arbiter.scratch.landings.len());
-    let has_succeeded = blockers.iter().all(|&blocker| {
-        // An earlier blocker may have pushed this one already.
-        arbiter.scratch.undo_log.iter().any(|&(moved, _)| moved == blocker) || make_way(arbiter, blocker, claim)
-    });
-    if !has_succeeded {
-        undo_moves(&arbiter.table, &arbiter.scratch.undo_log[logged..]);
-        arbiter.scratch.undo_log.truncate(logged);
-        arbiter.scratch.landings.truncate(landed);
-    }
-    arbiter.scratch.keep_clear = outer_area;
-    if outer_area.is_none() {
-        arbiter.scratch.undo_log.clear();
-    }
-    has_succeeded
-}
-
-/// Puts agents back where they began the tick. All are lifted off first, since one may stand where another stood.
-fn undo_moves(table: &ReservationTable<'_>, moves: &[(Slot, TileIndex)]) {
-    let ReservationTable { scene, occupancy, proposals, .. } = table;
-    let cover = |slot: Slot, anchor: TileIndex, occupant: Option<Slot>| {
-        scene.grid.body(anchor, scene.size(slot)).for_each(|tile_index| occupancy.set(tile_index, occupant));
+    let outcome = match landing {
+        Some(target) => move_body(arbiter, slot, intent, Attempt { step: None, target }, 0),
+        None if advance(arbiter, slot, intent) || step_aside(arbiter, slot, intent) => BodyStep::Moved,
+        None => push_ahead(arbiter, slot, intent),
     };
-    for &(slot, target) in moves {
-        cover(slot, target, None);
+    if outcome == BodyStep::Failed {
+        proposals.decide(slot, MoveDecision::WAITS);
     }
-    for &(slot, _) in moves {
-        cover(slot, scene.tile_index(slot), Some(slot));
-        proposals.undecide(slot);
-    }
+    outcome == BodyStep::Moved
 }
 
-/// Has an agent take a step towards leaving a claimed area, and says whether it did. A large one may instead begin to
-/// clear its own way.
-fn make_way(arbiter: &mut Arbiter<'_>, slot: Slot, claim: AreaClaim) -> bool {
-    let Some(intent) = arbiter.table.intent_if_pushable(slot, claim.team) else { return false };
-    let (grid, tile_index) = (arbiter.table.scene.grid, arbiter.table.scene.tile_index(slot));
-    // It acts for the claimant, so its own flags, such as being gentle, do not hold it back.
-    ways_out(&arbiter.table, slot, intent, claim).into_iter().any(|dir| {
-        if intent.is(IntentFlags::LARGE) {
-            let intent = Intent { flags: IntentFlags::LARGE, ..intent };
-            let attempt = Attempt { step: Some(dir), target: grid.step(tile_index, dir) };
-            move_body(arbiter, slot, intent, attempt, claim.depth + 1) != BodyStep::Failed
-        } else {
-            let intent = Intent { flags: IntentFlags::IMPATIENT, ..intent };
-            let head = ChainMember::new(slot, tile_index, intent, CandidateSteps::new([Dirs::only(dir)]));
-            arbiter.pibt(head, ChainRotation::Forbidden)
-        }
+/// The steps of a set, from the preferred one on.
+fn in_order(steps: Dirs, preferred: Dir) -> impl Iterator<Item = Dir> + Clone {
+    (steps & Dirs::only(preferred)).iter().chain(steps.without(preferred).iter())
+}
+
+fn advance<P: Policy>(arbiter: &mut Arbiter<'_, P>, slot: Slot, intent: Intent) -> bool {
+    [intent.best, intent.nearer & !intent.best].into_iter().any(|tier| {
+        let steps = in_order(tier, intent.preferred);
+        steps.clone().any(|dir| step_if_clear(arbiter, slot, dir))
+            || steps.into_iter().any(|dir| let_leaders_go(arbiter, slot, dir) && step_if_clear(arbiter, slot, dir))
     })
 }
 
-/// The straight directions in which an agent can walk out of a claimed area, other than towards the claimant.
-///
-/// The best come first: those that no large body or foe clogs, then those that do not merely run ahead of the claimant,
-/// then the shortest, and then those that bring the agent nearer to its own goal.
-fn ways_out(table: &ReservationTable<'_>, slot: Slot, intent: Intent, claim: AreaClaim) -> SmallVec<[Dir; 4]> {
-    let scene = &table.scene;
-    let (tile_index, size, nav) = (scene.tile_index(slot), scene.size(slot), scene.nav(slot));
-    let is_outside = |anchor: TileIndex| !claim.area.overlaps(body_bounds(nav.grid.tile(anchor), size));
-    let is_clogged = |anchor: TileIndex| {
-        let mut others = nav.grid.body(anchor, size).filter_map(|tile_index| table.occupancy.get(tile_index));
-        others.any(|other| other != slot && (scene.size(other) > 1 || scene.is_foe(other, intent.team)))
+fn step_aside<P: Policy>(arbiter: &mut Arbiter<'_, P>, slot: Slot, intent: Intent) -> bool {
+    sidestep::way_past(&arbiter.table, slot, intent).is_some_and(|side| step_if_clear(arbiter, slot, side))
+}
+
+/// A diagonal needs no more than its new tiles: one that crossed it would have to begin or end under the body.
+fn step_if_clear<P: Policy>(arbiter: &mut Arbiter<'_, P>, slot: Slot, dir: Dir) -> bool {
+    let scene = &arbiter.table.scene;
+    let anchor = scene.tile_index(slot);
+    let is_clear = arbiter.table.in_the_way(slot, anchor, scene.size(slot), dir).next().is_none();
+    if is_clear {
+        arbiter.put_body(slot, Attempt { step: Some(dir), target: scene.grid.step(anchor, dir) });
+    }
+    is_clear
+}
+
+/// Gives those in the way of a step their turns now, if all of them have yet to have one. Says whether it did.
+fn let_leaders_go<P: Policy>(arbiter: &mut Arbiter<'_, P>, slot: Slot, dir: Dir) -> bool {
+    let table = arbiter.table;
+    let (scene, proposals) = (&table.scene, table.proposals);
+    let (anchor, size) = (scene.tile_index(slot), scene.size(slot));
+    let leads = |other: Slot| {
+        proposals.decision(other) == MoveDecision::PROPOSED && {
+            let its = proposals.intent(other).unpack();
+            !its.nearer.is_empty()
+                && !its.nearer.has(dir.opposite())
+                && table.is_well_within_bounds(scene.tile_index(other), REACH_TILES)
+        }
     };
-    let is_ahead = |dir: Dir| claim.step.is_some_and(|step| step.parts().contains(&dir));
-    let with_key = |dir: Dir| {
-        let walk =
-            std::iter::successors(Some(tile_index), |&at| nav.steps(at).has(dir).then(|| nav.grid.step(at, dir)));
-        let steps = walk.clone().position(is_outside)?;
-        // The whole way is checked. One that turned out clogged only halfway would be given up for the opposite one,
-        // again and again.
-        let is_clogged = walk.take(steps + 1).any(is_clogged);
-        Some(((is_clogged, is_ahead(dir) && !intent.best.has(dir), steps, !intent.nearer.has(dir)), dir))
-    };
-    let mut ways: SmallVec<[_; 4]> =
-        Dirs::STRAIGHT.iter().filter(|&dir| !is_ahead(dir.opposite())).filter_map(with_key).collect();
-    ways.sort_unstable();
-    ways.into_iter().map(|(_, dir)| dir).collect()
+    if arbiter.scratch.file_length == LONGEST_FILE || !table.in_the_way(slot, anchor, size, dir).all(leads) {
+        return false;
+    }
+    arbiter.scratch.file_length += 1;
+    for other in table.in_the_way(slot, anchor, size, dir).filter(|&other| leads(other)) {
+        P::take_turn(arbiter, other, scene.tile_index(other), proposals.intent(other));
+    }
+    arbiter.scratch.file_length -= 1;
+    true
+}
+
+/// Has those in the way of a straight step leave it, and claims the tiles that are vacant.
+fn push_ahead<P: Policy>(arbiter: &mut Arbiter<'_, P>, slot: Slot, intent: Intent) -> BodyStep {
+    let table = arbiter.table;
+    let (scene, is_impatient) = (&table.scene, intent.is(IntentFlags::IMPATIENT));
+    let (anchor, size) = (scene.tile_index(slot), scene.size(slot));
+    let forward = intent.best.iter().flat_map(Dir::parts).collect::<Dirs>() & intent.nearer;
+    let steps = in_order(forward, intent.preferred).filter(|_| !intent.is(IntentFlags::GENTLE));
+    for dir in steps {
+        let blockers = table.in_the_way(slot, anchor, size, dir);
+        // Only a joint plan gets a large body off a goal of its own for long enough.
+        let comes_back = |other: Slot| {
+            let (others, lane) = scene.agent(other);
+            others.size[lane] > 1 && others.route(lane).is_some_and(|route| !scene.routing.goals.is_shared(route))
+        };
+        let stands_firm = |other: Slot| {
+            scene.is_foe(other, intent.team)
+                || table.proposals.decision(other) == MoveDecision::PLANNED
+                || (scene.flags(other).is_settled() && (scene.share_a_goal(slot, other) || comes_back(other)))
+        };
+        if blockers.clone().any(stands_firm) {
+            continue;
+        }
+        let are_small = blockers.clone().all(|other| scene.size(other) == 1);
+        let is_queue = blockers.clone().all(|other| sidestep::goes_along(&table, other, dir));
+        let attempt = Attempt { step: Some(dir), target: scene.grid.step(anchor, dir) };
+        match if is_queue { BodyStep::Failed } else { move_body(arbiter, slot, intent, attempt, 0) } {
+            BodyStep::Moved => return BodyStep::Moved,
+            BodyStep::Failed if !are_small || (is_queue && !is_impatient) => {}
+            BodyStep::Failed | BodyStep::Waits => {
+                scene.grid.leading_edge(anchor, size, dir).for_each(|tile_index| arbiter.claim(slot, tile_index));
+                return BodyStep::Waits;
+            }
+        }
+    }
+    BodyStep::Failed
 }

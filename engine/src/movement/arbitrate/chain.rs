@@ -11,7 +11,7 @@ use crate::movement::proposals::StepDir;
 
 /// An agent that is looking for a tile: one call of the recursive PIBT procedure.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct ChainMember {
+pub(crate) struct ChainMember {
     pub slot: Slot,
     /// Where it stood when the tick began.
     pub tile_index: TileIndex,
@@ -28,14 +28,14 @@ impl ChainMember {
 
 /// A step that an agent tries, and the tile that it leads to.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Attempt {
+pub(crate) struct Attempt {
     pub step: StepDir,
     pub target: TileIndex,
 }
 
 /// The direction that undoes `step`, if one does.
 #[inline(always)]
-pub(super) fn way_back(step: StepDir) -> Dirs {
+pub(crate) fn way_back(step: StepDir) -> Dirs {
     step.map_or(Dirs::NONE, |dir| Dirs::only(dir.opposite()))
 }
 
@@ -54,7 +54,7 @@ const EVERY_TIER: u64 = u64::from_le_bytes([1; 8]);
 /// A step may be in several tiers, and counts in the first. Nothing needs sorting: the lowest set bit finds the best
 /// tier.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct CandidateSteps(u64);
+pub(crate) struct CandidateSteps(u64);
 
 impl CandidateSteps {
     #[inline(always)]

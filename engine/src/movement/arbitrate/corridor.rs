@@ -1,63 +1,94 @@
-//! Walks along a passage one tile wide, for the swap technique to look ahead. What counts as a junction decides
-//! results.
+//! The swap technique's look down a passage one tile wide. This decides results.
+//!
+//! The navigation view knows where a corridor ends. An agent's route leads along it up to one tile and no further, so
+//! bisection finds that tile, and a look costs about the same however long the corridor is.
 
-use super::links;
 use super::reservations::ReservationTable;
-use crate::base::direction::{Dir, Dirs};
+use crate::base::direction::Dir;
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
+use crate::movement::scene::MovementScene;
+use crate::routing::FlowCell;
+use crate::world::nav::{Corridor, CorridorEnd, CorridorTile};
 
-/// A tile of a corridor, and the step that led to it.
-#[derive(Clone, Copy)]
-pub(super) struct CorridorTile {
-    pub from: TileIndex,
-    pub dir: Dir,
-    pub tile_index: TileIndex,
-    /// The ways on, other than back.
-    exits: Dirs,
-}
+/// Only this many tiles at either end of a dead end are searched for agents who must fit into it.
+const COUNTED_TILES: usize = 16;
 
-impl CorridorTile {
-    #[inline]
-    pub fn is_junction(&self) -> bool {
-        self.exits.has_several()
-    }
-
-    #[inline]
-    pub fn is_dead_end(&self) -> bool {
-        self.exits.is_empty()
-    }
-}
-
-/// The tiles after `start` in `dir`, as the agent in `slot` finds them, up to the first junction or dead end.
-///
-/// A two-way link makes a junction. A niche of one tile in which somebody has settled makes none.
-pub(super) fn corridor(
+/// As in the paper, this plays the push forward along the corridor, until the pusher would stop or reaches a dead end.
+/// If a junction comes first, the other can step aside there.
+pub(super) fn is_swap_required(
     table: &ReservationTable<'_>,
-    slot: Slot,
+    pusher: Slot,
+    pushed: Slot,
     start: TileIndex,
     dir: Dir,
-) -> impl Iterator<Item = CorridorTile> {
-    let nav = table.scene.nav(slot);
-    let enter = move |from: TileIndex, dir: Dir| {
-        let tile_index = nav.grid.step(from, dir);
-        let is_full_niche = |side: Dir| {
-            let niche = nav.grid.step(tile_index, side);
-            !nav.steps(niche).has_several()
-                && table.is_within_bounds(niche)
-                && table.occupancy.get(niche).is_some_and(|other| table.scene.flags(other).is_settled())
-        };
-        let mut exits = (nav.steps(tile_index) & Dirs::STRAIGHT).without(dir.opposite());
-        if tile_index.is_in(&nav.chunk(tile_index.chunk()).link_ends)
-            && links::two_way_landings(nav, tile_index).next().is_some()
-        {
-            exits = Dirs::STRAIGHT;
-        } else if exits.has_several() {
-            exits = exits.iter().filter(|&side| !is_full_niche(side)).collect();
-        }
-        CorridorTile { from, dir, tile_index, exits }
+) -> bool {
+    let scene = &table.scene;
+    // The corridor is as the pushed agent finds it: a door that only the pusher can open is a dead end.
+    let nav = scene.nav(if scene.size(pushed) == 1 { pushed } else { pusher });
+    let corridor = nav.corridor(start, dir);
+    let (length, is_dead_end) = (corridor.len(), corridor.end == CorridorEnd::DeadEnd);
+    let from = |at: CorridorTile| scene.grid.step(at.tile_index, at.dir.opposite());
+    let ends_on = |agent: Slot, tile_index: TileIndex| scene.flow_cell_on(agent, tile_index) == FlowCell::END;
+    let may_end_here = || {
+        let (agents, lane) = scene.agent(pusher);
+        !agents.exit_portal[lane].skips_route() && scene.may_end_on(pusher, start)
     };
-    let onward =
-        move |at: &CorridorTile| at.exits.first().filter(|_| !at.is_junction()).map(|dir| enter(at.tile_index, dir));
-    std::iter::successors(Some(enter(start, dir)), onward).take(table.scene.rules.corridor_look_tiles)
+    // Nearly always a junction is next, and then no flow cell needs to come from memory.
+    if corridor.end == CorridorEnd::Ring
+        || (length == 1 && !is_dead_end && !may_end_here())
+        || (length > COUNTED_TILES && !is_swap_possible(table, pusher, start, dir))
+    {
+        return false;
+    }
+    let steps = steps_along(scene, pusher, &corridor, 0);
+    let pusher_goes_on = steps == length;
+    // The push ends with the pusher on the tile before `last`, and the other on it.
+    let index = steps.min(length - 1);
+    let last = corridor.tile(index);
+    if if pusher_goes_on { !is_dead_end } else { !ends_on(pusher, from(last)) } {
+        return false;
+    } else if scene.flags(pushed).follows_route() {
+        let wants_back = scene.flow_cell_on(pushed, last.tile_index).nearer().has(last.dir.opposite());
+        if pusher_goes_on || !wants_back {
+            return wants_back || (pusher_goes_on && !ends_on(pusher, last.tile_index));
+        }
+        // Once the pusher is on its goal, the other can push it back out, unless its own goal is on the way.
+        let its_last = steps_along(scene, pushed, &corridor, 1) - 1;
+        if its_last + 1 < index && ends_on(pushed, corridor.tile(its_last).tile_index) {
+            return true;
+        }
+    }
+    // Otherwise a swap is required only in a dead end that holds more agents than fit beyond the pusher.
+    let is_occupied = |&index: &usize| {
+        let tile_index = corridor.tile(index).tile_index;
+        table.is_within_bounds(tile_index) && table.occupancy.get(tile_index).is_some()
+    };
+    let near = length.min(COUNTED_TILES);
+    let counted = (0..near).chain(length.saturating_sub(COUNTED_TILES).max(near)..length);
+    is_dead_end && counted.filter(is_occupied).count() > length - 1 - index + usize::from(!pusher_goes_on)
+}
+
+pub(super) fn is_swap_possible(table: &ReservationTable<'_>, slot: Slot, tile_index: TileIndex, ahead: Dir) -> bool {
+    let scene = &table.scene;
+    scene.nav(slot).corridor(scene.grid.step(tile_index, ahead), ahead.opposite()).end == CorridorEnd::Junction
+}
+
+/// The first tile of a corridor, from `first` on, that an agent's route does not lead onto, or else its length.
+fn steps_along(scene: &MovementScene<'_>, slot: Slot, corridor: &Corridor, first: usize) -> usize {
+    let leads_onto = |index: usize| {
+        let CorridorTile { tile_index, dir } = corridor.tile(index);
+        scene.flow_cell_on(slot, scene.grid.step(tile_index, dir.opposite())).nearer().has(dir)
+    };
+    // Doubling first finds the nearest stop, if a goal crosses the corridor several times.
+    let (mut low, mut stride) = (first, 1);
+    while low + stride <= corridor.len() && leads_onto(low + stride - 1) {
+        (low, stride) = (low + stride, 2 * stride);
+    }
+    let mut high = corridor.len().min(low + stride - 1);
+    while low < high {
+        let middle = low.midpoint(high);
+        (low, high) = if leads_onto(middle) { (middle + 1, high) } else { (low, middle) };
+    }
+    low
 }

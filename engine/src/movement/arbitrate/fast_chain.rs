@@ -6,6 +6,7 @@
 use multiversion::multiversion;
 
 use super::chain::{CandidateSteps, ChainMember, way_back};
+use super::queues;
 use super::reservations::ReservationTable;
 use crate::Rect;
 use crate::movement::intent::{Intent, IntentFlags};
@@ -18,14 +19,20 @@ pub(super) fn extend(
     table: &ReservationTable<'_>,
     stack: &mut Vec<ChainMember>,
     last: &mut ChainMember,
+    queues_stand: bool,
 ) -> Option<bool> {
     #[cfg(test)]
     crate::movement::fast_paths::FastPath::FastChain.is_on().then_some(())?;
-    extend_within(table, table.bounds.as_ref()?, stack, last)
+    let bounds = table.bounds.as_ref()?;
+    if queues_stand {
+        extend_within::<true>(table, bounds, stack, last)
+    } else {
+        extend_within::<false>(table, bounds, stack, last)
+    }
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-fn extend_within(
+fn extend_within<const QUEUES_STAND: bool>(
     table: &ReservationTable<'_>,
     bounds: &Rect,
     stack: &mut Vec<ChainMember>,
@@ -43,8 +50,7 @@ fn extend_within(
         let neighbourhood = occupancy.neighbourhood(grid, chunk, member.tile_index, steps);
         let Some((dir, is_vacant)) = member.candidates.pick(neighbourhood, preferred) else {
             // Backtracking.
-            chunk.reserve(member.tile_index, member.slot);
-            proposals.decide(member.slot, MoveDecision::STAYS);
+            table.stop(chunk, &member);
             let Some(pusher) = stack.pop() else { return Some(false) };
             (member, chunk) = (pusher, occupancy.enter(pusher.tile_index.chunk()));
             continue;
@@ -68,12 +74,16 @@ fn extend_within(
         }
         let slot = chunk.occupant(target);
         let intent = proposals.intent(slot);
-        if !proposals.decision(slot).has_intent() && proposals.is_mid_step(slot) {
+        let has_intent = proposals.decision(slot).has_intent();
+        // Once a chain has met counterflow, nobody in it queues.
+        let queues =
+            QUEUES_STAND && member.intent.is(IntentFlags::QUEUES) && queues::joins_queue(member.intent, dir, intent);
+        if (queues && proposals.decision(slot) == MoveDecision::WAITS) || (!has_intent && proposals.is_mid_step(slot)) {
             member.candidates.remove(dir);
             chunk = occupancy.enter(member.tile_index.chunk());
             continue;
         }
-        if !proposals.decision(slot).has_intent()
+        if !has_intent
             || intent.is(!(IntentFlags::IMPATIENT | IntentFlags::STUCK))
             || (scene.crowd.is_mixed && !scene.crowd.teams.may_push(team, intent.unpack().team))
             // A chain starts in its block or beside it, so a short one cannot have left the margin.
@@ -86,8 +96,11 @@ fn extend_within(
         chunk.reserve(target, member.slot);
         proposals.decide(member.slot, MoveDecision::moved(Some(dir)));
         stack.push(member);
-        let mut candidates = CandidateSteps::giving_way(intent, nearer);
-        candidates.remove(dir.opposite());
-        member = ChainMember { slot, tile_index: target, intent, candidates };
+        member =
+            ChainMember { slot, tile_index: target, intent, candidates: CandidateSteps::giving_way(intent, nearer) };
+        member.candidates.remove(dir.opposite());
+        if queues {
+            member = queues::queueing(member);
+        }
     }
 }

@@ -4,25 +4,29 @@
 //! there must find another, and so on down a chain: that is [`pibt`]. A chain is bounded by space, not by depth, which
 //! lets distant [`blocks`] of the world run at once, with one result for any number of threads. There are two passes:
 //!
-//! 1. The *serial pass* has no bounds. It settles what can reach further than a block's margin: [`links`] and large
-//!    [`bodies`]. If there are few movers it settles all of them, and no block runs.
-//! 2. Each block lets all who need no chain make their [`free_moves`], and then gives the others their turns.
+//! 1. The *serial pass* has no bounds. It takes the steps of joint [`plans`], and settles what can reach further than
+//!    a block's margin, which is [`links`]. If there are few movers it settles all of them, and no block runs.
+//! 2. Each block moves its large [`bodies`], lets all who need no chain make their [`free_moves`], and then gives the others their turns.
 //!
 //! Which pass an agent is in decides results, as the first goes before the second and knows no free moves.
 
-mod blockers;
+pub(crate) mod blockers;
 mod blocks;
 mod bodies;
-mod chain;
+pub(crate) mod chain;
+pub(crate) mod clearing;
 mod corridor;
-mod detour;
 mod fast_chain;
 mod free_moves;
-mod links;
+pub(crate) mod links;
 mod order;
-mod pibt;
-mod reservations;
+pub(crate) mod pibt;
+mod plans;
+mod policy;
+mod queues;
+pub(crate) mod reservations;
 mod scheduling;
+mod sidestep;
 mod turns;
 mod yielding;
 
@@ -33,7 +37,8 @@ use throng_jobs::{Executor, Scratch};
 use blocks::BlockSchedule;
 use free_moves::FreeMoveScratch;
 use order::{RankedSlot, TurnOrder};
-use pibt::{Arbiter, ArbiterScratch};
+use pibt::{Arbiter, ArbiterScratch, Policy};
+pub(super) use policy::Queueing;
 use reservations::ReservationTable;
 pub use scheduling::Scheduling;
 
@@ -44,6 +49,7 @@ use crate::AgentId;
 use crate::agents::occupancy::OccupancyGrid;
 use crate::base::direction::set_bits;
 use crate::base::grid::TileIndex;
+use crate::base::simd::lanes_where;
 use crate::base::slot::Slot;
 
 /// The working memory of one thread.
@@ -59,11 +65,13 @@ struct PassScratch {
 pub(super) struct Arbitration {
     mover_count: u32,
     /// Whether this tick's serial pass has left movers to the blocks.
-    needs_blocks: bool,
+    pub needs_blocks: bool,
     blocks: BlockSchedule,
     scratch: Scratch<PassScratch>,
     landings: Vec<(Slot, TileIndex)>,
     contacts: Mutex<Vec<(AgentId, AgentId)>>,
+    /// The tiles that are reserved for an agent that does not stand on them.
+    claims: Mutex<Vec<TileIndex>>,
 }
 
 impl Arbitration {
@@ -71,7 +79,14 @@ impl Arbitration {
         self.blocks.scheduling = scheduling;
     }
 
-    pub fn run_serial_pass(&mut self, scene: MovementScene<'_>, occupancy: &OccupancyGrid, proposals: Proposals<'_>) {
+    /// `plan_slots` has the agent of each step of each plan.
+    pub fn run_serial_pass<P: Policy>(
+        &mut self,
+        scene: MovementScene<'_>,
+        occupancy: &OccupancyGrid,
+        proposals: Proposals<'_>,
+        plan_slots: &[Slot],
+    ) {
         self.mover_count = proposals.masks.iter().map(|masks| masks.movers.count_ones()).sum();
         self.needs_blocks = self.mover_count > scene.rules.one_pass_movers;
         let movers = proposals.masks.iter().enumerate().flat_map(|(cluster, masks)| {
@@ -81,7 +96,10 @@ impl Arbitration {
         self.landings = self.scratch.with(|PassScratch { order, arbiter: scratch, .. }| {
             order.fill(movers.map(|slot| RankedSlot::new(proposals.rank(slot), slot)));
             let table = ReservationTable { scene, occupancy, proposals, bounds: None };
-            turns::take_turns(&mut Arbiter { table, scratch }, order, |slot| scene.tile_index(slot));
+            let arbiter = &mut Arbiter::<P>::new(table, scratch);
+            plans::take_steps(arbiter, plan_slots);
+            turns::take_turns(arbiter, order, |slot| scene.tile_index(slot));
+            self.claims.get_mut().expect("a panic ends the tick").append(&mut scratch.claims);
             self.contacts.get_mut().expect("a panic ends the tick").append(&mut scratch.contacts);
             std::mem::take(&mut scratch.landings)
         });
@@ -95,7 +113,7 @@ impl Arbitration {
         }
     }
 
-    pub fn run_blocks(
+    pub fn run_blocks<P: Policy>(
         &mut self,
         scene: MovementScene<'_>,
         occupancy: &OccupancyGrid,
@@ -104,15 +122,32 @@ impl Arbitration {
     ) {
         self.blocks.run(&scene, occupancy, proposals, executor, |block| {
             self.scratch.with(|PassScratch { order, free_moves, arbiter: scratch }| {
-                free_moves::make_free_moves(&scene, occupancy, proposals, block, free_moves, order);
                 let table = ReservationTable { scene, occupancy, proposals, bounds: Some(block.bounds) };
+                let arbiter = &mut Arbiter::<P>::new(table, scratch);
+                if scene.crowd.has_large_bodies {
+                    let large = block.movers.iter().flat_map(|&(cluster, lanes)| {
+                        let sizes = &scene.crowd.clusters[cluster].size;
+                        set_bits(lanes & lanes_where(|lane| sizes[lane] > 1)).map(move |lane| Slot::new(cluster, lane))
+                    });
+                    order.fill(large.map(|slot| RankedSlot::new(proposals.rank(slot), slot)));
+                    turns::take_turns(arbiter, order, |slot| scene.tile_index(slot));
+                }
+                free_moves::make_free_moves(&scene, occupancy, proposals, block, free_moves, order);
                 // The bids are in the cache, and the agents' columns are not.
-                turns::take_turns(&mut Arbiter { table, scratch }, order, |slot| block.tile_index(proposals.bid(slot)));
+                turns::take_turns(arbiter, order, |slot| block.tile_index(proposals.bid(slot)));
+                if !scratch.claims.is_empty() {
+                    self.claims.lock().expect("a panic ends the tick").append(&mut scratch.claims);
+                }
                 if !scratch.contacts.is_empty() {
                     self.contacts.lock().expect("a panic ends the tick").append(&mut scratch.contacts);
                 }
             });
         });
+    }
+
+    /// Frees the tiles that were only claimed.
+    pub fn drop_claims(&mut self, occupancy: &OccupancyGrid) {
+        self.claims.get_mut().expect("a panic ends the tick").drain(..).for_each(|tile| occupancy.set(tile, None));
     }
 
     /// How many agents contested a step in this tick.

@@ -22,57 +22,101 @@
 //! Unlike in the paper, diagonals must not cross, a game may allow [`Swaps`] outright, and not every agent can be
 //! pushed. [`yielding`] says who can, and sorts their candidates.
 //!
+//! # Queues
+//!
+//! In the paper, whoever is pushed goes anywhere, so a queue never stands. Here a member that [queues](super::queues)
+//! may only go its own way. If it cannot, it *waits*: no other queue tries it again in this tick, but counterflow can
+//! still push it aside.
+//!
 //! # The swap technique
 //!
 //! Pushing an agent into a dead end, or past the pusher's goal, only puts off the conflict: the two must change order.
-//! So in a corridor the pusher looks ahead. If such a swap is [required](is_swap_required), and is
-//! [possible](is_swap_possible) because there is a junction behind, the pusher [backs off](Arbiter::swap) and pulls the
+//! So in a corridor the pusher looks ahead. If such a swap is [required](Policy::is_swap_required), and is
+//! [possible](Policy::is_swap_possible) because there is a junction behind, the pusher [backs off](Arbiter::swap) and pulls the
 //! other after it. Tick by tick they reach the junction, where plain PIBT lets them pass. No two agents trade tiles.
 
+use std::marker::PhantomData;
+
 use super::chain::{Attempt, CandidateSteps, ChainMember};
-use super::corridor::{CorridorTile, corridor};
 use super::reservations::ReservationTable;
-use super::{fast_chain, links, yielding};
+use super::{fast_chain, links, queues, yielding};
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
 use crate::movement::intent::{Intent, IntentFlags, PackedIntent};
 use crate::movement::proposals::{MoveDecision, StepDir};
+use crate::movement::scene::CrowdView;
 use crate::movement::swaps::Swaps;
-use crate::routing::FlowCell;
 use crate::{AgentId, Rect};
 
 #[derive(Debug, Default)]
-pub(super) struct ArbiterScratch {
+pub(crate) struct ArbiterScratch {
     /// The members of the chain, from its head on, but for the last.
     stack: Vec<ChainMember>,
     /// While a large body clears its way: the area that nobody may be pushed into.
     pub keep_clear: Option<Rect>,
     /// Meanwhile, who has moved to which tile, so that it can be undone.
     pub undo_log: Vec<(Slot, TileIndex)>,
+    /// How many large bodies are waiting for the one ahead to have its turn.
+    pub file_length: u32,
+    /// The tiles that are [claimed](Arbiter::claim).
+    pub claims: Vec<TileIndex>,
     /// Where each agent that took a link came out.
     pub landings: Vec<(Slot, TileIndex)>,
     /// Each agent that was stopped by one whom it may not push, and that one.
     pub contacts: Vec<(AgentId, AgentId)>,
 }
 
+impl ArbiterScratch {
+    /// Whether chains run for a large body's sake. They may then begin far outside the block.
+    #[inline(always)]
+    fn is_for_a_body(&self) -> bool {
+        self.keep_clear.is_some() || self.file_length > 0
+    }
+}
+
+/// All that versions of the rules do differently in a contest.
+pub(crate) trait Policy: Sized {
+    /// Whether the members of a chain can queue.
+    const QUEUES_STAND: bool;
+
+    /// Takes the turn of a mover that is still undecided.
+    fn take_turn(arbiter: &mut Arbiter<'_, Self>, slot: Slot, tile_index: TileIndex, intent: PackedIntent);
+
+    /// Whether a mover that was pushed in vain still gets to [meet its blockers](Self::meet_blockers).
+    fn meets_blockers(crowd: CrowdView<'_>) -> bool;
+
+    /// Deals with those who have stopped a mover, and whom it cannot push.
+    fn meet_blockers(arbiter: &mut Arbiter<'_, Self>, slot: Slot, tile_index: TileIndex, intent: Intent);
+
+    /// Whether `pusher`, going from `start` in `dir`, would drive `pushed` to where it must come back past the pusher.
+    fn is_swap_required(table: &ReservationTable<'_>, pusher: Slot, pushed: Slot, start: TileIndex, dir: Dir) -> bool;
+
+    /// Whether an agent that backs off from `tile_index`, against `ahead`, comes to a junction.
+    fn is_swap_possible(table: &ReservationTable<'_>, slot: Slot, tile_index: TileIndex, ahead: Dir) -> bool;
+}
+
 /// Runs chains, within one block or in the serial pass.
-pub(super) struct Arbiter<'a> {
+pub(crate) struct Arbiter<'a, P> {
     pub table: ReservationTable<'a>,
     pub scratch: &'a mut ArbiterScratch,
+    policy: PhantomData<P>,
 }
 
 /// Whether the last member of a chain may take the tile that its head leaves, so that the chain turns as a ring.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ChainRotation {
+pub(crate) enum ChainRotation {
     Allowed,
     /// The head is making room for somebody else.
     Forbidden,
 }
 
-impl Arbiter<'_> {
-    /// Runs a chain from `head`, and says whether it has moved. If not, all whom it tried have reserved their own
-    /// tiles.
+impl<'a, P: Policy> Arbiter<'a, P> {
+    pub fn new(table: ReservationTable<'a>, scratch: &'a mut ArbiterScratch) -> Self {
+        Arbiter { table, scratch, policy: PhantomData }
+    }
+
+    /// Runs a chain from `head`, and says whether it has moved. If not, all whom it tried stay or wait.
     #[inline(always)]
     pub fn pibt(&mut self, head: ChainMember, rotation: ChainRotation) -> bool {
         let head_chunk = self.table.occupancy.enter(head.tile_index.chunk());
@@ -80,10 +124,14 @@ impl Arbiter<'_> {
             ChainRotation::Allowed => head_chunk.vacate(head.tile_index),
             ChainRotation::Forbidden => head_chunk.reserve(head.tile_index, head.slot),
         }
-        let may_go_fast = self.table.scene.swaps == Swaps::Never && !head.intent.is(IntentFlags::GENTLE);
+        let may_go_fast = self.table.scene.swaps == Swaps::Never
+            && !head.intent.is(IntentFlags::GENTLE)
+            && !self.scratch.is_for_a_body();
         let mut last = head;
         let has_moved = loop {
-            if may_go_fast && let Some(has_moved) = fast_chain::extend(&self.table, &mut self.scratch.stack, &mut last)
+            if may_go_fast
+                && let Some(has_moved) =
+                    fast_chain::extend(&self.table, &mut self.scratch.stack, &mut last, P::QUEUES_STAND)
             {
                 break has_moved;
             }
@@ -104,7 +152,7 @@ impl Arbiter<'_> {
         let table = &self.table;
         let Some(attempt @ Attempt { step, target }) = next_attempt(table, last) else {
             // Backtracking: the member stays, and its pusher must try something else.
-            table.reserve(last.slot, last.tile_index, MoveDecision::STAYS);
+            table.stop(table.occupancy.enter(last.tile_index.chunk()), last);
             let Some(pusher) = self.scratch.stack.pop() else { return Some(false) };
             *last = pusher;
             return None;
@@ -123,16 +171,19 @@ impl Arbiter<'_> {
         }
         let Some(occupant) = table.occupancy.get(target) else {
             table.reserve(last.slot, target, MoveDecision::moved(step));
-            if table.is_serial() {
+            if table.is_serial() || self.scratch.keep_clear.is_some() {
                 self.log_chain(*last, target);
             }
             return Some(true);
         };
         // Priority inheritance: the occupant has its turn now.
-        let must_step_aside = |intent| would_need_swap(table, last.slot, attempt, occupant, intent);
+        let must_step_aside = |intent| would_need_swap::<P>(table, last.slot, attempt, occupant, intent);
         let push =
             yielding::ChainPush { head: head.intent.unpack(), earlier: &self.scratch.stack, pusher: last, attempt };
-        let pushed = yielding::pushed_member(table, push, occupant, must_step_aside)?;
+        let mut pushed = yielding::pushed_member(table, push, occupant, must_step_aside)?;
+        if P::QUEUES_STAND {
+            pushed = queues::hold_back(table, last, step, pushed)?;
+        }
         table.reserve(last.slot, target, MoveDecision::moved(step));
         self.scratch.stack.push(std::mem::replace(last, pushed));
         None
@@ -143,8 +194,8 @@ impl Arbiter<'_> {
     #[inline(never)]
     pub fn swap(&mut self, head: ChainMember) -> Option<bool> {
         let (ChainMember { slot, tile_index, .. }, intent) = (head, head.intent.unpack());
-        let (partner, side) = swap_partner(&self.table, slot, tile_index, intent)?;
-        if !is_swap_possible(&self.table, slot, tile_index, intent.preferred) {
+        let (partner, side) = swap_partner::<P>(&self.table, slot, tile_index, intent)?;
+        if !P::is_swap_possible(&self.table, slot, tile_index, intent.preferred) {
             return None;
         }
         // The paper reverses the candidates. Here they are the steps that get no nearer, best off the partner's way.
@@ -163,6 +214,30 @@ impl Arbiter<'_> {
         Some(has_moved)
     }
 
+    /// Keeps others off a tile for this tick, if it is vacant. It then seems to hold the agent in `slot`, whom nobody may
+    /// push any more.
+    pub fn claim(&mut self, slot: Slot, tile_index: TileIndex) {
+        if self.table.occupancy.get(tile_index).is_none() {
+            self.table.occupancy.enter(tile_index.chunk()).reserve(tile_index, slot);
+            self.scratch.claims.push(tile_index);
+        }
+    }
+
+    /// Moves a body to `target`, where nobody else stands.
+    pub fn put_body(&mut self, slot: Slot, Attempt { step, target }: Attempt) {
+        let ReservationTable { scene, occupancy, .. } = &self.table;
+        let (grid, anchor, size) = (scene.grid, scene.tile_index(slot), scene.size(slot));
+        let reserve = |tile_index: TileIndex| occupancy.enter(tile_index.chunk()).reserve(tile_index, slot);
+        if let Some(dir) = step {
+            grid.leading_edge(target, size, dir.opposite()).for_each(|tile_index| occupancy.set(tile_index, None));
+            grid.leading_edge(anchor, size, dir).for_each(reserve);
+        } else {
+            grid.body(anchor, size).for_each(|tile_index| occupancy.set(tile_index, None));
+            grid.body(target, size).for_each(reserve);
+        }
+        self.log_move(slot, step, target);
+    }
+
     /// Logs the moves of a chain whose `last` member has ended on `target`, and empties the stack.
     fn log_chain(&mut self, last: ChainMember, mut target: TileIndex) {
         let mut member = Some(last);
@@ -172,8 +247,7 @@ impl Arbiter<'_> {
         }
     }
 
-    /// Decides that an agent moves to `target`, and notes what only the serial pass needs: a landing, and how to undo
-    /// it.
+    /// Decides that an agent moves to `target`, and notes its landing, and how to undo it.
     pub fn log_move(&mut self, slot: Slot, step: StepDir, target: TileIndex) {
         self.table.proposals.decide(slot, MoveDecision::moved(step));
         if step.is_none() {
@@ -214,7 +288,7 @@ fn may_trade_tiles(table: &ReservationTable<'_>, head: PackedIntent) -> bool {
 
 /// The neighbour with whom an agent must change order before it goes on, and the side on which that one stands.
 /// Agents with one goal never need to.
-fn swap_partner(
+fn swap_partner<P: Policy>(
     table: &ReservationTable<'_>,
     slot: Slot,
     tile_index: TileIndex,
@@ -228,12 +302,12 @@ fn swap_partner(
     let has_other_goal = |&other: &Slot| !scene.share_a_goal(slot, other);
     let is_cornered = |&other: &Slot| {
         table.intent_if_pushable(other, intent.team).is_some()
-            && is_swap_required(table, slot, other, tile_index, ahead)
+            && P::is_swap_required(table, slot, other, tile_index, ahead)
     };
     let in_front = neighbour(ahead).filter(is_cornered).filter(has_other_goal);
     // Entering a corridor ahead of a walker who has further to go is the same conflict, a tick later.
     let would_corner_it =
-        |&other: &Slot| is_swap_required(table, other, slot, tile_index, ahead) && scene.flags(other).walks();
+        |&other: &Slot| P::is_swap_required(table, other, slot, tile_index, ahead) && scene.flags(other).walks();
     let following = || {
         let mut sides = (intent.steps & Dirs::STRAIGHT).without(ahead).iter();
         sides.find_map(|dir| neighbour(dir).filter(would_corner_it).filter(has_other_goal).map(|other| (other, dir)))
@@ -244,61 +318,19 @@ fn swap_partner(
 /// Whether an agent that is `pushed` by `attempt` would, by going its own way, enter a corridor in front of a pusher
 /// who must then swap with it. It had better step aside while it can.
 #[inline(never)]
-fn would_need_swap(table: &ReservationTable<'_>, pusher: Slot, attempt: Attempt, pushed: Slot, intent: Intent) -> bool {
+fn would_need_swap<P: Policy>(
+    table: &ReservationTable<'_>,
+    pusher: Slot,
+    attempt: Attempt,
+    pushed: Slot,
+    intent: Intent,
+) -> bool {
     let ahead = intent.preferred;
     !intent.best.is_empty()
         && !ahead.is_diagonal()
         && attempt.step != Some(ahead.opposite())
         && table.scene.swaps != Swaps::Always
-        && is_swap_required(table, pusher, pushed, attempt.target, ahead)
+        && P::is_swap_required(table, pusher, pushed, attempt.target, ahead)
         && !table.scene.share_a_goal(pushed, pusher)
-        && is_swap_possible(table, pushed, attempt.target, ahead)
-}
-
-/// Whether `pusher`, going from `start` in `dir`, would drive `pushed` to where it must come back past the pusher.
-///
-/// As in the paper, it plays the push forward along the corridor, until the pusher would stop or reaches a dead end. If
-/// a junction comes first, the other can step aside there.
-fn is_swap_required(table: &ReservationTable<'_>, pusher: Slot, pushed: Slot, start: TileIndex, dir: Dir) -> bool {
-    let scene = &table.scene;
-    let wants = |agent: Slot, from: TileIndex, dir: Dir| scene.flow_cell_on(agent, from).nearer().has(dir);
-    let ends_on = |agent: Slot, tile_index: TileIndex| scene.flow_cell_on(agent, tile_index) == FlowCell::END;
-    // The corridor is as the pushed agent finds it: a door that only the pusher can open is a dead end.
-    let walker = if scene.size(pushed) == 1 { pushed } else { pusher };
-    let tiles = || corridor(table, walker, start, dir);
-    let mut rest = tiles().enumerate();
-    let first = rest.next().expect("a corridor has its first tile");
-    // Nearly always a junction is next, and then no flow cell needs to come from memory.
-    if first.1.is_junction() && !scene.may_end_on(pusher, start) {
-        return false;
-    }
-    let stops = |(_, at): &(usize, CorridorTile)| !wants(pusher, at.from, at.dir) || at.is_dead_end();
-    let Some((index, last)) = Some(first).filter(stops).or_else(|| rest.find(stops)) else { return false };
-
-    // The push ends with the pusher on `last.from`, and the other on `last.tile_index`.
-    let pusher_goes_on = wants(pusher, last.from, last.dir);
-    if !pusher_goes_on && !ends_on(pusher, last.from) {
-        return false;
-    } else if scene.flags(pushed).follows_route() {
-        let wants_back = wants(pushed, last.tile_index, last.dir.opposite());
-        if pusher_goes_on || !wants_back {
-            return wants_back || (pusher_goes_on && !ends_on(pusher, last.tile_index));
-        }
-        // Once the pusher is on its goal, the other can push it back out, unless its own goal is on the way.
-        if tiles().take(index.saturating_sub(1)).any(|at| ends_on(pushed, at.tile_index)) {
-            return true;
-        }
-    }
-    // Otherwise a swap is required only in a dead end that holds more agents than fit beyond the pusher.
-    let (end_index, end) = rest.last().unwrap_or((index, last));
-    let is_occupied =
-        |at: &CorridorTile| table.is_within_bounds(at.tile_index) && table.occupancy.get(at.tile_index).is_some();
-    let room = end_index - index + usize::from(!pusher_goes_on);
-    end.is_dead_end() && tiles().filter(is_occupied).count() > room
-}
-
-/// Whether an agent that backs off from `tile_index`, against `ahead`, comes to a junction.
-fn is_swap_possible(table: &ReservationTable<'_>, slot: Slot, tile_index: TileIndex, ahead: Dir) -> bool {
-    let start = table.scene.grid.step(tile_index, ahead);
-    corridor(table, slot, start, ahead.opposite()).any(|at| at.is_junction())
+        && P::is_swap_possible(table, pushed, attempt.target, ahead)
 }

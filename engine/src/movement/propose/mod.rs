@@ -15,12 +15,13 @@ use throng_jobs::Executor;
 
 use gather::{FieldViewCache, GatherBuffer};
 pub(crate) use scalar::breached_anchor;
-pub(super) use scalar::{intent_when_pushed, wanted_link};
+pub(crate) use scalar::{intent_of_walker, intent_when_pushed, wanted_link};
 
 use super::bid::Bid;
 use super::intent::IntentFlags;
 use super::proposals::{ClusterProposals, LaneMasks, MoveDecision, ProposalBatch, ProposalStore};
 use super::rank::Ranking;
+use super::rest::watch;
 use super::scene::MovementScene;
 use super::tiling::Tiling;
 use crate::agents::description::Time;
@@ -57,7 +58,7 @@ fn propose_batch(scene: &MovementScene<'_>, occupancy: &OccupancyGrid, batch: &m
     for index in 0..=clusters.len() {
         if let Some((agents, masks)) = clusters.get(index).zip(batch.masks.get_mut(index)) {
             scene.crowd.clusters.get(batch.first_cluster + index + 2).inspect(|later| prefetch(&later.walkers));
-            classify_walkers(scene, agents, masks);
+            classify_walkers(scene, occupancy, agents, masks);
             if masks.with_intent() != 0 {
                 buffers[index % 2].locate(scene, &mut views, agents, tiling, masks);
             }
@@ -77,22 +78,32 @@ fn propose_batch(scene: &MovementScene<'_>, occupancy: &OccupancyGrid, batch: &m
         }
     }
     propose_queued(scene, occupancy, &mut queue, tiling, batch);
-    let may_reach_far = scene.crowd.has_flyers || scene.crowd.has_large_bodies || scene.has_links;
+    let may_reach_far =
+        scene.crowd.has_flyers || (scene.crowd.has_large_bodies && scene.rest.is_none()) || scene.has_links;
     for index in 0..clusters.len() {
         let mut proposals = batch.cluster(index);
         if may_reach_far {
             set_apart_far_reaching(scene, occupancy, &mut proposals);
+        }
+        if scene.crowd.has_large_bodies && scene.rest.is_some() {
+            keep_sidestepping(scene, occupancy, &mut proposals);
         }
         let in_blocks = proposals.masks.movers & !proposals.masks.far_reaching;
         proposals.masks.blocks.iter_mut().for_each(|(_, lanes)| *lanes &= in_blocks);
     }
 }
 
-/// Starts a cluster's masks afresh, and sorts its walkers into proposers, pushable ones and those in mid-step.
+/// Starts a cluster's masks afresh, and sorts its walkers into proposers, pushable ones, those in mid-step and
+/// those who doze.
 #[inline(always)]
-fn classify_walkers(scene: &MovementScene<'_>, agents: &AgentColumns, masks: &mut LaneMasks) {
+fn classify_walkers(
+    scene: &MovementScene<'_>,
+    occupancy: &OccupancyGrid,
+    agents: &AgentColumns,
+    masks: &mut LaneMasks,
+) {
     (masks.proposers, masks.pushable, masks.mid_step) = (0, 0, 0);
-    (masks.ordinary, masks.movers, masks.far_reaching) = (0, 0, 0);
+    (masks.ordinary, masks.movers, masks.far_reaching, masks.dozing) = (0, 0, 0, 0);
     masks.walkers = agents.walkers;
     masks.blocks.clear();
     if agents.walkers != 0 {
@@ -103,6 +114,14 @@ fn classify_walkers(scene: &MovementScene<'_>, agents: &AgentColumns, masks: &mu
     if masks.proposers != agents.walkers {
         let (others, can_step) = (agents.walkers & !masks.proposers, lanes_where(|lane| scene.can_step(agents, lane)));
         (masks.pushable, masks.mid_step) = (others & can_step, others & !can_step);
+    }
+    if masks.proposers != 0
+        && let Some(rules) = scene.rest
+    {
+        masks.dozing = watch::still_dozing(scene, rules, occupancy, agents, masks.proposers);
+        masks.proposers &= !masks.dozing;
+        // A cluster in which all doze is skipped. Whoever is pushed there gets the same intent then.
+        masks.pushable |= if masks.with_intent() != 0 { masks.dozing } else { 0 };
     }
 }
 
@@ -142,10 +161,31 @@ fn set_apart_far_reaching(scene: &MovementScene<'_>, occupancy: &OccupancyGrid, 
         if scene.flags(slot).flies() && !intent.is(IntentFlags::WANTS_LINK) {
             proposals.decide(lane, MoveDecision::moved(Some(intent.preferred)));
             proposals.masks.movers &= !(1 << lane);
-        } else if intent.is(IntentFlags::LARGE | IntentFlags::NEAR_LINK)
-            || scene.large_blocker(occupancy, slot, intent).is_some()
+        } else if intent.is(IntentFlags::NEAR_LINK)
+            || (scene.rest.is_none()
+                && (intent.is(IntentFlags::LARGE) || scene.large_blocker(occupancy, slot, intent).is_some()))
         {
             proposals.masks.far_reaching |= 1 << lane;
+        }
+    }
+}
+
+/// Keeps those who are going round a large body from stepping back before it, as their routes would have them do.
+fn keep_sidestepping(scene: &MovementScene<'_>, occupancy: &OccupancyGrid, proposals: &mut ClusterProposals<'_>) {
+    let agents = &scene.crowd.clusters[proposals.cluster];
+    for lane in set_bits(proposals.masks.movers & lanes_where(|lane| agents.setback[lane] != 0)) {
+        let (mut intent, Some(last)) = (proposals.intents[lane].unpack(), agents.heading[lane].dir()) else { continue };
+        let (back, anchor, size) = (last.opposite(), agents.tile_index[lane], agents.size[lane]);
+        let is_covered = |dir| {
+            let mut others = scene.grid.leading_edge(anchor, size, dir).filter_map(|tile| occupancy.get(tile));
+            others.any(|other| scene.size(other) > 1 || (size > 1 && scene.is_foe(other, intent.team)))
+        };
+        let is_fresh = agents.stalled[lane] < scene.rules.patience_ticks * watch::step_ticks(agents.pace[lane]);
+        if is_fresh && intent.nearer.has(back) && intent.nearer.without(back).iter().any(is_covered) {
+            intent.nearer = intent.nearer.without(back);
+            intent.best = intent.best.without(back).or(intent.nearer);
+            intent.preferred = intent.best.next_from(intent.preferred);
+            (proposals.intents[lane], proposals.bids[lane]) = (intent.pack(), proposals.bids[lane].needing_turn());
         }
     }
 }

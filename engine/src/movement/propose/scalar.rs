@@ -9,26 +9,31 @@ use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
 use crate::movement::intent::{Intent, IntentFlags};
+use crate::movement::rest::watch::is_gentle;
 use crate::movement::scene::MovementScene;
 use crate::routing::{ExitPortal, FlowCell, Guidance};
+use crate::rules::v1;
 use crate::world::nav::NavChunk;
 
 /// The intent of a walker whose step is due, and the exit portal that it heads for.
 #[inline(never)]
-pub(super) fn proposer_intent(
+pub(crate) fn proposer_intent(
     scene: &MovementScene<'_>,
     occupancy: &OccupancyGrid,
     slot: Slot,
 ) -> (Intent, ExitPortal) {
     let ((agents, lane), (mut intent, guidance)) = (scene.agent(slot), walker_intent(scene, slot));
-    if agents.stalled[lane] >= scene.rules.stuck_after_ticks && is_stuck(scene, occupancy, slot, intent, &guidance) {
+    if scene.rest.is_none()
+        && agents.stalled[lane] >= scene.rules.stuck_after_ticks
+        && v1::stuck::is_stuck(scene, occupancy, slot, intent, &guidance)
+    {
         intent.flags |= IntentFlags::STUCK;
     }
     (intent, guidance.exit_portal)
 }
 
 /// The intent of an agent that did not propose and is in somebody's way, if it can move at all.
-pub(in crate::movement) fn intent_when_pushed(scene: &MovementScene<'_>, slot: Slot) -> Option<Intent> {
+pub(crate) fn intent_when_pushed(scene: &MovementScene<'_>, slot: Slot) -> Option<Intent> {
     let (agents, lane) = scene.agent(slot);
     if !scene.can_step(agents, lane) || agents.is_holding(lane) {
         return None;
@@ -50,8 +55,13 @@ pub(in crate::movement) fn intent_when_pushed(scene: &MovementScene<'_>, slot: S
     Some(intent)
 }
 
+/// The intent of a walker, whether or not its step is due.
+pub(crate) fn intent_of_walker(scene: &MovementScene<'_>, slot: Slot) -> Intent {
+    walker_intent(scene, slot).0
+}
+
 /// Where the link comes out that an agent's route takes next, if it takes one.
-pub(in crate::movement) fn wanted_link(scene: &MovementScene<'_>, slot: Slot) -> Option<TileIndex> {
+pub(crate) fn wanted_link(scene: &MovementScene<'_>, slot: Slot) -> Option<TileIndex> {
     Some(look_up(scene, slot).0).filter(|guidance| guidance.flow_cell == FlowCell::LINK)?.link(scene.tile_index(slot))
 }
 
@@ -70,8 +80,12 @@ fn walker_intent<'a>(scene: &MovementScene<'a>, slot: Slot) -> (Intent, Guidance
     let mut intent = steering.intent(agents, lane, guidance.flow_cell, tile_flags, ways & tile_flags.steps());
     apply_special_cases(scene, slot, &guidance, ways, &mut intent);
     intent.preferred = steering.prefer(intent.best, Bearing::of(agents, lane, guidance.aim));
-    if intent.is(IntentFlags::BREACHES) || agents.is_barred(lane) {
+    if intent.is(IntentFlags::BREACHES) || agents.is_barred(lane) || is_gentle(scene.rest, agents, lane) {
         intent.flags |= IntentFlags::GENTLE;
+    }
+    if scene.rest.is_some_and(|rules| agents.strikes[lane] >= rules.last_strikes) {
+        (intent.best, intent.nearer) = (Dirs::NONE, Dirs::NONE);
+        intent.flags -= IntentFlags::WANTS_LINK;
     }
     (intent, guidance)
 }
@@ -150,33 +164,4 @@ fn wall_to_breach(scene: &MovementScene<'_>, slot: Slot) -> Option<Dir> {
     };
     let ahead: Dirs = guidance.flow_cell.best().iter().flat_map(Dir::parts).collect();
     (walls & ahead).first().or_else(|| walls.iter().find(leads_through))
-}
-
-/// Whether an agent that has waited long is not merely in a queue. Either it has come as far as it can on a barred way,
-/// or somebody in its way has stood as long, and rests, is stuck, or wants the opposite.
-fn is_stuck(
-    scene: &MovementScene<'_>,
-    occupancy: &OccupancyGrid,
-    slot: Slot,
-    intent: Intent,
-    guidance: &Guidance<'_>,
-) -> bool {
-    let (agents, lane) = scene.agent(slot);
-    let (tile_index, grid) = (agents.tile_index[lane], scene.grid);
-    let ahead = if intent.is(IntentFlags::WANTS_LINK) {
-        guidance.link(tile_index)
-    } else {
-        intent.best.first().map(|dir| grid.step(tile_index, dir))
-    };
-    let Some(ahead) = ahead else { return agents.is_barred(lane) };
-    let mut blockers = grid.body(ahead, agents.size[lane]).filter_map(|tile_index| occupancy.get(tile_index));
-    blockers.any(|other| {
-        let (others, lane) = scene.agent(other);
-        let opposes = || {
-            let flow_cell = scene.flow_cell_on(other, others.tile_index[lane]);
-            flow_cell == FlowCell::LINK || intent.best.iter().any(|dir| flow_cell.best().has(dir.opposite()))
-        };
-        let is_still = others.due[lane].tick() + u64::from(scene.rules.stuck_after_ticks) <= scene.tick;
-        other != slot && is_still && (!scene.flags(other).walks() || scene.flags(other).is_stuck() || opposes())
-    })
 }

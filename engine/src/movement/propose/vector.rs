@@ -12,6 +12,7 @@ use crate::movement::bid::Bid;
 use crate::movement::intent::PackedIntent;
 use crate::movement::proposals::ClusterProposals;
 use crate::movement::rank::Ranking;
+use crate::movement::rest::watch::is_gentle;
 use crate::movement::scene::MovementScene;
 use crate::movement::tiling::Tiling;
 use crate::routing::ExitPortal;
@@ -25,8 +26,11 @@ pub(super) fn propose_cluster(
     mut proposals: ClusterProposals<'_>,
 ) {
     let (agents, side) = (&scene.crowd.clusters[proposals.cluster], CHUNK_SIDE as u16);
-    let (steering, ranking, stuck_after_ticks) =
-        (Steering::new(scene), Ranking::new(scene), scene.rules.stuck_after_ticks);
+    let (steering, ranking) = (Steering::new(scene), Ranking::new(scene));
+    let is_troubled = match scene.rest {
+        Some(rules) => each_lane(|lane| is_gentle(Some(rules), agents, lane)),
+        None => each_lane(|lane| agents.stalled[lane] >= scene.rules.stuck_after_ticks),
+    };
     let (flow_cells, tile_flags) = buffer.read();
     let ids = each_lane(|lane| agents.id[lane].0 as u16);
     let locals = each_lane(|lane| agents.tile_index[lane].local() as u16);
@@ -51,7 +55,7 @@ pub(super) fn propose_cluster(
         bids[lane] = Bid::new(tiling.quarter(lefts[lane], tops[lane]), locals[lane], intent, agents.priority[lane]);
         // One step cannot reach the goal, so the commit need not test for arrival.
         let is_far = has_portal[lane] | (aim[0].unsigned_abs() | aim[1].unsigned_abs() > 1);
-        let is_unhindered = agents.has_open_way(lane) & (agents.stalled[lane] < stuck_after_ticks);
+        let is_unhindered = agents.has_open_way(lane) & !is_troubled[lane];
         is_ordinary[lane] = is_far & is_unhindered & !intent.best.is_empty() & tile_flags.is_plain();
     }
     #[cfg(test)]

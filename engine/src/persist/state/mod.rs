@@ -13,7 +13,9 @@ pub use hashes::StatePart;
 
 use crate::agents::crowd::Crowd;
 use crate::agents::lifecycle::Lifecycle;
-use crate::agents::stored::{read_crowd, restore_references, write_crowd};
+use crate::agents::stored::{
+    read_crowd, read_knots, refuse_later_states, restore_references, write_crowd, write_knots,
+};
 use crate::base::codec::{Decoded, Reader, Writer};
 use crate::base::cow::Shared;
 use crate::congestion::Congestion;
@@ -91,7 +93,11 @@ impl State {
     /// Changes to the latest rules. Convert here what a stage keeps in another form under them, and clamp or drop what
     /// their `stored` readers would refuse.
     pub fn upgrade(&mut self) {
+        let had_knots = self.has_knots();
         self.settings.rules = Rules::LATEST;
+        if !had_knots {
+            self.stir_knots();
+        }
     }
 
     /// Writes all but the rules, which stand in a snapshot's header.
@@ -101,6 +107,9 @@ impl State {
         self.world.write(out);
         self.navs.write_profiles(out);
         write_crowd(&self.crowd, out);
+        if self.has_knots() {
+            write_knots(&self.crowd, out);
+        }
         self.navs.write_progress(out);
         self.routing.write(&self.routing_jobs, out);
         self.congestion.write(out);
@@ -113,7 +122,11 @@ impl State {
         let (tick, had_activity, move_count) = (input.counter()?, input.take()?, input.counter()?);
         let world = World::read(input)?;
         let mut navs = Navs::read_profiles(input, &world)?;
-        let crowd = read_crowd(input, &world, &navs, tick)?;
+        let mut crowd = read_crowd(input, &world, &navs, tick)?;
+        match rules.rule_set().rest {
+            Some(_) => read_knots(input, &mut crowd)?,
+            None => refuse_later_states(&crowd)?,
+        }
         navs.read_progress(input, &world, |chunk, team| crowd.barring(chunk, team))?;
         let (routing, routing_jobs) = Routing::read(input, &world.grid, &mut navs, &rules.rule_set().routing)?;
         let (congestion, journal) =
@@ -140,7 +153,25 @@ impl State {
     }
 
     pub fn lifecycle(&mut self) -> Lifecycle<'_> {
-        let State { world, navs, routing, crowd, journal, tick, .. } = self;
-        Lifecycle { world, navs, routing, crowd, journal, tick: *tick }
+        let State { settings, world, navs, routing, crowd, journal, tick, .. } = self;
+        Lifecycle { world, navs, routing, crowd, journal, rest: settings.rules.rule_set().rest.as_ref(), tick: *tick }
+    }
+
+    /// Notes a command, after which anybody may have somewhere to go.
+    pub fn note_command(&mut self) {
+        self.had_activity = true;
+        self.crowd.knots.commands += u64::from(self.has_knots());
+        self.stir_knots();
+    }
+
+    /// Has those who are blocked try again, since something other than a step may have opened a way.
+    pub fn stir_knots(&mut self) {
+        if self.has_knots() {
+            self.crowd.knots.stir(self.tick);
+        }
+    }
+
+    fn has_knots(&self) -> bool {
+        self.settings.rules.rule_set().rest.is_some()
     }
 }

@@ -9,22 +9,26 @@
 //! | 3 | The sector's field to an exit portal that did not let it skip the route | [`by_route`] |
 //! | 4 | The finest table that reaches its tile, which gives it a new exit portal | [`by_route`] |
 //!
-//! The other two files only speed it up. [`locate`] finds the same cells for agents far from their goals without
+//! [`walk`] repeats it along a route. The other two files only speed it up. [`locate`] finds the same cells for agents far from their goals without
 //! waiting for memory, and [`prefetch`] warms the cache for step 4.
 
 mod locate;
 mod prefetch;
 #[cfg(test)]
 mod tests;
+mod walk;
 
 pub(super) use locate::SectorView;
 pub(crate) use locate::{LocatedCell, WholeFieldView, pack_xy};
 pub(super) use prefetch::prefetch_batch;
 pub(crate) use prefetch::{PREFETCH_BATCH, PendingLookUp};
+pub(crate) use walk::{RouteEnd, RouteWalk};
+
+use std::sync::Arc;
 
 use super::exit_portal::ExitPortal;
 use super::flow_cell::FlowCell;
-use super::flow_field::LinkChoices;
+use super::flow_field::{LinkChoices, PublishedField};
 use super::hierarchy::{Hierarchy, NextHop};
 use super::route::Route;
 use crate::Tile;
@@ -82,6 +86,19 @@ pub(super) fn by_route<'a>(
     tile: Tile,
     heading: Heading,
 ) -> Guidance<'a> {
+    by_fields(hierarchy, route, [&route.arrival_field, &route.flow_field], exit_portal, (tile_index, tile), heading)
+}
+
+/// The same, with the route's two fields asked in the given order.
+#[inline(always)]
+fn by_fields<'a>(
+    hierarchy: &'a Hierarchy,
+    route: &'a Route,
+    fields: [&'a Option<Arc<PublishedField>>; 2],
+    exit_portal: ExitPortal,
+    (tile_index, tile): (TileIndex, Tile),
+    heading: Heading,
+) -> Guidance<'a> {
     let nearest = route.target.bounds.nearest_to(tile);
     let aim = (nearest.x - tile.x, nearest.y - tile.y);
     let to_target =
@@ -89,7 +106,7 @@ pub(super) fn by_route<'a>(
     if route.target.contains(tile) {
         return to_target(FlowCell::END, None);
     }
-    for published in [&route.arrival_field, &route.flow_field].into_iter().flatten() {
+    for published in fields.into_iter().flatten() {
         match published.field.flow_cell(tile_index, tile) {
             FlowCell::NONE => {}
             // The field ends where the target no longer is.

@@ -2,6 +2,10 @@
 //!
 //! **Never change a number here.** Stored replays depend on each, and `tests/mutants.sh` shows that the pins notice.
 
+pub(crate) mod arbitration;
+pub(crate) mod settling;
+pub(crate) mod stuck;
+
 use super::{EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet};
 
 pub(super) const RULES: RuleSet = RuleSet {
@@ -28,6 +32,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         settled_per_vacancy: 4,
         arrival_margin_tiles: 8,
         arrival_crowd: 16,
+        settles_beyond_links: false,
         portal_width_tiles: 16,
         price_per_slack: 4,
         least_slack: 12,
@@ -68,6 +73,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         detour_look_steps: 6,
         detour_reach_tiles: 13,
     },
+    rest: None,
     placement: PlacementRules { detour_tiles: 16, adjacent_tiles: 2, eviction: EvictionRules::Nearest },
     paths: PathRules {
         short_way_tiles: 48,

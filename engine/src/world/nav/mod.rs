@@ -8,6 +8,7 @@
 mod build;
 mod cache;
 mod chunk;
+mod corridors;
 mod regions;
 mod registry;
 mod stored;
@@ -15,6 +16,7 @@ mod view;
 
 pub(crate) use cache::{NavCache, update_alone};
 pub(crate) use chunk::{NavChunk, TileFlags};
+pub(crate) use corridors::{Corridor, CorridorEnd, CorridorTile};
 pub(crate) use regions::{Component, NavRegions, UnionFind};
 pub(crate) use registry::{NavId, Navs, Profile};
 pub(crate) use view::{Nav, NavBuildContext, NavUpdate};

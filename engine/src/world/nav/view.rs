@@ -9,8 +9,9 @@ use throng_shaders::Compute;
 use throng_shaders::labels::label_chunk;
 
 use super::build::{self, Barred, ChunkSource, UnlabelledChunk};
-use super::{Component, NavChunk, NavRegions};
-use crate::base::direction::Dirs;
+use super::corridors::CorridorIndex;
+use super::{Component, Corridor, CorridorTile, NavChunk, NavRegions};
+use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{Grid, TileIndex};
 use crate::world::terrain::{Abilities, ChangedAreas, Link, LinkSet, World};
 use crate::{Rect, Team};
@@ -50,6 +51,7 @@ pub(crate) struct Nav {
     /// The chunks that the next update must rebuild.
     pub(super) dirty: BTreeSet<usize>,
     pub(super) links_changed: bool,
+    corridors: Arc<CorridorIndex>,
 }
 
 /// What an update did.
@@ -75,6 +77,7 @@ impl Nav {
             chunks: Vec::new(),
             dirty: BTreeSet::new(),
             links_changed: true,
+            corridors: Arc::default(),
         }
     }
 
@@ -105,6 +108,20 @@ impl Nav {
     #[inline]
     pub fn steps(&self, tile_index: TileIndex) -> Dirs {
         self.chunks[tile_index.chunk()].tile_flags[tile_index.local()].steps()
+    }
+
+    /// The far ends of the links from `tile_index` by which a body could come back.
+    pub fn two_way_landings(&self, tile_index: TileIndex) -> impl Iterator<Item = TileIndex> {
+        self.links.leaving(tile_index).map(|link| link.to).filter(move |&to| self.links.cost(to, tile_index).is_some())
+    }
+
+    /// The tiles after `start` in the straight direction `dir`, up to the first junction or dead end.
+    pub fn corridor(&self, start: TileIndex, dir: Dir) -> Corridor {
+        let exits = |at: TileIndex| {
+            let has_link = at.is_in(&self.chunks[at.chunk()].link_ends) && self.two_way_landings(at).next().is_some();
+            if has_link { Dirs::STRAIGHT } else { self.steps(at) & Dirs::STRAIGHT }
+        };
+        self.corridors.follow(&self.grid, CorridorTile { tile_index: self.grid.step(start, dir), dir }, exits)
     }
 
     /// Whether routes may use `link`.
@@ -161,6 +178,7 @@ impl Nav {
         self.links = world.links.clone();
         let links_changed = std::mem::take(&mut self.links_changed);
         let mut update = NavUpdate { chunks: Vec::new(), regrouped: links_changed };
+        let mut reshaped = Vec::new();
         let (abilities, mut first_on_ground) = (self.abilities.clone(), FxHashMap::default());
         let source = ChunkSource { world, abilities: &abilities, team: self.team, barred: builders.barred };
         for batch in dirty.chunks(BATCH_CHUNKS) {
@@ -178,12 +196,17 @@ impl Nav {
                 if new != self.chunks[chunk] || links_changed {
                     update.regrouped |= !new.keeps_regions_of(&self.chunks[chunk]);
                     update.chunks.push(chunk);
+                    reshaped
+                        .extend((links_changed || new.tile_flags != self.chunks[chunk].tile_flags).then_some(chunk));
                 }
                 if new != self.chunks[chunk] || is_new {
                     self.has_slow_ground |= new.is_slow;
                     self.chunks[chunk] = new;
                 }
             }
+        }
+        if !reshaped.is_empty() {
+            self.corridors = Arc::new(self.corridors.without(&reshaped));
         }
         update.regrouped |= self.regions.rejoin(&self.grid, &self.chunks, &update.chunks);
         if update.regrouped {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::places::{PlaceFinder, Subgroup};
+use super::shape::GroupShape;
 use crate::agents::lifecycle::Lifecycle;
 use crate::agents::lifecycle::orders::apply_order;
 use crate::agents::store::AgentRecord;
@@ -28,10 +29,14 @@ pub(crate) fn move_group(
     let mut subgroups = split_group(life, &members, destination, terrain)?;
     // Small bodies fit into the gaps that large ones leave.
     subgroups.sort_by_key(|subgroup| (Reverse(subgroup.nav.abilities.size), subgroup.kind()));
-    let mut finder = PlaceFinder::new(life.crowd, &members);
+    let mut finder = PlaceFinder::new(life, &members);
+    let shape = life.rest.and_then(|_| GroupShape::of_mixed(&members));
     let mut places = FxHashMap::default();
     for alike in subgroups.chunk_by(|a, b| a.kind() == b.kind()) {
-        let found = alike.iter().map(|subgroup| finder.claim_places(subgroup)).collect::<Result<Vec<_>, _>>()?;
+        let found = alike
+            .iter()
+            .map(|subgroup| finder.claim_places(subgroup, shape.as_ref()))
+            .collect::<Result<Vec<_>, _>>()?;
         places.extend(assign_places(alike, found));
     }
 

@@ -2,6 +2,7 @@
 
 mod formation;
 mod places;
+mod shape;
 mod trades;
 
 pub(crate) use formation::move_group;

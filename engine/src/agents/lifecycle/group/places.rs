@@ -7,13 +7,21 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::shape::GroupShape;
 use crate::agents::crowd::{Crowd, obstacle_of};
+use crate::agents::lifecycle::Lifecycle;
+use crate::agents::lifecycle::gaps::is_before_gap;
 use crate::agents::store::AgentRecord;
 use crate::base::direction::Dirs;
 use crate::base::grid::TileIndex;
 use crate::routing::RouteTarget;
+use crate::rules::RestRules;
 use crate::world::nav::{Component, Nav};
+use crate::world::terrain::World;
 use crate::{AgentId, Error, Goal, Rect, Team, Tile};
+
+/// For each body that is cut off, this many places are passed over at most because they are before a gap.
+const MOST_PASSED_OVER: usize = 128;
 
 /// The members of a group who can all get to the same tiles.
 pub(super) struct Subgroup {
@@ -26,6 +34,7 @@ pub(super) struct Subgroup {
     reached: SmallVec<[Component; 2]>,
     /// The tile nearest to the group's destination that they can get to.
     centre: Tile,
+    destination: Tile,
 }
 
 impl Subgroup {
@@ -35,12 +44,24 @@ impl Subgroup {
         let nearest = target.nearest_reachable(&nav, first.tile_index).into_iter();
         let centre = nearest.min_by_key(|&tile| (tile.distance_squared(first.tile), tile));
         let (centre, start) = centre.zip(nav.component(first.tile_index)).ok_or(Error::NoRoom(destination))?;
-        Ok(Subgroup { reached: nav.regions.reached_from(start), nav, members: Vec::new(), team: first.team, centre })
+        Ok(Subgroup {
+            reached: nav.regions.reached_from(start),
+            nav,
+            members: Vec::new(),
+            team: first.team,
+            centre,
+            destination,
+        })
     }
 
     /// Subgroups of one kind form up together: their bodies are alike, and they have one centre.
     pub fn kind(&self) -> (u8, bool, Tile) {
         (self.nav.abilities.size, self.nav.abilities.collides, self.centre)
+    }
+
+    /// Whether they cannot get as near as their own size to the destination.
+    fn is_cut_off(&self) -> bool {
+        self.centre.manhattan(self.destination) > 2 * u32::from(self.nav.abilities.size)
     }
 
     /// Whether they can get to a tile and stand on it.
@@ -55,36 +76,82 @@ impl Subgroup {
 
 /// Gives out the tiles around a group's destination.
 pub(super) struct PlaceFinder<'a> {
+    world: &'a World,
     crowd: &'a Crowd,
+    rules: Option<&'a RestRules>,
     members: FxHashSet<AgentId>,
     /// The tiles given out, and whether to a body that collides.
     claimed: FxHashSet<(TileIndex, bool)>,
 }
 
 impl<'a> PlaceFinder<'a> {
-    pub fn new(crowd: &'a Crowd, members: &[AgentRecord]) -> PlaceFinder<'a> {
-        PlaceFinder { crowd, members: members.iter().map(|member| member.id).collect(), claimed: FxHashSet::default() }
+    pub fn new(life: &'a Lifecycle<'_>, members: &[AgentRecord]) -> PlaceFinder<'a> {
+        let (world, crowd, rules) = (life.world, &*life.crowd, life.rest);
+        PlaceFinder {
+            world,
+            crowd,
+            rules,
+            members: members.iter().map(|member| member.id).collect(),
+            claimed: FxHashSet::default(),
+        }
     }
 
-    /// Claims a place for each member, flooding from the subgroup's centre and never onto a stranger who stands still.
+    /// Claims a place for each member.
+    ///
+    /// Large bodies among others keep their part of the group's `shape`, if it is given. Were they put in the middle, they
+    /// would have to cross the small ones, who arrive as early.
+    pub fn claim_places(&mut self, subgroup: &Subgroup, shape: Option<&GroupShape>) -> Result<Vec<Tile>, Error> {
+        let (size, collides, centre) = subgroup.kind();
+        let Some(shape) = shape.filter(|_| size > 1 && collides && !subgroup.is_cut_off()) else {
+            return self.claim_around(subgroup, centre, subgroup.members.len());
+        };
+        let mut offsets: Vec<_> = subgroup.members.iter().map(|&(tile, _)| shape.offset_of(tile, size)).collect();
+        offsets.sort_unstable_by_key(|&(dx, dy)| (i64::from(dx).pow(2) + i64::from(dy).pow(2), dx, dy));
+        let mut places = Vec::with_capacity(offsets.len());
+        for (dx, dy) in offsets {
+            // It goes no further from the centre than it can see.
+            let steps = dx.abs().max(dy.abs());
+            let line = (1..=steps).map(|step| centre.offset(dx * step / steps, dy * step / steps));
+            let wanted = line.take_while(|&tile| subgroup.can_stand_on(tile)).last().unwrap_or(centre);
+            places.extend(self.claim_around(subgroup, wanted, 1)?);
+        }
+        Ok(places)
+    }
+
+    /// Claims `count` places, flooding from `centre` and never onto a stranger who stands still.
     ///
     /// What lies beyond a link, or beyond something that will not make way, is used only when the rest is full.
-    pub fn claim_places(&mut self, subgroup: &Subgroup) -> Result<Vec<Tile>, Error> {
+    /// Large bodies that are cut off line up beside the gaps that they cannot use.
+    fn claim_around(&mut self, subgroup: &Subgroup, centre: Tile, count: usize) -> Result<Vec<Tile>, Error> {
         let (nav, grid) = (&*subgroup.nav, &subgroup.nav.grid);
-        let (size, collides, centre) = subgroup.kind();
+        let (size, collides, _) = subgroup.kind();
+        let mut clearance =
+            self.rules.filter(|_| size > 1 && collides && subgroup.is_cut_off()).map(|it| it.gap_clearance_tiles);
+        let focus = if clearance.is_some() { subgroup.destination } else { centre };
         let start = grid.checked_index(centre)?;
         // The queue is ordered by the hurdles on the way to a tile, and then by its distance from the centre.
         let (mut queue, mut seen) = (BinaryHeap::from([Reverse((0, 0, start))]), FxHashSet::from_iter([start]));
-        let mut places = Vec::with_capacity(subgroup.members.len());
-        while places.len() < subgroup.members.len() {
-            let Reverse((hurdles, _, tile_index)) = queue.pop().ok_or(Error::NoRoom(centre))?;
+        let mut places = Vec::with_capacity(count);
+        let mut before_gaps = Vec::new();
+        while places.len() < count {
+            // Where gaps are everywhere, it has to wait before one after all.
+            let is_fussy = before_gaps.len() < MOST_PASSED_OVER * count && !queue.is_empty();
+            if !is_fussy {
+                queue.extend(before_gaps.drain(..));
+                clearance = None;
+            }
+            let entry @ Reverse((hurdles, _, tile_index)) = queue.pop().ok_or(Error::NoRoom(centre))?;
             let body = grid.body(tile_index, size).map(|part| (part, collides));
             if nav.stands(tile_index)
                 && !body.clone().any(|part| self.claimed.contains(&part))
                 && self.strangers(subgroup, tile_index).next().is_none()
             {
-                self.claimed.extend(body);
-                places.push(grid.tile(tile_index));
+                if clearance.is_some_and(|clearance| is_before_gap(self.world, nav, tile_index, clearance)) {
+                    before_gaps.push(entry);
+                } else {
+                    self.claimed.extend(body);
+                    places.push(grid.tile(tile_index));
+                }
             }
             let beside = (nav.ways(tile_index) & Dirs::STRAIGHT).iter().map(|dir| (grid.step(tile_index, dir), false));
             let ends = nav
@@ -98,7 +165,7 @@ impl<'a> PlaceFinder<'a> {
                         obstacle_of(&it).is_some_and(|it| it.kind.bars(subgroup.team, &self.crowd.teams))
                     };
                     let is_hurdle = is_link || !nav.stands(next) || self.strangers(subgroup, next).any(bars);
-                    let distance = grid.tile(next).distance_squared(centre);
+                    let distance = grid.tile(next).distance_squared(focus);
                     queue.push(Reverse((hurdles + u32::from(is_hurdle), distance, next)));
                 }
             }

@@ -24,7 +24,8 @@ pub(in crate::agents::lifecycle) fn trade_places(life: &mut Lifecycle<'_>, execu
     let clusters = &life.crowd.arena.clusters;
     let by_cluster = executor.map(clusters.len(), |index| {
         let agents = &clusters[index];
-        let lanes = (0..agents.len).filter(|&lane| agents.statuses()[lane] != Status::Arrived);
+        let lanes = (0..agents.len)
+            .filter(|&lane| agents.statuses()[lane] != Status::Arrived || !agents.flags(lane).is_settled());
         let mut members = lanes.map(|lane| agents.get(lane)).filter(|it| life.travels_in_group(it)).peekable();
         let is_held_up = |it: &AgentRecord| {
             it.state().routes().is_some_and(|routes| mate_ahead(life, it, routes.followed).is_some())
@@ -77,6 +78,13 @@ fn move_file_up(life: &mut Lifecycle<'_>, id: AgentId) {
     };
     // The goal and its route have no reference for a moment, but none is dropped until routing next runs.
     let mut last = first;
+    if let Some(rules) = life.rest {
+        // Bodies that do not line up can hand places round for ever, so each trade costs strikes.
+        if first.strikes >= rules.gentle_strikes {
+            return;
+        }
+        life.change(id, |record| record.strikes = rules.gentle_strikes.min(record.strikes + record.size.pow(3)));
+    }
     while let Some(mate) = mate_ahead(life, &last, routes.followed) {
         give_place(life, last.id, &mate);
         give_place(life, mate.id, &first);
@@ -90,7 +98,7 @@ fn mate_ahead(life: &Lifecycle<'_>, member: &AgentRecord, route: RouteKey) -> Op
     let end = arena.grid.index_of(life.routing.goals[route].target.bounds.low())?;
     let is_mate = |other: &AgentRecord| {
         other.id != member.id
-            && other.status() == Status::Arrived
+            && other.has_settled_at_goal()
             && place_of(life, other) == Some(other.tile_index)
             && other.tile_index != end
             && may_trade(life, member, other, end)
@@ -118,5 +126,11 @@ fn give_place(life: &mut Lifecycle<'_>, id: AgentId, owner: &AgentRecord) {
     if life.record(id).state().hindrance().is_some() {
         life.journal.add(Event::Resumed { agent: id });
     }
-    life.apply(id, Transition::TradePlace(owner.goal().expect("a member has a place")));
+    let stays_arrived = life.rest.is_some();
+    life.change(id, |record| {
+        record.apply(Transition::TradePlace(owner.goal().expect("a member has a place")));
+        if stays_arrived {
+            record.apply(Transition::Return);
+        }
+    });
 }

@@ -5,10 +5,10 @@
 
 use smallvec::SmallVec;
 
-use super::reservations::ReservationTable;
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
+use crate::movement::arbitrate::reservations::ReservationTable;
 use crate::movement::intent::{Intent, IntentFlags};
 use crate::rules::MovementRules;
 

@@ -1,0 +1,169 @@
+//! Where an agent may stay, though it is not on its goal, and what becomes of one that is pushed. This decides results.
+//!
+//! The goal's arrival field gives out places as agents come, and makes the crowd round. But other crowds, large bodies
+//! and narrow ways can keep an agent from the place that it is led to. One test then decides, whatever the sizes and
+//! the terrain: follow the route from the agent to the goal. If settled agents cover nearly all of it, the agent is at
+//! the rim of a crowd that reaches the goal, and is as near as it need be.
+
+use super::Lifecycle;
+use crate::agents::state::{Reachability, Transition};
+use crate::agents::store::AgentRecord;
+use crate::base::grid::{TileIndex, body_bounds};
+use crate::routing::{RouteEnd, RouteKey};
+use crate::rules::RestRules;
+use crate::{Goal, Status};
+
+/// No crowd is deeper than this.
+const LONGEST_WAY_STEPS: usize = 4096;
+
+/// A way that has had this many more vacant tiles than settled ones leads out of the crowd.
+const WIDEST_GAP_TILES: u32 = 6;
+
+/// Deals with an agent that stood still or was stuck, and has moved.
+pub(super) fn dislodge(life: &mut Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) {
+    match record.followed_route() {
+        Some(_) if record.flags().walks() => life.change(record.id, |record| {
+            record.apply(Transition::GetUnstuck);
+            record.apply(Transition::Advance);
+        }),
+        Some(_) if life.is_on_target(record, record.tile) => {}
+        // A large body that cannot get to its goal anyway leaves the way open that it has just cleared.
+        Some(_) if record.size > 1 && record.status() == Status::Unreachable => {}
+        Some(_) if may_settle(life, record, rules) && life.group_of(record).is_none() => {}
+        Some(route) => return_to_goal(life, record, route, rules),
+        None if record.status() == Status::Moving || record.status() == Status::Arrived => {}
+        None => {
+            life.change(record.id, |record| record.strikes = record.strikes.max(1));
+            if !life.crowd.knots.homes.contains_key(&record.id) {
+                life.crowd.knots.homes.insert(record.id, record.previous);
+            }
+        }
+    }
+}
+
+/// Sends a settled agent back to its goal, unless that would only start a fight for it.
+fn return_to_goal(life: &mut Lifecycle<'_>, record: &AgentRecord, route: RouteKey, rules: &RestRules) {
+    if life.group_of(record).is_some() {
+        if is_beside_mate_of_other_size(life, record) {
+            return take_tile_as_place(life, record);
+        }
+    } else if life.routing.goals[route].target.most_tiles() > 1 && record.strikes > 1 {
+        // An arrival field then leads it to a tile of the goal that nobody else has.
+        life.routing.contest_goal(route);
+    }
+    let tick = life.tick;
+    life.change(record.id, |record| {
+        record.apply(Transition::Reroute);
+        record.apply(Transition::Return);
+        record.since = tick as u32;
+        record.strikes += u8::from(record.strikes < rules.gentle_strikes);
+    });
+}
+
+/// Whether an agent's goal is one tile, which it can never have: it would overlap the one tile of somebody else's, who
+/// has been there before and is there now.
+fn has_rival(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
+    let goals = &life.routing.goals;
+    let own_tile = |it: &AgentRecord| {
+        let route =
+            it.followed_route().filter(|&route| goals[route].target.most_tiles() == 1 && !goals.is_shared(route))?;
+        life.world.grid.index_of(goals[route].target.bounds.low())
+    };
+    let is_rival =
+        |other: AgentRecord| other.flags().has_settled_before() && own_tile(&other) == Some(other.tile_index);
+    own_tile(record).is_some_and(|anchor| others_under(life, record, anchor).any(is_rival))
+}
+
+/// Whether a walker that is held up, or a settled agent that was pushed, may stay where it stands.
+pub(crate) fn may_settle(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) -> bool {
+    let (Some(route), goals) = (record.followed_route(), &life.routing.goals) else { return false };
+    let has_tried_enough = record.strikes > 2 * rules.look_strikes;
+    if record.state().reachability() == Some(Reachability::Barred) || record.flags().flies() {
+        false
+    } else if life.group_of(record).is_some() {
+        // The places of a group leave gaps where sizes differ.
+        is_beside_mate_of_other_size(life, record)
+            && (is_way_crowded(life, record, route, 1) || (has_tried_enough && is_near_place(life, record, route)))
+    } else if goals.is_shared(route) {
+        goals.has_settlers(route)
+            && (has_tried_enough || goals.is_full(route, life.navs))
+            && is_way_crowded(life, record, route, rules.settled_per_gap)
+    } else {
+        has_rival(life, record) && is_way_crowded(life, record, route, 1)
+    }
+}
+
+/// Whether a walker for which no plan was found settles, and is not blocked, since it touches its goal's crowd.
+pub(crate) fn may_settle_at_last(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
+    let Some(route) = record.followed_route() else { return false };
+    let goal = |route: RouteKey| life.routing.goals[route].goal;
+    let is_mate =
+        |other: AgentRecord| other.flags().is_settled() && other.followed_route().map(goal) == Some(goal(route));
+    record.state().reachability() != Some(Reachability::Barred)
+        && neighbours(life, record).any(is_mate)
+        && is_way_crowded(life, record, route, 1)
+}
+
+/// Brings a walker that [may settle](may_settle) to rest. Returns whether it is left to the caller to report that.
+pub(crate) fn takes_place_by_itself(life: &mut Lifecycle<'_>, record: &AgentRecord) -> bool {
+    let is_in_group = life.group_of(record).is_some();
+    if is_in_group {
+        take_tile_as_place(life, record);
+    }
+    is_in_group
+}
+
+/// Makes the tile that a member of a group stands on its place.
+fn take_tile_as_place(life: &mut Lifecycle<'_>, record: &AgentRecord) {
+    let place = Goal { rally: life.group_of(record), ..Goal::tile(record.tile) };
+    let goal = life.routing.goals.intern(&place, Default::default());
+    life.change(record.id, |record| {
+        record.apply(Transition::TradePlace(goal));
+        record.apply(Transition::Return);
+    });
+}
+
+fn is_near_place(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey) -> bool {
+    let mut way = life.routing.walk(route, &life.navs[record.nav], record.tile_index, RouteEnd::Target);
+    way.nth(WIDEST_GAP_TILES as usize * usize::from(record.size)).is_none() && way.has_ended()
+}
+
+fn is_beside_mate_of_other_size(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
+    let (grid, group) = (&life.world.grid, life.group_of(record));
+    let around = body_bounds(record.tile, record.size).widened(2).tiles().filter_map(|tile| grid.index_of(tile));
+    let mut others = around.filter_map(|tile| life.crowd.arena.record_at(tile)).filter(|it| it.id != record.id);
+    others.any(|other| other.size.max(record.size) > 1 && life.group_of(&other) == group)
+}
+
+/// Whether the way from an agent to its goal has at least `settled_per_gap` settled tiles for each other one.
+///
+/// Once an agent has settled, walkers count as settled too. If it went back whenever one stood in the way, each push would
+/// set off more.
+fn is_way_crowded(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey, settled_per_gap: u32) -> bool {
+    let mut way = life.routing.walk(route, &life.navs[record.nav], record.tile_index, RouteEnd::Target);
+    let arena = &life.crowd.arena;
+    let (mut settled, mut gaps, counts_walkers) = (0, 0, record.flags().has_settled_before());
+    for anchor in way.by_ref().take(LONGEST_WAY_STEPS) {
+        let mut others = arena.grid.body(anchor, record.size).filter_map(|tile| arena.occupancy.get(tile));
+        let is_settled = others
+            .any(|slot| arena.id(slot) != record.id && (counts_walkers || arena.flags(slot).has_settled_before()));
+        *(if is_settled { &mut settled } else { &mut gaps }) += 1;
+        if gaps > settled + WIDEST_GAP_TILES / settled_per_gap {
+            return false;
+        }
+    }
+    way.has_ended() && settled > 0 && gaps * settled_per_gap <= settled
+}
+
+/// Those whom an agent would run into with any one step.
+fn neighbours(life: &Lifecycle<'_>, record: &AgentRecord) -> impl Iterator<Item = AgentRecord> {
+    let (nav, anchor) = (&life.navs[record.nav], record.tile_index);
+    let steps = nav.steps(anchor).iter().map(move |dir| nav.grid.step(anchor, dir));
+    steps.chain(nav.links.leaving(anchor).map(|link| link.to)).flat_map(|anchor| others_under(life, record, anchor))
+}
+
+/// Those whom an agent's body would overlap on `anchor`.
+fn others_under(life: &Lifecycle<'_>, record: &AgentRecord, anchor: TileIndex) -> impl Iterator<Item = AgentRecord> {
+    let (arena, id) = (&life.crowd.arena, record.id);
+    arena.grid.body(anchor, record.size).filter_map(|tile| arena.record_at(tile)).filter(move |other| other.id != id)
+}

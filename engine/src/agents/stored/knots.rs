@@ -1,0 +1,88 @@
+//! The knots in a snapshot, and their hash. Version 1 has none, and its snapshots lack this section.
+
+use super::record::watch_word;
+use crate::AgentId;
+use crate::agents::crowd::Crowd;
+use crate::agents::knots::{Knots, PlannedStep, Struggle};
+use crate::agents::state::{AgentState, GoalHistory, WalkState};
+use crate::agents::store::AgentRecord;
+use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
+use crate::base::direction::Dirs;
+use crate::base::hash;
+
+fn stored_struggle(id: AgentId, it: &Struggle) -> (AgentId, u32, u64, u64, u64) {
+    (id, it.best_distance, it.looked_at, it.news, it.hopeless)
+}
+
+fn stored_counters(knots: &Knots) -> (u32, u64, u64, bool) {
+    (knots.debt, knots.commands, knots.stirred_at, knots.owes_roll_call)
+}
+
+fn records(crowd: &Crowd) -> impl Iterator<Item = AgentRecord> {
+    crowd.arena.records().chain(crowd.parked.unordered().map(|(_, record)| *record))
+}
+
+pub(crate) fn write_knots(crowd: &Crowd, out: &mut Writer) {
+    let knots = &crowd.knots;
+    let mut words: Vec<_> = records(crowd).map(|it| (it.id, watch_word(&it))).filter(|&(_, word)| word != 0).collect();
+    words.sort_unstable();
+    out.put(&(stored_counters(knots), words));
+    out.list(knots.struggles.sorted(), |(&id, it), out| out.put(&stored_struggle(id, it)));
+    out.put(&knots.homes.sorted());
+    out.list(&knots.plans, |plan, out| out.list(plan, |step, out| out.put(&(step.agent, step.from, step.to))));
+}
+
+/// A plan that does not fit the world is no damage: commands can outdate one too, and the next tick drops it.
+pub(crate) fn read_knots(input: &mut Reader<'_>, crowd: &mut Crowd) -> Decoded<()> {
+    let (grid, mut knots) = (crowd.arena.grid.clone(), Knots::default());
+    (knots.debt, knots.commands, knots.stirred_at) = (input.take()?, input.counter()?, input.counter()?);
+    knots.owes_roll_call = input.take()?;
+    input.each(|input| {
+        let (id, word): (AgentId, u32) = input.take()?;
+        let mut record = crowd.get(id).map_err(|_| Damage("a waiting agent"))?;
+        let [awaited, setback, strikes, is_planned] = word.to_le_bytes();
+        (record.awaited, record.setback, record.strikes, record.is_planned) =
+            (Dirs(awaited), setback, strikes, is_planned != 0);
+        let is_inside = |(dx, dy)| grid.index_of(record.tile.offset(dx, dy)).is_some();
+        require(record.awaited.iter().all(|dir| is_inside(dir.offset())), "a waiting agent")?;
+        match crowd.arena.slot(id) {
+            Some(slot) => crowd.arena.set(slot, &record),
+            None => drop(crowd.parked.insert(id, record)),
+        }
+        Ok(())
+    })?;
+    let has_strikes = |id| require(crowd.on_board(id).is_ok_and(|it| it.strikes > 0), "an agent that was held up");
+    input.each(|input| {
+        let (id, best_distance, looked_at) = (input.take()?, input.take()?, input.counter()?);
+        knots.struggles.insert(id, Struggle { best_distance, looked_at, news: input.take()?, hopeless: input.take()? });
+        has_strikes(id)
+    })?;
+    input.each(|input| {
+        let id = input.take()?;
+        knots.homes.insert(id, input.tile_index(&grid)?);
+        has_strikes(id)
+    })?;
+    let step = |input: &mut Reader<'_>| {
+        Ok(PlannedStep { agent: input.take()?, from: input.tile_index(&grid)?, to: input.tile_index(&grid)? })
+    };
+    knots.plans = input.list(|input| input.list(step))?;
+    crowd.knots = knots;
+    Ok(())
+}
+
+/// Refuses the states that no agent has under rules without knots.
+pub(crate) fn refuse_later_states(crowd: &Crowd) -> Decoded<()> {
+    let is_later = |state: AgentState| {
+        state.history() == GoalHistory::Returning || matches!(state, AgentState::Walking(.., WalkState::Advancing))
+    };
+    require(!records(crowd).any(|record| is_later(record.state())), "an agent's state")
+}
+
+/// Zero under version 1.
+pub(super) fn knots_hash(knots: &Knots) -> u64 {
+    let steps =
+        knots.plans.iter().flatten().enumerate().map(|(index, it)| hash::encoded(&(index, it.agent, it.from, it.to)));
+    let struggles = knots.struggles.unordered().map(|(&id, it)| hash::encoded(&stored_struggle(id, it)));
+    let counters = hash::encoded(&stored_counters(knots)) ^ hash::encoded(&stored_counters(&Knots::default()));
+    steps.chain(struggles).chain(knots.homes.unordered().map(|it| hash::encoded(&it))).fold(counters, u64::wrapping_add)
+}

@@ -1,0 +1,199 @@
+//! Tells the few agents that are held up in a knot from the many in a queue or a jam. It changes nothing.
+
+use super::watch::{has_waited, step_ticks};
+use crate::Moves;
+use crate::agents::lifecycle::{Lifecycle, settling};
+use crate::agents::state::Reachability;
+use crate::agents::store::AgentRecord;
+use crate::base::grid::{TileIndex, TileSet, body_bounds};
+use crate::base::slot::Slot;
+use crate::movement::intent::{Intent, IntentFlags};
+use crate::movement::propose::{intent_of_walker, wanted_link};
+use crate::movement::report::Trouble;
+use crate::movement::scene::MovementScene;
+use crate::rules::RestRules;
+
+/// A queue is followed this far in search of a ring, which only those who cannot push each other can form.
+const RING_AGENTS: usize = 8;
+
+/// An audit follows it this far.
+const AUDITED_AGENTS: usize = 256;
+
+/// How far around an agent the walkers of a jam are counted.
+const JAM_TILES: i32 = 4;
+
+/// What is to be done about an agent, in the order in which it is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Verdict {
+    Settle,
+    Block,
+    Search,
+}
+
+/// What keeps a walker from a step, from the most hopeful on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Front {
+    /// Those in its way are moving, or it has no step to take.
+    Moves,
+    /// It stands behind this walker, who goes its way.
+    Queue(Slot),
+    /// It stands behind one who is blocked on the same route.
+    BlockedMate,
+    Closed,
+}
+
+impl Front {
+    fn gloom(self) -> u8 {
+        match self {
+            Front::Moves => 0,
+            Front::Queue(_) => 1,
+            Front::BlockedMate => 2,
+            Front::Closed => 3,
+        }
+    }
+}
+
+pub(super) struct Examiner<'a> {
+    pub life: &'a Lifecycle<'a>,
+    pub scene: MovementScene<'a>,
+    pub rules: &'a RestRules,
+    /// The tiles that plans have yet to enter.
+    pub claimed: &'a TileSet,
+}
+
+impl Examiner<'_> {
+    pub fn examine(&self, slot: Slot, trouble: Trouble) -> Option<Verdict> {
+        let (agents, lane) = self.scene.agent(slot);
+        let (flags, is_moving) = (agents.flags(lane), agents.stalled[lane] == 0);
+        if !flags.walks() || agents.is_planned[lane] || (flags.flies() && trouble != Trouble::Overdue) {
+            return None;
+        }
+        let intent = intent_of_walker(&self.scene, slot);
+        let is_spent = agents.strikes[lane] >= self.rules.last_strikes;
+        let front = if is_moving || is_spent { Front::Closed } else { self.front_of_queue(slot, intent, trouble) };
+        let is_barred = agents.is_barred(lane);
+        if intent.is(IntentFlags::ROUTE_ENDS) || front == Front::Moves {
+            return None;
+        } else if let Front::Queue(_) = front {
+            return (is_barred && !flags.is_stuck()).then_some(Verdict::Block);
+        }
+        let record = agents.get(lane);
+        if flags.is_stuck() && !self.is_retry_due(&record) {
+            None
+        } else if settling::may_settle(self.life, &record, self.rules) {
+            Some(Verdict::Settle)
+        } else if front == Front::BlockedMate
+            || (is_barred && !is_moving && !is_spent && !self.may_slip_past(&record, intent))
+        {
+            (!flags.is_stuck()).then_some(Verdict::Block)
+        } else {
+            let must_search = trouble == Trouble::Overdue || flags.is_stuck() || is_spent;
+            (must_search || self.may_be_in_knot(slot, &record, intent)).then_some(Verdict::Search)
+        }
+    }
+
+    /// Whether one who is blocked has not searched since the world last changed, nor lately.
+    fn is_retry_due(&self, record: &AgentRecord) -> bool {
+        let (knots, tick) = (self.scene.crowd.knots, self.scene.tick);
+        let longest = u64::from(self.rules.longest_retry_steps) * u64::from(step_ticks(record.pace));
+        knots.struggles.get(&record.id).is_none_or(|it| {
+            let pause = u64::from(record.stalled / 2).min(longest);
+            it.looked_at <= knots.stirred_at && (knots.is_roll_call(tick) || it.looked_at + pause <= tick)
+        })
+    }
+
+    /// Routes take no diagonal between two who bar them, but an agent can.
+    fn may_slip_past(&self, record: &AgentRecord, intent: Intent) -> bool {
+        let ahead = intent.best.iter().map(|dir| self.scene.grid.step(record.tile_index, dir));
+        let mut others = ahead.filter_map(|tile| self.life.crowd.arena.occupancy.get(tile));
+        debug_assert_eq!(record.state().reachability(), Some(Reachability::Barred));
+        self.scene.grid.moves == Moves::Eight
+            && record.size == 1
+            && others.any(|other| self.scene.is_foe(other, record.team))
+    }
+
+    /// False in a jam, which arbitration clears sooner than one plan after another would. It moves no large body that
+    /// rests, though.
+    fn may_be_in_knot(&self, slot: Slot, record: &AgentRecord, intent: Intent) -> bool {
+        let (scene, rules) = (&self.scene, self.rules);
+        let edges = intent.best.iter().flat_map(|dir| scene.grid.leading_edge(record.tile_index, record.size, dir));
+        let mut ahead = edges.filter_map(|tile| self.life.crowd.arena.occupancy.get(tile));
+        if ahead.any(|other| scene.size(other) > 1 && !scene.flags(other).walks())
+            || (record.size > 1 && has_waited(record.stalled, record.pace, rules.long_wait_steps))
+        {
+            return true;
+        }
+        let around = body_bounds(record.tile, record.size).widened(JAM_TILES).tiles();
+        let others = around.filter_map(|tile| {
+            let tile_index = scene.grid.index_of(tile)?;
+            self.life.crowd.arena.occupancy.get(tile_index).filter(|&other| scene.tile_index(other) == tile_index)
+        });
+        others.filter(|&other| other != slot && self.is_under_way(other, 2)).nth(rules.jam_walkers).is_none()
+    }
+
+    /// Whether an agent is a walker that is not stuck, and has moved within so many of its steps.
+    fn is_under_way(&self, slot: Slot, steps: u16) -> bool {
+        let (agents, lane) = self.scene.agent(slot);
+        let flags = agents.flags(lane);
+        flags.walks() && !flags.is_stuck() && !has_waited(agents.stalled[lane], agents.pace[lane], steps)
+    }
+
+    /// What is before an agent. A queue counts as closed if it is a ring.
+    fn front_of_queue(&self, slot: Slot, intent: Intent, trouble: Trouble) -> Front {
+        let (front, crowd) = (self.front(slot, intent), self.scene.crowd);
+        let Front::Queue(first) = front else { return front };
+        let leader = |&member: &Slot| match self.front(member, intent_of_walker(&self.scene, member)) {
+            Front::Queue(next) => Some(next),
+            _ => None,
+        };
+        let length = match trouble {
+            Trouble::Overdue => AUDITED_AGENTS,
+            _ if crowd.is_mixed || crowd.has_large_bodies => RING_AGENTS,
+            _ => return front,
+        };
+        if std::iter::successors(Some(first), leader).take(length).any(|it| it == slot) { Front::Closed } else { front }
+    }
+
+    /// The most hopeful of what is before an agent's steps.
+    fn front(&self, slot: Slot, intent: Intent) -> Front {
+        let (scene, (agents, lane)) = (&self.scene, self.scene.agent(slot));
+        let (anchor, size) = (agents.tile_index[lane], agents.size[lane]);
+        let steps = intent.nearer.iter().map(|dir| scene.grid.step(anchor, dir));
+        let landing = intent.is(IntentFlags::WANTS_LINK).then(|| wanted_link(scene, slot)).flatten();
+        let before = |target: TileIndex| {
+            let body = (0..i32::from(size).pow(2))
+                .map(|it| scene.grid.offset(target, (it % i32::from(size), it / i32::from(size))));
+            let on_tile = |tile: TileIndex| match self.life.crowd.arena.occupancy.get(tile) {
+                Some(other) => (other != slot).then(|| self.front_behind(slot, other)),
+                None => self.claimed.contains(tile).then_some(Front::Moves),
+            };
+            body.filter_map(on_tile).max_by_key(|front| front.gloom()).unwrap_or(Front::Closed)
+        };
+        let is_stopped_for_good = agents.is_barred(lane) && !intent.is(IntentFlags::LOST);
+        let otherwise = if is_stopped_for_good { Front::Closed } else { Front::Moves };
+        landing.into_iter().chain(steps).map(before).min_by_key(|front| front.gloom()).unwrap_or(otherwise)
+    }
+
+    fn front_behind(&self, slot: Slot, other: Slot) -> Front {
+        let (scene, (agents, lane), (others, its_lane)) =
+            (&self.scene, self.scene.agent(slot), self.scene.agent(other));
+        let shares_route = agents.route(lane) == others.route(its_lane);
+        let comes_back = || {
+            let (its, its_anchor) = (intent_of_walker(scene, other), others.tile_index[its_lane]);
+            let edges = its.best.iter().flat_map(|dir| scene.grid.leading_edge(its_anchor, others.size[its_lane], dir));
+            its.is(IntentFlags::WANTS_LINK)
+                || edges.into_iter().any(|tile| self.life.crowd.arena.occupancy.get(tile) == Some(slot))
+        };
+        if others.is_planned[its_lane] || self.is_under_way(other, self.rules.patience_steps) {
+            Front::Moves
+        } else if !others.flags(its_lane).walks() {
+            Front::Closed
+        } else if others.flags(its_lane).is_stuck() {
+            if shares_route && agents.size[lane] == 1 { Front::BlockedMate } else { Front::Closed }
+        } else if (shares_route && agents.size[lane] == 1) || !comes_back() {
+            Front::Queue(other)
+        } else {
+            Front::Closed
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Makes a puzzle of an agent that is held up and its surroundings.
+//!
+//! The tiles are those of its route, until that is past the obstruction, and then those nearest to them. So the hero
+//! has room to back off, and the others have room to step aside.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::mask::{MAX_TILES, Mask, Node};
+use super::puzzle::{Failure, Piece, PieceGoal, Puzzle, Shape};
+use super::stages;
+use crate::agents::knots::{Plan, PlannedStep};
+use crate::agents::lifecycle::Lifecycle;
+use crate::agents::store::AgentRecord;
+use crate::base::direction::Dirs;
+use crate::base::grid::{TileIndex, TileSet};
+use crate::base::hash;
+use crate::routing::{FlowCell, RouteEnd};
+use crate::world::nav::{Nav, NavId};
+use crate::{AgentId, Status};
+
+/// The hero is past the obstruction where its route has been open for this many steps.
+const PAST_STEPS: usize = 3;
+
+/// The route is followed until it has been open for this many, in case another obstruction is close behind.
+const OPEN_STEPS: usize = 6;
+
+/// The work units of a tile, once to find it and once for each shape.
+const TILE_UNITS: u32 = 3;
+
+pub(in crate::movement::rest) struct Knot {
+    /// By node.
+    tiles: Vec<TileIndex>,
+    /// By piece.
+    agents: Vec<AgentId>,
+    puzzle: Puzzle,
+    /// Whether another plan needs some of the tiles.
+    is_contended: bool,
+}
+
+impl Knot {
+    /// None if the hero's route has no step for it. `claimed` are the tiles that other plans have yet to enter.
+    pub fn around(life: &Lifecycle<'_>, hero: &AgentRecord, claimed: &TileSet, most_tiles: usize) -> Option<Knot> {
+        let mut area = Area { life, hero, tiles: Vec::new(), nodes: FxHashMap::default(), navs: SmallVec::new() };
+        let way = area.follow_route(most_tiles.min(MAX_TILES) * 2 / 3)?;
+        area.spread(most_tiles.min(MAX_TILES));
+
+        let mut builder = PuzzleBuilder { area: &area, shapes: Vec::new(), shape_of: SmallVec::new() };
+        let (mut members, mut walls, mut is_contended) = (vec![*hero], Mask::NONE, false);
+        for (node, &tile) in (0..=Node::MAX).zip(&area.tiles) {
+            let occupant = life.crowd.arena.record_at(tile).filter(|other| other.id != hero.id);
+            is_contended |= claimed.contains(tile) || occupant.is_some_and(|other| other.is_planned);
+            match occupant {
+                Some(other) if area.is_movable(&other) && area.body(other.tile_index, other.size).is_some() => {
+                    members.extend((other.tile_index == tile).then_some(other));
+                }
+                None if !claimed.contains(tile) => {}
+                _ => walls |= Mask::only(node),
+            }
+        }
+        let puzzle = builder.puzzle(&members, walls, &way);
+        Some(Knot { agents: members.iter().map(|it| it.id).collect(), tiles: area.tiles, puzzle, is_contended })
+    }
+
+    /// The work units that gathering it took.
+    pub fn units(&self) -> u32 {
+        self.tiles.len() as u32 * (1 + self.puzzle.shapes.len() as u32) * TILE_UNITS
+    }
+
+    /// A hash of all that a search depends on.
+    pub fn fingerprint(&self) -> u64 {
+        let Puzzle { shapes, pieces, walls, .. } = &self.puzzle;
+        let steps = shapes.iter().flat_map(|shape| &shape.steps).flat_map(|steps| steps.0);
+        let pieces = pieces.iter().flat_map(|piece| {
+            let goal = piece.goal.map_or(Mask::NONE, |goal| goal.anchors);
+            [(piece.shape as u64) << 8 | u64::from(piece.anchor)].into_iter().chain(goal.0)
+        });
+        hash::words(steps.chain(pieces).chain(walls.0).chain([self.is_contended.into()]))
+    }
+
+    /// It takes what it uses from `units`.
+    pub fn solve(&self, units: &mut u32) -> Result<Plan, Failure> {
+        let moves =
+            stages::solve(&self.puzzle, units).map_err(|it| if self.is_contended { Failure::Premature } else { it })?;
+        let tile = |node: Node| self.tiles[usize::from(node)];
+        let plan =
+            moves.iter().map(|it| PlannedStep { agent: self.agents[it.piece], from: tile(it.from), to: tile(it.to) });
+        Some(plan.collect::<Plan>()).filter(|plan| !plan.is_empty()).ok_or(Failure::Premature)
+    }
+}
+
+/// The part of its route that the hero is to get through.
+struct Way {
+    /// From where it stands on.
+    anchors: Vec<TileIndex>,
+    /// From which of those on it is past the obstruction.
+    past: usize,
+    /// Whether the route ends on the last.
+    has_ended: bool,
+}
+
+/// A knot's tiles.
+struct Area<'a> {
+    life: &'a Lifecycle<'a>,
+    hero: &'a AgentRecord,
+    tiles: Vec<TileIndex>,
+    nodes: FxHashMap<TileIndex, Node>,
+    /// Those of the agents that can be moved. A tile that any of them can use is worth having.
+    navs: SmallVec<[NavId; 4]>,
+}
+
+impl Area<'_> {
+    fn add(&mut self, tile: TileIndex) {
+        let Some(node) = Node::try_from(self.tiles.len()).ok().filter(|_| !self.nodes.contains_key(&tile)) else {
+            return;
+        };
+        self.nodes.insert(tile, node);
+        self.tiles.push(tile);
+        let occupant = self.life.crowd.arena.record_at(tile).filter(|it| it.id == self.hero.id || self.is_movable(it));
+        self.navs.extend(occupant.map(|it| it.nav).filter(|nav| !self.navs.contains(nav)));
+    }
+
+    fn is_movable(&self, other: &AgentRecord) -> bool {
+        self.life.crowd.teams.may_push(self.hero.team, other.team)
+            && other.status() != Status::Holding
+            && !other.is_planned
+    }
+
+    /// The tiles of a body, if all are in the area.
+    fn body(&self, anchor: TileIndex, size: u8) -> Option<Mask> {
+        self.life
+            .world
+            .grid
+            .body(anchor, size)
+            .map(|tile| self.nodes.get(&tile).map(|&node| Mask::only(node)))
+            .collect()
+    }
+
+    /// Adds the tiles of the hero's way, up to about `most_tiles`.
+    fn follow_route(&mut self, most_tiles: usize) -> Option<Way> {
+        let Area { life, hero, .. } = *self;
+        let (nav, grid) = (&life.navs[hero.nav], &life.world.grid);
+        let mut walk = life.routing.walk(hero.followed_route()?, nav, hero.tile_index, RouteEnd::Vacancy);
+        let (mut anchors, mut open_steps) = (vec![hero.tile_index], 0);
+        grid.body(hero.tile_index, hero.size).for_each(|tile| self.add(tile));
+        while open_steps < OPEN_STEPS
+            && self.tiles.len() < most_tiles
+            && let Some(anchor) = walk.next().filter(|anchor| !anchors.contains(anchor))
+        {
+            grid.body(anchor, hero.size).for_each(|tile| self.add(tile));
+            let others = grid.body(anchor, hero.size).filter_map(|tile| life.crowd.arena.record_at(tile));
+            let gives_way = |it: AgentRecord| {
+                it.id == hero.id
+                    || (it.size == 1 && it.flags().walks() && !it.flags().is_stuck() && self.is_movable(&it))
+            };
+            open_steps =
+                if !is_in_passage(nav, anchor) && others.into_iter().all(gives_way) { open_steps + 1 } else { 0 };
+            anchors.push(anchor);
+        }
+        let past = anchors.len() - 1 - open_steps.saturating_sub(PAST_STEPS);
+        (anchors.len() > 1 && !hero.flags().flies()).then(|| Way { anchors, past, has_ended: walk.has_ended() })
+    }
+
+    /// Adds the nearest tiles, breadth first.
+    fn spread(&mut self, most_tiles: usize) {
+        let (life, grid) = (self.life, &self.life.world.grid);
+        let mut next = 0;
+        while let Some(&tile) = self.tiles.get(next).filter(|_| self.tiles.len() < most_tiles) {
+            let (at, offsets) = (grid.tile(tile), Dirs::STRAIGHT.iter().map(|dir| dir.offset()));
+            let beside = offsets.filter_map(|(dx, dy)| grid.index_of(at.offset(dx, dy)));
+            for other in beside.chain(life.navs[self.hero.nav].two_way_landings(tile)) {
+                let is_floor = || self.navs.iter().any(|&nav| life.navs[nav].abilities.covers(life.world, other));
+                if !self.nodes.contains_key(&other) && is_floor() {
+                    self.add(other);
+                }
+            }
+            next += 1;
+        }
+    }
+}
+
+fn is_in_passage(nav: &Nav, anchor: TileIndex) -> bool {
+    let flags = nav.chunk(anchor.chunk()).tile_flags[anchor.local()];
+    flags.is_tight() || flags.is_near_link()
+}
+
+struct PuzzleBuilder<'a> {
+    area: &'a Area<'a>,
+    shapes: Vec<Shape>,
+    shape_of: SmallVec<[(NavId, usize); 4]>,
+}
+
+impl PuzzleBuilder<'_> {
+    /// The hero is the first of `members`.
+    fn puzzle(&mut self, members: &[AgentRecord], walls: Mask, way: &Way) -> Puzzle {
+        let (area, hero) = (self.area, &members[0]);
+        let shapes: Vec<usize> = members.iter().map(|member| self.shape(member.nav)).collect();
+        let fluid = members.iter().zip(&shapes).find(|(member, _)| member.size == 1).map(|(_, &shape)| shape);
+        let piece = |(member, &shape): (&AgentRecord, &usize)| {
+            let goal =
+                self.own_goal(member, shape).filter(|_| member.id == hero.id || area.life.group_of(member).is_none());
+            Piece { shape, anchor: area.nodes[&member.tile_index], is_fluid: Some(shape) == fluid, goal }
+        };
+        let mut pieces: Vec<Piece> = members.iter().zip(&shapes).map(piece).collect();
+
+        let hero_stays = way.has_ended && pieces[0].goal.is_some();
+        if !hero_stays {
+            let past = way.anchors[way.past..].iter().map(|anchor| area.nodes[anchor]).collect::<Mask>();
+            let vacancies = if way.has_ended { self.vacancies(hero) } else { Mask::NONE };
+            pieces[0].goal = Some(PieceGoal { anchors: (past | vacancies) - Mask::only(pieces[0].anchor), depth: 0 });
+        }
+        // Only the hero takes a link that has no way back.
+        let mut shape = self.shapes[pieces[0].shape].clone();
+        for pair in way.anchors.windows(2) {
+            shape.steps[usize::from(area.nodes[&pair[0]])] |= Mask::only(area.nodes[&pair[1]]);
+        }
+        pieces[0].shape = self.intern(shape);
+        Puzzle { shapes: std::mem::take(&mut self.shapes), fluid, pieces, walls, hero_stays }
+    }
+
+    /// Those whose views are alike here share a shape.
+    fn shape(&mut self, id: NavId) -> usize {
+        if let Some(&(_, shape)) = self.shape_of.iter().find(|&&(nav, _)| nav == id) {
+            return shape;
+        }
+        let (area, nav) = (self.area, &self.area.life.navs[id]);
+        let size = nav.abilities.size;
+        let body = |(node, &tile): (Node, &TileIndex)| match size {
+            _ if !nav.stands(tile) => Mask::NONE,
+            1 => Mask::only(node),
+            _ => area.body(tile, size).unwrap_or_default(),
+        };
+        let bodies: Vec<Mask> = (0..=Node::MAX).zip(&area.tiles).map(body).collect();
+        let steps = |(&tile, body): (&TileIndex, &Mask)| {
+            // A large body's diagonal gets it nowhere that two straight steps would not, unless others are in the way.
+            let dirs = nav.steps(tile) & if size == 1 { !Dirs::NONE } else { Dirs::STRAIGHT };
+            let has_links = tile.is_in(&nav.chunk(tile.chunk()).link_ends);
+            let landings = has_links.then(|| nav.two_way_landings(tile)).into_iter().flatten();
+            let ends =
+                dirs.iter().map(|dir| nav.grid.step(tile, dir)).chain(landings).filter_map(|to| area.nodes.get(&to));
+            ends.filter(|&&to| !body.is_empty() && !bodies[usize::from(to)].is_empty()).copied().collect()
+        };
+        let steps = area.tiles.iter().zip(&bodies).map(steps).collect();
+        let shape = self.intern(Shape { bodies, steps });
+        self.shape_of.push((id, shape));
+        shape
+    }
+
+    fn intern(&mut self, shape: Shape) -> usize {
+        self.shapes.iter().position(|other| *other == shape).unwrap_or_else(|| {
+            self.shapes.push(shape);
+            self.shapes.len() - 1
+        })
+    }
+
+    /// An agent's goal, if it has that to itself and it lies in the area. A crowd's goal has no fixed place for anybody.
+    fn own_goal(&self, member: &AgentRecord, shape: usize) -> Option<PieceGoal> {
+        let (area, shape) = (self.area, &self.shapes[shape]);
+        let (goals, nav) = (&area.life.routing.goals, &area.life.navs[member.nav]);
+        let target = &goals[member.followed_route().filter(|&route| !goals.is_shared(route))?].target;
+        let candidates: Mask = if target.most_tiles() == 1 {
+            nav.grid.index_of(target.bounds.low()).and_then(|tile| area.nodes.get(&tile)).into_iter().copied().collect()
+        } else {
+            (0..=Node::MAX).zip(&area.tiles).map(|(node, _)| node).collect()
+        };
+        let is_goal = |&node: &Node| {
+            !shape.body(node).is_empty() && target.contains(nav.grid.tile(area.tiles[usize::from(node)]))
+        };
+        let anchors = Some(candidates.iter().filter(is_goal).collect::<Mask>()).filter(|it| !it.is_empty())?;
+        let (mut ring, mut seen, mut depth) = (anchors, anchors, 0_u8);
+        while !ring.is_empty() && ring.iter().all(|node| is_in_passage(nav, area.tiles[usize::from(node)])) {
+            (ring, depth) = (shape.around(ring) - seen, depth.saturating_add(1));
+            seen |= ring;
+        }
+        Some(PieceGoal { anchors, depth })
+    }
+
+    /// The anchors on which the hero could settle at a goal that it shares.
+    fn vacancies(&self, hero: &AgentRecord) -> Mask {
+        let (area, grid) = (self.area, &self.area.life.world.grid);
+        let route = &area.life.routing.goals[hero.followed_route().expect("it walks")];
+        let is_vacancy = |tile: TileIndex| route.toward_vacancy(tile, grid.tile(tile)) == FlowCell::END;
+        (0..=Node::MAX).zip(&area.tiles).filter(|&(_, &tile)| is_vacancy(tile)).map(|(node, _)| node).collect()
+    }
+}
