@@ -201,16 +201,20 @@ impl CommitPass<'_> {
         let (now, is_diagonal) = (Time::of_tick(tick), each_lane(|lane| headings[lane].is_diagonal()));
         let lags = each_lane(|lane| due[lane].lag_behind(now));
         blend(handover, &has_moved, |lane| Handover::new(heading[lane], lags[lane]));
-        let durations = each_lane(|lane| pace[lane].of_step(slowness[lane], is_diagonal[lane]));
+        let durations = if lanes_where(|lane| pace[lane] != pace[0]) == 0 && slowness == [1; LANES] {
+            let [straight, diagonal] = [false, true].map(|is_diagonal| pace[0].of_step(1, is_diagonal));
+            each_lane(|lane| select(is_diagonal[lane], diagonal, straight))
+        } else {
+            each_lane(|lane| pace[lane].of_step(slowness[lane], is_diagonal[lane]))
+        };
         blend(due, &has_moved, |lane| Time(now.0 + u64::from(lags[lane]) + durations[lane]));
         blend(previous, &has_moved, |lane| before[lane]);
         blend(heading, &has_moved, |lane| headings[lane]);
         blend(moved_at, &has_moved, |_| tick as u32);
         blend(exit_portal, &each_lane(|lane| tile_index[lane].chunk() != before[lane].chunk()), |_| ExitPortal::NONE);
-        for lane in 0..LANES {
-            let has_waited = (decisions[lane].is_involved() | !awaited[lane].is_empty()) & flags[lane].walks();
-            stalled[lane] = select(has_moved[lane], 0, stalled[lane].saturating_add(has_waited.into()));
-        }
+        let has_waited =
+            each_lane(|lane| (decisions[lane].is_involved() | !awaited[lane].is_empty()) & flags[lane].walks());
+        *stalled = each_lane(|lane| select(has_moved[lane], 0, stalled[lane].saturating_add(has_waited[lane].into())));
     }
 
     /// Releases the tiles that these lanes have reserved, for the next tick.

@@ -61,6 +61,7 @@ use tiling::Tiling;
 
 use crate::agents::occupancy::OccupancyGrid;
 use crate::agents::store::Arena;
+use crate::base::direction::Dirs;
 use crate::base::grid::Grid;
 use crate::base::slot::Slot;
 use crate::routing::GoalRegistry;
@@ -140,6 +141,11 @@ impl Movement {
             // An agent can have a second turn, when one behind it asks it to go on.
             report.contacts.sort_unstable();
             report.contacts.dedup_by_key(|&mut (agent, _)| agent);
+            // A contact is reported in every tick, so its agent must not doze.
+            for &(agent, _) in &report.contacts {
+                let slot = arena.slot(agent).expect("it has just had its turn");
+                arena.clusters[slot.cluster()].awaited[slot.lane()] = Dirs::NONE;
+            }
         }
     }
 }

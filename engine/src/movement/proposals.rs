@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::bid::Bid;
 use super::intent::PackedIntent;
 use super::rank::TurnRank;
-use crate::base::direction::{Dir, Heading};
+use crate::base::direction::{Dir, Dirs, Heading};
 use crate::base::prefetch::prefetch_all;
 use crate::base::simd::{LANES, each_bit};
 use crate::base::slot::Slot;
@@ -141,6 +141,8 @@ impl LaneMasks {
 pub(crate) struct ProposalStore {
     masks: Vec<LaneMasks>,
     intents: Vec<[PackedIntent; LANES]>,
+    /// The steps that get nearer again, so that the commit need not load the intents.
+    nearer: Vec<[Dirs; LANES]>,
     ranks: Vec<[TurnRank; LANES]>,
     bids: Vec<[Bid; LANES]>,
     /// No two threads touch one agent at once. Relaxed atomics let them share the column without `unsafe`.
@@ -153,6 +155,7 @@ impl ProposalStore {
     pub fn resize(&mut self, clusters: usize) {
         self.masks.resize_with(clusters, LaneMasks::default);
         self.intents.resize(clusters, [PackedIntent::default(); _]);
+        self.nearer.resize(clusters, [Dirs::NONE; _]);
         self.ranks.resize(clusters, [TurnRank::default(); _]);
         self.bids.resize(clusters, [Bid::default(); _]);
         self.decisions.resize_with(clusters, || [const { AtomicU8::new(MoveDecision::INACTIVE.0) }; _]);
@@ -172,6 +175,7 @@ impl ProposalStore {
     pub fn batches(&mut self) -> impl Iterator<Item = ProposalBatch<'_>> {
         let mut masks = self.masks.chunks_mut(BATCH_CLUSTERS);
         let mut intents = self.intents.chunks_mut(BATCH_CLUSTERS);
+        let mut nearer = self.nearer.chunks_mut(BATCH_CLUSTERS);
         let mut ranks = self.ranks.chunks_mut(BATCH_CLUSTERS);
         let mut bids = self.bids.chunks_mut(BATCH_CLUSTERS);
         let mut decisions = self.decisions.chunks_mut(BATCH_CLUSTERS);
@@ -181,6 +185,7 @@ impl ProposalStore {
                 first_cluster,
                 masks: masks.next()?,
                 intents: intents.next()?,
+                nearer: nearer.next()?,
                 ranks: ranks.next()?,
                 bids: bids.next()?,
                 decisions: decisions.next()?,
@@ -195,6 +200,7 @@ pub(crate) struct ProposalBatch<'a> {
     pub first_cluster: usize,
     pub masks: &'a mut [LaneMasks],
     intents: &'a mut [[PackedIntent; LANES]],
+    nearer: &'a mut [[Dirs; LANES]],
     ranks: &'a mut [[TurnRank; LANES]],
     bids: &'a mut [[Bid; LANES]],
     decisions: &'a mut [[AtomicU8; LANES]],
@@ -209,6 +215,7 @@ impl ProposalBatch<'_> {
             cluster: self.first_cluster + index,
             masks: &mut self.masks[index],
             intents: &mut self.intents[index],
+            nearer: &mut self.nearer[index],
             ranks: &mut self.ranks[index],
             bids: &mut self.bids[index],
             decisions: &mut self.decisions[index],
@@ -222,6 +229,7 @@ pub(crate) struct ClusterProposals<'a> {
     pub cluster: usize,
     pub masks: &'a mut LaneMasks,
     pub intents: &'a mut [PackedIntent; LANES],
+    pub nearer: &'a mut [Dirs; LANES],
     pub ranks: &'a mut [TurnRank; LANES],
     pub bids: &'a mut [Bid; LANES],
     decisions: &'a mut [AtomicU8; LANES],

@@ -238,14 +238,13 @@ impl GoalRegistry {
         self.routes_to(self.routes[route].goal).iter().any(|&key| self.routes[key].settled > 0)
     }
 
-    /// Whether those who share the goal of a route would cover half of it.
-    pub fn is_full(&self, route: RouteKey, navs: &Navs) -> bool {
+    /// The tiles that those who share the goal of a route cover.
+    pub fn crowd_area(&self, route: RouteKey, navs: &Navs) -> u64 {
         let covered = |&key: &RouteKey| {
             let Route { nav, walkers, .. } = self.routes[key];
             u64::from(walkers) * u64::from(navs[nav].abilities.size).pow(2)
         };
-        2 * self.routes_to(self.routes[route].goal).iter().map(covered).sum::<u64>()
-            >= self.routes[route].target.most_tiles()
+        self.routes_to(self.routes[route].goal).iter().map(covered).sum()
     }
 
     /// Moves each goal that follows one of these agents to where `body` finds it.

@@ -163,6 +163,8 @@ pub(crate) struct MovementRules {
 /// A time in *steps* is the agent's own. A *work unit* is about the effort of following a route for one tile.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RestRules {
+    /// Queues stand in a block that has at least this many contests for each pair of agents who face each other.
+    pub movers_per_counterflow: usize,
     /// An agent that has waited this long in a queue dozes. Were it sooner, a queue that moves would stop and go.
     pub doze_ticks: u16,
     /// After this wait an agent is held up. It is looked at, and wakes if it dozes, once in so many steps. A power of two.
@@ -191,6 +193,10 @@ pub(crate) struct RestRules {
     pub longest_retry_steps: u16,
     /// Among more walkers than this within four tiles, all of whom have just moved, an agent is in a jam and no knot.
     pub jam_walkers: usize,
+    /// In a longer corridor than this, agents who move are left to the swap technique.
+    pub long_corridor_tiles: usize,
+    /// Among more large mates than this, a member of a group takes what place it can get. No search could sort them.
+    pub sorted_bodies: usize,
     /// An agent may settle where its way to the goal has this many settled tiles for each vacant one.
     pub settled_per_gap: u32,
     /// The farthest that a large body, or an agent behind one, looks to either side for a way past.

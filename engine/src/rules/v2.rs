@@ -6,6 +6,7 @@ pub(super) const RULES: RuleSet = RuleSet {
     routing: RoutingRules { settles_beyond_links: true, ..v1::RULES.routing },
     movement: MovementRules { body_push_depth: 2, ..v1::RULES.movement },
     rest: Some(RestRules {
+        movers_per_counterflow: 128,
         doze_ticks: 2,
         patience_steps: 4,
         long_wait_steps: 32,
@@ -20,6 +21,8 @@ pub(super) const RULES: RuleSet = RuleSet {
         last_strikes: 56,
         longest_retry_steps: 64,
         jam_walkers: 12,
+        long_corridor_tiles: 48,
+        sorted_bodies: 5,
         settled_per_gap: 4,
         sidestep_tiles: 8,
         units_per_tick: 3000,

@@ -77,6 +77,14 @@ pub enum Command {
 
 // A variant is encoded as its position, so new ones go last.
 impl Command {
+    /// False for those that no walker can notice.
+    fn may_open_a_way(&self) -> bool {
+        use Command::*;
+        let is_for_entities =
+            matches!(self, SpawnEntities(_) | DespawnEntities(_) | MoveEntities(_) | ReplaceEntity(..));
+        !is_for_entities && !matches!(self, AddColumn(..) | WriteColumn(..) | SetTier(..) | SetAllTiers(_))
+    }
+
     /// Appends the command to `bytes`, in a compact form that every later release reads.
     ///
     /// ```
@@ -163,7 +171,7 @@ impl Simulation {
     }
 
     fn carry_out(&mut self, command: Command) -> Result<Outcome, Error> {
-        let done = |()| Outcome::Done;
+        let (done, is_news) = (|()| Outcome::Done, command.may_open_a_way());
         self.state.crowd.arena.dirty.clear();
         let (additions, maintenance) = (&mut self.state.additions, &mut self.maintenance);
         let processors = Processors { executor: &self.executor, compute: &self.compute };
@@ -226,7 +234,10 @@ impl Simulation {
         }?;
         self.state.lifecycle().report_obstacles();
         self.agent_index.catch_up(&self.state.crowd.arena);
-        self.state.note_command();
+        self.state.had_activity = true;
+        if is_news {
+            self.state.note_news();
+        }
         Ok(outcome)
     }
 

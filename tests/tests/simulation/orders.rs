@@ -117,8 +117,9 @@ fn a_holder_or_a_mark_blocks_until_it_is_gone() {
         stage.edit((5, 0), Work::Mark(is_mark));
         let agent = stage.spawn(Agent::at((0, 0)).order(column(8)));
         stage.step();
-        assert_eq!(stage.status(agent), Status::Blocked);
+        assert_eq!(stage.status(agent), Status::Moving, "it is still getting somewhere");
         stage.settle(40);
+        assert_eq!(stage.status(agent), Status::Blocked);
         assert_eq!((stage.at(agent).x, stage.count(agent, EventKinds::BLOCKED)), (4, 1));
         stage.edit((5, 0), Work::Mark(false));
         stage.sim.order_all(holder.map(|holder| (holder, Order::Stop))).unwrap();
@@ -189,7 +190,7 @@ fn one_who_is_blocked_and_approaches_reports_a_way_that_closes_and_opens() {
     let mut stage = Stage::new(&floor(30, 1), Moves::Four);
     let holder = stage.spawn(Agent::at((20, 0)).order(Order::Hold));
     let agent = stage.spawn(Agent::at((0, 0)).order(column(29).approach()));
-    stage.step();
+    stage.settle(60);
     stage.sim.order(holder, Order::Stop).unwrap();
     for (work, status) in [(BLOCK, Status::Unreachable), (OPEN, Status::Moving)] {
         stage.edit((25, 0), work);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use throng::{Agent, AgentId, EventKinds, Goal, Moves, Order, Rect, Status, Swaps, Tile};
+use throng::{Agent, AgentId, EventKinds, Goal, Moves, Order, Rect, Rules, Status, Swaps, Tile};
 use throng_tests::referee::Profile;
 
 use crate::chaos::Chaos;
@@ -23,10 +23,15 @@ fn worlds_of_many_blocks_break_no_rule() {
 
 #[test]
 fn unreachable_and_blocked_agree_with_a_plain_flood() {
+    [Rules::V1, Rules::V2].into_iter().for_each(compare_statuses_with_a_flood);
+}
+
+fn compare_statuses_with_a_flood(rules: Rules) {
     let mut seen = Vec::new();
     for_seeds(25, |dice| {
         let (size, walls) = ((dice.within(6..40), dice.within(4..12), dice.within(1..3)), dice.within(15..45));
-        let mut stage = Stage::new(&dice.map(size, walls, 4), dice.moves());
+        let map = dice.map(size, walls, 4);
+        let mut stage = Stage::with(&map, Swaps::Never, builder(&map).moves(dice.moves()).rules(rules));
         let (bounds, mut goals, mut holders) = (stage.sim.bounds(), BTreeMap::new(), Vec::new());
         for index in 0..16 {
             let profile = Profile { keys: vec![index % 2], flies: index == 7, ..sized(1 + i32::from(index == 9)) };
@@ -35,6 +40,7 @@ fn unreachable_and_blocked_agree_with_a_plain_flood() {
             };
             if index < 6 { holders.push(agent) } else { goals.extend([(agent, Tile::default())]) }
         }
+        let mut barred_waits = BTreeMap::new();
         for _ in 0..60 {
             meddle(&mut stage, dice);
             for &holder in &holders {
@@ -55,6 +61,7 @@ fn unreachable_and_blocked_agree_with_a_plain_flood() {
             };
             let expected: Vec<_> = goals.iter().map(expect).collect();
             let had_arrived: Vec<_> = goals.keys().copied().filter(|&it| stage.status(it) == Status::Arrived).collect();
+            let before: BTreeMap<_, _> = goals.keys().map(|&agent| (agent, stage.at(agent))).collect();
             stage.step();
             for (agent, expected) in expected {
                 // One who has settled by its goal stays so, and a diagonal step may pass between two who hold.
@@ -63,6 +70,17 @@ fn unreachable_and_blocked_agree_with_a_plain_flood() {
                     continue;
                 }
                 let status = Some(stage.status(agent)).filter(|it| !matches!(it, Status::Moving | Status::Arrived));
+                // Version 2 says blocked only of one who stands, and then within a few ticks, whatever is in its way.
+                let expected = match expected {
+                    None | Some(Status::Blocked) if rules != Rules::V1 => {
+                        let has_stopped = before[&agent] == stage.at(agent);
+                        let is_barred = expected.is_some() && stage.sim.moves() == Moves::Four && tick % 12 != 0;
+                        let waits = barred_waits.entry(agent).or_insert(0);
+                        *waits = if has_stopped && is_barred { *waits + 1 } else { 0 };
+                        if *waits > 9 { expected } else { status.filter(|&it| it == Status::Blocked && has_stopped) }
+                    }
+                    _ => expected,
+                };
                 assert_eq!(status, expected, "{agent} to {} in tick {}\n{}", goals[&agent], tick + 1, stage.picture());
                 seen.extend(Some(status).filter(|status| !seen.contains(status)));
             }

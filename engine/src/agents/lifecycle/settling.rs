@@ -5,9 +5,12 @@
 //! the terrain: follow the route from the agent to the goal. If settled agents cover nearly all of it, the agent is at
 //! the rim of a crowd that reaches the goal, and is as near as it need be.
 
+use smallvec::SmallVec;
+
 use super::Lifecycle;
 use crate::agents::state::{Reachability, Transition};
 use crate::agents::store::AgentRecord;
+use crate::base::direction::Dirs;
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::routing::{RouteEnd, RouteKey};
 use crate::rules::RestRules;
@@ -44,7 +47,7 @@ pub(super) fn dislodge(life: &mut Lifecycle<'_>, record: &AgentRecord, rules: &R
 /// Sends a settled agent back to its goal, unless that would only start a fight for it.
 fn return_to_goal(life: &mut Lifecycle<'_>, record: &AgentRecord, route: RouteKey, rules: &RestRules) {
     if life.group_of(record).is_some() {
-        if is_beside_mate_of_other_size(life, record) {
+        if may_change_place(life, record, rules) {
             return take_tile_as_place(life, record);
         }
     } else if life.routing.goals[route].target.most_tiles() > 1 && record.strikes > 1 {
@@ -77,17 +80,19 @@ fn has_rival(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
 /// Whether a walker that is held up, or a settled agent that was pushed, may stay where it stands.
 pub(crate) fn may_settle(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) -> bool {
     let (Some(route), goals) = (record.followed_route(), &life.routing.goals) else { return false };
-    let has_tried_enough = record.strikes > 2 * rules.look_strikes;
+    let has_tried_enough = has_tried_enough(record, rules);
+    // Half of a goal's tiles may be walls.
+    let is_full = || 2 * goals.crowd_area(route, life.navs) >= goals[route].target.most_tiles();
     if record.state().reachability() == Some(Reachability::Barred) || record.flags().flies() {
         false
     } else if life.group_of(record).is_some() {
         // The places of a group leave gaps where sizes differ.
-        is_beside_mate_of_other_size(life, record)
+        may_change_place(life, record, rules)
             && (is_way_crowded(life, record, route, 1) || (has_tried_enough && is_near_place(life, record, route)))
     } else if goals.is_shared(route) {
         goals.has_settlers(route)
-            && (has_tried_enough || goals.is_full(route, life.navs))
             && is_way_crowded(life, record, route, rules.settled_per_gap)
+            && (has_tried_enough || (is_full() && is_within_reach(life, record, route)))
     } else {
         has_rival(life, record) && is_way_crowded(life, record, route, 1)
     }
@@ -128,11 +133,37 @@ fn is_near_place(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey) ->
     way.nth(WIDEST_GAP_TILES as usize * usize::from(record.size)).is_none() && way.has_ended()
 }
 
-fn is_beside_mate_of_other_size(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
-    let (grid, group) = (&life.world.grid, life.group_of(record));
-    let around = body_bounds(record.tile, record.size).widened(2).tiles().filter_map(|tile| grid.index_of(tile));
-    let mut others = around.filter_map(|tile| life.crowd.arena.record_at(tile)).filter(|it| it.id != record.id);
-    others.any(|other| other.size.max(record.size) > 1 && life.group_of(&other) == group)
+/// Whether a member of a group is no longer held to the place that it was given. Large bodies cannot squeeze past each
+/// other, so where there are many, or it has tried for long, it takes a place that it can get.
+fn may_change_place(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) -> bool {
+    let (arena, group) = (&life.crowd.arena, life.group_of(record));
+    let around = body_bounds(record.tile, record.size).widened(rules.sidestep_tiles as i32).tiles();
+    let anchored = around.filter_map(|tile| {
+        let tile_index = arena.grid.index_of(tile)?;
+        let slot = arena.occupancy.get(tile_index)?;
+        let agents = &arena.clusters[slot.cluster()];
+        (agents.size[slot.lane()] > 1 && agents.tile_index[slot.lane()] == tile_index).then(|| arena.get(slot))
+    });
+    let fewest = if has_tried_enough(record, rules) { 0 } else { rules.sorted_bodies };
+    arena.has_large_bodies() && anchored.filter(|other| life.group_of(other) == group).nth(fewest).is_some()
+}
+
+fn has_tried_enough(record: &AgentRecord, rules: &RestRules) -> bool {
+    record.strikes > 2 * rules.look_strikes
+}
+
+/// Whether an agent is no further out than a crowd of its goal's size should reach, even if that has grown to one side.
+/// Narrow ways and other crowds leave it no choice.
+fn is_within_reach(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey) -> bool {
+    let (goals, nav) = (&life.routing.goals, &life.navs[record.nav]);
+    let reach = goals.crowd_area(route, life.navs).isqrt() as usize;
+    let way = life.routing.walk(route, nav, record.tile_index, RouteEnd::Target).take(LONGEST_WAY_STEPS);
+    let is_hemmed_in = |anchor: TileIndex| {
+        let is_stranger = |other: AgentRecord| other.goal() != record.goal();
+        nav.steps(anchor) & Dirs::STRAIGHT != Dirs::STRAIGHT || others_under(life, record, anchor).any(is_stranger)
+    };
+    let way: SmallVec<[TileIndex; 32]> = way.collect();
+    way.len() <= reach || way.into_iter().any(is_hemmed_in)
 }
 
 /// Whether the way from an agent to its goal has at least `settled_per_gap` settled tiles for each other one.

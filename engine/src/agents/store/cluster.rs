@@ -95,6 +95,8 @@ columns! {
     pub size: u8 = 1,
     pub team: Team = Team(0),
     pub priority: u8 = 0,
+    /// Rises while it fails to get further than ever before. It has a `Struggle` only if it has strikes.
+    pub strikes: u8 = 0,
     /// The low bits of the tick in which it set out.
     pub since: u32 = 0,
 
@@ -113,12 +115,6 @@ columns! {
     pub stalled: u16 = 0,
     /// While it dozes in a queue, the steps that it waits for.
     pub awaited: Dirs = Dirs::NONE,
-    /// Rises with each step that gets no nearer, and falls with the others.
-    pub setback: u8 = 0,
-    /// Rises while it fails to get further than ever before. It has a `Struggle` only if it has strikes.
-    pub strikes: u8 = 0,
-    /// Whether it has steps left in a joint plan.
-    pub is_planned: bool = false,
     /// The commit may set it for a walker, and clear it for anybody.
     pub exit_portal: ExitPortal = ExitPortal::NONE,
 
@@ -129,11 +125,15 @@ columns! {
     pub pace: Pace = Speed::FULL.0,
     /// Where its last step began.
     pub previous: TileIndex = TileIndex::FIRST,
+    /// Rises with each step that gets no nearer, and falls with the others.
+    pub setback: u8 = 0,
     /// For drawing alone, and not hashed.
     pub handover: Handover = Handover::NONE,
 
     // The rest.
     status: Status = Status::Idle,
+    /// Whether it has steps left in a joint plan.
+    pub is_planned: bool = false,
     pub speed: Speed = Speed::FULL,
     goal: Option<GoalKey> = None,
     own_route: Option<RouteKey> = None,

@@ -3,7 +3,7 @@
 use multiversion::multiversion;
 use throng_jobs::Executor;
 
-use super::knots::knots_hash;
+use super::knots::knot_hashes;
 use super::record::digest;
 use crate::AgentId;
 use crate::agents::crowd::{Crowd, Waypoints};
@@ -37,11 +37,9 @@ pub(crate) fn agent_sums(crowd: &Crowd, executor: &Executor) -> AgentSums {
     // Inverting the bits tells a parked agent from the same one on the board.
     let parked = crowd.parked.unordered().map(|(&id, record)| AgentSums::of(id, !record_hash(record)));
     let waypoints = crowd.waypoints.unordered().map(|(&id, it)| AgentSums::of(id, waypoints_hash(id, it)));
-    let whole = AgentSums {
-        plain: hash::encoded(&(crowd.next_id, crowd.is_mixed)).wrapping_add(knots_hash(&crowd.knots)),
-        by_id: 0,
-    };
-    on_board.into_iter().chain(parked).chain(waypoints).fold(whole, AgentSums::plus)
+    let knots = knot_hashes(&crowd.knots).map(|(id, hash)| AgentSums::of(id, hash));
+    let whole = AgentSums { plain: hash::encoded(&(crowd.next_id, crowd.is_mixed)), by_id: 0 };
+    on_board.into_iter().chain(parked).chain(waypoints).chain(knots).fold(whole, AgentSums::plus)
 }
 
 /// Whether an agent is parked, and the hashes of its record and its waypoints, if it exists.

@@ -10,14 +10,6 @@ use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::direction::Dirs;
 use crate::base::hash;
 
-fn stored_struggle(id: AgentId, it: &Struggle) -> (AgentId, u32, u64, u64, u64) {
-    (id, it.best_distance, it.looked_at, it.news, it.hopeless)
-}
-
-fn stored_counters(knots: &Knots) -> (u32, u64, u64, bool) {
-    (knots.debt, knots.commands, knots.stirred_at, knots.owes_roll_call)
-}
-
 fn records(crowd: &Crowd) -> impl Iterator<Item = AgentRecord> {
     crowd.arena.records().chain(crowd.parked.unordered().map(|(_, record)| *record))
 }
@@ -26,8 +18,10 @@ pub(crate) fn write_knots(crowd: &Crowd, out: &mut Writer) {
     let knots = &crowd.knots;
     let mut words: Vec<_> = records(crowd).map(|it| (it.id, watch_word(&it))).filter(|&(_, word)| word != 0).collect();
     words.sort_unstable();
-    out.put(&(stored_counters(knots), words));
-    out.list(knots.struggles.sorted(), |(&id, it), out| out.put(&stored_struggle(id, it)));
+    out.put(&(knots.debt, knots.commands, knots.stirred_at, knots.owes_roll_call, words));
+    out.list(knots.struggles.sorted(), |(&id, it), out| {
+        out.put(&(id, it.best_distance, it.looked_at, it.news, it.hopeless))
+    });
     out.put(&knots.homes.sorted());
     out.list(&knots.plans, |plan, out| out.list(plan, |step, out| out.put(&(step.agent, step.from, step.to))));
 }
@@ -78,11 +72,11 @@ pub(crate) fn refuse_later_states(crowd: &Crowd) -> Decoded<()> {
     require(!records(crowd).any(|record| is_later(record.state())), "an agent's state")
 }
 
-/// Zero under version 1.
-pub(super) fn knots_hash(knots: &Knots) -> u64 {
-    let steps =
-        knots.plans.iter().flatten().enumerate().map(|(index, it)| hash::encoded(&(index, it.agent, it.from, it.to)));
-    let struggles = knots.struggles.unordered().map(|(&id, it)| hash::encoded(&stored_struggle(id, it)));
-    let counters = hash::encoded(&stored_counters(knots)) ^ hash::encoded(&stored_counters(&Knots::default()));
-    steps.chain(struggles).chain(knots.homes.unordered().map(|it| hash::encoded(&it))).fold(counters, u64::wrapping_add)
+/// What the knots hold of each agent, hashed. The counters are left out: they show only in when agents search again.
+pub(super) fn knot_hashes(knots: &Knots) -> impl Iterator<Item = (AgentId, u64)> {
+    let steps = knots.plans.iter().flat_map(|plan| plan.iter().enumerate());
+    let steps = steps.map(|(index, it)| (it.agent, hash::encoded(&(index, it.agent, it.from, it.to))));
+    let struggles =
+        knots.struggles.unordered().map(|(&id, it)| (id, hash::encoded(&(id, it.best_distance, it.looked_at))));
+    steps.chain(struggles).chain(knots.homes.unordered().map(|(&id, home)| (id, hash::encoded(&(id, home)))))
 }

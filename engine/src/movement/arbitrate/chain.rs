@@ -82,6 +82,12 @@ impl CandidateSteps {
         CandidateSteps((sets & 0xFF | sets << 8 | sets >> 16 << 40) & !(u64::from(onward.0) * ASIDE_TIERS))
     }
 
+    /// The best steps.
+    #[inline(always)]
+    pub fn first_tier(self) -> Dirs {
+        Dirs(self.0.unbounded_shr(self.0.trailing_zeros() & !7) as u8)
+    }
+
     #[inline(always)]
     pub fn without(self, dirs: Dirs) -> CandidateSteps {
         CandidateSteps(self.0 & !(u64::from(dirs.0) * EVERY_TIER))

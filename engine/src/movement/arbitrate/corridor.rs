@@ -26,21 +26,20 @@ pub(super) fn is_swap_required(
     let scene = &table.scene;
     // The corridor is as the pushed agent finds it: a door that only the pusher can open is a dead end.
     let nav = scene.nav(if scene.size(pushed) == 1 { pushed } else { pusher });
-    let corridor = nav.corridor(start, dir);
-    let (length, is_dead_end) = (corridor.len(), corridor.end == CorridorEnd::DeadEnd);
-    let from = |at: CorridorTile| scene.grid.step(at.tile_index, at.dir.opposite());
-    let ends_on = |agent: Slot, tile_index: TileIndex| scene.flow_cell_on(agent, tile_index) == FlowCell::END;
-    let may_end_here = || {
-        let (agents, lane) = scene.agent(pusher);
-        !agents.exit_portal[lane].skips_route() && scene.may_end_on(pusher, start)
-    };
     // Nearly always a junction is next, and then no flow cell needs to come from memory.
-    if corridor.end == CorridorEnd::Ring
-        || (length == 1 && !is_dead_end && !may_end_here())
-        || (length > COUNTED_TILES && !is_swap_possible(table, pusher, start, dir))
+    let (agents, lane) = scene.agent(pusher);
+    if nav.exits(scene.grid.step(start, dir)).without(dir.opposite()).has_several()
+        && (agents.exit_portal[lane].skips_route() || !scene.may_end_on(pusher, start))
     {
         return false;
     }
+    let corridor = nav.corridor(start, dir);
+    let (length, is_dead_end) = (corridor.len(), corridor.end == CorridorEnd::DeadEnd);
+    if corridor.end == CorridorEnd::Ring || (length > COUNTED_TILES && !is_swap_possible(table, pusher, start, dir)) {
+        return false;
+    }
+    let from = |at: CorridorTile| scene.grid.step(at.tile_index, at.dir.opposite());
+    let ends_on = |agent: Slot, tile_index: TileIndex| scene.flow_cell_on(agent, tile_index) == FlowCell::END;
     let steps = steps_along(scene, pusher, &corridor, 0);
     let pusher_goes_on = steps == length;
     // The push ends with the pusher on the tile before `last`, and the other on it.

@@ -95,6 +95,9 @@ fn extend_within<const QUEUES_STAND: bool>(
         // Priority inheritance.
         chunk.reserve(target, member.slot);
         proposals.decide(member.slot, MoveDecision::moved(Some(dir)));
+        if QUEUES_STAND {
+            member.intent = queues::after_pushing(member.intent, queues);
+        }
         stack.push(member);
         member =
             ChainMember { slot, tile_index: target, intent, candidates: CandidateSteps::giving_way(intent, nearer) };

@@ -46,7 +46,8 @@ pub(super) struct FreeMoveScratch {
     winners: Vec<(Slot, Bid)>,
 }
 
-/// Moves whom it can of a block's movers, and lists the others in `order`.
+/// Moves whom it can of a block's movers, and lists the others in `order`. Under rules with queues, it says whether they may
+/// stand in this block.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
 pub(super) fn make_free_moves(
     scene: &MovementScene<'_>,
@@ -55,7 +56,7 @@ pub(super) fn make_free_moves(
     block: ArbitrationBlock<'_>,
     scratch: &mut FreeMoveScratch,
     order: &mut TurnOrder,
-) {
+) -> bool {
     let count = block.mover_count;
     for list in [&mut scratch.movers, &mut scratch.winners] {
         list.resize(list.len().max(count), (Slot(0), Bid::default()));
@@ -109,6 +110,22 @@ pub(super) fn make_free_moves(
         chunks[from.chunk()].set_occupant(TileIndex(from.0.wrapping_add_signed(dy * SIDE + dx)), slot);
         proposals.decide(slot, MoveDecision::moved(Some(bid.dir())));
     }
+    scene.rest.is_some_and(|rules| facing_pairs(scene, bids) * rules.movers_per_counterflow <= loser_count)
+}
+
+/// How many movers want the tile of one who wants theirs.
+#[inline(always)]
+fn facing_pairs(scene: &MovementScene<'_>, bids: &[Bitboard; Bid::KINDS]) -> usize {
+    let southward = scene.grid.moves.dirs().iter().filter(|&dir| dir == Dir::EAST || dir.offset().1 > 0);
+    let pairs = |dir: Dir| {
+        let ((dx, dy), own, theirs) = (dir.offset(), &bids[dir.index()], &bids[dir.opposite().index()]);
+        let (left, right) = (u32::from(dx < 0), u32::from(dx > 0));
+        own.iter()
+            .zip(&theirs[dy as usize..])
+            .map(|(own, theirs)| (own & theirs << left >> right).count_ones())
+            .sum::<u32>()
+    };
+    southward.map(pairs).sum::<u32>() as usize
 }
 
 /// The bit of a bidder's tile.

@@ -132,7 +132,8 @@ impl Arbitration {
                     order.fill(large.map(|slot| RankedSlot::new(proposals.rank(slot), slot)));
                     turns::take_turns(arbiter, order, |slot| scene.tile_index(slot));
                 }
-                free_moves::make_free_moves(&scene, occupancy, proposals, block, free_moves, order);
+                arbiter.queues_stand =
+                    free_moves::make_free_moves(&scene, occupancy, proposals, block, free_moves, order);
                 // The bids are in the cache, and the agents' columns are not.
                 turns::take_turns(arbiter, order, |slot| block.tile_index(proposals.bid(slot)));
                 if !scratch.claims.is_empty() {

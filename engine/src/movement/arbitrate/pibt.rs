@@ -100,6 +100,8 @@ pub(crate) trait Policy: Sized {
 pub(crate) struct Arbiter<'a, P> {
     pub table: ReservationTable<'a>,
     pub scratch: &'a mut ArbiterScratch,
+    /// Whether the head of a chain queues. Where streams meet, only long chains keep them moving.
+    pub queues_stand: bool,
     policy: PhantomData<P>,
 }
 
@@ -113,7 +115,7 @@ pub(crate) enum ChainRotation {
 
 impl<'a, P: Policy> Arbiter<'a, P> {
     pub fn new(table: ReservationTable<'a>, scratch: &'a mut ArbiterScratch) -> Self {
-        Arbiter { table, scratch, policy: PhantomData }
+        Arbiter { table, scratch, queues_stand: P::QUEUES_STAND, policy: PhantomData }
     }
 
     /// Runs a chain from `head`, and says whether it has moved. If not, all whom it tried stay or wait.
@@ -130,8 +132,12 @@ impl<'a, P: Policy> Arbiter<'a, P> {
         let mut last = head;
         let has_moved = loop {
             if may_go_fast
-                && let Some(has_moved) =
-                    fast_chain::extend(&self.table, &mut self.scratch.stack, &mut last, P::QUEUES_STAND)
+                && let Some(has_moved) = fast_chain::extend(
+                    &self.table,
+                    &mut self.scratch.stack,
+                    &mut last,
+                    P::QUEUES_STAND && head.intent.is(IntentFlags::QUEUES),
+                )
             {
                 break has_moved;
             }
@@ -183,6 +189,7 @@ impl<'a, P: Policy> Arbiter<'a, P> {
         let mut pushed = yielding::pushed_member(table, push, occupant, must_step_aside)?;
         if P::QUEUES_STAND {
             pushed = queues::hold_back(table, last, step, pushed)?;
+            last.intent = queues::after_pushing(last.intent, pushed.intent.is(IntentFlags::QUEUES));
         }
         table.reserve(last.slot, target, MoveDecision::moved(step));
         self.scratch.stack.push(std::mem::replace(last, pushed));

@@ -18,8 +18,10 @@ impl Policy for Queueing {
 
     #[inline(always)]
     fn take_turn(arbiter: &mut Arbiter<'_, Self>, slot: Slot, tile_index: TileIndex, intent: PackedIntent) {
-        let candidates = CandidateSteps::advancing(intent);
-        let mut head = ChainMember { slot, tile_index, intent: intent.with(IntentFlags::QUEUES, true), candidates };
+        // An agent that pushes nobody stays pushable, or it would shut out the less urgent ones who could.
+        let (queues, candidates) =
+            (arbiter.queues_stand | intent.is(IntentFlags::GENTLE), CandidateSteps::advancing(intent));
+        let mut head = ChainMember { slot, tile_index, intent: intent.with(IntentFlags::QUEUES, queues), candidates };
         let has_moved = if intent.is(IntentFlags::LARGE | IntentFlags::WANTS_LINK)
             && let Some(has_moved) = take_turn_without_chain(arbiter, &mut head)
         {
@@ -44,7 +46,6 @@ impl Policy for Queueing {
     #[inline(never)]
     fn meet_blockers(arbiter: &mut Arbiter<'_, Self>, slot: Slot, tile_index: TileIndex, mut intent: Intent) {
         let ReservationTable { scene, proposals, .. } = arbiter.table;
-        let contact_count = arbiter.scratch.contacts.len();
         intent.flags |= IntentFlags::QUEUES;
         if scene.crowd.is_mixed {
             blockers::meet(arbiter, slot, tile_index, intent);
@@ -57,10 +58,6 @@ impl Policy for Queueing {
         {
             let head = ChainMember::new(slot, tile_index, intent, CandidateSteps::new([Dirs::only(side)]));
             arbiter.pibt(head, ChainRotation::Forbidden);
-        }
-        // A contact is reported in every tick, so the agent must not doze.
-        if arbiter.scratch.contacts.len() > contact_count && !proposals.decision(slot).has_moved() {
-            arbiter.table.release(slot, tile_index);
         }
     }
 

@@ -17,6 +17,13 @@ pub(super) fn joins_queue(pusher: PackedIntent, dir: Dir, pushed: PackedIntent) 
     pusher.is(IntentFlags::QUEUES) & !its.has(dir.opposite()) & !its.is_empty() & own.has(dir) & !crosses
 }
 
+/// A pusher that has met counterflow is in no mere queue. If it fails it keeps its tile, or the less urgent agent would
+/// push it back.
+#[inline(always)]
+pub(super) fn after_pushing(pusher: PackedIntent, has_joined_queue: bool) -> PackedIntent {
+    if has_joined_queue { pusher } else { pusher.with(IntentFlags::QUEUES, false) }
+}
+
 /// A member that has joined a queue.
 #[inline(always)]
 pub(super) fn queueing(member: ChainMember) -> ChainMember {
@@ -34,7 +41,10 @@ pub(super) fn hold_back(
     mut pushed: ChainMember,
 ) -> Option<ChainMember> {
     let scene = &table.scene;
-    if step.is_some_and(|dir| joins_queue(pusher.intent, dir, pushed.intent)) {
+    // The swap technique may have told it to let the pusher by, and the front rank at a wall shifts for those behind.
+    let goes_its_way = !(pushed.candidates.first_tier() & pushed.intent.unpack().nearer).is_empty()
+        && !pushed.intent.is(IntentFlags::BREACHES);
+    if goes_its_way && step.is_some_and(|dir| joins_queue(pusher.intent, dir, pushed.intent)) {
         return (!table.proposals.decision(pushed.slot).waits()).then_some(queueing(pushed));
     }
     // One that has settled comes back by itself, and in a corridor there is no other way.

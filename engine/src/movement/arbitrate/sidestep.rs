@@ -29,7 +29,7 @@ pub(super) fn way_past(table: &ReservationTable<'_>, slot: Slot, intent: Intent)
         |ahead: Dir| table.in_the_way(slot, start, size, ahead).all(|other| goes_along(table, other, ahead));
     let forward: Dirs = intent.best.iter().flat_map(Dir::parts).collect();
     let last = agents.heading[lane].dir().filter(|_| agents.setback[lane] > 0);
-    let mut ways = (forward & intent.steps).iter().filter(stops_it).flat_map(|ahead| {
+    let ways = (forward & intent.steps).iter().filter(stops_it).flat_map(|ahead| {
         // Of two that meet head on, each keeps to its right.
         [ahead.turned(), ahead.turned().opposite()].map(|side| (ahead, side))
     });
@@ -41,8 +41,18 @@ pub(super) fn way_past(table: &ReservationTable<'_>, slot: Slot, intent: Intent)
         let distance = along.skip(1).take(rules.sidestep_tiles).position(leads_on)?;
         Some((distance, side))
     };
-    let ways = ways.by_ref().filter(|&(_, side)| last != Some(side.opposite()));
-    ways.filter_map(distance).min_by_key(|&(distance, _)| distance).map(|(_, side)| side)
+    let ways = ways.filter(|&(_, side)| last != Some(side.opposite()));
+    let nearest = ways.clone().filter_map(distance).min_by_key(|&(distance, _)| distance).map(|(_, side)| side);
+    // There may be a gap only once both have made room.
+    let comes_on = |other: Slot, ahead: Dir| {
+        scene.size(other) > 1 && scene.flags(other).walks() && !goes_along(table, other, ahead)
+    };
+    let keeps_right = |&(ahead, side): &(Dir, Dir)| {
+        side == ahead.turned()
+            && is_open(start, side)
+            && table.in_the_way(slot, start, size, ahead).any(|it| comes_on(it, ahead))
+    };
+    nearest.or_else(|| ways.clone().find(keeps_right).map(|(_, side)| side))
 }
 
 /// Whether `other`, which lies `ahead` of an agent, is a walker that does not come towards it, and is no slower.

@@ -148,6 +148,7 @@ fn propose_queued(
         let origin = scene.grid.origin(tile_index.chunk());
         let quarter = tiling.quarter(origin.x as u16, origin.y as u16);
         (proposals.intents[lane], proposals.exit_portals[lane]) = (intent.pack(), exit_portal);
+        proposals.nearer[lane] = intent.nearer;
         proposals.bids[lane] = Bid::new(quarter, tile_index.local() as u16, intent, agents.priority[lane]);
         proposals.ranks[lane] = ranking.rank(agents, lane, ranking.door_bonus(agents, lane, intent));
         proposals.masks.movers |= u64::from(intent.wants_a_step()) << lane;

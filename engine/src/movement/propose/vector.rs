@@ -65,6 +65,7 @@ pub(super) fn propose_cluster(
 
     *proposals.intents =
         each_lane(|lane| PackedIntent::from_words([words[0][lane], words[1][lane], words[2][lane], words[3][lane]]));
+    *proposals.nearer = each_lane(|lane| PackedIntent::from_words([words[0][lane], 0, 0, 0]).unpack().nearer);
     let masks = &mut *proposals.masks;
     masks.ordinary = masks.with_intent() & lanes_where(|lane| is_ordinary[lane]);
     // A pushable walker that is not ordinary gets its intent only if it is really pushed.

@@ -5,6 +5,7 @@ use crate::Moves;
 use crate::agents::lifecycle::{Lifecycle, settling};
 use crate::agents::state::Reachability;
 use crate::agents::store::AgentRecord;
+use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, TileSet, body_bounds};
 use crate::base::slot::Slot;
 use crate::movement::intent::{Intent, IntentFlags};
@@ -12,6 +13,7 @@ use crate::movement::propose::{intent_of_walker, wanted_link};
 use crate::movement::report::Trouble;
 use crate::movement::scene::MovementScene;
 use crate::rules::RestRules;
+use crate::world::nav::CorridorEnd;
 
 /// A queue is followed this far in search of a ring, which only those who cannot push each other can form.
 const RING_AGENTS: usize = 8;
@@ -53,6 +55,12 @@ impl Front {
     }
 }
 
+/// The tiles of the corridors that begin beside an agent, or in which it stands.
+pub(super) fn corridor_length(life: &Lifecycle<'_>, record: &AgentRecord) -> usize {
+    let nav = &life.navs[record.nav];
+    (nav.steps(record.tile_index) & Dirs::STRAIGHT).iter().map(|dir| nav.corridor(record.tile_index, dir).len()).sum()
+}
+
 pub(super) struct Examiner<'a> {
     pub life: &'a Lifecycle<'a>,
     pub scene: MovementScene<'a>,
@@ -80,6 +88,8 @@ impl Examiner<'_> {
         let record = agents.get(lane);
         if flags.is_stuck() && !self.is_retry_due(&record) {
             None
+        } else if is_moving && self.is_on_long_retreat(&record) {
+            None
         } else if settling::may_settle(self.life, &record, self.rules) {
             Some(Verdict::Settle)
         } else if front == Front::BlockedMate
@@ -90,6 +100,20 @@ impl Examiner<'_> {
             let must_search = trouble == Trouble::Overdue || flags.is_stuck() || is_spent;
             (must_search || self.may_be_in_knot(slot, &record, intent)).then_some(Verdict::Search)
         }
+    }
+
+    /// Whether an agent that has just stepped is going steadily along a long corridor, if only backwards. It is looked at
+    /// where it turns.
+    fn is_on_long_retreat(&self, record: &AgentRecord) -> bool {
+        let has_turned = record.handover.heading().map(Dir::opposite) == record.heading.dir();
+        !has_turned && corridor_length(self.life, record) > self.rules.long_corridor_tiles && !self.is_in_ring(record)
+    }
+
+    fn is_in_ring(&self, record: &AgentRecord) -> bool {
+        let nav = &self.life.navs[record.nav];
+        (nav.steps(record.tile_index) & Dirs::STRAIGHT)
+            .iter()
+            .any(|dir| nav.corridor(record.tile_index, dir).end == CorridorEnd::Ring)
     }
 
     /// Whether one who is blocked has not searched since the world last changed, nor lately.

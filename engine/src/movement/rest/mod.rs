@@ -78,7 +78,8 @@ pub(crate) fn untie_knots(
     life.crowd.knots.debt = life.crowd.knots.debt.saturating_sub(rules.units_per_tick);
     let claimed = plans::claimed_tiles(life);
     let mut looks = Looks { life, rules, scene_of, claimed, is_behind: false, has_changed: false };
-    let mut queue = looks.first_examination(&std::mem::take(&mut report.held_up), executor);
+    let mut queue = looks.first_examination(&report.held_up, executor);
+    report.held_up.clear();
     while let Some((id, trouble, verdict)) = queue.pop_front() {
         looks.carry_out(id, trouble, verdict, &mut queue);
     }
@@ -193,7 +194,9 @@ impl Looks<'_, '_> {
         let is_new_best = self.take_measure(record);
         if self.life.record(id).strikes >= rules.last_strikes {
             return self.rest(id, queue);
-        } else if is_new_best && trouble == Trouble::Overdue && record.stalled == 0 {
+        }
+        let is_swapping = || examine::corridor_length(self.life, record) > rules.long_corridor_tiles;
+        if record.stalled == 0 && ((is_new_best && trouble == Trouble::Overdue) || is_swapping()) {
             return;
         }
         match self.find_plan(record) {
@@ -211,9 +214,14 @@ impl Looks<'_, '_> {
         }
     }
 
+    /// One that has just moved is blocked only once it has stopped.
     fn rest(&mut self, id: AgentId, queue: &mut LookQueue) {
         let record = self.life.record(id);
-        if settling::may_settle_at_last(self.life, &record) { self.settle(&record) } else { self.block(&record, queue) }
+        if settling::may_settle_at_last(self.life, &record) {
+            self.settle(&record)
+        } else if record.stalled > 0 {
+            self.block(&record, queue)
+        }
     }
 
     /// Gives or takes an agent's strikes, and says whether it is nearer to its goal than at any earlier look.
@@ -263,6 +271,19 @@ impl Looks<'_, '_> {
         }
         let outcome = knot.solve(&mut units);
         self.spend(allowed - units);
+        if std::env::var("KNOTS").is_ok() {
+            eprintln!(
+                "{} {} at {} strikes {} size {} units {}+{} -> {:?}",
+                self.life.tick,
+                hero.id,
+                hero.tile,
+                hero.strikes,
+                hero.size,
+                knot.units(),
+                allowed - units,
+                outcome.as_ref().map(|it| it.len())
+            );
+        }
         match outcome {
             Ok(plan) => plans::start(self.life, plan, &mut self.claimed),
             Err(Failure::Premature) => return Err(Failure::Premature),

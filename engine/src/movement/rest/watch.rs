@@ -127,6 +127,7 @@ impl<'a> Watch<'a> {
             !self.is_fluid || (masks.proposers >> lane & 1 != 0 && (is_cramped() || may_settle()))
         };
         let audit_ticks = if self.is_fluid { audit_age_ticks } else { MILLING_AUDIT_TICKS };
+        let turns_back = |lane: usize| decisions[lane].heading().0 ^ agents.heading[lane].0 == 2;
         let mills = lanes_where(|lane| setbacks[lane] > (setbacks_before[lane] | (held_up_setback - 1)));
         let mills_on = lanes_where(|lane| setbacks[lane] >= audit_setback);
         let has_aged = lanes_where(|lane| is_new_period(lane, audit_age_ticks));
@@ -134,7 +135,9 @@ impl<'a> Watch<'a> {
             let is_old = has_aged >> lane & 1 != 0 && tick.wrapping_sub(agents.since[lane]) >= audit_age_ticks;
             if is_old || (mills_on >> lane & 1 != 0 && is_new_period(lane, audit_ticks)) {
                 hold_up(lane, Trouble::Overdue);
-            } else if mills >> lane & 1 != 0 && may_be_in_knot(agents, lane) {
+            } else if (mills >> lane & 1 != 0 || (mills_on >> lane & 1 != 0 && turns_back(lane)))
+                && may_be_in_knot(agents, lane)
+            {
                 hold_up(lane, Trouble::Mills);
             }
         }
@@ -174,10 +177,9 @@ impl<'a> Watch<'a> {
     ) {
         let (masks, step_setback) = (&*proposals.masks, self.rules.step_setback);
         let (has_intent, walks) = (each_bit(masks.proposers), each_bit(masks.walkers));
-        let nearer = each_lane(|lane| proposals.intents[lane].unpack().nearer);
         agents.setback = each_lane(|lane| {
             let (heading, setback) = (decisions[lane].heading().0, agents.setback[lane]);
-            let nearer = select(has_intent[lane] != 0, nearer[lane], agents.awaited[lane]).0;
+            let nearer = select(has_intent[lane] != 0, proposals.nearer[lane], agents.awaited[lane]).0;
             // A vector of bytes cannot shift each by its own amount, so the heading's bit is found a digit at a time.
             let half = select(heading & 4 != 0, nearer >> 4, nearer);
             let pair = select(heading & 2 != 0, half >> 2, half);

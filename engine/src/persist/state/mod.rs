@@ -158,8 +158,7 @@ impl State {
     }
 
     /// Notes a command, after which anybody may have somewhere to go.
-    pub fn note_command(&mut self) {
-        self.had_activity = true;
+    pub fn note_news(&mut self) {
         self.crowd.knots.commands += u64::from(self.has_knots());
         self.stir_knots();
     }

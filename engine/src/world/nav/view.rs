@@ -115,12 +115,17 @@ impl Nav {
         self.links.leaving(tile_index).map(|link| link.to).filter(move |&to| self.links.cost(to, tile_index).is_some())
     }
 
+    /// The straight steps from a tile, or all four if it has a link that leads both ways, since that is room to pass.
+    #[inline]
+    pub fn exits(&self, at: TileIndex) -> Dirs {
+        let flags = self.chunks[at.chunk()].tile_flags[at.local()];
+        let has_link = flags.is_near_link() && self.two_way_landings(at).next().is_some();
+        if has_link { Dirs::STRAIGHT } else { flags.steps() & Dirs::STRAIGHT }
+    }
+
     /// The tiles after `start` in the straight direction `dir`, up to the first junction or dead end.
     pub fn corridor(&self, start: TileIndex, dir: Dir) -> Corridor {
-        let exits = |at: TileIndex| {
-            let has_link = at.is_in(&self.chunks[at.chunk()].link_ends) && self.two_way_landings(at).next().is_some();
-            if has_link { Dirs::STRAIGHT } else { self.steps(at) & Dirs::STRAIGHT }
-        };
+        let exits = |at: TileIndex| self.exits(at);
         self.corridors.follow(&self.grid, CorridorTile { tile_index: self.grid.step(start, dir), dir }, exits)
     }
 

@@ -197,9 +197,16 @@ impl PuzzleBuilder<'_> {
         let shapes: Vec<usize> = members.iter().map(|member| self.shape(member.nav)).collect();
         let fluid = members.iter().zip(&shapes).find(|(member, _)| member.size == 1).map(|(_, &shape)| shape);
         let piece = |(member, &shape): (&AgentRecord, &usize)| {
-            let goal =
-                self.own_goal(member, shape).filter(|_| member.id == hero.id || area.life.group_of(member).is_none());
-            Piece { shape, anchor: area.nodes[&member.tile_index], is_fluid: Some(shape) == fluid, goal }
+            let goal = self
+                .own_goal(member, shape)
+                .filter(|_| member.id == hero.id || member.size > 1 || area.life.group_of(member).is_none());
+            Piece {
+                shape,
+                anchor: area.nodes[&member.tile_index],
+                is_fluid: Some(shape) == fluid,
+                goal,
+                beyond_hero: self.beyond_hero(member, shape),
+            }
         };
         let mut pieces: Vec<Piece> = members.iter().zip(&shapes).map(piece).collect();
 
@@ -273,6 +280,18 @@ impl PuzzleBuilder<'_> {
             seen |= ring;
         }
         Some(PieceGoal { anchors, depth })
+    }
+
+    fn beyond_hero(&self, member: &AgentRecord, shape: usize) -> Mask {
+        let (area, life, shape) = (self.area, self.area.life, &self.shapes[shape]);
+        let is_oncoming = member.size > 1 && member.flags().walks() && member.id != area.hero.id;
+        let Some(route) = member.followed_route().filter(|_| is_oncoming) else { return Mask::NONE };
+        let hero = area.body(area.hero.tile_index, area.hero.size).unwrap_or_default();
+        let way =
+            life.routing.walk(route, &life.navs[member.nav], member.tile_index, RouteEnd::Vacancy).take(MAX_TILES);
+        let way = way.map_while(|anchor| area.nodes.get(&anchor).copied().filter(|&node| !shape.body(node).is_empty()));
+        let is_clear = |node: &Node| !shape.body(*node).overlaps(hero);
+        way.skip_while(is_clear).filter(is_clear).collect()
     }
 
     /// The anchors on which the hero could settle at a goal that it shares.

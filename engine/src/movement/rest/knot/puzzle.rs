@@ -84,6 +84,9 @@ pub(super) struct Piece {
     pub is_fluid: bool,
     /// Without one, it may end anywhere.
     pub goal: Option<PieceGoal>,
+    /// If it is large and comes towards the hero, the anchors on its own way that lie behind the hero. Were it only driven
+    /// back, the two would meet again.
+    pub beyond_hero: Mask,
 }
 
 /// One step of one piece.

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use super::mask::{Mask, Node};
-use super::puzzle::{Distances, Failure, Move, Puzzle, Shape, UNREACHED};
+use super::puzzle::{Distances, Failure, Move, Piece, Puzzle, Shape, UNREACHED};
 use super::search::{self, MAX_MOVERS, Mover, Position, Problem};
 use super::shifts::Fluid;
 
@@ -31,7 +31,7 @@ pub(super) fn solve(puzzle: &Puzzle, units: &mut u32) -> Result<Vec<Move>, Failu
     // A dead end fills from its far end, so all who have goals in the hero's are brought in that order.
     if puzzle.hero_stays && depth(HERO) > 0 {
         let board = Board::new(puzzle);
-        let distances = board.distances(HERO, puzzle.walls, units);
+        let distances = board.distances(HERO, board.goal(HERO), puzzle.walls, units);
         let shares_passage = |piece: usize| {
             let nearest = puzzle.pieces[piece].goal.into_iter().flat_map(|goal| goal.anchors.iter());
             depth(piece) > 0
@@ -82,7 +82,7 @@ impl<'a> Board<'a> {
     ) -> Result<Vec<Move>, Failure> {
         let mut stages = 0;
         for &piece in order {
-            if self.puzzle.pieces[piece].goal.is_some_and(|goal| goal.anchors.has(self.anchors[piece])) {
+            if self.goal(piece).has(self.anchors[piece]) {
                 self.is_brought[piece] = true;
             } else if piece == HERO || stages < MOST_STAGES {
                 stages += 1;
@@ -104,15 +104,19 @@ impl<'a> Board<'a> {
         self.shape(piece).body(self.anchors[piece])
     }
 
-    fn distances(&self, piece: usize, walls: Mask, units: &mut u32) -> Distances {
-        let (shape, goal) = (self.shape(piece), self.puzzle.pieces[piece].goal.expect("it is brought to one"));
+    fn goal(&self, piece: usize) -> Mask {
+        self.puzzle.pieces[piece].goal.map_or(Mask::NONE, |goal| goal.anchors)
+    }
+
+    fn distances(&self, piece: usize, goal: Mask, walls: Mask, units: &mut u32) -> Distances {
+        let shape = self.shape(piece);
         *units = units.saturating_sub(shape.bodies.len() as u32 * DISTANCE_UNITS);
-        shape.distances(goal.anchors, shape.anchors_clear_of(walls))
+        shape.distances(goal, shape.anchors_clear_of(walls))
     }
 
     /// The tiles of a shortest way from where a piece stands to its goal, as if there were no other pieces.
     fn lane(&self, piece: usize, units: &mut u32) -> Option<Mask> {
-        let (shape, distances) = (self.shape(piece), self.distances(piece, self.puzzle.walls, units));
+        let (shape, distances) = (self.shape(piece), self.distances(piece, self.goal(piece), self.puzzle.walls, units));
         let distance = |anchor: Node| distances[usize::from(anchor)];
         let nearer = |&at: &Node| shape.steps[usize::from(at)].iter().find(|&to| distance(to) < distance(at));
         let start = Some(self.anchors[piece]).filter(|&start| distance(start) != UNREACHED)?;
@@ -134,17 +138,28 @@ impl<'a> Board<'a> {
         let mut failure = Failure::Impossible;
         for thawed in [0].into_iter().chain(in_lane.clamp(1, most.max(1))..=most) {
             let movers = [&[piece], &solids[..thawed]].concat();
-            let share = if thawed == most { *units } else { *units / 2 };
-            match within(units, share, |units| self.search(&movers, &solids[thawed..], lane, units)) {
-                Err(latest) => failure = latest,
-                Ok(()) => return Ok(()),
+            let may_pass = piece == HERO && movers.iter().any(|&it| !self.puzzle.pieces[it].beyond_hero.is_empty());
+            for passes in [true, false].into_iter().filter(|&passes| may_pass || !passes) {
+                let share = if thawed == most && !passes { *units } else { *units / 2 };
+                match within(units, share, |units| self.search(&movers, &solids[thawed..], lane, passes, units)) {
+                    Err(latest) => failure = latest,
+                    Ok(()) => return Ok(()),
+                }
             }
         }
         Err(failure)
     }
 
-    /// Searches for a way to bring the first of `movers` to its goal, and takes it.
-    fn search(&mut self, movers: &[usize], frozen: &[usize], lane: Mask, units: &mut u32) -> Result<(), Failure> {
+    /// Searches for a way to bring the first of `movers` to its goal, and takes it. If the hero `passes` those who come
+    /// towards it, they must end behind it.
+    fn search(
+        &mut self,
+        movers: &[usize],
+        frozen: &[usize],
+        lane: Mask,
+        passes: bool,
+        units: &mut u32,
+    ) -> Result<(), Failure> {
         let walls = frozen.iter().map(|&piece| self.body(piece)).collect::<Mask>() | self.puzzle.walls;
         let others = (0..self.anchors.len()).filter(|piece| !movers.contains(piece) && !frozen.contains(piece));
         let fluid: Mask = others.map(|piece| self.anchors[piece]).collect();
@@ -152,8 +167,12 @@ impl<'a> Board<'a> {
         problem.fluid =
             self.puzzle.fluid.filter(|_| !fluid.is_empty()).map(|shape| (&self.puzzle.shapes[shape], fluid));
         for &piece in movers {
-            let (anchor, has_goal) = (self.anchors[piece], piece == movers[0] || self.is_brought[piece]);
-            let distances = has_goal.then(|| self.distances(piece, walls, units));
+            let (anchor, Piece { beyond_hero, .. }) = (self.anchors[piece], self.puzzle.pieces[piece]);
+            let goal = match piece == movers[0] || self.is_brought[piece] {
+                true => Some(self.goal(piece)),
+                false => Some(beyond_hero).filter(|anchors| passes && !anchors.is_empty()),
+            };
+            let distances = goal.map(|goal| self.distances(piece, goal, walls, units));
             if distances.is_some_and(|it| it[usize::from(anchor)] == UNREACHED) {
                 return Err(Failure::Impossible);
             }
