@@ -161,6 +161,45 @@ fn an_eviction_does_not_shorten_the_step_before_it() {
     assert_eq!(stage.until(20, |stage| stage.at(agent).x == 3), 10);
 }
 
+#[test]
+fn whoever_had_arrived_and_is_shoved_stays_arrived() {
+    let strip = Rect::new((0, 0), (11, 0));
+    // On a goal of its own each returns as soon as it can. On the strip they keep their new tiles.
+    for shares_strip in [false, true] {
+        let mut stage = Stage::new(&floor(12, 1), Moves::Four);
+        let idler = stage.spawn(Agent::at((0, 0)));
+        let goal = |at| if shares_strip { Goal::rect(strip) } else { Goal::tile(at) };
+        let file = Rect::new((1, 0), (6, 0)).tiles();
+        let file: Vec<_> = file.map(|at| stage.spawn(Agent::at(at).order(goal(at)))).collect();
+        let have_arrived = |stage: &Stage| file.iter().all(|&agent| stage.status(agent) == Status::Arrived);
+        stage.until(5, have_arrived);
+        assert_eq!(build(&mut stage, on((0, 0))).len(), 7);
+        stage.apply(Command::Despawn(vec![idler])).unwrap();
+        for _ in 0..20 {
+            assert!(have_arrived(&stage), "at tick {}", stage.tick());
+            stage.step();
+        }
+        let first = 1 + i32::from(shares_strip);
+        assert_eq!(stage.tiles(&file), Vec::from_iter(Rect::new((first, 0), (first + 5, 0)).tiles()));
+        assert!(file.iter().all(|&agent| stage.count(agent, EventKinds::ARRIVED) == 1));
+    }
+}
+
+#[test]
+fn a_settled_crowd_stays_arrived_when_its_middle_is_built_over() {
+    let mut stage = Stage::new(&floor(40, 40), Moves::Eight);
+    let crowd = stage.fill(Rect::new((0, 0), (11, 11)), |agent| agent.order(Goal::tile((25, 25))));
+    stage.settle(600);
+    pack(&mut stage, Rect::new((20, 20), (30, 30)));
+    let site = Tile::from((26, 25));
+    let evicted = stage.sim.agent_at(site).unwrap();
+    assert!(build(&mut stage, on(site)).keys().filter(|agent| crowd.contains(agent)).count() > 1);
+    for _ in 0..20 {
+        assert!(crowd.iter().all(|&agent| Some(agent) == evicted || stage.status(agent) == Status::Arrived));
+        stage.step();
+    }
+}
+
 /// A nearly full world of three teams, of which the first may push the second, with holders, doors and flyers.
 fn crowded_world(dice: &mut Dice, sizes: &[i32]) -> Stage {
     let (size, walls) = ((dice.within(5..24), dice.within(3..18), 1), dice.pick(&[0, 10, 30]));

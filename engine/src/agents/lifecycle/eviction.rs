@@ -3,15 +3,17 @@
 use std::cmp::Reverse;
 
 use super::Lifecycle;
+use super::settling::dislodge;
 use crate::agents::description::Time;
 use crate::agents::placement::{AgentBody, EvictionPlan, PlacementPlan, Shove, Vicinity};
+use crate::agents::state::{AgentState, Transition};
 use crate::agents::store::AgentRecord;
 use crate::base::direction::Heading;
 use crate::base::grid::TileIndex;
 use crate::rules::{EvictionRules, PlacementRules};
 use crate::sync::delta::Presence;
 use crate::world::terrain::World;
-use crate::{AgentId, Edit, Error, Event, Occupied};
+use crate::{AgentId, Edit, Error, Event, Occupied, Status};
 
 /// The moves that one command forces.
 #[derive(Default)]
@@ -96,7 +98,14 @@ pub(crate) fn evict(life: &mut Lifecycle<'_>, Evictions { evicted, shoves }: Evi
         put_down(life, record, to, |placed| placed.due = due);
         life.journal.add(Event::Evicted { agent, from: record.tile, to: life.world.grid.tile(to) });
     }
-    records[evicted.len()..].iter().zip(shoves).for_each(|(record, shove)| take_step(life, record, shove));
+    let shoved = &records[evicted.len()..];
+    shoved.iter().zip(shoves).for_each(|(record, shove)| take_step(life, record, shove));
+    // Whether one may stay depends on those around it, so all must first be back on the board.
+    if let Some(rules) = life.rest {
+        for record in shoved.iter().filter(|record| record.status() == Status::Arrived) {
+            dislodge(life, &life.record(record.id), rules);
+        }
+    }
     records.len() as u64
 }
 
@@ -108,7 +117,23 @@ fn take_step(life: &mut Lifecycle<'_>, record: &AgentRecord, Shove { agent, dir,
     put_down(life, record, to, |placed| {
         (placed.previous, placed.heading, placed.due) = (record.tile_index, Heading::new(Some(dir)), due);
     });
+    keep_arrival(life, record);
     life.journal.add(Event::Moved { agent, from: record.tile, to: body.low() });
+}
+
+/// Putting an agent on the board has rerouted it, which would make one that had arrived read `Moving`.
+fn keep_arrival(life: &mut Lifecycle<'_>, before: &AgentRecord) {
+    let state = before.state();
+    if let (AgentState::Arrived { course, .. }, Some(reachability)) = (state, state.reachability()) {
+        life.change(before.id, |record| {
+            record.apply(Transition::Assign(reachability, course.routes));
+            record.apply(Transition::Settle);
+        });
+        // An assignment would wake it if the edit has closed its goal, while those around it rest.
+        while life.crowd.assignment_queue.pop_if(|id| *id == before.id).is_some() {}
+    } else if state.status() == Status::Arrived {
+        life.apply(before.id, Transition::Return);
+    }
 }
 
 fn put_down(life: &mut Lifecycle<'_>, record: &AgentRecord, to: TileIndex, change: impl FnOnce(&mut AgentRecord)) {
