@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use throng::{Agent, Backend, Edit, Map, Occupied, Rect, Simulation, Tile};
+use throng::{Agent, Backend, Edit, Map, Occupied, Rect, Simulation, Team, Tile};
 
 const MIDDLE: Tile = Tile::new(512, 512, 0);
 
@@ -15,9 +15,9 @@ fn square(tile_count: usize) -> Rect {
 fn main() {
     let maps = [("open", Map::new(1024, 1024, 1).unwrap()), ("city", throng::scenario::city())];
     for ((name, map), count) in maps.iter().flat_map(|map| [(map, 10_000), (map, 100_000)]) {
-        let time = |what: &str, standing: &[Tile], call: &dyn Fn(&mut Simulation)| {
+        let time = |what: &str, standing: &[Agent], call: &dyn Fn(&mut Simulation)| {
             let mut sim = Simulation::builder_for(map).backend(Backend::Cpu).build().unwrap();
-            sim.spawn_all(standing.iter().map(Agent::at)).unwrap();
+            sim.spawn_all(standing.to_vec()).unwrap();
             let began = Instant::now();
             call(&mut sim);
             println!("{name}, {count:>6}, {what:<28} {:8.1?}", began.elapsed());
@@ -29,8 +29,14 @@ fn main() {
         // The multiplier is prime, so this visits the square's tiles in a scattered order.
         let scattered = (0..count).map(|index| Agent::near(quarter[index * 7919 % quarter.len()]));
         time("scattered over a small square", &[], &|sim| _ = sim.spawn_all(scattered.clone()).unwrap());
-        let floor: Vec<_> = square(count).tiles().filter(|&tile| !map.terrain(tile).unwrap().is_wall()).collect();
-        time("built over", &floor, &|sim| sim.edit(square(count).tiles().map(Edit::block), Occupied::Evict).unwrap());
+        let is_floor = |&tile: &Tile| !map.terrain(tile).unwrap().is_wall();
+        let floor: Vec<_> = square(count).tiles().filter(is_floor).map(Agent::at).collect();
+        let build_over =
+            |sim: &mut Simulation| sim.edit(square(count).tiles().map(Edit::block), Occupied::Evict).unwrap();
+        time("built over", &floor, &build_over);
+        let line = Rect::new((square(count).low().x - 1, 0), (square(count).low().x - 1, 1023));
+        let enemies = line.tiles().filter(is_floor).map(|tile| Agent::at(tile).team(Team::new(1)));
+        time("built over, beside enemies", &floor.iter().cloned().chain(enemies).collect::<Vec<_>>(), &build_over);
         for (what, site) in
             [("one tile of it built over", square(1)), ("a quarter of it built over", square(count / 4))]
         {

@@ -9,5 +9,6 @@ mod version;
 
 pub(crate) use set::{
     EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RestRules, RoutingRules, RuleSet,
+    WindowRules,
 };
 pub use version::Rules;

@@ -212,7 +212,19 @@ pub(crate) struct PlacementRules {
     pub detour_tiles: u32,
     /// A free tile this near is taken without looking for a nearer one behind a wall.
     pub adjacent_tiles: u32,
+    /// Without them each origin has a flood of its own, so a crowd beside a wall takes quadratic time.
+    pub windows: Option<WindowRules>,
     pub eviction: EvictionRules,
+}
+
+/// How coarsely searches for the nearest free tile are grouped to share a flood. Higher numbers take more floods, and
+/// allow less of a detour beyond [`PlacementRules::detour_tiles`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WindowRules {
+    /// A search tries so many radii from one power of two to the next.
+    pub radii_per_doubling: u32,
+    /// Origins share a flood in squares of which at least so many span the radius.
+    pub cells_per_radius: u32,
 }
 
 /// Where an evicted agent goes.

@@ -1,6 +1,6 @@
 //! Version 2, as its differences from version 1.
 
-use super::{EvictionRules, MovementRules, PlacementRules, RestRules, RoutingRules, RuleSet, v1};
+use super::{EvictionRules, MovementRules, PlacementRules, RestRules, RoutingRules, RuleSet, WindowRules, v1};
 
 pub(super) const RULES: RuleSet = RuleSet {
     routing: RoutingRules { settles_beyond_links: true, ..v1::RULES.routing },
@@ -27,6 +27,10 @@ pub(super) const RULES: RuleSet = RuleSet {
         gap_clearance_tiles: 4,
         stray_tiles: 4,
     }),
-    placement: PlacementRules { eviction: EvictionRules::Shoving { hop_tiles: 2 }, ..v1::RULES.placement },
+    placement: PlacementRules {
+        windows: Some(WindowRules { radii_per_doubling: 4, cells_per_radius: 4 }),
+        eviction: EvictionRules::Shoving { hop_tiles: 2 },
+        ..v1::RULES.placement
+    },
     ..v1::RULES
 };

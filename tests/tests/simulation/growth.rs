@@ -1,7 +1,7 @@
 //! Cost follows the work, not the past and not the size of a crowd. These tests count memory, which is never noisy.
 
 use throng::tuning::AgentUpkeep;
-use throng::{Agent, AgentId, Edit, Occupied, Rect, Simulation, Snapshot};
+use throng::{Agent, AgentId, Edit, Occupied, Order, Rect, Simulation, Snapshot, Team, Tile};
 use throng_tests::allocations::measure;
 
 use crate::dice::Dice;
@@ -78,5 +78,37 @@ mod no_flood_for_each_agent {
         sim.spawn_all(site.tiles().map(Agent::at)).unwrap();
         let ((), usage) = measure(|| sim.edit(site.tiles().map(Edit::block), Occupied::Evict).unwrap());
         assert!(usage.calls < 3600 * 3, "{usage:?}");
+    }
+
+    /// The free tiles beyond the line are the nearest for half of the crowd, and out of its reach.
+    #[test]
+    fn that_is_built_over_beside_a_line() {
+        let (site, line) = (Rect::new((100, 100), (159, 159)), Rect::new((99, 0), (99, 255)));
+        let lines: [fn(&mut Simulation, Rect); 3] = [
+            |sim, line| sim.edit(line.tiles().map(Edit::block), Occupied::Refuse).unwrap(),
+            |sim, line| _ = sim.spawn_all(line.tiles().map(|at| Agent::at(at).team(Team::new(1)))).unwrap(),
+            |sim, line| _ = sim.spawn_all(line.tiles().map(|at| Agent::at(at).order(Order::Hold))).unwrap(),
+        ];
+        for draw in lines {
+            let mut sim = field();
+            let crowd = sim.spawn_all(site.tiles().map(Agent::at)).unwrap();
+            draw(&mut sim, line);
+            let ((), usage) = measure(|| sim.edit(site.tiles().map(Edit::block), Occupied::Evict).unwrap());
+            assert!(usage.calls < 3600 * 5, "{usage:?}");
+            assert!(crowd.iter().all(|&agent| sim.position(agent).unwrap().x > line.low().x));
+        }
+    }
+
+    /// Rooms with one door to each side, beside a wall that has none. Some origins lie within the walls.
+    #[test]
+    fn of_a_batch_that_is_scattered_among_walls() {
+        let (mut sim, dice) = (field(), &mut Dice::new(0));
+        let is_between_rooms = |across: i32, along: i32| across % 16 == 15 && along % 16 != 7;
+        let is_wall = |at: &Tile| is_between_rooms(at.x, at.y) || is_between_rooms(at.y, at.x) || at.x == 127;
+        let walls = sim.bounds().tiles().filter(is_wall);
+        sim.edit(walls.map(Edit::block), Occupied::Refuse).unwrap();
+        let agents: Vec<_> = (0..4000).map(|_| Agent::near(dice.tile(Rect::new(GATE, (160, 160))))).collect();
+        let (_, usage) = measure(|| sim.spawn_all(agents).unwrap());
+        assert!(usage.calls < 4000 * 5, "{usage:?}");
     }
 }

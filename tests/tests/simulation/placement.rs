@@ -5,12 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use throng::{
     Agent, AgentId, Class, ClassId, Edit, Goal, Occupied, Placement, Rect, Rules, Simulation, Status, Terrain, Tile,
 };
+use throng_tests::case::manhattan;
 
 use crate::dice::{Dice, for_seeds};
 use crate::stage::builder;
 
 /// By class: the body's side, and whether it collides.
 const BODIES: [(i32, bool); 5] = [(1, true), (2, true), (3, true), (1, false), (3, false)];
+
+const MOST_SIDE: i32 = 110;
 
 fn body(class: ClassId, anchor: Tile) -> impl Iterator<Item = Tile> {
     square(BODIES[usize::from(class.get())].0, anchor)
@@ -50,28 +53,78 @@ impl Model<'_> {
         })
     }
 
-    /// Floods from the nearest tile of the front, until all of that lies too far beyond the best free tile.
     fn seat(&mut self, class: ClassId, origin: Tile) -> Option<Tile> {
         let has_room = body(class, origin).all(|tile| self.is_floor(tile));
         let side = if has_room { BODIES[usize::from(class.get())].0 } else { 1 };
         let is_open = |anchor| square(side, anchor).all(|tile| self.is_floor(tile));
+        let is_free = |anchor| self.is_free(class, anchor);
+        let search = Search { bounds: self.sim.bounds(), origin, is_open: &is_open, is_free: &is_free };
+        let by_windows = if self.sim.rules() == Rules::V1 { None } else { search.by_windows() };
+        let tile = by_windows.or_else(|| search.by_flood())?;
+        self.taken.extend(body(class, tile).filter(|_| collides(class)));
+        Some(tile)
+    }
+}
+
+struct Search<'a> {
+    bounds: Rect,
+    origin: Tile,
+    is_open: &'a dyn Fn(Tile) -> bool,
+    is_free: &'a dyn Fn(Tile) -> bool,
+}
+
+fn horizon(distance: i32) -> i32 {
+    if distance <= 2 { distance } else { distance + 16 }
+}
+
+fn beside(tile: Tile) -> [Tile; 4] {
+    [(1, 0), (0, 1), (-1, 0), (0, -1)].map(|(dx, dy)| tile.offset(dx, dy))
+}
+
+impl Search<'_> {
+    /// Floods ever larger windows around the origin's cell, until one has a free tile within its radius.
+    fn by_windows(&self) -> Option<Tile> {
+        let Search { bounds, origin, is_open, is_free } = *self;
+        let rank = |&tile: &Tile| (manhattan(tile, origin), tile);
+        let exits = bounds.tiles().filter(|&tile| tile.z == origin.z && is_open(tile));
+        let start = if is_open(origin) { origin } else { exits.min_by_key(rank)? };
+        let quarter = |radius: i32| 1 << (radius / 4).max(1).ilog2();
+        let radii = std::iter::successors(Some(1), |&radius| Some(radius + quarter(radius)));
+        radii.take_while(|&radius| radius <= 256).filter(|&radius| radius >= rank(&start).0).find_map(|radius| {
+            let side = quarter(radius).min(32);
+            let gap = |at: i32, of: i32| (at - at.clamp(of - of % side, of - of % side + side - 1)).abs();
+            let is_inside = |tile: Tile| gap(tile.x, origin.x) + gap(tile.y, origin.y) <= horizon(radius);
+            let (mut region, mut seen) = (Vec::new(), [[false; MOST_SIDE as usize]; MOST_SIDE as usize]);
+            let mut stack = vec![start];
+            while let Some(tile) = stack.pop() {
+                let mut is_new = || !std::mem::replace(&mut seen[tile.y as usize][tile.x as usize], true);
+                if bounds.contains(tile) && is_inside(tile) && is_new() && is_open(tile) {
+                    region.push(tile);
+                    stack.extend(beside(tile));
+                }
+            }
+            region.into_iter().filter(|tile| rank(tile).0 <= radius && is_free(*tile)).min_by_key(rank)
+        })
+    }
+
+    /// Floods from the nearest tile of the front, until all of that lies too far beyond the best free tile.
+    fn by_flood(&self) -> Option<Tile> {
+        let Search { bounds, origin, is_open, is_free } = *self;
         let (mut front, mut seen) = (BTreeSet::from([(0, origin)]), BTreeSet::from([origin]));
-        let mut best: Option<(u32, Tile)> = None;
+        let mut best: Option<(i32, Tile)> = None;
         while let Some((distance, tile)) = front.pop_first() {
-            if best.is_some_and(|(least, _)| distance > if least <= 2 { least } else { least + 16 }) {
+            if best.is_some_and(|(least, _)| distance > horizon(least)) {
                 break;
-            } else if self.is_free(class, tile) {
+            } else if is_free(tile) {
                 best = best.into_iter().chain([(distance, tile)]).min();
             }
-            for next in [(1, 0), (0, 1), (-1, 0), (0, -1)].map(|(dx, dy)| tile.offset(dx, dy)) {
-                if self.sim.bounds().contains(next) && (!is_open(tile) || is_open(next)) && seen.insert(next) {
-                    front.insert((next.x.abs_diff(origin.x) + next.y.abs_diff(origin.y), next));
+            for next in beside(tile) {
+                if bounds.contains(next) && (!is_open(tile) || is_open(next)) && seen.insert(next) {
+                    front.insert((manhattan(next, origin), next));
                 }
             }
         }
-        let (_, tile) = best?;
-        self.taken.extend(body(class, tile).filter(|_| collides(class)));
-        Some(tile)
+        best.map(|(_, tile)| tile)
     }
 }
 
@@ -125,11 +178,20 @@ fn relocate(sim: &mut Simulation, agent: AgentId, to: Tile) {
 
 #[test]
 fn everybody_gets_the_tile_that_a_plain_search_finds() {
-    for_seeds(24, |dice| {
-        let size = (dice.within(12..110), dice.within(12..110), dice.within(1..3));
+    check_against_plain_search(Rules::V2, 8);
+}
+
+#[test]
+fn everybody_gets_the_tile_that_a_plain_flood_finds_under_version_1() {
+    check_against_plain_search(Rules::V1, 24);
+}
+
+fn check_against_plain_search(rules: Rules, seed_count: u64) {
+    for_seeds(seed_count, |dice| {
+        let size = (dice.within(12..MOST_SIDE), dice.within(12..MOST_SIDE), dice.within(1..3));
         let (wall_percent, longest) = (dice.pick(&[0, 5, 20, 40]), dice.pick(&[1, 8, 60]));
         let map = dice.map(size, wall_percent, longest);
-        let mut sim = builder(&map).rules(Rules::V1).build().unwrap();
+        let mut sim = builder(&map).rules(rules).build().unwrap();
         for &(side, collides) in &BODIES[1..] {
             let class = Class::new().size(side as u8);
             sim.add_class(if collides { class } else { class.non_colliding() }).unwrap();
@@ -146,7 +208,9 @@ fn everybody_gets_the_tile_that_a_plain_search_finds() {
                 1 => _ = sim.despawn(agent),
                 2..4 => _ = sim.park(agent),
                 4..7 => relocate(&mut sim, agent, near),
-                7..9 => build_over(&mut sim, Rect::new(corner, corner.offset(dice.within(0..9), dice.within(0..9)))),
+                7..9 if rules == Rules::V1 => {
+                    build_over(&mut sim, Rect::new(corner, corner.offset(dice.within(0..9), dice.within(0..9))))
+                }
                 9 => _ = sim.edit(square(3, near).map(Edit::open), Occupied::Evict),
                 10 if dice.percent(70) => snapshot = sim.snapshot(),
                 10 => sim.restore(&snapshot),

@@ -7,10 +7,11 @@
 //! prefers a free one that is only a hop further. So where a step of each cannot make room, it passes over friends
 //! until it can.
 
-use super::cache::{FreeAnchors, VacancyCache};
-use super::flood::Vicinity;
-use super::plan::{AgentBody, PlacementPlan, PlannedOccupancy, walkable_rows};
+use super::cache::VacancyCache;
+use super::candidates::FreeAnchors;
+use super::plan::{AgentBody, PlacementPlan, PlannedOccupancy};
 use super::shove::{Shove, Shoves, resists};
+use super::vicinity::{Vicinity, walkable_rows};
 use crate::agents::crowd::Crowd;
 use crate::agents::store::AgentRecord;
 use crate::base::grid::{BitRows, TileIndex, body_bounds};
@@ -33,7 +34,7 @@ impl<'a> EvictionPlan<'a> {
     pub fn new(world: &'a World, crowd: &'a Crowd, navs: &'a Navs, tick: u64, evicted: &'a [AgentRecord]) -> Self {
         let plan = PlacementPlan::new(world, &crowd.arena, evicted);
         let shoves = Shoves::new(navs, &crowd.teams, tick, evicted);
-        EvictionPlan { plan, crowd, evicted, shoves, landings: VacancyCache::for_scattered_origins() }
+        EvictionPlan { plan, crowd, evicted, shoves, landings: VacancyCache::default() }
     }
 
     /// Claims a site for one of the evicted.

@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cache::{FreeAnchors, VacancyCache};
-use super::flood::Vicinity;
+use super::cache::VacancyCache;
+use super::candidates::FreeAnchors;
+use super::vicinity::{Vicinity, walkable_rows};
 use crate::agents::store::{AgentRecord, Arena};
-use crate::base::grid::{BitRows, CHUNK_SIDE, TileIndex, TileSet, body_bounds};
+use crate::base::grid::{BitRows, TileIndex, TileSet, body_bounds};
 use crate::rules::PlacementRules;
 use crate::world::nav::{Navs, Profile};
-use crate::world::terrain::{Abilities, Footing, World};
+use crate::world::terrain::{Abilities, World};
 use crate::{AgentId, Error, Placement, Rect, Tile};
 
 /// An agent that needs a tile, and all that decides where it can stand.
@@ -138,15 +139,4 @@ impl FreeAnchors for (&PlannedOccupancy<'_>, &Abilities) {
         let (walkable, vacated) = (walkable_rows(world, abilities, chunk), vacated.rows(chunk));
         std::array::from_fn(|y| walkable[y] & (!occupied[y] | vacated[y]))
     }
-}
-
-/// The tiles of a chunk that the terrain and the doors let a part of a body onto.
-pub(super) fn walkable_rows(world: &World, abilities: &Abilities, chunk: usize) -> BitRows {
-    std::array::from_fn(|y| {
-        let walkable = world.chunk(chunk).runs(y, 0..CHUNK_SIDE).filter(|(run, ground)| {
-            let first = || TileIndex::new(chunk, y * CHUNK_SIDE + run.start);
-            matches!(abilities.footing(world, *ground, first), Footing::Walk(_))
-        });
-        walkable.fold(0, |bits, (run, _)| bits | u32::MAX >> (CHUNK_SIDE - run.len()) << run.start)
-    })
 }
