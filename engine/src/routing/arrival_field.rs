@@ -52,7 +52,9 @@ pub(super) fn flood(
         ring = around.filter(|&tile_index| nav.stands(tile_index) && seen.insert(tile_index)).collect();
     }
 
-    let margin = if route.walkers < rules.arrival_crowd { rules.arrival_margin_tiles } else { SIDE };
+    let stays = route.flow_field.as_ref().is_some_and(|it| it.versions.target == route.target_version);
+    let wide = if stays { rules.settled_margin_tiles } else { SIDE };
+    let margin = if route.walkers < rules.arrival_crowd { rules.arrival_margin_tiles } else { wide };
     let window = ChunkWindow::around(grid, bounds.widened(margin), 0);
     NavFloodDomain::new(nav, window, prices_on(&taken, rules.settled_toll)).flood(vacancies, rules)
 }

@@ -115,6 +115,11 @@ impl Routing {
         self.inbox.requests.push((route, tile_index));
     }
 
+    /// Whether an arrival field is yet to be made anew.
+    pub fn has_dirty_arrival_fields(&self) -> bool {
+        !self.inbox.dirty_arrival_fields.is_empty()
+    }
+
     /// Sorts requests, and keeps the first for each route in each chunk.
     pub fn dedup_requests(requests: &mut Vec<RouteRequest>) {
         inbox::dedup_requests(requests);

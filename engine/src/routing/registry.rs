@@ -49,6 +49,8 @@ pub(crate) struct GoalRegistry {
     pub(super) routes: Slab<RouteTag, Route>,
     /// The sum of all routes' walkers.
     pub(super) walker_count: usize,
+    /// How many of those have settled.
+    pub settled_count: usize,
     /// What has at some time had no references. It may have gained some since, and be listed twice.
     pub(super) unreferenced_goals: Vec<GoalKey>,
     pub(super) unreferenced_routes: Vec<RouteKey>,
@@ -206,6 +208,7 @@ impl GoalRegistry {
         route.walkers = route.walkers.strict_add_signed(walkers);
         route.settled = route.settled.strict_add_signed(settled);
         self.walker_count = self.walker_count.strict_add_signed(walkers as isize);
+        self.settled_count = self.settled_count.strict_add_signed(settled as isize);
         route.goal
     }
 

@@ -68,6 +68,12 @@ pub(crate) struct RoutingRules {
     pub arrival_margin_tiles: i32,
     /// From this many walkers on, it reaches a whole chunk beyond.
     pub arrival_crowd: u32,
+    /// Or only this far, if the goal stays where it is. Nobody then needs the field before the crowd is near.
+    pub settled_margin_tiles: i32,
+    /// For every so many who have settled, an arrival field is made anew a step later. A wide rim fills slowly.
+    pub settled_per_arrival_step: u32,
+    /// It is no more steps later than this.
+    pub most_arrival_steps: u32,
     /// Whether a crowd that fills a room goes on to settle at the other end of its links.
     pub settles_beyond_links: bool,
     /// An opening is cut into portals no wider than this, so that a route knows roughly where it crosses. Narrower ones
@@ -169,15 +175,15 @@ pub(crate) struct RestRules {
     pub doze_ticks: u16,
     /// After this wait an agent is held up. It is looked at, and wakes if it dozes, once in so many steps. A power of two.
     pub patience_steps: u16,
-    /// After this wait, that happens a quarter as often, and a large body no longer waits for a crowd to thin.
+    /// After this wait, that happens a quarter as often, and a knot of large bodies no longer waits for a jam to clear.
     pub long_wait_steps: u16,
     /// After this wait it is audited.
     pub audit_wait_steps: u16,
     /// It is also audited once in so many ticks on the way, which catches a route that leads in circles. A power of two.
     pub audit_age_ticks: u32,
-    /// The setback of a step that gets no nearer, and again of one that undoes the last. Each other step takes one off.
+    /// The setback of a step that gets no nearer, and again of one that turns back. Each other step takes one off.
     pub step_setback: u8,
-    /// A walker is held up whenever its setback passes a multiple of this. A power of two.
+    /// A walker with this setback is held up when it turns back, and with twice as much at any turn.
     pub held_up_setback: u8,
     /// From this setback on it is audited.
     pub audit_setback: u8,
@@ -191,9 +197,9 @@ pub(crate) struct RestRules {
     pub last_strikes: u8,
     /// A blocked agent searches again after half the time that it has waited, but no later than this.
     pub longest_retry_steps: u16,
-    /// Among more walkers than this within four tiles, all of whom have just moved, an agent is in a jam and no knot.
+    /// Among more walkers than this within four tiles, all of whom have moved lately, an agent is in a jam and no knot.
     pub jam_walkers: usize,
-    /// In a longer corridor than this, agents who move are left to the swap technique.
+    /// Further than this into a corridor, agents who move are left to the swap technique.
     pub long_corridor_tiles: usize,
     /// Among more large mates than this, a member of a group takes what place it can get. No search could sort them.
     pub sorted_bodies: usize,

@@ -69,7 +69,7 @@ impl Simulation {
         self.compute.register_exit_guard();
         self.state.move_count += std::mem::take(&mut self.report.move_count);
         self.state.had_activity = std::mem::take(&mut self.report.had_activity);
-        if !self.state.routing_jobs.is_empty() {
+        if !self.state.routing_jobs.is_empty() || self.state.routing.has_dirty_arrival_fields() {
             self.state.stir_knots();
         }
         self.record_tick();

@@ -2,12 +2,13 @@
 //!
 //! The goal's arrival field gives out places as agents come, and makes the crowd round. But other crowds, large bodies
 //! and narrow ways can keep an agent from the place that it is led to. One test then decides, whatever the sizes and
-//! the terrain: follow the route from the agent to the goal. If settled agents cover nearly all of it, the agent is at
+//! the terrain: go straight from the agent to the goal, or by its route. If settled agents cover nearly all of it, the agent is at
 //! the rim of a crowd that reaches the goal, and is as near as it need be.
 
 use smallvec::SmallVec;
 
 use super::Lifecycle;
+use super::gaps::is_before_gap;
 use crate::agents::state::{Reachability, Transition};
 use crate::agents::store::AgentRecord;
 use crate::base::direction::Dirs;
@@ -54,12 +55,14 @@ fn return_to_goal(life: &mut Lifecycle<'_>, record: &AgentRecord, route: RouteKe
         // An arrival field then leads it to a tile of the goal that nobody else has.
         life.routing.contest_goal(route);
     }
-    let tick = life.tick;
+    // In a packed crowd each return pushes many, so those who have no tile of their own give up soon.
+    let (tick, strikes) = (life.tick, if life.routing.goals.is_shared(route) { 2 * rules.look_strikes } else { 1 });
     life.change(record.id, |record| {
         record.apply(Transition::Reroute);
         record.apply(Transition::Return);
         record.since = tick as u32;
-        record.strikes += u8::from(record.strikes < rules.gentle_strikes);
+        record.strikes = record.strikes.max(rules.gentle_strikes.min(record.strikes + strikes));
+        record.setback = record.setback.saturating_add(rules.step_setback);
     });
 }
 
@@ -81,14 +84,13 @@ fn has_rival(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
 pub(crate) fn may_settle(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) -> bool {
     let (Some(route), goals) = (record.followed_route(), &life.routing.goals) else { return false };
     let has_tried_enough = has_tried_enough(record, rules);
-    // Half of a goal's tiles may be walls.
-    let is_full = || 2 * goals.crowd_area(route, life.navs) >= goals[route].target.most_tiles();
+    let is_full = || goals.crowd_area(route, life.navs) >= goals[route].target.most_tiles();
     if record.state().reachability() == Some(Reachability::Barred) || record.flags().flies() {
         false
     } else if life.group_of(record).is_some() {
         // The places of a group leave gaps where sizes differ.
         may_change_place(life, record, rules)
-            && (is_way_crowded(life, record, route, 1) || (has_tried_enough && is_near_place(life, record, route)))
+            && (is_way_crowded(life, record, route, 1) || is_near_place(life, record, route))
     } else if goals.is_shared(route) {
         goals.has_settlers(route)
             && is_way_crowded(life, record, route, rules.settled_per_gap)
@@ -98,15 +100,10 @@ pub(crate) fn may_settle(life: &Lifecycle<'_>, record: &AgentRecord, rules: &Res
     }
 }
 
-/// Whether a walker for which no plan was found settles, and is not blocked, since it touches its goal's crowd.
+/// Whether a walker for which no plan was found settles, and is not blocked, since it shares a goal that is covered.
 pub(crate) fn may_settle_at_last(life: &Lifecycle<'_>, record: &AgentRecord) -> bool {
-    let Some(route) = record.followed_route() else { return false };
-    let goal = |route: RouteKey| life.routing.goals[route].goal;
-    let is_mate =
-        |other: AgentRecord| other.flags().is_settled() && other.followed_route().map(goal) == Some(goal(route));
-    record.state().reachability() != Some(Reachability::Barred)
-        && neighbours(life, record).any(is_mate)
-        && is_way_crowded(life, record, route, 1)
+    let is_full = |route| life.routing.goals.is_shared(route) && is_way_crowded(life, record, route, 1);
+    record.state().reachability() != Some(Reachability::Barred) && record.followed_route().is_some_and(is_full)
 }
 
 /// Brings a walker that [may settle](may_settle) to rest. Returns whether it is left to the caller to report that.
@@ -119,7 +116,7 @@ pub(crate) fn takes_place_by_itself(life: &mut Lifecycle<'_>, record: &AgentReco
 }
 
 /// Makes the tile that a member of a group stands on its place.
-fn take_tile_as_place(life: &mut Lifecycle<'_>, record: &AgentRecord) {
+pub(super) fn take_tile_as_place(life: &mut Lifecycle<'_>, record: &AgentRecord) {
     let place = Goal { rally: life.group_of(record), ..Goal::tile(record.tile) };
     let goal = life.routing.goals.intern(&place, Default::default());
     life.change(record.id, |record| {
@@ -129,13 +126,13 @@ fn take_tile_as_place(life: &mut Lifecycle<'_>, record: &AgentRecord) {
 }
 
 fn is_near_place(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey) -> bool {
-    let mut way = life.routing.walk(route, &life.navs[record.nav], record.tile_index, RouteEnd::Target);
+    let mut way = life.routing.walk(route, &life.navs[record.nav], record.tile_index, RouteEnd::TargetByLine);
     way.nth(WIDEST_GAP_TILES as usize * usize::from(record.size)).is_none() && way.has_ended()
 }
 
 /// Whether a member of a group is no longer held to the place that it was given. Large bodies cannot squeeze past each
 /// other, so where there are many, or it has tried for long, it takes a place that it can get.
-fn may_change_place(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) -> bool {
+pub(super) fn may_change_place(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) -> bool {
     let (arena, group) = (&life.crowd.arena, life.group_of(record));
     let around = body_bounds(record.tile, record.size).widened(rules.sidestep_tiles as i32).tiles();
     let anchored = around.filter_map(|tile| {
@@ -145,7 +142,13 @@ fn may_change_place(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRule
         (agents.size[slot.lane()] > 1 && agents.tile_index[slot.lane()] == tile_index).then(|| arena.get(slot))
     });
     let fewest = if has_tried_enough(record, rules) { 0 } else { rules.sorted_bodies };
-    arena.has_large_bodies() && anchored.filter(|other| life.group_of(other) == group).nth(fewest).is_some()
+    let is_in_a_gaps_way = || {
+        record.strikes < rules.gentle_strikes
+            && is_before_gap(life.world, &life.navs[record.nav], record.tile_index, rules.gap_clearance_tiles)
+    };
+    arena.has_large_bodies()
+        && anchored.filter(|other| life.group_of(other) == group).nth(fewest).is_some()
+        && !is_in_a_gaps_way()
 }
 
 fn has_tried_enough(record: &AgentRecord, rules: &RestRules) -> bool {
@@ -157,7 +160,7 @@ fn has_tried_enough(record: &AgentRecord, rules: &RestRules) -> bool {
 fn is_within_reach(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey) -> bool {
     let (goals, nav) = (&life.routing.goals, &life.navs[record.nav]);
     let reach = goals.crowd_area(route, life.navs).isqrt() as usize;
-    let way = life.routing.walk(route, nav, record.tile_index, RouteEnd::Target).take(LONGEST_WAY_STEPS);
+    let way = life.routing.walk(route, nav, record.tile_index, RouteEnd::TargetByLine).take(LONGEST_WAY_STEPS);
     let is_hemmed_in = |anchor: TileIndex| {
         let is_stranger = |other: AgentRecord| other.goal() != record.goal();
         nav.steps(anchor) & Dirs::STRAIGHT != Dirs::STRAIGHT || others_under(life, record, anchor).any(is_stranger)
@@ -171,7 +174,7 @@ fn is_within_reach(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey) 
 /// Once an agent has settled, walkers count as settled too. If it went back whenever one stood in the way, each push would
 /// set off more.
 fn is_way_crowded(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey, settled_per_gap: u32) -> bool {
-    let mut way = life.routing.walk(route, &life.navs[record.nav], record.tile_index, RouteEnd::Target);
+    let mut way = life.routing.walk(route, &life.navs[record.nav], record.tile_index, RouteEnd::TargetByLine);
     let arena = &life.crowd.arena;
     let (mut settled, mut gaps, counts_walkers) = (0, 0, record.flags().has_settled_before());
     for anchor in way.by_ref().take(LONGEST_WAY_STEPS) {
@@ -184,13 +187,6 @@ fn is_way_crowded(life: &Lifecycle<'_>, record: &AgentRecord, route: RouteKey, s
         }
     }
     way.has_ended() && settled > 0 && gaps * settled_per_gap <= settled
-}
-
-/// Those whom an agent would run into with any one step.
-fn neighbours(life: &Lifecycle<'_>, record: &AgentRecord) -> impl Iterator<Item = AgentRecord> {
-    let (nav, anchor) = (&life.navs[record.nav], record.tile_index);
-    let steps = nav.steps(anchor).iter().map(move |dir| nav.grid.step(anchor, dir));
-    steps.chain(nav.links.leaving(anchor).map(|link| link.to)).flat_map(|anchor| others_under(life, record, anchor))
 }
 
 /// Those whom an agent's body would overlap on `anchor`.

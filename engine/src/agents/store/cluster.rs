@@ -158,12 +158,12 @@ impl AgentRecord {
         let state = self.state().after(transition);
         self.pack(state, self.flags.flies());
         if !state.keeps_waiting() {
-            (self.stalled, self.setback) = (0, 0);
+            self.stalled = 0;
         }
         self.awaited = Dirs::NONE;
         match transition {
             Transition::SetOut(_) | Transition::Stop | Transition::Hold | Transition::Pause => {
-                (self.strikes, self.is_planned) = (0, false);
+                (self.strikes, self.setback, self.is_planned) = (0, 0, false);
             }
             Transition::GoalMoved(_) => (self.strikes, self.setback) = (0, 0),
             _ => {}

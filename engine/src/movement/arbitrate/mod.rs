@@ -94,11 +94,15 @@ impl Arbitration {
             set_bits(lanes).map(move |lane| Slot::new(cluster, lane))
         });
         self.landings = self.scratch.with(|PassScratch { order, arbiter: scratch, .. }| {
-            order.fill(movers.map(|slot| RankedSlot::new(proposals.rank(slot), slot)));
+            order.fill(movers.clone().map(|slot| RankedSlot::new(proposals.rank(slot), slot)));
             let table = ReservationTable { scene, occupancy, proposals, bounds: None };
+            if P::QUEUES_STAND {
+                scratch.counterflow.find(&table, movers);
+            }
             let arbiter = &mut Arbiter::<P>::new(table, scratch);
             plans::take_steps(arbiter, plan_slots);
             turns::take_turns(arbiter, order, |slot| scene.tile_index(slot));
+            scratch.counterflow.clear();
             self.claims.get_mut().expect("a panic ends the tick").append(&mut scratch.claims);
             self.contacts.get_mut().expect("a panic ends the tick").append(&mut scratch.contacts);
             std::mem::take(&mut scratch.landings)

@@ -57,6 +57,7 @@ pub(crate) struct ArbiterScratch {
     pub keep_clear: Option<Rect>,
     /// Meanwhile, who has moved to which tile, so that it can be undone.
     pub undo_log: Vec<(Slot, TileIndex)>,
+    pub counterflow: queues::Counterflow,
     /// How many large bodies are waiting for the one ahead to have its turn.
     pub file_length: u32,
     /// The tiles that are [claimed](Arbiter::claim).
@@ -100,7 +101,7 @@ pub(crate) trait Policy: Sized {
 pub(crate) struct Arbiter<'a, P> {
     pub table: ReservationTable<'a>,
     pub scratch: &'a mut ArbiterScratch,
-    /// Whether the head of a chain queues. Where streams meet, only long chains keep them moving.
+    /// Whether the head of a chain queues, unless there is counterflow near it.
     pub queues_stand: bool,
     policy: PhantomData<P>,
 }

@@ -18,9 +18,10 @@ impl Policy for Queueing {
 
     #[inline(always)]
     fn take_turn(arbiter: &mut Arbiter<'_, Self>, slot: Slot, tile_index: TileIndex, intent: PackedIntent) {
+        let queues_stand =
+            arbiter.queues_stand && !arbiter.scratch.counterflow.is_near(arbiter.table.scene.grid, tile_index);
         // An agent that pushes nobody stays pushable, or it would shut out the less urgent ones who could.
-        let (queues, candidates) =
-            (arbiter.queues_stand | intent.is(IntentFlags::GENTLE), CandidateSteps::advancing(intent));
+        let (queues, candidates) = (queues_stand | intent.is(IntentFlags::GENTLE), CandidateSteps::advancing(intent));
         let mut head = ChainMember { slot, tile_index, intent: intent.with(IntentFlags::QUEUES, queues), candidates };
         let has_moved = if intent.is(IntentFlags::LARGE | IntentFlags::WANTS_LINK)
             && let Some(has_moved) = take_turn_without_chain(arbiter, &mut head)

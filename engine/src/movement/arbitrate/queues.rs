@@ -1,13 +1,60 @@
 //! Who stands in a queue when pushed, and who makes way. This decides results.
 //!
 //! Pushing through gains nothing among agents who go the same way: they only trade places, and the jam boils. So it is
-//! kept for counterflow, and for those who want to cross a queue.
+//! kept for counterflow, and for those who want to cross a queue. Where streams meet, only long chains keep them moving, so
+//! there nobody queues at all. A block tells that by its bids, and the serial pass by [`Counterflow`].
+
+use rustc_hash::FxHashSet;
 
 use super::chain::ChainMember;
 use super::reservations::ReservationTable;
 use crate::base::direction::Dir;
+use crate::base::grid::{Grid, TileIndex};
+use crate::base::slot::Slot;
 use crate::movement::intent::{IntentFlags, PackedIntent};
 use crate::movement::proposals::StepDir;
+use crate::{Rect, Tile};
+
+/// The side of the squares in which the serial pass notes counterflow.
+const SQUARE_TILES: i32 = 8;
+
+/// Where agents face each other, as the squares around them.
+#[derive(Debug, Default)]
+pub(crate) struct Counterflow(FxHashSet<Tile>);
+
+impl Counterflow {
+    /// Adds each of `movers` who wants the tile of one who wants its own.
+    pub fn find(&mut self, table: &ReservationTable<'_>, movers: impl Iterator<Item = Slot>) {
+        let (scene, proposals) = (&table.scene, table.proposals);
+        for slot in movers.filter(|&slot| !proposals.intent(slot).is(IntentFlags::WANTS_LINK)) {
+            let (tile_index, ahead) = (scene.tile_index(slot), proposals.intent(slot).unpack().preferred);
+            let faces_it = |other: Slot| {
+                proposals.is_proposer(other) && proposals.intent(other).unpack().best.has(ahead.opposite())
+            };
+            if table
+                .occupancy
+                .get(scene.grid.step(tile_index, ahead))
+                .is_some_and(|other| other != slot && faces_it(other))
+            {
+                let square = square_of(scene.grid.tile(tile_index));
+                self.0.extend(Rect::new(square, square).widened(1).tiles());
+            }
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline(always)]
+    pub fn is_near(&self, grid: &Grid, tile_index: TileIndex) -> bool {
+        !self.0.is_empty() && self.0.contains(&square_of(grid.tile(tile_index)))
+    }
+}
+
+fn square_of(tile: Tile) -> Tile {
+    Tile::new(tile.x / SQUARE_TILES, tile.y / SQUARE_TILES, tile.z)
+}
 
 /// Whether an agent that is `pushed` by a step in `dir` may only go its own way.
 #[inline(always)]

@@ -4,8 +4,9 @@
 //! nearer gap. In the next tick that gap is nearer still, so nothing need be remembered.
 
 use super::reservations::ReservationTable;
+use crate::Rect;
 use crate::base::direction::{Dir, Dirs};
-use crate::base::grid::TileIndex;
+use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
 use crate::movement::intent::{Intent, IntentFlags};
 
@@ -19,9 +20,18 @@ pub(super) fn way_past(table: &ReservationTable<'_>, slot: Slot, intent: Intent)
     let is_open = |anchor: TileIndex, dir: Dir| {
         nav.steps(anchor).has(dir) && !table.in_the_way(slot, anchor, size, dir).any(is_obstacle)
     };
+    // It would go round and round one who stands on its goal.
+    let covers_goal = |other: Slot| {
+        let its_body = body_bounds(scene.grid.tile(scene.tile_index(other)), scene.size(other));
+        let anchors = Rect::new(its_body.low().offset(1 - i32::from(size), 1 - i32::from(size)), its_body.high());
+        let goal = agents.route(lane).map(|route| scene.routing.goals[route].target.bounds);
+        !scene.flags(other).walks()
+            && goal.is_some_and(|goal| anchors.contains(goal.low()) && anchors.contains(goal.high()))
+            && !scene.share_a_goal(slot, other)
+    };
     let stops_it = |&ahead: &Dir| {
         let mut others = table.in_the_way(slot, start, size, ahead);
-        others.any(|other| is_obstacle(other) && !is_getting_away(table, slot, other, ahead))
+        others.any(|other| is_obstacle(other) && !is_getting_away(table, slot, other, ahead) && !covers_goal(other))
     };
     // Pushing in at the side of a queue would only stir it.
     let is_vacant = |anchor: TileIndex, dir: Dir| table.in_the_way(slot, anchor, size, dir).next().is_none();

@@ -35,7 +35,9 @@ pub(super) enum Verdict {
 /// What keeps a walker from a step, from the most hopeful on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Front {
-    /// Those in its way are moving, or it has no step to take.
+    /// It has no step to take, or a plan is in its way.
+    Excused,
+    /// Those in its way are moving.
     Moves,
     /// It stands behind this walker, who goes its way.
     Queue(Slot),
@@ -47,18 +49,22 @@ enum Front {
 impl Front {
     fn gloom(self) -> u8 {
         match self {
-            Front::Moves => 0,
-            Front::Queue(_) => 1,
-            Front::BlockedMate => 2,
-            Front::Closed => 3,
+            Front::Excused => 0,
+            Front::Moves => 1,
+            Front::Queue(_) => 2,
+            Front::BlockedMate => 3,
+            Front::Closed => 4,
         }
     }
 }
 
-/// The tiles of the corridors that begin beside an agent, or in which it stands.
-pub(super) fn corridor_length(life: &Lifecycle<'_>, record: &AgentRecord) -> usize {
+/// Whether an agent stands in a corridor, and far from any junction.
+pub(super) fn is_deep_in_corridor(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) -> bool {
     let nav = &life.navs[record.nav];
-    (nav.steps(record.tile_index) & Dirs::STRAIGHT).iter().map(|dir| nav.corridor(record.tile_index, dir).len()).sum()
+    let corridors = || nav.exits(record.tile_index).iter().map(|dir| nav.corridor(record.tile_index, dir));
+    nav.exits(record.tile_index).iter().count() <= 2
+        && corridors().any(|it| it.len() > rules.long_corridor_tiles)
+        && corridors().all(|it| it.len() > rules.long_corridor_tiles || it.end != CorridorEnd::Junction)
 }
 
 pub(super) struct Examiner<'a> {
@@ -80,7 +86,10 @@ impl Examiner<'_> {
         let is_spent = agents.strikes[lane] >= self.rules.last_strikes;
         let front = if is_moving || is_spent { Front::Closed } else { self.front_of_queue(slot, intent, trouble) };
         let is_barred = agents.is_barred(lane);
-        if intent.is(IntentFlags::ROUTE_ENDS) || front == Front::Moves {
+        if intent.is(IntentFlags::ROUTE_ENDS)
+            || front == Front::Excused
+            || (front == Front::Moves && trouble != Trouble::Overdue)
+        {
             return None;
         } else if let Front::Queue(_) = front {
             return (is_barred && !flags.is_stuck()).then_some(Verdict::Block);
@@ -88,10 +97,12 @@ impl Examiner<'_> {
         let record = agents.get(lane);
         if flags.is_stuck() && !self.is_retry_due(&record) {
             None
-        } else if is_moving && self.is_on_long_retreat(&record) {
-            None
         } else if settling::may_settle(self.life, &record, self.rules) {
             Some(Verdict::Settle)
+        } else if is_moving
+            && (self.is_on_long_retreat(&record) || (trouble == Trouble::Mills && self.has_yielded(&record)))
+        {
+            None
         } else if front == Front::BlockedMate
             || (is_barred && !is_moving && !is_spent && !self.may_slip_past(&record, intent))
         {
@@ -106,7 +117,17 @@ impl Examiner<'_> {
     /// where it turns.
     fn is_on_long_retreat(&self, record: &AgentRecord) -> bool {
         let has_turned = record.handover.heading().map(Dir::opposite) == record.heading.dir();
-        !has_turned && corridor_length(self.life, record) > self.rules.long_corridor_tiles && !self.is_in_ring(record)
+        !has_turned && is_deep_in_corridor(self.life, record, self.rules) && !self.is_in_ring(record)
+    }
+
+    /// Whether an agent is beside a walker that has no setback. It has then only made way, and a plan would undo that.
+    fn has_yielded(&self, record: &AgentRecord) -> bool {
+        let arena = &self.life.crowd.arena;
+        let around = body_bounds(record.tile, record.size).widened(1).tiles();
+        around.filter_map(|tile| arena.occupancy.get(arena.grid.index_of(tile)?)).any(|other| {
+            let (others, lane) = self.scene.agent(other);
+            others.setback[lane] == 0 && self.is_under_way(other, 1)
+        })
     }
 
     fn is_in_ring(&self, record: &AgentRecord) -> bool {
@@ -136,14 +157,15 @@ impl Examiner<'_> {
             && others.any(|other| self.scene.is_foe(other, record.team))
     }
 
-    /// False in a jam, which arbitration clears sooner than one plan after another would. It moves no large body that
-    /// rests, though.
+    /// False in a jam, which arbitration clears sooner than one plan after another would. But it may starve a large body,
+    /// and moves none that rests.
     fn may_be_in_knot(&self, slot: Slot, record: &AgentRecord, intent: Intent) -> bool {
         let (scene, rules) = (&self.scene, self.rules);
         let edges = intent.best.iter().flat_map(|dir| scene.grid.leading_edge(record.tile_index, record.size, dir));
         let mut ahead = edges.filter_map(|tile| self.life.crowd.arena.occupancy.get(tile));
-        if ahead.any(|other| scene.size(other) > 1 && !scene.flags(other).walks())
-            || (record.size > 1 && has_waited(record.stalled, record.pace, rules.long_wait_steps))
+        let is_desperate = has_waited(record.stalled, record.pace, rules.long_wait_steps)
+            || record.setback / 4 >= rules.held_up_setback;
+        if is_desperate && (record.size > 1 || ahead.any(|other| scene.size(other) > 1 && !scene.flags(other).walks()))
         {
             return true;
         }
@@ -152,7 +174,10 @@ impl Examiner<'_> {
             let tile_index = scene.grid.index_of(tile)?;
             self.life.crowd.arena.occupancy.get(tile_index).filter(|&other| scene.tile_index(other) == tile_index)
         });
-        others.filter(|&other| other != slot && self.is_under_way(other, 2)).nth(rules.jam_walkers).is_none()
+        others
+            .filter(|&other| other != slot && self.is_under_way(other, 2 * rules.patience_steps))
+            .nth(rules.jam_walkers)
+            .is_none()
     }
 
     /// Whether an agent is a walker that is not stuck, and has moved within so many of its steps.
@@ -189,12 +214,12 @@ impl Examiner<'_> {
                 .map(|it| scene.grid.offset(target, (it % i32::from(size), it / i32::from(size))));
             let on_tile = |tile: TileIndex| match self.life.crowd.arena.occupancy.get(tile) {
                 Some(other) => (other != slot).then(|| self.front_behind(slot, other)),
-                None => self.claimed.contains(tile).then_some(Front::Moves),
+                None => self.claimed.contains(tile).then_some(Front::Excused),
             };
             body.filter_map(on_tile).max_by_key(|front| front.gloom()).unwrap_or(Front::Closed)
         };
         let is_stopped_for_good = agents.is_barred(lane) && !intent.is(IntentFlags::LOST);
-        let otherwise = if is_stopped_for_good { Front::Closed } else { Front::Moves };
+        let otherwise = if is_stopped_for_good { Front::Closed } else { Front::Excused };
         landing.into_iter().chain(steps).map(before).min_by_key(|front| front.gloom()).unwrap_or(otherwise)
     }
 
@@ -208,7 +233,13 @@ impl Examiner<'_> {
             its.is(IntentFlags::WANTS_LINK)
                 || edges.into_iter().any(|tile| self.life.crowd.arena.occupancy.get(tile) == Some(slot))
         };
-        if others.is_planned[its_lane] || self.is_under_way(other, self.rules.patience_steps) {
+        // One whom a large body has pushed off its goal is back before that can step.
+        let keeps_returning = agents.size[lane] > 1 && others.flags(its_lane).has_settled_before() && !shares_route;
+        if others.is_planned[its_lane] {
+            Front::Excused
+        } else if keeps_returning {
+            Front::Closed
+        } else if self.is_under_way(other, self.rules.patience_steps) {
             Front::Moves
         } else if !others.flags(its_lane).walks() {
             Front::Closed

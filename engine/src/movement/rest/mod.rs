@@ -41,7 +41,7 @@ use std::collections::VecDeque;
 use throng_jobs::Executor;
 
 use examine::{Examiner, Verdict};
-use knot::{Failure, Knot};
+use knot::{Failure, Horizon, Knot};
 pub(crate) use plans::review_plans;
 
 use super::report::{MovementReport, Trouble};
@@ -174,7 +174,8 @@ impl Looks<'_, '_> {
 
     /// Those who wait beside it are looked at next, so that a whole queue learns of it at once.
     fn block(&mut self, record: &AgentRecord, queue: &mut LookQueue) {
-        if record.flags().is_stuck() {
+        // One that has just moved is blocked only once it has stopped.
+        if record.flags().is_stuck() || record.stalled == 0 {
             return;
         }
         self.has_changed = true;
@@ -195,8 +196,11 @@ impl Looks<'_, '_> {
         if self.life.record(id).strikes >= rules.last_strikes {
             return self.rest(id, queue);
         }
-        let is_swapping = || examine::corridor_length(self.life, record) > rules.long_corridor_tiles;
+        let is_swapping = || examine::is_deep_in_corridor(self.life, record, rules);
         if record.stalled == 0 && ((is_new_best && trouble == Trouble::Overdue) || is_swapping()) {
+            return;
+        }
+        if record.flags().is_stuck() && !self.has_knot_changed(record) {
             return;
         }
         match self.find_plan(record) {
@@ -207,6 +211,7 @@ impl Looks<'_, '_> {
             }),
             Ok(()) | Err(Failure::Premature) => {}
             Err(Failure::Impossible | Failure::TooHard) => {
+                self.has_knot_changed(record);
                 // Whom no plan can help, pushing will not help either.
                 self.life.change(id, |record| record.strikes = record.strikes.max(rules.gentle_strikes));
                 self.rest(id, queue);
@@ -214,14 +219,9 @@ impl Looks<'_, '_> {
         }
     }
 
-    /// One that has just moved is blocked only once it has stopped.
     fn rest(&mut self, id: AgentId, queue: &mut LookQueue) {
         let record = self.life.record(id);
-        if settling::may_settle_at_last(self.life, &record) {
-            self.settle(&record)
-        } else if record.stalled > 0 {
-            self.block(&record, queue)
-        }
+        if settling::may_settle_at_last(self.life, &record) { self.settle(&record) } else { self.block(&record, queue) }
     }
 
     /// Gives or takes an agent's strikes, and says whether it is nearer to its goal than at any earlier look.
@@ -233,6 +233,7 @@ impl Looks<'_, '_> {
         let last = life.world.grid.tile(last);
         let distance = steps + life.routing.goals[route].target.bounds.nearest_to(last).manhattan(last);
 
+        let has_had_its_turn = record.flags().has_settled_before() && life.routing.goals.is_shared(route);
         let news = life.crowd.knots.commands.wrapping_add(life.journal.arrival_count);
         let struggle = life.crowd.knots.struggles.get_or_default(record.id);
         let (is_new_best, has_news) = (distance < struggle.best_distance, news != struggle.news);
@@ -241,7 +242,13 @@ impl Looks<'_, '_> {
         life.change(record.id, |record| {
             record.setback = 0;
             record.strikes = match record.strikes {
-                _ if is_new_best => 1,
+                strikes if is_new_best => {
+                    if has_had_its_turn {
+                        strikes.clamp(1, rules.gentle_strikes)
+                    } else {
+                        1
+                    }
+                }
                 strikes if strikes >= rules.last_strikes && has_news => rules.last_strikes - 2 * rules.look_strikes,
                 // One that is blocked has not moved since its last look.
                 strikes if strikes >= rules.last_strikes || record.flags().is_stuck() => strikes,
@@ -252,23 +259,46 @@ impl Looks<'_, '_> {
         is_new_best
     }
 
+    /// Whether an agent's knot differs from when this was last asked. If not, searching again would be in vain.
+    fn has_knot_changed(&mut self, hero: &AgentRecord) -> bool {
+        let fingerprint =
+            self.gather(hero, self.rules.searches[1].0, Horizon::Past).map_or(0, |knot| knot.fingerprint());
+        std::mem::replace(&mut self.life.crowd.knots.struggles.get_or_default(hero.id).hopeless, fingerprint)
+            != fingerprint
+    }
+
     /// Searches the agent's near surroundings briefly, and then more of them at length.
     fn find_plan(&mut self, hero: &AgentRecord) -> Result<(), Failure> {
         let [first, second] = self.rules.searches;
-        if !hero.flags().is_stuck() && self.search_knot(hero, first).is_ok() {
-            return Ok(());
+        let outcome = match (!hero.flags().is_stuck()).then(|| self.search_knot(hero, first, Horizon::Past)) {
+            Some(Ok(())) => Ok(()),
+            // The other plan will soon be out of the way, so a long search would be wasted.
+            Some(Err(Failure::Premature)) => self.search_knot(hero, (second.0, first.1), Horizon::Past),
+            _ => self.search_knot(hero, second, Horizon::Past),
+        };
+        match outcome {
+            // Among many large bodies, one step at a time may still get it there.
+            Err(failure) if failure == Failure::TooHard || (failure == Failure::Impossible && hero.size > 1) => {
+                self.search_knot(hero, second, Horizon::OneStep)
+            }
+            _ => outcome,
         }
-        self.search_knot(hero, second)
     }
 
-    fn search_knot(&mut self, hero: &AgentRecord, (tiles, mut units): (usize, u32)) -> Result<(), Failure> {
-        let knot =
-            Knot::around(self.life, hero, &self.claimed, tiles * usize::from(hero.size)).ok_or(Failure::Premature)?;
+    fn gather(&mut self, hero: &AgentRecord, tiles: usize, horizon: Horizon) -> Option<Knot> {
+        let knot = Knot::around(self.life, hero, &self.claimed, tiles * usize::from(hero.size), horizon)?;
         self.spend(knot.units());
-        let (fingerprint, allowed) = (knot.fingerprint() ^ u64::from(units), units);
-        if self.life.crowd.knots.struggles.get(&hero.id).is_some_and(|it| it.hopeless == fingerprint) {
-            return Err(Failure::Impossible);
-        }
+        Some(knot)
+    }
+
+    fn search_knot(
+        &mut self,
+        hero: &AgentRecord,
+        (tiles, mut units): (usize, u32),
+        horizon: Horizon,
+    ) -> Result<(), Failure> {
+        let knot = self.gather(hero, tiles, horizon).ok_or(Failure::Premature)?;
+        let allowed = units;
         let outcome = knot.solve(&mut units);
         self.spend(allowed - units);
         if std::env::var("KNOTS").is_ok() {
@@ -286,11 +316,7 @@ impl Looks<'_, '_> {
         }
         match outcome {
             Ok(plan) => plans::start(self.life, plan, &mut self.claimed),
-            Err(Failure::Premature) => return Err(Failure::Premature),
-            Err(failure) => {
-                self.life.crowd.knots.struggles.get_or_default(hero.id).hopeless = fingerprint;
-                return Err(failure);
-            }
+            Err(failure) => return Err(failure),
         }
         Ok(())
     }

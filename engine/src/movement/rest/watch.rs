@@ -10,7 +10,7 @@ use crate::agents::crowd::Crowd;
 use crate::agents::description::{Pace, Time};
 use crate::agents::occupancy::OccupancyGrid;
 use crate::agents::store::AgentColumns;
-use crate::base::direction::{Dirs, set_bits};
+use crate::base::direction::{Dirs, Heading, set_bits};
 use crate::base::simd::{LANES, each_bit, each_lane, lanes_where, select};
 use crate::base::slot::Slot;
 use crate::movement::intent::IntentFlags;
@@ -73,6 +73,19 @@ pub(in crate::movement) fn still_dozing(
     dozing
 }
 
+/// By how many eighths of a circle an agent's step turns from its last one, clockwise.
+#[inline(always)]
+fn turn(agents: &AgentColumns, decisions: &[MoveDecision; LANES], lane: usize) -> u8 {
+    let eighths = |heading: Heading| heading.0 % 4 * 2 + u8::from(heading.is_diagonal());
+    eighths(decisions[lane].heading()).wrapping_sub(eighths(agents.heading[lane])) % 8
+}
+
+/// Whether a turn is by more than a right angle.
+#[inline(always)]
+fn is_back(turn: u8) -> bool {
+    turn.wrapping_sub(3) < 3
+}
+
 /// The commit's part of the watch.
 #[derive(Clone, Copy)]
 pub(crate) struct Watch<'a> {
@@ -107,7 +120,7 @@ impl<'a> Watch<'a> {
         (moved, goals): (u64, &GoalRegistry),
         report: &mut MovementReport,
     ) {
-        let (masks, setbacks_before) = (&*proposals.masks, agents.setback);
+        let masks = &*proposals.masks;
         self.count_setbacks(agents, proposals, decisions);
         let mut hold_up = |lane: usize, trouble| report.held_up.push((Slot::new(proposals.cluster, lane), trouble));
 
@@ -121,23 +134,27 @@ impl<'a> Watch<'a> {
         let may_be_in_knot = |agents: &AgentColumns, lane: usize| {
             let is_cramped = || proposals.intents[lane].is(IntentFlags::TIGHT | IntentFlags::NEAR_LINK);
             let may_settle = || {
-                !agents.exit_portal[lane].skips_route()
+                goals.settled_count > 0
+                    && !agents.exit_portal[lane].skips_route()
                     && agents.route(lane).is_some_and(|it| goals[it].may_end_on(agents.tile[lane]))
             };
             !self.is_fluid || (masks.proposers >> lane & 1 != 0 && (is_cramped() || may_settle()))
         };
-        let audit_ticks = if self.is_fluid { audit_age_ticks } else { MILLING_AUDIT_TICKS };
-        let turns_back = |lane: usize| decisions[lane].heading().0 ^ agents.heading[lane].0 == 2;
-        let mills = lanes_where(|lane| setbacks[lane] > (setbacks_before[lane] | (held_up_setback - 1)));
+        // A steady retreat before somebody else is no milling, so a walker is looked at when it turns.
+        let mills = lanes_where(|lane| {
+            let turn = turn(agents, decisions, lane);
+            (turn != 0) & (setbacks[lane] >= select(is_back(turn), held_up_setback, 2 * held_up_setback))
+        });
         let mills_on = lanes_where(|lane| setbacks[lane] >= audit_setback);
         let has_aged = lanes_where(|lane| is_new_period(lane, audit_age_ticks));
-        for lane in set_bits(moved & masks.walkers & (mills | mills_on | has_aged)) {
-            let is_old = has_aged >> lane & 1 != 0 && tick.wrapping_sub(agents.since[lane]) >= audit_age_ticks;
-            if is_old || (mills_on >> lane & 1 != 0 && is_new_period(lane, audit_ticks)) {
-                hold_up(lane, Trouble::Overdue);
-            } else if (mills >> lane & 1 != 0 || (mills_on >> lane & 1 != 0 && turns_back(lane)))
-                && may_be_in_knot(agents, lane)
+        let milling_audits = if self.is_fluid { 0 } else { mills_on };
+        for lane in set_bits(moved & masks.walkers & (mills | milling_audits | has_aged)) {
+            let is_old = || tick.wrapping_sub(agents.since[lane]) >= audit_age_ticks;
+            if (has_aged >> lane & 1 != 0 && (mills_on >> lane & 1 != 0 || is_old()))
+                || (milling_audits >> lane & 1 != 0 && is_new_period(lane, MILLING_AUDIT_TICKS))
             {
+                hold_up(lane, Trouble::Overdue);
+            } else if mills >> lane & 1 != 0 && may_be_in_knot(agents, lane) {
                 hold_up(lane, Trouble::Mills);
             }
         }
@@ -184,9 +201,12 @@ impl<'a> Watch<'a> {
             let half = select(heading & 4 != 0, nearer >> 4, nearer);
             let pair = select(heading & 2 != 0, half >> 2, half);
             let gets_nearer = select(heading & 1 != 0, pair & 2, pair & 1) != 0;
-            let undoes_last = heading ^ agents.heading[lane].0 == 2;
             let after = select(gets_nearer, setback.saturating_sub(1), setback.saturating_add(step_setback));
-            let after = select(nearer == 0, setback, after).saturating_add(select(undoes_last, step_setback, 0));
+            let after = select(nearer == 0, setback, after).saturating_add(select(
+                is_back(turn(agents, decisions, lane)),
+                step_setback,
+                0,
+            ));
             select(decisions[lane].has_moved() & (walks[lane] != 0), after, setback)
         });
     }

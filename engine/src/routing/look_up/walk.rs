@@ -14,6 +14,8 @@ use crate::world::nav::Nav;
 pub(crate) enum RouteEnd {
     /// Through the crowd, to the goal itself.
     Target,
+    /// The same, but in a straight line until the terrain is in the way. Prices may lead a route round the crowd.
+    TargetByLine,
     /// To a vacant place, as walkers are led.
     Vacancy,
 }
@@ -42,6 +44,14 @@ impl<'a> RouteWalk<'a> {
         RouteWalk { hierarchy, route, nav, end, at, heading, exit_portal, has_ended: false }
     }
 
+    fn step_along_line(&self) -> Option<Dir> {
+        let (tile, target) = (self.nav.grid.tile(self.at), &self.route.target);
+        let end = Some(target.bounds.nearest_to(tile)).filter(|end| end.z == tile.z && !target.contains(tile))?;
+        let gap = |dir: Dir| (end.x - tile.x) * dir.offset().0 + (end.y - tile.y) * dir.offset().1;
+        let dir = Dirs::STRAIGHT.iter().max_by_key(|&dir| gap(dir)).filter(|&dir| gap(dir) > 0)?;
+        self.nav.steps(self.at).has(dir).then_some(dir)
+    }
+
     /// Whether it has stopped because the route ends there.
     pub fn has_ended(&self) -> bool {
         self.has_ended
@@ -53,8 +63,17 @@ impl Iterator for RouteWalk<'_> {
 
     fn next(&mut self) -> Option<TileIndex> {
         let RouteWalk { hierarchy, route, nav, at, .. } = *self;
+        if self.end == RouteEnd::TargetByLine {
+            match self.step_along_line() {
+                Some(dir) => {
+                    self.at = nav.grid.step(at, dir);
+                    return Some(self.at);
+                }
+                None => self.end = RouteEnd::Target,
+            }
+        }
         let fields = match self.end {
-            RouteEnd::Target => [&route.flow_field, &route.arrival_field],
+            RouteEnd::Target | RouteEnd::TargetByLine => [&route.flow_field, &route.arrival_field],
             RouteEnd::Vacancy => [&route.arrival_field, &route.flow_field],
         };
         let guidance = by_fields(hierarchy, route, fields, self.exit_portal, (at, nav.grid.tile(at)), self.heading);

@@ -102,9 +102,10 @@ pub(super) fn queue_fields_of_moved_targets(pass: &mut SchedulerPass<'_>) -> Vec
     table_requests
 }
 
-/// Queues each dirty arrival field that is still of use, and drops the others. One that is being made stays dirty.
+/// Queues each dirty arrival field that is still of use, and drops the others. One that is being made, or whose
+/// turn has not come, stays dirty.
 pub(super) fn queue_arrival_fields(pass: &mut SchedulerPass<'_>) {
-    let SchedulerPass { scheduler, inbox, goals, .. } = pass;
+    let SchedulerPass { scheduler, inbox, goals, inputs, .. } = pass;
     inbox.dirty_arrival_fields.sort_unstable();
     inbox.dirty_arrival_fields.dedup();
     inbox.dirty_arrival_fields.retain(|&key| {
@@ -115,6 +116,13 @@ pub(super) fn queue_arrival_fields(pass: &mut SchedulerPass<'_>) {
         }
         let has_drifted = route.target_version > route.flow_field.as_ref().map_or(0, |it| it.versions.target);
         if (has_drifted || goals.is_crowded(route.goal)) && route.has_movers() {
+            let steps = (route.settled / inputs.rules.settled_per_arrival_step).min(inputs.rules.most_arrival_steps);
+            let is_on_target =
+                route.arrival_field.as_ref().is_some_and(|it| it.versions.target == route.target_version);
+            let phase = inputs.tick + u64::from(RouteKey::number(Some(key)));
+            if is_on_target && steps > 0 && !phase.is_multiple_of((steps * inputs.step_ticks).into()) {
+                return true;
+            }
             scheduler.queues.enqueue(item, QueueClass::Arrival);
         } else {
             goals.routes[key].arrival_field = None;

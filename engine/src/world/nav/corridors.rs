@@ -12,10 +12,10 @@ use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{Grid, TileIndex};
 
 /// Every so many diagonals of the grid hold milestones.
-const MILESTONE_SPACING: usize = 8;
+const MILESTONE_SPACING: usize = 4;
 
 /// So many tiles are walked before the index is asked.
-const SHORT_TILES: usize = 8;
+const SHORT_TILES: usize = 4;
 
 /// A tile of a corridor, and the step that leads to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

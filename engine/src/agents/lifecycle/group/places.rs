@@ -23,6 +23,9 @@ use crate::{AgentId, Error, Goal, Rect, Team, Tile};
 /// For each body that is cut off, this many places are passed over at most because they are before a gap.
 const MOST_PASSED_OVER: usize = 128;
 
+/// No more room than this is left for a queue.
+const WIDEST_QUEUE_TILES: u32 = 8;
+
 /// The members of a group who can all get to the same tiles.
 pub(super) struct Subgroup {
     /// Their navigation view of the terrain alone.
@@ -125,8 +128,12 @@ impl<'a> PlaceFinder<'a> {
     fn claim_around(&mut self, subgroup: &Subgroup, centre: Tile, count: usize) -> Result<Vec<Tile>, Error> {
         let (nav, grid) = (&*subgroup.nav, &subgroup.nav.grid);
         let (size, collides, _) = subgroup.kind();
-        let mut clearance =
-            self.rules.filter(|_| size > 1 && collides && subgroup.is_cut_off()).map(|it| it.gap_clearance_tiles);
+        // The others will queue there.
+        let queue_radius = (self.members.len().isqrt() as u32 / 2).min(WIDEST_QUEUE_TILES);
+        let mut clearance = self
+            .rules
+            .filter(|_| size > 1 && collides && subgroup.is_cut_off())
+            .map(|it| it.gap_clearance_tiles + queue_radius);
         let focus = if clearance.is_some() { subgroup.destination } else { centre };
         let start = grid.checked_index(centre)?;
         // The queue is ordered by the hurdles on the way to a tile, and then by its distance from the centre.

@@ -10,6 +10,7 @@
 use throng_jobs::Executor;
 
 use crate::agents::lifecycle::Lifecycle;
+use crate::agents::lifecycle::settling::{may_change_place, take_tile_as_place};
 use crate::agents::state::{Reachability, Transition};
 use crate::agents::store::AgentRecord;
 use crate::base::grid::TileIndex;
@@ -82,6 +83,9 @@ fn move_file_up(life: &mut Lifecycle<'_>, id: AgentId) {
         // Bodies that do not line up can hand places round for ever, so each trade costs strikes.
         if first.strikes >= rules.gentle_strikes {
             return;
+        }
+        if first.strikes > 1 && may_change_place(life, &first, rules) {
+            return take_tile_as_place(life, &first);
         }
         life.change(id, |record| record.strikes = rules.gentle_strikes.min(record.strikes + record.size.pow(3)));
     }

@@ -3,6 +3,8 @@
 //! The tiles are those of its route, until that is past the obstruction, and then those nearest to them. So the hero
 //! has room to back off, and the others have room to step aside.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -25,8 +27,22 @@ const PAST_STEPS: usize = 3;
 /// The route is followed until it has been open for this many, in case another obstruction is close behind.
 const OPEN_STEPS: usize = 6;
 
+/// At most this many are lined up in a long corridor.
+const MOST_IN_FILE: usize = 8;
+
+/// They are followed no further than this.
+const LONGEST_CORRIDOR_TILES: usize = 4096;
+
 /// The work units of a tile, once to find it and once for each shape.
 const TILE_UNITS: u32 = 3;
+
+/// How far along its route a plan takes its hero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::movement::rest) enum Horizon {
+    /// Past the obstruction, or to its goal.
+    Past,
+    OneStep,
+}
 
 pub(in crate::movement::rest) struct Knot {
     /// By node.
@@ -40,10 +56,16 @@ pub(in crate::movement::rest) struct Knot {
 
 impl Knot {
     /// None if the hero's route has no step for it. `claimed` are the tiles that other plans have yet to enter.
-    pub fn around(life: &Lifecycle<'_>, hero: &AgentRecord, claimed: &TileSet, most_tiles: usize) -> Option<Knot> {
+    pub fn around(
+        life: &Lifecycle<'_>,
+        hero: &AgentRecord,
+        claimed: &TileSet,
+        most_tiles: usize,
+        horizon: Horizon,
+    ) -> Option<Knot> {
         let mut area = Area { life, hero, tiles: Vec::new(), nodes: FxHashMap::default(), navs: SmallVec::new() };
-        let way = area.follow_route(most_tiles.min(MAX_TILES) * 2 / 3)?;
-        area.spread(most_tiles.min(MAX_TILES));
+        let way = area.follow_route(most_tiles.min(MAX_TILES) * 2 / 3, horizon)?;
+        area.spread(most_tiles.min(MAX_TILES), way.anchors.last().copied().filter(|_| way.end == WayEnd::InCorridor));
 
         let mut builder = PuzzleBuilder { area: &area, shapes: Vec::new(), shape_of: SmallVec::new() };
         let (mut members, mut walls, mut is_contended) = (vec![*hero], Mask::NONE, false);
@@ -95,8 +117,18 @@ struct Way {
     anchors: Vec<TileIndex>,
     /// From which of those on it is past the obstruction.
     past: usize,
-    /// Whether the route ends on the last.
-    has_ended: bool,
+    end: WayEnd,
+}
+
+/// Why a way stops where it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum WayEnd {
+    /// The route ends there.
+    Goal,
+    /// It is in a corridor that is longer than a knot can hold.
+    InCorridor,
+    OneStep,
+    Onward,
 }
 
 /// A knot's tiles.
@@ -137,7 +169,7 @@ impl Area<'_> {
     }
 
     /// Adds the tiles of the hero's way, up to about `most_tiles`.
-    fn follow_route(&mut self, most_tiles: usize) -> Option<Way> {
+    fn follow_route(&mut self, most_tiles: usize, horizon: Horizon) -> Option<Way> {
         let Area { life, hero, .. } = *self;
         let (nav, grid) = (&life.navs[hero.nav], &life.world.grid);
         let mut walk = life.routing.walk(hero.followed_route()?, nav, hero.tile_index, RouteEnd::Vacancy);
@@ -145,24 +177,48 @@ impl Area<'_> {
         grid.body(hero.tile_index, hero.size).for_each(|tile| self.add(tile));
         while open_steps < OPEN_STEPS
             && self.tiles.len() < most_tiles
+            && (horizon == Horizon::Past || anchors.len() < 2)
             && let Some(anchor) = walk.next().filter(|anchor| !anchors.contains(anchor))
         {
             grid.body(anchor, hero.size).for_each(|tile| self.add(tile));
             let others = grid.body(anchor, hero.size).filter_map(|tile| life.crowd.arena.record_at(tile));
+            // One who lay only partly in the area could not be moved.
+            others.clone().flat_map(|it| grid.body(it.tile_index, it.size)).for_each(|tile| self.add(tile));
+            let comes_on = |it: &AgentRecord| {
+                let mut way = life.routing.walk(
+                    it.followed_route().expect("it walks"),
+                    &life.navs[it.nav],
+                    it.tile_index,
+                    RouteEnd::Vacancy,
+                );
+                way.next().is_none_or(|next| grid.tile(next).manhattan(hero.tile) < it.tile.manhattan(hero.tile))
+            };
             let gives_way = |it: AgentRecord| {
                 it.id == hero.id
-                    || (it.size == 1 && it.flags().walks() && !it.flags().is_stuck() && self.is_movable(&it))
+                    || (it.flags().walks()
+                        && !it.flags().is_stuck()
+                        && self.is_movable(&it)
+                        && (it.size == 1 || !comes_on(&it)))
             };
             open_steps =
                 if !is_in_passage(nav, anchor) && others.into_iter().all(gives_way) { open_steps + 1 } else { 0 };
             anchors.push(anchor);
         }
         let past = anchors.len() - 1 - open_steps.saturating_sub(PAST_STEPS);
-        (anchors.len() > 1 && !hero.flags().flies()).then(|| Way { anchors, past, has_ended: walk.has_ended() })
+        let is_corridor = |&anchor: &TileIndex| nav.exits(anchor).iter().count() == 2;
+        let end = match horizon {
+            _ if walk.has_ended() => WayEnd::Goal,
+            Horizon::OneStep => WayEnd::OneStep,
+            _ if hero.size == 1 && anchors.iter().rev().take_while(|it| is_corridor(it)).count() > MOST_IN_FILE => {
+                WayEnd::InCorridor
+            }
+            _ => WayEnd::Onward,
+        };
+        (anchors.len() > 1 && !hero.flags().flies()).then_some(Way { anchors, past, end })
     }
 
-    /// Adds the nearest tiles, breadth first.
-    fn spread(&mut self, most_tiles: usize) {
+    /// Adds the nearest tiles, breadth first, but none beyond `last`.
+    fn spread(&mut self, most_tiles: usize, last: Option<TileIndex>) {
         let (life, grid) = (self.life, &self.life.world.grid);
         let mut next = 0;
         while let Some(&tile) = self.tiles.get(next).filter(|_| self.tiles.len() < most_tiles) {
@@ -170,7 +226,7 @@ impl Area<'_> {
             let beside = offsets.filter_map(|(dx, dy)| grid.index_of(at.offset(dx, dy)));
             for other in beside.chain(life.navs[self.hero.nav].two_way_landings(tile)) {
                 let is_floor = || self.navs.iter().any(|&nav| life.navs[nav].abilities.covers(life.world, other));
-                if !self.nodes.contains_key(&other) && is_floor() {
+                if Some(tile) != last && !self.nodes.contains_key(&other) && is_floor() {
                     self.add(other);
                 }
             }
@@ -210,10 +266,13 @@ impl PuzzleBuilder<'_> {
         };
         let mut pieces: Vec<Piece> = members.iter().zip(&shapes).map(piece).collect();
 
-        let hero_stays = way.has_ended && pieces[0].goal.is_some();
-        if !hero_stays {
+        if way.end == WayEnd::InCorridor {
+            self.line_up(members, way, &mut pieces);
+        }
+        let has_own_goal = matches!(way.end, WayEnd::Goal | WayEnd::InCorridor) && pieces[0].goal.is_some();
+        if !has_own_goal {
             let past = way.anchors[way.past..].iter().map(|anchor| area.nodes[anchor]).collect::<Mask>();
-            let vacancies = if way.has_ended { self.vacancies(hero) } else { Mask::NONE };
+            let vacancies = if way.end == WayEnd::Goal { self.vacancies(hero) } else { Mask::NONE };
             pieces[0].goal = Some(PieceGoal { anchors: (past | vacancies) - Mask::only(pieces[0].anchor), depth: 0 });
         }
         // Only the hero takes a link that has no way back.
@@ -222,7 +281,31 @@ impl PuzzleBuilder<'_> {
             shape.steps[usize::from(area.nodes[&pair[0]])] |= Mask::only(area.nodes[&pair[1]]);
         }
         pieces[0].shape = self.intern(shape);
-        Puzzle { shapes: std::mem::take(&mut self.shapes), fluid, pieces, walls, hero_stays }
+        let small_nav = &area.life.navs[members.iter().find(|member| member.size == 1).unwrap_or(hero).nav];
+        let is_open = |&(_, &tile): &(Node, &TileIndex)| !is_in_passage(small_nav, tile);
+        let open_ground = (0..=Node::MAX).zip(&area.tiles).filter(is_open).map(|(node, _)| node).collect();
+        let hero_stays = has_own_goal || way.end == WayEnd::OneStep;
+        Puzzle { shapes: std::mem::take(&mut self.shapes), fluid, pieces, walls, open_ground, hero_stays }
+    }
+
+    /// Gives those who go on down a long corridor the last tiles of the way, in the order of how far they have to go. They
+    /// then need not pass each other in there.
+    fn line_up(&self, members: &[AgentRecord], way: &Way, pieces: &mut [Piece]) {
+        let (life, last) = (self.area.life, way.anchors[way.anchors.len() - 1]);
+        let steps_beyond = |member: &AgentRecord| {
+            let route = member.followed_route().filter(|_| member.size == 1 && member.flags().walks())?;
+            let walk = life.routing.walk(route, &life.navs[member.nav], member.tile_index, RouteEnd::Vacancy);
+            let mut walk = [member.tile_index].into_iter().chain(walk);
+            walk.by_ref().take(MAX_TILES).find(|&anchor| anchor == last)?;
+            Some(walk.take(LONGEST_CORRIDOR_TILES).count())
+        };
+        let nearest = members.iter().enumerate().take(4 * MOST_IN_FILE);
+        let mut file: Vec<_> =
+            nearest.filter_map(|(piece, it)| Some((Reverse(steps_beyond(it)?), piece))).take(MOST_IN_FILE).collect();
+        file.sort_unstable();
+        for ((_, piece), (index, anchor)) in file.into_iter().zip(way.anchors.iter().enumerate().rev()) {
+            pieces[piece].goal = Some(PieceGoal { anchors: Mask::only(self.area.nodes[anchor]), depth: index as u8 });
+        }
     }
 
     /// Those whose views are alike here share a shape.

@@ -23,5 +23,5 @@ mod stages;
 #[cfg(test)]
 mod tests;
 
-pub(super) use gather::Knot;
+pub(super) use gather::{Horizon, Knot};
 pub(super) use puzzle::Failure;

@@ -106,6 +106,8 @@ pub(super) struct Puzzle {
     pub pieces: Vec<Piece>,
     /// The tiles of those who cannot be moved.
     pub walls: Mask,
+    /// The tiles that lie in no passage.
+    pub open_ground: Mask,
     /// Whether the hero stays on its goal. Otherwise that is only a place on its way, and it need not mind whom it
     /// leaves off theirs.
     pub hero_stays: bool,

@@ -43,6 +43,8 @@ pub(super) struct Problem<'a> {
     pub fluid: Option<(&'a Shape, Mask)>,
     /// The tiles that the first mover would best take. The others are drawn out of them.
     pub lane: Mask,
+    /// If there are such tiles, all fluid pieces must end with a way to one of them.
+    pub exits: Mask,
 }
 
 #[derive(Clone, Debug)]
@@ -83,7 +85,7 @@ pub(super) fn solve(problem: &Problem<'_>, units: &mut u32) -> Result<Vec<Positi
     while let Some(Reverse((_, _, (index, step)))) = search.open.pop() {
         let work = match step {
             Some((mover, to)) => search.take_step(index, mover.into(), to),
-            None if problem.is_solved(&search.positions[index].anchors) => return Ok(search.path_to(index)),
+            None if problem.is_solved(&search.positions[index]) => return Ok(search.path_to(index)),
             None => search.queue_steps(index),
         };
         *units = units.checked_sub(work).ok_or_else(|| {
@@ -100,10 +102,11 @@ impl Problem<'_> {
         self.movers.iter().zip(anchors).map(|(mover, &anchor)| mover.shape.body(anchor)).collect::<Mask>() | self.walls
     }
 
-    fn is_solved(&self, anchors: &[Node; MAX_MOVERS]) -> bool {
+    fn is_solved(&self, Position { anchors, pools, .. }: &Position) -> bool {
         let is_there =
             |(mover, &anchor): (&Mover<'_>, &Node)| mover.distances.is_none_or(|it| it[usize::from(anchor)] == 0);
         self.movers.iter().zip(anchors).all(is_there)
+            && (self.exits.is_empty() || pools.iter().all(|pool| pool.count == 0 || pool.tiles.overlaps(self.exits)))
     }
 
     /// One mover's share of the cost to come. There is none if it could no longer get to its goal.

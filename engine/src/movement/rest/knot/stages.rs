@@ -28,9 +28,10 @@ pub(super) fn solve(puzzle: &Puzzle, units: &mut u32) -> Result<Vec<Move>, Failu
         pieces.sort_by_key(|&piece| Reverse(depth(piece)));
         pieces
     };
-    // A dead end fills from its far end, so all who have goals in the hero's are brought in that order.
+    // A dead end fills from its far end, so all who have goals in the hero's are brought in that order, and none
+    // shuts anybody in.
     if puzzle.hero_stays && depth(HERO) > 0 {
-        let board = Board::new(puzzle);
+        let board = Board { exits: puzzle.open_ground, ..Board::new(puzzle) };
         let distances = board.distances(HERO, board.goal(HERO), puzzle.walls, units);
         let shares_passage = |piece: usize| {
             let nearest = puzzle.pieces[piece].goal.into_iter().flat_map(|goal| goal.anchors.iter());
@@ -39,11 +40,10 @@ pub(super) fn solve(puzzle: &Puzzle, units: &mut u32) -> Result<Vec<Move>, Failu
         };
         let order =
             deepest_first([HERO].into_iter().chain(others().filter(|&it| is_home(it) || shares_passage(it))).collect());
-        if order[0] != HERO || !order[1..].iter().all(|&piece| is_home(piece)) {
-            let outcome = within(units, *units / 2, |units| board.bring_all(&order, is_home, units));
-            if outcome.is_ok() {
-                return outcome;
-            }
+        if others().any(shares_passage)
+            && let Ok(moves) = within(units, *units / 2, |units| board.bring_all(&order, is_home, units))
+        {
+            return Ok(moves);
         }
     }
     let order = [vec![HERO], deepest_first(others().filter(|&piece| is_home(piece)).collect())].concat();
@@ -65,12 +65,14 @@ struct Board<'a> {
     anchors: Vec<Node>,
     is_brought: Vec<bool>,
     moves: Vec<Move>,
+    /// See [`Problem::exits`].
+    exits: Mask,
 }
 
 impl<'a> Board<'a> {
     fn new(puzzle: &'a Puzzle) -> Board<'a> {
         let anchors = puzzle.pieces.iter().map(|piece| piece.anchor).collect();
-        Board { puzzle, anchors, is_brought: vec![false; puzzle.pieces.len()], moves: Vec::new() }
+        Board { puzzle, anchors, is_brought: vec![false; puzzle.pieces.len()], moves: Vec::new(), exits: Mask::NONE }
     }
 
     /// It fails if the hero cannot be brought, or a piece that `matters`.
@@ -82,7 +84,9 @@ impl<'a> Board<'a> {
     ) -> Result<Vec<Move>, Failure> {
         let mut stages = 0;
         for &piece in order {
-            if self.goal(piece).has(self.anchors[piece]) {
+            let may_shut_in =
+                !self.exits.is_empty() && self.puzzle.pieces[piece].goal.is_some_and(|goal| goal.depth > 0);
+            if self.goal(piece).has(self.anchors[piece]) && !may_shut_in {
                 self.is_brought[piece] = true;
             } else if piece == HERO || stages < MOST_STAGES {
                 stages += 1;
@@ -163,7 +167,7 @@ impl<'a> Board<'a> {
         let walls = frozen.iter().map(|&piece| self.body(piece)).collect::<Mask>() | self.puzzle.walls;
         let others = (0..self.anchors.len()).filter(|piece| !movers.contains(piece) && !frozen.contains(piece));
         let fluid: Mask = others.map(|piece| self.anchors[piece]).collect();
-        let mut problem = Problem { movers: Vec::new(), walls, fluid: None, lane };
+        let mut problem = Problem { movers: Vec::new(), walls, fluid: None, lane, exits: self.exits };
         problem.fluid =
             self.puzzle.fluid.filter(|_| !fluid.is_empty()).map(|shape| (&self.puzzle.shapes[shape], fluid));
         for &piece in movers {
