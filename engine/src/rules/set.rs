@@ -171,7 +171,8 @@ pub(crate) struct MovementRules {
 pub(crate) struct RestRules {
     /// Queues stand in a block that has at least this many contests for each pair of agents who face each other.
     pub movers_per_counterflow: usize,
-    /// An agent that has waited this long in a queue dozes. Were it sooner, a queue that moves would stop and go.
+    /// An agent that has waited this long in a queue dozes. Were it sooner, a queue that moves would stop and go. At
+    /// most `patience_steps`.
     pub doze_ticks: u16,
     /// After this wait an agent is held up. It is looked at, and wakes if it dozes, once in so many steps. A power of two.
     pub patience_steps: u16,

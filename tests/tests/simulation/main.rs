@@ -27,6 +27,7 @@ mod presence;
 mod pricing;
 mod random_worlds;
 mod replays;
+mod rest;
 mod scenarios;
 mod seam;
 mod settling;

@@ -106,17 +106,8 @@ pub(crate) fn may_settle_at_last(life: &Lifecycle<'_>, record: &AgentRecord) -> 
     record.state().reachability() != Some(Reachability::Barred) && record.followed_route().is_some_and(is_full)
 }
 
-/// Brings a walker that [may settle](may_settle) to rest. Returns whether it is left to the caller to report that.
-pub(crate) fn takes_place_by_itself(life: &mut Lifecycle<'_>, record: &AgentRecord) -> bool {
-    let is_in_group = life.group_of(record).is_some();
-    if is_in_group {
-        take_tile_as_place(life, record);
-    }
-    is_in_group
-}
-
 /// Makes the tile that a member of a group stands on its place.
-pub(super) fn take_tile_as_place(life: &mut Lifecycle<'_>, record: &AgentRecord) {
+pub(crate) fn take_tile_as_place(life: &mut Lifecycle<'_>, record: &AgentRecord) {
     let place = Goal { rally: life.group_of(record), ..Goal::tile(record.tile) };
     let goal = life.routing.goals.intern(&place, Default::default());
     life.change(record.id, |record| {
@@ -141,7 +132,7 @@ pub(super) fn may_change_place(life: &Lifecycle<'_>, record: &AgentRecord, rules
         let agents = &arena.clusters[slot.cluster()];
         (agents.size[slot.lane()] > 1 && agents.tile_index[slot.lane()] == tile_index).then(|| arena.get(slot))
     });
-    let fewest = if has_tried_enough(record, rules) { 0 } else { rules.sorted_bodies };
+    let fewest = if record.strikes >= rules.gentle_strikes { 0 } else { rules.sorted_bodies };
     let is_in_a_gaps_way = || {
         record.strikes < rules.gentle_strikes
             && is_before_gap(life.world, &life.navs[record.nav], record.tile_index, rules.gap_clearance_tiles)

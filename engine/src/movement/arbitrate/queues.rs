@@ -23,13 +23,14 @@ const SQUARE_TILES: i32 = 8;
 pub(crate) struct Counterflow(FxHashSet<Tile>);
 
 impl Counterflow {
-    /// Adds each of `movers` who wants the tile of one who wants its own.
+    /// Adds each of `movers` who wants the tile of one who wants its own, or who would come back for it.
     pub fn find(&mut self, table: &ReservationTable<'_>, movers: impl Iterator<Item = Slot>) {
         let (scene, proposals) = (&table.scene, table.proposals);
         for slot in movers.filter(|&slot| !proposals.intent(slot).is(IntentFlags::WANTS_LINK)) {
             let (tile_index, ahead) = (scene.tile_index(slot), proposals.intent(slot).unpack().preferred);
-            let faces_it = |other: Slot| {
-                proposals.is_proposer(other) && proposals.intent(other).unpack().best.has(ahead.opposite())
+            let faces_it = |other: Slot| match proposals.is_proposer(other) {
+                true => proposals.intent(other).unpack().best.has(ahead.opposite()),
+                false => scene.flags(other).is_settled() && !scene.share_a_goal(slot, other),
             };
             if table
                 .occupancy

@@ -86,9 +86,9 @@ impl Examiner<'_> {
         let is_spent = agents.strikes[lane] >= self.rules.last_strikes;
         let front = if is_moving || is_spent { Front::Closed } else { self.front_of_queue(slot, intent, trouble) };
         let is_barred = agents.is_barred(lane);
-        if intent.is(IntentFlags::ROUTE_ENDS)
-            || front == Front::Excused
-            || (front == Front::Moves && trouble != Trouble::Overdue)
+        // Those in a large body's way may be moving only because it keeps pushing them.
+        let may_push_in_vain = trouble == Trouble::Overdue && agents.size[lane] > 1;
+        if intent.is(IntentFlags::ROUTE_ENDS) || front == Front::Excused || (front == Front::Moves && !may_push_in_vain)
         {
             return None;
         } else if let Front::Queue(_) = front {
@@ -164,7 +164,7 @@ impl Examiner<'_> {
         let edges = intent.best.iter().flat_map(|dir| scene.grid.leading_edge(record.tile_index, record.size, dir));
         let mut ahead = edges.filter_map(|tile| self.life.crowd.arena.occupancy.get(tile));
         let is_desperate = has_waited(record.stalled, record.pace, rules.long_wait_steps)
-            || record.setback / 4 >= rules.held_up_setback;
+            || record.setback / 3 >= rules.held_up_setback;
         if is_desperate && (record.size > 1 || ahead.any(|other| scene.size(other) > 1 && !scene.flags(other).walks()))
         {
             return true;

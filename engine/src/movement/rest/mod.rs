@@ -2,12 +2,12 @@
 //!
 //! Arbitration sees one step ahead. That keeps a crowd flowing, but proves nothing: in a dead end, or among large
 //! bodies, agents can wait for each other or push each other to and fro for ever. So each walker is [`watch`]ed, and one
-//! that is held up gets a *look* after the commit:
+//! that is held up gets a [*look*](looks) after the commit:
 //!
 //! | It finds that the agent | And then |
 //! |---|---|
 //! | is in a queue or a jam that moves ([`examine`]) | Nothing happens. |
-//! | is at the rim of its goal's crowd ([`settling`]) | It settles. |
+//! | is at the rim of its goal's crowd ([`settling`](crate::agents::lifecycle::settling)) | It settles. |
 //! | is in a [`knot`], for which a search finds a joint plan | The plan claims its tiles, and runs to its end. |
 //! | is in a knot that has none, or behind one who is | It is `Blocked`, and searches again when the knot changes. |
 //!
@@ -17,11 +17,12 @@
 //!
 //! 1. A walker that goes on stepping is looked at again and again. Its setbacks see to that soon, and its age at last.
 //! 2. Such a look measures its distance along its route. If that is not its best so far, it gets *strikes*. Only a new
-//!    best takes them all away, and a whole number can fall only so often. Being pushed off its goal costs a strike too.
+//!    best takes them all away, and a whole number can fall only so often. Being pushed off its goal, and trading
+//!    places in a group, cost strikes too. So does a long wait, since a large body can push without stepping.
 //! 3. With many strikes an agent is *gentle*, and displaces nobody. With more it neither steps nor gets a plan, until
 //!    there is *news*, which takes a few away. Without commands the only news is a first arrival, and each goal has one.
 //! 4. So each agent takes finitely many steps of its own, and is the hero of finitely many plans. Every other step is a
-//!    push by such a step, part of such a plan, or an idle agent's one walk [home](homing) after either.
+//!    push in such a turn, part of such a plan, or an idle agent's one walk [home](homing) after either.
 //! 5. Then nobody moves. Each walker waits, and is looked at. Whoever waits for nobody, for a non-walker, for one who
 //!    faces it or in a ring gets no more plans, and so settles or is `Blocked`. So, in turn, do those behind it.
 //!
@@ -33,38 +34,18 @@
 mod examine;
 mod homing;
 mod knot;
+mod looks;
 mod plans;
 pub(crate) mod watch;
 
-use std::collections::VecDeque;
-
 use throng_jobs::Executor;
 
-use examine::{Examiner, Verdict};
-use knot::{Failure, Horizon, Knot};
+use looks::{Looks, SceneOf};
 pub(crate) use plans::review_plans;
 
-use super::report::{MovementReport, Trouble};
-use super::scene::MovementScene;
-use crate::AgentId;
-use crate::agents::lifecycle::{Lifecycle, arrive_or_go_on, settling};
-use crate::agents::state::{Reachability, Transition};
-use crate::agents::store::AgentRecord;
-use crate::base::grid::{TileSet, body_bounds};
-use crate::routing::RouteEnd;
+use super::report::MovementReport;
+use crate::agents::lifecycle::Lifecycle;
 use crate::rules::RestRules;
-
-/// A thread examines this many agents at a time. It only affects speed.
-const EXAMINED_BATCH: usize = 256;
-
-/// A route is followed no further than this. The rest of the distance is measured as the crow flies.
-const MEASURED_STEPS: usize = 2048;
-
-/// The work units of examining one agent.
-const EXAMINATION_UNITS: u32 = 16;
-
-/// Gives movement's view of the state as it is now.
-pub(crate) type SceneOf<'f> = &'f (dyn for<'a> Fn(&'a Lifecycle<'_>) -> MovementScene<'a> + Sync);
 
 /// Looks at those whom the commit has reported as held up, and empties their list.
 pub(crate) fn untie_knots(
@@ -76,13 +57,9 @@ pub(crate) fn untie_knots(
 ) {
     review_plans(life);
     life.crowd.knots.debt = life.crowd.knots.debt.saturating_sub(rules.units_per_tick);
-    let claimed = plans::claimed_tiles(life);
-    let mut looks = Looks { life, rules, scene_of, claimed, is_behind: false, has_changed: false };
-    let mut queue = looks.first_examination(&report.held_up, executor);
+    let mut looks = Looks::new(life, rules, scene_of);
+    looks.look_at(&report.held_up, executor);
     report.held_up.clear();
-    while let Some((id, trouble, verdict)) = queue.pop_front() {
-        looks.carry_out(id, trouble, verdict, &mut queue);
-    }
     let Looks { life, mut claimed, is_behind, has_changed, .. } = looks;
     report.had_activity |=
         homing::send_home(life, rules, &mut claimed) | has_changed | !life.crowd.knots.plans.is_empty();
@@ -93,231 +70,5 @@ pub(crate) fn untie_knots(
         knots.stir(life.tick);
     } else if knots.is_roll_call(life.tick) && !is_behind {
         knots.owes_roll_call = false;
-    }
-}
-
-/// The agents to look at, with a verdict unless they have yet to be examined.
-type LookQueue = VecDeque<(AgentId, Trouble, Option<Verdict>)>;
-
-/// One tick's looks.
-struct Looks<'a, 'life> {
-    life: &'a mut Lifecycle<'life>,
-    rules: &'a RestRules,
-    scene_of: SceneOf<'a>,
-    /// The tiles that plans have yet to enter.
-    claimed: TileSet,
-    /// Whether the budget has put off a search.
-    is_behind: bool,
-    /// Whether anybody has settled or become blocked.
-    has_changed: bool,
-}
-
-impl Looks<'_, '_> {
-    fn examiner(&self) -> Examiner<'_> {
-        Examiner { life: self.life, scene: (self.scene_of)(self.life), rules: self.rules, claimed: &self.claimed }
-    }
-
-    /// Weeds out, in parallel, the many who are only in a queue or a jam.
-    fn first_examination(&self, held_up: &[(crate::base::slot::Slot, Trouble)], executor: &Executor) -> LookQueue {
-        let (examiner, batches) = (self.examiner(), held_up.chunks(EXAMINED_BATCH).collect::<Vec<_>>());
-        let examine =
-            |&(slot, trouble)| Some((examiner.scene.id(slot), trouble, Some(examiner.examine(slot, trouble)?)));
-        let mut found =
-            executor.map(batches.len(), |index| batches[index].iter().filter_map(examine).collect::<Vec<_>>()).concat();
-        let struggles = &self.life.crowd.knots.struggles;
-        found.sort_by_cached_key(|&(id, _, verdict)| (verdict, struggles.get(&id).map_or(0, |it| it.looked_at), id));
-        // In a great jam thousands mill for long, and nearly all of them are getting somewhere. They are audited in turn.
-        let mills = |id: AgentId| self.life.record(id).stalled == 0;
-        let mut audits = 0..self.rules.audits_per_tick;
-        found.retain(|&(id, trouble, verdict)| {
-            trouble != Trouble::Overdue || verdict != Some(Verdict::Search) || !mills(id) || audits.next().is_some()
-        });
-        found.into()
-    }
-
-    fn has_budget(&self) -> bool {
-        self.life.crowd.knots.debt < self.rules.units_per_tick
-    }
-
-    fn spend(&mut self, units: u32) {
-        self.life.crowd.knots.debt = self.life.crowd.knots.debt.saturating_add(units);
-    }
-
-    fn carry_out(&mut self, id: AgentId, trouble: Trouble, mut verdict: Option<Verdict>, queue: &mut LookQueue) {
-        let record = self.life.record(id);
-        // An earlier look may have changed all that a search would find.
-        if verdict.is_none_or(|verdict| verdict == Verdict::Search) {
-            if !self.has_budget() {
-                self.is_behind |= verdict.is_some();
-                if verdict.is_some() && record.state().reachability() == Some(Reachability::Barred) {
-                    self.block(&record, queue);
-                }
-                return;
-            }
-            self.spend(EXAMINATION_UNITS);
-            verdict = self.examiner().examine(self.life.crowd.arena.slot(id).expect("it was held up"), trouble);
-        }
-        match verdict {
-            Some(Verdict::Settle) => self.settle(&record),
-            Some(Verdict::Block) => self.block(&record, queue),
-            Some(Verdict::Search) => self.search(&record, trouble, queue),
-            None => {}
-        }
-    }
-
-    fn settle(&mut self, record: &AgentRecord) {
-        self.has_changed = true;
-        if !settling::takes_place_by_itself(self.life, record) {
-            arrive_or_go_on(self.life, record);
-        }
-    }
-
-    /// Those who wait beside it are looked at next, so that a whole queue learns of it at once.
-    fn block(&mut self, record: &AgentRecord, queue: &mut LookQueue) {
-        // One that has just moved is blocked only once it has stopped.
-        if record.flags().is_stuck() || record.stalled == 0 {
-            return;
-        }
-        self.has_changed = true;
-        self.life.apply(record.id, Transition::GetStuck);
-        let arena = &self.life.crowd.arena;
-        let around = body_bounds(record.tile, record.size).widened(1).tiles();
-        let waits = |it: &AgentRecord| {
-            !it.flags().is_stuck() && watch::has_waited(it.stalled, it.pace, self.rules.patience_steps)
-        };
-        let others = around.filter_map(|tile| arena.record_at(arena.grid.index_of(tile)?)).filter(waits);
-        queue.extend(others.map(|other| (other.id, Trouble::Waits, None)));
-    }
-
-    /// Measures an agent's progress, and then looks for a plan for it.
-    fn search(&mut self, record: &AgentRecord, trouble: Trouble, queue: &mut LookQueue) {
-        let (id, rules) = (record.id, self.rules);
-        let is_new_best = self.take_measure(record);
-        if self.life.record(id).strikes >= rules.last_strikes {
-            return self.rest(id, queue);
-        }
-        let is_swapping = || examine::is_deep_in_corridor(self.life, record, rules);
-        if record.stalled == 0 && ((is_new_best && trouble == Trouble::Overdue) || is_swapping()) {
-            return;
-        }
-        if record.flags().is_stuck() && !self.has_knot_changed(record) {
-            return;
-        }
-        match self.find_plan(record) {
-            Ok(()) if record.flags().is_stuck() => self.life.change(id, |record| {
-                record.apply(Transition::GetUnstuck);
-                record.apply(Transition::Advance);
-                record.strikes += if is_new_best { 0 } else { rules.look_strikes };
-            }),
-            Ok(()) | Err(Failure::Premature) => {}
-            Err(Failure::Impossible | Failure::TooHard) => {
-                self.has_knot_changed(record);
-                // Whom no plan can help, pushing will not help either.
-                self.life.change(id, |record| record.strikes = record.strikes.max(rules.gentle_strikes));
-                self.rest(id, queue);
-            }
-        }
-    }
-
-    fn rest(&mut self, id: AgentId, queue: &mut LookQueue) {
-        let record = self.life.record(id);
-        if settling::may_settle_at_last(self.life, &record) { self.settle(&record) } else { self.block(&record, queue) }
-    }
-
-    /// Gives or takes an agent's strikes, and says whether it is nearer to its goal than at any earlier look.
-    fn take_measure(&mut self, record: &AgentRecord) -> bool {
-        let (life, rules) = (&mut *self.life, self.rules);
-        let route = record.followed_route().expect("it walks");
-        let way = life.routing.walk(route, &life.navs[record.nav], record.tile_index, RouteEnd::Target);
-        let (steps, last) = way.take(MEASURED_STEPS).fold((0, record.tile_index), |(steps, _), at| (steps + 1, at));
-        let last = life.world.grid.tile(last);
-        let distance = steps + life.routing.goals[route].target.bounds.nearest_to(last).manhattan(last);
-
-        let has_had_its_turn = record.flags().has_settled_before() && life.routing.goals.is_shared(route);
-        let news = life.crowd.knots.commands.wrapping_add(life.journal.arrival_count);
-        let struggle = life.crowd.knots.struggles.get_or_default(record.id);
-        let (is_new_best, has_news) = (distance < struggle.best_distance, news != struggle.news);
-        (struggle.best_distance, struggle.looked_at, struggle.news) =
-            (struggle.best_distance.min(distance), life.tick, news);
-        life.change(record.id, |record| {
-            record.setback = 0;
-            record.strikes = match record.strikes {
-                strikes if is_new_best => {
-                    if has_had_its_turn {
-                        strikes.clamp(1, rules.gentle_strikes)
-                    } else {
-                        1
-                    }
-                }
-                strikes if strikes >= rules.last_strikes && has_news => rules.last_strikes - 2 * rules.look_strikes,
-                // One that is blocked has not moved since its last look.
-                strikes if strikes >= rules.last_strikes || record.flags().is_stuck() => strikes,
-                strikes => strikes + rules.look_strikes,
-            };
-        });
-        self.spend(steps);
-        is_new_best
-    }
-
-    /// Whether an agent's knot differs from when this was last asked. If not, searching again would be in vain.
-    fn has_knot_changed(&mut self, hero: &AgentRecord) -> bool {
-        let fingerprint =
-            self.gather(hero, self.rules.searches[1].0, Horizon::Past).map_or(0, |knot| knot.fingerprint());
-        std::mem::replace(&mut self.life.crowd.knots.struggles.get_or_default(hero.id).hopeless, fingerprint)
-            != fingerprint
-    }
-
-    /// Searches the agent's near surroundings briefly, and then more of them at length.
-    fn find_plan(&mut self, hero: &AgentRecord) -> Result<(), Failure> {
-        let [first, second] = self.rules.searches;
-        let outcome = match (!hero.flags().is_stuck()).then(|| self.search_knot(hero, first, Horizon::Past)) {
-            Some(Ok(())) => Ok(()),
-            // The other plan will soon be out of the way, so a long search would be wasted.
-            Some(Err(Failure::Premature)) => self.search_knot(hero, (second.0, first.1), Horizon::Past),
-            _ => self.search_knot(hero, second, Horizon::Past),
-        };
-        match outcome {
-            // Among many large bodies, one step at a time may still get it there.
-            Err(failure) if failure == Failure::TooHard || (failure == Failure::Impossible && hero.size > 1) => {
-                self.search_knot(hero, second, Horizon::OneStep)
-            }
-            _ => outcome,
-        }
-    }
-
-    fn gather(&mut self, hero: &AgentRecord, tiles: usize, horizon: Horizon) -> Option<Knot> {
-        let knot = Knot::around(self.life, hero, &self.claimed, tiles * usize::from(hero.size), horizon)?;
-        self.spend(knot.units());
-        Some(knot)
-    }
-
-    fn search_knot(
-        &mut self,
-        hero: &AgentRecord,
-        (tiles, mut units): (usize, u32),
-        horizon: Horizon,
-    ) -> Result<(), Failure> {
-        let knot = self.gather(hero, tiles, horizon).ok_or(Failure::Premature)?;
-        let allowed = units;
-        let outcome = knot.solve(&mut units);
-        self.spend(allowed - units);
-        if std::env::var("KNOTS").is_ok() {
-            eprintln!(
-                "{} {} at {} strikes {} size {} units {}+{} -> {:?}",
-                self.life.tick,
-                hero.id,
-                hero.tile,
-                hero.strikes,
-                hero.size,
-                knot.units(),
-                allowed - units,
-                outcome.as_ref().map(|it| it.len())
-            );
-        }
-        match outcome {
-            Ok(plan) => plans::start(self.life, plan, &mut self.claimed),
-            Err(failure) => return Err(failure),
-        }
-        Ok(())
     }
 }

@@ -87,7 +87,7 @@ fn move_file_up(life: &mut Lifecycle<'_>, id: AgentId) {
         if first.strikes > 1 && may_change_place(life, &first, rules) {
             return take_tile_as_place(life, &first);
         }
-        life.change(id, |record| record.strikes = rules.gentle_strikes.min(record.strikes + record.size.pow(3)));
+        life.change(id, |record| record.strikes = rules.gentle_strikes.min(record.strikes + record.size.pow(2)));
     }
     while let Some(mate) = mate_ahead(life, &last, routes.followed) {
         give_place(life, last.id, &mate);

@@ -1,6 +1,6 @@
 //! A complete search for a way out of a small knot.
 //!
-//! A *knot* is an agent that is held up, its *hero*, with up to 256 tiles around it and whoever stands on them. It is
+//! A *knot* is an agent that is held up, its *hero*, with an [`area`] of up to 256 tiles around it and whoever stands on them. It is
 //! [gathered](gather) into a [`puzzle`] of sliding pieces, in which one piece moves at a time.
 //!
 //! Searching the positions of all pieces is hopeless from about six on. But small agents who only have to get out of
@@ -13,6 +13,7 @@
 //! who were brought before, so it finds a plan if there is one, within three limits: the tiles, six such pieces, and the
 //! work units.
 
+mod area;
 mod gather;
 mod mask;
 mod pools;
@@ -23,5 +24,6 @@ mod stages;
 #[cfg(test)]
 mod tests;
 
-pub(super) use gather::{Horizon, Knot};
+pub(super) use area::Horizon;
+pub(super) use gather::Knot;
 pub(super) use puzzle::Failure;
