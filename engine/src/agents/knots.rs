@@ -1,7 +1,7 @@
 //! What is remembered of knots from tick to tick. This is only data: `movement/rest` works on it.
 
 use crate::AgentId;
-use crate::base::cow::SharedMap;
+use crate::base::cow::{Shared, SharedMap};
 use crate::base::grid::TileIndex;
 
 /// One step of a joint plan, between two anchors.
@@ -38,7 +38,7 @@ impl Default for Struggle {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Knots {
     /// Oldest first. No two have an agent or a tile ahead in common.
-    pub plans: Vec<Plan>,
+    pub plans: Shared<Vec<Plan>>,
     pub struggles: SharedMap<AgentId, Struggle>,
     /// Where each agent without a goal stood before it was pushed, until it has walked back or given that up.
     pub homes: SharedMap<AgentId, TileIndex>,

@@ -17,6 +17,7 @@
 //!
 //! - the numbers of [`MovementRules`](crate::rules::MovementRules), even the limit of the serial pass;
 //! - the [`tiling`] into blocks, its shift from tick to tick, and the order of its colours;
+//! - whether a block's queues stand, and who dozes;
 //! - the free-move pass, which lets agents step out of turn, and the [`bid`]s that it reads;
 //! - the dither and the random tie-break of steering, and the bits of an id that a [`rank`] holds.
 //!

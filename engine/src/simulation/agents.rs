@@ -82,9 +82,11 @@ impl Simulation {
 
     /// Sends each member to a place of its own around `to`, and returns the places in the same order.
     ///
-    /// The places are as compact as the terrain allows, with large bodies in the middle, and leave out the tiles of
-    /// others who stand still. Members keep their arrangement. Those who cannot get to `to` gather as near as they can.
+    /// The places are as compact as the terrain allows, and leave out the tiles of others who stand still. Members
+    /// keep their arrangement. Those who cannot get to `to` gather as near as they can, but clear of any gap that is too
+    /// narrow for them.
     /// A late-comer trades places with mates of its size who have settled in its way, and each reports one arrival.
+    /// Among many large bodies, one that cannot get to its place takes the tile that it has got to instead.
     ///
     /// ```
     /// # use throng::{Agent, GroupSpeed, Simulation};

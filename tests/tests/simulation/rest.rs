@@ -99,7 +99,7 @@ fn a_plan_gives_way_to_any_order_or_edit() {
             1 => stage.edit((4, 0), BLOCK),
             _ => drop(stage.spawn(Agent::near((4, 1)))),
         }
-        stage.finish(&agents, 200);
+        stage.settle(200);
         assert_eq!(stage.tiles(&agents), [7, 6, 5].map(|x| Tile::new(x, 1, 0)), "tick {tick}, {meddling}");
     }
 }
@@ -108,11 +108,11 @@ fn a_plan_gives_way_to_any_order_or_edit() {
 fn an_edit_in_a_long_corridor_is_noticed() {
     let mut stage = Stage::new(&corridor(300, "....."), Moves::Four);
     let pair = [20, 21].map(|x| stage.spawn(Agent::at((x, 1)).order(Goal::tile((250 - 2 * x, 1)))));
-    stage.finish(&pair, 900);
+    stage.settle(900);
     // It is now a dead end, so they have to change places at its mouth.
     stage.edit((211, 1), BLOCK);
     let goals = [stage.at(pair[1]), stage.at(pair[0])];
     stage.sim.order_all(pair.into_iter().zip(goals.map(Goal::tile))).unwrap();
-    stage.finish(&pair, 900);
+    stage.settle(900);
     assert_eq!(stage.tiles(&pair), goals);
 }

@@ -13,9 +13,9 @@ pub enum Status {
     Idle,
     /// It is on its way, or waits for its turn or its route.
     Moving,
-    /// Agents that will not move, or marks, bar every way. It walks up to them, and goes on when a way opens.
+    /// It has stopped before agents or marks, and no move of theirs would help. It goes on when a way opens.
     Blocked,
-    /// It is on its goal, or has settled around a full one. It makes way, and then returns.
+    /// It is on its goal, or has settled around a full one. It stays so while it makes way and returns.
     Arrived,
     /// The terrain allows no way. It goes on when one opens.
     Unreachable,

@@ -23,7 +23,7 @@ pub(crate) fn write_knots(crowd: &Crowd, out: &mut Writer) {
         out.put(&(id, it.best_distance, it.looked_at, it.news, it.hopeless))
     });
     out.put(&knots.homes.sorted());
-    out.list(&knots.plans, |plan, out| out.list(plan, |step, out| out.put(&(step.agent, step.from, step.to))));
+    out.list(knots.plans.iter(), |plan, out| out.list(plan, |step, out| out.put(&(step.agent, step.from, step.to))));
 }
 
 /// A plan that does not fit the world is no damage: commands can outdate one too, and the next tick drops it.
@@ -59,7 +59,7 @@ pub(crate) fn read_knots(input: &mut Reader<'_>, crowd: &mut Crowd) -> Decoded<(
     let step = |input: &mut Reader<'_>| {
         Ok(PlannedStep { agent: input.take()?, from: input.tile_index(&grid)?, to: input.tile_index(&grid)? })
     };
-    knots.plans = input.list(|input| input.list(step))?;
+    *knots.plans = input.list(|input| input.list(step))?;
     crowd.knots = knots;
     Ok(())
 }

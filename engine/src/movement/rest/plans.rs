@@ -26,7 +26,10 @@ pub(super) fn claimed_tiles(life: &Lifecycle<'_>) -> TileSet {
 
 /// Strikes off the steps that were taken, drops the plans that a command has spoilt, and frees those who are done.
 pub(crate) fn review_plans(life: &mut Lifecycle<'_>) {
-    for mut plan in std::mem::take(&mut life.crowd.knots.plans) {
+    if life.crowd.knots.plans.is_empty() {
+        return;
+    }
+    for mut plan in std::mem::take(&mut *life.crowd.knots.plans) {
         let mut members: Vec<AgentId> = plan.iter().map(|step| step.agent).collect();
         members.sort_unstable();
         members.dedup();

@@ -1,6 +1,8 @@
 //! Version 1, as release 1.0.0 played it.
 //!
-//! **Never change a number here.** Stored replays depend on each, and `tests/mutants.sh` shows that the pins notice.
+//! The modules hold the stages that only this version uses.
+//!
+//! **Never change anything here.** Stored replays depend on it, and `tests/mutants.sh` shows that the pins notice.
 
 pub(crate) mod arbitration;
 pub(crate) mod settling;

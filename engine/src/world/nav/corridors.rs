@@ -43,11 +43,14 @@ struct Run {
     chunks: Vec<usize>,
 }
 
+/// A run, and the index of one of its tiles.
+type RunFrom = (Arc<Run>, usize);
+
 /// The rest of a corridor from some tile on, up to its end.
 pub(crate) struct Corridor {
     walked: SmallVec<[CorridorTile; 2 * SHORT_TILES]>,
     /// The run that goes on after those, and from which of its tiles.
-    rest: Option<(Arc<Run>, usize)>,
+    rest: Option<RunFrom>,
     pub end: CorridorEnd,
 }
 
@@ -67,7 +70,7 @@ impl Corridor {
 
 /// The long corridors that have been asked for, by milestone and direction.
 #[derive(Debug, Default)]
-pub(super) struct CorridorIndex(RwLock<FxHashMap<(TileIndex, u8), (Arc<Run>, usize)>>);
+pub(super) struct CorridorIndex(RwLock<FxHashMap<(TileIndex, u8), RunFrom>>);
 
 impl CorridorIndex {
     /// The corridor that begins with `first`. `exits` gives a tile's straight steps, or all four if it has a two-way link.
@@ -98,7 +101,7 @@ impl CorridorIndex {
         CorridorIndex(RwLock::new(runs))
     }
 
-    fn find(&self, grid: &Grid, milestone: CorridorTile, exits: impl Fn(TileIndex) -> Dirs) -> (Arc<Run>, usize) {
+    fn find(&self, grid: &Grid, milestone: CorridorTile, exits: impl Fn(TileIndex) -> Dirs) -> RunFrom {
         let key = |at: CorridorTile| (at.tile_index, at.dir.index() as u8);
         if let Some(found) = self.0.read().expect("a panic ends the tick").get(&key(milestone)) {
             return found.clone();
