@@ -74,7 +74,8 @@ fn compare_statuses_with_a_flood(rules: Rules) {
                 let expected = match expected {
                     None | Some(Status::Blocked) if rules != Rules::V1 => {
                         let has_stopped = before[&agent] == stage.at(agent);
-                        let is_barred = expected.is_some() && stage.sim.moves() == Moves::Four && tick % 12 != 0;
+                        let is_barred =
+                            expected.is_some() && stage.sim.moves() == Moves::Four && !tick.is_multiple_of(12);
                         let waits = barred_waits.entry(agent).or_insert(0);
                         *waits = if has_stopped && is_barred { *waits + 1 } else { 0 };
                         if *waits > 9 { expected } else { status.filter(|&it| it == Status::Blocked && has_stopped) }
