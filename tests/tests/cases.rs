@@ -142,7 +142,8 @@ macro_rules! cases {
 cases! {
     approach big_bulldozed big_by_gate big_in_bay big_meets_column big_rally blocked_while_walking built_over
     camp_in_corridor camps_in_dead_end closet_of_idle corridor_mouth_freeze counterflow crossing_diagonals dead_end
-    dead_end_fill dead_end_reverse diagonal_wall evacuation goal_under_big head_on held_in_door idle_in_door idle_swept
-    large_agent locked_door new_wall one_goal one_way passing_bay queue_at_bridge queue_churn ragged_size reopened
-    sealed_goal stairs_back_off stairs_full_room straight two_doors
+    dead_end_fill dead_end_reverse diagonal_wall evacuation far_diagonal gate_shuts_after_mass_order goal_under_big
+    head_on held_in_door idle_in_door idle_swept large_agent locked_door new_wall one_goal one_way passing_bay
+    queue_at_bridge queue_churn ragged_size reopened sealed_goal squad_splits stairs_back_off stairs_full_room straight
+    two_doors
 }

@@ -9,7 +9,7 @@ const ENGINE: &[&[&str]] = &[
     &["base"],
     &["rules"],
     &["world"],
-    &["routing"],
+    &["routing", "rules::v1::repricing", "rules::v1::scheduler"],
     &["agents::description", "agents::occupancy", "agents::state", "agents::store"],
     &["sync::delta", "sync::events"],
     &["agents", "rules::v1::settling"],

@@ -62,7 +62,9 @@ fn check_references(
         on_board.iter().filter_map(|record| Some((record.followed_route()?, record.flags().is_settled()))),
     )?;
     let mut counts = BTreeMap::new();
-    for nav in records.iter().map(|record| record.nav).chain(routing.held_navs()) {
+    for nav in
+        records.iter().map(|record| record.nav).chain(routing.held_navs()).chain(navs.aliases().map(|(_, view)| view))
+    {
         *counts.entry(nav).or_insert(0) += 1;
     }
     for (id, _) in navs.iter() {
@@ -81,7 +83,7 @@ fn record_fault(record: &AgentRecord, crowd: &Crowd, navs: &Navs, routing: &Rout
     let is_current = state.pursues_goal() && state.reachability().is_some();
     let has_wrong_routes = state.routes().filter(|_| is_current).is_some_and(|routes| {
         let own = &routing.goals[routes.own];
-        (Some(own.goal), own.nav) != (state.goal(), record.nav)
+        (Some(own.goal), own.nav) != (state.goal(), navs.view(record.nav))
             || (state.reachability() == Some(Reachability::Open)) != (routes.followed == routes.own)
     });
     if record.id.0 >= crowd.next_id {

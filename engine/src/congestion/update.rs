@@ -12,7 +12,7 @@ use super::repricing::{Repriced, Repricing, SpareBuffers};
 use super::weights::{period_steps, weights};
 use crate::agents::store::Arena;
 use crate::base::direction::{Dir, Dirs};
-use crate::base::grid::{BitRows, CHUNK_SIDE, Grid};
+use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid};
 use crate::base::processors::Processors;
 use crate::rules::PricingRules;
 use crate::world::prices::Prices;
@@ -129,7 +129,7 @@ impl Congestion {
         }));
     }
 
-    /// Takes the traffic of every chunk that was ever entered, and pairs it with that chunk's last averages.
+    /// Takes the traffic of every chunk that may have a price, and pairs it with that chunk's last averages.
     fn averaged_input(
         &mut self,
         arena: &mut Arena,
@@ -138,7 +138,14 @@ impl Congestion {
         executor: &Executor,
     ) -> CongestionInput {
         self.step_ticks_log2 = count_resting(arena, period as u32, executor).min(rules.slowest_step_log2);
-        let before = std::mem::replace(&mut self.chunks, arena.occupancy.entered().collect());
+        let has_average = |chunk: usize| {
+            let averages = self.chunks.binary_search(&chunk).map(|index| &self.averages[index]);
+            averages.is_ok_and(|averages| averages.iter().any(|page| *page != [0; CHUNK_TILES]))
+        };
+        let is_live =
+            |&chunk: &usize| rules.updates_quiet_chunks || has_average(chunk) || arena.occupancy.has_traffic(chunk);
+        let chunks = arena.occupancy.entered().filter(is_live).collect();
+        let before = std::mem::replace(&mut self.chunks, chunks);
         let sources = self
             .chunks
             .iter()

@@ -120,7 +120,10 @@ impl<'a> MovementScene<'a> {
             let (route, tile) = (&self.routing.goals[route], self.grid.tile(tile_index));
             self.routing.look_up(route, exit_portal, tile_index, tile, agents.heading[lane])
         };
-        self.routing.follow_exit_portal(agents.nav[lane], exit_portal, tile_index).unwrap_or_else(by_route).flow_cell
+        self.routing
+            .follow_exit_portal(self.navs.view(agents.nav[lane]), exit_portal, tile_index)
+            .unwrap_or_else(by_route)
+            .flow_cell
     }
 
     /// False only if an agent's flow cell on `tile_index` is not [`FlowCell::END`]. It reads no flow field.

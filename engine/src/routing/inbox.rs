@@ -35,7 +35,7 @@ impl SchedulerInbox {
 }
 
 /// Sorts requests, and keeps the first for each route in each chunk.
-pub(super) fn dedup_requests(requests: &mut Vec<RouteRequest>) {
+pub(crate) fn dedup_requests(requests: &mut Vec<RouteRequest>) {
     requests.sort_unstable();
     requests.dedup_by_key(|(route, tile_index)| (*route, tile_index.chunk()));
 }

@@ -23,20 +23,21 @@ mod arrival_field;
 mod build;
 mod exit_portal;
 mod flood_domain;
-mod flow_cell;
+pub(crate) mod flow_cell;
 mod flow_field;
 mod goal;
-mod hierarchy;
-mod inbox;
+pub(crate) mod hierarchy;
+pub(crate) mod inbox;
 mod keys;
 mod look_up;
 mod registry;
-mod route;
-mod scheduler;
+pub(crate) mod route;
+pub(crate) mod scheduler;
 mod stored;
 mod target;
+mod tile_runs;
 mod validate;
-mod window;
+pub(crate) mod window;
 
 pub(crate) use exit_portal::ExitPortal;
 pub(crate) use flow_cell::{FlowCell, FlowCellRef};
@@ -49,11 +50,11 @@ pub(crate) use registry::GoalRegistry;
 pub(crate) use scheduler::{RoutingJobs, RoutingLimits, SchedulerInputs};
 pub(crate) use target::RouteTarget;
 
-use crate::Tile;
 use crate::base::direction::Heading;
 use crate::base::grid::TileIndex;
 use crate::rules::RoutingRules;
 use crate::world::nav::{Nav, NavId, NavUpdate, Navs};
+use crate::{Error, Tile};
 use hierarchy::Hierarchy;
 use inbox::{RouteRequest, SchedulerInbox};
 use look_up::SectorView;
@@ -100,6 +101,27 @@ impl Routing {
     pub fn schedule_and_publish(&mut self, jobs: &mut RoutingJobs, navs: &Navs, inputs: SchedulerInputs<'_>) {
         let Routing { goals, hierarchy, inbox, scheduler } = self;
         scheduler::run(scheduler, inbox, goals, hierarchy, jobs, navs, inputs);
+    }
+
+    /// False only if no refresh is waiting for its throttle.
+    pub fn may_owe_refreshes(&self, rules: &RoutingRules) -> bool {
+        rules.demand.is_some() && self.scheduler.throttles.is_in_debt()
+    }
+
+    /// Converts what version 1 has published.
+    pub fn adopt_fields(&mut self) {
+        self.hierarchy.sectors = Default::default();
+        self.scheduler.adopt_fields(&self.goals);
+    }
+
+    pub fn limits(&self) -> RoutingLimits {
+        self.scheduler.limits
+    }
+
+    /// Pending jobs keep their due ticks.
+    pub fn set_budget(&mut self, units: u32) -> Result<(), Error> {
+        self.scheduler.limits = RoutingLimits { budget_units: units, ..self.limits() }.checked()?;
+        Ok(())
     }
 
     /// Hashes the schedule. What is published shows in the steps that agents take.

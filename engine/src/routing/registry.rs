@@ -46,7 +46,7 @@ pub(crate) struct GoalRegistry {
     pub(super) next_handle: u32,
     /// The goals that follow an agent, by that agent.
     following: Shared<BTreeSet<(AgentId, GoalKey)>>,
-    pub(super) routes: Slab<RouteTag, Route>,
+    pub routes: Slab<RouteTag, Route>,
     /// The sum of all routes' walkers.
     pub(super) walker_count: usize,
     /// How many of those have settled.

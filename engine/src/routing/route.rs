@@ -9,7 +9,9 @@ use super::flow_cell::FlowCell;
 use super::flow_field::PublishedField;
 use super::keys::{GoalKey, TableKey};
 use super::target::RouteTarget;
+use crate::base::direction::Moves;
 use crate::base::grid::{Grid, SIDE, TileIndex};
+use crate::rules::RoutingRules;
 use crate::world::nav::{Component, Nav, NavId, Navs};
 use crate::{Rect, Tile};
 
@@ -20,23 +22,40 @@ pub(crate) enum FieldKind {
     Arrival,
 }
 
+/// What leads a route's walkers. Under version 1 it is always [`Lead::Fields`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lead {
+    /// Its fields and tables.
+    Fields,
+    /// The same, but the target has moved a little and there is no arrival field. From the end of the flow field a walker
+    /// goes straight on, and requests its route.
+    Trailing,
+    /// The target has moved further. Walkers follow the flow field, and request their route in each step.
+    Adrift,
+    /// It has neither, since the line to the target was clear. Walkers request their route now and then, and so have
+    /// the line checked again.
+    Straight,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
     pub goal: GoalKey,
     pub nav: NavId,
     pub target: RouteTarget,
+    pub(super) lead: Lead,
+    pub(super) moves: Moves,
     /// Counts the ticks in which the target changed.
-    pub(super) target_version: u64,
+    pub target_version: u64,
     /// The components from which the target can be reached, sorted.
     pub(super) sources: SmallVec<[Component; 2]>,
     pub(super) reference_count: u32,
     /// The agents that steer by this route, and how many of them have settled.
-    pub(super) walkers: u32,
+    pub walkers: u32,
     pub(super) settled: u32,
     pub(super) arrival_field: Option<Arc<PublishedField>>,
-    pub(super) flow_field: Option<Arc<PublishedField>>,
+    pub flow_field: Option<Arc<PublishedField>>,
     /// The one tile of the target that the hierarchy leads to.
-    pub(super) focus: Option<TileIndex>,
+    pub focus: Option<TileIndex>,
     /// The finest of the tables that lead to the focus.
     pub(super) table: Option<TableKey>,
 }
@@ -48,6 +67,8 @@ impl Route {
             nav: id,
             sources: target.sources(nav),
             target,
+            lead: Lead::Fields,
+            moves: nav.grid.moves,
             target_version: 0,
             reference_count: 0,
             walkers: 0,
@@ -100,20 +121,57 @@ impl Route {
         if is_near { exit_portal.with_route_check() } else { exit_portal }
     }
 
+    /// Whether its walkers go straight. The line of a new one has yet to be checked.
+    pub fn is_straight(&self) -> bool {
+        self.lead == Lead::Straight
+    }
+
+    /// Says whether its walkers went straight until now.
+    pub(super) fn stop_going_straight(&mut self) -> bool {
+        let was_straight = self.is_straight();
+        if was_straight {
+            self.lead = Lead::Fields;
+        }
+        was_straight
+    }
+
+    /// How many tiles the target has moved since a field was made. One that has left the field, or may have changed its
+    /// shape, has moved without measure.
+    pub(super) fn drift(&self, published: &PublishedField) -> u32 {
+        let (then, now) = (published.target_bounds, self.target.bounds);
+        if self.target.is_round() && published.field.window.area().overlaps(now) {
+            then.low().manhattan(now.low()).max(then.high().manhattan(now.high()))
+        } else {
+            u32::MAX
+        }
+    }
+
+    /// Lets chasers know how far their flow field lags behind the target.
+    pub(super) fn note_drift(&mut self, rules: &RoutingRules) {
+        let Some((published, rules)) = self.flow_field.as_deref().zip(rules.demand) else { return };
+        self.lead = if published.versions.target == self.target_version {
+            Lead::Fields
+        } else if self.drift(published) > rules.chase_drift_tiles * published.field.window.side() {
+            Lead::Adrift
+        } else {
+            Lead::Trailing
+        };
+    }
+
     /// Whether any walker has yet to settle.
-    pub(super) fn has_movers(&self) -> bool {
+    pub fn has_movers(&self) -> bool {
         self.walkers > self.settled
     }
 
     /// Whether the flow field was made for the terrain and the target as they are. Its prices may be old.
-    pub(super) fn is_flow_field_current(&self, nav: &Nav) -> bool {
+    pub fn is_flow_field_current(&self, nav: &Nav) -> bool {
         let versions = self.flow_field.as_ref().map(|published| published.versions);
         versions.is_some_and(|versions| (versions.nav, versions.target) == (nav.version, self.target_version))
     }
 
     /// Keeps the focus if it is still an open tile of the target. Otherwise moves it to the one nearest to `from`, and
     /// prefers those that can be reached from there.
-    pub(super) fn refocus(&mut self, nav: &Nav, from: TileIndex) {
+    pub fn refocus(&mut self, nav: &Nav, from: TileIndex) {
         if self.focus.is_some_and(|focus| nav.is_open(focus) && self.target.contains(nav.grid.tile(focus))) {
             return;
         }

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::tile_runs::TileRuns;
 use crate::base::direction::Dirs;
 use crate::base::grid::{CHUNK_TILES, Grid, TileIndex};
+use crate::base::map::MAX_SIDE;
 use crate::world::nav::{Component, Nav};
 use crate::{Goal, Place, Rect, Tile};
 
@@ -24,9 +24,12 @@ pub(crate) struct RouteTarget {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum TargetZone {
     /// The tiles within `range` of `core`. A hollow zone leaves out the core, which is the body of the agent followed.
-    Round { core: Rect, range: u8, is_hollow: bool },
-    /// Sorted.
-    Set(Arc<[Tile]>),
+    Round {
+        core: Rect,
+        range: u8,
+        is_hollow: bool,
+    },
+    Set(TileRuns),
 }
 
 impl RouteTarget {
@@ -35,20 +38,20 @@ impl RouteTarget {
         let Goal { range, flees, .. } = *goal;
         // A range is measured from the body's nearest tile, and a body extends east and south.
         let overhang = if range > 0 || flees { i32::from(body_size) - 1 } else { 0 };
+        let anchors = |core: Rect| Rect::new(core.low().offset(-overhang, -overhang), core.high());
         let round = |core: Rect, is_hollow| {
-            let core = Rect::new(core.low().offset(-overhang, -overhang), core.high());
+            let core = anchors(core);
             (TargetZone::Round { core, range, is_hollow }, core.widened(range.into()).clamped(grid.bounds))
         };
         let (zone, bounds) = match &goal.place {
             Place::Rect(rect) => round(*rect, false),
             Place::Agent(_) => round(leader, !flees),
             Place::Set(cores) => {
-                let around = cores.iter().map(|&core| round(Rect::new(core, core), false));
-                let tiles = around.flat_map(|(zone, bounds)| bounds.tiles().filter(move |&tile| zone.contains(tile)));
-                let mut tiles: Vec<Tile> = tiles.collect::<FxHashSet<_>>().into_iter().collect();
-                tiles.sort_unstable();
-                let bounds = tiles.iter().fold(Rect::new(tiles[0], tiles[0]), |bounds, &tile| bounds.including(tile));
-                (TargetZone::Set(tiles.into()), bounds)
+                let rows = cores.iter().flat_map(|&core| rows_around(anchors(Rect::new(core, core)), range));
+                let rows = rows.filter(|row| row.overlaps(grid.bounds)).map(|row| row.clamped(grid.bounds));
+                let runs = TileRuns::new(rows.collect());
+                let bounds = runs.bounds();
+                (TargetZone::Set(runs), bounds)
             }
         };
         RouteTarget { bounds: bounds.widened(flees.into()).clamped(grid.bounds), zone, flees }
@@ -64,12 +67,19 @@ impl RouteTarget {
         matches!(self.zone, TargetZone::Round { .. })
     }
 
+    /// The offset from `tile` to the middle of a round target on its layer, which is where a straight way leads.
+    pub fn offset_from(&self, tile: Tile) -> Option<(i32, i32)> {
+        let TargetZone::Round { core, .. } = self.zone else { return None };
+        let nearest = core.nearest_to(tile);
+        (nearest.z == tile.z && !self.flees).then_some((nearest.x - tile.x, nearest.y - tile.y))
+    }
+
     /// The target has no more tiles than this.
     pub fn most_tiles(&self) -> u64 {
         let (low, high) = (self.bounds.low(), self.bounds.high());
         match &self.zone {
             _ if self.flees => u64::MAX,
-            TargetZone::Set(tiles) => tiles.len() as u64,
+            TargetZone::Set(runs) => runs.tile_count(),
             TargetZone::Round { .. } => {
                 [high.x - low.x, high.y - low.y, high.z - low.z].iter().map(|&it| it as u64 + 1).product()
             }
@@ -85,14 +95,14 @@ impl RouteTarget {
     /// The tiles within `area` that routes lead to. For those who flee, these are the rim around the zone.
     fn tiles_in(&self, area: Rect) -> impl Iterator<Item = Tile> {
         let (listed, scanned) = match &self.zone {
-            TargetZone::Set(tiles) if !self.flees => (&tiles[..], None),
-            _ => (&[][..], Some(self.bounds.clamped(area))),
+            TargetZone::Set(runs) if !self.flees => (Some(runs), None),
+            _ => (None, Some(self.bounds.clamped(area))),
         };
         let is_beside_zone = |tile: Tile| {
             Dirs::STRAIGHT.iter().map(|dir| dir.offset()).any(|(dx, dy)| self.zone.contains(tile.offset(dx, dy)))
         };
         let is_end = move |&tile: &Tile| self.contains(tile) && (!self.flees || is_beside_zone(tile));
-        let listed = listed.iter().copied().filter(move |&tile| area.contains(tile));
+        let listed = listed.into_iter().flat_map(move |runs| runs.within(area)).flat_map(Rect::tiles);
         listed.chain(scanned.into_iter().flat_map(Rect::tiles).filter(is_end))
     }
 
@@ -131,12 +141,19 @@ impl RouteTarget {
         nearest
     }
 
+    /// On every layer, the tiles that may be nearer to the goal than `substitute` is, and `margin` more around them.
+    pub fn nearer_than(&self, substitute: &RouteTarget, margin: i32, grid: &Grid) -> Rect {
+        let remoteness = substitute.tiles_in(substitute.bounds).next().map_or(u64::MAX, |tile| self.remoteness(tile));
+        let area = self.bounds.widened(remoteness.isqrt().min(MAX_SIDE.into()) as i32 + margin);
+        Rect::new(Tile { z: 0, ..area.low() }, Tile { z: grid.bounds.high().z, ..area.high() })
+    }
+
     /// The squared distance from `tile` to the goal in a straight line. For those who flee it is reversed, so that
     /// the least is always the best.
     pub fn remoteness(&self, tile: Tile) -> u64 {
         let squared = match &self.zone {
             TargetZone::Round { core, .. } => core.nearest_to(tile).distance_squared(tile),
-            TargetZone::Set(tiles) => tiles.iter().map(|other| other.distance_squared(tile)).min().unwrap_or(0),
+            TargetZone::Set(runs) => runs.distance_squared(tile),
         };
         if self.flees { u64::MAX - squared } else { squared }
     }
@@ -153,13 +170,29 @@ impl TargetZone {
     fn contains(&self, tile: Tile) -> bool {
         match *self {
             TargetZone::Round { core, range, is_hollow } => {
-                let (nearest, range) = (core.nearest_to(tile), u64::from(range));
-                // Distances are rounded to whole tiles, and (range + ½)² is range² + range + ¼.
+                let nearest = core.nearest_to(tile);
                 nearest.z == tile.z
-                    && nearest.distance_squared(tile) <= range * range + range
+                    && nearest.distance_squared(tile) <= squared_reach(range)
                     && !(is_hollow && nearest == tile)
             }
-            TargetZone::Set(ref tiles) => tiles.binary_search(&tile).is_ok(),
+            TargetZone::Set(ref runs) => runs.contains(tile),
         }
     }
+}
+
+/// The greatest squared distance that is within `range`. Distances are rounded to whole tiles, and (range + ½)² is
+/// range² + range + ¼.
+#[inline]
+fn squared_reach(range: u8) -> u64 {
+    u64::from(range) * (u64::from(range) + 1)
+}
+
+/// The tiles within `range` of a box on one layer, row by row.
+fn rows_around(core: Rect, range: u8) -> impl Iterator<Item = Rect> {
+    let (low, high) = (core.low(), core.high());
+    (low.y - i32::from(range)..=high.y + i32::from(range)).map(move |y| {
+        let above_or_below = u64::from(y.abs_diff(y.clamp(low.y, high.y)));
+        let beside = (squared_reach(range) - above_or_below.pow(2)).isqrt() as i32;
+        Rect::new((low.x - beside, y, low.z), (high.x + beside, y, low.z))
+    })
 }

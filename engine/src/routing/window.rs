@@ -33,6 +33,22 @@ impl ChunkWindow {
         self.size.into_iter().map(usize::from).product()
     }
 
+    /// The chunks along its longer side.
+    pub fn side(&self) -> u32 {
+        self.size[0].max(self.size[1]).into()
+    }
+
+    /// The least window that holds both.
+    pub fn joined(self, other: ChunkWindow) -> ChunkWindow {
+        let low = std::array::from_fn(|axis| self.low[axis].min(other.low[axis]));
+        let end = |axis: usize| (self.low[axis] + self.size[axis]).max(other.low[axis] + other.size[axis]);
+        ChunkWindow { low, size: std::array::from_fn(|axis| end(axis) - low[axis]) }
+    }
+
+    pub fn holds(self, other: ChunkWindow) -> bool {
+        self.joined(other) == self
+    }
+
     /// The window's tiles. Where the world ends within a chunk, they go beyond it.
     pub fn area(&self) -> Rect {
         let ([x, y, z], [width, height, depth]) = (self.low.map(i32::from), self.size.map(i32::from));

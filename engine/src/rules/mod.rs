@@ -8,7 +8,7 @@ mod v2;
 mod version;
 
 pub(crate) use set::{
-    EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RestRules, RoutingRules, RuleSet,
-    WindowRules,
+    DemandRules, EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RestRules, RoutingRules,
+    RuleSet, WindowRules,
 };
 pub use version::Rules;

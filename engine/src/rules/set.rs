@@ -91,6 +91,58 @@ pub(crate) struct RoutingRules {
     pub top_districts: i32,
     /// Searching the portals of this many chunks takes about as long as flooding one.
     pub table_chunks_per_unit: usize,
+    /// Whether equal classes, and sets of keys that open the same doors, have one navigation view.
+    pub shares_views: bool,
+    /// Without these, version 1's scheduler makes every field as wide as it may be, and refreshes all in turn.
+    pub demand: Option<DemandRules>,
+}
+
+/// How routing makes only what somebody will walk, and refreshes only for a reason.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DemandRules {
+    /// Up to this many walkers may go straight, and chase a moving target without an arrival field.
+    pub few_walkers: u32,
+    /// The longest line that is checked is this many tiles over the number of all walkers.
+    pub sight_tiles: usize,
+    /// A line may have this much in prices, and a twelfth of a step more for each tile. That is one agent at rest.
+    pub sight_toll: u32,
+    /// A member of a group follows a field from this far before its place.
+    pub forming_tiles: i32,
+    /// Chasers ask for a new field when the target has moved this far for each chunk along the old one's side.
+    pub chase_drift_tiles: u32,
+    /// A field reaches this far beyond the box around its target and its walkers.
+    pub margin_tiles: i32,
+    /// It reaches further by the longest of their ways over this, since long ways take wide detours.
+    pub margin_divisor: i32,
+    /// The chunks of flow field that a walker pays for, however many walkers there are.
+    pub least_chunks_per_walker: usize,
+    /// Few walkers share this many chunks, and so get wide fields and exact ways.
+    pub spare_chunks: usize,
+    /// The field at the end of the hierarchy has this many chunks if they are paid for, so that a crowd can fan out.
+    pub local_chunks: usize,
+    /// If they are not, it reaches this far from a target that stays put, which takes at most four chunks for a tile.
+    pub local_margin_tiles: i32,
+    /// Such a field is made before its lone walker gets there, unless this many repairs are waiting.
+    pub fields_made_ahead: usize,
+    /// A field of up to this many chunks is made for anyone, and repaired at once. A portal graph would cost more.
+    pub near_chunks: usize,
+    /// Refreshing gets the part of its budget that the number of walkers is of the second, counting at least the first.
+    pub earning_walkers: [usize; 2],
+    /// A walker that has waited for this many of the crowd's steps is held up.
+    pub held_up_steps: u16,
+    /// It then earns as much refreshing as this many more walkers.
+    pub walkers_per_held_up: usize,
+    /// That raises the count no higher than this.
+    pub most_jam_walkers: usize,
+    /// Refreshing for edits may be this many whole budgets in debt.
+    pub edit_debt_budgets: u32,
+    /// A chunk's prices have changed by much when their sum has changed by more than this.
+    pub least_price_change: u32,
+    /// The change must also be more than the sum over this.
+    pub price_change_divisor: u32,
+    /// An edit concerns an agent that approaches its goal if it is at most this much further from the goal than the agent
+    /// can get. That leaves room for a large body that keeps clear of a gap.
+    pub approach_margin_tiles: i32,
 }
 
 /// How traffic becomes prices. A price is in twelfths of a step, and a *side* is the world's longer one, in tiles.
@@ -129,6 +181,8 @@ pub(crate) struct PricingRules {
     pub price_cap: u8,
     /// Prices keep time in a crowd's steps, but in none longer than 2 to this power in ticks.
     pub slowest_step_log2: u32,
+    /// Whether an update includes the chunks whose traffic has died away. Their prices are zero either way.
+    pub updates_quiet_chunks: bool,
 }
 
 /// How contests for tiles are settled.

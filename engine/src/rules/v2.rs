@@ -1,15 +1,43 @@
 //! Version 2, as its differences from version 1.
 
-use super::{EvictionRules, MovementRules, PlacementRules, RestRules, RoutingRules, RuleSet, WindowRules, v1};
+use super::{
+    DemandRules, EvictionRules, MovementRules, PlacementRules, PricingRules, RestRules, RoutingRules, RuleSet,
+    WindowRules, v1,
+};
 
 pub(super) const RULES: RuleSet = RuleSet {
     routing: RoutingRules {
         settles_beyond_links: true,
+        shares_views: true,
+        demand: Some(DemandRules {
+            few_walkers: 8,
+            sight_tiles: 1 << 18,
+            sight_toll: 48,
+            forming_tiles: 40,
+            chase_drift_tiles: 2,
+            margin_tiles: 6,
+            margin_divisor: 3,
+            least_chunks_per_walker: 4,
+            spare_chunks: 512,
+            local_chunks: 9,
+            local_margin_tiles: 15,
+            fields_made_ahead: 12,
+            near_chunks: 20,
+            earning_walkers: [1024, 65_536],
+            held_up_steps: 3,
+            walkers_per_held_up: 256,
+            most_jam_walkers: 8192,
+            edit_debt_budgets: 4,
+            least_price_change: 96,
+            price_change_divisor: 16,
+            approach_margin_tiles: 16,
+        }),
         settled_per_arrival_step: 16,
         most_arrival_steps: 8,
         settled_margin_tiles: 12,
         ..v1::RULES.routing
     },
+    pricing: PricingRules { updates_quiet_chunks: false, ..v1::RULES.pricing },
     movement: MovementRules { body_push_depth: 2, ..v1::RULES.movement },
     rest: Some(RestRules {
         movers_per_counterflow: 128,

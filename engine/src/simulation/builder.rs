@@ -148,8 +148,8 @@ impl Builder<'_> {
         let limits = RoutingLimits {
             budget_units: self.route_budget.unwrap_or(defaults.default_budget_units),
             memory_bytes: self.route_memory.unwrap_or(defaults.default_memory_bytes),
-        };
-        Error::unless(limits.budget_units > 0, "the route budget", "at least 1")?;
+        }
+        .checked()?;
         let grid = Grid::new(width, height, layers, self.moves);
         let mut compute = Compute::cpu();
         #[cfg(feature = "gpu")]
@@ -160,7 +160,7 @@ impl Builder<'_> {
         let state = State {
             settings: self.settings,
             tick: 0,
-            navs: Shared::new(Navs::new()),
+            navs: Shared::new(Navs::new(defaults.shares_views)),
             routing: Shared::new(Routing::new(limits)),
             routing_jobs: Default::default(),
             crowd: Crowd::new(&grid),
@@ -207,10 +207,10 @@ impl Builder<'_> {
 ///
 /// The defaults suit most games. Peers must agree on these, and [`tuning`](crate::tuning) lists the rest.
 impl Builder<'_> {
-    /// Sets the work that a tick spends on keeping flow fields fresh, in floods of one chunk of 32×32 tiles, from 1 up.
+    /// Caps the work that a tick spends on keeping flow fields fresh, in floods of one chunk of 32×32 tiles, from 1 up.
     ///
-    /// The default is 128, and routes that agents wait for get eight times as much. More makes crowds react
-    /// sooner, and ticks slower.
+    /// The default is 128. A small crowd uses only a part of it, and routes that agents wait for get eight times as much.
+    /// More makes crowds react sooner, and ticks slower. [`Simulation::set_route_budget`] changes it later.
     #[doc(alias = "flow field")]
     pub fn route_budget(self, chunks_per_tick: u32) -> Self {
         Builder { route_budget: Some(chunks_per_tick), ..self }

@@ -73,6 +73,8 @@ pub enum Command {
     SetTier(Aabb, Tier),
     /// [`Simulation::set_all_tiers`]
     SetAllTiers(Tier),
+    /// [`Simulation::set_route_budget`]
+    SetRouteBudget(u32),
 }
 
 // A variant is encoded as its position, so new ones go last.
@@ -215,6 +217,7 @@ impl Simulation {
                 self.state.congestion.set_pricing(pricing, &mut self.state.crowd.arena);
                 Ok(Outcome::Done)
             }
+            Command::SetRouteBudget(units) => self.state.routing.set_budget(units).map(done),
             Command::AddCongestion(waits) => self.count_waits(&waits).map(done),
             Command::SpawnEntities(new) => {
                 additions.entities.spawn(&new, maintenance, processors).map(Outcome::Entities)
@@ -249,6 +252,7 @@ impl Simulation {
         let changes = self.state.world.apply_noting(edits, |tile| tracker.iter_mut().for_each(|it| it.edit(tile)));
         self.state.navs.touch(&changes, |_| true);
         self.query_navs.touch(&changes);
+        properties::note_doors(&mut self.state.lifecycle(), edits);
         self.state.crowd.forget_terrain();
         self.state.move_count += eviction::evict(&mut self.state.lifecycle(), evictions);
         Ok(())

@@ -122,6 +122,7 @@ impl Simulation {
             lifecycle::review_agents(
                 &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick },
                 changes,
+                &rules.routing,
                 executor,
             );
         });
@@ -140,7 +141,18 @@ impl Simulation {
             let (rules, arena) = (&rules.routing, &crowd.arena);
             let prices = prices.as_ref().expect("prices are published first");
             let is_settled = &|at| arena.occupancy.get(at).is_some_and(|slot| arena.flags(slot).is_settled());
-            let inputs = SchedulerInputs { rules, tick, step_ticks, executor, compute, prices, is_settled };
+            let (is_waiting, count_waiting) = (&|at| arena.is_waiting_on(at), &|ticks| arena.count_waiting(ticks));
+            let inputs = SchedulerInputs {
+                rules,
+                tick,
+                step_ticks,
+                executor,
+                compute,
+                prices,
+                is_settled,
+                is_waiting,
+                count_waiting,
+            };
             routing.schedule_and_publish(jobs, navs, inputs);
         });
         // This starts the routing jobs that run on the GPU, which then works beside the moves. The prices that the last
@@ -251,6 +263,7 @@ impl Simulation {
         // A walker that stands still may yet get a better route from pending work, or find a way when it tries again.
         let may_reroute = (self.state.congestion.is_pending()
             || !self.state.routing_jobs.is_empty()
+            || self.state.routing.may_owe_refreshes(&self.state.settings.rules.rule_set().routing)
             || self.state.crowd.knots.owes_roll_call)
             && self.state.crowd.arena.clusters.iter().any(|agents| agents.walkers != 0);
         !(self.state.had_activity || self.state.crowd.awaits_routes() || may_reroute)

@@ -150,6 +150,20 @@ impl Simulation {
         self.apply(Command::SetPricing(pricing)).expect("every policy can be chosen");
     }
 
+    /// The cap on a tick's routing work. See [`Builder::route_budget`](crate::Builder::route_budget).
+    pub fn route_budget(&self) -> u32 {
+        self.state.routing.limits().budget_units
+    }
+
+    /// Changes the [cap](crate::Builder::route_budget) on a tick's routing work, from the next tick on. It decides results,
+    /// so peers must all change it in the same tick.
+    ///
+    /// # Errors
+    /// If it is 0.
+    pub fn set_route_budget(&mut self, chunks_per_tick: u32) -> Result<(), Error> {
+        self.apply(Command::SetRouteBudget(chunks_per_tick)).map(drop)
+    }
+
     /// Counts so many more agents as having waited a tick on each tile, for units that a game moves by itself.
     ///
     /// Only [`Pricing::Averaged`] heeds this. A tile counts at most 63 waits between two updates of the prices.

@@ -64,6 +64,13 @@ impl Prices {
         self.page(tile_index.chunk()).unwrap_or(&FREE)[tile_index.local()]
     }
 
+    /// The sum of all prices in a chunk.
+    pub fn sum(&self, chunk: usize) -> u32 {
+        // A run of 256 bytes cannot overflow 16 bits, which are quicker to add in vector lanes.
+        let sum_of = |run: &[u8; 256]| u32::from(run.iter().fold(0_u16, |sum, &price| sum + u16::from(price)));
+        self.page(chunk).map_or(0, |page| page.as_flattened().as_chunks().0.iter().map(sum_of).sum())
+    }
+
     pub fn is_free(&self) -> bool {
         self.page_of.iter().all(Option::is_none)
     }

@@ -100,6 +100,7 @@ fn every_kind_of_change_shows_in_the_hash() {
         Command::SetPriority(FIRST, 1),
         Command::SetPushing(Team::new(0), Team::new(1), true),
         Command::SetPricing(Pricing::Off),
+        Command::SetRouteBudget(5),
         edits(&[]),
         edits(&[Edit::block((2, 0))]),
         edits(&[Edit::cost((2, 0), 2)]),

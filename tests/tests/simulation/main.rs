@@ -7,6 +7,7 @@ mod chaos;
 mod classes;
 mod commands;
 mod deltas;
+mod demand;
 mod determinism;
 mod edits;
 mod eviction;

@@ -1,5 +1,6 @@
 //! The command line of `throng run`.
 
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -51,6 +52,12 @@ pub struct RunArgs {
     /// How crowds are priced while congestion is on [default: averaged]
     #[arg(long, value_name = "POLICY", value_parser = one_of(PRICING), ignore_case = true, help_heading = "Crowd")]
     pricing: Option<Pricing>,
+    /// The most floods of one chunk that a tick spends on refreshing flow fields [default: 128, or the snapshot's]
+    #[arg(long, value_name = "N", help_heading = "Crowd")]
+    route_budget: Option<NonZeroU32>,
+    /// The most memory for flow fields [default: 128]
+    #[arg(long, value_name = "MIB", help_heading = "Crowd")]
+    route_memory: Option<u32>,
 
     /// Run exactly T ticks [default: until all are at rest; 1,000 under retarget]
     #[arg(long, value_name = "T", help_heading = "Run")]
@@ -115,6 +122,8 @@ impl RunArgs {
         options.speed = self.speed;
         options.congestion = self.congestion;
         options.pricing = self.pricing;
+        options.route_budget = self.route_budget;
+        options.route_memory = self.route_memory;
         options.ticks = self.ticks;
         options.seed = self.seed;
         options.rules = self.rules;

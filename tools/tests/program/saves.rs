@@ -109,6 +109,18 @@ fn the_rules_are_chosen_by_option_or_key() {
 }
 
 #[test]
+fn the_limits_of_routing_are_chosen_by_option_or_key() {
+    let workspace = Workspace::new();
+    let hash = |options: &str| workspace.summary(&format!("--ticks 4 {options}"))["state_hash"].clone();
+    workspace.write("tight.toml", "scen = 'room.scen'\nroute_budget = 5\nroute_memory = 1");
+    assert_eq!(hash("tight.toml"), hash("--scen room.scen --route-budget 5 --route-memory 1"));
+    assert_eq!(hash("tight.toml --route-budget 128 --route-memory 128"), hash("--scen room.scen --save usual"));
+    assert_ne!(hash("tight.toml"), hash("tight.toml --route-memory 2"));
+    assert_ne!(hash("--load usual"), hash("--load usual --route-budget 5"));
+    workspace.assert_refused("tight.toml --route-budget 0", &["--route-budget", "'0'"]);
+}
+
+#[test]
 fn a_snapshot_keeps_its_rules_unless_it_is_upgraded() {
     let (workspace, latest) = (Workspace::new(), Rules::LATEST.number());
     let whole = workspace.summary("--scen room.scen --rules 1 --ticks 20");

@@ -93,6 +93,12 @@ namespace Throng
         public static extern ThrongResult throng_set_pricing(ulong target, ThrongPricing pricing);
 
         /// <summary>
+        ///  Changes the cap on a tick's routing work, which `ThrongOptions` has as `route_budget`. It must be at least 1.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_set_route_budget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_set_route_budget(ulong target, uint chunks_per_tick);
+
+        /// <summary>
         ///  Counts so many more agents as having waited a tick on each tile, for units that the game moves by itself.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_add_congestion", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

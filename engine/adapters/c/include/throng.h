@@ -1011,6 +1011,9 @@ ThrongResult throng_get_ground(ThrongSim sim,
 // Changes how routes react to crowds. Under another policy than before, all prices start again from zero.
 ThrongResult throng_set_pricing(ThrongTarget target, ThrongPricing pricing);
 
+// Changes the cap on a tick's routing work, which `ThrongOptions` has as `route_budget`. It must be at least 1.
+ThrongResult throng_set_route_budget(ThrongTarget target, uint32_t chunks_per_tick);
+
 // Counts so many more agents as having waited a tick on each tile, for units that the game moves by itself.
 ThrongResult throng_add_congestion(ThrongTarget target,
                                    const struct ThrongTile *tiles,

@@ -57,7 +57,10 @@ fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substit
         }
     });
     // Asking now saves the tick in which the agent would find out that its tile has no flow cell.
-    if reachability != Reachability::Sealed && life.flow_cell(&record, routes.followed) == FlowCell::NONE {
+    let is_unguided = || {
+        life.routing.goals[routes.followed].is_straight() || life.flow_cell(&record, routes.followed) == FlowCell::NONE
+    };
+    if reachability != Reachability::Sealed && is_unguided() {
         life.routing.request_route(routes.followed, record.tile_index);
     }
 }
@@ -69,11 +72,12 @@ fn find_routes(
     goal: GoalKey,
     processors: Processors<'_>,
 ) -> (Reachability, RoutePair) {
-    let own = life.routing.goals.intern_route(goal, record.nav, life.navs);
+    let view = life.navs.view(record.nav);
+    let own = life.routing.goals.intern_route(goal, view, life.navs);
     if life.routing.goals[own].is_reachable(life.navs, record.tile_index) {
         return (Reachability::Open, RoutePair { own, followed: own });
     }
-    let profile = life.navs.profile(record.nav);
+    let profile = life.navs.profile(view);
     let terrain = life.navs.acquire(life.world, &Profile::new(profile.class, profile.keys().to_vec(), None));
     if !life.navs[terrain].is_current() {
         update_views(life.world, life.navs, life.crowd, processors);

@@ -48,7 +48,7 @@ pub(crate) fn plan_evictions(
     edited.apply(edits);
     let records = on_edits.into_iter().map(|id| life.record(id));
     let evicted: Vec<_> =
-        records.filter(|record| !life.navs[record.nav].abilities.fits(&edited, record.tile_index)).collect();
+        records.filter(|record| !life.navs.abilities_of(record.nav).fits(&edited, record.tile_index)).collect();
     if let Some(first) = evicted.first().filter(|_| occupied == Occupied::Refuse) {
         return Err(Error::Occupied { tile: first.tile, agent: first.id });
     }

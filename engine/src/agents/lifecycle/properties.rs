@@ -6,7 +6,7 @@ use crate::agents::placement::AgentBody;
 use crate::agents::state::Transition;
 use crate::rules::PlacementRules;
 use crate::world::nav::Profile;
-use crate::{AgentId, Error, Key, Speed, Team};
+use crate::{AgentId, Edit, Error, Key, Speed, Team};
 
 pub(crate) fn set_speed(life: &mut Lifecycle<'_>, id: AgentId, speed: Speed) -> Result<(), Error> {
     life.crowd.get(id).and(speed.checked())?;
@@ -57,4 +57,17 @@ pub(crate) fn set_profile(
     });
     life.navs.release(nav);
     Ok(move_count)
+}
+
+/// Reroutes the agents whose keys have mattered nowhere until `edits` made doors for them.
+pub(crate) fn note_doors(life: &mut Lifecycle<'_>, edits: &[Edit]) {
+    let keys: Vec<Key> = edits.iter().filter_map(Edit::door_key).collect();
+    let navs = if keys.is_empty() { Vec::new() } else { life.navs.note_doors(life.world, &keys) };
+    if navs.is_empty() {
+        return;
+    }
+    let records = life.crowd.arena.records().chain(life.crowd.parked.unordered().map(|(_, record)| *record));
+    let mut ids: Vec<_> = records.filter(|it| navs.binary_search(&it.nav).is_ok()).map(|it| it.id).collect();
+    ids.sort_unstable();
+    ids.into_iter().for_each(|id| life.apply(id, Transition::Reroute));
 }

@@ -5,24 +5,41 @@ use throng_jobs::Executor;
 use super::Lifecycle;
 use super::group::trade_places;
 use super::views::RouteChanges;
-use crate::agents::state::{AgentState, Reachability, Transition};
+use crate::agents::state::{AgentState, Reachability, RoutePair, Transition};
 use crate::agents::store::AgentRecord;
 use crate::routing::{ExitPortal, GoalKey};
+use crate::rules::RoutingRules;
 
 /// Queues each agent that the changes concern, and then lets the members of groups trade places.
-pub(crate) fn review_agents(life: &mut Lifecycle<'_>, changes: &RouteChanges, executor: &Executor) {
+pub(crate) fn review_agents(
+    life: &mut Lifecycle<'_>,
+    changes: &RouteChanges,
+    rules: &RoutingRules,
+    executor: &Executor,
+) {
     if changes.may_change_reachability || !changes.moved_goals.is_empty() {
-        queue_outdated(life, &changes.moved_goals, executor);
+        queue_outdated(life, changes, rules, executor);
     }
     trade_places(life, executor);
 }
 
-fn queue_outdated(life: &mut Lifecycle<'_>, moved_goals: &[GoalKey], executor: &Executor) {
+fn queue_outdated(life: &mut Lifecycle<'_>, changes: &RouteChanges, rules: &RoutingRules, executor: &Executor) {
+    let moved_goals = &changes.moved_goals;
+    // Regions that are joined anywhere may open a way to anywhere.
+    let margin = rules.demand.filter(|_| !changes.has_regrouped).map(|rules| rules.approach_margin_tiles);
+    let may_get_nearer = |routes: RoutePair| {
+        let (own, followed) = (&life.routing.goals[routes.own], &life.routing.goals[routes.followed]);
+        margin.filter(|_| own.nav == followed.nav).is_none_or(|margin| {
+            let area = own.target.nearer_than(&followed.target, margin, &life.world.grid);
+            changes.edited_areas.iter().any(|edited| edited.overlaps(area))
+        })
+    };
     let has_moved = |goal: Option<GoalKey>| goal.is_some_and(|goal| moved_goals.binary_search(&goal).is_ok());
     let clusters = &life.crowd.arena.clusters;
     let by_cluster = executor.map(clusters.len(), |index| {
         let agents = &clusters[index];
-        let is_concerned = |&lane: &usize| needs_route(life, &agents.get(lane), || has_moved(agents.goal(lane)));
+        let is_concerned =
+            |&lane: &usize| needs_route(life, &agents.get(lane), || has_moved(agents.goal(lane)), may_get_nearer);
         (0..agents.len).filter(is_concerned).map(|lane| agents.id[lane]).collect::<Vec<_>>()
     });
     let mut ids = by_cluster.concat();
@@ -32,8 +49,8 @@ fn queue_outdated(life: &mut Lifecycle<'_>, moved_goals: &[GoalKey], executor: &
         ids.extend(parked.map(|(&id, _)| id));
     }
     ids.sort_unstable();
-    // All who approach are among these, and their assignments will set it again.
-    life.crowd.has_approaches = false;
+    // Without a margin all who approach are among these, and their assignments will set it again.
+    life.crowd.has_approaches &= margin.is_some();
     let tick = life.tick;
     for id in ids {
         life.crowd.assignment_queue.push(id);
@@ -50,7 +67,12 @@ fn queue_outdated(life: &mut Lifecycle<'_>, moved_goals: &[GoalKey], executor: &
 
 /// Whether an agent on the board may no longer stand to its goal as its state says.
 #[inline(always)]
-fn needs_route(life: &Lifecycle<'_>, record: &AgentRecord, has_goal_moved: impl Fn() -> bool) -> bool {
+fn needs_route(
+    life: &Lifecycle<'_>,
+    record: &AgentRecord,
+    has_goal_moved: impl Fn() -> bool,
+    may_get_nearer: impl Fn(RoutePair) -> bool,
+) -> bool {
     let state = record.state();
     let restarts = || state.is_done() && has_goal_moved();
     let Some((reachability, routes)) = state.reachability().zip(state.routes()) else { return restarts() };
@@ -61,8 +83,7 @@ fn needs_route(life: &Lifecycle<'_>, record: &AgentRecord, has_goal_moved: impl 
             && revised_exit_portal(life, record) != record.exit_portal
     };
     match (state, reachability) {
-        // Any change may bring a nearer tile within reach.
-        (_, Reachability::Approach) => true,
+        (_, Reachability::Approach) => has_goal_moved() || may_get_nearer(routes) || !reaches(routes.followed),
         (AgentState::Arrived { .. }, _) => {
             has_goal_moved() && !life.routing.goals[routes.own].target.contains(record.tile)
         }

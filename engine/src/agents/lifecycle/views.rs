@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use crate::AgentId;
 use crate::agents::crowd::Crowd;
 use crate::base::grid::body_bounds;
 use crate::base::processors::Processors;
 use crate::routing::{GoalKey, Routing};
 use crate::world::nav::{NavBuildContext, NavId, NavUpdate, Navs};
 use crate::world::terrain::World;
+use crate::{AgentId, Rect, Team};
 
 /// What has changed that may outdate agents' routes.
 #[derive(Debug, Default)]
@@ -17,6 +17,10 @@ pub(crate) struct RouteChanges {
     pub(super) moved_goals: Vec<GoalKey>,
     /// False only if every goal that stayed can be reached from the same tiles as before.
     pub(super) may_change_reachability: bool,
+    /// Whether any view's regions are joined otherwise than before.
+    pub(super) has_regrouped: bool,
+    /// The chunks that have changed in any view, if anybody approaches a goal.
+    pub(super) edited_areas: Vec<Rect>,
 }
 
 /// Applies the edits and obstacles since the last tick to the navigation views, and the goals' changes to their routes.
@@ -33,7 +37,13 @@ pub(crate) fn update_views_and_goals(
         may_change_reachability |= routing.note_nav_update(*id, &navs[*id], update) | update.regrouped;
     }
     follow_leaders(navs, routing, crowd, AgentId(0)..=AgentId(u32::MAX));
-    RouteChanges { moved_goals: routing.apply_goal_changes(navs), may_change_reachability }
+    let edited = updates.iter().filter(|_| crowd.has_approaches).flat_map(|(_, update)| &update.chunks);
+    RouteChanges {
+        moved_goals: routing.apply_goal_changes(navs),
+        may_change_reachability,
+        has_regrouped: updates.iter().any(|(_, update)| update.regrouped),
+        edited_areas: edited.map(|&chunk| world.grid.chunk_bounds(chunk)).collect(),
+    }
 }
 
 /// Rebuilds the dirty chunks of each navigation view, and returns what changed.
@@ -44,9 +54,11 @@ pub(super) fn update_views(
     processors: Processors<'_>,
 ) -> Vec<(NavId, NavUpdate)> {
     let Processors { executor, compute } = processors;
-    navs.update(|nav| {
-        let team = nav.team;
-        nav.update(world, NavBuildContext { executor, compute, barred: &|chunk| crowd.barring(chunk, team?) })
+    let barring = |team: Option<Team>| move |chunk| crowd.barring(chunk, team?);
+    navs.update(|nav, sibling| {
+        let (barred, theirs) = (barring(nav.team), barring(sibling.and_then(|sibling| sibling.team)));
+        let sibling = sibling.map(|sibling| (sibling, &theirs as _));
+        nav.update(world, NavBuildContext { executor, compute, barred: &barred, sibling })
     })
 }
 

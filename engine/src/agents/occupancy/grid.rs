@@ -153,6 +153,11 @@ impl OccupancyGrid {
         });
     }
 
+    /// Whether anything has been counted in a chunk that was entered.
+    pub fn has_traffic(&self, chunk: usize) -> bool {
+        self.page(chunk).traffic.iter().any(|cell| cell.load(Relaxed) != 0)
+    }
+
     /// The counters of a chunk that was entered.
     pub fn traffic(&self, chunk: usize) -> Traffic {
         self.page(chunk).traffic.each_ref().map(|cell| cell.load(Relaxed))

@@ -22,7 +22,7 @@ pub(in crate::agents) struct AgentBody<'a> {
 
 impl<'a> AgentBody<'a> {
     pub fn of(record: &AgentRecord, navs: &'a Navs) -> AgentBody<'a> {
-        AgentBody { id: record.id, profile: navs.profile(record.nav), abilities: &navs[record.nav].abilities }
+        AgentBody { id: record.id, profile: navs.profile(record.nav), abilities: navs.abilities_of(record.nav) }
     }
 }
 

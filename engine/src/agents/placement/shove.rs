@@ -140,7 +140,7 @@ impl<'a> Shoves<'a> {
     fn has_room(&self, clearing: &Clearing<'_>, member: &Member, body: Rect) -> bool {
         member.pusher.is_none_or(|(_, push)| !push.body.overlaps(body))
             && !body.tiles().any(|tile| clearing.reserved.contains(&tile))
-            && clearing.occupancy.is_unclaimed(&self.navs[member.record.nav].abilities, body)
+            && clearing.occupancy.is_unclaimed(self.navs.abilities_of(member.record.nav), body)
     }
 }
 

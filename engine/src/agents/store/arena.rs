@@ -116,6 +116,17 @@ impl Arena {
         self.occupancy.get(tile_index).map(|slot| self.id(slot))
     }
 
+    /// Whether the agent on a tile has tried to step and failed.
+    pub fn is_waiting_on(&self, tile_index: TileIndex) -> bool {
+        self.occupancy.get(tile_index).is_some_and(|slot| self.clusters[slot.cluster()].stalled[slot.lane()] > 0)
+    }
+
+    /// The walkers that have waited for at least so many ticks.
+    pub fn count_waiting(&self, ticks: u16) -> usize {
+        let waiting = |agents: &AgentColumns| agents.walkers & lanes_where(|lane| agents.stalled[lane] >= ticks);
+        self.clusters.iter().map(|agents| waiting(agents).count_ones() as usize).sum()
+    }
+
     /// The agent whose body covers a tile.
     #[inline]
     pub fn record_at(&self, tile: TileIndex) -> Option<AgentRecord> {

@@ -135,6 +135,12 @@ impl Rect {
         rows.flat_map(move |(y, z)| (low.x..=high.x).map(move |x| Tile::new(x, y, z)))
     }
 
+    /// The greater of the distances from `tile` along the rows and along the columns.
+    pub(crate) fn steps_from(self, tile: Tile) -> i32 {
+        let nearest = self.nearest_to(tile);
+        (nearest.x - tile.x).abs().max((nearest.y - tile.y).abs())
+    }
+
     /// The smallest box that holds this one and `tile`.
     pub(crate) fn including(self, tile: Tile) -> Rect {
         Rect { low: Rect::new(self.low, tile).low, high: Rect::new(self.high, tile).high }

@@ -1,5 +1,6 @@
 //! The settings of a run, which a scenario file and the command line share.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,10 @@ pub struct Options {
     pub congestion: Option<bool>,
     /// How crowds are priced while `congestion` is on.
     pub pricing: Option<Pricing>,
+    /// As for [`Builder::route_budget`](crate::Builder::route_budget). It also applies with `load`.
+    pub route_budget: Option<NonZeroU32>,
+    /// As for [`Builder::route_memory`](crate::Builder::route_memory), but in MiB.
+    pub route_memory: Option<u32>,
     /// The version of the rules. By default the latest, or with `load` the snapshot's own.
     ///
     /// With `load`, the latest version [upgrades](crate::Snapshot::upgrade) the snapshot, and any other but its own is
@@ -136,6 +141,6 @@ impl Options {
         take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
         take!(self.tiled, other.tiled; wall_values cost_values costs tile_shapes level floors);
         take!(self, other; map_file city scen agents goals on_arrival moves speed congestion pricing rules ticks seed);
-        take!(self, other; threads backend json timings trace png gif gif_every load save record);
+        take!(self, other; route_budget route_memory threads backend json timings trace png gif gif_every load save record);
     }
 }

@@ -35,6 +35,9 @@ pub(super) fn resume(scenario: &Scenario, path: &Path, executor: Executor) -> Re
     sim.set_executor(executor);
     sim.set_events(EventKinds::ARRIVED);
     sim.set_backend(scenario.options.backend.unwrap_or_default())?;
+    if let Some(budget) = scenario.options.route_budget.filter(|budget| budget.get() != sim.route_budget()) {
+        sim.set_route_budget(budget.get())?;
+    }
     let mut runner = Runner::new(sim, plan)?;
     runner.arrival_count = arrival_count;
     Ok(runner)

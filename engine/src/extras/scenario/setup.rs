@@ -175,15 +175,21 @@ impl Scenario {
 
     fn build_world(&self, map: &Map, executor: Executor) -> Result<Simulation> {
         let options = &self.options;
-        let mut sim = Simulation::builder_for(map)
+        let mut builder = Simulation::builder_for(map)
             .moves(options.moves.unwrap_or(Moves::Eight))
             .rules(options.rules.unwrap_or_default())
             .seed(options.seed.unwrap_or_default())
             .pricing(if options.congestion == Some(false) { Pricing::Off } else { options.pricing.unwrap_or_default() })
             .backend(options.backend.unwrap_or_default())
             .executor(executor)
-            .events(EventKinds::ARRIVED)
-            .build()?;
+            .events(EventKinds::ARRIVED);
+        if let Some(budget) = options.route_budget {
+            builder = builder.route_budget(budget.get());
+        }
+        if let Some(mebibytes) = options.route_memory {
+            builder = builder.route_memory(u64::from(mebibytes) << 20);
+        }
+        let mut sim = builder.build()?;
         let doors = self.doors.iter().map(|door| (Edit::door(door.at, door.key), &door.origin));
         let links = self.links.iter().map(|link| (Edit::link(link.from, link.to), &link.origin));
         for (edit, origin) in doors.chain(links) {

@@ -99,7 +99,7 @@ impl<'a> GatherBuffer<'a> {
             let (tile_flags, origin) = (&scene.navs[nav].chunk(chunk).tile_flags, scene.grid.origin(chunk));
             let group = LaneGroup { lanes, chunk, origin: pack_xy(origin), tile_flags };
             if lanes & with_portal != 0 {
-                let (sector, moves) = (scene.routing.sector_view(nav, chunk), scene.grid.moves);
+                let (sector, moves) = (scene.routing.sector_view(scene.navs.view(nav), chunk), scene.grid.moves);
                 for lane in set_bits(lanes & with_portal) {
                     let local = agents.tile_index[lane].local();
                     let located =

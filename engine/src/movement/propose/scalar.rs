@@ -94,7 +94,7 @@ fn walker_intent<'a>(scene: &MovementScene<'a>, slot: Slot) -> (Intent, Guidance
 #[inline]
 fn look_up<'a>(scene: &MovementScene<'a>, slot: Slot) -> (Guidance<'a>, &'a NavChunk) {
     let (agents, lane) = scene.agent(slot);
-    let (tile_index, nav) = (agents.tile_index[lane], agents.nav[lane]);
+    let (tile_index, nav) = (agents.tile_index[lane], scene.navs.view(agents.nav[lane]));
     if let Some(guidance) = scene.routing.follow_exit_portal(nav, agents.exit_portal[lane], tile_index) {
         return (guidance, scene.navs[nav].chunk(tile_index.chunk()));
     }

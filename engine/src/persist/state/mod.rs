@@ -94,7 +94,11 @@ impl State {
     /// their `stored` readers would refuse.
     pub fn upgrade(&mut self) {
         let had_knots = self.has_knots();
+        if self.settings.rules.rule_set().routing.demand.is_none() {
+            self.routing.adopt_fields();
+        }
         self.settings.rules = Rules::LATEST;
+        self.navs.has_aliases = Rules::LATEST.rule_set().routing.shares_views;
         if !had_knots {
             self.stir_knots();
         }
@@ -111,7 +115,7 @@ impl State {
             write_knots(&self.crowd, out);
         }
         self.navs.write_progress(out);
-        self.routing.write(&self.routing_jobs, out);
+        self.routing.write(&self.routing_jobs, &self.settings.rules.rule_set().routing, out);
         self.congestion.write(out);
         self.journal.write(out);
         self.additions.write(out);
@@ -121,7 +125,7 @@ impl State {
         let settings = FixedSettings { rules, seed: input.take()?, swaps: input.take()?, when_blocked: input.take()? };
         let (tick, had_activity, move_count) = (input.counter()?, input.take()?, input.counter()?);
         let world = World::read(input)?;
-        let mut navs = Navs::read_profiles(input, &world)?;
+        let mut navs = Navs::read_profiles(input, &world, rules.rule_set().routing.shares_views)?;
         let mut crowd = read_crowd(input, &world, &navs, tick)?;
         match rules.rule_set().rest {
             Some(_) => read_knots(input, &mut crowd)?,

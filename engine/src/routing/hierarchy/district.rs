@@ -30,8 +30,12 @@ impl DistrictPiece {
 
     /// The piece on `level` that holds `tile_index`, unless the tile reaches no portal.
     pub fn at(graph: &PortalGraph, tile_index: TileIndex, level: u8, rules: &RoutingRules) -> Option<DistrictPiece> {
-        let portals = DistrictPiece { level, anchor: tile_index }.portals(graph, rules);
-        let first = portals.into_iter().min_by_key(|id| (id.chunk, id.index))?;
+        let piece = DistrictPiece { level, anchor: tile_index };
+        // Every order that needs the hierarchy comes here for level 0, which takes no list.
+        let first = match level {
+            0 => piece.portals_in_chunk(graph).next()?,
+            _ => piece.portals(graph, rules).into_iter().min_by_key(|id| (id.chunk, id.index))?,
+        };
         Some(DistrictPiece { level, anchor: graph.middle(first) })
     }
 
@@ -60,13 +64,8 @@ impl DistrictPiece {
 
     /// The portals that the anchor reaches, and that reach it, without leaving the district.
     pub fn portals(self, graph: &PortalGraph, rules: &RoutingRules) -> Vec<PortalId> {
-        let (chunk, district) = (self.anchor.chunk(), self.district(&graph.grid, rules));
-        let Some(index) = graph.sectors[chunk].best_reachable_portal(self.anchor.local(), |_| 0) else {
-            return Vec::new();
-        };
-        let within_chunk =
-            |id: PortalId| graph.sectors[id.chunk].walks_to(id.index).map(move |(index, _)| PortalId { index, ..id });
-        let mut found: Vec<PortalId> = within_chunk(PortalId { chunk, index }).collect();
+        let district = self.district(&graph.grid, rules);
+        let mut found: Vec<PortalId> = self.portals_in_chunk(graph).collect();
         if self.level == 0 {
             return found;
         }
@@ -76,12 +75,19 @@ impl DistrictPiece {
             let two_way = graph.links_into(id).filter(|(link, _)| graph.links.cost(link.to, link.from).is_some());
             for beyond in graph.across(id).into_iter().chain(two_way.map(|(_, start)| start)) {
                 if district.contains(graph.grid.origin(beyond.chunk)) && !seen.contains(&beyond) {
-                    found.extend(within_chunk(beyond).filter(|&id| seen.insert(id)));
+                    found.extend(within_chunk(graph, beyond).filter(|&id| seen.insert(id)));
                 }
             }
             next += 1;
         }
         found
+    }
+
+    /// Those of its portals that the anchor reaches within its own chunk, in order.
+    fn portals_in_chunk(self, graph: &PortalGraph) -> impl Iterator<Item = PortalId> {
+        let chunk = self.anchor.chunk();
+        let index = graph.sectors[chunk].best_reachable_portal(self.anchor.local(), |_| 0);
+        index.into_iter().flat_map(move |index| within_chunk(graph, PortalId { chunk, index }))
     }
 
     fn side_tiles(self, rules: &RoutingRules) -> i32 {
@@ -99,6 +105,11 @@ impl DistrictPiece {
         let district = Rect::new(low, low.offset(side - 1, side - 1));
         if self.level == 0 { district } else { on_all_layers(district, grid) }
     }
+}
+
+/// The portals from which a walk leads to `id`, itself included.
+fn within_chunk(graph: &PortalGraph, id: PortalId) -> impl Iterator<Item = PortalId> {
+    graph.sectors[id.chunk].walks_to(id.index).map(move |(index, _)| PortalId { index, ..id })
 }
 
 fn on_all_layers(area: Rect, grid: &Grid) -> Rect {

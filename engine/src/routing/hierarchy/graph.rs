@@ -8,6 +8,7 @@ use throng_jobs::Executor;
 
 use super::portal::SectorPortals;
 use super::sector::Sector;
+use super::sector_cache::SectorCache;
 use crate::base::direction::Dirs;
 use crate::base::grid::{Grid, TileIndex};
 use crate::rules::RoutingRules;
@@ -33,7 +34,7 @@ pub(crate) struct PortalGraph {
     pub stamps: Vec<u16>,
     pub links: Arc<LinkSet>,
     pub nav_version: u64,
-    /// Counts the revisions.
+    /// Counts the revisions that outdate tables. Under version 1 all do.
     pub version: u64,
 }
 
@@ -73,6 +74,7 @@ pub(crate) struct GraphRevision {
     links: Arc<LinkSet>,
     prices: Arc<Prices>,
     rules: RoutingRules,
+    cache: SectorCache,
     nav_version: u64,
     /// Each chunk to revise, and its index in `distinct`.
     chunks: Vec<(usize, usize)>,
@@ -91,6 +93,7 @@ impl GraphRevision {
         prices: &Arc<Prices>,
         base: Option<Arc<PortalGraph>>,
         chunks: impl IntoIterator<Item = usize>,
+        cache: &SectorCache,
         rules: &RoutingRules,
     ) -> GraphRevision {
         let (mut distinct, mut shared, mut units) = (Vec::new(), FxHashMap::default(), 0);
@@ -112,6 +115,7 @@ impl GraphRevision {
             links: nav.links.clone(),
             prices: prices.clone(),
             rules: *rules,
+            cache: cache.clone(),
             nav_version: nav.version,
             chunks,
             distinct,
@@ -125,16 +129,23 @@ impl GraphRevision {
         let share = &left[..left.len().div_ceil(ticks_left as usize)];
         let sectors = executor.map(share.len(), |index| {
             let (chunk, nav_chunk) = &share[index];
-            Arc::new(Sector::new(&self.grid, *chunk, nav_chunk, &self.prices, &self.rules))
+            let make = || Arc::new(Sector::new(&self.grid, *chunk, nav_chunk, &self.prices, &self.rules));
+            if self.prices.page(*chunk).is_none() { self.cache.get_or_make(nav_chunk, make) } else { make() }
         });
         self.built.extend(sectors);
+    }
+
+    fn outdates(&self, base: &PortalGraph) -> bool {
+        self.rules.demand.is_none()
+            || self.chunks.iter().any(|&(chunk, index)| !self.built[index].has_costs_of(&base.sectors[chunk]))
+            || !(Arc::ptr_eq(&self.links, &base.links) || self.links.iter().eq(base.links.iter()))
     }
 
     pub fn finish(mut self, executor: &Executor) -> PortalGraph {
         self.advance(executor, 1);
         let stamp = self.nav_version as u16;
         let (mut sectors, mut stamps, version) = match &self.base {
-            Some(base) => (base.sectors.clone(), base.stamps.clone(), base.version + 1),
+            Some(base) => (base.sectors.clone(), base.stamps.clone(), base.version + u64::from(self.outdates(base))),
             None => (vec![self.built[0].clone(); self.chunks.len()], vec![stamp; self.chunks.len()], 0),
         };
         for (chunk, index) in self.chunks {

@@ -17,15 +17,17 @@ mod district;
 mod graph;
 mod portal;
 mod sector;
+mod sector_cache;
 mod table;
 
 use std::sync::Arc;
 
 pub(super) use cache::{TableCache, TableCacheEntry};
 pub(super) use district::DistrictPiece;
-pub(super) use graph::{GraphRevision, PortalGraph};
+pub(crate) use graph::{GraphRevision, PortalGraph};
 pub(super) use portal::{SectorPortal, SectorPortals};
 pub(super) use sector::{Sector, transposed};
+pub(super) use sector_cache::SectorCache;
 pub(super) use table::{DistrictTable, NextHop};
 
 use crate::world::nav::NavId;
@@ -36,6 +38,7 @@ pub(crate) struct Hierarchy {
     /// By nav.
     pub graphs: Vec<Option<Arc<PortalGraph>>>,
     pub tables: TableCache,
+    pub sectors: SectorCache,
 }
 
 impl Hierarchy {

@@ -60,8 +60,6 @@ impl Sector {
             let price = prices.at(TileIndex::new(index, portal.middle()));
             portal.side.map_or(0, |side| step_cost(chunk.weights[portal.middle()], price, side.opposite()))
         };
-        let total_price: u32 =
-            prices.page(index).map_or(0, |page| page.as_flattened().iter().copied().map(u32::from).sum());
         Sector {
             entry_costs: portals.all.iter().map(entry_cost).collect(),
             costs_by_entry: transposed(&costs_by_exit, portals.all.len()),
@@ -69,8 +67,14 @@ impl Sector {
             portals,
             flow_cells,
             is_priced: prices.page(index).is_some(),
-            slack: (total_price / rules.price_per_slack).clamp(rules.least_slack, rules.most_slack),
+            slack: (prices.sum(index) / rules.price_per_slack).clamp(rules.least_slack, rules.most_slack),
         }
+    }
+
+    /// Whether a search of the portal graph finds the same in both.
+    pub fn has_costs_of(&self, other: &Sector) -> bool {
+        (&self.portals, &self.entry_costs, &self.costs_by_exit)
+            == (&other.portals, &other.entry_costs, &other.costs_by_exit)
     }
 
     /// The way from the tile with the index `local` to a portal.

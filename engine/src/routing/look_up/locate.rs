@@ -14,7 +14,7 @@ use crate::routing::exit_portal::ExitPortal;
 use crate::routing::flow_cell::{FlowCellRef, FlowPageSlice};
 use crate::routing::flow_field::NO_PAGE;
 use crate::routing::hierarchy::{PortalGraph, Sector};
-use crate::routing::route::Route;
+use crate::routing::route::{Lead, Route};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LocatedCell<'a> {
@@ -39,8 +39,7 @@ impl Route {
     #[inline]
     pub fn locate(&self, tile_index: TileIndex, tile: Tile, moves: Moves) -> Option<LocatedCell<'_>> {
         let field = &self.flow_field.as_ref()?.field;
-        // The target of those who flee lies outside its bounds, so the ends would not tell when they have arrived.
-        if self.target.flees || self.arrival_field.as_ref().is_some_and(|it| it.field.window.index(tile).is_some()) {
+        if !self.can_locate() || self.arrival_field.as_ref().is_some_and(|it| it.field.window.index(tile).is_some()) {
             return None;
         }
         let cell = field.flow_cells.as_slice().locate(field.page(tile_index, tile)?, tile_index.local(), moves)?;
@@ -56,13 +55,20 @@ impl Route {
     /// The view locates nothing unless the route has a flow field of the whole world, and no arrival field.
     #[inline]
     pub fn whole_field_view(&self) -> WholeFieldView<'_> {
-        let is_simple = !self.target.flees && self.arrival_field.is_none();
+        let is_simple = self.can_locate() && self.arrival_field.is_none();
         let field = self.flow_field.as_ref().filter(|it| is_simple && it.field.is_whole).map(|it| &it.field);
         field.map_or_else(WholeFieldView::default, |field| WholeFieldView {
             page_of: &field.page_of,
             flow_cells: field.flow_cells.as_slice(),
             ends: self.ends(),
         })
+    }
+
+    /// The target of those who flee lies outside its bounds, so the ends would not tell when they have arrived. Those who
+    /// are adrift must request their route.
+    #[inline(always)]
+    fn can_locate(&self) -> bool {
+        !self.target.flees && self.lead != Lead::Adrift
     }
 
     #[inline(always)]

@@ -8,12 +8,14 @@
 //! | 2 | The route's target, arrival field and flow field, in that order | [`by_route`] |
 //! | 3 | The sector's field to an exit portal that did not let it skip the route | [`by_route`] |
 //! | 4 | The finest table that reaches its tile, which gives it a new exit portal | [`by_route`] |
+//! | 5 | The [`straight`] way, if the scheduler has found that clear | [`by_route`] |
 //!
-//! [`walk`] repeats it along a route. The other two files only speed it up. [`locate`] finds the same cells for agents far from their goals without
-//! waiting for memory, and [`prefetch`] warms the cache for step 4.
+//! [`walk`] repeats it along a route. Two files only speed it up: [`locate`] finds the same cells for agents far from their
+//! goals without waiting for memory, and [`prefetch`] warms the cache for step 4.
 
 mod locate;
 mod prefetch;
+pub(super) mod straight;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -30,10 +32,10 @@ use super::exit_portal::ExitPortal;
 use super::flow_cell::FlowCell;
 use super::flow_field::{LinkChoices, PublishedField};
 use super::hierarchy::{Hierarchy, NextHop};
-use super::route::Route;
+use super::route::{Lead, Route};
 use crate::Tile;
 use crate::base::direction::Heading;
-use crate::base::grid::TileIndex;
+use crate::base::grid::{SIDE, TileIndex};
 use crate::world::nav::NavId;
 
 /// What a route says to an agent on one tile.
@@ -110,9 +112,21 @@ fn by_fields<'a>(
         match published.field.flow_cell(tile_index, tile) {
             FlowCell::NONE => {}
             // The field ends where the target no longer is.
-            FlowCell::END if published.versions.target != route.target_version => {}
-            flow_cell => return to_target(flow_cell, Some(&published.field.links)),
+            FlowCell::END if published.versions.target != route.target_version => {
+                if route.lead != Lead::Fields {
+                    return Guidance { is_stale: true, ..by_line(route, tile) };
+                }
+            }
+            flow_cell => {
+                return Guidance {
+                    is_stale: route.lead == Lead::Adrift,
+                    ..to_target(flow_cell, Some(&published.field.links))
+                };
+            }
         }
+    }
+    if route.is_straight() {
+        return by_line(route, tile);
     }
     (exit_portal != ExitPortal::NONE)
         .then(|| by_exit_portal(hierarchy, route.nav, exit_portal.without_route_check(), tile_index))
@@ -120,6 +134,16 @@ fn by_fields<'a>(
         .map(|guidance| Guidance { exit_portal, ..guidance })
         .or_else(|| by_tables(hierarchy, route, tile_index, tile, heading))
         .unwrap_or(Guidance { is_stale: true, ..to_target(FlowCell::NONE, None) })
+}
+
+/// Straight at the target, whatever lies between.
+fn by_line(route: &Route, tile: Tile) -> Guidance<'static> {
+    let aim @ (dx, dy) = route.target.offset_from(tile).unwrap_or_default();
+    let flow_cell = straight::flow_cell(route.moves, aim);
+    // Edits, prices and a moving target can all spoil a line, so it is checked again twice in each chunk.
+    let is_check_due = (if dx.abs() < dy.abs() { tile.y } else { tile.x }) % (SIDE / 2) == 0;
+    let is_stale = is_check_due || flow_cell == FlowCell::NONE;
+    Guidance { flow_cell, aim, exit_portal: ExitPortal::NONE, is_stale, links: None }
 }
 
 fn by_tables<'a>(

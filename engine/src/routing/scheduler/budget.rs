@@ -1,5 +1,6 @@
 //! How much routing work a tick may start. A *work unit* is the flood of one chunk.
 
+use crate::Error;
 use crate::rules::RoutingRules;
 
 /// What the game allows routing to use.
@@ -11,12 +12,18 @@ pub(crate) struct RoutingLimits {
     pub memory_bytes: u64,
 }
 
+impl RoutingLimits {
+    pub fn checked(self) -> Result<RoutingLimits, Error> {
+        Error::unless(self.budget_units > 0, "the route budget", "at least 1").map(|()| self)
+    }
+}
+
 /// Why work is wanted, most urgent first. Each class has a queue and a budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum QueueClass {
+pub(crate) enum QueueClass {
     /// Agents stand still until a first field, table or graph is made.
     Urgent,
-    /// An arrival field: a goal has moved, or a crowd is settling.
+    /// An arrival field, since a goal has moved or a crowd is settling, or a small repair for an agent that stands.
     Arrival,
     /// Agents have run into something that a field, table or graph does not know of.
     Repair,
@@ -27,18 +34,11 @@ pub(super) enum QueueClass {
 }
 
 impl QueueClass {
-    pub const ALL: [QueueClass; 5] = [
-        QueueClass::Urgent,
-        QueueClass::Arrival,
-        QueueClass::Repair,
-        QueueClass::RefreshFields,
-        QueueClass::RefreshTables,
-    ];
+    /// The classes whose queues list what is wanted.
+    pub const WANTED: [QueueClass; 3] = [QueueClass::Urgent, QueueClass::Arrival, QueueClass::Repair];
 
-    /// Whether its queue is a ring of all that is published, and not a list of what is wanted.
-    pub fn is_round_robin(self) -> bool {
-        matches!(self, QueueClass::RefreshFields | QueueClass::RefreshTables)
-    }
+    /// The classes whose queues are rings of all that is published.
+    pub const ROUND_ROBINS: [QueueClass; 2] = [QueueClass::RefreshFields, QueueClass::RefreshTables];
 
     /// Whether agents wait for its work. Other work is never due in the tick that starts it, so it can run beside the
     /// moves.
@@ -49,27 +49,36 @@ impl QueueClass {
 
 /// The budgets of one tick.
 #[derive(Clone, Copy)]
-pub(super) struct Budgets<'a> {
+pub(crate) struct Budgets<'a> {
     base_units: u32,
     /// The first tick sets a world up, and multiplies the budget of [`QueueClass::Urgent`].
     boost: u32,
+    /// How many walkers the budgets for refreshing are earned by.
+    earners: usize,
     rules: &'a RoutingRules,
 }
 
 impl<'a> Budgets<'a> {
-    pub fn new(limits: RoutingLimits, rules: &'a RoutingRules, tick: u64) -> Budgets<'a> {
-        Budgets { base_units: limits.budget_units, boost: if tick == 1 { rules.first_tick_boost } else { 1 }, rules }
+    pub fn new(limits: RoutingLimits, rules: &'a RoutingRules, tick: u64, earners: usize) -> Budgets<'a> {
+        let boost = if tick == 1 { rules.first_tick_boost } else { 1 };
+        Budgets { base_units: limits.budget_units, boost, earners, rules }
     }
 
     /// The work units of all jobs of a class.
     pub fn units(self, class: QueueClass) -> u32 {
-        let Budgets { base_units, boost, rules } = self;
+        let Budgets { base_units, boost, rules, .. } = self;
         match class {
             QueueClass::Urgent => base_units.saturating_mul(rules.urgent_budgets * boost),
             QueueClass::Arrival | QueueClass::Repair => base_units.saturating_mul(rules.repair_budgets),
             QueueClass::RefreshFields => base_units,
             QueueClass::RefreshTables => base_units - base_units / rules.table_budget_divisor,
         }
+    }
+
+    /// The part of a budget for refreshing that this many walkers earn.
+    pub fn earned_units(self, class: QueueClass) -> u32 {
+        let Some([least, all]) = self.rules.demand.map(|rules| rules.earning_walkers) else { return self.units(class) };
+        (u64::from(self.units(class)) * self.earners.clamp(least, all) as u64).div_ceil(all as u64) as u32
     }
 
     /// The most work units of one job. It is a part of the budget, so that several threads have work.
@@ -80,9 +89,9 @@ impl<'a> Budgets<'a> {
     }
 }
 
-/// What is made again only because prices have changed. Each kind has its own [throttle](Throttles).
+/// What is made again although nobody has asked for it. Each kind has its own [throttle](Throttles).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum RefreshKind {
+pub(crate) enum RefreshKind {
     Fields,
     Tables,
     Sectors,
@@ -95,19 +104,20 @@ impl RefreshKind {
     }
 }
 
-/// Slows repricing down for a slow crowd, which takes longer to reach a jam and so need not hear of it as soon.
+/// Slows refreshing down for a small crowd, which earns less of it, and for a slow one, which takes longer to reach a jam
+/// and so need not hear of it as soon.
 ///
 /// A job is charged its units times the ticks of the crowd's step, and the next job of its kind waits until the budget
 /// has paid that off. The job itself runs as fast as ever, since a repair of the same item has to wait for it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Throttles {
+pub(crate) struct Throttles {
     /// By [`RefreshKind`].
     pub unpaid_units: [u32; 3],
 }
 
 impl Throttles {
-    pub fn charge(&mut self, kind: RefreshKind, units: u32, step_ticks: u32) {
-        if step_ticks > 1 {
+    pub fn charge(&mut self, kind: RefreshKind, units: u32, step_ticks: u32, budgets: Budgets<'_>) {
+        if step_ticks > 1 || budgets.earned_units(kind.class()) < budgets.units(kind.class()) {
             let unpaid = &mut self.unpaid_units[kind as usize];
             *unpaid = unpaid.saturating_add(units.saturating_mul(step_ticks));
         }
@@ -116,11 +126,21 @@ impl Throttles {
     pub fn pay_off(&mut self, budgets: Budgets<'_>) {
         for kind in [RefreshKind::Fields, RefreshKind::Tables, RefreshKind::Sectors] {
             let unpaid = &mut self.unpaid_units[kind as usize];
-            *unpaid = unpaid.saturating_sub(budgets.units(kind.class()));
+            *unpaid = unpaid.saturating_sub(budgets.earned_units(kind.class()));
         }
     }
 
     pub fn holds_back(&self, kind: RefreshKind, budgets: Budgets<'_>) -> bool {
-        self.unpaid_units[kind as usize] >= budgets.units(kind.class())
+        self.unpaid_units[kind as usize] >= budgets.earned_units(kind.class())
+    }
+
+    /// Whether even the refreshing for an edit has to wait.
+    pub fn is_overdrawn(&self, kind: RefreshKind, budgets: Budgets<'_>) -> bool {
+        let debts = budgets.rules.demand.map_or(1, |rules| rules.edit_debt_budgets);
+        self.unpaid_units[kind as usize] >= budgets.units(kind.class()).saturating_mul(debts)
+    }
+
+    pub fn is_in_debt(&self) -> bool {
+        self.unpaid_units != [0; 3]
     }
 }

@@ -11,6 +11,7 @@ use crate::routing::build::{BuildTask, TableTask};
 use crate::routing::flood_domain::{FloodPrices, NavFloodDomain};
 use crate::routing::keys::{RouteKey, TableKey};
 use crate::routing::route::FieldKind;
+use crate::rules::v1;
 
 /// From this many chunks on, a flow field is a call of the distance kernel, which may run on the GPU. It changes only
 /// speed.
@@ -25,23 +26,26 @@ pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
         };
         let graph = hierarchy.graph(id);
         let is_in_use = || hierarchy.tables.entries.iter().any(|(_, entry)| entry.nav == id);
+        let may_reprice = !scheduler.throttles.holds_back(RefreshKind::Sectors, *budgets);
         let class = match graph {
             None => QueueClass::Urgent,
             Some(_) if !upkeep.dirty.is_empty() => QueueClass::Repair,
-            Some(_) if is_in_use() && !scheduler.throttles.holds_back(RefreshKind::Sectors, *budgets) => {
-                QueueClass::RefreshTables
-            }
+            Some(_) if may_reprice && is_in_use() => QueueClass::RefreshTables,
             Some(_) => continue,
         };
-        let repricing_units = budgets.units(QueueClass::RefreshTables).saturating_mul(inputs.rules.repricing_ticks);
-        let Some(revision) = upkeep.next_revision(graph, nav, inputs.prices_for(nav), repricing_units, inputs.rules)
-        else {
+        let (rules, prices) = (inputs.rules, inputs.prices_for(nav));
+        let repricing_units = budgets.earned_units(QueueClass::RefreshTables).saturating_mul(rules.repricing_ticks);
+        let (repriced, repriced_units) = match rules.demand {
+            Some(_) if !(may_reprice && is_in_use()) => Default::default(),
+            Some(_) => upkeep.take_repriced(graph, repricing_units),
+            None => (v1::repricing::next_in_round(upkeep, graph, nav, prices, repricing_units), 0),
+        };
+        let Some(revision) = upkeep.next_revision(graph, nav, prices, repriced, &hierarchy.sectors, rules) else {
             continue;
         };
         upkeep.is_pending = true;
-        if class == QueueClass::RefreshTables {
-            scheduler.throttles.charge(RefreshKind::Sectors, revision.units, inputs.step_ticks);
-        }
+        let throttled_units = if class == QueueClass::RefreshTables { revision.units } else { repriced_units };
+        scheduler.throttles.charge(RefreshKind::Sectors, throttled_units, inputs.step_ticks, *budgets);
         // A graph has a whole budget to itself, since all threads work on it. A first one gets this tick's budget as
         // well.
         let ticks = revision.units.div_ceil(budgets.units(class));
@@ -51,38 +55,69 @@ pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
     }
 }
 
+/// The units that the pending jobs of a class take from its budget in this tick.
+pub(super) fn pending_units(pass: &SchedulerPass<'_>, class: QueueClass) -> u32 {
+    let charges = pass.jobs.iter().filter_map(|(_, job)| job.charge).filter(|&(payer, _)| payer == class);
+    charges.map(|(_, units)| units).sum()
+}
+
 /// Starts the jobs at the front of one queue, until they and those still pending have used up its budget.
 pub(super) fn serve_queue(pass: &mut SchedulerPass<'_>, class: QueueClass) {
-    let charges = pass.jobs.iter().filter_map(|(_, job)| job.charge).filter(|&(payer, _)| payer == class);
-    let mut spent: u32 = charges.map(|(_, units)| units).sum();
-    let (budget, waiting) = (pass.budgets.units(class), pass.scheduler.queues.queue(class).len());
-    for _ in 0..if class.is_round_robin() { waiting.min(pass.inputs.rules.refresh_looks) } else { waiting } {
-        if spent >= budget {
+    let mut spent = pending_units(pass, class);
+    while spent < pass.budgets.units(class)
+        && let Some(item) = pass.scheduler.queues.queue_mut(class).pop_front()
+    {
+        if exists(pass, item) && pass.scheduler.queues.state(item).queued == Some(class) {
+            spent += start_job(pass, item, class, None);
+        }
+    }
+}
+
+/// What becomes of an item's turn in a round-robin.
+pub(crate) enum Turn {
+    /// It is not worth making again.
+    Pass,
+    /// It stays at the front until its throttle lets it go.
+    Wait,
+    /// It is made again, and charged to this throttle.
+    Refresh(Option<RefreshKind>),
+}
+
+/// Gives the items of one round-robin their turns, as far as its budget goes.
+pub(super) fn serve_round_robin(
+    pass: &mut SchedulerPass<'_>,
+    class: QueueClass,
+    take_turn: fn(&mut SchedulerPass<'_>, WorkItem) -> Turn,
+) {
+    let mut spent = pending_units(pass, class);
+    for _ in 0..pass.scheduler.queues.queue(class).len().min(pass.inputs.rules.refresh_looks) {
+        if spent >= pass.budgets.units(class) {
             break;
         }
         let item = pass.scheduler.queues.queue_mut(class).pop_front().expect("the queue was measured");
         if !exists(pass, item) {
             continue;
         }
-        let state = pass.scheduler.queues.state(item);
-        if class.is_round_robin() {
-            let kind = refresh_kind(pass, item);
-            if kind.is_some_and(|kind| pass.scheduler.throttles.holds_back(kind, pass.budgets)) {
-                return pass.scheduler.queues.queue_mut(class).push_front(item);
-            }
-            pass.scheduler.queues.queue_mut(class).push_back(item);
-            if !state.is_expected() && is_stale(pass, item) && !skips_refresh(pass, item) {
-                spent += start_job(pass, item, class, kind);
-            }
-        } else if state.queued == Some(class) {
-            spent += start_job(pass, item, class, None);
+        match take_turn(pass, item) {
+            Turn::Pass => {}
+            Turn::Wait => return pass.scheduler.queues.queue_mut(class).push_front(item),
+            Turn::Refresh(throttle) => spent += start_job(pass, item, class, throttle),
         }
+        pass.scheduler.queues.queue_mut(class).push_back(item);
     }
 }
 
 /// Starts making an item, and returns the units that this takes from the budget in each tick.
-fn start_job(pass: &mut SchedulerPass<'_>, item: WorkItem, class: QueueClass, throttle: Option<RefreshKind>) -> u32 {
+pub(super) fn start_job(
+    pass: &mut SchedulerPass<'_>,
+    item: WorkItem,
+    class: QueueClass,
+    throttle: Option<RefreshKind>,
+) -> u32 {
     pass.scheduler.queues.note_started(item);
+    if let WorkItem::Field(key, FieldKind::Flow) = item {
+        pass.scheduler.needs.change(key, |needs| needs.reason = None);
+    }
     let units_per_job = pass.budgets.units_per_job(class);
     let is_due_at_once = |units: u32| class.is_awaited() && units <= units_per_job;
     let (task, units) = match item {
@@ -91,7 +126,7 @@ fn start_job(pass: &mut SchedulerPass<'_>, item: WorkItem, class: QueueClass, th
     };
     let units = units.max(1);
     if let Some(kind) = throttle {
-        pass.scheduler.throttles.charge(kind, units, pass.inputs.step_ticks);
+        pass.scheduler.throttles.charge(kind, units, pass.inputs.step_ticks, pass.budgets);
     }
     let ticks = units.div_ceil(units_per_job);
     let (units_per_tick, delay) = (units.div_ceil(ticks), if is_due_at_once(units) { 0 } else { ticks });
@@ -107,42 +142,9 @@ fn exists(pass: &SchedulerPass<'_>, item: WorkItem) -> bool {
     }
 }
 
-/// The throttle on refreshing an item. There is none if the terrain or its target has changed, and not just prices.
-fn refresh_kind(pass: &SchedulerPass<'_>, item: WorkItem) -> Option<RefreshKind> {
-    match item {
-        WorkItem::Field(key, _) => {
-            let route = &pass.goals[key];
-            route.is_flow_field_current(&pass.navs[route.nav]).then_some(RefreshKind::Fields)
-        }
-        WorkItem::Table(key) => {
-            let entry = &pass.hierarchy.tables.entries[key];
-            (entry.table.as_ref()?.nav_version == pass.navs[entry.nav].version).then_some(RefreshKind::Tables)
-        }
-    }
-}
-
-/// Whether a published item is worth making again.
-fn is_stale(pass: &SchedulerPass<'_>, item: WorkItem) -> bool {
-    match item {
-        WorkItem::Field(key, _) => {
-            let route = &pass.goals[key];
-            let Some(published) = &route.flow_field else { return false };
-            let window = pass.window(key);
-            let has_changed = published.versions != pass.input_versions(route) || published.field.window != window;
-            let is_oversized = published.field.window.len() > pass.inputs.rules.oversize_factor * window.len();
-            (has_changed && route.has_movers()) || is_oversized
-        }
-        WorkItem::Table(key) => {
-            let entry = &pass.hierarchy.tables.entries[key];
-            let table_and_graph = entry.table.as_ref().zip(pass.hierarchy.graph(entry.nav));
-            table_and_graph.is_some_and(|(table, graph)| table.graph_version != graph.version)
-        }
-    }
-}
-
 /// Counts a stale item's turn, and says whether it skips that one. Tables with a parent skip most, so that the budget
 /// goes to the coarsest, which choose among the bottlenecks.
-fn skips_refresh(pass: &mut SchedulerPass<'_>, item: WorkItem) -> bool {
+pub(crate) fn skips_refresh(pass: &mut SchedulerPass<'_>, item: WorkItem) -> bool {
     let WorkItem::Table(key) = item else { return false };
     let has_parent = pass.hierarchy.tables.entries[key].parent.is_some();
     let skipped = &mut pass.scheduler.skipped_refreshes;

@@ -1,4 +1,4 @@
-//! What the steps of one tick's scheduling share, and how large a flow field each route gets.
+//! What the steps of one tick's scheduling share.
 
 use std::sync::{Arc, LazyLock};
 
@@ -9,14 +9,11 @@ use super::budget::Budgets;
 use super::job::RoutingJobs;
 use super::state::RouteScheduler;
 use crate::base::grid::TileIndex;
-use crate::routing::flow_cell::FlowPages;
 use crate::routing::flow_field::InputVersions;
 use crate::routing::hierarchy::Hierarchy;
 use crate::routing::inbox::SchedulerInbox;
-use crate::routing::keys::RouteKey;
 use crate::routing::registry::GoalRegistry;
 use crate::routing::route::Route;
-use crate::routing::window::ChunkWindow;
 use crate::rules::RoutingRules;
 use crate::world::nav::{Nav, Navs};
 use crate::world::prices::Prices;
@@ -33,9 +30,22 @@ pub(crate) struct SchedulerInputs<'a> {
     pub prices: &'a Arc<Prices>,
     /// Whether an agent has settled on a tile.
     pub is_settled: &'a (dyn Fn(TileIndex) -> bool + Sync),
+    /// Whether the agent on a tile has tried to step and failed.
+    pub is_waiting: &'a (dyn Fn(TileIndex) -> bool + Sync),
+    /// Counts the walkers that have waited for so many ticks.
+    pub count_waiting: &'a (dyn Fn(u16) -> usize + Sync),
 }
 
 impl SchedulerInputs<'_> {
+    /// How many walkers earn the budgets for refreshing. A jam has most to gain from new routes, and counts for more.
+    pub(super) fn earners(&self, walker_count: usize) -> usize {
+        let Some(rules) = self.rules.demand.filter(|rules| walker_count < rules.most_jam_walkers) else {
+            return walker_count;
+        };
+        let held_up = (self.count_waiting)(rules.held_up_steps.saturating_mul(self.step_ticks as u16));
+        (walker_count + held_up * rules.walkers_per_held_up).min(rules.most_jam_walkers)
+    }
+
     /// Agents that pass through crowds have no reason to go round them, and pay nothing.
     pub(super) fn prices_for(&self, nav: &Nav) -> &Arc<Prices> {
         static FREE: LazyLock<Arc<Prices>> = LazyLock::new(Arc::default);
@@ -43,7 +53,7 @@ impl SchedulerInputs<'_> {
     }
 }
 
-pub(super) struct SchedulerPass<'a> {
+pub(crate) struct SchedulerPass<'a> {
     pub scheduler: &'a mut RouteScheduler,
     pub inbox: &'a mut SchedulerInbox,
     pub goals: &'a mut GoalRegistry,
@@ -61,25 +71,14 @@ impl SchedulerPass<'_> {
         InputVersions { nav: nav.version, target: route.target_version, prices: self.inputs.prices_for(nav).version }
     }
 
-    /// The window that a route's flow field should have: the largest around its target that its walkers pay for.
-    pub fn window(&self, key: RouteKey) -> ChunkWindow {
-        let (route, rules) = (&self.goals[key], self.inputs.rules);
-        let grid = &self.navs[route.nav].grid;
-        // Routes share the memory in proportion to their walkers.
-        let all_pages = self.scheduler.limits.memory_bytes / FlowPages::page_bytes(grid.moves) as u64;
-        let share = all_pages.saturating_mul(route.walkers.into()) / self.goals.walker_count.max(1) as u64;
-        let share = usize::try_from(share).unwrap_or(usize::MAX);
-        let paid_for = share.min(rules.chunks_per_walker * route.walkers as usize);
-        if grid.chunk_count() <= paid_for || self.scheduler.needs_whole_world.get(key) {
-            return ChunkWindow::whole(grid);
-        }
-        // Of a target that is itself too large, the field covers the part that the hierarchy leads to.
-        let is_too_large =
-            || ChunkWindow::around(grid, route.target.bounds, 0).len() > share.max(rules.least_goal_chunks);
-        let focus = route.focus.filter(|_| is_too_large());
-        let core = focus.map_or(route.target.bounds, |focus| grid.chunk_bounds(focus.chunk()));
-        // The whole world is not paid for, so this ends.
-        let radius = (1..).take_while(|&radius| ChunkWindow::around(grid, core, radius).len() <= paid_for).count();
-        ChunkWindow::around(grid, core, radius as u32)
+    /// Whether a route's target has moved, or is likely to.
+    pub fn is_chase(&self, route: &Route) -> bool {
+        route.target_version > 0 || self.goals.goal(route.goal).leader().is_some()
+    }
+
+    /// Whether a route's walkers may go straight, and chase its target without an arrival field.
+    pub fn has_few_walkers(&self, route: &Route) -> bool {
+        self.inputs.rules.demand.is_some_and(|rules| route.walkers <= rules.few_walkers)
+            && !self.goals.is_crowded(route.goal)
     }
 }

@@ -1,13 +1,14 @@
 //! Puts finished work where look-ups find it.
 
+use super::needs::Reason;
 use super::pass::SchedulerPass;
 use super::queues::WorkItem;
 use crate::routing::build::BuildOutput;
-use crate::routing::route::FieldKind;
+use crate::routing::route::{FieldKind, Lead};
 
 /// Finishes and publishes the jobs that are due. The output for a route or table that is gone is dropped.
 pub(super) fn publish_due(pass: &mut SchedulerPass<'_>) {
-    let SchedulerPass { scheduler, inbox, goals, hierarchy, jobs, inputs, .. } = pass;
+    let SchedulerPass { scheduler, inbox, goals, hierarchy, jobs, navs, inputs, .. } = pass;
     jobs.publish(inputs.executor, inputs.tick, |output| match output {
         BuildOutput::Field(key, kind, published) => {
             let Some(route) = goals.routes.get_mut(key) else { return };
@@ -24,7 +25,15 @@ pub(super) fn publish_due(pass: &mut SchedulerPass<'_>) {
             if published.field.is_whole || published.field.window.len() > 1 || route.walkers > 1 {
                 scheduler.queues.join_round_robin(WorkItem::Field(key, kind));
             }
+            // No reason is noted for a route that has no field yet.
+            let has_missed_edits = route.flow_field.is_none() && published.versions.nav != navs[route.nav].version;
+            if has_missed_edits && inputs.rules.demand.is_some() {
+                scheduler.needs.give_reason(key, Reason::Edit);
+            }
             route.flow_field = Some(published);
+            if route.lead != Lead::Fields || route.arrival_field.is_none() {
+                route.note_drift(inputs.rules);
+            }
             // The new field may have caught up with a moving target, which makes the arrival field needless.
             inbox.dirty_arrival_fields.extend(route.arrival_field.is_some().then_some(key));
         }

@@ -12,14 +12,14 @@ use crate::routing::route::FieldKind;
 
 /// What can wait in a queue. Portal graphs do not: each has a budget to itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum WorkItem {
+pub(crate) enum WorkItem {
     Field(RouteKey, FieldKind),
     Table(TableKey),
 }
 
 /// Where an item stands with the queues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct QueueState {
+pub(crate) struct QueueState {
     /// The queue that it waits in, other than the round-robin.
     pub queued: Option<QueueClass>,
     pub is_in_round_robin: bool,
@@ -36,7 +36,7 @@ impl QueueState {
 
 /// An item whose state is changed must exist.
 #[derive(Clone, Debug, Default)]
-pub(super) struct WorkQueues {
+pub(crate) struct WorkQueues {
     /// By [`QueueClass`].
     queues: [VecDeque<WorkItem>; 5],
     /// By [`FieldKind`].

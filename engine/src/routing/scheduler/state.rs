@@ -3,16 +3,18 @@
 use super::budget::{RoutingLimits, Throttles};
 use super::graph_upkeep::GraphUpkeep;
 use super::job::RoutingJobs;
+use super::needs::Needs;
 use super::queues::WorkQueues;
 use super::side_table::SideTable;
 use crate::routing::keys::{RouteTag, TableTag};
+use crate::routing::registry::GoalRegistry;
 use crate::world::nav::NavId;
 
 #[derive(Clone, Debug)]
 pub(crate) struct RouteScheduler {
-    pub(super) limits: RoutingLimits,
-    pub(super) queues: WorkQueues,
-    pub(super) throttles: Throttles,
+    pub limits: RoutingLimits,
+    pub queues: WorkQueues,
+    pub throttles: Throttles,
     /// By nav.
     pub(super) graphs: Vec<GraphUpkeep>,
     /// By route, whether its flow field must cover the world, whatever that takes. The hierarchy leads to one tile of
@@ -20,6 +22,8 @@ pub(crate) struct RouteScheduler {
     pub(super) needs_whole_world: SideTable<RouteTag, bool>,
     /// By table, how many turns to be refreshed it has skipped in a row.
     pub(super) skipped_refreshes: SideTable<TableTag, u8>,
+    /// Empty under version 1.
+    pub(super) needs: Needs,
 }
 
 impl RouteScheduler {
@@ -31,6 +35,7 @@ impl RouteScheduler {
             graphs: Vec::new(),
             needs_whole_world: SideTable::default(),
             skipped_refreshes: SideTable::default(),
+            needs: Needs::default(),
         }
     }
 
@@ -43,8 +48,15 @@ impl RouteScheduler {
         }
     }
 
+    /// Keeps the windows of the fields that version 1 has made, since their walkers have had no cause to ask for them.
+    pub fn adopt_fields(&mut self, goals: &GoalRegistry) {
+        for (key, route) in goals.routes.iter() {
+            self.needs.change(key, |needs| needs.window = route.flow_field.as_ref().map(|it| it.field.window));
+        }
+    }
+
     /// Has a portal graph made for a nav, and kept up from now on.
-    pub(super) fn want_graph(&mut self, nav: NavId) {
+    pub fn want_graph(&mut self, nav: NavId) {
         self.graphs.resize_with(self.graphs.len().max(nav.index() + 1), GraphUpkeep::default);
         self.graphs[nav.index()].is_wanted = true;
     }

@@ -173,6 +173,7 @@ impl SchedulerLoader {
             is_wanted,
             is_pending: input.take()?,
             dirty: input.chunks(grid)?.into_iter().collect(),
+            repriced: Default::default(),
             next_to_reprice: input.take_if("a round of repricing", |&next| next < grid.chunk_count())?,
             left_to_reprice: input.take_if("a round of repricing", |&left| left <= grid.chunk_count())?,
             price_version: input.take()?,

@@ -31,11 +31,11 @@ pub(crate) fn read_field(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Arc<Pub
     Ok(Arc::new(PublishedField { field, versions, target_bounds }))
 }
 
-pub(super) fn write_window(window: &ChunkWindow, out: &mut Writer) {
+pub(crate) fn write_window(window: &ChunkWindow, out: &mut Writer) {
     out.put(&(window.low, window.size));
 }
 
-pub(super) fn read_window(input: &mut Reader<'_>, grid: &Grid) -> Decoded<ChunkWindow> {
+pub(crate) fn read_window(input: &mut Reader<'_>, grid: &Grid) -> Decoded<ChunkWindow> {
     let window = ChunkWindow { low: input.take()?, size: input.take()? };
     require(window.is_in(grid), "a window").map(|()| window)
 }

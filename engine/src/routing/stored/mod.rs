@@ -20,8 +20,8 @@ use crate::rules::RoutingRules;
 use crate::world::nav::Navs;
 
 impl Routing {
-    pub fn write(&self, jobs: &RoutingJobs, out: &mut Writer) {
-        let Routing { goals, hierarchy: Hierarchy { graphs, tables }, inbox, scheduler } = self;
+    pub fn write(&self, jobs: &RoutingJobs, rules: &RoutingRules, out: &mut Writer) {
+        let Routing { goals, hierarchy: Hierarchy { graphs, tables, sectors: _ }, inbox, scheduler } = self;
         debug_assert!(inbox.moved_targets.is_empty() && inbox.edited_chunks.is_empty(), "a tick is under way");
         let mut graph_writer = GraphWriter::default();
         scheduler.write_queues(out);
@@ -36,6 +36,9 @@ impl Routing {
         dedup_requests(&mut requests);
         out.put(&requests);
         RouteScheduler::write_jobs(jobs, &mut graph_writer, out);
+        if rules.demand.is_some() {
+            scheduler.write_needs(goals, out);
+        }
     }
 
     /// The caller must then count the agents' references to goals and routes, and the followers.
@@ -65,7 +68,10 @@ impl Routing {
             input.take()?;
         inbox.requests = input.list(|input| Ok((input.take()?, input.tile_index(grid)?)))?;
         let jobs = loader.read_jobs(input, &mut graph_reader, grid)?;
-        let scheduler = loader.finish(&goals, &hierarchy);
+        let mut scheduler = loader.finish(&goals, &hierarchy);
+        if rules.demand.is_some() {
+            scheduler.read_needs(input, &mut goals, grid)?;
+        }
         Ok((Routing { goals, hierarchy, inbox, scheduler }, jobs))
     }
 }

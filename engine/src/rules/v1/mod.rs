@@ -5,6 +5,8 @@
 //! **Never change anything here.** Stored replays depend on it, and `tests/mutants.sh` shows that the pins notice.
 
 pub(crate) mod arbitration;
+pub(crate) mod repricing;
+pub(crate) mod scheduler;
 pub(crate) mod settling;
 pub(crate) mod stuck;
 
@@ -45,6 +47,8 @@ pub(super) const RULES: RuleSet = RuleSet {
         district_growth: 4,
         top_districts: 8,
         table_chunks_per_unit: 8,
+        shares_views: false,
+        demand: None,
     },
     pricing: PricingRules {
         classic_price: 12,
@@ -62,6 +66,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         price_allowance: 0,
         price_cap: 255,
         slowest_step_log2: 4,
+        updates_quiet_chunks: true,
     },
     movement: MovementRules {
         one_pass_movers: 2048,

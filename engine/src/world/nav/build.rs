@@ -119,6 +119,20 @@ impl ChunkSource<'_> {
             && world.grid.chunks_in(span).all(is_plain))
         .then_some(ground)
     }
+
+    /// Whether a source of the same class, and with a team if this has one, is sure to give the same chunk.
+    pub fn agrees_with(self, other: ChunkSource<'_>, chunk: usize) -> bool {
+        let (world, span) = (self.world, span(&self.world.grid, chunk));
+        let opens_alike = |(door, key)| {
+            self.abilities.has_key(key) == other.abilities.has_key(key) || !span.contains(world.grid.tile(door))
+        };
+        let is_alike = |near: usize| {
+            world.doors_in(near).all(opens_alike)
+                && (self.team == other.team || (self.barred)(near) == (other.barred)(near))
+        };
+        let danger = |team: Option<Team>| world.danger(team?, chunk);
+        danger(self.team) == danger(other.team) && world.grid.chunks_in(span).all(is_alike)
+    }
 }
 
 fn span(grid: &Grid, chunk: usize) -> Rect {

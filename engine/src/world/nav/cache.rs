@@ -40,5 +40,5 @@ pub(crate) fn update_alone(nav: &mut Nav, world: &World) -> NavUpdate {
 /// The same for any nav.
 pub(super) fn update_barred(nav: &mut Nav, world: &World, barred: Barred<'_>) -> NavUpdate {
     let compute = Compute::cpu();
-    nav.update(world, NavBuildContext { executor: &Executor::serial(), compute: &compute, barred })
+    nav.update(world, NavBuildContext { executor: &Executor::serial(), compute: &compute, barred, sibling: None })
 }

@@ -1,4 +1,8 @@
-//! The navs that agents walk by: one for each class, set of keys and team in use.
+//! The navs that agents walk by.
+//!
+//! Each class, set of keys and team in use has an entry. Where the rules allow, one whose class equals an earlier class,
+//! or that has keys to no door, is an *alias*. Its own nav is never built: it stands for the *view* of the plainest
+//! profile that can go to the same places, and so shares that one's routes and portal graph.
 
 use std::ops::Index;
 
@@ -46,7 +50,9 @@ impl Profile {
 pub(super) struct NavEntry {
     pub nav: Shared<Nav>,
     pub profile: Profile,
-    /// How many agents and routes use it.
+    /// The entry whose nav it walks by, which is itself unless it is an alias.
+    pub view: NavId,
+    /// How many agents, routes and aliases use it.
     reference_count: u32,
 }
 
@@ -56,11 +62,13 @@ pub(crate) struct Navs {
     pub(super) classes: Shared<Vec<Class>>,
     pub(super) entries: Vec<Option<NavEntry>>,
     ids: Shared<FxHashMap<Profile, NavId>>,
+    /// Whether new entries may be aliases.
+    pub has_aliases: bool,
 }
 
 impl Navs {
-    pub fn new() -> Navs {
-        Navs { classes: Shared::new(vec![Class::new()]), entries: Vec::new(), ids: Shared::default() }
+    pub fn new(has_aliases: bool) -> Navs {
+        Navs { classes: Shared::new(vec![Class::new()]), entries: Vec::new(), ids: Shared::default(), has_aliases }
     }
 
     pub fn add_class(&mut self, class: Class) -> Result<ClassId, Error> {
@@ -86,18 +94,66 @@ impl Navs {
         let id = self.ids.get(profile).copied().unwrap_or_else(|| {
             let abilities = self.abilities(profile.class, &profile.keys).expect("the class was checked");
             let index = self.entries.iter().position(Option::is_none).unwrap_or(self.entries.len());
-            self.enter(index, profile.clone(), Nav::new(&world.grid, abilities, profile.team))
+            let id = self.enter(index, profile.clone(), Nav::new(&world.grid, abilities, profile.team));
+            self.choose_view(world, id);
+            id
         });
         self.retain(id);
         id
     }
 
+    /// Makes an entry that is no alias and has no built nav an alias, if there is a plainer profile like it.
+    fn choose_view(&mut self, world: &World, id: NavId) {
+        let Profile { class, keys, team } = self.profile(id);
+        if !self.has_aliases || team.is_none() {
+            return;
+        }
+        let first_equal = self.classes.iter().position(|other| *other == self.classes[usize::from(class.0)]);
+        let keys = keys.iter().copied().filter(|&key| world.has_door_for(key)).collect();
+        let plain = Profile { class: first_equal.map_or(*class, |index| ClassId(index as u16)), keys, team: *team };
+        if plain != *self.profile(id) {
+            self.entry_mut(id).view = self.acquire(world, &plain);
+        }
+    }
+
+    /// Finds other views for the aliases to which the doors with these keys are news, and returns those aliases, sorted.
+    pub fn note_doors(&mut self, world: &World, keys: &[Key]) -> Vec<NavId> {
+        let is_news = |&(id, view): &(NavId, NavId)| {
+            keys.iter().any(|&key| self.abilities_of(id).has_key(key) && !self.abilities_of(view).has_key(key))
+        };
+        let outdated: Vec<_> = self.aliases().filter(is_news).collect();
+        // All are set free first, since one may become the view of another.
+        for &(id, view) in &outdated {
+            self.release(view);
+            self.entry_mut(id).view = id;
+        }
+        outdated.iter().for_each(|&(id, _)| self.choose_view(world, id));
+        outdated.into_iter().map(|(id, _)| id).collect()
+    }
+
+    /// Each alias, with its view.
+    pub fn aliases(&self) -> impl Iterator<Item = (NavId, NavId)> {
+        self.iter().map(|(id, _)| (id, self.view(id))).filter(|(id, view)| id != view)
+    }
+
+    /// The nav that an agent with this one walks by, and that its routes name.
+    #[inline]
+    pub fn view(&self, id: NavId) -> NavId {
+        self.entry(id).view
+    }
+
+    /// With all its keys, which its view's may lack. They tell what it could do after an edit.
+    pub fn abilities_of(&self, id: NavId) -> &Abilities {
+        &self.entry(id).nav.abilities
+    }
+
     /// Adds a nav without users in a vacant place.
     pub(super) fn enter(&mut self, index: usize, profile: Profile, nav: Nav) -> NavId {
-        self.ids.insert(profile.clone(), NavId(index as u16));
+        let id = NavId(index as u16);
+        self.ids.insert(profile.clone(), id);
         self.entries.resize(self.entries.len().max(index + 1), None);
-        self.entries[index] = Some(NavEntry { nav: Shared::new(nav), profile, reference_count: 0 });
-        NavId(index as u16)
+        self.entries[index] = Some(NavEntry { nav: Shared::new(nav), profile, view: id, reference_count: 0 });
+        id
     }
 
     pub(super) fn has(&self, profile: &Profile) -> bool {
@@ -119,15 +175,18 @@ impl Navs {
 
     /// Drops the navs that nobody uses, and names them to `dropped`.
     pub fn drop_unused(&mut self, mut dropped: impl FnMut(NavId)) {
-        for (index, entry) in self.entries.iter_mut().enumerate() {
-            if let Some(entry) = entry.take_if(|entry| entry.reference_count == 0) {
+        for index in 0..self.entries.len() {
+            if let Some(entry) = self.entries[index].take_if(|entry| entry.reference_count == 0) {
                 self.ids.remove(&entry.profile);
+                if entry.view.index() != index {
+                    self.release(entry.view);
+                }
                 dropped(NavId(index as u16));
             }
         }
     }
 
-    /// How many agents and routes use a nav.
+    /// How many agents, routes and aliases use a nav.
     pub fn reference_count(&self, id: NavId) -> u32 {
         self.entry(id).reference_count
     }
@@ -136,6 +195,7 @@ impl Navs {
         &self.entry(id).profile
     }
 
+    /// The entries' own navs, of which those of aliases are not built.
     pub fn iter(&self) -> impl Iterator<Item = (NavId, &Nav)> {
         (0..).zip(&self.entries).filter_map(|(index, entry)| Some((NavId(index), &*entry.as_ref()?.nav)))
     }
@@ -145,16 +205,20 @@ impl Navs {
         self.entries
             .iter_mut()
             .flatten()
-            .filter(|entry| concern(&entry.nav))
+            .filter(|entry| entry.nav.is_built() && concern(&entry.nav))
             .for_each(|entry| entry.nav.touch(changes));
     }
 
-    /// Calls `update` on each nav that is behind the world, and returns what changed.
-    pub fn update(&mut self, mut update: impl FnMut(&mut Nav) -> NavUpdate) -> Vec<(NavId, NavUpdate)> {
-        let behind = (0..).zip(&mut self.entries).filter_map(|(index, entry)| {
-            Some((NavId(index), &mut entry.as_mut().filter(|entry| !entry.nav.is_current())?.nav))
-        });
-        behind.map(|(id, nav)| (id, update(nav))).filter(|(_, update)| !update.chunks.is_empty()).collect()
+    /// Calls `update` on each view that is behind the world, with a sibling that is not, and returns what changed.
+    pub fn update(&mut self, mut update: impl FnMut(&mut Nav, Option<&Nav>) -> NavUpdate) -> Vec<(NavId, NavUpdate)> {
+        let behind = self.iter().filter(|&(id, nav)| !nav.is_current() && self.view(id) == id);
+        let behind: Vec<NavId> = behind.map(|(id, _)| id).collect();
+        let catch_up = |id: NavId| {
+            let mut others = self.entries.iter().flatten().map(|entry| &entry.nav);
+            let sibling = others.find(|other| other.is_current() && other.is_akin_to(&self[id])).cloned();
+            (id, update(&mut self.entry_mut(id).nav, sibling.as_deref()))
+        };
+        behind.into_iter().map(catch_up).filter(|(_, update)| !update.chunks.is_empty()).collect()
     }
 
     pub fn hash(&self) -> u64 {
@@ -172,7 +236,7 @@ impl Navs {
         self.entries[id.index()].as_ref().expect("a nav outlives its users")
     }
 
-    fn entry_mut(&mut self, id: NavId) -> &mut NavEntry {
+    pub(super) fn entry_mut(&mut self, id: NavId) -> &mut NavEntry {
         self.entries[id.index()].as_mut().expect("a nav outlives its users")
     }
 }
@@ -180,8 +244,9 @@ impl Navs {
 impl Index<NavId> for Navs {
     type Output = Nav;
 
+    /// The nav of its [view](Navs::view).
     #[inline]
     fn index(&self, id: NavId) -> &Nav {
-        &self.entry(id).nav
+        &self.entry(self.view(id)).nav
     }
 }

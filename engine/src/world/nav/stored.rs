@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::update_barred;
 use super::chunk::NO_REGION;
-use super::{Nav, NavChunk, Navs, Profile};
+use super::{Nav, NavChunk, NavId, Navs, Profile};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require, stored_as};
 use crate::base::cow::Shared;
 use crate::base::grid::{BitRows, CHUNK_TILES, TileIndex};
@@ -29,11 +29,14 @@ impl Navs {
     pub fn write_profiles(&self, out: &mut Writer) {
         out.put(&*self.classes);
         out.list(&self.entries, |entry, out| out.put(&entry.as_ref().map(|entry| &entry.profile)));
+        if self.has_aliases {
+            out.put(&self.aliases().collect::<Vec<_>>());
+        }
     }
 
-    /// Returns navs that have no users, and are not built.
-    pub fn read_profiles(input: &mut Reader<'_>, world: &World) -> Decoded<Navs> {
-        let mut navs = Navs::new();
+    /// Returns navs that have no users but their aliases, and are not built.
+    pub fn read_profiles(input: &mut Reader<'_>, world: &World, has_aliases: bool) -> Decoded<Navs> {
+        let mut navs = Navs::new(has_aliases);
         navs.classes = Shared::new(input.take_if("a class", |classes: &Vec<Class>| {
             (1..=u16::MAX.into()).contains(&classes.len()) && classes.iter().all(|class| class.check().is_ok())
         })?);
@@ -49,7 +52,22 @@ impl Navs {
             }
             Ok(())
         })?;
+        if has_aliases {
+            navs.read_aliases(input)?;
+        }
         Ok(navs)
+    }
+
+    fn read_aliases(&mut self, input: &mut Reader<'_>) -> Decoded<()> {
+        let aliases: Vec<(NavId, NavId)> = input.take()?;
+        require(aliases.is_sorted_by(|a, b| a.0 < b.0), "an alias")?;
+        for &(id, view) in &aliases {
+            let is_alike = self.get(id).zip(self.get(view)).is_some_and(|(a, b)| a.is_akin_to(b) && a.team == b.team);
+            require(is_alike && aliases.binary_search_by_key(&view, |it| it.0).is_err(), "an alias")?;
+            self.entry_mut(id).view = view;
+            self.retain(view);
+        }
+        Ok(())
     }
 
     pub fn write_progress(&self, out: &mut Writer) {
@@ -86,7 +104,7 @@ impl Navs {
             nav.regions.regroup(&nav.chunks, &nav.links);
             (nav.version, nav.links_changed) = (version, links_changed);
         }
-        Ok(())
+        require(self.aliases().all(|(id, _)| self.get(id).is_some_and(|nav| !nav.is_built())), "an alias")
     }
 }
 

@@ -31,6 +31,8 @@ pub(crate) struct NavBuildContext<'a> {
     pub executor: &'a Executor,
     pub compute: &'a Compute,
     pub barred: Barred<'a>,
+    /// A current nav that [is akin](Nav::is_akin_to), and what bars it. Where it has the same chunk, that is shared.
+    pub sibling: Option<(&'a Nav, Barred<'a>)>,
 }
 
 /// The world as one class, set of keys and team finds it.
@@ -159,6 +161,11 @@ impl Nav {
         self.dirty.is_empty() && self.is_built()
     }
 
+    /// Whether both have the same chunks, but for those near doors, dangers and agents.
+    pub fn is_akin_to(&self, other: &Nav) -> bool {
+        self.team.is_some() == other.team.is_some() && self.abilities.differs_only_in_keys(&other.abilities)
+    }
+
     /// Notes changes for the next update.
     pub fn touch(&mut self, changes: &ChangedAreas) {
         self.links_changed |= changes.links;
@@ -195,7 +202,7 @@ impl Nav {
                 })
                 .collect();
             let originals: Vec<usize> = batch.iter().zip(&models).filter(|(a, b)| a == b).map(|(&a, _)| a).collect();
-            let mut built = build_chunks(source, &originals, builders, is_new).into_iter();
+            let mut built = share_or_build_chunks(source, &originals, builders, is_new);
             for (&chunk, &model) in batch.iter().zip(&models) {
                 let new = if chunk == model { built.next().expect("one each") } else { self.chunks[model].clone() };
                 if new != self.chunks[chunk] || links_changed {
@@ -220,6 +227,23 @@ impl Nav {
         self.version += u64::from(!update.chunks.is_empty());
         update
     }
+}
+
+fn share_or_build_chunks(
+    source: ChunkSource<'_>,
+    chunks: &[usize],
+    builders: NavBuildContext<'_>,
+    is_new: bool,
+) -> impl Iterator<Item = Arc<NavChunk>> + use<> {
+    let share = |&chunk: &usize| {
+        let (sibling, barred) = builders.sibling?;
+        let theirs = ChunkSource { abilities: &sibling.abilities, team: sibling.team, barred, ..source };
+        source.agrees_with(theirs, chunk).then(|| sibling.chunks[chunk].clone())
+    };
+    let shared: Vec<_> = chunks.iter().map(share).collect();
+    let own: Vec<usize> = chunks.iter().zip(&shared).filter(|(_, it)| it.is_none()).map(|(&chunk, _)| chunk).collect();
+    let mut built = build_chunks(source, &own, builders, is_new && !own.is_empty()).into_iter();
+    shared.into_iter().filter_map(move |chunk| chunk.or_else(|| built.next()))
 }
 
 fn build_chunks(

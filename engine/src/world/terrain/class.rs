@@ -6,7 +6,8 @@ use crate::{Error, Key, Terrain};
 
 pub(crate) const MAX_BODY_SIZE: u8 = 4;
 
-/// A movement class: how a kind of agent gets about. Agents of one class, team and set of keys share their routing tables.
+/// A movement class: how a kind of agent gets about. Agents of one team share their routes if their classes are equal,
+/// and their keys open the same doors.
 ///
 /// ```
 /// # use throng::{Class, Terrain};
@@ -113,6 +114,15 @@ impl Abilities {
         Abilities { has_every_key: true, ..self }
     }
 
+    #[inline]
+    pub fn has_key(&self, key: Key) -> bool {
+        self.has_every_key || self.keys.binary_search(&key).is_ok()
+    }
+
+    pub fn differs_only_in_keys(&self, other: &Abilities) -> bool {
+        (self.size, self.collides) == (other.size, other.collides) && self.footings == other.footings
+    }
+
     pub fn hash(&self) -> u64 {
         let footings = self.footings.map(|footing| match footing {
             Footing::Closed => 0,
@@ -126,7 +136,7 @@ impl Abilities {
     /// What one tile is to these abilities, with its own cost counted. `tile_index` is asked for only at a door.
     #[inline]
     pub fn footing(&self, world: &World, ground: Ground, tile_index: impl FnOnce() -> TileIndex) -> Footing {
-        let has_key = |key| self.has_every_key || self.keys.binary_search(&key).is_ok();
+        let has_key = |key| self.has_key(key);
         match self.footings[usize::from(ground.terrain.get())] {
             Footing::Walk(_)
                 if ground.flags.contains(GroundFlags::DOOR) && !world.door(tile_index()).is_some_and(has_key) =>

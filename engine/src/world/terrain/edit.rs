@@ -111,6 +111,11 @@ impl Edit {
         !matches!(self.change, EditKind::Cost(_) | EditKind::Opaque(_) | EditKind::Marked(_) | EditKind::Danger(..))
     }
 
+    /// The key of the door that it makes, if it makes one.
+    pub(crate) fn door_key(&self) -> Option<Key> {
+        if let EditKind::Door(key) = self.change { key } else { None }
+    }
+
     /// Whether an agent that stands on the tile may be unable to afterwards.
     pub(crate) fn may_close(&self) -> bool {
         matches!(self.change, EditKind::Terrain(_) | EditKind::Door(Some(_)) | EditKind::Marked(true))

@@ -100,6 +100,15 @@ impl World {
         self.doors.get(&tile_index).copied()
     }
 
+    pub fn doors_in(&self, chunk: usize) -> impl Iterator<Item = (TileIndex, Key)> {
+        let tiles = TileIndex::new(chunk, 0)..=TileIndex::new(chunk, CHUNK_TILES - 1);
+        self.doors.range(tiles).map(|(&tile_index, &key)| (tile_index, key))
+    }
+
+    pub fn has_door_for(&self, key: Key) -> bool {
+        self.doors.values().any(|&other| other == key)
+    }
+
     pub fn danger(&self, team: Team, chunk: usize) -> Option<&Danger> {
         self.dangers.get(&(team, chunk)).map(Arc::as_ref)
     }

@@ -187,6 +187,12 @@ pub extern "C" fn throng_set_pricing(target: ThrongTarget, pricing: Choice<Thron
     guard(|| command(target, Command::SetPricing(pricing.get()?.into())).map(drop))
 }
 
+/// Changes the cap on a tick's routing work, which `ThrongOptions` has as `route_budget`. It must be at least 1.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_set_route_budget(target: ThrongTarget, chunks_per_tick: u32) -> ThrongResult {
+    guard(|| command(target, Command::SetRouteBudget(chunks_per_tick)).map(drop))
+}
+
 /// Counts so many more agents as having waited a tick on each tile, for units that the game moves by itself.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_add_congestion(

@@ -215,6 +215,7 @@ static void give_commands(ThrongTarget target) {
   OK(throng_spawn(target, (ThrongAgent[]){{.goal = TO(15, 15)}, {.tile = {1, 0, 0}}}, 2, ids));
   throng_park(target, 99);
   OK(throng_add_congestion(target, &AT(5, 5), &(uint32_t){9}, 1)), OK(throng_set_pricing(target, THRONG_PRICING_OFF));
+  OK(throng_set_route_budget(target, 64));
 }
 
 static void lockstep(ThrongSim sim) {

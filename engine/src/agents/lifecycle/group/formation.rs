@@ -59,7 +59,7 @@ fn split_group(
     let mut navs = FxHashMap::default();
     let mut indices = FxHashMap::default();
     for member in members {
-        let profile = life.navs.profile(member.nav);
+        let profile = life.navs.profile(life.navs.view(member.nav));
         let nav = navs.entry(member.nav).or_insert_with(|| terrain.get(life.world, &life.navs[member.nav].abilities));
         let key = (profile.class, profile.keys(), nav.component(member.tile_index));
         let index = *indices.entry(key).or_insert(subgroups.len());

@@ -87,6 +87,8 @@ fn options(file: ScenarioKeys, source: &Source) -> Options {
         speed: file.speed.0,
         congestion: file.congestion.0,
         pricing: file.pricing.0,
+        route_budget: file.route_budget.0,
+        route_memory: file.route_memory.0,
         rules: file.rules.0,
         ticks: file.ticks.0,
         seed: file.seed.0,

@@ -3,7 +3,7 @@
 //! Stored files must keep opening, so a key is never renamed or removed, and a new one is optional.
 
 use std::collections::BTreeMap;
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -34,6 +34,8 @@ pub(super) struct ScenarioKeys {
     pub speed: Optional<f64>,
     pub congestion: Optional<bool>,
     pub pricing: Optional<Pricing>,
+    pub route_budget: Optional<NonZeroU32>,
+    pub route_memory: Optional<u32>,
     pub rules: Optional<Rules>,
     pub ticks: Optional<u64>,
     pub seed: Optional<u64>,

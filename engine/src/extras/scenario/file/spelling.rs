@@ -4,7 +4,7 @@
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
-use std::num::{NonZeroU8, NonZeroU64, NonZeroUsize};
+use std::num::{NonZeroU8, NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::ops::RangeInclusive;
 
 use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -63,6 +63,7 @@ spellings! {
     u32: |value: Written| value.whole(0..=u32::MAX);
     u64: |value: Written| value.whole(0..=u64::MAX);
     NonZeroU8: |value: Written| value.positive(u8::MAX);
+    NonZeroU32: |value: Written| value.positive(u32::MAX);
     NonZeroU64: |value: Written| value.positive(u64::MAX);
     NonZeroUsize: |value: Written| value.positive(usize::MAX);
     BodySize: |value: Written| value.whole(1..=MAX_BODY_SIZE).map(BodySize);

@@ -1,0 +1,73 @@
+//! Which chunks a route's flow field covers.
+
+use super::pass::SchedulerPass;
+use crate::routing::flow_cell::FlowPages;
+use crate::routing::keys::RouteKey;
+use crate::routing::route::Route;
+use crate::routing::window::ChunkWindow;
+use crate::rules::DemandRules;
+
+impl SchedulerPass<'_> {
+    /// The window that a route's flow field should have.
+    pub fn window(&self, key: RouteKey) -> ChunkWindow {
+        let route = &self.goals[key];
+        let grid = &self.navs[route.nav].grid;
+        if self.scheduler.needs_whole_world.get(key) {
+            return ChunkWindow::whole(grid);
+        }
+        let Some(rules) = &self.inputs.rules.demand else {
+            return self.widest_window(route, self.inputs.rules.chunks_per_walker * route.walkers as usize);
+        };
+        let is_of_use = |window: &ChunkWindow| {
+            window.len() <= self.memory_share(route) && window.holds(ChunkWindow::around(grid, route.target.bounds, 0))
+        };
+        self.scheduler.needs.get(key).window.filter(is_of_use).unwrap_or_else(|| self.local_window(rules, route))
+    }
+
+    /// The window for walkers who are very near, or who come by the hierarchy.
+    pub(super) fn local_window(&self, rules: &DemandRules, route: &Route) -> ChunkWindow {
+        let chunks =
+            self.chunks_per_walker(rules, route).max(rules.local_chunks).min(self.chunks_paid_for(rules, route));
+        let widest = self.widest_window(route, chunks);
+        // The hierarchy leads to any side of the target's chunk, so the field should take over well before that.
+        let around =
+            ChunkWindow::around(&self.navs[route.nav].grid, route.target.bounds.widened(rules.local_margin_tiles), 0);
+        let is_better = around.holds(widest) && around.len() <= chunks.min(self.memory_share(route));
+        if is_better && !self.is_chase(route) { around } else { widest }
+    }
+
+    /// The most chunks that are worth flooding for a route's walkers.
+    pub(super) fn chunks_paid_for(&self, rules: &DemandRules, route: &Route) -> usize {
+        self.chunks_per_walker(rules, route) * route.walkers as usize
+    }
+
+    /// The chunks that a route has memory for. Routes share it in proportion to their walkers.
+    pub(super) fn memory_share(&self, route: &Route) -> usize {
+        let page_bytes = FlowPages::page_bytes(self.navs[route.nav].grid.moves) as u64;
+        let all_pages = self.scheduler.limits.memory_bytes / page_bytes;
+        let share = all_pages.saturating_mul(route.walkers.into()) / self.goals.walker_count.max(1) as u64;
+        usize::try_from(share).unwrap_or(usize::MAX)
+    }
+
+    /// A small crowd can afford wide fields, but not for a target that moves and so outdates them at once.
+    fn chunks_per_walker(&self, rules: &DemandRules, route: &Route) -> usize {
+        let spare = if self.is_chase(route) { 0 } else { rules.spare_chunks / self.goals.walker_count.max(1) };
+        spare.clamp(rules.least_chunks_per_walker, self.inputs.rules.chunks_per_walker)
+    }
+
+    /// The largest window around the target that has at most so many chunks, and fits the memory.
+    fn widest_window(&self, route: &Route, chunks: usize) -> ChunkWindow {
+        let (grid, share) = (&self.navs[route.nav].grid, self.memory_share(route));
+        let paid_for = share.min(chunks);
+        if grid.chunk_count() <= paid_for {
+            return ChunkWindow::whole(grid);
+        }
+        // Of a target that is itself too large, the field covers the part that the hierarchy leads to.
+        let most = share.max(self.inputs.rules.least_goal_chunks);
+        let focus = route.focus.filter(|_| ChunkWindow::around(grid, route.target.bounds, 0).len() > most);
+        let core = focus.map_or(route.target.bounds, |focus| grid.chunk_bounds(focus.chunk()));
+        // The whole world is not paid for, so this ends.
+        let radius = (1..).take_while(|&radius| ChunkWindow::around(grid, core, radius).len() <= paid_for).count();
+        ChunkWindow::around(grid, core, radius as u32)
+    }
+}

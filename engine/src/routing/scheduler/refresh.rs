@@ -1,0 +1,116 @@
+//! Refreshes what is published, but only for a reason: an edit, or a large change of prices, within what it covers.
+//!
+//! Even then the [throttles](super::budget::Throttles) hold the work to what the number of walkers earns. Edits go
+//! before prices, and may run up a debt, so that a world that is seldom edited reacts at once.
+
+use super::budget::{QueueClass, RefreshKind};
+use super::dispatch::{self, Turn};
+use super::needs::Reason;
+use super::pass::SchedulerPass;
+use super::queues::WorkItem;
+use crate::routing::keys::{RouteKey, TableKey};
+use crate::routing::route::{FieldKind, Route};
+use crate::rules::DemandRules;
+use crate::world::nav::Nav;
+
+/// Gives a reason to each flow field and sector in which this tick's edits and prices have changed something.
+pub(super) fn note_reasons(pass: &mut SchedulerPass<'_>, rules: &DemandRules) {
+    let SchedulerPass { scheduler, inbox, goals, navs, inputs, .. } = pass;
+    let repriced = scheduler.needs.price_levels.catch_up(inputs.prices, rules);
+    if repriced.is_empty() && inbox.edited_chunks.is_empty() {
+        return;
+    }
+    for (id, _) in navs.iter().filter(|(_, nav)| nav.abilities.collides) {
+        let upkeep = scheduler.graphs.get_mut(id.index()).filter(|upkeep| upkeep.is_wanted);
+        upkeep.into_iter().for_each(|upkeep| upkeep.repriced.extend(&repriced));
+    }
+    let needs = &mut scheduler.needs;
+    needs.edited.retain(|&key| goals.get(key).is_some());
+    scheduler.queues.queue_mut(QueueClass::RefreshFields).retain(|&item| {
+        let WorkItem::Field(key, _) = item else { return true };
+        let Some(route) = goals.get(key) else { return false };
+        let (nav, reason) = (&navs[route.nav], needs.get(key).reason);
+        let mut edits = inbox.edited_chunks.iter().filter(|(id, _)| *id == route.nav);
+        if reason < Some(Reason::Edit) && edits.any(|(_, chunks)| covers_any(route, nav, chunks)) {
+            needs.give_reason(key, Reason::Edit);
+        } else if reason.is_none() && nav.abilities.collides && covers_any(route, nav, &repriced) {
+            needs.give_reason(key, Reason::Prices);
+        }
+        true
+    });
+}
+
+/// Whether a route's flow field covers one of these sorted chunks.
+fn covers_any(route: &Route, nav: &Nav, chunks: &[usize]) -> bool {
+    let Some(window) = route.flow_field.as_ref().map(|published| published.field.window) else { return false };
+    if window.len() < chunks.len() {
+        window.chunks(&nav.grid).any(|chunk| chunks.binary_search(&chunk).is_ok())
+    } else {
+        chunks.iter().any(|&chunk| window.index(nav.grid.origin(chunk)).is_some())
+    }
+}
+
+/// Starts the flow fields that edits have outdated, as far as their debt and the budget allow.
+pub(super) fn refresh_edited_fields(pass: &mut SchedulerPass<'_>) {
+    let class = QueueClass::RefreshFields;
+    let mut spent = dispatch::pending_units(pass, class);
+    for _ in 0..pass.scheduler.needs.edited.len().min(pass.inputs.rules.refresh_looks) {
+        if spent >= pass.budgets.units(class)
+            || pass.scheduler.throttles.is_overdrawn(RefreshKind::Fields, pass.budgets)
+        {
+            break;
+        }
+        let key = pass.scheduler.needs.edited.pop_front().expect("the queue was measured");
+        let (item, reason) = (WorkItem::Field(key, FieldKind::Flow), pass.scheduler.needs.get(key).reason);
+        // A field that nobody follows keeps its reason, and has its turn in the round-robin once somebody does.
+        let is_followed = |route: &Route| route.has_movers() && route.flow_field.is_some();
+        if reason != Some(Reason::Edit) || !pass.goals.get(key).is_some_and(is_followed) {
+            continue;
+        }
+        if pass.scheduler.queues.state(item).is_expected() {
+            pass.scheduler.needs.edited.push_back(key);
+        } else {
+            spent += dispatch::start_job(pass, item, class, Some(RefreshKind::Fields));
+        }
+    }
+}
+
+/// What becomes of an item's turn in the round-robin.
+pub(super) fn take_turn(pass: &mut SchedulerPass<'_>, item: WorkItem) -> Turn {
+    let (kind, reason) = match item {
+        _ if pass.scheduler.queues.state(item).is_expected() => return Turn::Pass,
+        WorkItem::Field(key, _) => (RefreshKind::Fields, reason_for_field(pass, key)),
+        WorkItem::Table(key) => (RefreshKind::Tables, reason_for_table(pass, key)),
+    };
+    let (throttles, budgets) = (pass.scheduler.throttles, pass.budgets);
+    match reason {
+        None => Turn::Pass,
+        Some(Reason::Prices) if throttles.holds_back(kind, budgets) => Turn::Wait,
+        Some(Reason::Edit) if throttles.is_overdrawn(kind, budgets) => Turn::Wait,
+        Some(_) if dispatch::skips_refresh(pass, item) => Turn::Pass,
+        Some(_) => Turn::Refresh(Some(kind)),
+    }
+}
+
+fn reason_for_field(pass: &SchedulerPass<'_>, key: RouteKey) -> Option<Reason> {
+    let route = &pass.goals[key];
+    let published = route.flow_field.as_ref()?;
+    // Chasers ask for a new field when they need one.
+    let has_moved = published.versions.target != route.target_version && !pass.has_few_walkers(route);
+    let size = published.field.window.len();
+    let is_oversized =
+        size > pass.memory_share(route) && size > pass.inputs.rules.oversize_factor * pass.window(key).len();
+    if is_oversized || (has_moved && route.has_movers()) {
+        Some(Reason::Edit)
+    } else {
+        pass.scheduler.needs.get(key).reason.filter(|_| route.has_movers())
+    }
+}
+
+/// A portal graph has a new version only when a cost in it has changed.
+fn reason_for_table(pass: &SchedulerPass<'_>, key: TableKey) -> Option<Reason> {
+    let entry = &pass.hierarchy.tables.entries[key];
+    let (table, graph) = entry.table.as_ref().zip(pass.hierarchy.graph(entry.nav))?;
+    let reason = if table.nav_version == graph.nav_version { Reason::Prices } else { Reason::Edit };
+    (table.graph_version != graph.version && entry.reference_count > 0).then_some(reason)
+}
