@@ -9,6 +9,7 @@ use throng_jobs::Executor;
 
 use super::description::{Pace, Teams};
 use super::knots::Knots;
+use super::marches::Marches;
 use super::occupancy::{AgentObstacle, ObstacleKind, Obstacles};
 use super::placement::VacancyCache;
 use super::store::{AgentRecord, Arena};
@@ -39,6 +40,7 @@ pub(crate) struct Crowd {
     pub(super) has_approaches: bool,
     /// False only if no member of a group is on its way to its place.
     pub(super) has_travelling_groups: bool,
+    pub(super) marches: Shared<Marches>,
     pub knots: Knots,
     /// No part of the state: it speeds up one spawn after another.
     pub(super) vacancies: VacancyCache,
@@ -66,6 +68,7 @@ impl Crowd {
             assignment_queue: Vec::new(),
             has_approaches: false,
             has_travelling_groups: false,
+            marches: Shared::default(),
             knots: Knots::default(),
             vacancies: VacancyCache::default(),
         }
@@ -85,6 +88,7 @@ impl Crowd {
             assignment_queue,
             has_approaches,
             has_travelling_groups,
+            marches,
             knots,
             vacancies: _,
         } = other;
@@ -99,6 +103,7 @@ impl Crowd {
         self.assignment_queue.clone_from(assignment_queue);
         self.has_approaches = *has_approaches;
         self.has_travelling_groups = *has_travelling_groups;
+        self.marches = marches.clone();
         self.knots.clone_from(knots);
         self.vacancies.clear();
     }

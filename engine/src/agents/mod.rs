@@ -17,6 +17,7 @@ pub(crate) mod crowd;
 pub(crate) mod description;
 pub(crate) mod knots;
 pub(crate) mod lifecycle;
+mod marches;
 pub(crate) mod occupancy;
 mod placement;
 pub(crate) mod state;

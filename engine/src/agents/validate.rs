@@ -57,7 +57,11 @@ fn check_references(
 ) -> Result<(), String> {
     let waypoints = crowd.waypoints.unordered().flat_map(|(_, waypoints)| waypoints.goals.iter().copied());
     routing.validate(
-        records.iter().filter_map(AgentRecord::goal).chain(waypoints),
+        records
+            .iter()
+            .filter_map(AgentRecord::goal)
+            .chain(waypoints)
+            .chain(crowd.marches.0.iter().map(|march| march.goal)),
         records.iter().flat_map(AgentRecord::held_routes),
         on_board.iter().filter_map(|record| Some((record.followed_route()?, record.flags().is_settled()))),
     )?;
@@ -83,8 +87,9 @@ fn record_fault(record: &AgentRecord, crowd: &Crowd, navs: &Navs, routing: &Rout
     let is_current = state.pursues_goal() && state.reachability().is_some();
     let has_wrong_routes = state.routes().filter(|_| is_current).is_some_and(|routes| {
         let own = &routing.goals[routes.own];
+        let is_march = routing.goals.goal(routing.goals[routes.followed].goal).is_march();
         (Some(own.goal), own.nav) != (state.goal(), navs.view(record.nav))
-            || (state.reachability() == Some(Reachability::Open)) != (routes.followed == routes.own)
+            || (state.reachability() == Some(Reachability::Open)) != (routes.followed == routes.own || is_march)
     });
     if record.id.0 >= crowd.next_id {
         Some("has an id that was not given out")

@@ -29,19 +29,31 @@ pub(crate) struct Search<Label = ()> {
 }
 
 impl<Label: Copy + Default> Search<Label> {
-    /// Settles the nodes that `seeds` reach, cheapest first, and calls `expand` on each to learn its edges.
-    ///
-    /// Returns the node at which `expand` broke off, if it did. Nodes not settled by then hold upper bounds.
+    /// [`start`](Self::start) and [`resume`](Self::resume) in one.
+    #[cfg(any(test, feature = "rooms"))]
     pub fn run(
         &mut self,
         node_count: usize,
         seeds: impl IntoIterator<Item = Seed<Label>>,
-        mut expand: impl FnMut(&mut Settled<'_, Label>) -> ControlFlow<()>,
+        expand: impl FnMut(&mut Settled<'_, Label>) -> ControlFlow<()>,
     ) -> Option<u32> {
+        self.start(node_count, seeds);
+        self.resume(expand)
+    }
+
+    /// Forgets the last run, and begins one from `seeds`.
+    pub fn start(&mut self, node_count: usize, seeds: impl IntoIterator<Item = Seed<Label>>) {
         self.reset(node_count);
         for seed in seeds {
             self.offer(seed.node, seed.cost, seed.label);
         }
+    }
+
+    /// Settles the nodes that the seeds reach, cheapest first, and calls `expand` on each to learn its edges.
+    ///
+    /// Returns the node at which `expand` broke off, if it did. Nodes not settled by then hold upper bounds, until it is
+    /// called again.
+    pub fn resume(&mut self, mut expand: impl FnMut(&mut Settled<'_, Label>) -> ControlFlow<()>) -> Option<u32> {
         while let Some(Reverse(entry)) = self.queue.pop() {
             let (cost, node) = ((entry >> u64::BITS) as u64, entry as u32);
             let superseded = cost > self.costs[node as usize];

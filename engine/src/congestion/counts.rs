@@ -11,24 +11,28 @@ use crate::agents::store::Arena;
 use crate::base::direction::set_bits;
 use crate::base::simd::lanes_where;
 
-/// Which ticks movement counts traffic in. A long average needs no more than samples. Both are powers of two.
+/// Which ticks movement counts traffic in. A long average needs no more than samples. Both numbers are powers of two.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sampling {
     /// An agent's steps are counted in one tick out of so many, and that many times.
     pub stride: u32,
     /// A step takes so many ticks, so waits are counted that much less often.
     pub step_ticks: u32,
+    /// Whether it is counted in every chunk, and not just in those that are [watched](super::watch).
+    pub is_everywhere: bool,
 }
 
 /// Counts each agent that rests as having waited for this many steps, so that routes avoid a crowd at rest. Returns the
 /// binary logarithm of the ticks that a step takes, averaged over the walkers.
-pub(super) fn count_resting(arena: &mut Arena, steps: u32, executor: &Executor) -> u32 {
+pub(super) fn count_resting(arena: &mut Arena, steps: u32, is_everywhere: bool, executor: &Executor) -> u32 {
     let (walker_count, logarithms) = (AtomicU64::new(0), AtomicU64::new(0));
     executor.for_each_index(arena.clusters.len(), |index| {
         let agents = &arena.clusters[index];
         let resting =
             lanes_where(|lane| (lane < agents.len) & !agents.flags(lane).walks() & !agents.flags(lane).flies());
-        set_bits(resting).for_each(|lane| arena.occupancy.count(agents.tile_index[lane], OccupancyGrid::STALLS, steps));
+        for lane in set_bits(resting) {
+            arena.occupancy.count(agents.tile_index[lane], OccupancyGrid::STALLS, steps, is_everywhere);
+        }
         let sum: u32 = set_bits(agents.walkers).map(|lane| (agents.pace[lane].0 / Speed::FULL.0.0).ilog2()).sum();
         walker_count.fetch_add(agents.walkers.count_ones().into(), Relaxed);
         logarithms.fetch_add(sum.into(), Relaxed);

@@ -11,6 +11,7 @@ mod pricing;
 mod repricing;
 mod stored;
 mod update;
+mod watch;
 mod weights;
 
 pub(crate) use counts::Sampling;

@@ -9,10 +9,11 @@ use throng_shaders::congestion::{Averages, CongestionInput, NO_SOURCE, OccupiedR
 use super::Pricing;
 use super::counts::{Sampling, count_resting};
 use super::repricing::{Repriced, Repricing, SpareBuffers};
+use super::watch::choose_watched;
 use super::weights::{period_steps, weights};
 use crate::agents::store::Arena;
 use crate::base::direction::{Dir, Dirs};
-use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid};
+use crate::base::grid::{BitRows, CHUNK_SIDE, Grid};
 use crate::base::processors::Processors;
 use crate::rules::PricingRules;
 use crate::world::prices::Prices;
@@ -72,7 +73,11 @@ impl Congestion {
     pub fn sampling(&self, rules: &PricingRules) -> Option<Sampling> {
         let period = period_steps(self.pricing, &self.grid, rules);
         let stride = 1 << period.ilog2().saturating_sub(rules.samples_per_period_log2);
-        (self.pricing == Pricing::Averaged).then_some(Sampling { stride, step_ticks: self.step_ticks() })
+        (self.pricing == Pricing::Averaged).then_some(Sampling {
+            stride,
+            step_ticks: self.step_ticks(),
+            is_everywhere: rules.watch.is_none(),
+        })
     }
 
     /// Changes the policy, and starts again from no prices and no traffic.
@@ -111,6 +116,9 @@ impl Congestion {
     /// Requests an update if one is on the schedule.
     pub fn request(&mut self, tick: u64, arena: &mut Arena, rules: &PricingRules, processors: Processors<'_>) {
         let (period, Processors { executor, compute }) = (period_steps(self.pricing, &self.grid, rules), processors);
+        if rules.watch.is_some_and(|rules| tick.is_multiple_of(rules.tidy_ticks)) {
+            arena.occupancy.forget_vacant_chunks();
+        }
         let is_on_schedule = self.pricing != Pricing::Off && self.pending.is_none() && tick.is_multiple_of(period);
         if !is_on_schedule || !std::mem::take(&mut self.has_traffic) {
             return;
@@ -137,14 +145,12 @@ impl Congestion {
         rules: &PricingRules,
         executor: &Executor,
     ) -> CongestionInput {
-        self.step_ticks_log2 = count_resting(arena, period as u32, executor).min(rules.slowest_step_log2);
-        let has_average = |chunk: usize| {
-            let averages = self.chunks.binary_search(&chunk).map(|index| &self.averages[index]);
-            averages.is_ok_and(|averages| averages.iter().any(|page| *page != [0; CHUNK_TILES]))
+        self.step_ticks_log2 =
+            count_resting(arena, period as u32, rules.watch.is_none(), executor).min(rules.slowest_step_log2);
+        let chunks = match rules.watch {
+            Some(_) => arena.occupancy.watched().collect(),
+            None => arena.occupancy.entered().collect(),
         };
-        let is_live =
-            |&chunk: &usize| rules.updates_quiet_chunks || has_average(chunk) || arena.occupancy.has_traffic(chunk);
-        let chunks = arena.occupancy.entered().filter(is_live).collect();
         let before = std::mem::replace(&mut self.chunks, chunks);
         let sources = self
             .chunks
@@ -152,6 +158,9 @@ impl Congestion {
             .map(|chunk| before.binary_search(chunk).map_or(NO_SOURCE, |index| index as u32))
             .collect();
         let traffic = arena.occupancy.take_traffic(&self.chunks, executor);
+        if let Some(rules) = &rules.watch {
+            choose_watched(arena, &self.prices, self.step_ticks(), rules);
+        }
         self.age_steps = self.age_steps.saturating_add(period as u32);
         CongestionInput::Averaged {
             traffic,

@@ -135,8 +135,11 @@ impl CommitPass<'_> {
             if self.landings.is_empty() { 0 } else { lanes_where(|lane| decisions[lane] == MoveDecision::moved(None)) };
         for lane in set_bits(proposals.masks.proposers & not_ordinary) {
             agents.exit_portal[lane] = proposals.exit_portals[lane];
-            if proposals.intents[lane].unpack().is(IntentFlags::LOST) {
+            let intent = proposals.intents[lane].unpack();
+            if intent.is(IntentFlags::LOST) {
                 agents.exit_portal[lane] = ExitPortal::NONE;
+            }
+            if intent.is(IntentFlags::LOST | IntentFlags::WANTS_BETTER_ROUTE) {
                 report.route_requests.extend(agents.route(lane).map(|route| (route, agents.tile_index[lane])));
             }
         }
@@ -237,7 +240,7 @@ impl CommitPass<'_> {
         let lane = slot.lane();
         let (nav, tile_index) = (&self.navs[agents.nav[lane]], agents.tile_index[lane]);
         if heading != Heading::LINK {
-            return nav.chunk(tile_index.chunk()).slowness[tile_index.local()];
+            return nav.chunk(tile_index.chunk()).slowness(tile_index.local());
         }
         let landing = self.landings[self.landings.partition_point(|&(other, _)| other < slot)].1;
         (agents.tile_index[lane], agents.tile[lane], agents.exit_portal[lane]) =
@@ -256,7 +259,7 @@ impl CommitPass<'_> {
         lanes: u64,
         traffic: &mut TrafficQueue,
     ) {
-        let Some(Sampling { stride, step_ticks }) = self.options.sampling else { return };
+        let Some(Sampling { stride, step_ticks, .. }) = self.options.sampling else { return };
         let is_due = |lane: usize| {
             let stride = select(decisions[lane].has_moved(), stride, stride * step_ticks);
             agents.id[lane].0.wrapping_add(self.options.tick as u32) & (stride - 1) == 0
@@ -276,9 +279,9 @@ impl CommitPass<'_> {
     /// Adds the queued traffic to the counters, and empties the queue.
     #[inline(always)]
     fn count_traffic(&self, traffic: &mut TrafficQueue) {
-        let stride = self.options.sampling.map_or(1, |sampling| sampling.stride);
+        let Some(Sampling { stride, is_everywhere, .. }) = self.options.sampling else { return };
         for &(tile_index, counter) in traffic.iter() {
-            self.occupancy.count(tile_index, counter.into(), stride);
+            self.occupancy.count(tile_index, counter.into(), stride, is_everywhere);
         }
         traffic.clear();
     }

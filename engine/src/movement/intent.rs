@@ -37,6 +37,8 @@ bitflags::bitflags! {
         const LINK_UNTRIED = 1 << 11;
         /// It is in a chain, and waits if it cannot go its own way. Only arbitration sets this.
         const QUEUES = 1 << 12;
+        /// Its route leads on, but would do better with something that has yet to be made.
+        const WANTS_BETTER_ROUTE = 1 << 13;
     }
 }
 

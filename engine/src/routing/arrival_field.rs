@@ -56,7 +56,7 @@ pub(super) fn flood(
     let wide = if stays { rules.settled_margin_tiles } else { SIDE };
     let margin = if route.walkers < rules.arrival_crowd { rules.arrival_margin_tiles } else { wide };
     let window = ChunkWindow::around(grid, bounds.widened(margin), 0);
-    NavFloodDomain::new(nav, window, prices_on(&taken, rules.settled_toll)).flood(vacancies, rules)
+    NavFloodDomain::new(nav, window.into(), prices_on(&taken, rules.settled_toll)).flood(vacancies, rules)
 }
 
 /// Charges `price` for entering any of `tiles`, from any side.

@@ -9,7 +9,7 @@ use throng_shaders::distance::FloodTask;
 
 use super::flood_domain::NavFloodDomain;
 use super::flow_field::{InputVersions, PublishedField};
-use super::hierarchy::{DistrictPiece, DistrictTable, GraphRevision, PortalGraph};
+use super::hierarchy::{DistrictPiece, DistrictTable, GraphRevision, PortalGraph, TableSearch};
 use super::keys::{RouteKey, TableKey};
 use super::route::FieldKind;
 use crate::Rect;
@@ -42,7 +42,7 @@ impl Work for BuildTask {
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
         match self {
             BuildTask::Field { flood, .. } => flood.advance(executor, ticks_left),
-            BuildTask::Table(_, task) => drop(task.table()),
+            BuildTask::Table(_, task) => task.started().advance(ticks_left),
             BuildTask::Graph(_, revision) => revision.advance(executor, ticks_left),
         }
     }
@@ -51,30 +51,32 @@ impl Work for BuildTask {
         self.advance(executor, 1);
         match self {
             BuildTask::Field { route, kind, flood, versions, target_bounds } => {
-                let field = flood.finish(executor).into();
-                BuildOutput::Field(route, kind, Arc::new(PublishedField { field, versions, target_bounds }))
+                let published = PublishedField::new(flood.finish(executor), versions, target_bounds);
+                BuildOutput::Field(route, kind, Arc::new(published))
             }
-            BuildTask::Table(key, mut task) => BuildOutput::Table(key, task.table()),
+            BuildTask::Table(key, task) => {
+                BuildOutput::Table(key, Arc::new(task.search.expect("it has advanced").finish()))
+            }
             BuildTask::Graph(nav, revision) => BuildOutput::Graph(nav, Arc::new(revision.finish(executor))),
         }
     }
 }
 
-/// A table is one search, and is made whole in the first slice.
+/// Even setting the search up takes time for each chunk, so that waits for the first slice.
 #[derive(Debug)]
 pub(crate) struct TableTask {
     graph: Arc<PortalGraph>,
     piece: DistrictPiece,
     rules: RoutingRules,
-    table: Option<Arc<DistrictTable>>,
+    search: Option<TableSearch>,
 }
 
 impl TableTask {
     pub fn new(graph: Arc<PortalGraph>, piece: DistrictPiece, rules: &RoutingRules) -> TableTask {
-        TableTask { graph, piece, rules: *rules, table: None }
+        TableTask { graph, piece, rules: *rules, search: None }
     }
 
-    fn table(&mut self) -> Arc<DistrictTable> {
-        self.table.get_or_insert_with(|| Arc::new(DistrictTable::new(&self.graph, self.piece, &self.rules))).clone()
+    fn started(&mut self) -> &mut TableSearch {
+        self.search.get_or_insert_with(|| TableSearch::new(self.graph.clone(), self.piece, &self.rules))
     }
 }

@@ -8,9 +8,12 @@ use smallvec::smallvec;
 use throng_shaders::congestion::PricePage;
 use throng_shaders::distance::{FloodDomain, FloodInput, FloodLink, FloodNode, FloodOutput, WasteLimits};
 
+use super::cover::FieldCover;
 use super::flow_cell::FlowPages;
-use super::flow_field::{FlowField, LinkChoices, NO_PAGE, PageTable};
+use super::flow_field::{FlowField, InputVersions, LinkChoices, NO_PAGE, PageTable, PublishedField};
+use super::target::RouteTarget;
 use super::window::ChunkWindow;
+use crate::Rect;
 use crate::base::STEP_COST;
 use crate::base::direction::{Moves, set_bits};
 use crate::base::grid::{CHUNK_SIDE, Grid, SIDE, TileIndex};
@@ -28,38 +31,39 @@ pub(crate) enum FloodPrices {
     Custom { page_of: FxHashMap<usize, u32>, pages: Arc<Vec<PricePage>> },
 }
 
-/// Its *pages* are the chunks of its window that have an open tile.
+/// Its *pages* are the chunks of its cover that have an open tile.
 #[derive(Clone, Debug)]
 pub(crate) struct NavFloodDomain {
     grid: Grid,
-    window: ChunkWindow,
+    cover: FieldCover,
     page_of: PageTable,
     /// Each with the chunk's index in the world.
     pages: Vec<(usize, Arc<NavChunk>)>,
     prices: FloodPrices,
-    links: Option<Arc<LinkSet>>,
+    links: Arc<LinkSet>,
 }
 
 impl NavFloodDomain {
-    pub fn new(nav: &Nav, window: ChunkWindow, prices: FloodPrices) -> NavFloodDomain {
-        let mut pages = Vec::new();
-        let page_of = (window.chunks(&nav.grid))
-            .map(|chunk| {
-                if nav.chunk(chunk).region_count == 0 {
-                    return NO_PAGE;
-                }
-                pages.push((chunk, nav.chunk(chunk).clone()));
-                pages.len() as u32 - 1
-            })
-            .collect();
-        NavFloodDomain { grid: nav.grid.clone(), window, page_of, pages, prices, links: Some(nav.links.clone()) }
+    pub fn new(nav: &Nav, cover: FieldCover, prices: FloodPrices) -> NavFloodDomain {
+        let (grid, mut pages) = (&nav.grid, Vec::new());
+        let mut page_of: PageTable = smallvec![NO_PAGE; cover.window.len()];
+        for chunk in cover.chunks(grid).filter(|&chunk| nav.chunk(chunk).region_count > 0) {
+            let index = cover.window.index(grid.origin(chunk)).expect("the window holds its swath");
+            page_of[index] = pages.len() as u32;
+            pages.push((chunk, nav.chunk(chunk).clone()));
+        }
+        NavFloodDomain { grid: grid.clone(), cover, page_of, pages, prices, links: nav.links.clone() }
     }
 
-    /// The chunk with this index, without its links.
-    pub fn of_chunk(grid: &Grid, index: usize, chunk: Arc<NavChunk>, prices: FloodPrices) -> NavFloodDomain {
-        let window = ChunkWindow::around(grid, grid.chunk_bounds(index), 0);
-        let pages = vec![(index, chunk)];
-        NavFloodDomain { grid: grid.clone(), window, page_of: smallvec![0], pages, prices, links: None }
+    /// The flood of a flow field to those tiles of `target` that are in the domain.
+    pub fn flood_to(self, target: &RouteTarget, rules: &RoutingRules) -> FloodInput<NavFloodDomain> {
+        let mut ends = Vec::new();
+        for (page, (chunk, ground)) in self.pages.iter().enumerate() {
+            let rows = target.rows(self.grid.chunk_bounds(*chunk));
+            let row = |y: usize| set_bits((rows[y] & ground.open[y]).into()).map(move |x| y * CHUNK_SIDE + x);
+            ends.extend((0..CHUNK_SIDE).flat_map(row).map(|local| FloodNode::new(page, local)));
+        }
+        FloodInput::new(self, ends, waste_limits(rules))
     }
 
     /// A flood from those of `ends` that are open and in the domain.
@@ -70,7 +74,7 @@ impl NavFloodDomain {
 
     /// The node of a tile that is open and in the domain.
     fn node(&self, tile_index: TileIndex) -> Option<FloodNode> {
-        let page = self.page_of[self.window.index(self.grid.origin(tile_index.chunk()))?] as usize;
+        let page = self.page_of[self.cover.window.index(self.grid.origin(tile_index.chunk()))?] as usize;
         tile_index.is_in(&self.pages.get(page)?.1.open).then(|| FloodNode::new(page, tile_index.local()))
     }
 
@@ -111,13 +115,13 @@ impl FloodDomain for NavFloodDomain {
 
     #[inline]
     fn neighbour(&self, page: usize, (dx, dy): (i32, i32)) -> Option<usize> {
-        let index = self.window.index(self.grid.origin(self.pages[page].0).offset(dx * SIDE, dy * SIDE))?;
+        let index = self.cover.window.index(self.grid.origin(self.pages[page].0).offset(dx * SIDE, dy * SIDE))?;
         Some(self.page_of[index]).filter(|&page| page != NO_PAGE).map(|page| page as usize)
     }
 
     fn links_into(&self, page: usize) -> impl Iterator<Item = FloodLink> {
         let (chunk, nav) = &self.pages[page];
-        let links = self.links.as_deref().filter(|links| !links.is_empty());
+        let links = Some(&*self.links).filter(|links| !links.is_empty());
         links.into_iter().flat_map(move |links| {
             let ends = (0..CHUNK_SIDE).flat_map(|y| set_bits(nav.link_ends[y].into()).map(move |x| y * CHUNK_SIDE + x));
             let links = ends.flat_map(move |local| links.entering(TileIndex::new(*chunk, local)));
@@ -128,13 +132,16 @@ impl FloodDomain for NavFloodDomain {
     }
 }
 
-impl From<FloodOutput<NavFloodDomain>> for FlowField {
-    fn from(FloodOutput { domain, flow_cells, links, .. }: FloodOutput<NavFloodDomain>) -> FlowField {
+impl PublishedField {
+    pub fn new(output: FloodOutput<NavFloodDomain>, versions: InputVersions, target_bounds: Rect) -> PublishedField {
+        let FloodOutput { domain, flow_cells, links, .. } = output;
         let links = links.iter().map(|link| (domain.tile_index(link.start), domain.tile_index(link.end)));
         let links = LinkChoices::new(links.collect());
-        let NavFloodDomain { window, page_of, grid, .. } = domain;
-        let is_whole = window == ChunkWindow::whole(&grid);
-        FlowField { window, is_whole, page_of, flow_cells: FlowPages(flow_cells), links }
+        let is_priced = (0..domain.page_count()).any(|page| domain.price_index(page).is_some());
+        let NavFloodDomain { cover: FieldCover { window, swath }, page_of, grid, .. } = domain;
+        let is_whole = window == ChunkWindow::whole(&grid) && swath.is_none();
+        let field = FlowField { window, is_whole, page_of, flow_cells: FlowPages(flow_cells), links };
+        PublishedField { field, versions, target_bounds, swath, is_priced }
     }
 }
 

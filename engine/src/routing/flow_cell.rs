@@ -103,11 +103,6 @@ impl FlowPages {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, page: usize, local: usize) {
-        self.0.prefetch(FloodNode::new(page, local));
-    }
-
-    #[inline(always)]
     pub fn as_slice(&self) -> FlowPageSlice<'_> {
         FlowPageSlice(self.0.padded_bytes())
     }

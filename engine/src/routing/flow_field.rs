@@ -1,10 +1,14 @@
 //! A flow field: a [`FlowCell`] for each tile of a window.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
+use super::cover::FieldCover;
 use super::flow_cell::{FlowCell, FlowPages};
 use super::window::ChunkWindow;
 use crate::base::grid::TileIndex;
+use crate::world::nav::Nav;
 use crate::{Rect, Tile};
 
 /// By [`ChunkWindow::index`], a chunk's page or [`NO_PAGE`]. Most fields cover a chunk or two, and a list on the heap
@@ -46,6 +50,22 @@ pub(crate) struct PublishedField {
     pub versions: InputVersions,
     /// Where the target was at the time.
     pub target_bounds: Rect,
+    /// The chunks of its window that it covers, unless it covers all.
+    pub swath: Option<Arc<[usize]>>,
+    /// False only if no price went into it.
+    pub is_priced: bool,
+}
+
+impl PublishedField {
+    pub fn cover(&self) -> FieldCover {
+        FieldCover { window: self.field.window, swath: self.swath.clone() }
+    }
+
+    /// Whether the terrain in these chunks is as it was when the field was made.
+    pub fn knows(&self, nav: &Nav, cover: &FieldCover) -> bool {
+        self.versions.nav == nav.version
+            || cover.chunks(&nav.grid).all(|chunk| nav.is_unchanged_since(self.versions.nav, chunk))
+    }
 }
 
 /// The versions of a field's inputs. The field is stale once any of them has moved on.

@@ -24,7 +24,7 @@ pub struct Goal {
     pub(crate) range: u8,
     pub(crate) flees: bool,
     pub(crate) approaches: bool,
-    /// If this is one member's place in a group, the tile that the group was sent to.
+    /// If this is one member's place in a group, or the set of all their places, the tile that the group was sent to.
     pub(crate) rally: Option<Tile>,
 }
 
@@ -111,6 +111,11 @@ impl Goal {
     /// The agent that the goal follows.
     pub(crate) fn leader(&self) -> Option<AgentId> {
         if let Place::Agent(agent) = self.place { Some(agent) } else { None }
+    }
+
+    /// Whether it is the places of a whole group, to which its members march together.
+    pub(crate) fn is_march(&self) -> bool {
+        self.rally.is_some() && matches!(self.place, Place::Set(_))
     }
 
     /// The one tile that the goal is at, if it is.

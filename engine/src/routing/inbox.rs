@@ -3,7 +3,7 @@
 
 use super::keys::RouteKey;
 use crate::base::grid::TileIndex;
-use crate::world::nav::NavId;
+use crate::world::nav::{NavId, NavUpdate};
 
 /// A route that had no usable flow cell for an agent, and the agent's tile.
 pub(crate) type RouteRequest = (RouteKey, TileIndex);
@@ -19,8 +19,7 @@ pub(crate) struct SchedulerInbox {
     // These two are filled and emptied within one tick, so no snapshot holds them.
     /// Routes whose target has changed.
     pub moved_targets: Vec<RouteKey>,
-    /// The chunks in which a nav has changed.
-    pub edited_chunks: Vec<(NavId, Vec<usize>)>,
+    pub nav_updates: Vec<(NavId, NavUpdate)>,
 }
 
 impl SchedulerInbox {

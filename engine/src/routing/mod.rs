@@ -21,6 +21,7 @@
 
 mod arrival_field;
 mod build;
+mod cover;
 mod exit_portal;
 mod flood_domain;
 pub(crate) mod flow_cell;
@@ -72,9 +73,9 @@ pub(crate) struct Routing {
 
 /// The stages of the tick.
 impl Routing {
-    pub fn new(limits: RoutingLimits) -> Routing {
+    pub fn new(limits: RoutingLimits, rules: &RoutingRules) -> Routing {
         Routing {
-            goals: GoalRegistry::default(),
+            goals: GoalRegistry::new(rules),
             hierarchy: Hierarchy::default(),
             inbox: SchedulerInbox::default(),
             scheduler: RouteScheduler::new(limits),
@@ -93,6 +94,8 @@ impl Routing {
                 self.hierarchy.drop_graph(nav);
                 self.scheduler.forget_nav(nav, jobs);
             });
+            let divisor = rules.demand.map_or(1, |rules| rules.memory_divisor);
+            self.hierarchy.trim_sectors(self.limits().memory_bytes / divisor, tick);
         }
     }
 
@@ -108,10 +111,15 @@ impl Routing {
         rules.demand.is_some() && self.scheduler.throttles.is_in_debt()
     }
 
-    /// Converts what version 1 has published.
-    pub fn adopt_fields(&mut self) {
-        self.hierarchy.sectors = Default::default();
-        self.scheduler.adopt_fields(&self.goals);
+    /// Converts what version 1 has published. Its hierarchy has other districts, and is made again on demand.
+    pub fn adopt_fields(&mut self, jobs: &mut RoutingJobs) {
+        for key in self.goals.routes.iter().map(|(key, _)| key).collect::<Vec<_>>() {
+            self.hierarchy.tables.release(self.goals.routes[key].table.take());
+        }
+        self.goals.rehash();
+        self.hierarchy.tables.drop_unreferenced();
+        (self.hierarchy.graphs, self.hierarchy.sectors) = Default::default();
+        self.scheduler.adopt_fields(&self.goals, jobs);
     }
 
     pub fn limits(&self) -> RoutingLimits {
@@ -170,7 +178,7 @@ impl Routing {
 
     /// Catches up with a change of a nav, and says whether any target can now be reached from other components.
     pub fn note_nav_update(&mut self, id: NavId, nav: &Nav, update: &NavUpdate) -> bool {
-        self.inbox.edited_chunks.push((id, update.chunks.clone()));
+        self.inbox.nav_updates.push((id, update.clone()));
         self.goals.apply_nav_update(id, nav, update, |route| self.inbox.dirty_arrival_fields.push(route))
     }
 }

@@ -19,8 +19,9 @@ use super::route::Route;
 use super::target::RouteTarget;
 use crate::base::cow::{Shared, SharedMap, Slab, SlabKey};
 use crate::base::hash;
+use crate::rules::RoutingRules;
 use crate::world::nav::{Nav, NavId, NavUpdate, Navs};
-use crate::{AgentId, Error, Goal, GoalId, Rect};
+use crate::{AgentId, Error, Goal, GoalId, Place, Rect, Tile};
 
 #[derive(Clone, Debug)]
 pub(super) struct GoalEntry {
@@ -58,9 +59,42 @@ pub(crate) struct GoalRegistry {
     pub(super) changed: BTreeSet<GoalKey>,
     /// The sum of the entries' hashes. There may be one for each agent, so it is kept up as they change.
     entry_hashes: u64,
+    /// Whether entries are hashed as version 1 does it, by their stored bytes.
+    hashes_bytes: bool,
 }
 
 impl GoalRegistry {
+    pub fn new(rules: &RoutingRules) -> GoalRegistry {
+        GoalRegistry { hashes_bytes: rules.demand.is_none(), ..GoalRegistry::default() }
+    }
+
+    /// Converts the hash of version 1.
+    pub(super) fn rehash(&mut self) {
+        self.hashes_bytes = false;
+        self.entry_hashes = hash::unordered(self.entries.iter().map(|(key, _)| self.entry_hash(key)));
+    }
+
+    /// The order of these values is part of the state hash.
+    fn entry_hash(&self, key: GoalKey) -> u64 {
+        let GoalEntry { goal, handle, leader, is_contested, .. } = &self.entries[key];
+        if self.hashes_bytes {
+            return hash::encoded(&(SlabKey::number(Some(key)), goal, handle, leader, is_contested));
+        }
+        let word = |Tile { x, y, z }| x as u64 | (y as u64) << 16 | (z as u64) << 32;
+        let place = match &goal.place {
+            Place::Rect(rect) => hash::words([word(rect.low()), word(rect.high())]),
+            Place::Set(tiles) => !hash::words(tiles.iter().copied().map(word)),
+            Place::Agent(agent) => hash::words([agent.0.into(), word(leader.low()), word(leader.high())]),
+        };
+        let flags = [goal.range, goal.flees.into(), goal.approaches.into(), (*is_contested).into()];
+        let handle = handle.map_or(u32::MAX, |handle| handle.0);
+        hash::words([
+            place,
+            goal.rally.map_or(u64::MAX, word),
+            u64::from(u32::from_le_bytes(flags)) << 32 | u64::from(handle),
+        ])
+    }
+
     pub fn has(&self, key: GoalKey) -> bool {
         self.entries.get(key).is_some()
     }
@@ -134,14 +168,14 @@ impl GoalRegistry {
 
     /// Adds an entry to the sum of hashes, and to the goals that follow agents.
     pub(super) fn add_to_indexes(&mut self, key: GoalKey) {
-        self.entry_hashes = self.entry_hashes.wrapping_add(self.entries[key].hash(key));
+        self.entry_hashes = self.entry_hashes.wrapping_add(self.entry_hash(key));
         if let Some(leader) = self.entries[key].goal.leader() {
             self.following.insert((leader, key));
         }
     }
 
     fn remove_from_indexes(&mut self, key: GoalKey) {
-        self.entry_hashes = self.entry_hashes.wrapping_sub(self.entries[key].hash(key));
+        self.entry_hashes = self.entry_hashes.wrapping_sub(self.entry_hash(key));
         if let Some(leader) = self.entries[key].goal.leader() {
             self.following.remove(&(leader, key));
         }
@@ -263,7 +297,10 @@ impl GoalRegistry {
             Some((key, body(leader, key).filter(|&body| body != self.entries[key].leader)?))
         };
         for (key, body) in goals.filter_map(moved_leader).collect::<Vec<_>>() {
-            self.edit(key, |entry| entry.leader = body);
+            // It follows the same agent as before, so only its hash changes.
+            self.entry_hashes = self.entry_hashes.wrapping_sub(self.entry_hash(key));
+            self.entries[key].leader = body;
+            self.entry_hashes = self.entry_hashes.wrapping_add(self.entry_hash(key));
             self.retarget(key, navs);
         }
     }
@@ -300,9 +337,10 @@ impl GoalRegistry {
         mut outdated: impl FnMut(RouteKey),
     ) -> bool {
         let is_edited = |chunk| update.chunks.binary_search(&chunk).is_ok();
-        let mut changed = Vec::new();
+        let (mut changed, area) = (Vec::new(), update.bounds(&nav.grid));
         for (key, route) in self.routes.iter().filter(|(_, route)| route.nav == id) {
-            if update.regrouped || nav.grid.chunks_in(route.target.bounds).any(is_edited) {
+            let bounds = route.target.bounds;
+            if update.regrouped || (area.overlaps(bounds) && nav.grid.chunks_in(bounds).any(is_edited)) {
                 changed.extend(Some((key, route.target.sources(nav))).filter(|(_, sources)| *sources != route.sources));
             }
             if route.arrival_field.as_ref().is_some_and(|it| it.field.window.chunks(&nav.grid).any(is_edited)) {
@@ -345,11 +383,6 @@ impl GoalRegistry {
 impl GoalEntry {
     pub fn new(goal: Goal, handle: Option<GoalId>, leader: Rect) -> GoalEntry {
         GoalEntry { goal, handle, leader, is_contested: false, routes: SmallVec::new(), reference_count: 0 }
-    }
-
-    /// The order of these values is part of the state hash.
-    fn hash(&self, key: GoalKey) -> u64 {
-        hash::encoded(&(SlabKey::number(Some(key)), &self.goal, self.handle, self.leader, self.is_contested))
     }
 
     pub fn target(&self, nav: &Nav) -> RouteTarget {

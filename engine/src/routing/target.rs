@@ -6,8 +6,9 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::tile_runs::TileRuns;
-use crate::base::direction::Dirs;
-use crate::base::grid::{CHUNK_TILES, Grid, TileIndex};
+use super::window::ChunkWindow;
+use crate::base::direction::{Dirs, set_bits};
+use crate::base::grid::{BitRows, CHUNK_SIDE, Grid, SIDE, TileIndex};
 use crate::base::map::MAX_SIDE;
 use crate::world::nav::{Component, Nav};
 use crate::{Goal, Place, Rect, Tile};
@@ -111,41 +112,101 @@ impl RouteTarget {
         self.tiles_in(area).filter_map(|tile| nav.grid.index_of(tile)).filter(|&tile_index| nav.is_open(tile_index))
     }
 
+    /// The same tiles as [`RouteTarget::tiles_in`] for one chunk, by rows.
+    pub fn rows(&self, chunk: Rect) -> BitRows {
+        let (mut rows, origin) = ([0; CHUNK_SIDE], chunk.low());
+        let mut add = |run: Rect| {
+            let (first, last) = (run.low().x - origin.x, run.high().x - origin.x);
+            rows[(run.low().y - origin.y) as usize] |= u32::MAX << first & u32::MAX >> (SIDE - 1 - last);
+        };
+        let area = self.bounds.clamped(chunk);
+        match &self.zone {
+            _ if !self.bounds.overlaps(chunk) => {}
+            TargetZone::Set(runs) if !self.flees => runs.within(area).for_each(add),
+            &TargetZone::Round { core, range, is_hollow: false } if !self.flees => {
+                let runs = (area.low().y..=area.high().y).map(|y| row_around(core, range, y));
+                let runs =
+                    runs.map(|run| Rect::new(Tile { z: origin.z, ..run.low() }, Tile { z: origin.z, ..run.high() }));
+                runs.filter(|run| run.overlaps(area)).for_each(|run| add(run.clamped(area)));
+            }
+            _ => self.tiles_in(area).for_each(|tile| add(Rect::new(tile, tile))),
+        }
+        rows
+    }
+
+    /// Those of them that routes may end on.
+    pub fn open_rows(&self, nav: &Nav, chunk: usize) -> BitRows {
+        let (rows, open) = (self.rows(nav.grid.chunk_bounds(chunk)), &nav.chunk(chunk).open);
+        std::array::from_fn(|y| rows[y] & open[y])
+    }
+
     /// The components from which the target can be reached, sorted.
     pub(super) fn sources(&self, nav: &Nav) -> SmallVec<[Component; 2]> {
-        nav.regions.reaching(self.open_tiles(nav, nav.grid.bounds).filter_map(|tile_index| nav.component(tile_index)))
+        if self.most_tiles() == 1 {
+            let end = nav.grid.index_of(self.bounds.low()).filter(|_| self.contains(self.bounds.low()));
+            return nav.regions.reaching(end.and_then(|end| nav.component(end)));
+        }
+        let components = nav.grid.chunks_in(self.bounds).flat_map(|chunk| {
+            // The tiles of a run touch, so its first stands for all.
+            let firsts = self.open_rows(nav, chunk).map(|row| row & !(row << 1));
+            let row =
+                move |y: usize| set_bits(firsts[y].into()).map(move |x| TileIndex::new(chunk, y * CHUNK_SIDE + x));
+            (0..CHUNK_SIDE).flat_map(row).filter_map(|first| nav.component(first))
+        });
+        nav.regions.reaching(components)
     }
 
     /// Of the tiles that a body on `from` can get to and stand on, those nearest to the goal in a straight line.
     pub fn nearest_reachable(&self, nav: &Nav, from: TileIndex) -> Vec<Tile> {
         let Some(start) = nav.component(from) else { return Vec::new() };
         let (grid, reached) = (&nav.grid, nav.regions.reached_from(start));
-        let is_reached = |&tile_index: &TileIndex| {
-            nav.stands(tile_index) && nav.component(tile_index).is_some_and(|it| reached.contains(&it))
-        };
-        // Branch and bound: the chunks are tried nearest first, until none can hold a nearer tile.
-        let by_bound = |chunk| Reverse((self.least_remoteness(grid.chunk_bounds(chunk)), chunk));
-        let mut chunks: BinaryHeap<_> = (0..grid.chunk_count()).map(by_bound).collect();
+        let is_reached = |tile_index| nav.component(tile_index).is_some_and(|it| reached.contains(&it));
         let (mut least, mut nearest) = (u64::MAX, Vec::new());
-        while let Some(Reverse((_, chunk))) = chunks.pop().filter(|&Reverse((bound, _))| bound <= least) {
-            let tiles = (0..CHUNK_TILES).map(|local| TileIndex::new(chunk, local));
-            for tile in tiles.filter(is_reached).map(|tile_index| grid.tile(tile_index)) {
-                let remoteness = self.remoteness(tile);
-                if remoteness < least {
-                    (least, nearest) = (remoteness, vec![tile]);
-                } else if remoteness == least {
-                    nearest.push(tile);
+        // Branch and bound: chunks and then their rows are passed over if they cannot hold a nearer tile. The search
+        // widens until it holds all tiles that are as near as the nearest found.
+        let (mut searched, mut reach) = (None::<ChunkWindow>, if self.flees { MAX_SIDE as i32 } else { SIDE / 2 });
+        loop {
+            let window = ChunkWindow::around(grid, on_all_layers(self.bounds.widened(reach), grid), 0);
+            let is_new = |&chunk: &usize| searched.is_none_or(|it| it.index(grid.origin(chunk)).is_none());
+            let by_bound = |chunk| Reverse((self.least_remoteness(grid.chunk_bounds(chunk)), chunk));
+            let mut chunks: BinaryHeap<_> = window.chunks(grid).filter(is_new).map(by_bound).collect();
+            while let Some(Reverse((_, chunk))) = chunks.pop().filter(|&Reverse((bound, _))| bound <= least) {
+                let origin = grid.origin(chunk);
+                for (y, row) in (0..).zip(nav.chunk(chunk).stands) {
+                    if self.least_remoteness(Rect::new(origin.offset(0, y), origin.offset(SIDE - 1, y))) > least {
+                        continue;
+                    }
+                    for x in set_bits(row.into()) {
+                        let tile = origin.offset(x as i32, y);
+                        let remoteness = self.remoteness(tile);
+                        if remoteness <= least && is_reached(TileIndex::new(chunk, y as usize * CHUNK_SIDE + x)) {
+                            if std::mem::replace(&mut least, remoteness) != remoteness {
+                                nearest.clear();
+                            }
+                            nearest.push(tile);
+                        }
+                    }
                 }
             }
+            if least <= (reach as u64).pow(2) || window == ChunkWindow::whole(grid) {
+                nearest.sort_unstable_by_key(|&tile| {
+                    let at = grid.index_of(tile).expect("it was found in the world");
+                    (self.least_remoteness(grid.chunk_bounds(at.chunk())), at)
+                });
+                return nearest;
+            }
+            (searched, reach) = (Some(window), 4 * reach);
         }
-        nearest
     }
 
     /// On every layer, the tiles that may be nearer to the goal than `substitute` is, and `margin` more around them.
     pub fn nearer_than(&self, substitute: &RouteTarget, margin: i32, grid: &Grid) -> Rect {
-        let remoteness = substitute.tiles_in(substitute.bounds).next().map_or(u64::MAX, |tile| self.remoteness(tile));
-        let area = self.bounds.widened(remoteness.isqrt().min(MAX_SIDE.into()) as i32 + margin);
-        Rect::new(Tile { z: 0, ..area.low() }, Tile { z: grid.bounds.high().z, ..area.high() })
+        let first = match &substitute.zone {
+            TargetZone::Round { core, .. } => core.low(),
+            TargetZone::Set(runs) => runs.first(),
+        };
+        let reach = self.remoteness(first).isqrt().min(MAX_SIDE.into());
+        on_all_layers(self.bounds.widened(reach as i32 + margin), grid)
     }
 
     /// The squared distance from `tile` to the goal in a straight line. For those who flee it is reversed, so that
@@ -190,9 +251,17 @@ fn squared_reach(range: u8) -> u64 {
 /// The tiles within `range` of a box on one layer, row by row.
 fn rows_around(core: Rect, range: u8) -> impl Iterator<Item = Rect> {
     let (low, high) = (core.low(), core.high());
-    (low.y - i32::from(range)..=high.y + i32::from(range)).map(move |y| {
-        let above_or_below = u64::from(y.abs_diff(y.clamp(low.y, high.y)));
-        let beside = (squared_reach(range) - above_or_below.pow(2)).isqrt() as i32;
-        Rect::new((low.x - beside, y, low.z), (high.x + beside, y, low.z))
-    })
+    (low.y - i32::from(range)..=high.y + i32::from(range)).map(move |y| row_around(core, range, y))
+}
+
+/// One of those rows.
+fn row_around(core: Rect, range: u8, y: i32) -> Rect {
+    let (low, high) = (core.low(), core.high());
+    let above_or_below = u64::from(y.abs_diff(y.clamp(low.y, high.y)));
+    let beside = (squared_reach(range) - above_or_below.pow(2)).isqrt() as i32;
+    Rect::new((low.x - beside, y, low.z), (high.x + beside, y, low.z))
+}
+
+fn on_all_layers(area: Rect, grid: &Grid) -> Rect {
+    Rect::new(Tile { z: 0, ..area.low() }, Tile { z: grid.bounds.high().z, ..area.high() })
 }

@@ -27,6 +27,10 @@ impl TileRuns {
         self.0.iter().fold(self.0[0], |bounds, run| bounds.including(run.low()).including(run.high()))
     }
 
+    pub fn first(&self) -> Tile {
+        self.0[0].low()
+    }
+
     pub fn tile_count(&self) -> u64 {
         self.0.iter().map(|run| (run.high().x - run.low().x) as u64 + 1).sum()
     }
@@ -38,7 +42,9 @@ impl TileRuns {
 
     /// The parts of the runs that lie within `area`, in order.
     pub fn within(&self, area: Rect) -> impl Iterator<Item = Rect> {
-        self.0.iter().filter(move |run| run.overlaps(area)).map(move |run| run.clamped(area))
+        let rest = &self.0[self.0.partition_point(|run| run.high() < area.low())..];
+        let rows = rest.iter().take_while(move |run| run.low() <= area.high());
+        rows.filter(move |run| run.overlaps(area)).map(move |run| run.clamped(area))
     }
 
     /// The squared distance from `tile` to the nearest of the set.

@@ -106,8 +106,6 @@ pub(crate) struct DemandRules {
     pub sight_tiles: usize,
     /// A line may have this much in prices, and a twelfth of a step more for each tile. That is one agent at rest.
     pub sight_toll: u32,
-    /// A member of a group follows a field from this far before its place.
-    pub forming_tiles: i32,
     /// Chasers ask for a new field when the target has moved this far for each chunk along the old one's side.
     pub chase_drift_tiles: u32,
     /// A field reaches this far beyond the box around its target and its walkers.
@@ -126,6 +124,38 @@ pub(crate) struct DemandRules {
     pub fields_made_ahead: usize,
     /// A field of up to this many chunks is made for anyone, and repaired at once. A portal graph would cost more.
     pub near_chunks: usize,
+    /// Such a field is refused once this part of the budget for repairs is waiting.
+    pub busy_divisor: usize,
+    /// A crowd that pays for a box of up to this many chunks gets that at once, and no swath.
+    pub small_box_chunks: usize,
+    /// Up to this many routes may have swaths, or one for every `chunks_per_searched_route` of the world if that is more.
+    pub searched_routes: usize,
+    pub chunks_per_searched_route: usize,
+    /// Walkers in more chunks than this are too scattered for swaths.
+    pub most_searches: usize,
+    /// A search gives up after so many portals: the first for the way round near a target, and the second for any way.
+    pub search_nodes: [usize; 2],
+    /// A tick's searches take this many portals for each work unit of the budget for standing agents.
+    pub nodes_per_unit: usize,
+    /// A search weighs the straight line by 256ths more than it costs: one for every so many tiles, within the bounds.
+    pub tiles_per_greed: i32,
+    pub greed_bounds: [i32; 2],
+    /// A swath reaches this far from its portals, divided by the number of all walkers, within the bounds.
+    pub swath_margin_tiles: i32,
+    pub swath_margin_bounds: [i32; 2],
+    /// Sectors may take the memory over this, and tables that nobody waits for as much. Flow fields get the rest.
+    pub memory_divisor: u64,
+    /// A table that nobody waits for is made soon if it has at most so many work units, and else as a refresh. It
+    /// is made only if a route or a finer table names it for every so many.
+    pub small_table_units: u32,
+    /// Those made soon take up to this many times what refreshing tables has earned in the tick.
+    pub fine_table_budgets: u32,
+    /// A table takes as long for so many regions as for a chunk.
+    pub regions_per_chunk: usize,
+    /// A piece with fewer than its district's portals over this has a coarser table, which many such share.
+    pub fragment_divisor: usize,
+    /// It has none if the world has no more districts than this.
+    pub fewest_districts: i32,
     /// Refreshing gets the part of its budget that the number of walkers is of the second, counting at least the first.
     pub earning_walkers: [usize; 2],
     /// A walker that has waited for this many of the crowd's steps is held up.
@@ -134,6 +164,8 @@ pub(crate) struct DemandRules {
     pub walkers_per_held_up: usize,
     /// That raises the count no higher than this.
     pub most_jam_walkers: usize,
+    /// Nor to more than this many times the walkers.
+    pub most_jam_factor: usize,
     /// Refreshing for edits may be this many whole budgets in debt.
     pub edit_debt_budgets: u32,
     /// A chunk's prices have changed by much when their sum has changed by more than this.
@@ -143,6 +175,22 @@ pub(crate) struct DemandRules {
     /// An edit concerns an agent that approaches its goal if it is at most this much further from the goal than the agent
     /// can get. That leaves room for a large body that keeps clear of a gap.
     pub approach_margin_tiles: i32,
+}
+
+impl DemandRules {
+    /// How far a box reaches beyond the ends of a way of so many tiles.
+    pub fn margin(&self, way_tiles: i32) -> i32 {
+        self.margin_tiles + way_tiles / self.margin_divisor
+    }
+
+    pub fn greed(&self, way_tiles: i32) -> u32 {
+        (way_tiles / self.tiles_per_greed).clamp(self.greed_bounds[0], self.greed_bounds[1]) as u32
+    }
+
+    pub fn swath_margin_tiles(&self, walker_count: usize) -> i32 {
+        let [least, most] = self.swath_margin_bounds;
+        (self.swath_margin_tiles / walker_count.max(1) as i32).clamp(least, most)
+    }
 }
 
 /// How traffic becomes prices. A price is in twelfths of a step, and a *side* is the world's longer one, in tiles.
@@ -181,8 +229,23 @@ pub(crate) struct PricingRules {
     pub price_cap: u8,
     /// Prices keep time in a crowd's steps, but in none longer than 2 to this power in ticks.
     pub slowest_step_log2: u32,
-    /// Whether an update includes the chunks whose traffic has died away. Their prices are zero either way.
-    pub updates_quiet_chunks: bool,
+    /// Without these, every chunk that was ever entered has prices.
+    pub watch: Option<WatchRules>,
+}
+
+/// Where traffic is counted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WatchRules {
+    /// In a chunk with so many occupied tiles.
+    pub crowded_tiles: u8,
+    /// In one where a walker has waited for this many of the crowd's steps.
+    pub held_up_steps: u16,
+    /// In one where a walker has this much setback, as from being pushed back in a corridor.
+    pub held_up_setback: u8,
+    /// From then on, until the sum of its prices is less than this. A walker that keeps to one chunk adds about 160.
+    pub faded_price_sum: u32,
+    /// The memory of chunks in which nobody stands is freed this often.
+    pub tidy_ticks: u64,
 }
 
 /// How contests for tiles are settled.
@@ -254,6 +317,10 @@ pub(crate) struct RestRules {
     pub longest_retry_steps: u16,
     /// Among more walkers than this within four tiles, all of whom have moved lately, an agent is in a jam and no knot.
     pub jam_walkers: usize,
+    /// Among more such walkers than this within twelve tiles, it is in traffic.
+    pub traffic_walkers: usize,
+    /// One that still moves then gets no plan until it has this many strikes. Fewer than `gentle_strikes`.
+    pub traffic_strikes: u8,
     /// Further than this into a corridor, agents who move are left to the swap technique.
     pub long_corridor_tiles: usize,
     /// Among more large mates than this, a member of a group takes what place it can get. No search could sort them.
@@ -270,6 +337,10 @@ pub(crate) struct RestRules {
     pub gap_clearance_tiles: u32,
     /// An idle agent that was pushed this far walks back.
     pub stray_tiles: u32,
+    /// The members of a group share one route until they are this near to the box around its places.
+    pub forming_tiles: i32,
+    /// A group that is sent on keeps that route if the new places are no further than this from the old.
+    pub march_drift_tiles: i32,
 }
 
 /// How the nearest free tile is chosen.

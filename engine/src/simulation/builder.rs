@@ -161,7 +161,7 @@ impl Builder<'_> {
             settings: self.settings,
             tick: 0,
             navs: Shared::new(Navs::new(defaults.shares_views)),
-            routing: Shared::new(Routing::new(limits)),
+            routing: Shared::new(Routing::new(limits, defaults)),
             routing_jobs: Default::default(),
             crowd: Crowd::new(&grid),
             additions: Additions::new(self.cell_grid.unwrap_or_else(|| CellGrid::of_world(grid.bounds.high()))),

@@ -269,7 +269,7 @@ impl Simulation {
             waits.iter().map(|(tile, _)| self.state.world.grid.checked_index(tile)).collect::<Result<_, _>>()?;
         if self.state.congestion.pricing() == Pricing::Averaged {
             tile_indices.into_iter().zip(waits).for_each(|(tile_index, &(_, count))| {
-                self.state.crowd.arena.occupancy.count(tile_index, OccupancyGrid::STALLS, count)
+                self.state.crowd.arena.occupancy.count(tile_index, OccupancyGrid::STALLS, count, true)
             });
             self.state.congestion.has_traffic = true;
         }

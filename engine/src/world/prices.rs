@@ -66,9 +66,7 @@ impl Prices {
 
     /// The sum of all prices in a chunk.
     pub fn sum(&self, chunk: usize) -> u32 {
-        // A run of 256 bytes cannot overflow 16 bits, which are quicker to add in vector lanes.
-        let sum_of = |run: &[u8; 256]| u32::from(run.iter().fold(0_u16, |sum, &price| sum + u16::from(price)));
-        self.page(chunk).map_or(0, |page| page.as_flattened().as_chunks().0.iter().map(sum_of).sum())
+        self.page(chunk).map_or(0, page_sum)
     }
 
     pub fn is_free(&self) -> bool {
@@ -93,4 +91,10 @@ impl Prices {
             hash::unordered((0..self.page_of.len()).filter_map(page_hash))
         })
     }
+}
+
+pub(crate) fn page_sum(page: &PricePage) -> u32 {
+    // A run of 256 bytes cannot overflow 16 bits, which are quicker to add in vector lanes.
+    let sum_of = |run: &[u8; 256]| u32::from(run.iter().fold(0_u16, |sum, &price| sum + u16::from(price)));
+    page.as_flattened().as_chunks().0.iter().map(sum_of).sum()
 }

@@ -39,11 +39,10 @@ impl CongestionUpdate {
                 assert_eq!(sources.len(), chunk_count, "each chunk of traffic needs one source");
                 let is_valid = |&source: &u32| source == NO_SOURCE || (source as usize) < previous.len();
                 assert!(sources.iter().all(is_valid), "a source lies beyond the previous averages");
-                averages.resize_with(chunk_count, Zeroable::zeroed);
+                resize(&mut averages, chunk_count);
             }
         }
-        // What the spare held is overwritten, so it needs no clearing.
-        prices.resize_with(chunk_count, Zeroable::zeroed);
+        resize(&mut prices, chunk_count);
         live.resize(chunk_count, false);
         let live = live.into_iter().map(AtomicBool::new).collect();
         Self {
@@ -54,6 +53,15 @@ impl CongestionUpdate {
             steps_left: StepsLeft::new(chunk_count),
         }
     }
+}
+
+/// Resizes a list whose content will be overwritten. New memory is left untouched, so that its page faults are spread over
+/// the slices of the update.
+fn resize<T: Zeroable>(list: &mut Vec<T>, len: usize) {
+    if list.capacity() < len {
+        *list = bytemuck::zeroed_vec(len + len / 4);
+    }
+    list.resize_with(len, Zeroable::zeroed);
 }
 
 fn previous_averages(previous: &[Averages], source: u32) -> &Averages {

@@ -19,7 +19,6 @@
 //! A cell without any "nearer" bit holds [`NONE`], [`LINK`] or [`END`].
 
 use throng_primitives::CHUNK_TILES;
-use throng_primitives::prefetch::prefetch_at;
 
 use super::FloodNode;
 
@@ -102,12 +101,6 @@ impl PackedCells {
     pub fn get(&self, node: FloodNode) -> u16 {
         let bytes = self.bytes[self.offset(node)..].first_chunk().expect("the page exists");
         u16::from_le_bytes(*bytes) & mask(self.has_diagonals)
-    }
-
-    /// Starts loading a tile's cell.
-    #[inline]
-    pub fn prefetch(&self, node: FloodNode) {
-        prefetch_at(&self.bytes, self.offset(node));
     }
 
     /// [`as_bytes`](Self::as_bytes) and the padding.

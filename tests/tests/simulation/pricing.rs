@@ -149,7 +149,9 @@ fn a_slow_crowd_hears_of_a_new_wall_as_soon_as_a_quick_one() {
     let ticks_to_turn = |speed: f64, wall_tick: u64| {
         let mut stage = priced(&floor(512, 512), Moves::Four, Pricing::Averaged);
         let (walker, goal) = (Profile { speed, ..Default::default() }, Goal::tile((500, 256)));
-        let agents = [0, 2, 4, 6].map(|y| stage.spawn_as(&walker, Agent::at((0, 250 + y)).order(goal.clone())));
+        // They are scattered, and too many to go straight, so they share a field of the world.
+        let mut spawn = |y: i32| stage.spawn_as(&walker, Agent::at((0, (250 + 25 * y) % 500)).order(goal.clone()));
+        let agents: Vec<_> = (0..20).map(&mut spawn).collect();
         stage.run(wall_tick);
         let wall = Rect::new((400, 1), (400, 511)).tiles().map(Edit::block);
         stage.sim.edit(wall, Occupied::Refuse).unwrap();

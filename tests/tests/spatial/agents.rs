@@ -126,35 +126,40 @@ fn many_threads_can_make_the_first_query() {
     assert_eq!(sim.state_hash(), hash);
 }
 
+/// Agents in two far corners by turns. Each corner has too many to share a cluster with the other.
+fn two_camps() -> impl Iterator<Item = Agent> + Clone {
+    (0..80).map(|index| Agent::at((index % 2 * 200, index / 2)))
+}
+
 #[test]
 fn the_periodic_re_sort_follows_its_setting() {
     let first_cluster = |resort_steps| {
         let mut sim = Simulation::builder(256, 64).backend(Backend::Cpu).build().unwrap();
         sim.set_agent_upkeep(AgentUpkeep::new().resort_steps(resort_steps));
-        sim.spawn_all((0..64).map(|y| Agent::at((y % 2 * 200, y)))).unwrap();
+        sim.spawn_all(two_camps()).unwrap();
         (0..10).for_each(|_| sim.step());
         sim.clusters().next().unwrap().ids().len()
     };
-    assert_eq!([0, 32].map(first_cluster), [64, 32]);
+    assert_eq!([0, 32].map(first_cluster), [64, 40]);
 }
 
 #[test]
 fn a_re_sort_from_long_after_a_restored_tick_holds_up_no_other() {
     let mut sim = Simulation::builder(256, 64).backend(Backend::Cpu).build().unwrap();
-    let (start, scattered) = (sim.snapshot(), (0..64).map(|y| Agent::at((y % 2 * 200, y))));
+    let (start, scattered) = (sim.snapshot(), two_camps());
     (0..100).for_each(|_| sim.step());
     sim.spawn_all(scattered.clone()).unwrap();
     sim.step();
     sim.restore(&start);
     sim.spawn_all(scattered).unwrap();
     (0..10).for_each(|_| sim.step());
-    assert_eq!(sim.clusters().next().unwrap().ids().len(), 32);
+    assert_eq!(sim.clusters().next().unwrap().ids().len(), 40);
 }
 
 #[test]
 fn a_game_that_rolls_back_in_every_frame_keeps_its_re_sorts() {
     let mut sim = Simulation::builder(256, 64).backend(Backend::Cpu).build().unwrap();
-    sim.spawn_all((0..64).map(|y| Agent::at((y % 2 * 200, y)))).unwrap();
+    sim.spawn_all(two_camps()).unwrap();
     let mut confirmed = sim.snapshot();
     for _ in 0..3 {
         sim.restore(&confirmed);
@@ -163,5 +168,5 @@ fn a_game_that_rolls_back_in_every_frame_keeps_its_re_sorts() {
         (0..7).for_each(|_| sim.step());
     }
     sim.restore(&confirmed);
-    assert_eq!(sim.clusters().map(|cluster| cluster.ids().len()).collect::<Vec<_>>(), [32, 32]);
+    assert_eq!(sim.clusters().map(|cluster| cluster.ids().len()).collect::<Vec<_>>(), [40, 40]);
 }

@@ -2,13 +2,14 @@
 //!
 //! | Route | Reachability |
 //! |---|---|
-//! | To the goal, on the agent's own navigation view | Open |
+//! | To the goal, or to the places of its group, on the agent's own navigation view | Open |
 //! | To the goal, on the view of the terrain alone, which has no agents or marks | Barred |
 //! | To the nearest tiles that the terrain lets it reach, if the goal is to be approached | Approach |
 //! | None | Sealed |
 
 use rustc_hash::FxHashMap;
 
+use super::group::shared_route;
 use super::views::update_views;
 use super::{Lifecycle, gaps};
 use crate::agents::state::{Reachability, RoutePair, Transition};
@@ -43,6 +44,9 @@ fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substit
         reachability = Reachability::Approach;
         routes.followed = find_routes(life, &record, substitute, processors).1.followed;
         life.crowd.has_approaches = true;
+    }
+    if reachability == Reachability::Open && !life.crowd.marches.0.is_empty() {
+        routes.followed = shared_route(life, &record).unwrap_or(routes.own);
     }
     // With the same answer as before, one that has settled stays settled, and one that is stuck stays stuck.
     if (state.reachability(), state.routes()) == (Some(reachability), Some(routes)) {

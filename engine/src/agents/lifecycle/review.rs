@@ -17,7 +17,7 @@ pub(crate) fn review_agents(
     rules: &RoutingRules,
     executor: &Executor,
 ) {
-    if changes.may_change_reachability || !changes.moved_goals.is_empty() {
+    if changes.may_change_reachability || !changes.moved_goals.is_empty() || !changes.edited_areas.is_empty() {
         queue_outdated(life, changes, rules, executor);
     }
     trade_places(life, executor);
@@ -26,7 +26,7 @@ pub(crate) fn review_agents(
 fn queue_outdated(life: &mut Lifecycle<'_>, changes: &RouteChanges, rules: &RoutingRules, executor: &Executor) {
     let moved_goals = &changes.moved_goals;
     // Regions that are joined anywhere may open a way to anywhere.
-    let margin = rules.demand.filter(|_| !changes.has_regrouped).map(|rules| rules.approach_margin_tiles);
+    let margin = rules.demand.filter(|_| !changes.has_reconnected).map(|rules| rules.approach_margin_tiles);
     let may_get_nearer = |routes: RoutePair| {
         let (own, followed) = (&life.routing.goals[routes.own], &life.routing.goals[routes.followed]);
         margin.filter(|_| own.nav == followed.nav).is_none_or(|margin| {
@@ -38,8 +38,15 @@ fn queue_outdated(life: &mut Lifecycle<'_>, changes: &RouteChanges, rules: &Rout
     let clusters = &life.crowd.arena.clusters;
     let by_cluster = executor.map(clusters.len(), |index| {
         let agents = &clusters[index];
-        let is_concerned =
-            |&lane: &usize| needs_route(life, &agents.get(lane), || has_moved(agents.goal(lane)), may_get_nearer);
+        let is_concerned = |&lane: &usize| {
+            let has_moved = has_moved(agents.goal(lane));
+            // Most agents can be passed over without a look at their routes.
+            let is_safe = margin.is_some() && !changes.may_change_reachability && !has_moved;
+            match agents.approach(lane) {
+                Some(routes) if is_safe => may_get_nearer(routes),
+                _ => !is_safe && needs_route(life, &agents.get(lane), || has_moved, may_get_nearer),
+            }
+        };
         (0..agents.len).filter(is_concerned).map(|lane| agents.id[lane]).collect::<Vec<_>>()
     });
     let mut ids = by_cluster.concat();
@@ -89,7 +96,7 @@ fn needs_route(
         }
         (AgentState::GaveUp(..), _) => restarts(),
         _ if restarts() || is_portal_outdated() => true,
-        (_, Reachability::Open) => !reaches(routes.own),
+        (_, Reachability::Open) => !reaches(routes.own) || (routes.followed != routes.own && !reaches(routes.followed)),
         (_, Reachability::Barred) => reaches(routes.own) || !reaches(routes.followed),
         (_, Reachability::Sealed) => reaches(routes.followed) || has_goal_moved(),
     }

@@ -1,5 +1,6 @@
 //! Brings the navigation views and the goals up to date at the start of a tick. No agent changes here.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crate::agents::crowd::Crowd;
@@ -17,8 +18,8 @@ pub(crate) struct RouteChanges {
     pub(super) moved_goals: Vec<GoalKey>,
     /// False only if every goal that stayed can be reached from the same tiles as before.
     pub(super) may_change_reachability: bool,
-    /// Whether any view's regions are joined otherwise than before.
-    pub(super) has_regrouped: bool,
+    /// Whether an edit may have joined or parted tiles far from it.
+    pub(super) has_reconnected: bool,
     /// The chunks that have changed in any view, if anybody approaches a goal.
     pub(super) edited_areas: Vec<Rect>,
 }
@@ -32,17 +33,18 @@ pub(crate) fn update_views_and_goals(
     processors: Processors<'_>,
 ) -> RouteChanges {
     let updates = update_views(world, navs, crowd, processors);
-    let mut may_change_reachability = !updates.is_empty() && crowd.has_approaches;
+    let mut may_change_reachability = false;
     for (id, update) in &updates {
         may_change_reachability |= routing.note_nav_update(*id, &navs[*id], update) | update.regrouped;
     }
     follow_leaders(navs, routing, crowd, AgentId(0)..=AgentId(u32::MAX));
     let edited = updates.iter().filter(|_| crowd.has_approaches).flat_map(|(_, update)| &update.chunks);
+    let edited: BTreeSet<usize> = edited.copied().collect();
     RouteChanges {
         moved_goals: routing.apply_goal_changes(navs),
         may_change_reachability,
-        has_regrouped: updates.iter().any(|(_, update)| update.regrouped),
-        edited_areas: edited.map(|&chunk| world.grid.chunk_bounds(chunk)).collect(),
+        has_reconnected: updates.iter().any(|(_, update)| update.reconnected),
+        edited_areas: edited.into_iter().map(|chunk| world.grid.chunk_bounds(chunk)).collect(),
     }
 }
 

@@ -21,19 +21,22 @@ use crate::base::slot::Slot;
 #[repr(C, align(64))]
 struct OccupancyPage {
     occupancy: OccupancyChunk,
-    /// For each tile, five counters of [`COUNTER_BITS`] each: one for the stalls, and one for each straight heading.
-    ///
-    /// ```text
-    ///  29    24 23       18 17       12 11        6 5         0
-    /// | stalls | heading 3 | heading 2 | heading 1 | heading 0 |
-    /// ```
-    traffic: [AtomicU32; CHUNK_TILES],
 }
+
+/// For each tile, five counters of [`COUNTER_BITS`] each: one for the stalls, and one for each straight heading.
+///
+/// ```text
+///  29    24 23       18 17       12 11        6 5         0
+/// | stalls | heading 3 | heading 2 | heading 1 | heading 0 |
+/// ```
+type TrafficPage = [AtomicU32; CHUNK_TILES];
 
 /// A chunk takes no memory until somebody enters it.
 #[derive(Debug)]
 pub(crate) struct OccupancyGrid {
     pages: Vec<OnceLock<Box<OccupancyPage>>>,
+    /// Only the *watched* chunks have counters.
+    traffic: Vec<OnceLock<Box<TrafficPage>>>,
 }
 
 impl OccupancyGrid {
@@ -41,7 +44,10 @@ impl OccupancyGrid {
     pub const STALLS: usize = 4;
 
     pub fn new(chunk_count: usize) -> OccupancyGrid {
-        OccupancyGrid { pages: (0..chunk_count).map(|_| OnceLock::new()).collect() }
+        fn unset<T>(count: usize) -> Vec<OnceLock<T>> {
+            (0..count).map(|_| OnceLock::new()).collect()
+        }
+        OccupancyGrid { pages: unset(chunk_count), traffic: unset(chunk_count) }
     }
 
     #[inline(always)]
@@ -101,16 +107,41 @@ impl OccupancyGrid {
 
     #[inline]
     pub fn prefetch_traffic(&self, tile: TileIndex) {
-        self.pages[tile.chunk()].get().inspect(|page| prefetch(&page.traffic[tile.local()]));
+        self.traffic[tile.chunk()].get().inspect(|page| prefetch(&page[tile.local()]));
     }
 
-    /// Adds to one of a tile's traffic counters, saturating.
+    /// Adds to one of a tile's traffic counters, saturating. Unless this `begins_watch`, the chunk must be watched already.
     #[inline]
-    pub fn count(&self, tile: TileIndex, counter: usize, amount: u32) {
-        let (cell, shift, full) =
-            (&self.page(tile.chunk()).traffic[tile.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
+    pub fn count(&self, tile: TileIndex, counter: usize, amount: u32, begins_watch: bool) {
+        let page = self.traffic[tile.chunk()].get().map(Box::as_ref);
+        let Some(page) = page.or_else(|| begins_watch.then(|| self.watch(tile.chunk()))) else { return };
+        let (cell, shift, full) = (&page[tile.local()], counter as u32 * COUNTER_BITS, (1 << COUNTER_BITS) - 1);
         let counters = cell.load(Relaxed);
         cell.store(counters + (amount.min(full - (counters >> shift & full)) << shift), Relaxed);
+    }
+
+    /// Counts a chunk's traffic from now on. It has then been entered.
+    pub fn watch(&self, chunk: usize) -> &TrafficPage {
+        self.page(chunk);
+        self.traffic[chunk].get_or_init(new_traffic_page)
+    }
+
+    pub fn stop_watching(&mut self, chunk: usize) {
+        self.traffic[chunk].take();
+    }
+
+    /// The chunks whose traffic is counted, in order.
+    pub fn watched(&self) -> impl Iterator<Item = usize> {
+        (0..self.traffic.len()).filter(|&chunk| self.traffic[chunk].get().is_some())
+    }
+
+    /// Frees the chunks that are neither occupied nor watched, as if nobody had entered them.
+    pub fn forget_vacant_chunks(&mut self) {
+        for (page, _) in self.pages.iter_mut().zip(&self.traffic).filter(|(_, traffic)| traffic.get().is_none()) {
+            if page.get().is_some_and(|page| page.occupancy.rows().iter().all(|row| row.occupied == 0)) {
+                page.take();
+            }
+        }
     }
 
     /// The chunks that were ever entered, in order.
@@ -123,7 +154,7 @@ impl OccupancyGrid {
     pub fn take_traffic(&mut self, chunks: &[usize], executor: &Executor) -> Vec<Traffic> {
         let mut all: Vec<Traffic> = bytemuck::zeroed_vec(chunks.len());
         executor.for_each(&mut all, |index, traffic| {
-            let cells = self.pages[chunks[index]].get().into_iter().flat_map(|page| &page.traffic);
+            let cells = self.traffic[chunks[index]].get().map_or(&[][..], |page| &page[..]);
             for (counters, cell) in traffic.iter_mut().zip(cells) {
                 *counters = cell.load(Relaxed);
                 cell.store(0, Relaxed);
@@ -133,8 +164,7 @@ impl OccupancyGrid {
     }
 
     pub fn clear_traffic(&mut self) {
-        let pages = self.pages.iter_mut().filter_map(OnceLock::get_mut);
-        pages.flat_map(|page| &mut page.traffic).for_each(|cell| *cell.get_mut() = 0);
+        self.traffic.iter_mut().for_each(|page| drop(page.take()));
     }
 
     /// The occupied tiles of a chunk.
@@ -147,24 +177,22 @@ impl OccupancyGrid {
         self.pages.resize_with(other.pages.len(), OnceLock::new);
         executor.for_each(&mut self.pages, |chunk, page| {
             let Some(source) = other.pages[chunk].get() else { return drop(page.take()) };
-            let page = page.get_or_init(OccupancyPage::new);
-            page.occupancy.copy_from(&source.occupancy);
-            copy_cells(&source.traffic, &page.traffic);
+            page.get_or_init(OccupancyPage::new).occupancy.copy_from(&source.occupancy);
+        });
+        self.traffic.resize_with(other.traffic.len(), OnceLock::new);
+        executor.for_each(&mut self.traffic, |chunk, page| {
+            let Some(source) = other.traffic[chunk].get() else { return drop(page.take()) };
+            copy_cells(&**source, &**page.get_or_init(new_traffic_page));
         });
     }
 
-    /// Whether anything has been counted in a chunk that was entered.
-    pub fn has_traffic(&self, chunk: usize) -> bool {
-        self.page(chunk).traffic.iter().any(|cell| cell.load(Relaxed) != 0)
-    }
-
-    /// The counters of a chunk that was entered.
+    /// The counters of a chunk.
     pub fn traffic(&self, chunk: usize) -> Traffic {
-        self.page(chunk).traffic.each_ref().map(|cell| cell.load(Relaxed))
+        self.traffic[chunk].get().map_or([0; _], |page| page.each_ref().map(|cell| cell.load(Relaxed)))
     }
 
     pub fn set_traffic(&mut self, chunk: usize, traffic: &Traffic) {
-        copy_cells(&traffic.map(AtomicU32::new), &self.page(chunk).traffic);
+        copy_cells(&traffic.map(AtomicU32::new), self.watch(chunk));
     }
 
     /// Requires exactly so many tiles to be occupied, and none to be reserved.
@@ -196,6 +224,10 @@ impl OccupancyGrid {
 
 impl OccupancyPage {
     fn new() -> Box<OccupancyPage> {
-        Box::new(OccupancyPage { occupancy: OccupancyChunk::vacant(), traffic: [const { AtomicU32::new(0) }; _] })
+        Box::new(OccupancyPage { occupancy: OccupancyChunk::vacant() })
     }
+}
+
+fn new_traffic_page() -> Box<TrafficPage> {
+    Box::new([const { AtomicU32::new(0) }; _])
 }

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use super::packed::{AgentFlags, PackedState};
 use crate::agents::description::{Handover, Pace, Time};
-use crate::agents::state::{AgentState, Reachability, Transition};
+use crate::agents::state::{AgentState, Reachability, RoutePair, Transition};
 use crate::base::direction::{Dirs, Heading};
 use crate::base::grid::TileIndex;
 use crate::base::prefetch::prefetch_part;
@@ -245,6 +245,13 @@ impl AgentColumns {
     #[inline(always)]
     pub fn has_open_way(&self, lane: usize) -> bool {
         matches!(self.reachability[lane], Some(Reachability::Open))
+    }
+
+    /// The routes of an agent that approaches an unreachable goal.
+    #[inline(always)]
+    pub fn approach(&self, lane: usize) -> Option<RoutePair> {
+        let routes = self.own_route[lane].zip(self.route[lane]).map(|(own, followed)| RoutePair { own, followed });
+        routes.filter(|_| self.reachability[lane] == Some(Reachability::Approach))
     }
 
     /// See [`Reachability::Barred`].

@@ -1,7 +1,7 @@
 //! Restores the storage order as agents wander: by cell, and along a Morton curve within each. This only speeds things up.
 //!
 //! The keys are taken in one tick and sorted as deferred work. The agents are then moved to that order, although they
-//! have taken a few more steps. No cluster spans two cells, so each touches only a few chunks.
+//! have taken a few more steps. Only sparse cells share a cluster, so each touches few chunks or holds few agents in each.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -110,13 +110,16 @@ impl Resort {
         }
     }
 
-    /// Starts a cluster with each cell, and wherever one is full.
+    /// Starts a cluster wherever one is full, and with each cell that does not fit into the last one.
     fn cut_clusters(&mut self) {
         self.starts.clear();
         let mut start = 0;
         while let Some(&(_, cell)) = self.order.get(start) {
             let end = start + self.order[start..].partition_point(|&(_, other)| other == cell);
-            self.starts.extend((start..end).step_by(LANES));
+            // The vector loops take as long for a few agents as for a full cluster.
+            if self.starts.last().is_none_or(|last| end - last > LANES) {
+                self.starts.extend((start..end).step_by(LANES));
+            }
             start = end;
         }
         self.starts.push(start);

@@ -11,6 +11,7 @@ use crate::agents::store::{AgentRecord, Arena};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::cow::Shared;
 use crate::base::grid::Grid;
+use crate::rules::PricingRules;
 use crate::world::nav::Navs;
 use crate::world::terrain::World;
 use crate::{AgentId, Team};
@@ -20,10 +21,10 @@ const GONE: u8 = 0;
 const ON_BOARD: u8 = 1;
 const PARKED: u8 = 2;
 
-pub(crate) fn write_crowd(crowd: &Crowd, out: &mut Writer) {
+pub(crate) fn write_crowd(crowd: &Crowd, pricing: &PricingRules, out: &mut Writer) {
     out.put(&(stored_teams(&crowd.teams), crowd.is_mixed, crowd.first_pace.map(|pace| pace.0)));
     out.put(&(crowd.has_approaches, crowd.has_travelling_groups, &crowd.assignment_queue));
-    write_traffic(&crowd.arena.occupancy, out);
+    write_traffic(&crowd.arena.occupancy, pricing, out);
     out.put(&(crowd.next_id as usize));
     let skip = |count: u32, out: &mut Writer| out.0.resize(out.0.len() + count as usize, GONE);
     let mut next = 0;
@@ -37,13 +38,19 @@ pub(crate) fn write_crowd(crowd: &Crowd, out: &mut Writer) {
 }
 
 /// The agents' goals and routes are checked later, by [`restore_references`].
-pub(crate) fn read_crowd(input: &mut Reader<'_>, world: &World, navs: &Navs, tick: u64) -> Decoded<Crowd> {
+pub(crate) fn read_crowd(
+    input: &mut Reader<'_>,
+    world: &World,
+    navs: &Navs,
+    pricing: &PricingRules,
+    tick: u64,
+) -> Decoded<Crowd> {
     let (grid, mut crowd) = (&world.grid, Crowd::new(&world.grid));
     crowd.teams = Shared::new(Teams::with_exceptions(input.take::<Vec<(Team, Team)>>()?));
     crowd.is_mixed = input.take()?;
     crowd.first_pace = input.take::<Option<u32>>()?.map(Pace);
     (crowd.has_approaches, crowd.has_travelling_groups, crowd.assignment_queue) = input.take()?;
-    read_traffic(input, grid, &mut crowd.arena.occupancy)?;
+    read_traffic(input, grid, pricing, &mut crowd.arena.occupancy)?;
     input.each(|input| {
         let (id, presence) = (AgentId(crowd.next_id), input.take()?);
         crowd.next_id = id.0.checked_add(1).ok_or(Damage("the number of agents"))?;
@@ -66,13 +73,26 @@ pub(crate) fn read_crowd(input: &mut Reader<'_>, world: &World, navs: &Navs, tic
     Ok(crowd)
 }
 
-fn write_traffic(occupancy: &OccupancyGrid, out: &mut Writer) {
-    let chunks: Vec<_> = occupancy.entered().collect();
+fn write_traffic(occupancy: &OccupancyGrid, pricing: &PricingRules, out: &mut Writer) {
+    let mut chunks: Vec<_> = occupancy.entered().collect();
+    if pricing.watch.is_some() {
+        out.put(&std::mem::replace(&mut chunks, occupancy.watched().collect()));
+    }
     out.put(&chunks);
     chunks.into_iter().for_each(|chunk| out.raw(&occupancy.traffic(chunk)));
 }
 
-fn read_traffic(input: &mut Reader<'_>, grid: &Grid, occupancy: &mut OccupancyGrid) -> Decoded<()> {
+fn read_traffic(
+    input: &mut Reader<'_>,
+    grid: &Grid,
+    pricing: &PricingRules,
+    occupancy: &mut OccupancyGrid,
+) -> Decoded<()> {
+    if pricing.watch.is_some() {
+        for chunk in input.chunks(grid)? {
+            occupancy.enter(chunk);
+        }
+    }
     input.chunks(grid)?.into_iter().try_for_each(|chunk| input.raw().map(|it| occupancy.set_traffic(chunk, &it)))
 }
 
@@ -102,6 +122,10 @@ pub(crate) fn restore_references(life: &mut Lifecycle<'_>) -> Decoded<()> {
     for &goal in life.crowd.waypoints.unordered().flat_map(|(_, waypoints)| &waypoints.goals) {
         require(life.routing.goals.has(goal), "an agent's waypoints")?;
         life.routing.goals.retain(goal);
+    }
+    for march in &life.crowd.marches.0 {
+        require(life.routing.goals.has(march.goal) && life.routing.goals.goal(march.goal).is_march(), "a march")?;
+        life.routing.goals.retain(march.goal);
     }
     Ok(())
 }

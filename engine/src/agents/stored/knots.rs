@@ -1,9 +1,10 @@
-//! The knots in a snapshot, and their hash. Version 1 has none, and its snapshots lack this section.
+//! The knots and the marches in a snapshot, and the hash of the knots. Version 1 has none, and its snapshots lack this section.
 
 use super::record::watch_word;
 use crate::AgentId;
 use crate::agents::crowd::Crowd;
 use crate::agents::knots::{Knots, PlannedStep, Struggle};
+use crate::agents::marches::March;
 use crate::agents::state::{AgentState, GoalHistory, WalkState};
 use crate::agents::store::AgentRecord;
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
@@ -23,6 +24,7 @@ pub(crate) fn write_knots(crowd: &Crowd, out: &mut Writer) {
         out.put(&(id, it.best_distance, it.looked_at, it.news, it.hopeless))
     });
     out.put(&knots.homes.sorted());
+    out.list(&crowd.marches.0, |it, out| out.put(&(it.rally, it.goal, it.centre, it.bounds)));
     out.list(knots.plans.iter(), |plan, out| out.list(plan, |step, out| out.put(&(step.agent, step.from, step.to))));
 }
 
@@ -56,6 +58,16 @@ pub(crate) fn read_knots(input: &mut Reader<'_>, crowd: &mut Crowd) -> Decoded<(
         knots.homes.insert(id, input.tile_index(&grid)?);
         has_strikes(id)
     })?;
+    crowd.marches.0 = input.list(|input| {
+        let (rally, goal, centre, bounds) = input.take()?;
+        require(grid.holds(bounds) && grid.bounds.contains(centre), "a march").map(|()| March {
+            rally,
+            goal,
+            centre,
+            bounds,
+        })
+    })?;
+    require(crowd.marches.0.is_sorted_by_key(|march| march.rally), "a march")?;
     let step = |input: &mut Reader<'_>| {
         Ok(PlannedStep { agent: input.take()?, from: input.tile_index(&grid)?, to: input.tile_index(&grid)? })
     };

@@ -5,7 +5,9 @@ mod map;
 mod slab;
 
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
+
+// It has no weak count, so a change tests for sharing by a plain load, where the standard one takes two atomic writes.
+use triomphe::Arc;
 
 pub(crate) use map::SharedMap;
 pub(crate) use slab::{Slab, SlabKey, key};

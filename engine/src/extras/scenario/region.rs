@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::description::{ListedDoor, ListedLink};
 use super::random::{Purpose, stream};
-use crate::world::nav::UnionFind;
+use crate::base::union_find::UnionFind;
 use crate::{Map, Rect, Tile};
 
 /// Open tiles side by side in a row.

@@ -48,7 +48,10 @@ pub(super) fn is_swap_required(
     if if pusher_goes_on { !is_dead_end } else { !ends_on(pusher, from(last)) } {
         return false;
     } else if scene.flags(pushed).follows_route() {
-        let wants_back = scene.flow_cell_on(pushed, last.tile_index).nearer().has(last.dir.opposite());
+        let its_cell = scene.flow_cell_on(pushed, last.tile_index);
+        // A field may cover only the agent's way. A tile that it leaves out is then off that way.
+        let is_off_its_way = || its_cell == FlowCell::NONE && scene.flow_cell_on(pushed, start) != FlowCell::NONE;
+        let wants_back = its_cell.nearer().has(last.dir.opposite()) || is_off_its_way();
         if pusher_goes_on || !wants_back {
             return wants_back || (pusher_goes_on && !ends_on(pusher, last.tile_index));
         }

@@ -6,13 +6,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::chain::ChainMember;
+use super::chain::{CandidateSteps, ChainMember};
 use super::reservations::ReservationTable;
 use crate::base::direction::Dir;
 use crate::base::grid::{Grid, TileIndex};
 use crate::base::slot::Slot;
 use crate::movement::intent::{IntentFlags, PackedIntent};
 use crate::movement::proposals::StepDir;
+use crate::routing::FlowCell;
 use crate::{Rect, Tile};
 
 /// The side of the squares in which the serial pass notes counterflow.
@@ -89,6 +90,11 @@ pub(super) fn hold_back(
     mut pushed: ChainMember,
 ) -> Option<ChainMember> {
     let scene = &table.scene;
+    // Even amid counterflow, nothing is gained by taking the place of one who waits for the same link.
+    if pushed.intent.is(IntentFlags::WANTS_LINK) && scene.flow_cell_on(pusher.slot, pushed.tile_index) == FlowCell::LINK
+    {
+        return Some(ChainMember { candidates: CandidateSteps::new([]), ..pushed });
+    }
     // The swap technique may have told it to let the pusher by, and the front rank at a wall shifts for those behind.
     let goes_its_way = !(pushed.candidates.first_tier() & pushed.intent.unpack().nearer).is_empty()
         && !pushed.intent.is(IntentFlags::BREACHES);

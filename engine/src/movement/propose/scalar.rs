@@ -102,8 +102,8 @@ fn look_up<'a>(scene: &MovementScene<'a>, slot: Slot) -> (Guidance<'a>, &'a NavC
     let mut guidance =
         scene.routing.look_up(route, agents.exit_portal[lane], tile_index, agents.tile[lane], agents.heading[lane]);
     // Following a portal without a look at the route assumes that both are on the agent's own navigation view. That
-    // is sure only while its goal is reachable.
-    if !agents.has_open_way(lane) {
+    // is sure while its goal is reachable. Version 1 looks no further.
+    if !agents.has_open_way(lane) && (route.nav != nav || scene.rest.is_none()) {
         guidance.exit_portal = guidance.exit_portal.with_route_check();
     }
     (guidance, scene.navs[route.nav].chunk(tile_index.chunk()))
@@ -120,6 +120,7 @@ fn apply_special_cases(
 ) {
     let tile_index = scene.tile_index(slot);
     intent.flags.set(IntentFlags::LOST, guidance.is_stale);
+    intent.flags.set(IntentFlags::WANTS_BETTER_ROUTE, guidance.is_rough);
     if guidance.flow_cell == FlowCell::END {
         intent.flags |= IntentFlags::ROUTE_ENDS;
     } else if guidance.flow_cell == FlowCell::LINK {

@@ -24,6 +24,9 @@ const AUDITED_AGENTS: usize = 256;
 /// How far around an agent the walkers of a jam are counted.
 const JAM_TILES: i32 = 4;
 
+/// The same for traffic.
+const TRAFFIC_TILES: i32 = 12;
+
 /// What is to be done about an agent, in the order in which it is done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
@@ -109,7 +112,7 @@ impl Examiner<'_> {
             (!flags.is_stuck()).then_some(Verdict::Block)
         } else {
             let must_search = trouble == Trouble::Overdue || flags.is_stuck() || is_spent;
-            (must_search || self.may_be_in_knot(slot, &record, intent)).then_some(Verdict::Search)
+            (must_search || self.may_be_in_knot(&record, intent)).then_some(Verdict::Search)
         }
     }
 
@@ -159,7 +162,7 @@ impl Examiner<'_> {
 
     /// False in a jam, which arbitration clears sooner than one plan after another would. But it may starve a large body,
     /// and moves none that rests.
-    fn may_be_in_knot(&self, slot: Slot, record: &AgentRecord, intent: Intent) -> bool {
+    fn may_be_in_knot(&self, record: &AgentRecord, intent: Intent) -> bool {
         let (scene, rules) = (&self.scene, self.rules);
         let edges = intent.best.iter().flat_map(|dir| scene.grid.leading_edge(record.tile_index, record.size, dir));
         let mut ahead = edges.filter_map(|tile| self.life.crowd.arena.occupancy.get(tile));
@@ -169,15 +172,22 @@ impl Examiner<'_> {
         {
             return true;
         }
-        let around = body_bounds(record.tile, record.size).widened(JAM_TILES).tiles();
-        let others = around.filter_map(|tile| {
-            let tile_index = scene.grid.index_of(tile)?;
-            self.life.crowd.arena.occupancy.get(tile_index).filter(|&other| scene.tile_index(other) == tile_index)
+        !self.has_walkers_around(record, JAM_TILES, rules.jam_walkers)
+    }
+
+    /// Whether an agent of a crowd without large bodies is among many who are on their way.
+    pub fn is_in_traffic(&self, record: &AgentRecord) -> bool {
+        !self.scene.crowd.has_large_bodies && self.has_walkers_around(record, TRAFFIC_TILES, self.rules.traffic_walkers)
+    }
+
+    /// Whether more than `count` others within so many tiles are under way.
+    fn has_walkers_around(&self, record: &AgentRecord, tiles: i32, count: usize) -> bool {
+        let (scene, occupancy) = (&self.scene, &self.life.crowd.arena.occupancy);
+        let others = body_bounds(record.tile, record.size).widened(tiles).tiles().filter_map(|tile| {
+            let tile_index = scene.grid.index_of(tile).filter(|&it| it != record.tile_index)?;
+            occupancy.get(tile_index).filter(|&other| scene.tile_index(other) == tile_index)
         });
-        others
-            .filter(|&other| other != slot && self.is_under_way(other, 2 * rules.patience_steps))
-            .nth(rules.jam_walkers)
-            .is_none()
+        others.filter(|&other| self.is_under_way(other, 2 * self.rules.patience_steps)).nth(count).is_some()
     }
 
     /// Whether an agent is a walker that is not stuck, and has moved within so many of its steps.

@@ -143,7 +143,10 @@ impl<'a, 'life> Looks<'a, 'life> {
             return self.rest(id, queue);
         }
         let is_swapping = || examine::is_deep_in_corridor(self.life, record, rules);
-        if record.stalled == 0 && ((is_new_best && trouble == Trouble::Overdue) || is_swapping()) {
+        // A plan closes its corridors for long, and traffic mostly sorts itself out.
+        let may_get_through =
+            || self.life.record(id).strikes < rules.traffic_strikes && self.examiner().is_in_traffic(record);
+        if record.stalled == 0 && ((is_new_best && trouble == Trouble::Overdue) || is_swapping() || may_get_through()) {
             return;
         }
         if record.flags().is_stuck() && !self.has_knot_changed(record) {

@@ -95,10 +95,10 @@ impl State {
     pub fn upgrade(&mut self) {
         let had_knots = self.has_knots();
         if self.settings.rules.rule_set().routing.demand.is_none() {
-            self.routing.adopt_fields();
+            self.routing.adopt_fields(&mut self.routing_jobs);
         }
         self.settings.rules = Rules::LATEST;
-        self.navs.has_aliases = Rules::LATEST.rule_set().routing.shares_views;
+        self.navs.allow_aliases();
         if !had_knots {
             self.stir_knots();
         }
@@ -110,12 +110,12 @@ impl State {
         out.put(&(seed, swaps, when_blocked, self.tick, self.had_activity, self.move_count));
         self.world.write(out);
         self.navs.write_profiles(out);
-        write_crowd(&self.crowd, out);
+        write_crowd(&self.crowd, &self.settings.rules.rule_set().pricing, out);
         if self.has_knots() {
             write_knots(&self.crowd, out);
         }
         self.navs.write_progress(out);
-        self.routing.write(&self.routing_jobs, &self.settings.rules.rule_set().routing, out);
+        self.routing.write(&self.routing_jobs, &self.navs, &self.settings.rules.rule_set().routing, out);
         self.congestion.write(out);
         self.journal.write(out);
         self.additions.write(out);
@@ -126,7 +126,7 @@ impl State {
         let (tick, had_activity, move_count) = (input.counter()?, input.take()?, input.counter()?);
         let world = World::read(input)?;
         let mut navs = Navs::read_profiles(input, &world, rules.rule_set().routing.shares_views)?;
-        let mut crowd = read_crowd(input, &world, &navs, tick)?;
+        let mut crowd = read_crowd(input, &world, &navs, &rules.rule_set().pricing, tick)?;
         match rules.rule_set().rest {
             Some(_) => read_knots(input, &mut crowd)?,
             None => refuse_later_states(&crowd)?,

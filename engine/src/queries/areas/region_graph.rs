@@ -9,7 +9,8 @@ use std::sync::Arc;
 use super::extent::{Extent, open_tile_indices};
 use super::region::{Region, RegionsVersion};
 use crate::base::grid::Grid;
-use crate::world::nav::{Nav, NavChunk, UnionFind};
+use crate::base::union_find::UnionFind;
+use crate::world::nav::{Nav, NavChunk};
 use crate::world::terrain::{Abilities, World};
 use crate::{Error, Tile};
 

@@ -37,7 +37,7 @@ impl<'a> QueryContext<'a> {
             let by_heading = prices.at(onto);
             dir.parts().map(|part| u32::from(by_heading[part.index() % 4])).iter().sum()
         });
-        step_cost(u32::from(self.nav.chunk(onto.chunk()).weights[onto.local()]) + price, dir)
+        step_cost(u32::from(self.nav.chunk(onto.chunk()).weight(onto.local())) + price, dir)
     }
 
     /// Where the usable links from `tile_index` lead, and at what cost.

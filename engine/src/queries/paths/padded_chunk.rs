@@ -21,7 +21,7 @@ impl Surface {
         let tile_index = TileIndex::new(0, local);
         let is_open = tile_index.is_in(&chunk.open);
         Surface {
-            slowness: chunk.slowness[local] * u8::from(is_open),
+            slowness: chunk.slowness(local) * u8::from(is_open),
             is_obstacle: is_open & !tile_index.is_in(&chunk.stands),
         }
     }

@@ -120,7 +120,7 @@ impl PathPortals {
     /// The coarse cost from any tile to a portal's.
     pub fn cost_to(&self, chunk: &NavChunk, from: TileIndex, portal: usize) -> u32 {
         let mut cost = 0;
-        let add = |local, dir| cost += coarse_cost(chunk.slowness[neighbour(local, dir)], dir);
+        let add = |local, dir| cost += coarse_cost(chunk.slowness(neighbour(local, dir)), dir);
         if self.follow(from, portal, add) { cost } else { UNREACHED }
     }
 

@@ -79,7 +79,7 @@ impl<'a> TreeBuilder<'a> {
                 (local, entry) = self.entries[usize::from(entry)];
                 taken += 1;
                 let local = usize::from(local) % CHUNK_TILES;
-                let (cost, slowness, ways) = (costs[local], self.chunk.slowness[local], self.ways[local]);
+                let (cost, slowness, ways) = (costs[local], self.chunk.slowness(local), self.ways[local]);
                 if cost / STRAIGHT != bucket {
                     continue;
                 }

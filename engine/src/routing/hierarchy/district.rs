@@ -1,6 +1,6 @@
 //! What next-hop tables lead to.
 //!
-//! The world is cut into square *districts*: of one chunk on level 0, and several times as wide on each level above. A
+//! The world is cut into *districts*: of one chunk on level 0, and several times as wide and as high on each level above. A
 //! table leads to one connected piece of a district, from a window around it that holds the next larger district. So a
 //! far agent follows a table that thousands share, and ever finer ones as it gets nearer. When it reaches one table's
 //! piece, it is within the next table's window.
@@ -20,6 +20,9 @@ pub(crate) struct DistrictPiece {
     pub level: u8,
     /// The middle of its first portal, so that all who look for the piece give it the same name.
     pub anchor: TileIndex,
+    /// Its level's tables cover the world, but it is one of too many small pieces for that, as in a maze. Its table covers
+    /// only the next larger district.
+    pub is_fragment: bool,
 }
 
 impl DistrictPiece {
@@ -30,36 +33,61 @@ impl DistrictPiece {
 
     /// The piece on `level` that holds `tile_index`, unless the tile reaches no portal.
     pub fn at(graph: &PortalGraph, tile_index: TileIndex, level: u8, rules: &RoutingRules) -> Option<DistrictPiece> {
-        let piece = DistrictPiece { level, anchor: tile_index };
+        let piece = DistrictPiece { level, anchor: tile_index, is_fragment: false };
         // Every order that needs the hierarchy comes here for level 0, which takes no list.
-        let first = match level {
-            0 => piece.portals_in_chunk(graph).next()?,
-            _ => piece.portals(graph, rules).into_iter().min_by_key(|id| (id.chunk, id.index))?,
+        let (first, portal_count) = match level {
+            0 => (piece.portals_in_chunk(graph).next()?, None),
+            _ => {
+                let portals = piece.portals(graph, rules);
+                (*portals.iter().min_by_key(|id| (id.chunk, id.index))?, Some(portals.len()))
+            }
         };
-        Some(DistrictPiece { level, anchor: graph.middle(first) })
+        let grid = &graph.grid;
+        let is_fragment = rules.demand.is_some_and(|demand| {
+            let chunks = || grid.chunks_in(piece.district(grid, rules));
+            piece.covers_world(grid, rules)
+                && level < DistrictPiece::highest_level(rules)
+                && piece.district_count(grid, rules) > demand.fewest_districts
+                && portal_count.unwrap_or_else(|| piece.portals_in_chunk(graph).count()) * demand.fragment_divisor
+                    < chunks().map(|chunk| graph.sector(chunk).portals.all.len()).sum()
+        });
+        Some(DistrictPiece { level, anchor: graph.middle(first), is_fragment })
     }
 
-    /// The piece that holds this one, unless this one's table covers the world.
+    /// The piece that holds this one, unless this one's table is the last resort.
     pub fn parent(self, graph: &PortalGraph, rules: &RoutingRules) -> Option<DistrictPiece> {
-        if self.is_top(&graph.grid, rules) {
-            None
-        } else {
-            DistrictPiece::at(graph, self.anchor, self.level + 1, rules)
-        }
+        let is_top = self.covers_world(&graph.grid, rules) && !self.is_fragment;
+        if is_top { None } else { DistrictPiece::at(graph, self.anchor, self.level + 1, rules) }
     }
 
     /// The work units that its table takes to make.
     pub fn table_units(self, graph: &PortalGraph, rules: &RoutingRules) -> u32 {
-        let has_portals = |&chunk: &usize| !graph.sectors[chunk].portals.all.is_empty();
-        let chunks = self.table_window(&graph.grid, rules).chunks(&graph.grid).filter(has_portals).count();
-        chunks.div_ceil(rules.table_chunks_per_unit) as u32
+        let window = self.table_window(&graph.grid, rules);
+        let chunks = window.chunks(&graph.grid);
+        // Regions tell roughly how many portals a chunk has, without its sector being made.
+        let regions = |chunk| graph.slot(chunk).source.as_ref().map_or(0, |it| usize::from(it.chunk.region_count));
+        let weight: usize = match &rules.demand {
+            Some(demand) => {
+                chunks.map(|chunk| demand.regions_per_chunk + regions(chunk)).sum::<usize>() / demand.regions_per_chunk
+            }
+            None => chunks.filter(|&chunk| !graph.sector(chunk).portals.all.is_empty()).count(),
+        };
+        weight.div_ceil(rules.table_chunks_per_unit) as u32
     }
 
     /// The chunks that its table covers.
     pub fn table_window(self, grid: &Grid, rules: &RoutingRules) -> ChunkWindow {
-        let margin = self.side_tiles(rules) * rules.district_growth;
-        let area = if self.is_top(grid, rules) { grid.bounds } else { self.district(grid, rules).widened(margin) };
-        ChunkWindow::around(grid, on_all_layers(area, grid), 0)
+        let parent = DistrictPiece { level: self.level + 1, ..self }.district(grid, rules);
+        if self.is_fragment {
+            return ChunkWindow::around(grid, parent, 0);
+        } else if self.covers_world(grid, rules) {
+            return ChunkWindow::whole(grid);
+        }
+        let area = self.district(grid, rules).widened(self.side_tiles(rules) * rules.district_growth);
+        // Each layer more costs as much as the first, so it has few beyond those of the next larger district.
+        let (low, high, layers) = (area.low(), area.high(), self.layers(grid, rules));
+        let (lowest, highest) = ((low.z - layers).min(parent.low().z), (high.z + layers).max(parent.high().z));
+        ChunkWindow::around(grid, Rect::new(Tile { z: lowest, ..low }, Tile { z: highest, ..high }), 0)
     }
 
     /// The portals that the anchor reaches, and that reach it, without leaving the district.
@@ -86,7 +114,7 @@ impl DistrictPiece {
     /// Those of its portals that the anchor reaches within its own chunk, in order.
     fn portals_in_chunk(self, graph: &PortalGraph) -> impl Iterator<Item = PortalId> {
         let chunk = self.anchor.chunk();
-        let index = graph.sectors[chunk].best_reachable_portal(self.anchor.local(), |_| 0);
+        let index = graph.sector(chunk).best_reachable_portal(self.anchor.local(), |_| 0);
         index.into_iter().flat_map(move |index| within_chunk(graph, PortalId { chunk, index }))
     }
 
@@ -94,24 +122,32 @@ impl DistrictPiece {
         SIDE * rules.district_growth.pow(self.level.into())
     }
 
-    fn is_top(self, grid: &Grid, rules: &RoutingRules) -> bool {
-        grid.bounds.high().x.max(grid.bounds.high().y) / self.side_tiles(rules) < rules.top_districts
+    /// The layers of a district. Under version 1, only one of level 0 has fewer than all, and even its table has all.
+    fn layers(self, grid: &Grid, rules: &RoutingRules) -> i32 {
+        if rules.demand.is_some() { rules.district_growth.pow(self.level.into()) } else { grid.bounds.high().z + 1 }
     }
 
-    /// The district's tiles. Above level 0 it spans all layers.
-    fn district(self, grid: &Grid, rules: &RoutingRules) -> Rect {
+    fn district_count(self, grid: &Grid, rules: &RoutingRules) -> i32 {
+        let (Tile { x, y, z }, side) = (grid.bounds.high(), self.side_tiles(rules));
+        (x / side + 1) * (y / side + 1) * (z / self.layers(grid, rules) + 1)
+    }
+
+    fn covers_world(self, grid: &Grid, rules: &RoutingRules) -> bool {
+        let is_narrow = grid.bounds.high().x.max(grid.bounds.high().y) / self.side_tiles(rules) < rules.top_districts;
+        let are_few = || self.district_count(grid, rules) <= rules.top_districts.pow(2);
+        is_narrow && (are_few() || self.level >= DistrictPiece::highest_level(rules))
+    }
+
+    /// The district's tiles.
+    pub fn district(self, grid: &Grid, rules: &RoutingRules) -> Rect {
         let (tile, side) = (grid.tile(self.anchor), self.side_tiles(rules));
-        let low = tile.offset(-(tile.x % side), -(tile.y % side));
-        let district = Rect::new(low, low.offset(side - 1, side - 1));
-        if self.level == 0 { district } else { on_all_layers(district, grid) }
+        let layers = if self.level == 0 { 1 } else { self.layers(grid, rules) };
+        let low = Tile::new(tile.x - tile.x % side, tile.y - tile.y % side, tile.z - tile.z % layers);
+        Rect::new(low, Tile::new(low.x + side - 1, low.y + side - 1, low.z + layers - 1))
     }
 }
 
 /// The portals from which a walk leads to `id`, itself included.
 fn within_chunk(graph: &PortalGraph, id: PortalId) -> impl Iterator<Item = PortalId> {
-    graph.sectors[id.chunk].walks_to(id.index).map(move |(index, _)| PortalId { index, ..id })
-}
-
-fn on_all_layers(area: Rect, grid: &Grid) -> Rect {
-    Rect::new(Tile { z: 0, ..area.low() }, Tile { z: grid.bounds.high().z, ..area.high() })
+    graph.sector(id.chunk).portals_joined_to(id.index).map(move |index| PortalId { index, ..id })
 }

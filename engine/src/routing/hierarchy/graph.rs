@@ -1,20 +1,17 @@
-//! The portal graph: a sector for each chunk, all from one version of a nav. A published graph never changes. A
-//! revision makes the next one, which shares the sectors that stay.
+//! The portal graph: a sector for each chunk, all from one version of a nav. What a published graph says never changes. A
+//! [revision](super::revision) makes the next one, which shares the sectors that stay.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
-use throng_jobs::Executor;
-
-use super::portal::SectorPortals;
 use super::sector::Sector;
 use super::sector_cache::SectorCache;
-use crate::base::direction::Dirs;
+use super::source::SectorSource;
 use crate::base::grid::{Grid, TileIndex};
 use crate::rules::RoutingRules;
-use crate::world::nav::{Nav, NavChunk};
-use crate::world::prices::Prices;
 use crate::world::terrain::{Link, LinkSet};
+
+/// Slots are shared between versions in pages of this many.
+const PAGE_SLOTS: usize = 64;
 
 /// A node of the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,136 +21,84 @@ pub(crate) struct PortalId {
     pub index: usize,
 }
 
+/// One chunk's place in a graph.
+#[derive(Clone, Debug)]
+pub(crate) struct SectorSlot {
+    /// None under version 1, whose sectors are always there.
+    pub source: Option<SectorSource>,
+    pub sector: OnceLock<Arc<Sector>>,
+    /// The low bits of the nav's version when the portals last changed. Whoever keeps a portal's index keeps the stamp
+    /// with it, and can so tell whether the index still holds.
+    pub stamp: u16,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct PortalGraph {
     pub grid: Grid,
-    /// By chunk.
-    pub sectors: Vec<Arc<Sector>>,
-    /// By chunk, the low bits of the nav's version when its portals last changed. Whoever keeps a portal's index keeps
-    /// the stamp with it, and can so tell whether the index still holds.
-    pub stamps: Vec<u16>,
+    pages: Vec<Arc<[SectorSlot]>>,
     pub links: Arc<LinkSet>,
     pub nav_version: u64,
     /// Counts the revisions that outdate tables. Under version 1 all do.
     pub version: u64,
+    cache: SectorCache,
+    rules: RoutingRules,
 }
 
 impl PortalGraph {
+    /// It has a slot for each chunk, no links yet, and the versions 0.
+    pub fn new(grid: &Grid, slots: Vec<SectorSlot>, cache: &SectorCache, rules: &RoutingRules) -> PortalGraph {
+        let mut slots = slots.into_iter();
+        let pages = (0..slots.len().div_ceil(PAGE_SLOTS)).map(|_| slots.by_ref().take(PAGE_SLOTS).collect()).collect();
+        let (grid, cache) = (grid.clone(), cache.clone());
+        PortalGraph { grid, pages, links: Arc::default(), nav_version: 0, version: 0, cache, rules: *rules }
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, chunk: usize) -> &SectorSlot {
+        &self.pages[chunk / PAGE_SLOTS][chunk % PAGE_SLOTS]
+    }
+
+    pub fn slot_mut(&mut self, chunk: usize) -> &mut SectorSlot {
+        &mut Arc::make_mut(&mut self.pages[chunk / PAGE_SLOTS])[chunk % PAGE_SLOTS]
+    }
+
+    /// By chunk.
+    pub fn slots(&self) -> impl Iterator<Item = &SectorSlot> {
+        self.pages.iter().flat_map(|page| &**page)
+    }
+
+    #[inline(always)]
+    pub fn sector(&self, chunk: usize) -> &Sector {
+        self.sector_in(self.slot(chunk))
+    }
+
+    #[inline(always)]
+    pub fn sector_in<'a>(&self, slot: &'a SectorSlot) -> &'a Sector {
+        slot.sector
+            .get_or_init(|| self.cache.get(slot.source.as_ref().expect("an empty slot has a source"), &self.rules))
+    }
+
     /// The portal across the border from `id`. That of a link has none.
     #[inline]
     pub fn across(&self, id: PortalId) -> Option<PortalId> {
-        let portals = &self.sectors[id.chunk].portals;
+        let portals = &self.sector(id.chunk).portals;
         let side = portals.all[id.index].side?;
         let (dx, dy) = side.offset();
         let chunk = id.chunk.wrapping_add_signed(dx as isize + dy as isize * self.grid.chunks_x as isize);
-        // Both sides of a border have the same portals, unless a snapshot was forged.
-        let (starts, side_beyond) = (&self.sectors.get(chunk)?.portals.starts, side.opposite().index());
-        let index = usize::from(starts[side_beyond]) + id.index - usize::from(portals.starts[side.index()]);
-        (index < starts[side_beyond + 1].into()).then_some(PortalId { chunk, index })
+        let beyond = (chunk < self.grid.chunk_count()).then(|| self.sector(chunk))?;
+        Some(PortalId { chunk, index: portals.across(id.index, side, &beyond.portals)? })
     }
 
     /// The links that end at the portal `id`, each with the portal of its start.
     pub fn links_into(&self, id: PortalId) -> impl Iterator<Item = (Link, PortalId)> {
-        let is_link = self.sectors[id.chunk].portals.all[id.index].side.is_none();
+        let is_link = !self.links.is_empty() && self.sector(id.chunk).portals.all[id.index].side.is_none();
         is_link.then(|| self.links.entering(self.middle(id))).into_iter().flatten().filter_map(|link| {
             let chunk = link.from.chunk();
-            Some((link, PortalId { chunk, index: self.sectors[chunk].portals.link_at(link.from.local())? }))
+            Some((link, PortalId { chunk, index: self.sector(chunk).portals.link_at(link.from.local())? }))
         })
     }
 
     pub fn middle(&self, id: PortalId) -> TileIndex {
-        TileIndex::new(id.chunk, self.sectors[id.chunk].portals.all[id.index].middle())
-    }
-}
-
-/// The next version of a portal graph, in the making.
-#[derive(Debug)]
-pub(crate) struct GraphRevision {
-    base: Option<Arc<PortalGraph>>,
-    grid: Grid,
-    links: Arc<LinkSet>,
-    prices: Arc<Prices>,
-    rules: RoutingRules,
-    cache: SectorCache,
-    nav_version: u64,
-    /// Each chunk to revise, and its index in `distinct`.
-    chunks: Vec<(usize, usize)>,
-    /// The chunks to make sectors of. Those without prices that share their nav chunk share their sector too.
-    distinct: Vec<(usize, Arc<NavChunk>)>,
-    /// The sectors of the first so many of `distinct`.
-    built: Vec<Arc<Sector>>,
-    /// Its size in work units.
-    pub units: u32,
-}
-
-impl GraphRevision {
-    /// Remakes these chunks of `base`. Without one, they must be all.
-    pub fn new(
-        nav: &Nav,
-        prices: &Arc<Prices>,
-        base: Option<Arc<PortalGraph>>,
-        chunks: impl IntoIterator<Item = usize>,
-        cache: &SectorCache,
-        rules: &RoutingRules,
-    ) -> GraphRevision {
-        let (mut distinct, mut shared, mut units) = (Vec::new(), FxHashMap::default(), 0);
-        let mut index_of = |chunk: usize| {
-            let mut add = || {
-                distinct.push((chunk, nav.chunk(chunk).clone()));
-                distinct.len() - 1
-            };
-            let is_free = prices.page(chunk).is_none();
-            // Which chunks share memory is no part of the state, so the charge must go by their contents alone.
-            let is_plain = is_free && nav.chunk(chunk).ways.iter().all(|&ways| Dirs(ways) == nav.grid.moves.dirs());
-            units += if is_plain { 1 } else { SectorPortals::of(nav.chunk(chunk), rules).all.len() as u32 };
-            if is_free { *shared.entry(Arc::as_ptr(nav.chunk(chunk))).or_insert_with(add) } else { add() }
-        };
-        let chunks = chunks.into_iter().map(|chunk| (chunk, index_of(chunk))).collect();
-        GraphRevision {
-            base,
-            grid: nav.grid.clone(),
-            links: nav.links.clone(),
-            prices: prices.clone(),
-            rules: *rules,
-            cache: cache.clone(),
-            nav_version: nav.version,
-            chunks,
-            distinct,
-            built: Vec::new(),
-            units,
-        }
-    }
-
-    pub fn advance(&mut self, executor: &Executor, ticks_left: u32) {
-        let left = &self.distinct[self.built.len()..];
-        let share = &left[..left.len().div_ceil(ticks_left as usize)];
-        let sectors = executor.map(share.len(), |index| {
-            let (chunk, nav_chunk) = &share[index];
-            let make = || Arc::new(Sector::new(&self.grid, *chunk, nav_chunk, &self.prices, &self.rules));
-            if self.prices.page(*chunk).is_none() { self.cache.get_or_make(nav_chunk, make) } else { make() }
-        });
-        self.built.extend(sectors);
-    }
-
-    fn outdates(&self, base: &PortalGraph) -> bool {
-        self.rules.demand.is_none()
-            || self.chunks.iter().any(|&(chunk, index)| !self.built[index].has_costs_of(&base.sectors[chunk]))
-            || !(Arc::ptr_eq(&self.links, &base.links) || self.links.iter().eq(base.links.iter()))
-    }
-
-    pub fn finish(mut self, executor: &Executor) -> PortalGraph {
-        self.advance(executor, 1);
-        let stamp = self.nav_version as u16;
-        let (mut sectors, mut stamps, version) = match &self.base {
-            Some(base) => (base.sectors.clone(), base.stamps.clone(), base.version + u64::from(self.outdates(base))),
-            None => (vec![self.built[0].clone(); self.chunks.len()], vec![stamp; self.chunks.len()], 0),
-        };
-        for (chunk, index) in self.chunks {
-            if sectors[chunk].portals != self.built[index].portals {
-                stamps[chunk] = stamp;
-            }
-            sectors[chunk] = self.built[index].clone();
-        }
-        PortalGraph { grid: self.grid, sectors, stamps, links: self.links, nav_version: self.nav_version, version }
+        TileIndex::new(id.chunk, self.sector(id.chunk).portals.all[id.index].middle())
     }
 }

@@ -39,10 +39,9 @@ impl SectorPortal {
         dx.unsigned_abs() + dy.unsigned_abs()
     }
 
-    /// How many straight steps further it is from a tile to the portal's middle than to its nearest tile.
-    pub fn extra_steps_to_middle(self, local: usize) -> u32 {
-        let middle = SectorPortal { low: self.centre(), high: self.centre(), ..self };
-        middle.manhattan_from(local) - self.manhattan_from(local)
+    /// The same portal, but only its middle tile.
+    pub fn narrowed(self) -> SectorPortal {
+        SectorPortal { low: self.centre(), high: self.centre(), ..self }
     }
 
     pub fn tiles(self) -> impl Iterator<Item = usize> {
@@ -92,6 +91,15 @@ impl SectorPortals {
             portals.all.extend(ends.map(|at| SectorPortal { side: None, low: at, high: at }));
         }
         portals
+    }
+
+    /// The index among `beyond`, the portals of the chunk on that side, of the portal across the border from `index`.
+    #[inline]
+    pub fn across(&self, index: usize, side: Dir, beyond: &SectorPortals) -> Option<usize> {
+        let opposite = side.opposite().index();
+        let across = usize::from(beyond.starts[opposite]) + index - usize::from(self.starts[side.index()]);
+        // Both sides of a border have the same portals, unless a snapshot was forged.
+        (across < beyond.starts[opposite + 1].into()).then_some(across)
     }
 
     /// The index of the portal for the end of a link.

@@ -1,41 +1,43 @@
-//! Lets portal graphs share the sectors of the chunks that their navs share. It only saves time and memory, and decides
-//! no result.
+//! The sectors without prices, one for each distinct chunk of all navs. It only saves time and memory, and decides no
+//! result.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
 
 use super::sector::Sector;
+use super::source::SectorSource;
+use crate::rules::RoutingRules;
 use crate::world::nav::NavChunk;
 
-/// The sectors without prices that some graph holds. A clone is the same cache.
+/// A clone is the same cache. All who use it must have the same moves and rules.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SectorCache(Arc<Mutex<Entries>>);
 
-#[derive(Debug, Default)]
-struct Entries {
-    /// By the chunk's address, which the first `Weak` keeps from being used again.
-    by_chunk: FxHashMap<usize, (Weak<NavChunk>, Weak<Sector>)>,
-    added_since_sweep: usize,
-}
+/// By the address of the chunk, which the `Weak` keeps from being used again.
+type Entries = FxHashMap<usize, (Weak<NavChunk>, Arc<Sector>)>;
 
 impl SectorCache {
-    /// The sector of a chunk without prices.
-    pub fn get_or_make(&self, chunk: &Arc<NavChunk>, make: impl FnOnce() -> Arc<Sector>) -> Arc<Sector> {
-        let address = Arc::as_ptr(chunk).addr();
-        let known = self.lock().by_chunk.get(&address).and_then(|(_, sector)| sector.upgrade());
+    /// The sector of a source. One with prices is made anew.
+    pub fn get(&self, source: &SectorSource, rules: &RoutingRules) -> Arc<Sector> {
+        let make = || Arc::new(Sector::new(source.clone(), rules));
+        if source.prices.is_some() {
+            return make();
+        }
+        let address = Arc::as_ptr(&source.chunk).addr();
+        let known = self.lock().get(&address).map(|(_, sector)| sector.clone());
         known.unwrap_or_else(|| {
-            let sector = make();
-            let entries = &mut *self.lock();
-            entries.by_chunk.insert(address, (Arc::downgrade(chunk), Arc::downgrade(&sector)));
-            entries.added_since_sweep += 1;
-            // A dead entry holds on to its chunk's memory, so only a small part may be dead.
-            if entries.added_since_sweep > entries.by_chunk.len() / 8 {
-                entries.by_chunk.retain(|_, (chunk, sector)| chunk.strong_count() > 0 && sector.strong_count() > 0);
-                entries.added_since_sweep = 0;
-            }
-            sector
+            let entry = (Arc::downgrade(&source.chunk), make());
+            self.lock().entry(address).or_insert(entry).1.clone()
         })
+    }
+
+    /// Drops the sectors whose chunk nothing else holds, and those that are not to be kept. Returns the bytes of the rest.
+    pub fn retain(&self, is_kept: impl Fn(&Sector) -> bool) -> usize {
+        let mut entries = self.lock();
+        entries
+            .retain(|_, (chunk, sector)| chunk.strong_count() > usize::from(sector.holds_chunk()) && is_kept(sector));
+        entries.values().map(|(_, sector)| sector.bytes()).sum()
     }
 
     fn lock(&self) -> MutexGuard<'_, Entries> {

@@ -4,12 +4,11 @@
 //! long. It therefore keeps a copy of the portals, and where a chunk has changed it matches old ones with new ones by
 //! position.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use throng_shaders::distance::FAR;
 
-use super::district::DistrictPiece;
-use super::graph::{PortalGraph, PortalId};
+use super::graph::PortalGraph;
 use super::portal::SectorPortal;
 use super::sector::Sector;
 use crate::Tile;
@@ -17,11 +16,8 @@ use crate::base::direction::Dir;
 use crate::base::grid::{SIDE, TileIndex};
 use crate::base::hash;
 use crate::base::prefetch::prefetch_ends;
-use crate::base::search::{Search, Seed};
-use crate::routing::flood_domain::link_cost;
 use crate::routing::flow_field::LinkChoices;
 use crate::routing::window::ChunkWindow;
-use crate::rules::RoutingRules;
 
 /// What a table says to an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,71 +50,15 @@ pub(crate) struct DistrictTable {
     pub nav_version: u64,
 }
 
-/// The search's label for a portal: how the way goes on from it.
-#[derive(Clone, Copy, Debug, Default)]
-struct Onward {
-    exit: u16,
-    /// Where the link comes out, if the portal is its own exit and that is a link.
-    link: Option<TileIndex>,
-}
-
 impl DistrictTable {
     /// The exit of a portal that does not lead to the piece.
-    const NO_EXIT: u16 = u16::MAX;
+    pub(super) const NO_EXIT: u16 = u16::MAX;
     /// The exit of a portal of the piece. No index is as high.
     pub const ARRIVED: u16 = u16::MAX - 1;
 
-    /// Searches the graph backwards from the piece.
-    pub fn new(graph: &PortalGraph, piece: DistrictPiece, rules: &RoutingRules) -> DistrictTable {
-        let window = piece.table_window(&graph.grid, rules);
-        let (mut chunks, mut portals) = (Vec::with_capacity(window.len() + 1), Vec::new());
-        // By row, its chunk and that chunk's first row.
-        let mut owners = Vec::new();
-        for chunk in window.chunks(&graph.grid) {
-            let first_row = portals.len() as u32;
-            chunks.push((first_row, graph.stamps[chunk]));
-            portals.extend(&graph.sectors[chunk].portals.all);
-            owners.resize(portals.len(), (chunk, first_row));
-        }
-        chunks.push((portals.len() as u32, 0));
-
-        let row_of = |id: PortalId| Some(chunks[window.index(graph.grid.origin(id.chunk))?].0 + id.index as u32);
-        let seed = |node| Seed { node, cost: 0, label: Onward { exit: DistrictTable::ARRIVED, link: None } };
-        let seeds = piece.portals(graph, rules).into_iter().filter_map(row_of).map(seed);
-        let (mut search, mut links) = (Search::default(), Vec::new());
-        search.run(portals.len(), seeds, |at| {
-            let (chunk, first_row) = owners[at.node as usize];
-            let id = PortalId { chunk, index: (at.node - first_row) as usize };
-            let (sector, onward) = (&graph.sectors[chunk], at.label());
-            // Walks within a chunk alternate with steps between chunks. An exit is reached by a walk, and an entry by a
-            // step.
-            if usize::from(onward.exit) == id.index {
-                links.extend(onward.link.map(|to| (graph.middle(id), to)));
-                for (entry, cost) in sector.walks_to(id.index) {
-                    at.edge(first_row + entry as u32, cost.into(), Onward { link: None, ..onward });
-                }
-            } else if let Some((before, row)) = graph.across(id).and_then(|before| Some((before, row_of(before)?))) {
-                at.edge(row, sector.entry_costs[id.index].into(), Onward { exit: before.index as u16, link: None });
-            }
-            for (link, before) in graph.links_into(id) {
-                if let Some(row) = row_of(before) {
-                    at.edge(row, link_cost(link).into(), Onward { exit: before.index as u16, link: Some(link.to) });
-                }
-            }
-            ControlFlow::Continue(())
-        });
-
-        let rows = 0..portals.len() as u32;
-        DistrictTable {
-            window,
-            chunks,
-            exits: rows.clone().map(|row| search.label(row).map_or(DistrictTable::NO_EXIT, |it| it.exit)).collect(),
-            costs: rows.map(|row| search.cost(row).map_or(FAR, |cost| cost.min(FAR.into()) as u32)).collect(),
-            portals,
-            links: LinkChoices::new(links),
-            graph_version: graph.version,
-            nav_version: graph.nav_version,
-        }
+    pub fn bytes(&self) -> u64 {
+        // Results depend on it, so it must not come from the platform's layout.
+        self.chunks.len() as u64 * 8 + self.exits.len() as u64 * 11
     }
 
     /// The rows of the chunk with this index in the window.
@@ -132,11 +72,12 @@ impl DistrictTable {
     pub fn next_hop(&self, graph: &PortalGraph, tile_index: TileIndex, tile: Tile, heading: Option<Dir>) -> NextHop {
         let Some(index) = self.window.index(tile) else { return NextHop::Unknown };
         let (_, stamp) = self.chunks[index];
-        let (sector, local, rows) = (&graph.sectors[tile_index.chunk()], tile_index.local(), self.rows(index));
+        let slot = graph.slot(tile_index.chunk());
+        let (sector, local, rows) = (graph.sector_in(slot), tile_index.local(), self.rows(index));
         let Some(mut entry) = sector.best_reachable_portal(local, entry_score(local, heading)) else {
             return NextHop::Unknown;
         };
-        let is_stale = stamp != graph.stamps[tile_index.chunk()] || rows.len() != sector.portals.all.len();
+        let is_stale = stamp != slot.stamp || rows.len() != sector.portals.all.len();
         let (old_portals, exits) = (&self.portals[rows.clone()], &self.exits[rows.clone()]);
         if is_stale {
             let now = sector.portals.all[entry];
@@ -170,7 +111,6 @@ impl DistrictTable {
         prefetch_ends(&self.exits[rows.clone()]);
         prefetch_ends(&self.costs[rows]);
         if let Some(entry) = sector.best_portal(entry_score(local, heading)) {
-            sector.flow_cells.prefetch(entry, local);
             prefetch_ends(sector.walks_from(entry));
         }
     }

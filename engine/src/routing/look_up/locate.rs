@@ -103,16 +103,16 @@ pub(crate) struct SectorView<'a> {
 impl<'a> SectorView<'a> {
     #[inline(always)]
     pub fn new(graph: &'a PortalGraph, chunk: usize) -> SectorView<'a> {
-        SectorView { sector: &graph.sectors[chunk], stamp: graph.stamps[chunk] }
+        SectorView { sector: graph.sector(chunk), stamp: graph.slot(chunk).stamp }
     }
 
-    /// Finds a tile in the field to an exit portal that skips the route. `origin` is the chunk's, [packed](pack_xy).
+    /// Finds a tile in the field to an exit portal that skips the route, if that field has been made. `origin` is the chunk's, [packed](pack_xy).
     #[inline(always)]
     pub fn locate(self, exit_portal: ExitPortal, local: usize, origin: u32, moves: Moves) -> Option<LocatedCell<'a>> {
         let portal = *self.sector.portals.all.get(exit_portal.index()).filter(|_| exit_portal.stamp() == self.stamp)?;
         let end = |[x, y]: [u8; 2]| origin + (u32::from(y) << 16 | u32::from(x));
         Some(LocatedCell {
-            cell: self.sector.flow_cells.as_slice().locate(exit_portal.index(), local, moves)?,
+            cell: self.sector.page_at_hand(exit_portal.index())?.as_slice().locate(0, local, moves)?,
             ends: [end(portal.low), end(portal.high)],
         })
     }

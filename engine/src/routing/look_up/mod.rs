@@ -50,6 +50,8 @@ pub(crate) struct Guidance<'a> {
     pub exit_portal: ExitPortal,
     /// The cell is a guess or is missing, and the agent should request its route.
     pub is_stale: bool,
+    /// The cell is sound, but a finer table would give a better one, and the agent should request its route.
+    pub is_rough: bool,
     links: Option<&'a LinkChoices>,
 }
 
@@ -70,11 +72,18 @@ pub(super) fn by_exit_portal(
     tile_index: TileIndex,
 ) -> Option<Guidance<'static>> {
     let graph = exit_portal.skips_route().then(|| hierarchy.graph(nav))??;
-    let (sector, stamp) = (&graph.sectors[tile_index.chunk()], graph.stamps[tile_index.chunk()]);
+    let (sector, stamp) = (graph.sector(tile_index.chunk()), graph.slot(tile_index.chunk()).stamp);
     let portal = sector.portals.all.get(exit_portal.index()).filter(|_| exit_portal.stamp() == stamp)?;
     let (flow_cell, aim) =
         (sector.flow_cell(exit_portal.index(), tile_index.local()), portal.offset_from(tile_index.local()));
-    (!flow_cell.nearer().is_empty()).then_some(Guidance { flow_cell, aim, exit_portal, is_stale: false, links: None })
+    (!flow_cell.nearer().is_empty()).then_some(Guidance {
+        flow_cell,
+        aim,
+        exit_portal,
+        is_stale: false,
+        is_rough: false,
+        links: None,
+    })
 }
 
 /// What `route` says to an agent on `tile_index`, which is `tile`. `exit_portal` is the one that it chose in that
@@ -103,8 +112,14 @@ fn by_fields<'a>(
 ) -> Guidance<'a> {
     let nearest = route.target.bounds.nearest_to(tile);
     let aim = (nearest.x - tile.x, nearest.y - tile.y);
-    let to_target =
-        |flow_cell, links| Guidance { flow_cell, aim, exit_portal: ExitPortal::NONE, is_stale: false, links };
+    let to_target = |flow_cell, links| Guidance {
+        flow_cell,
+        aim,
+        exit_portal: ExitPortal::NONE,
+        is_stale: false,
+        is_rough: false,
+        links,
+    };
     if route.target.contains(tile) {
         return to_target(FlowCell::END, None);
     }
@@ -143,7 +158,7 @@ fn by_line(route: &Route, tile: Tile) -> Guidance<'static> {
     // Edits, prices and a moving target can all spoil a line, so it is checked again twice in each chunk.
     let is_check_due = (if dx.abs() < dy.abs() { tile.y } else { tile.x }) % (SIDE / 2) == 0;
     let is_stale = is_check_due || flow_cell == FlowCell::NONE;
-    Guidance { flow_cell, aim, exit_portal: ExitPortal::NONE, is_stale, links: None }
+    Guidance { flow_cell, aim, exit_portal: ExitPortal::NONE, is_stale, is_rough: false, links: None }
 }
 
 fn by_tables<'a>(
@@ -154,19 +169,23 @@ fn by_tables<'a>(
     heading: Heading,
 ) -> Option<Guidance<'a>> {
     let graph = hierarchy.graph(route.nav)?;
-    for table in hierarchy.tables.chain(route.table).filter_map(|(_, entry)| entry.table.as_ref()) {
+    let mut lacks_finer = false;
+    for (_, entry) in hierarchy.tables.chain(route.table) {
+        lacks_finer |= entry.is_lacking_on(tile);
+        let Some(table) = &entry.table else { continue };
         let (portal, is_stale) = match table.next_hop(graph, tile_index, tile, heading.dir()) {
             NextHop::Unknown => continue,
             // A finer table or a field should have answered here. A coarser table would have no more to say.
             NextHop::Arrived => return None,
             NextHop::Exit { portal, is_stale } => (portal, is_stale),
         };
-        let (sector, stamp) = (&graph.sectors[tile_index.chunk()], graph.stamps[tile_index.chunk()]);
+        let (sector, stamp) = (graph.sector(tile_index.chunk()), graph.slot(tile_index.chunk()).stamp);
         return Some(Guidance {
             flow_cell: sector.flow_cell(portal, tile_index.local()),
             aim: sector.portals.all[portal].offset_from(tile_index.local()),
             exit_portal: route.check_if_near(ExitPortal::new(portal as u16, stamp), &graph.grid, tile_index, 1),
             is_stale,
+            is_rough: lacks_finer,
             links: Some(&table.links),
         });
     }

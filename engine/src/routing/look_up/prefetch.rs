@@ -70,17 +70,17 @@ fn load_next<'a>(
         }
         Loading::TableCacheEntry(route) => {
             let graph: &PortalGraph = hierarchy.graph(route.nav)?;
-            prefetch_all(&*graph.sectors[tile_index.chunk()]);
+            prefetch_all(graph.sector(tile_index.chunk()));
             load_table(graph, route.table)
         }
         Loading::Table(graph, table, parent) => {
             let Some(index) = table.window.index(tile) else { return load_table(graph, parent) };
             prefetch(&table.chunks[index]);
-            graph.sectors[tile_index.chunk()].portals.all.first().inspect(|portal| prefetch(*portal));
+            graph.sector(tile_index.chunk()).portals.all.first().inspect(|portal| prefetch(*portal));
             Some(Loading::Chunk(graph, table, index))
         }
         Loading::Chunk(graph, table, index) => {
-            table.prefetch_next_hop(&graph.sectors[tile_index.chunk()], index, tile_index.local(), heading.dir());
+            table.prefetch_next_hop(graph.sector(tile_index.chunk()), index, tile_index.local(), heading.dir());
             None
         }
     }

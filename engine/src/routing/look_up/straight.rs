@@ -3,14 +3,12 @@
 use crate::base::direction::{Dir, Dirs, Moves};
 use crate::base::{STEP_COST, step_cost};
 use crate::routing::flow_cell::FlowCell;
+use crate::routing::hierarchy::open_cost;
 
 /// What a flood without walls or prices would say on a tile from which the end lies at the offset `aim`.
 pub(crate) fn flow_cell(moves: Moves, (dx, dy): (i32, i32)) -> FlowCell {
     let cost = |dir: Dir| step_cost(STEP_COST, [0; 4], dir) as i32;
-    let straight = cost(Dir::EAST);
-    let diagonal = if moves == Moves::Four { 2 * straight } else { cost(Dir::between(Dir::EAST, Dir::SOUTH)) };
-    let distance =
-        |dx: i32, dy: i32| straight * dx.abs().max(dy.abs()) + (diagonal - straight) * dx.abs().min(dy.abs());
+    let distance = |dx: i32, dy: i32| open_cost(moves, (dx, dy)) as i32;
     let loss = |dir: Dir| distance(dx - dir.offset().0, dy - dir.offset().1) - distance(dx, dy);
     let waste = |dir: Dir| loss(dir) + cost(dir);
 

@@ -66,10 +66,12 @@ fn compare_fields(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, see
 fn compare_sector(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, exit: ExitPortal, seen: &mut CasesSeen) {
     let tile_index = grid.index_of(tile).unwrap();
     let (view, origin) = (routing.sector_view(route.nav, tile_index.chunk()).unwrap(), grid.origin(tile_index.chunk()));
+    // This makes the sector's field, which the fast look-up only reads.
+    let plain = routing.follow_exit_portal(route.nav, exit, tile_index);
     let located = view.locate(exit, tile_index.local(), pack_xy(origin), grid.moves);
     seen.checked_exit_portals += u32::from(!exit.skips_route());
     seen.outdated_exit_portals += u32::from(exit.skips_route() && located.is_none());
-    match (located.filter(|it| gets_nearer(it, grid.moves)), routing.follow_exit_portal(route.nav, exit, tile_index)) {
+    match (located.filter(|it| gets_nearer(it, grid.moves)), plain) {
         (Some(located), Some(plain)) => {
             assert_agrees(located, plain, tile, grid.moves);
             assert_eq!(plain.exit_portal, exit);

@@ -1,6 +1,8 @@
 //! Which chunks a route's flow field covers.
 
 use super::pass::SchedulerPass;
+use crate::Rect;
+use crate::routing::cover::FieldCover;
 use crate::routing::flow_cell::FlowPages;
 use crate::routing::keys::RouteKey;
 use crate::routing::route::Route;
@@ -8,20 +10,43 @@ use crate::routing::window::ChunkWindow;
 use crate::rules::DemandRules;
 
 impl SchedulerPass<'_> {
-    /// The window that a route's flow field should have.
-    pub fn window(&self, key: RouteKey) -> ChunkWindow {
+    /// What a route's flow field should cover.
+    pub fn cover(&self, key: RouteKey) -> FieldCover {
         let route = &self.goals[key];
         let grid = &self.navs[route.nav].grid;
         if self.scheduler.needs_whole_world.get(key) {
-            return ChunkWindow::whole(grid);
+            return ChunkWindow::whole(grid).into();
         }
         let Some(rules) = &self.inputs.rules.demand else {
-            return self.widest_window(route, self.inputs.rules.chunks_per_walker * route.walkers as usize);
+            return self.widest_window(route, self.inputs.rules.chunks_per_walker * route.walkers as usize).into();
         };
-        let is_of_use = |window: &ChunkWindow| {
-            window.len() <= self.memory_share(route) && window.holds(ChunkWindow::around(grid, route.target.bounds, 0))
+        let is_of_use = |cover: &FieldCover| {
+            let target = ChunkWindow::around(grid, route.target.bounds, 0);
+            // A swath leads to the nearest part of a large target, and need not have the rest.
+            let has_target = match cover.swath {
+                None => cover.window.holds(target),
+                Some(_) => target.chunks(grid).any(|chunk| cover.has(grid, chunk)),
+            };
+            has_target && cover.len() <= self.memory_share(route)
         };
-        self.scheduler.needs.get(key).window.filter(is_of_use).unwrap_or_else(|| self.local_window(rules, route))
+        let wanted = self.scheduler.needs.get(key).cover.filter(is_of_use);
+        wanted.unwrap_or_else(|| self.local_window(rules, route).into())
+    }
+
+    /// A window that holds `area`, with room for detours on a way of so many tiles. It is the world if that is little more,
+    /// or has links, which may be short cuts from anywhere. None if the walkers do not pay for it.
+    pub(super) fn box_around(
+        &self,
+        rules: &DemandRules,
+        route: &Route,
+        area: Rect,
+        way_tiles: i32,
+    ) -> Option<ChunkWindow> {
+        let (nav, most) = (&self.navs[route.nav], self.chunks_paid_for(rules, route).min(self.memory_share(route)));
+        let window = ChunkWindow::around(&nav.grid, area.widened(rules.margin(way_tiles)), 0);
+        let is_world_better = 2 * window.len() >= nav.grid.chunk_count() || !nav.links.is_empty();
+        let world = is_world_better.then(|| ChunkWindow::whole(&nav.grid));
+        world.into_iter().chain([window]).find(|window| window.len() <= most)
     }
 
     /// The window for walkers who are very near, or who come by the hierarchy.
@@ -44,7 +69,12 @@ impl SchedulerPass<'_> {
     /// The chunks that a route has memory for. Routes share it in proportion to their walkers.
     pub(super) fn memory_share(&self, route: &Route) -> usize {
         let page_bytes = FlowPages::page_bytes(self.navs[route.nav].grid.moves) as u64;
-        let all_pages = self.scheduler.limits.memory_bytes / page_bytes;
+        let all_bytes = self.scheduler.limits.memory_bytes;
+        let others = self.inputs.rules.demand.map_or(0, |rules| {
+            let share = all_bytes / rules.memory_divisor;
+            share + self.hierarchy.tables.bytes.min(share)
+        });
+        let all_pages = (all_bytes - others) / page_bytes;
         let share = all_pages.saturating_mul(route.walkers.into()) / self.goals.walker_count.max(1) as u64;
         usize::try_from(share).unwrap_or(usize::MAX)
     }

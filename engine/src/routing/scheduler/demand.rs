@@ -3,22 +3,15 @@
 use super::budget::QueueClass;
 use super::pass::SchedulerPass;
 use super::queues::WorkItem;
-use crate::base::direction::Heading;
-use crate::base::grid::TileIndex;
-use crate::routing::exit_portal::ExitPortal;
-use crate::routing::flow_cell::FlowCell;
-use crate::routing::flow_field::PublishedField;
-use crate::routing::hierarchy::DistrictPiece;
 use crate::routing::inbox::RouteRequest;
 use crate::routing::keys::RouteKey;
-use crate::routing::look_up;
 use crate::routing::route::{FieldKind, Lead};
 
 /// Marks edited sectors as dirty, and gives the hierarchy another chance with each target that has moved.
 pub(super) fn note_changes(pass: &mut SchedulerPass<'_>) {
-    for (nav, chunks) in pass.inbox.edited_chunks.drain(..) {
+    for (nav, update) in pass.inbox.nav_updates.drain(..) {
         if pass.scheduler.is_graph_wanted(nav) {
-            pass.scheduler.graphs[nav.index()].dirty.extend(chunks);
+            pass.scheduler.graphs[nav.index()].dirty.extend(update.chunks);
         }
     }
     for &key in &pass.inbox.moved_targets {
@@ -59,11 +52,11 @@ fn queue_drifted_field(pass: &mut SchedulerPass<'_>, key: RouteKey) {
     }
     pass.scheduler.queues.join_round_robin(WorkItem::Field(key, FieldKind::Flow));
     // The window goes with the target, as far as that is paid for.
-    if let Some((rules, old)) = rules.demand.as_ref().zip(pass.scheduler.needs.get(key).window) {
+    if let Some((rules, old)) = rules.demand.as_ref().zip(pass.scheduler.needs.get(key).cover) {
         let route = &pass.goals[key];
-        let window = old.joined(pass.local_window(rules, route));
+        let window = old.window.joined(pass.local_window(rules, route));
         if window.len() <= pass.chunks_paid_for(rules, route) {
-            pass.scheduler.needs.change(key, |needs| needs.window = Some(window));
+            pass.scheduler.needs.change(key, |needs| needs.cover = Some(window.into()));
         }
     }
 }
@@ -101,72 +94,4 @@ pub(super) fn queue_arrival_fields(pass: &mut SchedulerPass<'_>) {
         false
     });
     pass.inbox.dirty_arrival_fields = dirty;
-}
-
-/// Gives each route of these requests the tables that lead to its focus, and notes those for which tables will not do.
-pub(super) fn queue_tables(pass: &mut SchedulerPass<'_>, requests: &[RouteRequest]) {
-    for of_one_route in requests.chunk_by(|a, b| a.0 == b.0) {
-        let key = of_one_route[0].0;
-        let had_table = pass.goals[key].table.is_some();
-        let Some(are_tables_current) = attach_tables(pass, key) else { continue };
-        // A first table nearly always serves, and a walker whom it fails asks again.
-        if pass.inputs.rules.demand.is_some() && !had_table && pass.goals[key].table.is_some() {
-            continue;
-        }
-        if hierarchy_fails(pass, key, of_one_route.iter().map(|&(_, from)| from), are_tables_current) {
-            pass.scheduler.needs_whole_world.set(key, true);
-        }
-    }
-}
-
-/// Points a route at the tables for its focus, and queues those that are missing or predate an edit. Says whether the
-/// graph and all of them are current, or nothing if there is no graph yet.
-fn attach_tables(pass: &mut SchedulerPass<'_>, key: RouteKey) -> Option<bool> {
-    let (route, rules) = (&mut pass.goals.routes[key], pass.inputs.rules);
-    let (graph, tables) = (pass.hierarchy.graph(route.nav)?.clone(), &mut pass.hierarchy.tables);
-    let piece = route.focus.and_then(|focus| DistrictPiece::at(&graph, focus, 0, rules));
-    let finest = piece.map(|piece| tables.acquire(route.nav, &graph, piece, rules));
-    tables.release(std::mem::replace(&mut route.table, finest));
-
-    let mut are_current = graph.nav_version == pass.navs[route.nav].version;
-    for (key, entry) in tables.chain(finest) {
-        let class = match &entry.table {
-            None => QueueClass::Urgent,
-            Some(table) if table.nav_version != graph.nav_version && table.graph_version != graph.version => {
-                QueueClass::Repair
-            }
-            Some(_) => continue,
-        };
-        pass.scheduler.queues.enqueue(WorkItem::Table(key), class);
-        are_current = false;
-    }
-    Some(are_current)
-}
-
-/// Whether a walker on one of `starts` can reach the target and gets no flow cell, and no work in hand will mend that.
-fn hierarchy_fails(
-    pass: &SchedulerPass<'_>,
-    key: RouteKey,
-    mut starts: impl Iterator<Item = TileIndex>,
-    are_tables_current: bool,
-) -> bool {
-    let route = &pass.goals[key];
-    let nav = &pass.navs[route.nav];
-    let expects_field = pass.scheduler.queues.state(WorkItem::Field(key, FieldKind::Flow)).is_expected();
-    let is_like_the_next = |published: &PublishedField| {
-        published.versions.target == route.target_version && published.field.window == pass.window(key)
-    };
-    if expects_field && !route.flow_field.as_deref().is_some_and(is_like_the_next) {
-        return false;
-    }
-    let is_current = are_tables_current && !expects_field;
-    let flow_cell = |from| {
-        look_up::by_route(pass.hierarchy, route, ExitPortal::NONE, from, nav.grid.tile(from), Heading::LINK).flow_cell
-    };
-    starts.any(|from| {
-        // While edits keep coming the tables and the field are never current, but the nav's regions always are.
-        (is_current || route.focus.is_some_and(|focus| !nav.connects(from, focus)))
-            && route.is_reachable(pass.navs, from)
-            && flow_cell(from) == FlowCell::NONE
-    })
 }

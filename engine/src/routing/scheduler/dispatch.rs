@@ -6,6 +6,7 @@ use super::budget::{QueueClass, RefreshKind};
 use super::job::RoutingJob;
 use super::pass::SchedulerPass;
 use super::queues::WorkItem;
+use crate::base::hash;
 use crate::routing::arrival_field;
 use crate::routing::build::{BuildTask, TableTask};
 use crate::routing::flood_domain::{FloodPrices, NavFloodDomain};
@@ -20,7 +21,12 @@ const KERNEL_CALL_CHUNKS: usize = 4;
 /// Starts the next revision of each portal graph that is behind its nav or the prices.
 pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
     let SchedulerPass { scheduler, hierarchy, jobs, navs, inputs, budgets, .. } = pass;
-    for (id, nav) in navs.iter() {
+    // The graphs take turns to go first, since the first may use up the throttle on repricing.
+    let first =
+        inputs.rules.demand.map_or(0, |_| hash::mix(inputs.tick) as u32 as usize % scheduler.graphs.len().max(1));
+    let (later, earlier) =
+        (navs.iter().filter(|it| it.0.index() >= first), navs.iter().filter(|it| it.0.index() < first));
+    for (id, nav) in later.chain(earlier) {
         let Some(upkeep) = scheduler.graphs.get_mut(id.index()).filter(|it| it.is_wanted && !it.is_pending) else {
             continue;
         };
@@ -30,13 +36,14 @@ pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
         let class = match graph {
             None => QueueClass::Urgent,
             Some(_) if !upkeep.dirty.is_empty() => QueueClass::Repair,
+            Some(_) if inputs.rules.demand.is_some() && upkeep.repriced.is_empty() => continue,
             Some(_) if may_reprice && is_in_use() => QueueClass::RefreshTables,
             Some(_) => continue,
         };
         let (rules, prices) = (inputs.rules, inputs.prices_for(nav));
         let repricing_units = budgets.earned_units(QueueClass::RefreshTables).saturating_mul(rules.repricing_ticks);
         let (repriced, repriced_units) = match rules.demand {
-            Some(_) if !(may_reprice && is_in_use()) => Default::default(),
+            Some(_) if upkeep.repriced.is_empty() || !(may_reprice && is_in_use()) => Default::default(),
             Some(_) => upkeep.take_repriced(graph, repricing_units),
             None => (v1::repricing::next_in_round(upkeep, graph, nav, prices, repricing_units), 0),
         };
@@ -146,7 +153,8 @@ fn exists(pass: &SchedulerPass<'_>, item: WorkItem) -> bool {
 /// goes to the coarsest, which choose among the bottlenecks.
 pub(crate) fn skips_refresh(pass: &mut SchedulerPass<'_>, item: WorkItem) -> bool {
     let WorkItem::Table(key) = item else { return false };
-    let has_parent = pass.hierarchy.tables.entries[key].parent.is_some();
+    let entry = &pass.hierarchy.tables.entries[key];
+    let has_parent = entry.parent.is_some() && entry.table.is_some();
     let skipped = &mut pass.scheduler.skipped_refreshes;
     let count = if has_parent { (skipped.get(key) + 1) % pass.inputs.rules.fine_table_turns } else { 0 };
     skipped.set(key, count);
@@ -160,15 +168,15 @@ fn field_task(
     kind: FieldKind,
     is_due_at_once: impl Fn(u32) -> bool,
 ) -> (BuildTask, u32) {
-    let (route, inputs, window) = (&pass.goals[key], &pass.inputs, pass.window(key));
+    let (route, inputs, cover) = (&pass.goals[key], &pass.inputs, pass.cover(key));
     let nav = &pass.navs[route.nav];
     let flood = match kind {
-        FieldKind::Flow => NavFloodDomain::new(nav, window, FloodPrices::Congestion(inputs.prices_for(nav).clone()))
-            .flood(route.target.open_tiles(nav, window.area()), inputs.rules),
+        FieldKind::Flow => NavFloodDomain::new(nav, cover, FloodPrices::Congestion(inputs.prices_for(nav).clone()))
+            .flood_to(&route.target, inputs.rules),
         FieldKind::Arrival => {
             let is_crowded = nav.abilities.collides && pass.goals.is_crowded(route.goal);
             let is_settled = |tile_index| is_crowded && (inputs.is_settled)(tile_index);
-            arrival_field::flood(route, nav, window.area(), is_settled, inputs.rules)
+            arrival_field::flood(route, nav, cover.window.area(), is_settled, inputs.rules)
         }
     };
     let units = flood.page_count() as u32;

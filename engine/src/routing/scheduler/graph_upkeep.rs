@@ -33,7 +33,7 @@ impl GraphUpkeep {
         &mut self,
         graph: Option<&Arc<PortalGraph>>,
         nav: &Nav,
-        prices: &Arc<Prices>,
+        prices: &Prices,
         repriced: Vec<usize>,
         cache: &SectorCache,
         rules: &RoutingRules,
@@ -41,6 +41,9 @@ impl GraphUpkeep {
         let mut chunks = std::mem::take(&mut self.dirty);
         chunks.extend(repriced);
         let Some(graph) = graph else {
+            if rules.demand.is_some() {
+                self.repriced = (0..nav.grid.chunk_count()).filter(|&chunk| prices.page(chunk).is_some()).collect();
+            }
             return Some(GraphRevision::new(nav, prices, None, 0..nav.grid.chunk_count(), cache, rules));
         };
         (!chunks.is_empty()).then(|| GraphRevision::new(nav, prices, Some(graph.clone()), chunks, cache, rules))
@@ -53,8 +56,8 @@ impl GraphUpkeep {
             && let Some(&chunk) = self.repriced.range(self.next_to_reprice..).chain(&self.repriced).next()
         {
             self.repriced.remove(&chunk);
-            self.next_to_reprice = (chunk + 1) % graph.sectors.len();
-            spent += graph.sectors[chunk].portals.all.len() as u32;
+            self.next_to_reprice = (chunk + 1) % graph.grid.chunk_count();
+            spent += graph.sector(chunk).portals.all.len() as u32;
             chunks.push(chunk);
         }
         (chunks, spent)

@@ -20,6 +20,7 @@
 //! | [`RouteScheduler::forget_nav`] | A nav that is dropped, whose number will be used again |
 //! | [`stored`] | Its bytes and its hash |
 
+mod answer;
 pub(crate) mod budget;
 mod coverage;
 mod demand;
@@ -37,6 +38,8 @@ mod sight;
 mod state;
 mod stored;
 mod stored_needs;
+mod tables;
+mod widening;
 
 pub(crate) use budget::RoutingLimits;
 pub(crate) use job::RoutingJobs;
@@ -80,7 +83,7 @@ pub(super) fn run(
     // Tables are found through the graph, and a nav's first graph may be due at once.
     dispatch::start_graph_revisions(pass);
     publish::publish_due(pass);
-    demand::queue_tables(pass, &table_requests);
+    tables::queue_tables(pass, &table_requests);
 
     QueueClass::WANTED.into_iter().for_each(|class| dispatch::serve_queue(pass, class));
     refresh::refresh_edited_fields(pass);

@@ -5,16 +5,16 @@ use std::collections::VecDeque;
 use super::side_table::SideTable;
 use crate::base::cow::Shared;
 use crate::base::grid::TileIndex;
+use crate::routing::cover::FieldCover;
 use crate::routing::keys::{RouteKey, RouteTag};
-use crate::routing::window::ChunkWindow;
 use crate::rules::DemandRules;
 use crate::world::prices::Prices;
 
 /// What a route's walkers need of its flow field.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct RouteNeeds {
     /// Holds the target and the walkers that have asked. Without one, the field covers the target's surroundings.
-    pub window: Option<ChunkWindow>,
+    pub cover: Option<FieldCover>,
     /// A walker's tile that the field did not reach, perhaps only because an edit had outdated it.
     pub missed: Option<TileIndex>,
     /// What has happened within the field since it was started.

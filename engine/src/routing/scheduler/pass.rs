@@ -43,7 +43,8 @@ impl SchedulerInputs<'_> {
             return walker_count;
         };
         let held_up = (self.count_waiting)(rules.held_up_steps.saturating_mul(self.step_ticks as u16));
-        (walker_count + held_up * rules.walkers_per_held_up).min(rules.most_jam_walkers)
+        (walker_count + held_up * rules.walkers_per_held_up)
+            .min(rules.most_jam_walkers.min(walker_count * rules.most_jam_factor))
     }
 
     /// Agents that pass through crowds have no reason to go round them, and pay nothing.
@@ -74,6 +75,10 @@ impl SchedulerPass<'_> {
     /// Whether a route's target has moved, or is likely to.
     pub fn is_chase(&self, route: &Route) -> bool {
         route.target_version > 0 || self.goals.goal(route.goal).leader().is_some()
+    }
+
+    pub fn has_few_chasers(&self, route: &Route) -> bool {
+        self.is_chase(route) && self.has_few_walkers(route)
     }
 
     /// Whether a route's walkers may go straight, and chase its target without an arrival field.

@@ -25,9 +25,10 @@ pub(super) fn publish_due(pass: &mut SchedulerPass<'_>) {
             if published.field.is_whole || published.field.window.len() > 1 || route.walkers > 1 {
                 scheduler.queues.join_round_robin(WorkItem::Field(key, kind));
             }
-            // No reason is noted for a route that has no field yet.
-            let has_missed_edits = route.flow_field.is_none() && published.versions.nav != navs[route.nav].version;
-            if has_missed_edits && inputs.rules.demand.is_some() {
+            // Reasons are noted for what the old field covered.
+            let has_missed_edits =
+                inputs.rules.demand.is_some() && !published.knows(&navs[route.nav], &published.cover());
+            if has_missed_edits {
                 scheduler.needs.give_reason(key, Reason::Edit);
             }
             route.flow_field = Some(published);
@@ -38,8 +39,10 @@ pub(super) fn publish_due(pass: &mut SchedulerPass<'_>) {
             inbox.dirty_arrival_fields.extend(route.arrival_field.is_some().then_some(key));
         }
         BuildOutput::Table(key, table) => {
-            let Some(entry) = hierarchy.tables.entries.get_mut(key) else { return };
-            entry.table = Some(table);
+            if hierarchy.tables.entries.get(key).is_none() {
+                return;
+            }
+            hierarchy.tables.publish(key, table);
             scheduler.queues.note_published(WorkItem::Table(key));
             scheduler.queues.join_round_robin(WorkItem::Table(key));
         }

@@ -71,17 +71,25 @@ impl WorkQueues {
 
     /// Queues an item, unless it is pending or already waits in a class that is as urgent.
     pub fn enqueue(&mut self, item: WorkItem, class: QueueClass) {
-        let state = self.state(item);
-        if state.is_pending || state.queued.is_some_and(|queued| queued <= class) {
-            return;
-        }
-        self.set_state(item, QueueState { queued: Some(class), ..state });
-        // A first table gets many routes going, so it jumps the queue. Tables are too few to starve the fields.
-        if class == QueueClass::Urgent && matches!(item, WorkItem::Table(_)) {
-            self.queue_mut(class).push_front(item);
-        } else {
+        if self.admit(item, class) {
             self.queue_mut(class).push_back(item);
         }
+    }
+
+    /// The same, but ahead of all that is urgent.
+    pub fn enqueue_first(&mut self, item: WorkItem) {
+        if self.admit(item, QueueClass::Urgent) {
+            self.queue_mut(QueueClass::Urgent).push_front(item);
+        }
+    }
+
+    fn admit(&mut self, item: WorkItem, class: QueueClass) -> bool {
+        let state = self.state(item);
+        let is_admitted = !state.is_pending && state.queued.is_none_or(|queued| queued > class);
+        if is_admitted {
+            self.set_state(item, QueueState { queued: Some(class), ..state });
+        }
+        is_admitted
     }
 
     /// Has a published item refreshed in turn from now on.

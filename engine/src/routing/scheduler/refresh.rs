@@ -8,16 +8,20 @@ use super::dispatch::{self, Turn};
 use super::needs::Reason;
 use super::pass::SchedulerPass;
 use super::queues::WorkItem;
+use super::tables::is_worth_making;
+use crate::base::grid::SIDE;
+use crate::routing::cover::FieldCover;
 use crate::routing::keys::{RouteKey, TableKey};
-use crate::routing::route::{FieldKind, Route};
+use crate::routing::route::{FieldKind, Lead, Route};
+use crate::routing::window::ChunkWindow;
 use crate::rules::DemandRules;
-use crate::world::nav::Nav;
+use crate::world::nav::NavUpdate;
 
 /// Gives a reason to each flow field and sector in which this tick's edits and prices have changed something.
 pub(super) fn note_reasons(pass: &mut SchedulerPass<'_>, rules: &DemandRules) {
     let SchedulerPass { scheduler, inbox, goals, navs, inputs, .. } = pass;
     let repriced = scheduler.needs.price_levels.catch_up(inputs.prices, rules);
-    if repriced.is_empty() && inbox.edited_chunks.is_empty() {
+    if repriced.is_empty() && inbox.nav_updates.is_empty() {
         return;
     }
     for (id, _) in navs.iter().filter(|(_, nav)| nav.abilities.collides) {
@@ -30,24 +34,22 @@ pub(super) fn note_reasons(pass: &mut SchedulerPass<'_>, rules: &DemandRules) {
         let WorkItem::Field(key, _) = item else { return true };
         let Some(route) = goals.get(key) else { return false };
         let (nav, reason) = (&navs[route.nav], needs.get(key).reason);
-        let mut edits = inbox.edited_chunks.iter().filter(|(id, _)| *id == route.nav);
-        if reason < Some(Reason::Edit) && edits.any(|(_, chunks)| covers_any(route, nav, chunks)) {
+        let Some(cover) = route.flow_field.as_ref().map(|it| it.cover()).filter(|_| reason < Some(Reason::Edit)) else {
+            return true;
+        };
+        // Regions that are joined beside a swath may be a short cut.
+        let around = || FieldCover::from(ChunkWindow::around(&nav.grid, cover.window.area(), 1));
+        let is_concerned = |update: &NavUpdate| {
+            cover.has_any(&nav.grid, &update.chunks)
+                || (update.regrouped && cover.swath.is_some() && around().has_any(&nav.grid, &update.chunks))
+        };
+        if inbox.nav_updates.iter().any(|(id, update)| *id == route.nav && is_concerned(update)) {
             needs.give_reason(key, Reason::Edit);
-        } else if reason.is_none() && nav.abilities.collides && covers_any(route, nav, &repriced) {
+        } else if reason.is_none() && nav.abilities.collides && cover.has_any(&nav.grid, &repriced) {
             needs.give_reason(key, Reason::Prices);
         }
         true
     });
-}
-
-/// Whether a route's flow field covers one of these sorted chunks.
-fn covers_any(route: &Route, nav: &Nav, chunks: &[usize]) -> bool {
-    let Some(window) = route.flow_field.as_ref().map(|published| published.field.window) else { return false };
-    if window.len() < chunks.len() {
-        window.chunks(&nav.grid).any(|chunk| chunks.binary_search(&chunk).is_ok())
-    } else {
-        chunks.iter().any(|&chunk| window.index(nav.grid.origin(chunk)).is_some())
-    }
 }
 
 /// Starts the flow fields that edits have outdated, as far as their debt and the budget allow.
@@ -69,9 +71,29 @@ pub(super) fn refresh_edited_fields(pass: &mut SchedulerPass<'_>) {
         }
         if pass.scheduler.queues.state(item).is_expected() {
             pass.scheduler.needs.edited.push_back(key);
-        } else {
+        } else if !search_again(pass, key) {
             spent += dispatch::start_job(pass, item, class, Some(RefreshKind::Fields));
         }
+    }
+}
+
+/// Has the walkers of a swath ask for their route, and says whether it is one. The edit may have made another way shorter,
+/// or lie behind them and not matter.
+fn search_again(pass: &mut SchedulerPass<'_>, key: RouteKey) -> bool {
+    let Some(swath) = pass.scheduler.needs.get(key).cover.and_then(|cover| cover.swath) else { return false };
+    pass.scheduler.throttles.charge(RefreshKind::Fields, swath.len() as u32, pass.inputs.step_ticks, pass.budgets);
+    pass.scheduler.needs.change(key, |needs| needs.reason = None);
+    pass.goals.routes[key].lead = Lead::Adrift;
+    true
+}
+
+/// Gives a crowd that has set out on a swath the box around it, so that prices can lead it another way.
+fn widen_for_prices(pass: &mut SchedulerPass<'_>, key: RouteKey) {
+    let (route, cover) = (&pass.goals[key], pass.scheduler.needs.get(key).cover);
+    let is_crowd_on_swath = |cover: &FieldCover| cover.swath.is_some() && !pass.has_few_walkers(route);
+    let Some((rules, cover)) = pass.inputs.rules.demand.as_ref().zip(cover.filter(is_crowd_on_swath)) else { return };
+    if let Some(window) = pass.box_around(rules, route, cover.window.area(), cover.window.side() as i32 * SIDE) {
+        pass.scheduler.needs.change(key, |needs| needs.cover = Some(window.into()));
     }
 }
 
@@ -88,7 +110,18 @@ pub(super) fn take_turn(pass: &mut SchedulerPass<'_>, item: WorkItem) -> Turn {
         Some(Reason::Prices) if throttles.holds_back(kind, budgets) => Turn::Wait,
         Some(Reason::Edit) if throttles.is_overdrawn(kind, budgets) => Turn::Wait,
         Some(_) if dispatch::skips_refresh(pass, item) => Turn::Pass,
-        Some(_) => Turn::Refresh(Some(kind)),
+        Some(reason) => match item {
+            WorkItem::Field(key, _)
+                if reason == Reason::Edit && pass.goals[key].has_movers() && search_again(pass, key) =>
+            {
+                Turn::Pass
+            }
+            WorkItem::Field(key, _) => {
+                widen_for_prices(pass, key);
+                Turn::Refresh(Some(kind))
+            }
+            WorkItem::Table(_) => Turn::Refresh(Some(kind)),
+        },
     }
 }
 
@@ -97,9 +130,9 @@ fn reason_for_field(pass: &SchedulerPass<'_>, key: RouteKey) -> Option<Reason> {
     let published = route.flow_field.as_ref()?;
     // Chasers ask for a new field when they need one.
     let has_moved = published.versions.target != route.target_version && !pass.has_few_walkers(route);
-    let size = published.field.window.len();
+    let size = published.cover().len();
     let is_oversized =
-        size > pass.memory_share(route) && size > pass.inputs.rules.oversize_factor * pass.window(key).len();
+        size > pass.memory_share(route) && size > pass.inputs.rules.oversize_factor * pass.cover(key).len();
     if is_oversized || (has_moved && route.has_movers()) {
         Some(Reason::Edit)
     } else {
@@ -110,7 +143,9 @@ fn reason_for_field(pass: &SchedulerPass<'_>, key: RouteKey) -> Option<Reason> {
 /// A portal graph has a new version only when a cost in it has changed.
 fn reason_for_table(pass: &SchedulerPass<'_>, key: TableKey) -> Option<Reason> {
     let entry = &pass.hierarchy.tables.entries[key];
-    let (table, graph) = entry.table.as_ref().zip(pass.hierarchy.graph(entry.nav))?;
+    let graph = pass.hierarchy.graph(entry.nav).filter(|_| entry.reference_count > 0)?;
+    // One that was never made is here because it is large and nobody waits for it.
+    let Some(table) = &entry.table else { return is_worth_making(pass, key).then_some(Reason::Prices) };
     let reason = if table.nav_version == graph.nav_version { Reason::Prices } else { Reason::Edit };
-    (table.graph_version != graph.version && entry.reference_count > 0).then_some(reason)
+    (table.graph_version != graph.version).then_some(reason)
 }

@@ -14,12 +14,12 @@ pub(super) struct SideTable<Tag, V> {
     pages: Vec<Shared<SidePage<Tag, V>>>,
 }
 
-impl<Tag: Copy + Eq, V: Copy + Default + Eq> SideTable<Tag, V> {
+impl<Tag: Copy + Eq, V: Clone + Default + Eq> SideTable<Tag, V> {
     #[inline]
     pub fn get(&self, key: SlabKey<Tag>) -> V {
         let (page, slot) = position(key);
-        let held = self.pages.get(page).and_then(|page| page[slot]);
-        held.filter(|&(owner, _)| owner == key).map_or_else(V::default, |(_, value)| value)
+        let held = self.pages.get(page).and_then(|page| page[slot].as_ref());
+        held.filter(|(owner, _)| *owner == key).map_or_else(V::default, |(_, value)| value.clone())
     }
 
     /// Copies no page if the value stays. Unless `value` is the default, `key` must be in the slab, or it would
@@ -28,7 +28,7 @@ impl<Tag: Copy + Eq, V: Copy + Default + Eq> SideTable<Tag, V> {
     pub fn set(&mut self, key: SlabKey<Tag>, value: V) {
         if self.get(key) != value {
             let (page, slot) = position(key);
-            self.pages.resize_with(self.pages.len().max(page + 1), || Shared::new([None; PAGE_SLOTS]));
+            self.pages.resize_with(self.pages.len().max(page + 1), || Shared::new([const { None }; PAGE_SLOTS]));
             self.pages[page][slot] = Some((key, value));
         }
     }

@@ -4,6 +4,8 @@
 //! doorway and corridor to a field. A chaser's field would be outdated within a few steps, so it takes its chances along
 //! walls.
 
+use throng_shaders::distance::FloodChunk;
+
 use super::pass::SchedulerPass;
 use crate::base::STEP_COST;
 use crate::base::grid::TileIndex;
@@ -22,24 +24,21 @@ pub(super) fn is_in_sight(pass: &SchedulerPass<'_>, rules: &DemandRules, route: 
     if steps == 0 || steps as usize > rules.sight_tiles / pass.goals.walker_count.max(1) {
         return false;
     }
-    // A member of a group must find its way round those who have taken their places, which only prices tell of.
-    if pass.goals.goal(route.goal).rally.is_some() && steps <= rules.forming_tiles {
-        return false;
-    }
     let along = |offset: i32, step: i32| (2 * offset * step + steps * offset.signum()) / (2 * steps);
     let line = (0..steps).map(|step| start.offset(along(dx, step), along(dy, step)));
     let (mut toll, mut last_chunk, is_chase) = (0, None, pass.is_chase(route));
     let is_clear = |tile: Tile| {
         let at = nav.grid.index_of(tile).expect("both ends are in the world");
-        let weights = &nav.chunk(at.chunk()).weights;
+        let chunk = nav.chunk(at.chunk());
         toll += u32::from(prices.at(at).into_iter().max().unwrap_or(0));
         let has_lure = last_chunk.replace(at.chunk()) != Some(at.chunk())
-            && weights.iter().fold(false, |any, weight| any | (1..STEP_COST).contains(weight));
+            && !chunk.has_usual_costs()
+            && chunk.weights().iter().fold(false, |any, weight| any | (1..STEP_COST).contains(weight));
         let leads_on =
             |aim| !(straight::flow_cell(nav.grid.moves, aim).best() & nav.ways(at) & nav.steps(at)).is_empty();
         let has_room =
             nav.ways(at) == nav.grid.moves.dirs() || (is_chase && route.target.offset_from(tile).is_some_and(leads_on));
-        has_room && weights[at.local()] == STEP_COST && !has_lure
+        has_room && chunk.weight(at.local()) == STEP_COST && !has_lure
     };
     line.take_while(|&tile| !route.target.contains(tile)).all(is_clear)
         && toll <= rules.sight_toll + steps as u32

@@ -48,11 +48,14 @@ impl RouteScheduler {
         }
     }
 
-    /// Keeps the windows of the fields that version 1 has made, since their walkers have had no cause to ask for them.
-    pub fn adopt_fields(&mut self, goals: &GoalRegistry) {
+    /// Keeps the fields that version 1 has made, since their walkers have had no cause to ask for them, and forgets its
+    /// portal graphs.
+    pub fn adopt_fields(&mut self, goals: &GoalRegistry, jobs: &mut RoutingJobs) {
         for (key, route) in goals.routes.iter() {
-            self.needs.change(key, |needs| needs.window = route.flow_field.as_ref().map(|it| it.field.window));
+            self.needs.change(key, |needs| needs.cover = route.flow_field.as_ref().map(|it| it.cover()));
         }
+        jobs.retain(|_, job| job.graph_of.is_none());
+        self.graphs.clear();
     }
 
     /// Has a portal graph made for a nav, and kept up from now on.

@@ -20,8 +20,10 @@ use crate::routing::keys::{RouteKey, TableKey};
 use crate::routing::registry::GoalRegistry;
 use crate::routing::route::FieldKind;
 use crate::routing::stored::fields::{read_field, write_field};
-use crate::routing::stored::hierarchy::{GraphReader, GraphWriter, read_table, write_table};
+use crate::routing::stored::graphs::{GraphReader, GraphWriter};
+use crate::routing::stored::hierarchy::{read_table, write_table};
 use crate::rules::RoutingRules;
+use crate::world::nav::{NavId, Navs};
 
 /// The order of the queues.
 const CLASSES: [QueueClass; 5] =
@@ -119,13 +121,13 @@ impl RouteScheduler {
     }
 
     /// Finishes the jobs first.
-    pub fn write_jobs(jobs: &RoutingJobs, graphs: &mut GraphWriter, out: &mut Writer) {
+    pub fn write_jobs(jobs: &RoutingJobs, graphs: &mut GraphWriter<'_>, rules: &RoutingRules, out: &mut Writer) {
         out.list(jobs.iter(), |(due_tick, job), out| {
             out.put(&(due_tick, job.charge));
             match job.task.output() {
                 BuildOutput::Field(key, kind, field) => {
                     out.put(&Some(StoredWorkItem::from(WorkItem::Field(key, kind))));
-                    write_field(&field, out);
+                    write_field(&field, rules, out);
                 }
                 BuildOutput::Table(key, table) => {
                     out.put(&Some(StoredWorkItem::Table(key)));
@@ -133,7 +135,7 @@ impl RouteScheduler {
                 }
                 BuildOutput::Graph(nav, graph) => {
                     out.put(&(None::<StoredWorkItem>, nav));
-                    graphs.write(&graph, out);
+                    graphs.write(&graph, nav.index(), out);
                 }
             }
         });
@@ -192,14 +194,24 @@ impl SchedulerLoader {
         Ok(())
     }
 
-    pub fn read_jobs(&self, input: &mut Reader<'_>, graphs: &mut GraphReader<'_>, grid: &Grid) -> Decoded<RoutingJobs> {
+    pub fn read_jobs(
+        &self,
+        input: &mut Reader<'_>,
+        graphs: &mut GraphReader<'_>,
+        navs: &Navs,
+        grid: &Grid,
+        rules: &RoutingRules,
+    ) -> Decoded<RoutingJobs> {
         let (mut jobs, mut charged_units) = (RoutingJobs::new(), 0);
         input.each(|input| {
             let (due_tick, charge): (_, Option<(QueueClass, u32)>) = (input.counter()?, input.take()?);
             let output = match input.take::<Option<StoredWorkItem>>()?.map(WorkItem::from) {
-                Some(WorkItem::Field(key, kind)) => BuildOutput::Field(key, kind, read_field(input, grid)?),
+                Some(WorkItem::Field(key, kind)) => BuildOutput::Field(key, kind, read_field(input, grid, rules)?),
                 Some(WorkItem::Table(key)) => BuildOutput::Table(key, read_table(input, grid)?),
-                None => BuildOutput::Graph(input.take()?, graphs.read(input)?),
+                None => {
+                    let nav: NavId = input.take()?;
+                    BuildOutput::Graph(nav, graphs.read(input, navs, nav.index())?)
+                }
             };
             let graph_of = if let BuildOutput::Graph(nav, _) = output { Some(nav) } else { None };
             // Serving a queue adds the charges up in 32 bits.

@@ -10,7 +10,7 @@ use crate::base::cow::Shared;
 use crate::base::grid::Grid;
 use crate::routing::registry::GoalRegistry;
 use crate::routing::route::Lead;
-use crate::routing::stored::fields::{read_window, write_window};
+use crate::routing::stored::fields::{read_cover, write_cover};
 
 stored_as!(Lead, StoredLead);
 stored_as!(Reason, StoredReason);
@@ -34,9 +34,9 @@ enum StoredReason {
 impl RouteScheduler {
     pub fn write_needs(&self, goals: &GoalRegistry, out: &mut Writer) {
         for (key, route) in goals.routes.iter() {
-            let RouteNeeds { window, missed, reason } = self.needs.get(key);
+            let RouteNeeds { cover, missed, reason } = self.needs.get(key);
             out.put(&(route.lead, missed, reason));
-            out.option(window.as_ref(), write_window);
+            out.option(cover.as_ref(), write_cover);
         }
         self.graphs.iter().for_each(|upkeep| out.put(&upkeep.repriced));
         out.put(&(&self.needs.edited, self.needs.price_levels.version, &*self.needs.price_levels.sums));
@@ -45,9 +45,9 @@ impl RouteScheduler {
     pub fn read_needs(&mut self, input: &mut Reader<'_>, goals: &mut GoalRegistry, grid: &Grid) -> Decoded<()> {
         for key in goals.routes.iter().map(|(key, _)| key).collect::<Vec<_>>() {
             let (lead, missed, reason) = input.take()?;
-            let window = input.option(|input| read_window(input, grid))?;
+            let cover = input.option(|input| read_cover(input, grid))?;
             goals.routes[key].lead = lead;
-            self.needs.change(key, |needs| *needs = RouteNeeds { window, missed, reason });
+            self.needs.change(key, |needs| *needs = RouteNeeds { cover, missed, reason });
         }
         for upkeep in &mut self.graphs {
             upkeep.repriced = input.chunks(grid)?.into_iter().collect();

@@ -1,6 +1,6 @@
 //! Goals and routes in a snapshot.
 
-use super::fields::{read_field, write_field};
+use super::fields::{FieldRemaker, read_field, write_field};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::cow::Slab;
 use crate::base::grid::Grid;
@@ -8,6 +8,7 @@ use crate::routing::hierarchy::TableCache;
 use crate::routing::keys::{GoalKey, RouteKey};
 use crate::routing::registry::{GoalEntry, GoalRegistry};
 use crate::routing::route::Route;
+use crate::rules::RoutingRules;
 use crate::world::nav::Navs;
 use crate::{Goal, GoalId, Rect};
 
@@ -17,8 +18,8 @@ pub(super) fn write_goals(goals: &GoalRegistry, out: &mut Writer) {
 }
 
 /// The registry has no routes yet.
-pub(super) fn read_goals(input: &mut Reader<'_>, grid: &Grid) -> Decoded<GoalRegistry> {
-    let mut goals = GoalRegistry::default();
+pub(super) fn read_goals(input: &mut Reader<'_>, grid: &Grid, rules: &RoutingRules) -> Decoded<GoalRegistry> {
+    let mut goals = GoalRegistry::new(rules);
     goals.entries = Slab::read(input, |input| {
         let (goal, handle, leader, is_contested): (Goal, _, Rect, _) = input.take()?;
         require(goal.check(grid).is_ok() && grid.holds(leader), "a goal")?;
@@ -43,13 +44,22 @@ pub(super) fn read_goals(input: &mut Reader<'_>, grid: &Grid) -> Decoded<GoalReg
 }
 
 /// `write_share` writes the scheduler's share of a route.
-pub(super) fn write_routes(goals: &GoalRegistry, out: &mut Writer, write_share: impl Fn(RouteKey, &mut Writer)) {
+pub(super) fn write_routes(
+    goals: &GoalRegistry,
+    navs: &Navs,
+    rules: &RoutingRules,
+    out: &mut Writer,
+    write_share: impl Fn(RouteKey, &mut Writer),
+) {
+    let mut remaker = FieldRemaker::new(rules);
     goals.routes.write_with_keys(out, |key, route, out| {
         out.put(&(route.goal, route.nav, route.target_version));
         write_share(key, out);
         out.put(&(route.table, route.focus));
-        out.option(route.arrival_field.as_deref(), write_field);
-        out.option(route.flow_field.as_deref(), write_field);
+        out.option(route.arrival_field.as_deref(), |field, out| write_field(field, rules, out));
+        out.option(route.flow_field.as_deref(), |field, out| {
+            remaker.write(field, route, &navs[route.nav], goals.has_changed(route.goal), out);
+        });
     });
 }
 
@@ -59,8 +69,10 @@ pub(super) fn read_routes(
     goals: &mut GoalRegistry,
     navs: &mut Navs,
     tables: &mut TableCache,
+    rules: &RoutingRules,
     mut read_share: impl FnMut(&mut Reader<'_>) -> Decoded<()>,
 ) -> Decoded<()> {
+    let mut remaker = FieldRemaker::new(rules);
     goals.routes = Slab::read(input, |input| {
         let (goal, id) = input.take()?;
         let built_nav = navs.get(id).filter(|nav| nav.is_built());
@@ -74,8 +86,8 @@ pub(super) fn read_routes(
             entry.ok_or(Damage("a route's table"))?.reference_count += 1;
         }
         route.focus = input.option(|input| input.tile_index(&nav.grid))?;
-        route.arrival_field = input.option(|input| read_field(input, &nav.grid))?;
-        route.flow_field = input.option(|input| read_field(input, &nav.grid))?;
+        route.arrival_field = input.option(|input| read_field(input, &nav.grid, rules))?;
+        route.flow_field = input.option(|input| remaker.read(input, &route, nav))?;
         Ok(route)
     })?;
     for key in goals.routes.iter().map(|(key, _)| key).collect::<Vec<_>>() {

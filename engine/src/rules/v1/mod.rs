@@ -66,7 +66,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         price_allowance: 0,
         price_cap: 255,
         slowest_step_log2: 4,
-        updates_quiet_chunks: true,
+        watch: None,
     },
     movement: MovementRules {
         one_pass_movers: 2048,

@@ -21,8 +21,8 @@ pub(crate) fn next_in_round(
     }
     while let Some(graph) = graph.filter(|_| spent < units as usize && upkeep.left_to_reprice > 0) {
         let chunk = upkeep.next_to_reprice;
-        if graph.sectors[chunk].is_priced || prices.page(chunk).is_some() {
-            spent += graph.sectors[chunk].portals.all.len();
+        if graph.sector(chunk).is_priced || prices.page(chunk).is_some() {
+            spent += graph.sector(chunk).portals.all.len();
             chunks.push(chunk);
         }
         (upkeep.next_to_reprice, upkeep.left_to_reprice) = ((chunk + 1) % count, upkeep.left_to_reprice - 1);

@@ -23,7 +23,7 @@ pub(crate) fn queue_requested_fields(pass: &mut SchedulerPass<'_>) -> Vec<RouteR
         route.refocus(&pass.navs[route.nav], from);
         let inputs = (key, route.focus);
         last_window.take_if(|(last_inputs, _)| *last_inputs != inputs);
-        let (_, window) = *last_window.get_or_insert_with(|| (inputs, pass.window(key)));
+        let (_, window) = *last_window.get_or_insert_with(|| (inputs, pass.cover(key).window));
         answer_request(pass, (key, from), window, &mut backlog_units)
     });
     requests
@@ -93,7 +93,7 @@ fn is_stale(pass: &SchedulerPass<'_>, item: WorkItem) -> bool {
         WorkItem::Field(key, _) => {
             let route = &pass.goals[key];
             let Some(published) = &route.flow_field else { return false };
-            let window = pass.window(key);
+            let window = pass.cover(key).window;
             let has_changed = published.versions != pass.input_versions(route) || published.field.window != window;
             let is_oversized = published.field.window.len() > pass.inputs.rules.oversize_factor * window.len();
             (has_changed && route.has_movers()) || is_oversized

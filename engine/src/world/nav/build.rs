@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use throng_shaders::labels::{Joins, Labels, NONE};
 
-use super::chunk::NO_REGION;
+use super::chunk::{NO_REGION, TileCosts};
 use super::{NavChunk, TileFlags};
 use crate::base::STEP_COST;
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
@@ -57,7 +57,7 @@ impl UnlabelledChunk {
             return UnlabelledChunk { joins: Joins::default(), chunk: NavChunk::closed() };
         }
 
-        let mut built = NavChunk { open: inner(&open), stands: inner(&stands), ..NavChunk::CLOSED };
+        let mut built = NavChunk { open: inner(&open), stands: inner(&stands), ..NavChunk::new_closed() };
         let tight = inner(&widened(&narrow(&walkable), Dirs::STRAIGHT));
         built.link_ends = inner(&tiles.link_ends);
         let near_links = inner(&widened(&tiles.link_ends, Moves::Eight.dirs()));
@@ -85,16 +85,17 @@ impl UnlabelledChunk {
         // The shared closed chunk has none.
         let Some(chunk) = Arc::get_mut(&mut self.chunk) else { return };
         // Most tiles have the label of the one before, so remember that label and its region.
-        let mut last = (NONE, NO_REGION);
+        let (mut last, mut regions) = ((NONE, NO_REGION), [NO_REGION; CHUNK_TILES]);
         for (local, &label) in labels.iter().enumerate() {
             if label != last.0 {
                 let is_first = usize::from(label) == local;
-                let known = chunk.regions.get(usize::from(label)).copied().unwrap_or(NO_REGION);
+                let known = regions.get(usize::from(label)).copied().unwrap_or(NO_REGION);
                 last = (label, if is_first { chunk.region_count } else { known });
                 chunk.region_count += u16::from(is_first);
             }
-            chunk.regions[local] = last.1;
+            regions[local] = last.1;
         }
+        chunk.regions = (chunk.region_count > 1).then(|| Box::new(regions));
     }
 
     pub fn finish(self) -> Arc<NavChunk> {
@@ -120,7 +121,7 @@ impl ChunkSource<'_> {
         .then_some(ground)
     }
 
-    /// Whether a source of the same class, and with a team if this has one, is sure to give the same chunk.
+    /// Whether a source of the same class is sure to give the same chunk.
     pub fn agrees_with(self, other: ChunkSource<'_>, chunk: usize) -> bool {
         let (world, span) = (self.world, span(&self.world.grid, chunk));
         let opens_alike = |(door, key)| {
@@ -129,6 +130,7 @@ impl ChunkSource<'_> {
         let is_alike = |near: usize| {
             world.doors_in(near).all(opens_alike)
                 && (self.team == other.team || (self.barred)(near) == (other.barred)(near))
+                && (self.team.is_some() == other.team.is_some() || !world.chunk(near).has_marks())
         };
         let danger = |team: Option<Team>| world.danger(team?, chunk);
         danger(self.team) == danger(other.team) && world.grid.chunks_in(span).all(is_alike)
@@ -195,19 +197,21 @@ impl SpanTiles {
 
     /// Fills in the costs of a chunk. A large body goes by the costliest tile under it.
     fn weigh(&self, chunk: &mut NavChunk, size: u8, danger: Option<&[i8; CHUNK_TILES]>) {
-        for (y, slowness) in chunk.slowness.chunks_exact_mut(CHUNK_SIDE).enumerate() {
+        let mut slowness = [0; CHUNK_TILES];
+        for (y, slowness) in slowness.chunks_exact_mut(CHUNK_SIDE).enumerate() {
             for under in body_bounds(Tile::new(HALO, HALO + y as i32, 0), size).tiles() {
                 for (slowness, &cost) in slowness.iter_mut().zip(&self.costs[under.y as usize][under.x as usize..]) {
                     *slowness = cost.max(*slowness);
                 }
             }
         }
-        chunk.is_slow = chunk.slowness.iter().fold(0, |highest, &slowness| slowness.max(highest)) > 1;
-        chunk.weights = chunk.slowness.map(|slowness| u16::from(slowness) * STEP_COST);
-        for (weight, &quarter_steps) in chunk.weights.iter_mut().zip(danger.into_iter().flatten()) {
+        chunk.is_slow = slowness.iter().fold(0, |highest, &slowness| slowness.max(highest)) > 1;
+        let mut weights = slowness.map(|slowness| u16::from(slowness) * STEP_COST);
+        for (weight, &quarter_steps) in weights.iter_mut().zip(danger.into_iter().flatten()) {
             *weight =
                 weight.saturating_add_signed(i16::from(quarter_steps) * (STEP_COST / 4) as i16).max(STEP_COST / 2);
         }
+        chunk.set_costs(TileCosts { weights, slowness });
     }
 }
 

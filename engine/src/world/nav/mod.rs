@@ -17,6 +17,6 @@ mod view;
 pub(crate) use cache::{NavCache, update_alone};
 pub(crate) use chunk::{NavChunk, TileFlags};
 pub(crate) use corridors::{Corridor, CorridorEnd, CorridorTile};
-pub(crate) use regions::{Component, NavRegions, UnionFind};
+pub(crate) use regions::{Component, NavRegions};
 pub(crate) use registry::{NavId, Navs, Profile};
-pub(crate) use view::{Nav, NavBuildContext, NavUpdate};
+pub(crate) use view::{Nav, NavBuildContext, NavUpdate, Sibling};

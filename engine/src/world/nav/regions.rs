@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::NavChunk;
 use crate::base::direction::Dir;
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, TileIndex};
+use crate::base::union_find::UnionFind;
 use crate::world::terrain::LinkSet;
 
 /// Regions that all reach each other without one-way links, named by the lowest of them.
@@ -77,8 +78,14 @@ impl NavRegions {
         closure(&self.backward, ends)
     }
 
-    /// Finds the edges of the `changed` chunks anew, and says whether any differ.
-    pub(super) fn rejoin(&mut self, grid: &Grid, chunks: &[Arc<NavChunk>], changed: &[usize]) -> bool {
+    /// Finds the edges of the `changed` chunks anew, or takes them from a sibling, and says whether any differ.
+    pub(super) fn rejoin(
+        &mut self,
+        grid: &Grid,
+        chunks: &[Arc<NavChunk>],
+        changed: &[usize],
+        sibling: Option<(&[Arc<NavChunk>], &NavRegions)>,
+    ) -> bool {
         self.edges.resize(chunks.len(), SmallVec::new());
         let before =
             |&chunk: &usize| [Some(chunk), grid.chunk_beside(chunk, Dir::WEST), grid.chunk_beside(chunk, Dir::NORTH)];
@@ -87,17 +94,23 @@ impl NavRegions {
         owners.dedup();
         let mut differ = false;
         for chunk in owners {
-            let edges = find_edges(grid, chunks, chunk);
+            let around = [Some(chunk), grid.chunk_beside(chunk, Dir::EAST), grid.chunk_beside(chunk, Dir::SOUTH)];
+            let is_alike =
+                |theirs: &[Arc<NavChunk>]| around.iter().flatten().all(|&it| Arc::ptr_eq(&theirs[it], &chunks[it]));
+            let theirs = sibling.filter(|it| is_alike(it.0)).map(|(_, regions)| regions.edges[chunk].clone());
+            let edges = theirs.unwrap_or_else(|| find_edges(grid, chunks, chunk));
             differ |= edges != self.edges[chunk];
             self.edges[chunk] = edges;
         }
         differ
     }
 
-    /// Numbers the regions and finds the components.
-    pub(super) fn regroup(&mut self, chunks: &[Arc<NavChunk>], links: &LinkSet) {
+    /// Numbers the regions and finds the components. Says whether anything outside these sorted chunks may now reach other
+    /// regions outside them than before.
+    pub(super) fn regroup(&mut self, chunks: &[Arc<NavChunk>], links: &LinkSet, changed: &[usize]) -> bool {
+        let (old_firsts, old_components) = (std::mem::take(&mut self.firsts), std::mem::take(&mut self.components));
+        let had_one_way = !self.forward.is_empty();
         let mut count = 0;
-        self.firsts.clear();
         for chunk in chunks {
             self.firsts.push(count);
             count += u32::from(chunk.region_count);
@@ -122,6 +135,17 @@ impl NavRegions {
         self.backward = self.forward.iter().map(|&(a, b)| (b, a)).collect();
         self.forward.sort_unstable();
         self.backward.sort_unstable();
+
+        // Nothing has been joined or parted if the old components and the new ones correspond one to one.
+        let (mut new_of, mut old_of) = (vec![None; old_components.len()], vec![None; self.components.len()]);
+        let mut stayed = (0..old_firsts.len()).filter(|chunk| changed.binary_search(chunk).is_err());
+        let differs = |chunk: usize| {
+            let olds = &old_components[old_firsts[chunk] as usize..][..chunks[chunk].region_count.into()];
+            olds.iter().zip(&self.components[self.first_in(chunk)..]).any(|(&old, &new)| {
+                *new_of[old.0 as usize].get_or_insert(new) != new || *old_of[new.0 as usize].get_or_insert(old) != old
+            })
+        };
+        had_one_way || !self.forward.is_empty() || stayed.any(differs)
     }
 }
 
@@ -148,10 +172,7 @@ fn find_edges(grid: &Grid, chunks: &[Arc<NavChunk>], chunk: usize) -> SmallVec<[
     if let Some(south) = grid.chunk_beside(chunk, Dir::SOUTH).filter(|_| own.region_count > 0) {
         (0..CHUNK_SIDE).for_each(|x| join(last * CHUNK_SIDE + x, south, x));
     }
-    if own.has_cuts && own.region_count > 1 {
-        (0..CHUNK_TILES).filter(|local| local % CHUNK_SIDE != last).for_each(|local| join(local, chunk, local + 1));
-        (0..CHUNK_TILES - CHUNK_SIDE).for_each(|local| join(local, chunk, local + CHUNK_SIDE));
-    }
+    own.cuts().for_each(|(local, beside)| join(local, chunk, beside));
     edges.sort_unstable();
     edges.dedup();
     edges
@@ -177,26 +198,4 @@ fn closure(edges: &[(Component, Component)], starts: impl IntoIterator<Item = Co
     found.sort_unstable();
     found.dedup();
     found
-}
-
-/// Union-find with path halving, in which the lower root wins.
-pub(crate) struct UnionFind(Vec<u32>);
-
-impl UnionFind {
-    pub fn new(node_count: usize) -> UnionFind {
-        UnionFind((0..node_count as u32).collect())
-    }
-
-    pub fn root(&mut self, mut node: usize) -> usize {
-        while self.0[node] as usize != node {
-            self.0[node] = self.0[self.0[node] as usize];
-            node = self.0[node] as usize;
-        }
-        node
-    }
-
-    pub fn unite(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b) as u32;
-    }
 }

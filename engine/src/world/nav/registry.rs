@@ -63,7 +63,7 @@ pub(crate) struct Navs {
     pub(super) entries: Vec<Option<NavEntry>>,
     ids: Shared<FxHashMap<Profile, NavId>>,
     /// Whether new entries may be aliases.
-    pub has_aliases: bool,
+    pub(super) has_aliases: bool,
 }
 
 impl Navs {
@@ -214,11 +214,24 @@ impl Navs {
         let behind = self.iter().filter(|&(id, nav)| !nav.is_current() && self.view(id) == id);
         let behind: Vec<NavId> = behind.map(|(id, _)| id).collect();
         let catch_up = |id: NavId| {
-            let mut others = self.entries.iter().flatten().map(|entry| &entry.nav);
-            let sibling = others.find(|other| other.is_current() && other.is_akin_to(&self[id])).cloned();
+            let sibling = self.sibling(&self[id].abilities).cloned();
             (id, update(&mut self.entry_mut(id).nav, sibling.as_deref()))
         };
         behind.into_iter().map(catch_up).filter(|(_, update)| !update.chunks.is_empty()).collect()
+    }
+
+    /// A nav from which one with these abilities can take chunks, and if possible one that is up to date.
+    pub fn sibling(&self, abilities: &Abilities) -> Option<&Shared<Nav>> {
+        let navs = self.entries.iter().flatten().map(|entry| &entry.nav);
+        let mut akin = navs.filter(|nav| nav.is_built() && nav.is_akin_to(abilities));
+        akin.clone().find(|nav| nav.is_current()).or_else(|| akin.next())
+    }
+
+    /// Converts the navs of version 1.
+    pub fn allow_aliases(&mut self) {
+        if !std::mem::replace(&mut self.has_aliases, true) {
+            self.entries.iter_mut().flatten().for_each(|entry| entry.nav.forget_changes());
+        }
     }
 
     pub fn hash(&self) -> u64 {

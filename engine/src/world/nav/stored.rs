@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::cache::update_barred;
-use super::chunk::NO_REGION;
+use super::chunk::{NO_REGION, TileCosts};
 use super::{Nav, NavChunk, NavId, Navs, Profile};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require, stored_as};
 use crate::base::cow::Shared;
@@ -62,7 +62,8 @@ impl Navs {
         let aliases: Vec<(NavId, NavId)> = input.take()?;
         require(aliases.is_sorted_by(|a, b| a.0 < b.0), "an alias")?;
         for &(id, view) in &aliases {
-            let is_alike = self.get(id).zip(self.get(view)).is_some_and(|(a, b)| a.is_akin_to(b) && a.team == b.team);
+            let is_alike =
+                self.get(id).zip(self.get(view)).is_some_and(|(a, b)| a.is_akin_to(&b.abilities) && a.team == b.team);
             require(is_alike && aliases.binary_search_by_key(&view, |it| it.0).is_err(), "an alias")?;
             self.entry_mut(id).view = view;
             self.retain(view);
@@ -74,6 +75,9 @@ impl Navs {
         for (_, nav) in self.iter() {
             out.option(nav.is_built().then_some(nav), |nav, out| {
                 out.put(&(nav.version, nav.links_changed));
+                if self.has_aliases {
+                    out.put(&nav.changed_at);
+                }
                 for (index, chunk) in nav.chunks.iter().enumerate() {
                     out.option(nav.dirty.contains(&index).then_some(&**chunk), NavChunk::write);
                 }
@@ -88,57 +92,65 @@ impl Navs {
         world: &World,
         barred: impl Fn(usize, Team) -> Option<BitRows> + Sync,
     ) -> Decoded<()> {
-        for nav in self.entries.iter_mut().flatten().map(|entry| &mut *entry.nav) {
+        for id in self.iter().map(|(id, _)| id).collect::<Vec<_>>() {
             if !input.take::<bool>()? {
                 continue;
             }
+            let sibling = self.sibling(&self[id].abilities).cloned();
+            let nav = &mut *self.entries[id.index()].as_mut().expect("it was listed").nav;
             let (version, links_changed, team) = (input.counter()?, input.take()?, nav.team);
+            let is_sound = |all: &Vec<u64>| all.len() == world.grid.chunk_count();
+            let changed_at = self.has_aliases.then(|| input.take_if("the chunks' versions", is_sound)).transpose()?;
             let all: Vec<_> = (0..world.grid.chunk_count()).collect();
             let behind = all.iter().map(|_| input.option(NavChunk::read)).collect::<Decoded<Vec<_>>>()?;
-            update_barred(nav, world, &|chunk| barred(chunk, team?));
+            let theirs = |chunk| barred(chunk, sibling.as_ref()?.team?);
+            update_barred(nav, world, &|chunk| barred(chunk, team?), sibling.as_deref().map(|it| (it, &theirs as _)));
             for (index, chunk) in behind.into_iter().enumerate().filter_map(|(index, chunk)| Some((index, chunk?))) {
                 nav.chunks[index] = chunk;
                 nav.dirty.insert(index);
             }
-            nav.regions.rejoin(&world.grid, &nav.chunks, &all);
-            nav.regions.regroup(&nav.chunks, &nav.links);
+            nav.regions.rejoin(&world.grid, &nav.chunks, &all, None);
+            nav.regions.regroup(&nav.chunks, &nav.links, &all);
             (nav.version, nav.links_changed) = (version, links_changed);
+            nav.changed_at = changed_at.unwrap_or_else(|| vec![version; all.len()]);
         }
         require(self.aliases().all(|(id, _)| self.get(id).is_some_and(|nav| !nav.is_built())), "an alias")
     }
 }
 
 impl NavChunk {
-    fn write(&self, out: &mut Writer) {
+    pub fn write(&self, out: &mut Writer) {
         out.raw(&[self.open, self.stands, self.link_ends]);
         out.raw(&self.ways);
         out.raw(&self.tile_flags);
-        out.raw(&self.weights);
-        out.raw(&self.slowness);
+        let TileCosts { weights, slowness } = self.given_costs();
+        out.raw(&weights);
+        out.raw(&slowness);
         out.put(&self.is_slow);
-        out.raw(&self.regions);
+        out.raw(&self.all_regions());
         out.put(&(self.region_count, self.has_cuts));
     }
 
-    fn read(input: &mut Reader<'_>) -> Decoded<Arc<NavChunk>> {
-        let chunk = NavChunk {
+    pub fn read(input: &mut Reader<'_>) -> Decoded<Arc<NavChunk>> {
+        let mut chunk = NavChunk {
             open: input.raw()?,
             stands: input.raw()?,
             link_ends: input.raw()?,
             ways: input.raw()?,
             tile_flags: input.raw()?,
-            weights: input.raw()?,
-            slowness: input.raw()?,
-            is_slow: input.take()?,
-            regions: input.raw()?,
-            region_count: input.take_if("a count of regions", |&count| usize::from(count) <= CHUNK_TILES)?,
-            has_cuts: input.take()?,
+            ..NavChunk::new_closed()
         };
+        chunk.set_costs(TileCosts { weights: input.raw()?, slowness: input.raw()? });
+        chunk.is_slow = input.take()?;
+        let regions: [u16; CHUNK_TILES] = input.raw()?;
+        chunk.region_count = input.take_if("a count of regions", |&count| usize::from(count) <= CHUNK_TILES)?;
+        chunk.has_cuts = input.take()?;
         let is_sound = |(local, &region): (usize, &u16)| match TileIndex::new(0, local).is_in(&chunk.open) {
             true => region < chunk.region_count,
             false => region == NO_REGION,
         };
-        require(chunk.regions.iter().enumerate().all(is_sound), "a region")?;
+        require(regions.iter().enumerate().all(is_sound), "a region")?;
+        chunk.regions = (chunk.region_count > 1).then(|| Box::new(regions));
         Ok(Arc::new(chunk))
     }
 }

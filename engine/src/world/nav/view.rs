@@ -31,9 +31,11 @@ pub(crate) struct NavBuildContext<'a> {
     pub executor: &'a Executor,
     pub compute: &'a Compute,
     pub barred: Barred<'a>,
-    /// A current nav that [is akin](Nav::is_akin_to), and what bars it. Where it has the same chunk, that is shared.
-    pub sibling: Option<(&'a Nav, Barred<'a>)>,
+    pub sibling: Option<Sibling<'a>>,
 }
+
+/// A built nav that [is akin](Nav::is_akin_to), and what bars it. Where it has the same chunk, that is shared.
+pub(crate) type Sibling<'a> = (&'a Nav, Barred<'a>);
 
 /// The world as one class, set of keys and team finds it.
 #[derive(Clone, Debug)]
@@ -46,6 +48,8 @@ pub(crate) struct Nav {
     pub regions: NavRegions,
     /// Counts the updates that changed something.
     pub version: u64,
+    /// By chunk, the version in which it last changed.
+    pub(super) changed_at: Vec<u64>,
     /// False only if every step takes the usual time.
     pub has_slow_ground: bool,
     /// Empty until the first update.
@@ -63,6 +67,16 @@ pub(crate) struct NavUpdate {
     pub chunks: Vec<usize>,
     /// Whether the component of any tile that stayed open may have changed.
     pub regrouped: bool,
+    /// Whether any two tiles outside `chunks` may have been joined or parted.
+    pub reconnected: bool,
+}
+
+impl NavUpdate {
+    /// A box around its chunks.
+    pub fn bounds(&self, grid: &Grid) -> Rect {
+        let areas = self.chunks.iter().map(|&chunk| grid.chunk_bounds(chunk));
+        areas.reduce(|all, area| all.including(area.low()).including(area.high())).unwrap_or_default()
+    }
 }
 
 impl Nav {
@@ -75,6 +89,7 @@ impl Nav {
             links: Arc::default(),
             regions: NavRegions::default(),
             version: 0,
+            changed_at: Vec::new(),
             has_slow_ground: false,
             chunks: Vec::new(),
             dirty: BTreeSet::new(),
@@ -161,9 +176,20 @@ impl Nav {
         self.dirty.is_empty() && self.is_built()
     }
 
-    /// Whether both have the same chunks, but for those near doors, dangers and agents.
-    pub fn is_akin_to(&self, other: &Nav) -> bool {
-        self.team.is_some() == other.team.is_some() && self.abilities.differs_only_in_keys(&other.abilities)
+    /// Whether a nav with these abilities has the same chunks, but for those near doors, dangers, marks and agents.
+    pub fn is_akin_to(&self, other: &Abilities) -> bool {
+        self.abilities.differs_only_in_keys(other)
+    }
+
+    /// Whether a chunk is as it was in this version.
+    #[inline]
+    pub fn is_unchanged_since(&self, version: u64, chunk: usize) -> bool {
+        self.changed_at[chunk] <= version
+    }
+
+    /// Marks each chunk as changed just now, as a load of version 1 does.
+    pub fn forget_changes(&mut self) {
+        self.changed_at.fill(self.version);
     }
 
     /// Notes changes for the next update.
@@ -185,11 +211,11 @@ impl Nav {
         let mut dirty: Vec<usize> = std::mem::take(&mut self.dirty).into_iter().collect();
         if is_new {
             dirty = (0..self.grid.chunk_count()).collect();
-            self.chunks = vec![NavChunk::closed(); dirty.len()];
+            (self.chunks, self.changed_at) = (vec![NavChunk::closed(); dirty.len()], vec![0; dirty.len()]);
         }
         self.links = world.links.clone();
         let links_changed = std::mem::take(&mut self.links_changed);
-        let mut update = NavUpdate { chunks: Vec::new(), regrouped: links_changed };
+        let mut update = NavUpdate { chunks: Vec::new(), regrouped: links_changed, reconnected: false };
         let mut reshaped = Vec::new();
         let (abilities, mut first_on_ground) = (self.abilities.clone(), FxHashMap::default());
         let source = ChunkSource { world, abilities: &abilities, team: self.team, barred: builders.barred };
@@ -205,13 +231,15 @@ impl Nav {
             let mut built = share_or_build_chunks(source, &originals, builders, is_new);
             for (&chunk, &model) in batch.iter().zip(&models) {
                 let new = if chunk == model { built.next().expect("one each") } else { self.chunks[model].clone() };
-                if new != self.chunks[chunk] || links_changed {
+                let differs = new != self.chunks[chunk];
+                if differs || links_changed {
                     update.regrouped |= !new.keeps_regions_of(&self.chunks[chunk]);
                     update.chunks.push(chunk);
-                    reshaped
-                        .extend((links_changed || new.tile_flags != self.chunks[chunk].tile_flags).then_some(chunk));
+                    self.changed_at[chunk] = self.version + 1;
+                    let is_reshaped = links_changed || new.tile_flags != self.chunks[chunk].tile_flags;
+                    reshaped.extend(is_reshaped.then_some(chunk));
                 }
-                if new != self.chunks[chunk] || is_new {
+                if differs || is_new {
                     self.has_slow_ground |= new.is_slow;
                     self.chunks[chunk] = new;
                 }
@@ -220,9 +248,10 @@ impl Nav {
         if !reshaped.is_empty() {
             self.corridors = Arc::new(self.corridors.without(&reshaped));
         }
-        update.regrouped |= self.regions.rejoin(&self.grid, &self.chunks, &update.chunks);
+        let sibling = builders.sibling.map(|it| (&it.0.chunks[..], &it.0.regions));
+        update.regrouped |= self.regions.rejoin(&self.grid, &self.chunks, &update.chunks, sibling);
         if update.regrouped {
-            self.regions.regroup(&self.chunks, &self.links);
+            update.reconnected = self.regions.regroup(&self.chunks, &self.links, &update.chunks);
         }
         self.version += u64::from(!update.chunks.is_empty());
         update
@@ -238,7 +267,7 @@ fn share_or_build_chunks(
     let share = |&chunk: &usize| {
         let (sibling, barred) = builders.sibling?;
         let theirs = ChunkSource { abilities: &sibling.abilities, team: sibling.team, barred, ..source };
-        source.agrees_with(theirs, chunk).then(|| sibling.chunks[chunk].clone())
+        (!sibling.dirty.contains(&chunk) && source.agrees_with(theirs, chunk)).then(|| sibling.chunks[chunk].clone())
     };
     let shared: Vec<_> = chunks.iter().map(share).collect();
     let own: Vec<usize> = chunks.iter().zip(&shared).filter(|(_, it)| it.is_none()).map(|(&chunk, _)| chunk).collect();

@@ -80,6 +80,14 @@ impl GroundChunk {
         }
     }
 
+    pub fn has_marks(&self) -> bool {
+        let is_marked = |ground: &Ground| ground.flags.contains(GroundFlags::MARKED);
+        match self {
+            GroundChunk::Uniform(ground) => is_marked(ground),
+            GroundChunk::Mixed(tiles) => tiles.ground.iter().fold(false, |any, ground| any | is_marked(ground)),
+        }
+    }
+
     /// Cuts some columns of row `y` into runs of equal tiles. Each door is a run, since their keys may differ.
     #[inline]
     pub fn runs(&self, y: usize, columns: Range<usize>) -> impl Iterator<Item = (Range<usize>, Ground)> {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use super::march::begin_march;
 use super::places::{PlaceFinder, Subgroup};
 use super::shape::GroupShape;
 use crate::agents::lifecycle::Lifecycle;
@@ -40,6 +41,15 @@ pub(crate) fn move_group(
         places.extend(assign_places(alike, found));
     }
 
+    // Those who are cut off from the destination have places elsewhere, and so a march of their own.
+    for is_cut_off in [false, true] {
+        let alike = || subgroups.iter().filter(|subgroup| subgroup.is_cut_off() == is_cut_off);
+        let theirs = alike().flat_map(|subgroup| &subgroup.members).map(|(_, id)| places[id]).collect();
+        if let Some(smallest) = alike().next_back() {
+            begin_march(life, destination, (smallest.kind().2, &smallest.nav), theirs);
+        }
+    }
+
     let slowest = members.iter().map(|member| member.speed.0).max().filter(|_| speed == GroupSpeed::Matched);
     for AgentRecord { id, .. } in members {
         apply_order(life, id, &Order::from(Goal { rally: Some(destination), ..Goal::tile(places[&id]) }));
@@ -60,7 +70,12 @@ fn split_group(
     let mut indices = FxHashMap::default();
     for member in members {
         let profile = life.navs.profile(life.navs.view(member.nav));
-        let nav = navs.entry(member.nav).or_insert_with(|| terrain.get(life.world, &life.navs[member.nav].abilities));
+        let nav = navs.entry(member.nav).or_insert_with(|| {
+            let abilities = &life.navs[member.nav].abilities;
+            let sibling = life.navs.sibling(abilities);
+            let barred = |chunk| life.crowd.barring(chunk, sibling?.team?);
+            terrain.get_like(life.world, abilities, sibling.map(|sibling| (&**sibling, &barred as _)))
+        });
         let key = (profile.class, profile.keys(), nav.component(member.tile_index));
         let index = *indices.entry(key).or_insert(subgroups.len());
         if index == subgroups.len() {

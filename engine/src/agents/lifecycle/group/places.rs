@@ -63,7 +63,7 @@ impl Subgroup {
     }
 
     /// Whether they cannot get as near as their own size to the destination.
-    fn is_cut_off(&self) -> bool {
+    pub fn is_cut_off(&self) -> bool {
         self.centre.manhattan(self.destination) > 2 * u32::from(self.nav.abilities.size)
     }
 

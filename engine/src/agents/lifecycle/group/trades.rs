@@ -9,36 +9,60 @@
 
 use throng_jobs::Executor;
 
+use super::march::{has_ended_march, is_marching, keep_marches};
 use crate::agents::lifecycle::Lifecycle;
 use crate::agents::lifecycle::settling::{may_change_place, take_tile_as_place};
 use crate::agents::state::{Reachability, Transition};
 use crate::agents::store::AgentRecord;
 use crate::base::grid::TileIndex;
 use crate::routing::RouteKey;
-use crate::{AgentId, Event, Status};
+use crate::{AgentId, Event, Status, Tile};
 
-/// Finds in parallel who has a reason to trade, and then makes the trades in the order of ids.
+/// The members of groups in one cluster that are on their way.
+#[derive(Default)]
+struct Members {
+    rallies: Vec<Tile>,
+    /// Those who have come to the end of their march.
+    forming: Vec<AgentId>,
+    /// Each with whether it is held up, rather than pushed off its place.
+    traders: Vec<(bool, AgentId)>,
+}
+
+/// Finds in parallel who has ended its march or has a reason to trade, and then makes the trades in the order of ids.
 pub(in crate::agents::lifecycle) fn trade_places(life: &mut Lifecycle<'_>, executor: &Executor) {
     if !life.crowd.has_travelling_groups {
-        return;
+        return keep_marches(life, &[]);
     }
     let clusters = &life.crowd.arena.clusters;
     let by_cluster = executor.map(clusters.len(), |index| {
         let agents = &clusters[index];
         let lanes = (0..agents.len)
             .filter(|&lane| agents.statuses()[lane] != Status::Arrived || !agents.flags(lane).is_settled());
-        let mut members = lanes.map(|lane| agents.get(lane)).filter(|it| life.travels_in_group(it)).peekable();
         let is_held_up = |it: &AgentRecord| {
             it.state().routes().is_some_and(|routes| mate_ahead(life, it, routes.followed).is_some())
         };
-        let trade = |it: AgentRecord| {
-            let was_pushed = was_pushed_off_place(life, &it);
-            (was_pushed || is_held_up(&it)).then_some((!was_pushed, it.id))
-        };
-        (members.peek().is_some(), members.filter_map(trade).collect::<Vec<_>>())
+        let mut found = Members::default();
+        for it in lanes.map(|lane| agents.get(lane)).filter(|it| life.travels_in_group(it)) {
+            let rally = life.group_of(&it);
+            found.rallies.extend(rally.filter(|rally| found.rallies.last() != Some(rally)));
+            if is_marching(&it) {
+                found.forming.extend(has_ended_march(life, &it).then_some(it.id));
+            } else {
+                let was_pushed = was_pushed_off_place(life, &it);
+                found.traders.extend((was_pushed || is_held_up(&it)).then_some((!was_pushed, it.id)));
+            }
+        }
+        found
     });
-    life.crowd.has_travelling_groups = by_cluster.iter().any(|&(has_members, _)| has_members);
-    let mut traders: Vec<_> = by_cluster.into_iter().flat_map(|(_, traders)| traders).collect();
+    let (mut rallies, mut traders) = (Vec::new(), Vec::new());
+    for found in by_cluster {
+        rallies.extend(found.rallies);
+        traders.extend(found.traders);
+        life.crowd.assignment_queue.extend(found.forming);
+    }
+    life.crowd.has_travelling_groups = !rallies.is_empty();
+    rallies.sort_unstable();
+    keep_marches(life, &rallies);
     // Those who were pushed come first.
     traders.sort_unstable();
     for (is_held_up, id) in traders {

@@ -3,7 +3,7 @@
 
 use multiversion::multiversion;
 
-use super::SpatialCluster;
+use super::{SpatialCluster, Tag};
 use crate::base::geometry::{Aabb, Bits, Plane, axes};
 use crate::base::simd::{LANES, lanes_where, select};
 
@@ -36,6 +36,11 @@ impl SpatialCluster {
     /// The lanes whose centres are not in the box between these offsets.
     pub fn outside(&self, low: [i32; 3], high: [i32; 3]) -> u64 {
         outside(self, low, high) & self.live()
+    }
+
+    /// The lanes whose tags differ from that of the first.
+    pub fn unlike_first(&self) -> u64 {
+        unlike_first(&self.tags) & self.live()
     }
 
     /// The lanes whose centres differ from these.
@@ -99,4 +104,9 @@ fn outside(cluster: &SpatialCluster, low: [i32; 3], high: [i32; 3]) -> u64 {
 fn differing(at: &[[i32; LANES]; 3], other: &[[i32; LANES]; 3]) -> u64 {
     let [x, y, z] = at;
     lanes_where(|lane| (x[lane] != other[0][lane]) | (y[lane] != other[1][lane]) | (z[lane] != other[2][lane]))
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn unlike_first(tags: &[Tag; LANES]) -> u64 {
+    lanes_where(|lane| tags[lane].0 != tags[0].0)
 }

@@ -57,13 +57,21 @@ impl Filter {
             & self.categories.is_none_or(|mask| tag.categories() & mask != 0)
     }
 
+    /// False only if it admits no lane. A cluster in the midst of an army has one tag throughout, which is quick to see.
+    #[inline]
+    pub(super) fn may_admit(&self, cluster: &SpatialCluster) -> bool {
+        self.admits(cluster.tags[0]) || cluster.unlike_first() != 0
+    }
+
     /// Those of `lanes` that it admits.
     #[inline]
     pub(super) fn admitted(&self, cluster: &SpatialCluster, lanes: u64) -> u64 {
         if *self == Filter::ALL {
             return lanes;
         }
-        set_bits(lanes).fold(0, |kept, lane| kept | u64::from(self.admits(cluster.tags[lane])) << lane)
+        let unlike = cluster.unlike_first();
+        let alike = if self.admits(cluster.tags[0]) { lanes & !unlike } else { 0 };
+        set_bits(lanes & unlike).fold(alike, |kept, lane| kept | u64::from(self.admits(cluster.tags[lane])) << lane)
     }
 }
 

@@ -107,15 +107,17 @@ impl SpatialSearch<'_> {
             if found.len() == query.limit || radius == max_radius {
                 return found;
             }
-            reach *= 3;
+            // With no hit at all, the guess was wrong by far, as when the filter refuses a crowd.
+            reach = reach.saturating_mul(if found.is_empty() { 12 } else { 3 });
         }
     }
 
     /// The first hits by rank and then by id. A box must not rank below a box that contains it, so that a cluster's
     /// rank is a lower bound for its items.
     fn best<Rank: Ord>(&mut self, query: &Query, shape: &QueryShape, rank: impl Fn(Aabb) -> Option<Rank>) -> Vec<u32> {
-        let touched = shape.walk(self.layout);
-        let mut clusters: SmallVec<[_; 16]> = touched.iter().filter_map(|&it| Some((rank(it.bounds())?, it))).collect();
+        let (touched, filter) = (shape.walk(self.layout), query.filter.as_ref().unwrap_or(self.filter));
+        let admitted = touched.iter().filter(|cluster| filter.may_admit(cluster));
+        let mut clusters: SmallVec<[_; 16]> = admitted.filter_map(|&it| Some((rank(it.bounds())?, it))).collect();
         clusters.sort_unstable_by(|a: &(Rank, _), b| a.0.cmp(&b.0));
         let mut best = BinaryHeap::with_capacity(query.limit.min(32));
         for (least, cluster) in clusters {
