@@ -149,6 +149,9 @@ impl CommitPass<'_> {
             watch.note_steps(agents, &proposals, &decisions, (moved, self.goals), report);
         }
         self.write_steps(cluster, agents, &decisions, moved);
+        if self.watch.is_some_and(|watch| !watch.is_fluid) {
+            self.request_for_strays(agents, moved, report);
+        }
         if !self.is_released {
             self.release(agents, lanes_where(|lane| decisions[lane].is_involved()));
         }
@@ -218,6 +221,18 @@ impl CommitPass<'_> {
         let has_waited =
             each_lane(|lane| (decisions[lane].is_involved() | !awaited[lane].is_empty()) & flags[lane].walks());
         *stalled = each_lane(|lane| select(has_moved[lane], 0, stalled[lane].saturating_add(has_waited[lane].into())));
+    }
+
+    /// Requests the route of each walker that was pushed out of its flow field. It would otherwise be lost for a step, which
+    /// in a corridor turns a whole retreat round.
+    #[inline(always)]
+    fn request_for_strays(&self, agents: &AgentColumns, moved: u64, report: &mut MovementReport) {
+        let has_crossed = |lane: usize| agents.tile_index[lane].chunk() != agents.previous[lane].chunk();
+        for lane in set_bits(moved & lanes_where(|lane| has_crossed(lane) & (agents.setback[lane] != 0))) {
+            let (tile_index, tile) = (agents.tile_index[lane], agents.tile[lane]);
+            let route = agents.route(lane).filter(|&route| self.goals[route].ends_short_of(tile_index, tile));
+            report.route_requests.extend(route.map(|route| (route, tile_index)));
+        }
     }
 
     /// Releases the tiles that these lanes have reserved, for the next tick.

@@ -24,7 +24,8 @@ impl FieldCover {
         chunks.sort_unstable();
         chunks.dedup();
         let windows = chunks.iter().map(|&chunk| ChunkWindow::around(grid, grid.chunk_bounds(chunk), 0));
-        Some(FieldCover { window: windows.reduce(ChunkWindow::joined)?, swath: Some(chunks.into()) })
+        let window = windows.reduce(ChunkWindow::joined)?;
+        Some(FieldCover { window, swath: (chunks.len() < grid.chunk_count()).then(|| chunks.into()) })
     }
 
     pub fn len(&self) -> usize {

@@ -94,6 +94,11 @@ impl Route {
         self.arrival_field.is_some() || self.target.may_lie_in(Rect::new(tile, tile))
     }
 
+    /// Whether it has a flow field and no table, and the field leaves out the chunk of `tile_index`, which is `tile`.
+    pub fn ends_short_of(&self, tile_index: TileIndex, tile: Tile) -> bool {
+        self.table.is_none() && self.flow_field.as_ref().is_some_and(|it| it.field.page(tile_index, tile).is_none())
+    }
+
     /// The way from a tile to the nearest vacancy of the arrival field. `tile_index` and `tile` are the same place.
     pub fn toward_vacancy(&self, tile_index: TileIndex, tile: Tile) -> FlowCell {
         self.arrival_field.as_ref().map_or(FlowCell::NONE, |arrival| arrival.field.flow_cell(tile_index, tile))

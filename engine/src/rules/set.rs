@@ -24,7 +24,7 @@ pub(crate) struct RuleSet {
 pub(crate) struct RoutingRules {
     /// The game's budget, unless it chooses one. The budgets below are multiples of it.
     pub default_budget_units: u32,
-    /// What all flow fields together may take, unless the game chooses.
+    /// What routing may take, unless the game chooses.
     pub default_memory_bytes: u64,
     /// For agents that stand still for lack of a route.
     pub urgent_budgets: u32,
@@ -160,12 +160,12 @@ pub(crate) struct DemandRules {
     pub earning_walkers: [usize; 2],
     /// A walker that has waited for this many of the crowd's steps is held up.
     pub held_up_steps: u16,
-    /// It then earns as much refreshing as this many more walkers.
-    pub walkers_per_held_up: usize,
-    /// That raises the count no higher than this.
-    pub most_jam_walkers: usize,
-    /// Nor to more than this many times the walkers.
-    pub most_jam_factor: usize,
+    /// So is one with this much setback, as from being pushed about in a jam.
+    pub pushed_setback: u8,
+    /// If all were held up they would count as this many more walkers, and a share of them by the square of that share.
+    pub jam_earners: u64,
+    /// Each counts as at most this many.
+    pub walkers_per_held_up: u64,
     /// Refreshing for edits may be this many whole budgets in debt.
     pub edit_debt_budgets: u32,
     /// A chunk's prices have changed by much when their sum has changed by more than this.

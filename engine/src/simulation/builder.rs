@@ -216,7 +216,8 @@ impl Builder<'_> {
         Builder { route_budget: Some(chunks_per_tick), ..self }
     }
 
-    /// Caps the memory of flow fields, beyond the chunks that hold their goals. The default is 128 MiB.
+    /// Caps the memory of routing, beyond the least that agents need to find their way. The default is 512 MiB, of which
+    /// a game takes only what its crowd uses. Under [`Rules::V1`] it is 128 MiB, and caps only flow fields.
     ///
     /// Under less, fields cover less, and agents follow the shared hierarchy for more of their way.
     #[doc(alias = "flow field")]

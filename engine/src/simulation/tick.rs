@@ -47,12 +47,14 @@ use throng_jobs::{Graph, Resource};
 use super::step_events::add_step_events;
 use super::{FixedSettings, Simulation};
 use crate::agents::lifecycle::{self, Lifecycle, RouteChanges};
+use crate::base::grid::TileIndex;
 use crate::base::processors::Processors;
 use crate::movement::rest::watch::Watch;
 use crate::movement::rest::{review_plans, untie_knots};
 use crate::movement::{CrowdView, MovementScene, ReportOptions};
 use crate::queries::spatial::{Additions, Space, Surroundings};
 use crate::routing::{Routing, SchedulerInputs};
+use crate::world::nav::NavId;
 use crate::world::nav::Navs;
 use crate::world::terrain::World;
 use crate::{EventKinds, WhenBlocked};
@@ -141,7 +143,9 @@ impl Simulation {
             let (rules, arena) = (&rules.routing, &crowd.arena);
             let prices = prices.as_ref().expect("prices are published first");
             let is_settled = &|at| arena.occupancy.get(at).is_some_and(|slot| arena.flags(slot).is_settled());
-            let (is_waiting, count_waiting) = (&|at| arena.is_waiting_on(at), &|ticks| arena.count_waiting(ticks));
+            let is_waiting = &|at| arena.is_waiting_on(at);
+            let has_choice = |&(nav, at): &(NavId, TileIndex)| navs[nav].exits(at).iter().count() > 2;
+            let count_held_up = &|ticks, setback| arena.held_up(ticks, setback).filter(has_choice).count();
             let inputs = SchedulerInputs {
                 rules,
                 tick,
@@ -151,7 +155,7 @@ impl Simulation {
                 prices,
                 is_settled,
                 is_waiting,
-                count_waiting,
+                count_held_up,
             };
             routing.schedule_and_publish(jobs, navs, inputs);
         });

@@ -84,6 +84,12 @@ impl Chaos<'_> {
         game
     }
 
+    /// A world so wide that routes search for swaths, or with more agents share tables, and sectors outgrow their memory.
+    pub fn wide(dice: &mut Dice) -> Chaos<'_> {
+        let (size, agents) = ((dice.within(512..640), dice.within(512..560), 1), dice.pick(&[60, 900]));
+        Chaos::new(dice, size, agents, 45).play(80)
+    }
+
     fn new(dice: &mut Dice, size: (i32, i32, i32), agents: i32, odd_percent: i32) -> Chaos<'_> {
         let is_small = odd_percent > 50;
         let (wall_percent, longest) = (dice.within(0..if is_small { 25 } else { 10 }), dice.within(1..12));

@@ -39,5 +39,6 @@ mod standoffs;
 mod teams;
 mod upgrades;
 mod upheaval;
+mod ways;
 
 use throng_tests::dice;

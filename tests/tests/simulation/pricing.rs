@@ -150,7 +150,8 @@ fn a_slow_crowd_hears_of_a_new_wall_as_soon_as_a_quick_one() {
         let mut stage = priced(&floor(512, 512), Moves::Four, Pricing::Averaged);
         let (walker, goal) = (Profile { speed, ..Default::default() }, Goal::tile((500, 256)));
         // They are scattered, and too many to go straight, so they share a field of the world.
-        let mut spawn = |y: i32| stage.spawn_as(&walker, Agent::at((0, (250 + 25 * y) % 500)).order(goal.clone()));
+        let mut spawn =
+            |at: i32| stage.spawn_as(&walker, Agent::at((at % 3 * 40, (250 + 25 * at) % 500)).order(goal.clone()));
         let agents: Vec<_> = (0..20).map(&mut spawn).collect();
         stage.run(wall_tick);
         let wall = Rect::new((400, 1), (400, 511)).tiles().map(Edit::block);
@@ -163,10 +164,8 @@ fn a_slow_crowd_hears_of_a_new_wall_as_soon_as_a_quick_one() {
     };
     for wall_tick in [150, 170] {
         for speed in [1.0, 0.05] {
-            assert!(
-                ticks_to_turn(speed, wall_tick).is_some_and(|ticks| ticks <= 12),
-                "speed {speed}, tick {wall_tick}"
-            );
+            let ticks = ticks_to_turn(speed, wall_tick);
+            assert!(ticks.is_some_and(|ticks| ticks <= 12), "{ticks:?} ticks at speed {speed}, from tick {wall_tick}");
         }
     }
 }

@@ -142,12 +142,22 @@ fn check(game: &Chaos<'_>, dice: &mut Dice) {
 fn nothing_that_happens_to_a_game_changes_it() {
     for_seeds(9, |dice| {
         let mut own_dice = Dice::new(dice.within(0..i32::MAX) as u64);
-        let is_large = own_dice.percent(4);
-        check(&if is_large { Chaos::large(dice) } else { Chaos::small(dice) }, &mut own_dice);
+        let game = match own_dice.within(0..100) {
+            0..4 => Chaos::large(dice),
+            4..8 => Chaos::wide(dice),
+            _ => Chaos::small(dice),
+        };
+        check(&game, &mut own_dice);
     });
 }
 
 #[test]
 fn nor_a_game_of_many_blocks() {
     for_seeds(1, |dice| check(&Chaos::large(dice), &mut Dice::new(1)));
+}
+
+/// Each load also starts from cold caches of sectors, corridors and views.
+#[test]
+fn nor_a_game_in_a_wide_world() {
+    for_seeds(2, |dice| check(&Chaos::wide(dice), &mut Dice::new(1)));
 }

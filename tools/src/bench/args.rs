@@ -15,7 +15,7 @@ pub struct BenchArgs {
     /// The map of the tick rows
     #[arg(long, value_name = "FILE")]
     pub map: Option<PathBuf>,
-    /// The crowds of the tick rows [default: 10000,100000,1000000; with a scenario or a map, as for run]
+    /// The crowds of the tick rows [default: 200,1000,10000,100000,1000000; with a scenario or a map, as for run]
     #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = value_parser!(u32).range(1..))]
     pub agents: Vec<u32>,
     /// The length of each run [default: the scenario's; else 1,000, or fewer above 100,000 agents]

@@ -20,6 +20,10 @@ const MOST_AGENT_TICKS: u64 = 100_000_000;
 /// Long enough for every kernel to be called.
 const SMALL_TICKS: u64 = 60;
 
+/// Up to so many agents get a city of this side.
+const SMALL_GAME_AGENTS: u32 = 1_000;
+const SMALL_GAME_SIDE: u32 = 256;
+
 /// A workload of the tick rows.
 #[derive(Debug)]
 pub struct TickWorkload {
@@ -46,7 +50,7 @@ pub fn crowds(args: &BenchArgs) -> Result<Vec<TickWorkload>> {
     );
     let mut counts: Vec<_> = args.agents.iter().copied().map(Some).collect();
     match (counts.is_empty(), is_usual, scale) {
-        (true, true, InputScale::Full) => counts = [10_000, 100_000, 1_000_000].map(Some).into(),
+        (true, true, InputScale::Full) => counts = [200, 1_000, 10_000, 100_000, 1_000_000].map(Some).into(),
         (true, true, InputScale::Small) => counts = [500, 5_000].map(Some).into(),
         (true, false, _) => counts = vec![None],
         (false, ..) => counts.sort_unstable(),
@@ -82,8 +86,11 @@ pub(super) fn usual_scenario(scale: InputScale) -> Scenario {
     Scenario::default().with(options)
 }
 
-/// The multiple of the usual side at which a crowd is about as dense as the usual one.
+/// The multiple of the usual side at which a crowd is about as dense as the usual one, or a small game's map.
 fn city_side(agents: u32, scale: InputScale) -> u32 {
+    if agents <= SMALL_GAME_AGENTS {
+        return SMALL_GAME_SIDE.min(scale.city_side());
+    }
     scale.city_side() * (f64::from(agents) / f64::from(scale.agents())).sqrt().round().max(1.0) as u32
 }
 

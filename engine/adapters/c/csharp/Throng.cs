@@ -795,7 +795,7 @@ namespace Throng
         /// </summary>
         public uint route_budget;
         /// <summary>
-        ///  The most bytes in flow fields. By default 128 MiB.
+        ///  The most bytes in routes. By default 512 MiB.
         /// </summary>
         public ulong route_memory;
         /// <summary>

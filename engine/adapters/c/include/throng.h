@@ -595,7 +595,7 @@ typedef struct ThrongOptions {
   uint32_t muted_events;
   // The work of a tick on keeping routes fresh, in floods of a chunk. By default 128.
   uint32_t route_budget;
-  // The most bytes in flow fields. By default 128 MiB.
+  // The most bytes in routes. By default 512 MiB.
   uint64_t route_memory;
   // A blocked agent gives up after so many ticks. By default it waits for ever.
   uint16_t give_up_ticks;

@@ -7,10 +7,12 @@ use throng_jobs::Executor;
 use super::flyers::Flyers;
 use super::{AgentColumns, AgentFlags, AgentRecord};
 use crate::agents::occupancy::OccupancyGrid;
+use crate::base::direction::set_bits;
 use crate::base::grid::{Grid, TileIndex, TileSet};
 use crate::base::id_map::IdMap;
 use crate::base::simd::{LANES, lanes_where};
 use crate::base::slot::Slot;
+use crate::world::nav::NavId;
 use crate::world::terrain::MAX_BODY_SIZE;
 use crate::{AgentId, Rect, Tile};
 
@@ -121,10 +123,12 @@ impl Arena {
         self.occupancy.get(tile_index).is_some_and(|slot| self.clusters[slot.cluster()].stalled[slot.lane()] > 0)
     }
 
-    /// The walkers that have waited for at least so many ticks.
-    pub fn count_waiting(&self, ticks: u16) -> usize {
-        let waiting = |agents: &AgentColumns| agents.walkers & lanes_where(|lane| agents.stalled[lane] >= ticks);
-        self.clusters.iter().map(|agents| waiting(agents).count_ones() as usize).sum()
+    /// The view and tile of each walker that has waited for at least so many ticks, or has so much setback.
+    pub fn held_up(&self, ticks: u16, setback: u8) -> impl Iterator<Item = (NavId, TileIndex)> {
+        self.clusters.iter().flat_map(move |agents| {
+            let lanes = lanes_where(|lane| (agents.stalled[lane] >= ticks) | (agents.setback[lane] >= setback));
+            set_bits(agents.walkers & lanes).map(|lane| (agents.nav[lane], agents.tile_index[lane]))
+        })
     }
 
     /// The agent whose body covers a tile.

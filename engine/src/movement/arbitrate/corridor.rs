@@ -50,8 +50,7 @@ pub(super) fn is_swap_required(
     } else if scene.flags(pushed).follows_route() {
         let its_cell = scene.flow_cell_on(pushed, last.tile_index);
         // A field may cover only the agent's way. A tile that it leaves out is then off that way.
-        let is_off_its_way = || its_cell == FlowCell::NONE && scene.flow_cell_on(pushed, start) != FlowCell::NONE;
-        let wants_back = its_cell.nearer().has(last.dir.opposite()) || is_off_its_way();
+        let wants_back = its_cell == FlowCell::NONE || its_cell.nearer().has(last.dir.opposite());
         if pusher_goes_on || !wants_back {
             return wants_back || (pusher_goes_on && !ends_on(pusher, last.tile_index));
         }

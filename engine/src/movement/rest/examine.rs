@@ -172,22 +172,29 @@ impl Examiner<'_> {
         {
             return true;
         }
-        !self.has_walkers_around(record, JAM_TILES, rules.jam_walkers)
+        !self.are_under_way(self.others_around(record, JAM_TILES), rules.jam_walkers)
     }
 
-    /// Whether an agent of a crowd without large bodies is among many who are on their way.
+    /// Whether an agent is among many who are on their way, and all of whom it can push.
     pub fn is_in_traffic(&self, record: &AgentRecord) -> bool {
-        !self.scene.crowd.has_large_bodies && self.has_walkers_around(record, TRAFFIC_TILES, self.rules.traffic_walkers)
+        let others = || self.others_around(record, TRAFFIC_TILES);
+        self.are_under_way(others(), self.rules.traffic_walkers)
+            && record.size == 1
+            && others().all(|other| self.scene.size(other) == 1 && !self.scene.is_foe(other, record.team))
     }
 
-    /// Whether more than `count` others within so many tiles are under way.
-    fn has_walkers_around(&self, record: &AgentRecord, tiles: i32, count: usize) -> bool {
+    /// The agents whose anchors are within so many tiles of a body.
+    fn others_around(&self, record: &AgentRecord, tiles: i32) -> impl Iterator<Item = Slot> {
         let (scene, occupancy) = (&self.scene, &self.life.crowd.arena.occupancy);
-        let others = body_bounds(record.tile, record.size).widened(tiles).tiles().filter_map(|tile| {
+        body_bounds(record.tile, record.size).widened(tiles).tiles().filter_map(move |tile| {
             let tile_index = scene.grid.index_of(tile).filter(|&it| it != record.tile_index)?;
             occupancy.get(tile_index).filter(|&other| scene.tile_index(other) == tile_index)
-        });
-        others.filter(|&other| self.is_under_way(other, 2 * self.rules.patience_steps)).nth(count).is_some()
+        })
+    }
+
+    /// Whether more than `count` of these agents have moved lately.
+    fn are_under_way(&self, agents: impl Iterator<Item = Slot>, count: usize) -> bool {
+        agents.filter(|&agent| self.is_under_way(agent, 2 * self.rules.patience_steps)).nth(count).is_some()
     }
 
     /// Whether an agent is a walker that is not stuck, and has moved within so many of its steps.

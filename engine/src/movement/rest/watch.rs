@@ -93,7 +93,7 @@ pub(crate) struct Watch<'a> {
     tick: u64,
     is_roll_call: bool,
     /// Whether the crowd is large, and all in it can push each other. PIBT alone then gets it through the open.
-    is_fluid: bool,
+    pub is_fluid: bool,
     /// Whether those who are blocked must stay awake to [give up](crate::WhenBlocked::GiveUp) on time.
     gives_up: bool,
 }

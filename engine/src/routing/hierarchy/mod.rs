@@ -44,6 +44,7 @@ pub(super) use table_search::TableSearch;
 pub(super) use waves::open_cost;
 
 use crate::base::hash;
+use crate::routing::keys::TableKey;
 use crate::world::nav::NavId;
 
 /// What is published of the hierarchies of all navs.
@@ -59,6 +60,16 @@ impl Hierarchy {
     #[inline]
     pub fn graph(&self, nav: NavId) -> Option<&Arc<PortalGraph>> {
         self.graphs.get(nav.index())?.as_ref()
+    }
+
+    /// Whether a table was made, and from an older version of the nav than its graph is.
+    pub fn predates_edit(&self, key: TableKey) -> bool {
+        let entry = &self.tables.entries[key];
+        entry
+            .table
+            .as_ref()
+            .zip(self.graph(entry.nav))
+            .is_some_and(|(table, graph)| table.nav_version != graph.nav_version)
     }
 
     pub fn set_graph(&mut self, nav: NavId, graph: Arc<PortalGraph>) {

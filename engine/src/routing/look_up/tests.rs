@@ -100,6 +100,9 @@ fn play(seed: u64, moves: Moves, route_memory: u64, seen: &mut CasesSeen) {
         spawn(&mut sim, any_tile(), Goal::agent(leader).flee(90));
     }
 
+    let market = Goal::tile(any_tile()).within(1);
+    (0..24).for_each(|_| _ = spawn(&mut sim, any_tile(), market.clone()));
+
     let mut chosen = Vec::new();
     for _ in 0..8 {
         // A wall on a chunk's border changes its portals. One that an agent stands on is refused, which does no harm.

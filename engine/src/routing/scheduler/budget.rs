@@ -8,7 +8,7 @@ use crate::rules::RoutingRules;
 pub(crate) struct RoutingLimits {
     /// Work units a tick for refreshing flow fields. The other budgets are multiples of it.
     pub budget_units: u32,
-    /// What all flow fields together may take beyond the chunks of their own targets.
+    /// What fields, sectors and tables may take beyond those that walkers cannot do without.
     pub memory_bytes: u64,
 }
 
@@ -113,6 +113,8 @@ impl RefreshKind {
 pub(crate) struct Throttles {
     /// By [`RefreshKind`].
     pub unpaid_units: [u32; 3],
+    /// What edits alone have run up, without regard to the crowd's speed. So they never wait for prices.
+    pub edit_debts: [u32; 3],
 }
 
 impl Throttles {
@@ -123,10 +125,15 @@ impl Throttles {
         }
     }
 
+    pub fn charge_for_edit(&mut self, kind: RefreshKind, units: u32) {
+        self.edit_debts[kind as usize] = self.edit_debts[kind as usize].saturating_add(units);
+    }
+
     pub fn pay_off(&mut self, budgets: Budgets<'_>) {
         for kind in [RefreshKind::Fields, RefreshKind::Tables, RefreshKind::Sectors] {
-            let unpaid = &mut self.unpaid_units[kind as usize];
-            *unpaid = unpaid.saturating_sub(budgets.earned_units(kind.class()));
+            for debts in [&mut self.unpaid_units, &mut self.edit_debts] {
+                debts[kind as usize] = debts[kind as usize].saturating_sub(budgets.earned_units(kind.class()));
+            }
         }
     }
 
@@ -137,10 +144,10 @@ impl Throttles {
     /// Whether even the refreshing for an edit has to wait.
     pub fn is_overdrawn(&self, kind: RefreshKind, budgets: Budgets<'_>) -> bool {
         let debts = budgets.rules.demand.map_or(1, |rules| rules.edit_debt_budgets);
-        self.unpaid_units[kind as usize] >= budgets.units(kind.class()).saturating_mul(debts)
+        self.edit_debts[kind as usize] >= budgets.units(kind.class()).saturating_mul(debts)
     }
 
     pub fn is_in_debt(&self) -> bool {
-        self.unpaid_units != [0; 3]
+        self.unpaid_units != [0; 3] || self.edit_debts != [0; 3]
     }
 }

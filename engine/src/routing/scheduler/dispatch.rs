@@ -4,6 +4,7 @@ use throng_jobs::SharedWork;
 
 use super::budget::{QueueClass, RefreshKind};
 use super::job::RoutingJob;
+use super::needs::Reason;
 use super::pass::SchedulerPass;
 use super::queues::WorkItem;
 use crate::base::hash;
@@ -122,6 +123,11 @@ pub(super) fn start_job(
     throttle: Option<RefreshKind>,
 ) -> u32 {
     pass.scheduler.queues.note_started(item);
+    let is_for_edit = pass.inputs.rules.demand.is_some()
+        && match item {
+            WorkItem::Field(key, _) => pass.scheduler.needs.get(key).reason == Some(Reason::Edit),
+            WorkItem::Table(key) => pass.hierarchy.predates_edit(key),
+        };
     if let WorkItem::Field(key, FieldKind::Flow) = item {
         pass.scheduler.needs.change(key, |needs| needs.reason = None);
     }
@@ -134,6 +140,7 @@ pub(super) fn start_job(
     let units = units.max(1);
     if let Some(kind) = throttle {
         pass.scheduler.throttles.charge(kind, units, pass.inputs.step_ticks, pass.budgets);
+        pass.scheduler.throttles.charge_for_edit(kind, if is_for_edit { units } else { 0 });
     }
     let ticks = units.div_ceil(units_per_job);
     let (units_per_tick, delay) = (units.div_ceil(ticks), if is_due_at_once(units) { 0 } else { ticks });

@@ -32,19 +32,22 @@ pub(crate) struct SchedulerInputs<'a> {
     pub is_settled: &'a (dyn Fn(TileIndex) -> bool + Sync),
     /// Whether the agent on a tile has tried to step and failed.
     pub is_waiting: &'a (dyn Fn(TileIndex) -> bool + Sync),
-    /// Counts the walkers that have waited for so many ticks.
-    pub count_waiting: &'a (dyn Fn(u16) -> usize + Sync),
+    /// How many walkers have waited for so many ticks or have so much setback, but for those in corridors, which leave a
+    /// route no choice.
+    pub count_held_up: &'a (dyn Fn(u16, u8) -> usize + Sync),
 }
 
 impl SchedulerInputs<'_> {
     /// How many walkers earn the budgets for refreshing. A jam has most to gain from new routes, and counts for more.
     pub(super) fn earners(&self, walker_count: usize) -> usize {
-        let Some(rules) = self.rules.demand.filter(|rules| walker_count < rules.most_jam_walkers) else {
+        let Some(rules) = self.rules.demand.filter(|rules| (1..rules.earning_walkers[1]).contains(&walker_count))
+        else {
             return walker_count;
         };
-        let held_up = (self.count_waiting)(rules.held_up_steps.saturating_mul(self.step_ticks as u16));
-        (walker_count + held_up * rules.walkers_per_held_up)
-            .min(rules.most_jam_walkers.min(walker_count * rules.most_jam_factor))
+        let wait_ticks = rules.held_up_steps.saturating_mul(self.step_ticks as u16);
+        let held_up = (self.count_held_up)(wait_ticks, rules.pushed_setback) as u64;
+        let for_jam = rules.jam_earners * held_up.pow(2) / (walker_count as u64).pow(2);
+        walker_count + for_jam.min(held_up * rules.walkers_per_held_up) as usize
     }
 
     /// Agents that pass through crowds have no reason to go round them, and pay nothing.

@@ -81,16 +81,19 @@ pub(super) fn refresh_edited_fields(pass: &mut SchedulerPass<'_>) {
 /// or lie behind them and not matter.
 fn search_again(pass: &mut SchedulerPass<'_>, key: RouteKey) -> bool {
     let Some(swath) = pass.scheduler.needs.get(key).cover.and_then(|cover| cover.swath) else { return false };
-    pass.scheduler.throttles.charge(RefreshKind::Fields, swath.len() as u32, pass.inputs.step_ticks, pass.budgets);
+    pass.scheduler.throttles.charge_for_edit(RefreshKind::Fields, swath.len() as u32);
     pass.scheduler.needs.change(key, |needs| needs.reason = None);
     pass.goals.routes[key].lead = Lead::Adrift;
     true
 }
 
-/// Gives a crowd that has set out on a swath the box around it, so that prices can lead it another way.
+/// Gives a crowd that has set out on a swath the box around it, so that prices can lead it another way. A group keeps
+/// to one.
 fn widen_for_prices(pass: &mut SchedulerPass<'_>, key: RouteKey) {
     let (route, cover) = (&pass.goals[key], pass.scheduler.needs.get(key).cover);
-    let is_crowd_on_swath = |cover: &FieldCover| cover.swath.is_some() && !pass.has_few_walkers(route);
+    let is_crowd_on_swath = |cover: &FieldCover| {
+        cover.swath.is_some() && !pass.has_few_walkers(route) && !pass.goals.goal(route.goal).is_march()
+    };
     let Some((rules, cover)) = pass.inputs.rules.demand.as_ref().zip(cover.filter(is_crowd_on_swath)) else { return };
     if let Some(window) = pass.box_around(rules, route, cover.window.area(), cover.window.side() as i32 * SIDE) {
         pass.scheduler.needs.change(key, |needs| needs.cover = Some(window.into()));
@@ -125,7 +128,7 @@ pub(super) fn take_turn(pass: &mut SchedulerPass<'_>, item: WorkItem) -> Turn {
     }
 }
 
-fn reason_for_field(pass: &SchedulerPass<'_>, key: RouteKey) -> Option<Reason> {
+fn reason_for_field(pass: &mut SchedulerPass<'_>, key: RouteKey) -> Option<Reason> {
     let route = &pass.goals[key];
     let published = route.flow_field.as_ref()?;
     // Chasers ask for a new field when they need one.
@@ -134,10 +137,9 @@ fn reason_for_field(pass: &SchedulerPass<'_>, key: RouteKey) -> Option<Reason> {
     let is_oversized =
         size > pass.memory_share(route) && size > pass.inputs.rules.oversize_factor * pass.cover(key).len();
     if is_oversized || (has_moved && route.has_movers()) {
-        Some(Reason::Edit)
-    } else {
-        pass.scheduler.needs.get(key).reason.filter(|_| route.has_movers())
+        pass.scheduler.needs.change(key, |needs| needs.reason = Some(Reason::Edit));
     }
+    pass.scheduler.needs.get(key).reason.filter(|_| is_oversized || route.has_movers())
 }
 
 /// A portal graph has a new version only when a cost in it has changed.
@@ -146,6 +148,6 @@ fn reason_for_table(pass: &SchedulerPass<'_>, key: TableKey) -> Option<Reason> {
     let graph = pass.hierarchy.graph(entry.nav).filter(|_| entry.reference_count > 0)?;
     // One that was never made is here because it is large and nobody waits for it.
     let Some(table) = &entry.table else { return is_worth_making(pass, key).then_some(Reason::Prices) };
-    let reason = if table.nav_version == graph.nav_version { Reason::Prices } else { Reason::Edit };
+    let reason = if pass.hierarchy.predates_edit(key) { Reason::Edit } else { Reason::Prices };
     (table.graph_version != graph.version).then_some(reason)
 }

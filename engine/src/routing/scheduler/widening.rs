@@ -45,7 +45,10 @@ impl Answer<'_, '_> {
         let is_scattered = self.requests.len() > rules.most_searches || kept.is_some_and(|old| old.swath.is_none());
         let is_world = paid == Some(ChunkWindow::whole(grid));
         let may_search = self.may_search();
-        if let Some(window) = paid.filter(|it| is_scattered || !may_search || it.len() <= rules.small_box_chunks)
+        let is_small = |window: &ChunkWindow| {
+            window.len() <= if self.is_march() { rules.near_chunks } else { rules.small_box_chunks }
+        };
+        if let Some(window) = paid.filter(|it| is_scattered || !may_search || is_small(it))
             && (is_world || !has_missed)
         {
             return Widening::To(window.into());
@@ -70,7 +73,11 @@ impl Answer<'_, '_> {
         route.table.is_none()
             && (goals.routes.len() <= most_routes
                 || route.walkers as usize * most_routes >= goals.walker_count
-                || goals.goal(route.goal).is_march())
+                || self.is_march())
+    }
+
+    fn is_march(&self) -> bool {
+        self.pass.goals.goal(self.route().goal).is_march()
     }
 
     /// Adds the swaths of the walkers to `kept`, each with the chunks within `margin` tiles of its portals.
@@ -84,7 +91,9 @@ impl Answer<'_, '_> {
         let (mut ways, mut search_count) = (Vec::new(), 0);
         let is_on_a_way = |ways: &[TileIndex], from| ways.iter().any(|&at| nav.region(at) == nav.region(from));
         for from in self.starts() {
-            if is_on_a_way(&ways, from) || !route.is_reachable(pass.navs, from) {
+            // A group keeps to the way of its first member. One whom that does not reach after all asks again.
+            let is_with_group = self.is_march() && search_count > 0 && chunks.contains(&from.chunk());
+            if is_with_group || is_on_a_way(&ways, from) || !route.is_reachable(pass.navs, from) {
                 continue;
             }
             search_count += 1;

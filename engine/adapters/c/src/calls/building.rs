@@ -52,7 +52,7 @@ pub struct ThrongOptions {
     pub muted_events: u32,
     /// The work of a tick on keeping routes fresh, in floods of a chunk. By default 128.
     pub route_budget: u32,
-    /// The most bytes in flow fields. By default 128 MiB.
+    /// The most bytes in routes. By default 512 MiB.
     pub route_memory: u64,
     /// A blocked agent gives up after so many ticks. By default it waits for ever.
     pub give_up_ticks: u16,
