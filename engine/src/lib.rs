@@ -15,7 +15,7 @@
 //! |---|---|
 //! | make a world, and change it | [`Builder`], [`Map`], [`Edit`] |
 //! | add agents | [`Agent`], [`Class`], [`Speed`], [`Team`], [`Key`] |
-//! | send them somewhere | [`Goal`], [`Order`] |
+//! | send them somewhere | [`Goal`], [`Order`], [`GroupOrder`], [`Attack`] |
 //! | see what they do | [`Status`], [`Event`], [`Cluster`], [`Pose`], [`Delta`] |
 //! | ask for ways, neighbours or rooms | [`Paths`], [`spatial`], [`areas`] |
 //! | save, roll back and stay in step | [`Snapshot`], [`Replay`], [`Command`], [`Rules`] |
@@ -48,7 +48,10 @@ mod sync;
 pub mod tuning;
 mod world;
 
-pub use agents::description::{Agent, Destination, GroupSpeed, Occupied, Order, Placement, Speed, Status, WhenBlocked};
+pub use agents::description::{
+    Agent, Attack, Destination, Formation, GroupOrder, GroupSpeed, Occupied, Order, Placement, Speed, Status,
+    WhenBlocked,
+};
 pub use base::direction::Moves;
 pub use base::error::Error;
 pub use base::geometry::{Rect, Tile};
@@ -71,7 +74,7 @@ pub use queries::paths::{Distance, Nearest, Path, Paths};
 pub use queries::{areas, spatial};
 pub use routing::{Goal, Place};
 pub use rules::Rules;
-pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation};
+pub use simulation::{Builder, Cluster, Combat, Command, CommandKinds, Counters, Outcome, Pose, Simulation};
 pub use sync::delta::{Delta, Relocation};
 pub use sync::ecs;
 pub use sync::events::{Event, EventKinds, Obstacle};

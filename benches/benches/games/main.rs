@@ -1,4 +1,4 @@
-//! What routing costs in ordinary games, on one thread and with default settings.
+//! What ordinary games cost, on one thread and with default settings.
 //!
 //! Arguments choose the loads whose names contain one, and `THRONG_SEED` another world. Each load runs in a process of
 //! its own, so that the peak memory is its own too.
@@ -18,10 +18,15 @@ const LOAD_VARIABLE: &str = "THRONG_LOAD";
 /// Plays a game with this seed.
 type Load = fn(u64) -> Game;
 
-const LOADS: [(&str, Load); 22] = [
+const LOADS: [(&str, Load); 27] = [
     ("battle", |seed| skirmishes::battle(seed, 300)),
     ("battle-x10", |seed| skirmishes::battle(seed, 3000)),
     ("battle-rollback", skirmishes::battle_with_rollbacks),
+    ("attack-move", |seed| skirmishes::attack_move(seed, 300, 5)),
+    ("attack-move-50k", |seed| skirmishes::attack_move(seed, 50_000, 5)),
+    ("attack-move-fast", |seed| skirmishes::attack_move(seed, 50_000, 1)),
+    ("march", |seed| skirmishes::march(seed, 100)),
+    ("march-10k", |seed| skirmishes::march(seed, 10_000)),
     ("colony", |seed| skirmishes::colony(seed, 200, 1)),
     ("colony-keys", |seed| skirmishes::colony(seed, 200, 50)),
     ("colony-x10", |seed| skirmishes::colony(seed, 2000, 1)),

@@ -2,7 +2,8 @@
 
 use throng::spatial::{Filter, Query};
 use throng::{
-    Agent, AgentId, Class, Edit, Goal, GroupSpeed, Key, Occupied, Order, Rect, Simulation, Speed, Team, Tile,
+    Agent, AgentId, Attack, Class, Edit, Formation, Goal, GroupOrder, GroupSpeed, Key, Occupied, Order, Rect,
+    Simulation, Speed, Team, Tile,
 };
 
 use crate::game::{Game, time_ms};
@@ -89,6 +90,41 @@ pub fn battle_with_rollbacks(seed: u64) -> Game {
     }
     let ticks = LOOK_TICKS as f64 * again_ms / game.ticks_ms[1..].iter().sum::<f64>();
     Game { remark: format!("going back {LOOK_TICKS} ticks and stepping again takes {ticks:.1}"), ..game }
+}
+
+/// Two armies of swords and bows, each on one attack-move at the other's camp. A unit takes so many ticks for a step, and
+/// strikes once in eight ticks.
+pub fn attack_move(seed: u64, count: u32, step_ticks: u32) -> Game {
+    let (side, reach) = (if count < 10_000 { 512 } else { 1024 }, 20 + count.isqrt() as i32 * 3 / 4);
+    let mut game = Game::new(&maps::rocks(side, side * side / 175, seed), seed, 0);
+    let camps = [-reach, reach].map(|dx| Tile::new(side as i32 / 2 + dx, side as i32 / 2 + dx / 4, 0));
+    for side in 0..2 {
+        for unit in troop(&mut game.sim, Agent::near(camps[side]).team(Team::new(side as u8)), count, 8) {
+            let attack = Attack::within(12).range([2, 5][unit.get() as usize % 2]);
+            game.sim.order(unit, Order::AttackMove(Goal::tile(camps[1 - side]).within(10).into(), attack)).unwrap();
+            game.sim.set_speed(unit, Speed::ratio(1, step_ticks).unwrap()).unwrap();
+        }
+    }
+    let mut health = vec![25; 2 * count as usize];
+    let game = game.play(BATTLE_TICKS, |Game { sim, .. }| {
+        if sim.tick().is_multiple_of(LOOK_TICKS as u64) {
+            let falls = |victim: &AgentId| {
+                health[victim.get() as usize] -= 1;
+                health[victim.get() as usize] == 0
+            };
+            let fallen: Vec<_> = sim.combat().engagements().map(|(_, victim)| victim).filter(falls).collect();
+            sim.despawn_all(fallen).unwrap();
+        }
+    });
+    Game { remark: format!("{} alive", game.sim.agent_count()), ..game }
+}
+
+/// A box marches across the city. The first tick has the order.
+pub fn march(seed: u64, count: u32) -> Game {
+    let mut game = Game::in_city(1024, seed, 0);
+    let units = troop(&mut game.sim, Agent::near((200, 200)), count, 10);
+    let mut order = Some(GroupOrder::new(units, (800, 700)).formation(Formation::Box));
+    game.play(1000, |game| order.take().into_iter().for_each(|order| drop(game.sim.order_group(order).unwrap())))
 }
 
 /// A player sends 300 units across the city, and clicks near the same spot every five ticks.

@@ -7,8 +7,9 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 use throng_jobs::Executor;
 
-use super::description::{Pace, Teams};
+use super::description::{Hostility, Pace, Teams};
 use super::knots::Knots;
+use super::legs::Leg;
 use super::marches::Marches;
 use super::occupancy::{AgentObstacle, ObstacleKind, Obstacles};
 use super::placement::VacancyCache;
@@ -27,6 +28,7 @@ pub(crate) struct Crowd {
     pub parked: SharedMap<AgentId, AgentRecord>,
     pub next_id: u32,
     pub teams: Shared<Teams>,
+    pub hostility: Shared<Hostility>,
     /// False only if everybody may push everybody, and all keep one pace. It never becomes false again.
     pub is_mixed: bool,
     /// The pace of the first agent that was ever on the board. Any other makes the crowd mixed.
@@ -41,6 +43,10 @@ pub(crate) struct Crowd {
     /// False only if no member of a group is on its way to its place.
     pub(super) has_travelling_groups: bool,
     pub(super) marches: Shared<Marches>,
+    /// Oldest first.
+    pub(super) legs: Shared<Vec<Leg>>,
+    /// False only if no agent on the board has an attack.
+    pub(super) has_fighters: bool,
     pub knots: Knots,
     /// No part of the state: it speeds up one spawn after another.
     pub(super) vacancies: VacancyCache,
@@ -61,6 +67,7 @@ impl Crowd {
             parked: SharedMap::default(),
             next_id: 0,
             teams: Shared::default(),
+            hostility: Shared::default(),
             is_mixed: false,
             first_pace: None,
             waypoints: SharedMap::default(),
@@ -69,6 +76,8 @@ impl Crowd {
             has_approaches: false,
             has_travelling_groups: false,
             marches: Shared::default(),
+            legs: Shared::default(),
+            has_fighters: false,
             knots: Knots::default(),
             vacancies: VacancyCache::default(),
         }
@@ -81,6 +90,7 @@ impl Crowd {
             parked,
             next_id,
             teams,
+            hostility,
             is_mixed,
             first_pace,
             waypoints,
@@ -89,6 +99,8 @@ impl Crowd {
             has_approaches,
             has_travelling_groups,
             marches,
+            legs,
+            has_fighters,
             knots,
             vacancies: _,
         } = other;
@@ -103,7 +115,8 @@ impl Crowd {
         self.assignment_queue.clone_from(assignment_queue);
         self.has_approaches = *has_approaches;
         self.has_travelling_groups = *has_travelling_groups;
-        self.marches = marches.clone();
+        (self.marches, self.legs) = (marches.clone(), legs.clone());
+        (self.hostility, self.has_fighters) = (hostility.clone(), *has_fighters);
         self.knots.clone_from(knots);
         self.vacancies.clear();
     }
@@ -125,6 +138,19 @@ impl Crowd {
         let mut ids: Vec<_> = on_board.chain(self.parked.unordered().map(|(&id, _)| id)).collect();
         ids.sort_unstable();
         ids
+    }
+
+    /// Every agent on the board or off it, in any order.
+    pub(super) fn records(&self) -> impl Iterator<Item = AgentRecord> {
+        self.arena.records().chain(self.parked.unordered().map(|(_, record)| *record))
+    }
+
+    /// Replaces an agent's record, and leaves all that follows from it as it is.
+    pub(super) fn overwrite(&mut self, record: &AgentRecord) {
+        match self.arena.slot(record.id) {
+            Some(slot) => self.arena.set(slot, record),
+            None => drop(self.parked.insert(record.id, *record)),
+        }
     }
 
     /// An agent on the board or off it.
@@ -173,7 +199,8 @@ pub(super) fn obstacle_of(record: &AgentRecord) -> Option<AgentObstacle> {
     let (flags, status) = (record.flags(), record.status());
     let is_about_to_return = status == Status::Arrived && !flags.is_settled();
     let kind = match status {
-        _ if flags.flies() => return None,
+        // A front changes in every tick, and routes that went round it would have to be made again as often.
+        _ if flags.flies() || status == Status::Engaged => return None,
         Status::Holding => ObstacleKind::Holding,
         // One that awaits its route does not walk yet, but is about to.
         _ if !flags.walks() && status != Status::Moving && !is_about_to_return => ObstacleKind::Resting(record.team),

@@ -8,6 +8,7 @@
 //! | [`store`] | The agents on the board, by column, and their re-sort |
 //! | [`placement`] | The search for the nearest free tile |
 //! | [`knots`] | Joint plans, and what is known of the agents that were held up |
+//! | [`marches`], [`legs`] | The routes that groups share, and the group orders that hold a formation or are queued |
 //! | [`crowd`] | All agents, on the board or parked, with what follows from their states |
 //! | [`lifecycle`] | Every change to an agent other than a step |
 //! | [`stored`] | The agents' bytes in a snapshot, and their hash |
@@ -16,6 +17,7 @@
 pub(crate) mod crowd;
 pub(crate) mod description;
 pub(crate) mod knots;
+mod legs;
 pub(crate) mod lifecycle;
 mod marches;
 pub(crate) mod occupancy;

@@ -142,7 +142,7 @@ impl<'a> MovementScene<'a> {
     /// Whether an agent never makes way for `team`: it holds its tile, or `team` may not push its own.
     pub(crate) fn is_foe(&self, slot: Slot, team: Team) -> bool {
         let (agents, lane) = self.agent(slot);
-        self.crowd.is_mixed && (agents.is_holding(lane) || !self.crowd.teams.may_push(team, agents.team[lane]))
+        self.crowd.is_mixed && (agents.stands_firm(lane) || !self.crowd.teams.may_push(team, agents.team[lane]))
     }
 
     /// The large body on the tile that a small agent wants most.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::grid::Grid;
-use crate::{AgentId, Error, Rect, Tile};
+use crate::{AgentId, Error, Rect, Team, Tile};
 
 /// Where an agent wants to be.
 ///
@@ -38,6 +38,8 @@ pub enum Place {
     Set(Box<[Tile]>),
     /// Another agent.
     Agent(AgentId),
+    /// The agents on the board to which this team is hostile.
+    EnemyOf(Team),
 }
 
 impl Goal {
@@ -64,6 +66,14 @@ impl Goal {
     /// last stood.
     pub fn agent(agent: AgentId) -> Goal {
         Goal::new(Place::Agent(agent)).within(1)
+    }
+
+    /// Next to whichever enemy of `team` is nearest by walking. All who have this goal share one flow field, however many
+    /// enemies there are. Without any it is unreachable.
+    ///
+    /// The goal moves with the enemies: a tick later for every 256 of them, and at most 32 ticks late.
+    pub fn nearest_enemy(team: Team) -> Goal {
+        Goal::new(Place::EnemyOf(team)).within(1)
     }
 
     /// Counts as reached at `range` tiles or less, in a straight line rounded to whole tiles, on the same layer.
@@ -113,6 +123,11 @@ impl Goal {
         if let Place::Agent(agent) = self.place { Some(agent) } else { None }
     }
 
+    /// The team whose nearest enemy it is.
+    pub(crate) fn hunter(&self) -> Option<Team> {
+        if let Place::EnemyOf(team) = self.place { Some(team) } else { None }
+    }
+
     /// Whether it is the places of a whole group, to which its members march together.
     pub(crate) fn is_march(&self) -> bool {
         self.rally.is_some() && matches!(self.place, Place::Set(_))
@@ -133,7 +148,9 @@ impl Goal {
                 Error::unless(is_set, "a goal's set", "one or more distinct tiles")?;
                 tiles.iter().try_for_each(inside)
             }
-            Place::Agent(_) => Error::unless(self.range > 0 || self.flees, "the range around an agent", "at least 1"),
+            Place::Agent(_) | Place::EnemyOf(_) => {
+                Error::unless(self.range > 0 || self.flees, "the range around an agent", "at least 1")
+            }
         }
     }
 }

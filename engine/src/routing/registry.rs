@@ -11,6 +11,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::{Index, RangeInclusive};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -21,7 +22,7 @@ use crate::base::cow::{Shared, SharedMap, Slab, SlabKey};
 use crate::base::hash;
 use crate::rules::RoutingRules;
 use crate::world::nav::{Nav, NavId, NavUpdate, Navs};
-use crate::{AgentId, Error, Goal, GoalId, Place, Rect, Tile};
+use crate::{AgentId, Error, Goal, GoalId, Place, Rect, Team, Tile};
 
 #[derive(Clone, Debug)]
 pub(super) struct GoalEntry {
@@ -32,6 +33,8 @@ pub(super) struct GoalEntry {
     pub leader: Rect,
     /// A walker was pushed off the goal by an agent that wants the same tile for another goal.
     pub is_contested: bool,
+    /// For the nearest enemy, the tiles on which enemies were last seen, in order.
+    pub enemies: Option<Arc<Box<[Tile]>>>,
     /// Sorted.
     routes: SmallVec<[RouteKey; 1]>,
     /// One for the handle, and one for each agent, waypoint and route.
@@ -48,6 +51,8 @@ pub(crate) struct GoalRegistry {
     /// The goals that follow an agent, by that agent.
     following: Shared<BTreeSet<(AgentId, GoalKey)>>,
     pub routes: Slab<RouteTag, Route>,
+    /// The goals that are the nearest enemy.
+    hunts: BTreeSet<GoalKey>,
     /// The sum of all routes' walkers.
     pub(super) walker_count: usize,
     /// How many of those have settled.
@@ -76,7 +81,7 @@ impl GoalRegistry {
 
     /// The order of these values is part of the state hash.
     fn entry_hash(&self, key: GoalKey) -> u64 {
-        let GoalEntry { goal, handle, leader, is_contested, .. } = &self.entries[key];
+        let GoalEntry { goal, handle, leader, is_contested, enemies, .. } = &self.entries[key];
         if self.hashes_bytes {
             return hash::encoded(&(SlabKey::number(Some(key)), goal, handle, leader, is_contested));
         }
@@ -84,6 +89,7 @@ impl GoalRegistry {
         let place = match &goal.place {
             Place::Rect(rect) => hash::words([word(rect.low()), word(rect.high())]),
             Place::Set(tiles) => !hash::words(tiles.iter().copied().map(word)),
+            Place::EnemyOf(team) => hash::encoded(&(team, enemies.as_deref())),
             Place::Agent(agent) => hash::words([agent.0.into(), word(leader.low()), word(leader.high())]),
         };
         let flags = [goal.range, goal.flees.into(), goal.approaches.into(), (*is_contested).into()];
@@ -144,7 +150,9 @@ impl GoalRegistry {
     /// Changes the goal of a handle.
     pub fn replace(&mut self, key: GoalKey, goal: Goal, leader: Rect, navs: &Navs) {
         if self.entries[key].goal != goal {
-            self.edit(key, |entry| (entry.goal, entry.leader, entry.is_contested) = (goal, leader, false));
+            self.edit(key, |entry| {
+                (entry.goal, entry.leader, entry.is_contested, entry.enemies) = (goal, leader, false, None)
+            });
             self.retarget(key, navs);
         }
     }
@@ -172,6 +180,7 @@ impl GoalRegistry {
         if let Some(leader) = self.entries[key].goal.leader() {
             self.following.insert((leader, key));
         }
+        self.hunts.extend(self.entries[key].goal.hunter().map(|_| key));
     }
 
     fn remove_from_indexes(&mut self, key: GoalKey) {
@@ -179,6 +188,7 @@ impl GoalRegistry {
         if let Some(leader) = self.entries[key].goal.leader() {
             self.following.remove(&(leader, key));
         }
+        self.hunts.remove(&key);
     }
 
     /// Finds or adds a goal without a handle. Unless it is then retained, it is dropped.
@@ -305,6 +315,25 @@ impl GoalRegistry {
         }
     }
 
+    /// Each goal that is the nearest enemy, with its team and the tiles of the enemies, unless they have yet to be found.
+    pub fn hunts(&self) -> impl Iterator<Item = (GoalKey, Team, Option<&[Tile]>)> {
+        self.hunts.iter().filter_map(|&key| {
+            let entry = &self.entries[key];
+            Some((key, entry.goal.hunter()?, entry.enemies.as_deref().map(|tiles| &tiles[..])))
+        })
+    }
+
+    /// Moves a goal that is the nearest enemy to these tiles, which are in order.
+    pub fn move_hunt(&mut self, key: GoalKey, enemies: Vec<Tile>, navs: &Navs) {
+        self.edit(key, |entry| entry.enemies = Some(Arc::new(enemies.into())));
+        self.retarget(key, navs);
+    }
+
+    /// Whether any goal follows an agent.
+    pub fn has_leaders(&self) -> bool {
+        !self.following.is_empty()
+    }
+
     /// Whether a goal has changed since the last tick began.
     pub fn has_changed(&self, key: GoalKey) -> bool {
         self.changed.contains(&key)
@@ -382,11 +411,21 @@ impl GoalRegistry {
 
 impl GoalEntry {
     pub fn new(goal: Goal, handle: Option<GoalId>, leader: Rect) -> GoalEntry {
-        GoalEntry { goal, handle, leader, is_contested: false, routes: SmallVec::new(), reference_count: 0 }
+        GoalEntry {
+            goal,
+            handle,
+            leader,
+            is_contested: false,
+            enemies: None,
+            routes: SmallVec::new(),
+            reference_count: 0,
+        }
     }
 
     pub fn target(&self, nav: &Nav) -> RouteTarget {
-        RouteTarget::new(&nav.grid, &self.goal, self.leader, nav.abilities.size)
+        let enemies = self.enemies.as_deref().filter(|tiles| !tiles.is_empty());
+        let stand_in = enemies.map(|tiles| Goal { place: Place::Set(tiles.clone()), ..self.goal });
+        RouteTarget::new(&nav.grid, stand_in.as_ref().unwrap_or(&self.goal), self.leader, nav.abilities.size)
     }
 }
 

@@ -47,6 +47,8 @@ impl RouteTarget {
         let (zone, bounds) = match &goal.place {
             Place::Rect(rect) => round(*rect, false),
             Place::Agent(_) => round(leader, !flees),
+            // This is empty. While there are enemies, their set stands in for the goal.
+            Place::EnemyOf(_) => (TargetZone::Round { core: leader, range: 0, is_hollow: true }, leader),
             Place::Set(cores) => {
                 let rows = cores.iter().flat_map(|&core| rows_around(anchors(Rect::new(core, core)), range));
                 let rows = rows.filter(|row| row.overlaps(grid.bounds)).map(|row| row.clamped(grid.bounds));

@@ -8,7 +8,7 @@ mod v2;
 mod version;
 
 pub(crate) use set::{
-    DemandRules, EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RestRules, RoutingRules,
-    RuleSet, WatchRules, WindowRules,
+    CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PathRules, PlacementRules,
+    PricingRules, RestRules, RoutingRules, RuleSet, WatchRules, WindowRules,
 };
 pub use version::Rules;

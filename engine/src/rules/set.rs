@@ -15,6 +15,8 @@ pub(crate) struct RuleSet {
     pub movement: MovementRules,
     /// Without these, version 1's stages for arbitration and settling run, and nobody unties knots.
     pub rest: Option<RestRules>,
+    /// Without these, orders to fight or to hold a formation are refused.
+    pub orders: Option<OrderRules>,
     pub placement: PlacementRules,
     pub paths: PathRules,
 }
@@ -341,6 +343,51 @@ pub(crate) struct RestRules {
     pub forming_tiles: i32,
     /// A group that is sent on keeps that route if the new places are no further than this from the old.
     pub march_drift_tiles: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OrderRules {
+    pub combat: CombatRules,
+    pub formations: FormationRules,
+}
+
+/// How agents fight.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CombatRules {
+    /// A chase takes no more straight steps than so many hundredths of the radius. A diagonal needs 142.
+    pub walk_percent: usize,
+    /// A chaser that has had no free step for the time of so many is `Engaged`. Until then it keeps its route.
+    pub wait_steps: u32,
+    /// A goal that is the nearest enemy moves a tick less often for every so many tiles of enemies.
+    pub enemies_per_late_tick: usize,
+    /// It moves at least once in so many ticks.
+    pub most_late_ticks: usize,
+}
+
+/// How a formation is held.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FormationRules {
+    /// A member heads straight for a slot that is this near, and in a clear line. Otherwise it follows its route.
+    pub sight_tiles: u32,
+    /// It looks further by as much as its slot is from the guide, up to this.
+    pub wing_tiles: u32,
+    /// The formation slows down for a member that is further than this behind or beside its slot, and within sight of it.
+    pub slack_tiles: u32,
+    /// Its steps then take this many times as long.
+    pub slowdown: u8,
+    /// A member that follows its route waits when it is this far ahead of its slot, and more in a large group.
+    pub lead_tiles: i64,
+    /// The guide looks this far along the route, and heads for the furthest tile that it sees.
+    pub look_ahead_steps: usize,
+    /// The formation breaks up after so many steps, and `steps_per_tile` more for each tile to its destination.
+    pub least_steps: u32,
+    pub steps_per_tile: u32,
+    /// A step for which the guide finds no way counts as this many.
+    pub lost_steps: u32,
+    /// A slot must be reached from the destination within this margin around the formation, or the member stands elsewhere.
+    pub detour_tiles: i32,
+    /// In a group of up to so many, any two members trade slots if their paths would cross.
+    pub untangled_members: usize,
 }
 
 /// How the nearest free tile is chosen.

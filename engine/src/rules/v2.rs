@@ -1,8 +1,8 @@
 //! Version 2, as its differences from version 1.
 
 use super::{
-    DemandRules, EvictionRules, MovementRules, PlacementRules, PricingRules, RestRules, RoutingRules, RuleSet,
-    WatchRules, WindowRules, v1,
+    CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PlacementRules, PricingRules,
+    RestRules, RoutingRules, RuleSet, WatchRules, WindowRules, v1,
 };
 
 pub(super) const RULES: RuleSet = RuleSet {
@@ -97,6 +97,22 @@ pub(super) const RULES: RuleSet = RuleSet {
         stray_tiles: 4,
         forming_tiles: 8,
         march_drift_tiles: 8,
+    }),
+    orders: Some(OrderRules {
+        combat: CombatRules { walk_percent: 150, wait_steps: 4, enemies_per_late_tick: 256, most_late_ticks: 32 },
+        formations: FormationRules {
+            sight_tiles: 32,
+            wing_tiles: 96,
+            slack_tiles: 2,
+            slowdown: 2,
+            lead_tiles: 3,
+            look_ahead_steps: 12,
+            least_steps: 256,
+            steps_per_tile: 4,
+            lost_steps: 8,
+            detour_tiles: 4,
+            untangled_members: 512,
+        },
     }),
     placement: PlacementRules {
         windows: Some(WindowRules { radii_per_doubling: 4, cells_per_radius: 4 }),

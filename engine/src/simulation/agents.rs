@@ -3,8 +3,8 @@
 use super::Simulation;
 use super::command::apply;
 use crate::{
-    Agent, AgentId, Class, ClassId, Command, Error, Goal, GoalId, GroupSpeed, Key, Order, Placement, Rect, Speed,
-    Status, Team, Tile,
+    Agent, AgentId, Class, ClassId, Command, Error, Goal, GoalId, GroupOrder, GroupSpeed, Key, Order, Placement, Rect,
+    Speed, Status, Team, Tile,
 };
 
 /// # Changing agents
@@ -80,6 +80,20 @@ impl Simulation {
         self.apply(Command::Order(orders.into_iter().map(|(agent, order)| (agent, order.into())).collect())).map(drop)
     }
 
+    /// Sends a group somewhere in a formation, and returns its members with their places, in the order of ids.
+    ///
+    /// Members that were despawned or parked since the player selected them are passed over, and so are repeats. A slot that
+    /// is in a wall, or taken by somebody who stands still, gives way to the nearest free tile. All else is as for
+    /// [`move_group`](Self::move_group).
+    ///
+    /// # Errors
+    /// [`Error::UnknownAgent`] for an id that was never given out, [`Error::OutOfBounds`], [`Error::NoRoom`] if the group does
+    /// not fit, or [`Error::Invalid`] for a value out of range, too few slots, or [`Rules::V1`](crate::Rules::V1).
+    #[doc(alias = "formation")]
+    pub fn order_group(&mut self, order: GroupOrder) -> Result<Vec<(AgentId, Tile)>, Error> {
+        apply!(self, Command::OrderGroup(order) => Members)
+    }
+
     /// Sends each member to a place of its own around `to`, and returns the places in the same order.
     ///
     /// The places are as compact as the terrain allows, and leave out the tiles of others who stand still. Members
@@ -100,7 +114,6 @@ impl Simulation {
     /// # Errors
     /// [`Error::UnknownAgent`], [`Error::Parked`] or [`Error::RepeatedAgent`] for a member, [`Error::OutOfBounds`], or
     /// [`Error::NoRoom`] if the group does not fit.
-    #[doc(alias = "formation")]
     pub fn move_group(
         &mut self,
         members: impl IntoIterator<Item = AgentId>,
@@ -192,6 +205,14 @@ impl Simulation {
     /// [`Error::UnknownAgent`] if the agent does not exist.
     pub fn set_priority(&mut self, agent: AgentId, priority: u8) -> Result<(), Error> {
         self.apply(Command::SetPriority(agent, priority)).map(drop)
+    }
+
+    /// Says whether agents of `team` attack those of `other`. At first they attack all but their own.
+    ///
+    /// # Errors
+    /// If the two are one team, or under [`Rules::V1`](crate::Rules::V1).
+    pub fn set_hostility(&mut self, team: Team, other: Team, is_hostile: bool) -> Result<(), Error> {
+        self.apply(Command::SetHostility(team, other, is_hostile)).map(drop)
     }
 
     /// Says whether agents of team `pushed` make way for those of team `pusher`. At first only a team's own do.

@@ -9,8 +9,8 @@ use crate::base::codec::Writer;
 use crate::base::processors::Processors;
 use crate::queries::spatial::{Aabb, Entity, Kind, Point, Tier};
 use crate::{
-    Agent, AgentId, Class, ClassId, ColumnId, Edit, EntityId, Error, Goal, GoalId, GroupSpeed, Key, Occupied, Order,
-    Placement, Pricing, SaveError, Speed, Team, Tile,
+    Agent, AgentId, Class, ClassId, ColumnId, Edit, EntityId, Error, Goal, GoalId, GroupOrder, GroupSpeed, Key,
+    Occupied, Order, Placement, Pricing, SaveError, Speed, Team, Tile,
 };
 
 /// One change to a [`Simulation`], for a game that queues its changes or sends them over a network.
@@ -75,6 +75,10 @@ pub enum Command {
     SetAllTiers(Tier),
     /// [`Simulation::set_route_budget`]
     SetRouteBudget(u32),
+    /// [`Simulation::order_group`]
+    OrderGroup(GroupOrder),
+    /// [`Simulation::set_hostility`]
+    SetHostility(Team, Team, bool),
 }
 
 // A variant is encoded as its position, so new ones go last.
@@ -145,6 +149,8 @@ pub enum Outcome {
     Entities(Vec<EntityId>),
     /// A column.
     Column(ColumnId),
+    /// The members that took a group order, each with its place.
+    Members(Vec<(AgentId, Tile)>),
 }
 
 /// Applies a command whose outcome is known to be of this kind.
@@ -189,6 +195,13 @@ impl Simulation {
             Command::MoveGroup(members, to, speed) => {
                 group::move_group(&mut self.state.lifecycle(), &members, to, speed, &self.query_navs)
                     .map(Outcome::Places)
+            }
+            Command::OrderGroup(order) => {
+                let rules = self.state.settings.rules.rule_set().orders.as_ref();
+                group::order_group(&mut self.state.lifecycle(), &order, &self.query_navs, rules).map(Outcome::Members)
+            }
+            Command::SetHostility(team, other, is_hostile) => {
+                properties::set_hostility(&mut self.state.lifecycle(), team, other, is_hostile).map(done)
             }
             Command::AddGoal(goal) => orders::add_goal(&mut self.state.lifecycle(), goal).map(Outcome::Goal),
             Command::SetGoal(id, goal) => orders::set_goal(&mut self.state.lifecycle(), id, goal).map(done),

@@ -8,7 +8,9 @@ mod agents;
 mod areas;
 mod builder;
 mod cluster;
+mod combat;
 mod command;
+mod command_scope;
 #[cfg(feature = "gpu")]
 mod gpu_prices;
 mod hashes;
@@ -28,11 +30,14 @@ use throng_shaders::Compute;
 
 pub use builder::Builder;
 pub use cluster::{Cluster, Pose};
+pub use combat::Combat;
 pub use command::{Command, Outcome};
+pub use command_scope::CommandKinds;
 #[cfg(feature = "gpu")]
 pub use gpu_prices::GpuPrices;
 pub use machine::Counters;
 
+use crate::agents::lifecycle::combat::TeamBodies;
 use crate::agents::store::Resort;
 use crate::base::lru_cache::LruCache;
 use crate::movement::{Movement, MovementReport};
@@ -73,6 +78,7 @@ pub struct Simulation {
     agent_index: AgentIndex,
     maintenance: EntityMaintenance,
     movement: Movement,
+    team_bodies: TeamBodies,
     report: MovementReport,
     query_navs: NavCache,
     path_cache: PathCache,
@@ -92,6 +98,7 @@ impl Simulation {
             agent_index: Default::default(),
             maintenance: Default::default(),
             movement: Default::default(),
+            team_bodies: Default::default(),
             report: Default::default(),
             query_navs: Default::default(),
             path_cache: Default::default(),

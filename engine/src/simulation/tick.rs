@@ -5,9 +5,11 @@
 //! ```text
 //!  re-sort                                                       publish prices <---------------+
 //!     |                                                                 |                       |
+//!  find enemies                                                         |                       |
+//!     |                                                                 |                       |
 //!  update views and goals <---------------- (3) obstacles --------------|-----------------+     |
 //!     |                                                                 |                 |     |
-//!  review agents                                                        |                 |     |
+//!  review agents --> hold formations --> fight                          |                 |     |
 //!     |                                                                 |                 |     |
 //!  assign routes <------------------------- (2) agents awaiting routes -|-----------+     |     |
 //!     |                                                                 |           |     |     |
@@ -46,12 +48,13 @@ use throng_jobs::{Graph, Resource};
 
 use super::step_events::add_step_events;
 use super::{FixedSettings, Simulation};
-use crate::agents::lifecycle::{self, Lifecycle, RouteChanges};
+use crate::agents::lifecycle::{self, Lifecycle, RouteChanges, combat, group};
 use crate::base::grid::TileIndex;
 use crate::base::processors::Processors;
 use crate::movement::rest::watch::Watch;
 use crate::movement::rest::{review_plans, untie_knots};
 use crate::movement::{CrowdView, MovementScene, ReportOptions};
+use crate::queries::paths::line_of_sight;
 use crate::queries::spatial::{Additions, Space, Surroundings};
 use crate::routing::{Routing, SchedulerInputs};
 use crate::world::nav::NavId;
@@ -102,6 +105,7 @@ impl Simulation {
         // Working memory, and what one job hands to another.
         let (resort, maintenance) = (Resource::new(&mut self.resort), Resource::new(&mut self.maintenance));
         let (movement, report) = (Resource::new(&mut self.movement), Resource::new(&mut self.report));
+        let team_bodies = Resource::new(&mut self.team_bodies);
         let (mut prices, mut changes) = (None, RouteChanges::default());
         let (prices, changes) = (Resource::new(&mut prices), Resource::new(&mut changes));
 
@@ -115,6 +119,12 @@ impl Simulation {
         });
 
         // Routes catch up with the commands and with the last tick.
+        if let Some(orders) = &rules.orders {
+            let access = (navs.read(), routing.write(), crowd.read(), report.write());
+            graph.job("find enemies", access, |(navs, routing, crowd, report)| {
+                report.had_activity |= combat::find_enemies(&mut routing.goals, navs, crowd, &orders.combat, tick);
+            });
+        }
         let access = (navs.write(), routing.write(), crowd.read(), changes.write());
         graph.job("update views and goals", access, |(navs, routing, crowd, changes)| {
             *changes = lifecycle::update_views_and_goals(world, navs, routing, crowd, processors);
@@ -128,6 +138,18 @@ impl Simulation {
                 executor,
             );
         });
+        if let Some(orders) = &rules.orders {
+            let access = (navs.write(), routing.write(), crowd.write(), journal.write(), report.write());
+            graph.job("hold formations", access, |(navs, routing, crowd, journal, report)| {
+                let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
+                report.had_activity |= group::hold_formations(life, &orders.formations);
+            });
+            let access = (navs.write(), routing.write(), crowd.write(), journal.write(), team_bodies.write());
+            graph.job("fight", access, |(navs, routing, crowd, journal, bodies)| {
+                let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
+                combat::fight(life, &orders.combat, bodies, &|from, to| line_of_sight(world, from, to), executor);
+            });
+        }
         let access = (navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("assign routes", access, |(navs, routing, crowd, journal)| {
             let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };

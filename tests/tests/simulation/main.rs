@@ -5,12 +5,14 @@
 mod bodies;
 mod chaos;
 mod classes;
+mod combat;
 mod commands;
 mod deltas;
 mod demand;
 mod determinism;
 mod edits;
 mod eviction;
+mod formations;
 mod goals;
 mod golden;
 #[cfg(feature = "gpu")]

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Attack;
 use crate::{Goal, GoalId};
 
 /// A goal, given outright or by its handle.
@@ -32,15 +33,27 @@ pub enum Order {
     Pause,
     /// Go on after [`Order::Pause`].
     Resume,
+    /// Go there, but turn aside for enemies, stop while one is in range, and then go on. It is [`Order::Go`] followed by
+    /// [`Order::Engage`]. If the goal is an enemy, the agent fights no other while that one is on the board.
+    AttackMove(Destination, Attack),
+    /// Fight like that from now on, whatever the agent is doing, until it is told to go, patrol, stop or hold. One that has
+    /// arrived goes after enemies too, and returns. One that is idle, holds or is paused fights only those in range.
+    Engage(Attack),
 }
 
 impl Order {
     pub(crate) fn destinations(&self) -> &[Destination] {
         match self {
-            Order::Go(destination) | Order::Queue(destination) => std::slice::from_ref(destination),
+            Order::Go(destination) | Order::Queue(destination) | Order::AttackMove(destination, _) => {
+                std::slice::from_ref(destination)
+            }
             Order::Patrol(destinations) => destinations,
-            Order::Stop | Order::Hold | Order::Pause | Order::Resume => &[],
+            Order::Stop | Order::Hold | Order::Pause | Order::Resume | Order::Engage(_) => &[],
         }
+    }
+
+    pub(crate) fn attack(&self) -> Option<Attack> {
+        if let Order::AttackMove(_, attack) | Order::Engage(attack) = self { Some(*attack) } else { None }
     }
 }
 

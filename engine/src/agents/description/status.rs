@@ -25,6 +25,8 @@ pub enum Status {
     Paused,
     /// It is off the board.
     Parked,
+    /// It has stopped to [fight](crate::Order::AttackMove), or waits for room to. It keeps its goal, and goes on afterwards.
+    Engaged,
 }
 
 impl fmt::Display for Status {
@@ -38,6 +40,7 @@ impl fmt::Display for Status {
             Status::Holding => "holding",
             Status::Paused => "paused",
             Status::Parked => "parked",
+            Status::Engaged => "engaged",
         })
     }
 }

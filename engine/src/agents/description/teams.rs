@@ -1,4 +1,4 @@
-//! Who may push whom.
+//! Who may push whom, and who attacks whom.
 
 use std::collections::BTreeSet;
 
@@ -32,5 +32,19 @@ impl Teams {
         } else {
             self.exceptions.insert((pusher, pushed))
         }
+    }
+}
+
+/// Who attacks whom.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hostility {
+    /// The pairs (team, other) of which the first leaves the second alone, as it does its own.
+    pub truces: BTreeSet<(Team, Team)>,
+}
+
+impl Hostility {
+    #[inline]
+    pub fn is_hostile(&self, team: Team, other: Team) -> bool {
+        team != other && (self.truces.is_empty() || !self.truces.contains(&(team, other)))
     }
 }

@@ -11,7 +11,7 @@
 use crate::agents::crowd::{Crowd, obstacle_of};
 use crate::agents::description::{Handover, Time};
 use crate::agents::state::{AgentState, Reachability, Transition};
-use crate::agents::store::{AgentFlags, AgentRecord};
+use crate::agents::store::{AgentFlags, AgentRecord, Steer};
 use crate::base::grid::TileIndex;
 use crate::routing::{ExitPortal, FlowCell, RouteKey, Routing};
 use crate::rules::RestRules;
@@ -19,7 +19,7 @@ use crate::sync::delta::Presence;
 use crate::sync::events::Journal;
 use crate::world::nav::Navs;
 use crate::world::terrain::World;
-use crate::{AgentId, Event, Status, Team, Tile};
+use crate::{AgentId, Error, Event, Status, Team, Tile};
 
 /// All that a change to an agent touches.
 pub(crate) struct Lifecycle<'a> {
@@ -39,6 +39,11 @@ impl Lifecycle<'_> {
         self.crowd.get(id).expect("the agent was checked")
     }
 
+    /// Refuses what the rules of version 1 lack.
+    pub(super) fn check_rules(&self, what: &'static str) -> Result<(), Error> {
+        Error::unless(self.rest.is_some(), what, "given under `Rules::V2` or later")
+    }
+
     /// Changes an existing agent's state.
     pub fn apply(&mut self, id: AgentId, transition: Transition) {
         self.change(id, |record| record.apply(transition));
@@ -56,10 +61,7 @@ impl Lifecycle<'_> {
 
     fn replace(&mut self, before: &AgentRecord, after: &AgentRecord) {
         let (id, slot) = (before.id, self.crowd.arena.slot(before.id));
-        match slot {
-            Some(slot) => self.crowd.arena.set(slot, after),
-            None => drop(self.crowd.parked.insert(id, *after)),
-        }
+        self.crowd.overwrite(after);
         self.retain_references(after);
         self.release_references(before);
         if before.strikes != 0 && after.strikes == 0 {
@@ -80,6 +82,7 @@ impl Lifecycle<'_> {
     /// Puts an agent on a free tile, ready for a step. It must hold its references already.
     pub(super) fn put_on_board(&mut self, mut record: AgentRecord, anchor: TileIndex) {
         record.apply(Transition::Reroute);
+        record.steer = Steer::BY_ROUTE;
         (record.tile_index, record.previous, record.tile) = (anchor, anchor, self.world.grid.tile(anchor));
         (record.due, record.moved_at) = (Time::of_tick(self.tick), self.tick as u32);
         (record.handover, record.is_planned, record.strikes) = (Handover::NONE, false, 0);
@@ -179,6 +182,7 @@ impl Lifecycle<'_> {
             let has_other_pace = record.pace != *self.crowd.first_pace.get_or_insert(record.pace);
             self.crowd.is_mixed |=
                 record.status() == Status::Holding || record.team != Team::default() || has_other_pace;
+            self.crowd.has_fighters |= record.attack.is_some();
             self.crowd.has_travelling_groups |= self.travels_in_group(record);
             if let AgentState::AwaitsRoute(..) = record.state() {
                 self.crowd.assignment_queue.push(record.id);
@@ -188,6 +192,10 @@ impl Lifecycle<'_> {
 
     fn report_status(&mut self, before: &AgentRecord, after: &AgentRecord) {
         let agent = after.id;
+        if before.opponent() != after.opponent() {
+            self.journal
+                .add(after.opponent().map_or(Event::Disengaged { agent }, |with| Event::Engaged { agent, with }));
+        }
         match (before.status(), after.status()) {
             (old, new) if old == new => {}
             (_, Status::Blocked) => self.journal.add(Event::Blocked { agent }),

@@ -10,21 +10,24 @@
 //! |---|---|
 //! | [`presence`] | Spawn, despawn, park, place and teleport |
 //! | [`orders`] | Orders, waypoints and shared goals |
-//! | [`group`] | The group move |
-//! | [`properties`] | Speed, priority, keys, team, and who may push whom |
+//! | [`group`] | Group orders |
+//! | [`properties`] | Speed, priority, keys, team, who may push whom, and hostility |
 //! | [`eviction`] | The part of an edit that moves agents out of its way |
 //!
 //! A tick calls these in turn:
 //!
 //! | Function | Does |
 //! |---|---|
+//! | [`combat::find_enemies`] | Moves the goals that are the nearest enemy |
 //! | [`update_views_and_goals`] | Applies edits and obstacles to the navigation views, and goals' changes to their routes |
 //! | [`review_agents`] | Queues each agent that this concerns, and lets groups trade places |
+//! | [`group::hold_formations`], [`combat::fight`] | Steer the members of formations, and those who have an enemy near |
 //! | [`assign_routes`] | Gives each queued agent its route |
 //! | [`apply_outcomes`] | After movement, handles arrivals, pushes and long waits. [`settling`] says who may stay where it is. |
 
 mod assignment;
 mod change;
+pub(crate) mod combat;
 pub(crate) mod eviction;
 mod gaps;
 pub(crate) mod group;

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::Lifecycle;
 use crate::agents::state::Transition;
-use crate::agents::store::AgentRecord;
+use crate::agents::store::{AgentRecord, Steer};
 use crate::routing::GoalKey;
-use crate::{AgentId, Destination, Error, Goal, GoalId, Order, Rect, Status};
+use crate::{AgentId, Attack, Destination, Error, Goal, GoalId, Order, Rect, Status};
 
 pub(crate) fn add_goal(life: &mut Lifecycle<'_>, goal: Goal) -> Result<GoalId, Error> {
     let leader = check_goal(life, &goal)?;
@@ -32,6 +32,7 @@ pub(crate) fn give_orders(life: &mut Lifecycle<'_>, orders: &[(AgentId, Order)])
 /// Refuses an order that [`apply_order`] could not give.
 pub(super) fn check_order(life: &Lifecycle<'_>, id: AgentId, order: &Order) -> Result<(), Error> {
     Error::unless(!matches!(order, Order::Patrol(stops) if stops.is_empty()), "a patrol", "one or more waypoints")?;
+    order.attack().map_or(Ok(()), |attack| life.check_rules("an attack").and(attack.check()))?;
     order.destinations().iter().try_for_each(|destination| match destination {
         Destination::Shared(handle) => life.routing.goals.handle(*handle).map(drop),
         Destination::Goal(goal) => {
@@ -44,6 +45,7 @@ pub(super) fn check_order(life: &Lifecycle<'_>, id: AgentId, order: &Order) -> R
 /// Returns the body of the agent that the goal follows, if it follows one.
 fn check_goal(life: &Lifecycle<'_>, goal: &Goal) -> Result<Rect, Error> {
     goal.check(&life.world.grid)?;
+    goal.hunter().map_or(Ok(()), |_| life.check_rules("the nearest enemy as a goal"))?;
     let leader = goal.leader().map(|leader| life.crowd.body(leader)).transpose()?;
     Ok(leader.unwrap_or_default())
 }
@@ -68,25 +70,37 @@ pub(super) fn apply_order(life: &mut Lifecycle<'_>, id: AgentId, order: &Order) 
                 life.apply(id, Transition::Pause);
             }
         }
-        Order::Go(_) | Order::Patrol(_) => {
+        Order::Go(_) | Order::Patrol(_) | Order::AttackMove(..) => {
             clear_waypoints(life, id);
             add_waypoints(life, id, &goals[1..], true);
             // Turns in a contest go by time on the way, which an order repeated in every tick must not reset.
-            if !(has_yet_to_arrive && state.pursues_goal() && state.goal() == Some(goals[0])) {
+            let fights_on = record.status() == Status::Engaged && order.attack().is_some();
+            if !(has_yet_to_arrive && (state.pursues_goal() || fights_on) && state.goal() == Some(goals[0])) {
                 set_out(life, id, goals[0]);
             }
-            life.change(id, |record| record.pace = record.speed.0);
+            life.change(id, |record| {
+                (record.pace, record.steer) = (record.speed.0, Steer::BY_ROUTE);
+                set_attack(record, order.attack());
+            });
         }
         Order::Stop | Order::Hold => {
             clear_waypoints(life, id);
             life.change(id, |record| {
                 record.apply(if *order == Order::Hold { Transition::Hold } else { Transition::Stop });
                 record.pace = record.speed.0;
+                set_attack(record, None);
             });
         }
+        Order::Engage(attack) => life.change(id, |record| record.attack = *attack),
         Order::Pause => life.apply(id, Transition::Pause),
         Order::Resume => life.apply(id, Transition::Resume),
     }
+}
+
+/// An agent that goes on fighting keeps its opponent, until the next tick has looked at that.
+pub(super) fn set_attack(record: &mut AgentRecord, attack: Option<Attack>) {
+    record.attack = attack.unwrap_or(Attack::NONE);
+    record.set_opponent(record.opponent().filter(|_| attack.is_some()));
 }
 
 /// An agent's goal, if that has changed since the last tick began and the agent does not rest on it as it is now. The

@@ -83,6 +83,7 @@ pub(crate) fn despawn(life: &mut Lifecycle<'_>, ids: &[AgentId]) -> Result<(), E
 pub(crate) fn park(life: &mut Lifecycle<'_>, id: AgentId) -> Result<(), Error> {
     life.crowd.on_board(id)?;
     follow_leaders(life.navs, life.routing, life.crowd, id..=id);
+    life.change(id, |record| record.set_opponent(None));
     let record = life.take_off_board(id);
     life.crowd.parked.insert(id, record);
     life.journal.shift(id, Presence::At(record.tile), Presence::Parked);

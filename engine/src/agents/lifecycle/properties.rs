@@ -71,3 +71,11 @@ pub(crate) fn note_doors(life: &mut Lifecycle<'_>, edits: &[Edit]) {
     ids.sort_unstable();
     ids.into_iter().for_each(|id| life.apply(id, Transition::Reroute));
 }
+
+pub(crate) fn set_hostility(life: &mut Lifecycle<'_>, team: Team, other: Team, is_hostile: bool) -> Result<(), Error> {
+    life.check_rules("hostility")?;
+    Error::unless(team != other, "the teams of a hostility", "two different ones")?;
+    let truces = &mut life.crowd.hostility.truces;
+    _ = if is_hostile { truces.remove(&(team, other)) } else { truces.insert((team, other)) };
+    Ok(())
+}

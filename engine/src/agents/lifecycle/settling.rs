@@ -35,7 +35,7 @@ pub(super) fn dislodge(life: &mut Lifecycle<'_>, record: &AgentRecord, rules: &R
         Some(_) if record.size > 1 && record.status() == Status::Unreachable => {}
         Some(_) if may_settle(life, record, rules) && life.group_of(record).is_none() => {}
         Some(route) => return_to_goal(life, record, route, rules),
-        None if record.status() == Status::Moving || record.status() == Status::Arrived => {}
+        None if matches!(record.status(), Status::Moving | Status::Arrived | Status::Engaged) => {}
         None => {
             life.change(record.id, |record| record.strikes = record.strikes.max(1));
             if !life.crowd.knots.homes.contains_key(&record.id) {

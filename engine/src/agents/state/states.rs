@@ -12,6 +12,8 @@ pub(crate) enum AgentState {
     Holding(GoalHistory),
     /// It keeps its goal, and stands like an idle agent.
     Paused(Objective),
+    /// It keeps its goal, and stands while it fights or waits to.
+    Engaged(Objective),
     /// The next tick in which it is on the board assigns it a route.
     AwaitsRoute(Objective, Option<OutdatedRoutes>),
     /// The terrain allows no way, and it stands until one opens.
@@ -133,6 +135,7 @@ impl AgentState {
             AgentState::Idle(_) => Status::Idle,
             AgentState::Holding(_) => Status::Holding,
             AgentState::Paused(_) => Status::Paused,
+            AgentState::Engaged(_) => Status::Engaged,
             AgentState::Arrived { .. } => Status::Arrived,
             _ => match self.hindrance() {
                 None if self.history() == GoalHistory::Returning => Status::Arrived,
@@ -153,7 +156,7 @@ impl AgentState {
                 Some(Hindrance::Unreachable)
             }
             Walking(.., WalkState::Open | WalkState::Advancing | WalkState::Approaching) => None,
-            Idle(_) | Holding(_) | Paused(_) | Arrived { .. } => None,
+            Idle(_) | Holding(_) | Paused(_) | Engaged(_) | Arrived { .. } => None,
         }
     }
 
@@ -162,7 +165,9 @@ impl AgentState {
         use AgentState::*;
         match self {
             Idle(_) | Holding(_) => None,
-            Paused(it) | AwaitsRoute(it, _) | Sealed(it, _) | Walking(it, ..) | GaveUp(it, ..) => Some(it.goal),
+            Paused(it) | Engaged(it) | AwaitsRoute(it, _) | Sealed(it, _) | Walking(it, ..) | GaveUp(it, ..) => {
+                Some(it.goal)
+            }
             Arrived { goal, .. } | Approached { goal, .. } => Some(goal),
         }
     }
@@ -172,7 +177,9 @@ impl AgentState {
         use AgentState::*;
         match self {
             Idle(history) | Holding(history) => history,
-            Paused(it) | AwaitsRoute(it, _) | Sealed(it, _) | Walking(it, ..) | GaveUp(it, ..) => it.history,
+            Paused(it) | Engaged(it) | AwaitsRoute(it, _) | Sealed(it, _) | Walking(it, ..) | GaveUp(it, ..) => {
+                it.history
+            }
             Arrived { .. } | Approached { had_arrived: true, .. } => GoalHistory::Arrived,
             Approached { had_arrived: false, .. } => GoalHistory::Approached,
         }
@@ -185,7 +192,7 @@ impl AgentState {
             Walking(_, course, _) | GaveUp(_, course, _) | Arrived { course, .. } | Approached { course, .. } => {
                 Some(course)
             }
-            Idle(_) | Holding(_) | Paused(_) | AwaitsRoute(..) | Sealed(..) => None,
+            Idle(_) | Holding(_) | Paused(_) | Engaged(_) | AwaitsRoute(..) | Sealed(..) => None,
         }
     }
 
@@ -205,7 +212,7 @@ impl AgentState {
         use AgentState::*;
         use WalkState::*;
         match self {
-            Idle(_) | Holding(_) | Paused(_) | AwaitsRoute(..) => None,
+            Idle(_) | Holding(_) | Paused(_) | Engaged(_) | AwaitsRoute(..) => None,
             Walking(.., Open | Blocked(Blockage::Stuck))
             | GaveUp(.., Blockage::Stuck)
             | Arrived { was_barred: false, .. } => Some(Reachability::Open),

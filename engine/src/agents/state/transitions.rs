@@ -7,9 +7,11 @@
 //! | `Stop`, `Hold` | any | `Idle`, `Holding` |
 //! | `Pause` | any with a goal | `Paused` |
 //! | `Resume` | `Paused` | `AwaitsRoute` |
+//! | `Engage` | pursuing | `Engaged` |
+//! | `Disengage` | `Engaged` | `AwaitsRoute` |
 //! | `Reroute` | pursuing | `AwaitsRoute`, keeping its routes |
 //! | `Return` | `AwaitsRoute`, having arrived | the same, and returning |
-//! | `GoalMoved` | `Paused` and done | `Paused`, with a fresh history |
+//! | `GoalMoved` | `Paused` or `Engaged`, and done | the same, with a fresh history |
 //! | | any other that is done | `AwaitsRoute`, with a fresh history, keeping its routes |
 //! | | `Walking`, `Approached` | the same, with another exit portal |
 //! | `Assign` open | pursuing | `Walking(Open)` |
@@ -29,7 +31,7 @@
 //!
 //! The first row that fits applies, and without one the state stays as it is. [Pursuing](AgentState::pursues_goal) and
 //! [done](AgentState::is_done) each stand for several states. An agent goes on returning only through `TradePlace`,
-//! `Assign` and the transitions of a walker. Version 1 uses neither `Return` nor `Advance`.
+//! `Assign` and the transitions of a walker. Version 1 has no `Return`, `Advance` or `Engage`.
 
 use super::{AgentState, Blockage, Course, GoalHistory, Objective, OutdatedRoutes, Reachability, RoutePair, WalkState};
 use crate::routing::{ExitPortal, GoalKey};
@@ -53,6 +55,9 @@ pub(crate) enum Transition {
     /// It has traded its place in a group for this one.
     TradePlace(GoalKey),
     Assign(Reachability, RoutePair),
+    /// It has an enemy in range, or can get no nearer to one.
+    Engage,
+    Disengage,
 
     // From movement.
     /// It has waited long for agents that are not going to move.
@@ -89,13 +94,15 @@ impl AgentState {
             (Stop, ..) => Idle(history),
             (Hold, ..) => Holding(history),
             (Pause, _, Some(goal)) => Paused(kept(goal)),
-            (Resume, Paused(objective), _) => AwaitsRoute(objective, None),
+            (Resume, Paused(objective), _) | (Disengage, Engaged(objective), _) => AwaitsRoute(objective, None),
+            (Engage, _, Some(goal)) if self.pursues_goal() => Engaged(kept(goal)),
             (Reroute, _, Some(goal)) if self.pursues_goal() => AwaitsRoute(kept(goal), outdated()),
             (Return, AwaitsRoute(_, outdated), Some(goal)) if history.has_arrived() => {
                 AwaitsRoute(Objective { goal, history: GoalHistory::Returning }, outdated)
             }
 
             (GoalMoved(_), Paused(_), Some(goal)) if self.is_done() => Paused(fresh(goal)),
+            (GoalMoved(_), Engaged(_), Some(goal)) if self.is_done() => Engaged(fresh(goal)),
             (GoalMoved(_), _, Some(goal)) if self.is_done() => AwaitsRoute(fresh(goal), outdated()),
             (GoalMoved(exit_portal), Walking(objective, course, walk), _) => {
                 Walking(objective, Course { exit_portal, ..course }, walk)
@@ -137,7 +144,7 @@ impl AgentState {
             }
             (GiveUp, Walking(_, course, Blocked(blockage)), Some(goal)) => GaveUp(kept(goal), course, blockage),
 
-            (Pause | Resume | Reroute | Return | GoalMoved(_) | Assign(..), ..)
+            (Pause | Resume | Engage | Disengage | Reroute | Return | GoalMoved(_) | Assign(..), ..)
             | (GetStuck | GetUnstuck | Advance | Settle | GiveUp, ..) => self,
         }
     }

@@ -3,7 +3,8 @@
 use std::mem::offset_of;
 
 use super::packed::{AgentFlags, PackedState};
-use crate::agents::description::{Handover, Pace, Time};
+use super::steer::Steer;
+use crate::agents::description::{Attack, Handover, Pace, Time};
 use crate::agents::state::{AgentState, Reachability, RoutePair, Transition};
 use crate::base::direction::{Dirs, Heading};
 use crate::base::grid::TileIndex;
@@ -13,6 +14,9 @@ use crate::base::slot::Slot;
 use crate::routing::{ExitPortal, GoalKey, RouteKey};
 use crate::world::nav::NavId;
 use crate::{AgentId, Speed, Status, Team, Tile};
+
+/// No agent has this id.
+const NO_OPPONENT: AgentId = AgentId(u32::MAX);
 
 /// A step that was taken. It is kept small, since a tick has one for nearly every agent.
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +101,7 @@ columns! {
     pub priority: u8 = 0,
     /// Rises while it fails to get further than ever before. It has a `Struggle` only if it has strikes.
     pub strikes: u8 = 0,
+    pub steer: Steer = Steer::BY_ROUTE,
     /// The low bits of the tick in which it set out.
     pub since: u32 = 0,
 
@@ -135,6 +140,9 @@ columns! {
     /// Whether it has steps left in a joint plan.
     pub is_planned: bool = false,
     pub speed: Speed = Speed::FULL,
+    pub attack: Attack = Attack::NONE,
+    /// The enemy that it fights, or [`NO_OPPONENT`].
+    opponent: AgentId = NO_OPPONENT,
     goal: Option<GoalKey> = None,
     own_route: Option<RouteKey> = None,
 }
@@ -161,8 +169,13 @@ impl AgentRecord {
             self.stalled = 0;
         }
         self.awaited = Dirs::NONE;
+        if matches!(transition, Transition::SetOut(_))
+            || !matches!(state, AgentState::Walking(..) | AgentState::AwaitsRoute(..))
+        {
+            self.steer = Steer::BY_ROUTE;
+        }
         match transition {
-            Transition::SetOut(_) | Transition::Stop | Transition::Hold | Transition::Pause => {
+            Transition::SetOut(_) | Transition::Stop | Transition::Hold | Transition::Pause | Transition::Engage => {
                 (self.strikes, self.setback, self.is_planned) = (0, 0, false);
             }
             Transition::GoalMoved(_) => (self.strikes, self.setback) = (0, 0),
@@ -203,6 +216,21 @@ impl AgentRecord {
     #[inline]
     pub fn goal(&self) -> Option<GoalKey> {
         self.goal
+    }
+
+    #[inline(always)]
+    pub fn opponent(&self) -> Option<AgentId> {
+        Some(self.opponent).filter(|&it| it != NO_OPPONENT)
+    }
+
+    pub fn set_opponent(&mut self, opponent: Option<AgentId>) {
+        self.opponent = opponent.unwrap_or(NO_OPPONENT);
+    }
+
+    /// Whether it makes way for nobody, since it holds or fights.
+    #[inline]
+    pub fn stands_firm(&self) -> bool {
+        self.status == Status::Holding || self.opponent != NO_OPPONENT
     }
 
     /// Whether it has arrived, and is not on its way back after a push.
@@ -261,8 +289,14 @@ impl AgentColumns {
     }
 
     #[inline(always)]
-    pub fn is_holding(&self, lane: usize) -> bool {
-        self.status[lane] == Status::Holding
+    pub fn opponent(&self, lane: usize) -> Option<AgentId> {
+        Some(self.opponent[lane]).filter(|&it| it != NO_OPPONENT)
+    }
+
+    /// See [`AgentRecord::stands_firm`].
+    #[inline(always)]
+    pub fn stands_firm(&self, lane: usize) -> bool {
+        (self.status[lane] == Status::Holding) | (self.opponent[lane] != NO_OPPONENT)
     }
 
     #[inline(always)]

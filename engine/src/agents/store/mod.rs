@@ -8,6 +8,7 @@ mod cluster;
 mod flyers;
 mod packed;
 mod resort;
+mod steer;
 mod upkeep;
 
 pub(crate) use arena::Arena;
@@ -15,4 +16,5 @@ pub(crate) use cluster::{AgentColumns, AgentRecord, StepTaken};
 pub(crate) use packed::AgentFlags;
 pub(in crate::agents) use packed::PackedState;
 pub(crate) use resort::Resort;
+pub(crate) use steer::{Steer, Steerer};
 pub use upkeep::AgentUpkeep;

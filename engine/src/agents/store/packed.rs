@@ -145,6 +145,7 @@ impl PackedState {
         let Some(reachability) = self.reachability else {
             let hindrance = match status {
                 Status::Paused => return Some(AgentState::Paused(objective)),
+                Status::Engaged => return Some(AgentState::Engaged(objective)),
                 Status::Blocked => Some(Hindrance::Blocked),
                 Status::Unreachable => Some(Hindrance::Unreachable),
                 _ => None,
@@ -217,9 +218,9 @@ mod tests {
     #[test]
     fn the_values_that_unpack_are_exactly_the_states_that_occur() {
         use Status::*;
-        let all = [transitions(), vec![Transition::Return, Transition::Advance]].concat();
+        let all = [transitions(), vec![Transition::Return, Transition::Advance, Transition::Engage]].concat();
         let (reached, mut unpacked_count) = (reached_states(&all), 0);
-        for status in [Idle, Moving, Blocked, Arrived, Unreachable, Holding, Paused, Parked] {
+        for status in [Idle, Moving, Blocked, Arrived, Unreachable, Holding, Paused, Parked, Engaged] {
             for reachability in REACHABILITIES.map(Some).into_iter().chain([None]) {
                 for (bits, present) in (0..=u8::MAX).flat_map(|bits| (0..16).map(move |present| (bits, present))) {
                     let packed = PackedState {

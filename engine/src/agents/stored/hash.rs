@@ -4,6 +4,7 @@ use multiversion::multiversion;
 use throng_jobs::Executor;
 
 use super::knots::knot_hashes;
+use super::orders::shared_hash;
 use super::record::digest;
 use crate::AgentId;
 use crate::agents::crowd::{Crowd, Waypoints};
@@ -38,7 +39,7 @@ pub(crate) fn agent_sums(crowd: &Crowd, executor: &Executor) -> AgentSums {
     let parked = crowd.parked.unordered().map(|(&id, record)| AgentSums::of(id, !record_hash(record)));
     let waypoints = crowd.waypoints.unordered().map(|(&id, it)| AgentSums::of(id, waypoints_hash(id, it)));
     let knots = knot_hashes(&crowd.knots).map(|(id, hash)| AgentSums::of(id, hash));
-    let whole = AgentSums { plain: hash::encoded(&(crowd.next_id, crowd.is_mixed)), by_id: 0 };
+    let whole = AgentSums { plain: hash::encoded(&(crowd.next_id, crowd.is_mixed)) ^ shared_hash(crowd), by_id: 0 };
     on_board.into_iter().chain(parked).chain(waypoints).chain(knots).fold(whole, AgentSums::plus)
 }
 

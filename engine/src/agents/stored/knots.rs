@@ -6,18 +6,13 @@ use crate::agents::crowd::Crowd;
 use crate::agents::knots::{Knots, PlannedStep, Struggle};
 use crate::agents::marches::March;
 use crate::agents::state::{AgentState, GoalHistory, WalkState};
-use crate::agents::store::AgentRecord;
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::direction::Dirs;
 use crate::base::hash;
 
-fn records(crowd: &Crowd) -> impl Iterator<Item = AgentRecord> {
-    crowd.arena.records().chain(crowd.parked.unordered().map(|(_, record)| *record))
-}
-
 pub(crate) fn write_knots(crowd: &Crowd, out: &mut Writer) {
     let knots = &crowd.knots;
-    let mut words: Vec<_> = records(crowd).map(|it| (it.id, watch_word(&it))).filter(|&(_, word)| word != 0).collect();
+    let mut words: Vec<_> = crowd.records().map(|it| (it.id, watch_word(&it))).filter(|&(_, word)| word != 0).collect();
     words.sort_unstable();
     out.put(&(knots.debt, knots.commands, knots.stirred_at, knots.owes_roll_call, words));
     out.list(knots.struggles.sorted(), |(&id, it), out| {
@@ -41,10 +36,7 @@ pub(crate) fn read_knots(input: &mut Reader<'_>, crowd: &mut Crowd) -> Decoded<(
             (Dirs(awaited), setback, strikes, is_planned != 0);
         let is_inside = |(dx, dy)| grid.index_of(record.tile.offset(dx, dy)).is_some();
         require(record.awaited.iter().all(|dir| is_inside(dir.offset())), "a waiting agent")?;
-        match crowd.arena.slot(id) {
-            Some(slot) => crowd.arena.set(slot, &record),
-            None => drop(crowd.parked.insert(id, record)),
-        }
+        crowd.overwrite(&record);
         Ok(())
     })?;
     let has_strikes = |id| require(crowd.on_board(id).is_ok_and(|it| it.strikes > 0), "an agent that was held up");
@@ -79,9 +71,10 @@ pub(crate) fn read_knots(input: &mut Reader<'_>, crowd: &mut Crowd) -> Decoded<(
 /// Refuses the states that no agent has under rules without knots.
 pub(crate) fn refuse_later_states(crowd: &Crowd) -> Decoded<()> {
     let is_later = |state: AgentState| {
-        state.history() == GoalHistory::Returning || matches!(state, AgentState::Walking(.., WalkState::Advancing))
+        state.history() == GoalHistory::Returning
+            || matches!(state, AgentState::Walking(.., WalkState::Advancing) | AgentState::Engaged(_))
     };
-    require(!records(crowd).any(|record| is_later(record.state())), "an agent's state")
+    require(!crowd.records().any(|record| is_later(record.state())), "an agent's state")
 }
 
 /// What the knots hold of each agent, hashed. The counters are left out: they show only in when agents search again.

@@ -10,7 +10,7 @@ use crate::base::grid::Grid;
 use crate::base::hash;
 use crate::routing::ExitPortal;
 use crate::world::nav::Navs;
-use crate::{AgentId, Speed, Status, Team};
+use crate::{AgentId, Attack, Speed, Status, Team};
 
 /// No step takes longer: the slowest pace, on a diagonal over the costliest ground.
 const LONGEST_STEP_TICKS: u64 = 1 << 25;
@@ -43,6 +43,7 @@ codes!(status_code, status_of: Status {
     5 => Status::Holding,
     6 => Status::Paused,
     7 => Status::Parked,
+    8 => Status::Engaged,
 });
 
 codes!(reachability_code, reachability_of: Option<Reachability> {
@@ -145,6 +146,10 @@ pub(super) fn digest(record: &AgentRecord) -> u64 {
         | u32::from(flags_code(flags)) << 8
         | u32::from(reachability_code(reachability)) << 16
         | u32::from(record.priority) << 24;
+    let keyed =
+        |index: u64, word: u32| u64::from(word) * u64::from(record.id.0.wrapping_mul(2) ^ hash::mix(index) as u32 | 1);
+    let Attack { radius, range, needs_sight } = record.attack;
+    let attack_bits = u32::from(radius) << 8 | u32::from(range) << 1 | u32::from(needs_sight);
     product(0, record.id.0, record.tile_index.0)
         .wrapping_add(product(1, record.previous.0, bytes))
         .wrapping_add(product(2, record.speed.0.0, record.pace.0))
@@ -153,8 +158,10 @@ pub(super) fn digest(record: &AgentRecord) -> u64 {
         .wrapping_add(product(5, exit_portal.bits(), u32::from(record.stalled) << 8 | u32::from(record.heading.0)))
         .wrapping_add(product(6, record.nav.index() as u32, SlabKey::number(goal)))
         .wrapping_add(product(7, SlabKey::number(own_route), SlabKey::number(route)))
-        // This is zero under version 1.
-        .wrapping_add(u64::from(watch_word(record)) * u64::from(record.id.0.wrapping_mul(2) ^ hash::mix(8) as u32 | 1))
+        // These are zero under version 1.
+        .wrapping_add(keyed(8, watch_word(record)))
+        .wrapping_add(keyed(9, u32::from(record.steer.0) << 16 | attack_bits))
+        .wrapping_add(keyed(10, record.opponent().map_or(0, |it| it.0 + 1)))
 }
 
 /// What is written of an agent only with the knots.

@@ -35,7 +35,7 @@ pub(crate) fn proposer_intent(
 /// The intent of an agent that did not propose and is in somebody's way, if it can move at all.
 pub(crate) fn intent_when_pushed(scene: &MovementScene<'_>, slot: Slot) -> Option<Intent> {
     let (agents, lane) = scene.agent(slot);
-    if !scene.can_step(agents, lane) || agents.is_holding(lane) {
+    if !scene.can_step(agents, lane) || agents.stands_firm(lane) {
         return None;
     }
     if scene.flags(slot).walks() {
@@ -78,6 +78,10 @@ fn walker_intent<'a>(scene: &MovementScene<'a>, slot: Slot) -> (Intent, Guidance
     let local = agents.tile_index[lane].local();
     let (ways, tile_flags) = (Dirs(chunk.ways[local]), chunk.tile_flags[local]);
     let mut intent = steering.intent(agents, lane, guidance.flow_cell, tile_flags, ways & tile_flags.steps());
+    if agents.steer[lane].is_on() {
+        intent.preferred = intent.best.or(Dirs::STRAIGHT).next_from(Dir::EAST);
+        return (intent, guidance);
+    }
     apply_special_cases(scene, slot, &guidance, ways, &mut intent);
     intent.preferred = steering.prefer(intent.best, Bearing::of(agents, lane, guidance.aim));
     if intent.is(IntentFlags::BREACHES) || agents.is_barred(lane) || is_gentle(scene.rest, agents, lane) {
@@ -90,11 +94,16 @@ fn walker_intent<'a>(scene: &MovementScene<'a>, slot: Slot) -> (Intent, Guidance
     (intent, guidance)
 }
 
-/// What a walker's route says on its tile, and that tile's chunk in the route's navigation view.
+/// What a walker's route says on its tile, unless it is steered, and that tile's chunk in the route's navigation view.
 #[inline]
 fn look_up<'a>(scene: &MovementScene<'a>, slot: Slot) -> (Guidance<'a>, &'a NavChunk) {
     let (agents, lane) = scene.agent(slot);
     let (tile_index, nav) = (agents.tile_index[lane], scene.navs.view(agents.nav[lane]));
+    if agents.steer[lane].is_on() {
+        let flow_cell =
+            agents.steer[lane].steps().map_or(FlowCell::NONE, |(best, nearer)| FlowCell::toward(best, nearer));
+        return (Guidance::without_route(flow_cell), scene.navs[nav].chunk(tile_index.chunk()));
+    }
     if let Some(guidance) = scene.routing.follow_exit_portal(nav, agents.exit_portal[lane], tile_index) {
         return (guidance, scene.navs[nav].chunk(tile_index.chunk()));
     }

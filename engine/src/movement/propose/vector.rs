@@ -56,7 +56,8 @@ pub(super) fn propose_cluster(
         // One step cannot reach the goal, so the commit need not test for arrival.
         let is_far = has_portal[lane] | (aim[0].unsigned_abs() | aim[1].unsigned_abs() > 1);
         // An exit portal was located only if it skips the route, which it never does for one whose way is barred.
-        let is_unhindered = (agents.has_open_way(lane) | has_portal[lane]) & !is_troubled[lane];
+        let is_unhindered =
+            (agents.has_open_way(lane) | has_portal[lane]) & !is_troubled[lane] & !agents.steer[lane].is_on();
         is_ordinary[lane] = is_far & is_unhindered & !intent.best.is_empty() & tile_flags.is_plain();
     }
     #[cfg(test)]

@@ -82,7 +82,8 @@ impl Examiner<'_> {
     pub fn examine(&self, slot: Slot, trouble: Trouble) -> Option<Verdict> {
         let (agents, lane) = self.scene.agent(slot);
         let (flags, is_moving) = (agents.flags(lane), agents.stalled[lane] == 0);
-        if !flags.walks() || agents.is_planned[lane] || (flags.flies() && trouble != Trouble::Overdue) {
+        let is_led = agents.is_planned[lane] || agents.steer[lane].is_on();
+        if !flags.walks() || is_led || (flags.flies() && trouble != Trouble::Overdue) {
             return None;
         }
         let intent = intent_of_walker(&self.scene, slot);
@@ -252,7 +253,7 @@ impl Examiner<'_> {
         };
         // One whom a large body has pushed off its goal is back before that can step.
         let keeps_returning = agents.size[lane] > 1 && others.flags(its_lane).has_settled_before() && !shares_route;
-        if others.is_planned[its_lane] {
+        if others.is_planned[its_lane] || others.steer[its_lane].is_on() {
             Front::Excused
         } else if keeps_returning {
             Front::Closed

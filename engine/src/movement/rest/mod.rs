@@ -26,6 +26,9 @@
 //! 5. Then nobody moves. Each walker waits, and is looked at. Whoever waits for nobody, for a non-walker, for one who
 //!    faces it or in a ring gets no more plans, and so settles or is `Blocked`. So, in turn, do those behind it.
 //!
+//! A walker that is [steered](crate::agents::store::Steer) gets no look. A formation's march ends after a bounded number of
+//! steps, and [`combat`](crate::agents::lifecycle::combat) has an argument of its own.
+//!
 //! The budget only delays a search: each tick earns some, and whoever has gone longest without one is served first.
 //!
 //! Strikes bound the worst case, and seldom run out. A plan takes its hero through the whole obstruction, and puts back

@@ -14,7 +14,8 @@ pub use hashes::StatePart;
 use crate::agents::crowd::Crowd;
 use crate::agents::lifecycle::Lifecycle;
 use crate::agents::stored::{
-    read_crowd, read_knots, refuse_later_states, restore_references, write_crowd, write_knots,
+    read_crowd, read_knots, read_orders, refuse_later_states, restore_references, write_crowd, write_knots,
+    write_orders,
 };
 use crate::base::codec::{Decoded, Reader, Writer};
 use crate::base::cow::Shared;
@@ -113,6 +114,7 @@ impl State {
         write_crowd(&self.crowd, &self.settings.rules.rule_set().pricing, out);
         if self.has_knots() {
             write_knots(&self.crowd, out);
+            write_orders(&self.crowd, out);
         }
         self.navs.write_progress(out);
         self.routing.write(&self.routing_jobs, &self.navs, &self.settings.rules.rule_set().routing, out);
@@ -128,7 +130,7 @@ impl State {
         let mut navs = Navs::read_profiles(input, &world, rules.rule_set().routing.shares_views)?;
         let mut crowd = read_crowd(input, &world, &navs, &rules.rule_set().pricing, tick)?;
         match rules.rule_set().rest {
-            Some(_) => read_knots(input, &mut crowd)?,
+            Some(_) => read_knots(input, &mut crowd).and_then(|()| read_orders(input, &mut crowd, tick))?,
             None => refuse_later_states(&crowd)?,
         }
         navs.read_progress(input, &world, |chunk, team| crowd.barring(chunk, team))?;

@@ -56,6 +56,18 @@ pub(crate) struct Guidance<'a> {
 }
 
 impl Guidance<'_> {
+    /// A step that was chosen otherwise.
+    pub fn without_route(flow_cell: FlowCell) -> Self {
+        Guidance {
+            flow_cell,
+            aim: (0, 0),
+            exit_portal: ExitPortal::NONE,
+            is_stale: false,
+            is_rough: false,
+            links: None,
+        }
+    }
+
     /// Where [`FlowCell::LINK`] leads from `tile_index`.
     pub fn link(&self, tile_index: TileIndex) -> Option<TileIndex> {
         self.links?.end_from(tile_index)
@@ -112,14 +124,7 @@ fn by_fields<'a>(
 ) -> Guidance<'a> {
     let nearest = route.target.bounds.nearest_to(tile);
     let aim = (nearest.x - tile.x, nearest.y - tile.y);
-    let to_target = |flow_cell, links| Guidance {
-        flow_cell,
-        aim,
-        exit_portal: ExitPortal::NONE,
-        is_stale: false,
-        is_rough: false,
-        links,
-    };
+    let to_target = |flow_cell, links| Guidance { aim, links, ..Guidance::without_route(flow_cell) };
     if route.target.contains(tile) {
         return to_target(FlowCell::END, None);
     }

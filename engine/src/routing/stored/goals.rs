@@ -1,5 +1,7 @@
 //! Goals and routes in a snapshot.
 
+use std::sync::Arc;
+
 use super::fields::{FieldRemaker, read_field, write_field};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::cow::Slab;
@@ -10,10 +12,13 @@ use crate::routing::registry::{GoalEntry, GoalRegistry};
 use crate::routing::route::Route;
 use crate::rules::RoutingRules;
 use crate::world::nav::Navs;
-use crate::{Goal, GoalId, Rect};
+use crate::{Goal, GoalId, Rect, Tile};
 
 pub(super) fn write_goals(goals: &GoalRegistry, out: &mut Writer) {
-    goals.entries.write(out, |entry, out| out.put(&(&entry.goal, entry.handle, entry.leader, entry.is_contested)));
+    goals.entries.write(out, |entry, out| {
+        out.put(&(&entry.goal, entry.handle, entry.leader, entry.is_contested));
+        entry.goal.hunter().inspect(|_| out.put(&entry.enemies.as_deref()));
+    });
     out.put(&(goals.next_handle, goals.handles.sorted()));
 }
 
@@ -25,6 +30,12 @@ pub(super) fn read_goals(input: &mut Reader<'_>, grid: &Grid, rules: &RoutingRul
         require(goal.check(grid).is_ok() && grid.holds(leader), "a goal")?;
         let mut entry = GoalEntry::new(goal, handle, leader);
         entry.is_contested = is_contested;
+        if entry.goal.hunter().is_some() {
+            let is_sound = |tiles: &Option<Box<[Tile]>>| {
+                rules.demand.is_some() && tiles.iter().flatten().all(|&tile| grid.bounds.contains(tile))
+            };
+            entry.enemies = input.take_if("a goal", is_sound)?.map(Arc::new);
+        }
         Ok(entry)
     })?;
     for key in goals.entries.iter().map(|(key, _)| key).collect::<Vec<_>>() {

@@ -84,6 +84,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         detour_reach_tiles: 13,
     },
     rest: None,
+    orders: None,
     placement: PlacementRules { detour_tiles: 16, adjacent_tiles: 2, windows: None, eviction: EvictionRules::Nearest },
     paths: PathRules {
         short_way_tiles: 48,

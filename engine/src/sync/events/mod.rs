@@ -80,6 +80,20 @@ pub enum Event {
         /// What stopped it.
         with: Obstacle,
     },
+    /// It has an enemy in [range](crate::Attack::range), and fights that one until its next such event.
+    #[non_exhaustive]
+    Engaged {
+        /// Who attacks.
+        agent: AgentId,
+        /// Its opponent.
+        with: AgentId,
+    },
+    /// It has no opponent any more.
+    #[non_exhaustive]
+    Disengaged {
+        /// Who has stopped fighting.
+        agent: AgentId,
+    },
 }
 
 /// What an agent has run into.
@@ -112,6 +126,10 @@ bitflags::bitflags! {
         const RESUMED = 1 << 6;
         /// [`Event::Contact`].
         const CONTACT = 1 << 7;
+        /// [`Event::Engaged`].
+        const ENGAGED = 1 << 8;
+        /// [`Event::Disengaged`].
+        const DISENGAGED = 1 << 9;
     }
 }
 
@@ -126,7 +144,9 @@ impl Event {
             | Event::GaveUp { agent }
             | Event::Unreachable { agent }
             | Event::Resumed { agent }
-            | Event::Contact { agent, .. } => agent,
+            | Event::Contact { agent, .. }
+            | Event::Engaged { agent, .. }
+            | Event::Disengaged { agent } => agent,
         }
     }
 
@@ -141,6 +161,8 @@ impl Event {
             Event::Unreachable { .. } => EventKinds::UNREACHABLE,
             Event::Resumed { .. } => EventKinds::RESUMED,
             Event::Contact { .. } => EventKinds::CONTACT,
+            Event::Engaged { .. } => EventKinds::ENGAGED,
+            Event::Disengaged { .. } => EventKinds::DISENGAGED,
         }
     }
 }
@@ -158,6 +180,8 @@ impl fmt::Display for Event {
             Event::Resumed { agent } => write!(f, "{agent} goes on"),
             Event::Contact { agent, with: Obstacle::Agent(other) } => write!(f, "{agent} ran into {other}"),
             Event::Contact { agent, with: Obstacle::Tile(tile) } => write!(f, "{agent} ran into tile {tile}"),
+            Event::Engaged { agent, with } => write!(f, "{agent} attacks {with}"),
+            Event::Disengaged { agent } => write!(f, "{agent} stopped fighting"),
         }
     }
 }

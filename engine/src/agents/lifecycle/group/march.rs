@@ -3,6 +3,7 @@
 //! The route leads to the set of all places, so the group keeps its width, and cannot end on the wrong side of a wall. A
 //! member that comes near the box around them is assigned the route to its own place.
 
+use super::line::is_line_clear;
 use crate::agents::lifecycle::Lifecycle;
 use crate::agents::marches::March;
 use crate::agents::state::Reachability;
@@ -11,8 +12,9 @@ use crate::routing::RouteKey;
 use crate::world::nav::Nav;
 use crate::{Goal, Rect, Tile};
 
-/// Begins the march of a group to these places. `centre` is among or near them, and open in `nav`.
-pub(super) fn begin_march(life: &mut Lifecycle<'_>, rally: Tile, (centre, nav): (Tile, &Nav), places: Vec<Tile>) {
+/// Begins the march of a group to these places. `centre` is among or near them. With a `nav` in which that is
+/// open, it may keep the route of an earlier march.
+pub(super) fn begin_march(life: &mut Lifecycle<'_>, rally: Tile, centre: Tile, nav: Option<&Nav>, places: Vec<Tile>) {
     let (Some(rules), [first, _, ..]) = (life.rest, &places[..]) else { return };
     let bounds = places.iter().fold(Rect::new(*first, *first), |bounds, &place| bounds.including(place));
     let marches = &life.crowd.marches.0;
@@ -22,7 +24,7 @@ pub(super) fn begin_march(life: &mut Lifecycle<'_>, rally: Tile, (centre, nav): 
         Rect::new(centre, centre).widened(rules.march_drift_tiles).contains(old.centre)
             && within.contains(old.bounds.low())
             && within.contains(old.bounds.high())
-            && is_line_open(nav, old.centre, centre)
+            && nav.is_some_and(|nav| is_line_clear(nav, old.centre, centre))
     };
     let march = match marches.iter().find(is_near) {
         Some(&old) => March { rally, bounds: old.bounds.including(bounds.low()).including(bounds.high()), ..old },
@@ -35,15 +37,6 @@ pub(super) fn begin_march(life: &mut Lifecycle<'_>, rally: Tile, (centre, nav): 
         life.routing.goals.retain(march.goal);
         life.crowd.marches.add(march);
     }
-}
-
-fn is_line_open(nav: &Nav, from: Tile, to: Tile) -> bool {
-    let (dx, dy) = (to.x - from.x, to.y - from.y);
-    let steps = dx.abs().max(dy.abs()).max(1);
-    let line = (0..=steps).map(|step| from.offset(dx * step / steps, dy * step / steps));
-    // Both tiles beside a diagonal count, so that the line slips through no slanting wall.
-    let bends = line.clone().zip(line.skip(1)).flat_map(|(a, b)| Rect::new(a, b).tiles());
-    bends.map(|tile| nav.grid.index_of(tile)).all(|at| at.is_some_and(|at| nav.is_open(at)))
 }
 
 /// The march of a member that is still far from all places, and has never been at its own.

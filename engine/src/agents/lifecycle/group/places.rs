@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::shape::GroupShape;
@@ -13,7 +13,7 @@ use crate::agents::lifecycle::Lifecycle;
 use crate::agents::lifecycle::gaps::is_before_gap;
 use crate::agents::store::AgentRecord;
 use crate::base::direction::Dirs;
-use crate::base::grid::TileIndex;
+use crate::base::grid::{TileIndex, TileSet};
 use crate::routing::RouteTarget;
 use crate::rules::RestRules;
 use crate::world::nav::{Component, Nav};
@@ -72,6 +72,18 @@ impl Subgroup {
         self.nav.grid.index_of(tile).is_some_and(|tile_index| self.reaches(tile_index) && self.nav.stands(tile_index))
     }
 
+    /// The tiles that they can walk to from their centre without leaving `area`.
+    fn reached_within(&self, area: Rect) -> TileSet {
+        let (nav, mut reached) = (&*self.nav, TileSet::default());
+        let mut open: Vec<TileIndex> = nav.grid.index_of(self.centre).into_iter().collect();
+        reached.extend(open.iter().copied());
+        while let Some(at) = open.pop() {
+            let beside = (nav.steps(at) & Dirs::STRAIGHT).iter().map(|dir| nav.grid.step(at, dir));
+            open.extend(beside.filter(|&next| area.contains(nav.grid.tile(next)) && reached.insert(next)));
+        }
+        reached
+    }
+
     fn reaches(&self, tile_index: TileIndex) -> bool {
         self.nav.component(tile_index).is_some_and(|component| self.reached.binary_search(&component).is_ok())
     }
@@ -121,6 +133,54 @@ impl<'a> PlaceFinder<'a> {
         Ok(places)
     }
 
+    /// Claims each member's slot, which lies at its offset from `centre`. Where that is taken, or only a long way round leads
+    /// there, the member gets the nearest place on the near side.
+    pub fn claim_slots(
+        &mut self,
+        subgroups: &[Subgroup],
+        centre: Tile,
+        offsets: &FxHashMap<AgentId, (i32, i32)>,
+        detour_tiles: i32,
+    ) -> Result<Vec<(AgentId, Tile)>, Error> {
+        let slot_of = |id: &AgentId| centre.offset(offsets[id].0, offsets[id].1);
+        let area = offsets.keys().map(slot_of).fold(Rect::new(centre, centre), Rect::including).widened(detour_tiles);
+        let (mut places, mut displaced) = (Vec::new(), Vec::new());
+        for subgroup in subgroups {
+            let near = subgroup.reached_within(area);
+            let is_near = |&tile: &Tile| subgroup.nav.grid.index_of(tile).is_some_and(|at| near.contains(at));
+            for (_, id) in &subgroup.members {
+                let (slot, (dx, dy)) = (slot_of(id), offsets[id]);
+                if is_near(&slot) && self.claim(subgroup, subgroup.nav.grid.checked_index(slot)?) {
+                    places.push((*id, slot));
+                } else {
+                    let steps = dx.abs().max(dy.abs()).max(1);
+                    let mut line = (0..=steps).rev().map(|step| centre.offset(dx * step / steps, dy * step / steps));
+                    displaced.push((subgroup, *id, line.find(is_near).unwrap_or(subgroup.centre)));
+                }
+            }
+        }
+        for (subgroup, id, wanted) in displaced {
+            places.push((id, self.claim_around(subgroup, wanted, 1)?[0]));
+        }
+        Ok(places)
+    }
+
+    fn is_free(&self, subgroup: &Subgroup, anchor: TileIndex) -> bool {
+        let (size, collides, _) = subgroup.kind();
+        subgroup.nav.stands(anchor)
+            && !subgroup.nav.grid.body(anchor, size).any(|part| self.claimed.contains(&(part, collides)))
+            && self.strangers(subgroup, anchor).next().is_none()
+    }
+
+    /// Claims a place if it is free, and says whether it was.
+    fn claim(&mut self, subgroup: &Subgroup, anchor: TileIndex) -> bool {
+        let ((size, collides, _), is_free) = (subgroup.kind(), self.is_free(subgroup, anchor));
+        if is_free {
+            self.claimed.extend(subgroup.nav.grid.body(anchor, size).map(|part| (part, collides)));
+        }
+        is_free
+    }
+
     /// Claims `count` places, flooding from `centre` and never onto a stranger who stands still.
     ///
     /// What lies beyond a link, or beyond something that will not make way, is used only when the rest is full.
@@ -148,17 +208,12 @@ impl<'a> PlaceFinder<'a> {
                 clearance = None;
             }
             let entry @ Reverse((hurdles, _, tile_index)) = queue.pop().ok_or(Error::NoRoom(centre))?;
-            let body = grid.body(tile_index, size).map(|part| (part, collides));
-            if nav.stands(tile_index)
-                && !body.clone().any(|part| self.claimed.contains(&part))
-                && self.strangers(subgroup, tile_index).next().is_none()
-            {
-                if clearance.is_some_and(|clearance| is_before_gap(self.world, nav, tile_index, clearance)) {
-                    before_gaps.push(entry);
-                } else {
-                    self.claimed.extend(body);
-                    places.push(grid.tile(tile_index));
-                }
+            let is_in_gaps_way =
+                |clearance| self.is_free(subgroup, tile_index) && is_before_gap(self.world, nav, tile_index, clearance);
+            if clearance.is_some_and(is_in_gaps_way) {
+                before_gaps.push(entry);
+            } else if self.claim(subgroup, tile_index) {
+                places.push(grid.tile(tile_index));
             }
             let beside = (nav.ways(tile_index) & Dirs::STRAIGHT).iter().map(|dir| (grid.step(tile_index, dir), false));
             let ends = nav

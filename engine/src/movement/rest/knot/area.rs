@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::mask::{Mask, Node};
-use crate::Status;
 use crate::agents::lifecycle::Lifecycle;
 use crate::agents::store::AgentRecord;
 use crate::base::direction::Dirs;
@@ -76,9 +75,7 @@ impl<'a> Area<'a> {
     }
 
     pub fn is_movable(&self, other: &AgentRecord) -> bool {
-        self.life.crowd.teams.may_push(self.hero.team, other.team)
-            && other.status() != Status::Holding
-            && !other.is_planned
+        self.life.crowd.teams.may_push(self.hero.team, other.team) && !other.stands_firm() && !other.is_planned
     }
 
     /// The tiles of a body, if all are in the area.
