@@ -114,7 +114,7 @@ fn the_limits_of_routing_are_chosen_by_option_or_key() {
     let hash = |options: &str| workspace.summary(&format!("--ticks 4 {options}"))["state_hash"].clone();
     workspace.write("tight.toml", "scen = 'room.scen'\nroute_budget = 5\nroute_memory = 1");
     assert_eq!(hash("tight.toml"), hash("--scen room.scen --route-budget 5 --route-memory 1"));
-    assert_eq!(hash("tight.toml --route-budget 128 --route-memory 128"), hash("--scen room.scen --save usual"));
+    assert_eq!(hash("tight.toml --route-budget 128 --route-memory 512"), hash("--scen room.scen --save usual"));
     assert_ne!(hash("tight.toml"), hash("tight.toml --route-memory 2"));
     assert_ne!(hash("--load usual"), hash("--load usual --route-budget 5"));
     workspace.assert_refused("tight.toml --route-budget 0", &["--route-budget", "'0'"]);
