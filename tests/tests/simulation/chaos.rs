@@ -2,9 +2,9 @@
 
 use throng::spatial::{Aabb, Entity, Fixed, Kind, Point, Tier};
 use throng::{
-    Agent, AgentId, Builder, Class, ColumnId, Command, Destination, Edit, EntityId, Error, Goal, GoalId, GroupSpeed,
-    Key, Map, Moves, Occupied, Order, Outcome, Placement, Pricing, Rect, Simulation, Speed, Swaps, Team, Terrain, Tile,
-    WhenBlocked,
+    Agent, AgentId, Attack, Builder, Class, ColumnId, Command, Destination, Edit, EntityId, Error, Formation, Goal,
+    GoalId, GroupOrder, GroupSpeed, Key, Map, Moves, Occupied, Order, Outcome, Placement, Pricing, Rect, Simulation,
+    Speed, Swaps, Team, Terrain, Tile, WhenBlocked,
 };
 use throng_tests::referee::Profile;
 
@@ -88,6 +88,48 @@ impl Chaos<'_> {
     pub fn wide(dice: &mut Dice) -> Chaos<'_> {
         let (size, agents) = ((dice.within(512..640), dice.within(512..560), 1), dice.pick(&[60, 900]));
         Chaos::new(dice, size, agents, 45).play(80)
+    }
+
+    /// A small or middling world in which groups also march in formation and fight.
+    pub fn war(dice: &mut Dice) -> Chaos<'_> {
+        let size = (dice.within(20..100), dice.within(20..70), dice.within(1..3));
+        let agents = size.0 * size.1 * dice.within(2..10) / 100;
+        let mut game = Chaos::new(dice, size, agents, 70);
+        for _ in 0..50 {
+            game.war_command();
+            game = game.play(3);
+        }
+        game
+    }
+
+    fn war_command(&mut self) {
+        let (first, spawned, tile, dice) = (self.agent().get(), self.spawned as u32, self.tile(), &mut *self.dice);
+        let members =
+            (first..).take(dice.within(1..60) as usize).map(AgentId::new).filter(move |it| it.get() < spawned);
+        let attack = Attack::within(dice.within(0..34) as u8).range(dice.pick(&[1, 1, 2, 6, 32]));
+        let attack = if dice.percent(40) { attack.in_sight() } else { attack };
+        let command = match dice.within(0..10) {
+            0 => Command::SetHostility(Team::new(dice.within(0..3) as u8), Team::new(1), dice.percent(50)),
+            1 => Command::Order(members.map(|it| (it, Order::Engage(attack))).collect()),
+            2 => {
+                let goal = Goal::nearest_enemy(Team::new(dice.within(0..3) as u8));
+                let goal = dice.pick(&[goal.clone(), goal.clone().flee(5), goal.approach()]);
+                Command::Order(members.map(|it| (it, goal.clone().into())).collect())
+            }
+            3 => {
+                let to = self.destination();
+                Command::Order(members.map(|it| (it, Order::AttackMove(to.clone(), attack))).collect())
+            }
+            _ => {
+                let slots = Formation::Slots((0..40).map(|at| (at % 3, at / 4)).collect());
+                let shape = dice.pick(&[Formation::Pack, Formation::Keep, Formation::Line, Formation::Wedge, slots]);
+                let mut order = GroupOrder::new(members, tile).formation(shape).spacing(dice.within(1..3) as u8);
+                order = if dice.percent(40) { order.facing((dice.within(-3..4), dice.within(-3..4))) } else { order };
+                order = if dice.percent(50) { order.attack(attack) } else { order };
+                Command::OrderGroup(if dice.percent(30) { order.queued().speed(GroupSpeed::Matched) } else { order })
+            }
+        };
+        let _ = self.stage.apply(command);
     }
 
     fn new(dice: &mut Dice, size: (i32, i32, i32), agents: i32, odd_percent: i32) -> Chaos<'_> {

@@ -57,6 +57,15 @@ fn threads_change_nothing_in_worlds_of_many_blocks() {
 }
 
 #[test]
+fn nor_do_threads_or_the_order_of_storage_in_a_war() {
+    for_seeds(3, |dice| {
+        let game = Chaos::war(dice);
+        check_executors(&game);
+        game.again(&game.stage.script, |sim| sim.set_agent_upkeep(throng::tuning::AgentUpkeep::new().resort_steps(0)));
+    });
+}
+
+#[test]
 fn nor_does_dealing_the_blocks_out_by_cost() {
     for_seeds(1, |dice| {
         let (game, executor) = (Chaos::large(dice), Executor::threads(3).unwrap());

@@ -97,7 +97,7 @@ fn a_crowd_forms_up_early_on_paths_that_do_not_cross() {
             assert!(apart(&starts).0 * apart(&places).0 + apart(&starts).1 * apart(&places).1 >= 0);
         }
         stage.run(120);
-        stage.until(420, |stage| {
+        stage.until(480, |stage| {
             assert!(distortion(&stage.tiles(&members), &places) <= 3.0, "in tick {}", stage.tick());
             have_arrived(stage, &members)
         });

@@ -13,6 +13,7 @@ use crate::stage::{BLOCK, OPEN, Stage, Work, builder, sized};
 fn small_worlds_break_no_rule() {
     let mut reported = EventKinds::empty();
     for_seeds(20, |dice| reported.extend(Chaos::small(dice).stage.events.iter().map(throng::Event::kind)));
+    for_seeds(12, |dice| reported.extend(Chaos::war(dice).stage.events.iter().map(throng::Event::kind)));
     assert_eq!(reported, EventKinds::all() - EventKinds::MOVED, "the games are too tame");
 }
 

@@ -145,6 +145,7 @@ fn nothing_that_happens_to_a_game_changes_it() {
         let game = match own_dice.within(0..100) {
             0..4 => Chaos::large(dice),
             4..8 => Chaos::wide(dice),
+            8..30 => Chaos::war(dice),
             _ => Chaos::small(dice),
         };
         check(&game, &mut own_dice);
@@ -160,4 +161,9 @@ fn nor_a_game_of_many_blocks() {
 #[test]
 fn nor_a_game_in_a_wide_world() {
     for_seeds(2, |dice| check(&Chaos::wide(dice), &mut Dice::new(1)));
+}
+
+#[test]
+fn nor_a_war() {
+    for_seeds(4, |dice| check(&Chaos::war(dice), &mut Dice::new(1)));
 }

@@ -8,6 +8,7 @@ use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
 use crate::movement::intent::{Intent, IntentFlags, PackedIntent};
+use crate::movement::rest::watch::step_ticks;
 use crate::movement::scene::CrowdView;
 
 /// Queues stand, large bodies take their turns in the blocks, and what neither settles is left to joint plans.
@@ -47,6 +48,11 @@ impl Policy for Queueing {
     #[inline(never)]
     fn meet_blockers(arbiter: &mut Arbiter<'_, Self>, slot: Slot, tile_index: TileIndex, mut intent: Intent) {
         let ReservationTable { scene, proposals, .. } = arbiter.table;
+        // Those in its way move no more often than it does, so in a large crowd a slow agent looks once a step.
+        let (agents, lane) = scene.agent(slot);
+        if !arbiter.table.is_serial() && agents.stalled[lane] & (step_ticks(agents.pace[lane]) - 1) != 0 {
+            return;
+        }
         intent.flags |= IntentFlags::QUEUES;
         if scene.crowd.is_mixed {
             blockers::meet(arbiter, slot, tile_index, intent);

@@ -19,6 +19,7 @@ mod enemies;
 mod search;
 mod window;
 
+use rustc_hash::FxHashMap;
 use throng_jobs::Executor;
 
 pub(crate) use bodies::TeamBodies;
@@ -58,12 +59,11 @@ pub(crate) fn fight(
         let batch = (batch * BATCH_CLUSTERS..clusters.len()).take(BATCH_CLUSTERS);
         let slots = batch
             .flat_map(|index| set_bits(ready(&clusters[index], life.tick)).map(move |lane| Slot::new(index, lane)));
-        let (mut near, mut far, mut last) = (Vec::new(), Vec::new(), None);
+        let (mut near, mut far, mut has_enemies) = (Vec::new(), Vec::new(), FxHashMap::default());
         for seeker @ Seeker { kind, slot } in slots.filter_map(|slot| field.seeker(slot)) {
             // Neighbours in storage are neighbours in the world, and whoever has no enemy near needs no search.
-            let known = last.filter(|&(other, _)| other == kind);
-            last = known.or_else(|| Some((kind, field.may_have_enemies(kind))));
-            if last.is_some_and(|(_, is_near)| is_near) {
+            let is_near = *has_enemies.entry(kind).or_insert_with(|| field.may_have_enemies(kind));
+            if is_near {
                 near.push(seeker);
             } else {
                 far.extend(Some((slot, field.without_enemy(slot))).filter(|&it| !changes_nothing(clusters, it)));

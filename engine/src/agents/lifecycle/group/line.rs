@@ -23,14 +23,15 @@ pub(super) fn step_on_line(moves: Moves, origin: Tile, at: Tile, to: Tile) -> Op
     moves.dirs().iter().filter(is_on_the_way).min_by_key(deviation)
 }
 
-/// Whether a body can walk the line between two tiles of the world, over ground that is no slower than that at its ends.
+/// Whether a body can walk the line between two tiles of the world, past nobody who bars it and over ground
+/// that is no slower than that at its ends.
 pub(super) fn is_line_clear(nav: &Nav, from: Tile, to: Tile) -> bool {
     let ends = nav.grid.index_of(from).zip(nav.grid.index_of(to)).filter(|_| from.z == to.z);
     let Some((mut at, end)) = ends else { return false };
     let weight = |at: TileIndex| nav.chunk(at.chunk()).weight(at.local());
     let (mut tile, most_weight) = (from, weight(at).max(weight(end)));
     while let Some(dir) = step_on_line(nav.grid.moves, from, tile, to) {
-        if !nav.steps(at).has(dir) || weight(at) > most_weight {
+        if !(nav.steps(at) & nav.ways(at)).has(dir) || weight(at) > most_weight {
             return false;
         }
         (at, tile) = (nav.grid.step(at, dir), tile.offset(dir.offset().0, dir.offset().1));
