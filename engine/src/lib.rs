@@ -17,6 +17,7 @@
 //! | add agents | [`Agent`], [`Class`], [`Speed`], [`Team`], [`Key`] |
 //! | send them somewhere | [`Goal`], [`Order`] |
 //! | see what they do | [`Status`], [`Event`], [`Cluster`], [`Pose`], [`Delta`] |
+//! | draw them | [`Smoother`] |
 //! | ask for ways, neighbours or rooms | [`Paths`], [`spatial`], [`areas`] |
 //! | save, roll back and stay in step | [`Snapshot`], [`Replay`], [`Command`], [`Rules`] |
 //! | choose the threads and the GPU | [`Executor`], [`Backend`], [`gpu`] |
@@ -71,7 +72,7 @@ pub use queries::paths::{Distance, Nearest, Path, Paths};
 pub use queries::{areas, spatial};
 pub use routing::{Goal, Place};
 pub use rules::Rules;
-pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation};
+pub use simulation::{Builder, Cluster, Command, Counters, Outcome, Pose, Simulation, SmoothPose, Smoother};
 pub use sync::delta::{Delta, Relocation};
 pub use sync::ecs;
 pub use sync::events::{Event, EventKinds, Obstacle};

@@ -25,6 +25,7 @@ macro_rules! require {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
+#[doc = include_str!("../../docs/drawing.md")]
 #[doc = include_str!("../../docs/saves.md")]
 #[doc = include_str!("../../docs/compatibility.md")]
 #[doc = include_str!("../../docs/spatial.md")]

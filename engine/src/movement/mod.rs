@@ -53,7 +53,7 @@ pub use arbitrate::Scheduling;
 use arbitrate::{Arbitration, Queueing};
 use commit::Committer;
 use proposals::ProposalStore;
-pub(crate) use propose::breached_anchor;
+pub(crate) use propose::{breached_anchor, stairs_ahead};
 pub(crate) use report::{MovementReport, ReportOptions};
 use rest::watch::Watch;
 pub(crate) use scene::{CrowdView, MovementScene};

@@ -8,6 +8,7 @@ use super::Simulation;
 use crate::agents::description::Time;
 use crate::agents::store::AgentColumns;
 use crate::base::direction::Dir;
+use crate::persist::state::State;
 use crate::{AgentId, Error, Status, Team, Tile};
 
 /// Up to 64 agents that are stored together. All its slices have one length and one order.
@@ -20,12 +21,15 @@ pub struct Cluster<'a> {
     agents: &'a AgentColumns,
 }
 
-/// Where to draw an agent.
+/// Where an agent is between two tiles. It follows every stair of the walk, which a [`Smoother`](crate::Smoother) does not.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(alias("interpolation", "transform"))]
 pub struct Pose {
-    /// In tiles. At rest it is the agent's tile: add half its size for its centre.
+    /// In tiles. At rest it is the agent's tile.
+    ///
+    /// Whole coordinates are the middles of tiles, as everywhere, so the centre of its body is `(size - 1) / 2` further
+    /// along x and y. A game whose tiles have their corners at whole numbers adds `size / 2` instead.
     pub position: Vec3,
     /// The unit vector of its last step. Before its first, and after a link, it is east.
     pub heading: Vec2,
@@ -114,25 +118,32 @@ impl<'a> Cluster<'a> {
         let (agents, tick) = (self.agents, self.sim.state.tick);
         let point = |tile: Tile| Vec3::new(tile.x as f32, tile.y as f32, tile.z as f32);
         let (from, to) = (point(self.sim.state.world.grid.tile(agents.previous[lane])), point(agents.tile[lane]));
-        let alpha = if alpha > 0.0 { alpha.min(1.0) } else { 0.0 };
+        let alpha = fraction(alpha);
         let ticks_left = agents.due[lane].ticks_since(Time::of_tick(tick)) - alpha;
         // A shove is the step of a tick that is yet to come.
         let ticks_ago = (tick as u32).wrapping_sub(agents.moved_at[lane]).cast_signed();
         let ticks_done = ticks_ago as f32 + alpha - agents.handover[lane].ticks_left();
         let position = match agents.handover[lane].heading() {
             _ if ticks_left <= 0.0 => to,
-            Some(before) if ticks_done < 0.0 => from + self.velocity_before(lane, before).extend(0.0) * ticks_done,
+            Some(before) if ticks_done < 0.0 => {
+                from + velocity_before(&self.sim.state, agents, lane, before).extend(0.0) * ticks_done
+            }
             _ => from.lerp(to, ticks_done.max(0.0) / (ticks_done.max(0.0) + ticks_left)),
         };
         Pose { position, heading: vector(agents.heading[lane].dir().unwrap_or_default()).normalize() }
     }
+}
 
-    /// In tiles a tick, on the step before the last.
-    fn velocity_before(self, lane: usize, dir: Dir) -> Vec2 {
-        let (agents, sim) = (self.agents, self.sim);
-        let slowness = sim.state.navs[agents.nav[lane]].abilities.slowness(&sim.state.world, agents.previous[lane]);
-        vector(dir) / Time(agents.pace[lane].of_step(slowness, dir.is_diagonal())).ticks_since(Time(0))
-    }
+/// Keeps a game's fraction of a tick between 0 and 1. NaN is 0.
+#[inline(always)]
+pub(super) fn fraction(alpha: f32) -> f32 {
+    if alpha > 0.0 { alpha.min(1.0) } else { 0.0 }
+}
+
+/// In tiles a tick, on an agent's step before the last, which was in `dir`.
+pub(super) fn velocity_before(state: &State, agents: &AgentColumns, lane: usize, dir: Dir) -> Vec2 {
+    let slowness = state.navs[agents.nav[lane]].abilities.slowness(&state.world, agents.previous[lane]);
+    vector(dir) / Time(agents.pace[lane].of_step(slowness, dir.is_diagonal())).ticks_since(Time(0))
 }
 
 #[inline]

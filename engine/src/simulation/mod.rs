@@ -15,6 +15,7 @@ mod hashes;
 mod machine;
 mod paths;
 mod saves;
+mod smoothing;
 mod space;
 mod step_events;
 mod sync;
@@ -32,6 +33,7 @@ pub use command::{Command, Outcome};
 #[cfg(feature = "gpu")]
 pub use gpu_prices::GpuPrices;
 pub use machine::Counters;
+pub use smoothing::{SmoothPose, Smoother};
 
 use crate::agents::store::Resort;
 use crate::base::lru_cache::LruCache;

@@ -108,6 +108,8 @@ pub struct Options {
     pub timings: Option<bool>,
     /// For the program: where it writes the trace.
     pub trace: Option<PathBuf>,
+    /// For the program: where it writes the smooth poses.
+    pub poses: Option<PathBuf>,
     /// For the program: where it draws the last tick.
     pub png: Option<PathBuf>,
     /// For the program: where it draws the whole run.
@@ -141,6 +143,6 @@ impl Options {
         take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
         take!(self.tiled, other.tiled; wall_values cost_values costs tile_shapes level floors);
         take!(self, other; map_file city scen agents goals on_arrival moves speed congestion pricing rules ticks seed);
-        take!(self, other; route_budget route_memory threads backend json timings trace png gif gif_every load save record);
+        take!(self, other; route_budget route_memory threads backend json timings trace poses png gif gif_every load save record);
     }
 }

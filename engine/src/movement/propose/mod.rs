@@ -16,6 +16,7 @@ use throng_jobs::Executor;
 use gather::{FieldViewCache, GatherBuffer};
 pub(crate) use scalar::breached_anchor;
 pub(crate) use scalar::{intent_of_walker, intent_when_pushed, wanted_link};
+pub(crate) use steering::stairs_ahead;
 
 use super::bid::Bid;
 use super::intent::IntentFlags;

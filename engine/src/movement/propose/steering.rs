@@ -5,9 +5,9 @@
 
 use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dir, Dirs, Moves};
-use crate::base::grid::CHUNK_SIDE;
+use crate::base::grid::{CHUNK_SIDE, TileIndex};
 use crate::base::hash;
-use crate::base::simd::select;
+use crate::base::simd::{LANES, each_lane, select};
 use crate::movement::intent::{Intent, IntentFlags};
 use crate::movement::scene::MovementScene;
 use crate::routing::FlowCell;
@@ -85,7 +85,7 @@ impl Steering {
     #[inline(always)]
     pub fn prefer(self, best: Dirs, bearing: Bearing) -> Dir {
         let best = u16::from(best.0);
-        let (on_line, random) = (best & self.step_along_line(bearing), self.random_step(bearing.id));
+        let (on_line, random) = (best & Self::step_along_line(self.moves, bearing), self.random_step(bearing.id));
         let or = |first: u16, second: u16| select(first != 0, first, second);
         // Negating a single bit sets it and all above it.
         let pool = or(or(on_line, best & random.wrapping_neg()), or(best, random));
@@ -101,9 +101,9 @@ impl Steering {
     /// agent keeps no error term, as Bresenham's algorithm would. Its progress along the line indexes an evenly spread
     /// sequence instead, and its id offsets that, so that neighbours do not all turn on the same tile.
     #[inline(always)]
-    fn step_along_line(self, Bearing { id, local, aim: [dx, dy] }: Bearing) -> u16 {
+    fn step_along_line(moves: Moves, Bearing { id, local, aim: [dx, dy] }: Bearing) -> u16 {
         let (x, y) = (local % CHUNK_SIDE as u16, local / CHUNK_SIDE as u16);
-        let (across, down, is_four) = (dx.unsigned_abs(), dy.unsigned_abs(), self.moves == Moves::Four);
+        let (across, down, is_four) = (dx.unsigned_abs(), dy.unsigned_abs(), moves == Moves::Four);
         let (horizontal, vertical) = (select(dx < 0, bit(2), bit(0)), select(dy < 0, bit(3), bit(1)));
         let diagonal = select(dy < 0, select(dx < 0, bit(6), bit(7)), select(dx < 0, bit(5), bit(4)));
         let walked = select(dx < 0, !x, x).wrapping_add(select(dy < 0, !y, y));
@@ -126,6 +126,35 @@ impl Steering {
         let step = select(random & bit(14) != 0, step << 2, step);
         select((random & bit(13) != 0) & (self.moves != Moves::Four), step << 4, step)
     }
+}
+
+/// For each lane, the sum of the offsets to the next `steps` tiles on which it would step from `tiles` if its line to the
+/// aim were clear. It serves drawing, and decides nothing.
+#[inline(always)]
+pub(crate) fn stairs_ahead(
+    moves: Moves,
+    agents: &AgentColumns,
+    tiles: &[TileIndex; LANES],
+    aims: &[[i16; LANES]; 2],
+    steps: u8,
+) -> [[i16; LANES]; 2] {
+    const SIDE: u16 = CHUNK_SIDE as u16;
+    let ids = each_lane(|lane| agents.id[lane].0 as u16);
+    let locals = each_lane(|lane| tiles[lane].local() as u16);
+    let ([mut across, mut down], [mut sum_across, mut sum_down]) = ([[0_i16; LANES]; 2], [[0_i16; LANES]; 2]);
+    for _ in 0..steps {
+        for lane in 0..LANES {
+            let [dx, dy] = [aims[0][lane].wrapping_sub(across[lane]), aims[1][lane].wrapping_sub(down[lane])];
+            let x = locals[lane].wrapping_add_signed(across[lane]) % SIDE;
+            let y = (locals[lane] / SIDE).wrapping_add_signed(down[lane]) % SIDE;
+            let step = Steering::step_along_line(moves, Bearing { id: ids[lane], local: y * SIDE + x, aim: [dx, dy] });
+            across[lane] = across[lane].wrapping_add(select(step & (bit(1) | bit(3)) == 0, dx.signum(), 0));
+            down[lane] = down[lane].wrapping_add(select(step & (bit(0) | bit(2)) == 0, dy.signum(), 0));
+            sum_across[lane] = sum_across[lane].wrapping_add(across[lane]);
+            sum_down[lane] = sum_down[lane].wrapping_add(down[lane]);
+        }
+    }
+    [sum_across, sum_down]
 }
 
 #[inline(always)]

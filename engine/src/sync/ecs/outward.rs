@@ -10,7 +10,7 @@ use super::Host;
 use super::links::EntityLinks;
 use crate::sync::delta::Tracker;
 use crate::world::terrain::Stamp;
-use crate::{AgentId, Event, EventKinds, Pose, Simulation};
+use crate::{AgentId, Event, EventKinds, Pose, Simulation, SmoothPose, Smoother};
 
 /// How far the entities have followed a simulation.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,11 @@ pub(super) struct Outward {
     drawn_tick: u64,
     /// False only if all agents are.
     may_glide: bool,
+    pub smoother: Smoother,
+    /// False only if no agent has come, gone or moved since the smoother's last frame.
+    may_stir: bool,
+    /// Whether the next smooth frame visits those at rest too.
+    redraws_smoothly: bool,
 }
 
 impl Outward {
@@ -56,8 +61,33 @@ impl Outward {
         self.drawn_tick = sim.tick();
     }
 
+    pub fn smooth_poses<E: Copy + Eq + Hash>(
+        &mut self,
+        links: &EntityLinks<E>,
+        sim: &Simulation,
+        alpha: f32,
+        mut draw: impl FnMut(E, SmoothPose),
+    ) {
+        if !take(&mut self.may_stir) {
+            return self.smoother.skip_frame(sim, alpha);
+        }
+        self.smoother.update(sim, alpha);
+        self.may_stir = !self.smoother.is_still();
+        let visit = |(agent, pose)| links.entity(agent).into_iter().for_each(|entity| draw(entity, pose));
+        if take(&mut self.redraws_smoothly) {
+            self.smoother.poses().for_each(visit);
+        } else {
+            self.smoother.changed().for_each(visit);
+        }
+    }
+
     pub fn redraw(&mut self) {
-        (self.drawn_tick, self.may_glide) = (0, true);
+        (self.drawn_tick, self.redraws_smoothly) = (0, true);
+        self.note_motion();
+    }
+
+    fn note_motion(&mut self) {
+        (self.may_glide, self.may_stir) = (true, true);
     }
 
     /// Whether the simulation has been restored or replaced since it was last shown.
@@ -111,7 +141,9 @@ impl Outward {
         host: &mut impl Host<Entity = E>,
     ) {
         let steps = tracker.delta.moved();
-        self.may_glide |= !steps.is_empty();
+        if !steps.is_empty() {
+            self.note_motion();
+        }
         let mut entity_of = links.entities_in_order();
         host.set_positions(steps.iter().filter_map(move |step| Some((entity_of(step.agent)?, step.to))));
     }
@@ -128,6 +160,7 @@ impl Outward {
                 links.unlink(entity, agent);
                 host.destroy(entity);
             }
+            self.may_stir = true;
             return;
         };
         if links.despawns.contains(&agent) {
@@ -140,7 +173,7 @@ impl Outward {
         });
         if let Some(tile) = sim.shown_tile(agent) {
             host.set_positions(once((entity, tile)));
-            self.may_glide = true;
+            self.note_motion();
         }
         links.write_components(entity, status, goal, host);
     }

@@ -9,7 +9,7 @@ use super::Host;
 use super::inward::{Inward, SpawnRequests};
 use super::links::EntityLinks;
 use super::outward::Outward;
-use crate::{AgentId, Error, Event, Pose, Simulation, Tile};
+use crate::{AgentId, ClassId, Error, Event, Pose, Simulation, SmoothPose, Tile};
 
 /// The bridge between an ECS and a simulation: it links entities with agents, one to one, and syncs them both ways.
 ///
@@ -99,14 +99,35 @@ impl<E: Copy + Eq + Hash> Seam<E> {
         take(&mut self.report)
     }
 
-    /// Visits the entities that are not yet drawn where they stand, in no particular order. Call it for each frame.
+    /// Visits the entities whose smooth poses may have changed, in no particular order. Call it for each frame.
+    ///
+    /// An entity's last visit, until it moves again, has it [at rest](SmoothPose::is_at_rest).
+    pub fn smooth_poses(&mut self, sim: &Simulation, alpha: f32, draw: impl FnMut(E, SmoothPose)) {
+        self.outward.smooth_poses(&self.links, sim, alpha, draw);
+    }
+
+    /// An entity's pose as of the last call of [`smooth_poses`](Self::smooth_poses), if it was on the board then.
+    pub fn smooth_pose(&self, entity: E) -> Option<SmoothPose> {
+        self.outward.smoother.pose(self.agent(entity)?)
+    }
+
+    /// Limits how fast a class turns in [`smooth_poses`](Self::smooth_poses).
+    ///
+    /// # Errors
+    /// As [`Smoother::set_turn_rate`](crate::Smoother::set_turn_rate).
+    pub fn set_turn_rate(&mut self, class: ClassId, radians_per_tick: f32) -> Result<(), Error> {
+        self.outward.smoother.set_turn_rate(class, radians_per_tick)
+    }
+
+    /// Visits the entities that are not yet drawn where they stand, for a game that draws every step as it is taken.
     ///
     /// A pose is as from [`Simulation::pose`], but for the middle of the body, and a tile's middle is at whole numbers.
     pub fn poses(&mut self, sim: &Simulation, alpha: f32, draw: impl FnMut(E, Pose)) {
         self.outward.poses(&self.links, sim, alpha, draw);
     }
 
-    /// Makes the next call of [`poses`](Self::poses) visit every entity on the board.
+    /// Makes the next call of [`smooth_poses`](Self::smooth_poses), and of [`poses`](Self::poses), visit every entity on
+    /// the board.
     pub fn redraw(&mut self) {
         self.outward.redraw();
     }

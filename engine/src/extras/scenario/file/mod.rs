@@ -97,6 +97,7 @@ fn options(file: ScenarioKeys, source: &Source) -> Options {
         json: file.json.0,
         timings: file.timings.0,
         trace: path(file.trace),
+        poses: path(file.poses),
         png: path(file.png),
         gif: path(file.gif),
         gif_every: file.gif_every.0.map(u64::from),

@@ -45,6 +45,7 @@ pub(super) struct ScenarioKeys {
     pub json: Optional<bool>,
     pub timings: Optional<bool>,
     pub trace: Optional<String>,
+    pub poses: Optional<String>,
     pub png: Optional<String>,
     pub gif: Optional<String>,
     pub gif_every: Optional<NonZeroU64>,
