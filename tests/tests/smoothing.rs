@@ -78,17 +78,22 @@ fn measure_lone_walk(dice: &mut Dice, moves: Moves, speed: f64, rates: (u32, u32
 
 #[test]
 fn a_lone_unit_at_any_bearing_is_drawn_straight_and_faces_steadily() {
-    let (mut worst_excess, mut worst_wobble) = (0.0_f32, 0.0_f32);
+    // The last has a frame only for every third step.
+    let paces = [(1.0, (4, 1)), (0.7, (2, 1)), (0.25, (1, 1)), (0.07, (1, 3)), (1.0, (1, 3))];
+    let mut walks = Vec::new();
     for_seeds(60, |dice| {
-        for moves in BOTH_MOVES {
-            for (speed, rates) in [(1.0, (4, 1)), (0.7, (2, 1)), (0.25, (1, 1)), (0.07, (1, 3)), (1.0, (1, 3))] {
-                let (excess, wobble) = measure_lone_walk(dice, moves, speed, rates);
-                (worst_excess, worst_wobble) = (worst_excess.max(excess), worst_wobble.max(wobble));
-                assert!(excess < 0.015 && wobble < 4.0, "{moves:?} at {speed}, {rates:?}: {excess} longer, {wobble}°");
-            }
-        }
+        walks.push(BOTH_MOVES.map(|moves| paces.map(|(speed, rates)| measure_lone_walk(dice, moves, speed, rates))));
     });
-    println!("at worst {:.2}% longer, with a wobble of {worst_wobble:.2}°", 100.0 * worst_excess);
+    let mut misses = 0;
+    for (moves, pace) in (0..2).flat_map(|moves| (0..paces.len()).map(move |pace| (moves, pace))) {
+        let results = || walks.iter().map(|walk| walk[moves][pace]);
+        let (excess, wobble) = results().fold((0.0_f32, 0.0_f32), |most, it| (most.0.max(it.0), most.1.max(it.1)));
+        let missed = results().filter(|&(excess, wobble)| excess >= 0.015 || wobble >= 4.0).count();
+        let (moves, pace, percent) = (BOTH_MOVES[moves], paces[pace], 100.0 * excess);
+        println!("{moves:?} at {pace:?}: {percent:.2}% longer and a wobble of {wobble:.2}° at worst, {missed} misses");
+        misses += missed;
+    }
+    assert_eq!(misses, 0);
 }
 
 #[test]
@@ -105,7 +110,7 @@ fn a_corner_is_rounded_in_a_curve_and_the_velocity_is_that_of_the_centre() {
         }
         let nearest = |to: Vec3| poses.iter().map(|pose| pose.centre.distance(to)).fold(f32::MAX, f32::min);
         assert!(nearest(Vec3::new(7.0, 0.0, 0.0)) > 0.1, "it does not cut the corner");
-        assert!(nearest(Vec3::new(6.5, 0.5, 0.0)) > 0.45, "it cuts the corner too closely");
+        assert!(nearest(Vec3::new(6.5, 0.5, 0.0)) > 0.48, "its body clips the wall");
         assert!(turn(poses[poses.len() - 1].facing, FRAC_PI_2).abs() < 0.05);
     }
 }

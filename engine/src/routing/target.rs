@@ -75,6 +75,12 @@ impl RouteTarget {
         (nearest.z == tile.z && !self.flees).then_some((nearest.x - tile.x, nearest.y - tile.y))
     }
 
+    /// The box that walkers head for: that which a range is measured from, or else the bounds.
+    #[inline(always)]
+    pub fn core(&self) -> &Rect {
+        if let TargetZone::Round { core, .. } = &self.zone { core } else { &self.bounds }
+    }
+
     /// The target has no more tiles than this.
     pub fn most_tiles(&self) -> u64 {
         let (low, high) = (self.bounds.low(), self.bounds.high());

@@ -91,6 +91,12 @@ impl Time {
         self.0.wrapping_sub(earlier.0).cast_signed() as f32 / ONE as f32
     }
 
+    /// The ticks since the tick with these low bits, for drawing. Vector loops cannot convert from 64 bits.
+    #[inline(always)]
+    pub fn ticks_since_low(self, tick: u32) -> f32 {
+        (self.tick() as u32).wrapping_sub(tick).cast_signed() as f32 + f32::from(self.0 as u16) / ONE as f32
+    }
+
     /// How long after `now` this is, or else 0. The result must fit. A step that begins then carries it along.
     #[inline(always)]
     pub fn lag_behind(self, now: Time) -> u32 {

@@ -12,6 +12,8 @@
 //! - A curve ends off its step's line only if the 3×3 tiles around the agent are open to it. Those hold all of this
 //!   curve and the start of the next.
 
+use std::f32::consts::SQRT_2;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
@@ -33,8 +35,11 @@ const MAX_DRIFT: f32 = 3.0;
 const OPEN_MEAN_GAIN: f32 = 0.4;
 const WALL_MEAN_GAIN: f32 = 0.7;
 
-/// If an agent is astray or beside a wall, a curve closes this share of its gap to the middle of the step.
+/// If an agent is astray, a curve closes this share of its gap to the middle of the step.
 const PULL: f32 = 0.6;
+
+/// Beside a wall a curve makes up at most this many tiles of its lag in a step, or it would cut into a corner.
+const WALL_CATCH_UP: f32 = 0.1;
 
 /// The course points this many tiles nearer to the goal than the middle of the stairs ahead, which steadies it.
 const LEAD: f32 = 2.0;
@@ -91,7 +96,7 @@ pub(super) struct Step {
 #[inline(always)]
 fn staircase_length(way: Vec2, has_diagonals: bool) -> f32 {
     let (long, short) = (max(way.x.abs(), way.y.abs()), min(way.x.abs(), way.y.abs()));
-    long + short * select(has_diagonals, std::f32::consts::SQRT_2 - 1.0, 1.0)
+    long + short * select(has_diagonals, SQRT_2 - 1.0, 1.0)
 }
 
 impl Course {
@@ -110,8 +115,9 @@ impl Course {
     /// The course after a step, and the step's curve, which goes on from `from`.
     #[inline(always)]
     pub fn follow(self, step: Step, from: Sample) -> (Course, Curve) {
-        let length = max(step.offset.length(), 1.0);
-        let direction = step.offset * (1.0 / length);
+        let is_diagonal = step.offset.x * step.offset.y != 0.0;
+        let (length, direction) =
+            (select(is_diagonal, SQRT_2, 1.0), step.offset * select(is_diagonal, 1.0 / SQRT_2, 1.0));
         let drift = self.drift_after(step, direction);
         let straightness = clamp((ASTRAY_DRIFT - drift.abs()) * (1.0 / (ASTRAY_DRIFT - STRAIGHT_DRIFT)), 0.0, 1.0);
 
@@ -125,9 +131,9 @@ impl Course {
         let mean = self.vector().lerp(direction, gain);
         let course = mean.lerp(line, straightness);
 
-        let pull = PULL * select(step.has_room, 1.0 - straightness, 1.0);
-        let end = (from.point + course * length).lerp(step.offset * -0.5, pull);
-        let on_step = direction * clamp(end.dot(direction), -0.5 * length, 0.0);
+        let end = (from.point + course * length).lerp(step.offset * -0.5, PULL * (1.0 - straightness));
+        let least_lag = max((from.point + step.offset).length() - WALL_CATCH_UP, 0.0);
+        let on_step = direction * -min(max(-end.dot(direction), least_lag), 0.5 * length);
         let end = choose(step.is_last, Vec2::ZERO, choose(step.has_room, shortened(end, LEASH), on_step));
         let end_tangent = choose(step.is_last, Vec2::ZERO, choose(step.has_room, course * length, step.offset));
         // A quick step before a slow one would otherwise fling the curve far out.
@@ -141,8 +147,10 @@ impl Course {
         ];
 
         let has_same_goal = (self.aim[0] == step.aim.x + step.offset.x) & (self.aim[1] == step.aim.y + step.offset.y);
+        // There is no sway to hide in a passage that leads right to the goal, and a slant would show against its wall.
+        let follows_wall = !step.has_room & (step.offset.perp_dot(step.aim) == 0.0) & (step.offset.dot(step.aim) > 0.0);
         // Only a curve that went quite straight has turned the agent all the way to its goal.
-        let steadiness = select(has_same_goal & (self.straightness == 1.0), straightness, 0.0);
+        let steadiness = select(has_same_goal & (self.straightness == 1.0) & !follows_wall, straightness, 0.0);
         let slack = steadiness * min(FACING_SLACK / goal_distance, MAX_FACING_SLACK);
         let turn = wrapped(angle_of(mean.lerp(bearing, straightness)) - from.facing);
         let curve = Curve::new(points, from.facing, turn - clamp(turn, -slack, slack), step.start, step.duration);

@@ -58,6 +58,17 @@ impl Curve {
         self.start + 1.0 / self.rate
     }
 
+    /// Whether it has ended by `time`, without a division.
+    #[inline(always)]
+    pub fn ends_before(&self, time: f32) -> bool {
+        (time - self.start) * self.rate > 1.0
+    }
+
+    #[inline(always)]
+    pub fn last_facing(&self) -> f32 {
+        wrapped(self.facing + self.turn)
+    }
+
     /// From 0 to 1. The last ten-thousandth counts as the end, which rounding could otherwise put off by a frame.
     #[inline(always)]
     pub fn progress(&self, time: f32) -> f32 {
@@ -99,10 +110,11 @@ impl Curve {
     }
 
     /// The curve from this one's end to a stand on the agent's tile.
+    #[inline(always)]
     pub fn settling(&self, duration: f32) -> Curve {
-        let Sample { point, velocity, facing } = self.at(self.end());
+        let ([.., before, point], facing) = (self.points(), self.last_facing());
         // A longer tangent would overshoot the tile.
-        let tangent = shortened(velocity * duration, 2.0 * point.length());
+        let tangent = shortened((point - before) * (3.0 * self.rate * duration), 2.0 * point.length());
         let points = [point, shortened(point + tangent / 3.0, LEASH), Vec2::ZERO, Vec2::ZERO];
         Curve::new(points, facing, 0.0, self.end(), duration)
     }

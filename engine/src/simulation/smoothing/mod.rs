@@ -11,6 +11,7 @@ mod curve;
 mod lanes;
 mod pose;
 mod scene;
+mod surroundings;
 mod tracks;
 
 use std::fmt;
@@ -112,14 +113,21 @@ impl Smoother {
             alpha: frame.alpha,
             elapsed: last.map_or(1.0, |last| ticks_since(last).max(0.0)),
             turn_rates: &turn_rates,
+            is_new_tick: last.is_none_or(|last| last.tick != frame.tick),
             is_rewound: last.is_some_and(|last| frame.tick < last.tick || frame.bounds != last.bounds),
-            is_edited: last.is_none_or(|last| last.layout != frame.layout),
+            may_meet_walls: last.is_none_or(|last| last.layout != frame.layout || ticks_since(last) < 0.0),
         };
         self.clusters.resize(self.clusters.len().max(agents.len()), Tracks::EMPTY);
         let has_strays = AtomicBool::new(self.clusters.len() > agents.len());
         sim.executor.for_each_chunk(&mut self.clusters[..agents.len()], BATCH_CLUSTERS, |batch, clusters| {
-            for (tracks, agents) in clusters.iter_mut().zip(&agents[batch * BATCH_CLUSTERS..]) {
-                if tracks.is_for(agents) { advance(tracks, agents, &scene) } else { has_strays.store(true, Relaxed) }
+            let (mut clusters, agents) = (clusters, &agents[batch * BATCH_CLUSTERS..]);
+            for (index, own) in agents.iter().enumerate() {
+                let Some(tracks) = clusters.split_off_first_mut() else { break };
+                if tracks.is_for(own) {
+                    advance(tracks, own, &scene, clusters.first().zip(agents.get(index + 1)));
+                } else {
+                    has_strays.store(true, Relaxed);
+                }
             }
         });
         if has_strays.into_inner() {
@@ -172,7 +180,7 @@ impl Smoother {
                 let agents = &arena.clusters[index];
                 if !self.clusters[index].is_for(agents) {
                     tracks.gather(agents, |agent| self.find(agent));
-                    advance(tracks, agents, scene);
+                    advance(tracks, agents, scene, None);
                 }
             }
         });

@@ -3,13 +3,10 @@
 use glam::Vec2;
 
 use super::curve::Curve;
-use crate::agents::description::Time;
 use crate::agents::store::AgentColumns;
-use crate::base::direction::{Dir, Dirs, Moves};
-use crate::base::grid::TileIndex;
-use crate::base::simd::select;
+use crate::base::direction::Moves;
 use crate::persist::state::State;
-use crate::world::nav::Nav;
+use crate::world::nav::NavId;
 
 /// So many points of a curve are tested against a changed world.
 const WALL_SAMPLES: u8 = 16;
@@ -22,10 +19,12 @@ pub(super) struct Scene<'a> {
     pub elapsed: f32,
     /// In radians a tick, by class. Those beyond its end have no limit.
     pub turn_rates: &'a [f32],
+    /// Whether this is the first frame of its tick.
+    pub is_new_tick: bool,
     /// Whether the tick has gone back since the last frame, or the world is of another size, so that no curve goes on.
     pub is_rewound: bool,
-    /// Whether the terrain has changed since then.
-    pub is_edited: bool,
+    /// Whether a wall may stand on a part of a curve that was never checked: the terrain has changed, or time gone back.
+    pub may_meet_walls: bool,
 }
 
 impl Scene<'_> {
@@ -41,30 +40,8 @@ impl Scene<'_> {
     }
 
     #[inline(always)]
-    pub fn nav(&self, agents: &AgentColumns, lane: usize) -> &Nav {
-        &self.state.navs[agents.nav[lane]]
-    }
-
-    #[inline(always)]
-    pub fn turn_rate(&self, agents: &AgentColumns, lane: usize) -> f32 {
-        let class = || usize::from(self.state.navs.profile(agents.nav[lane]).class.0);
-        if self.turn_rates.is_empty() { f32::MAX } else { self.turn_rates.get(class()).copied().unwrap_or(f32::MAX) }
-    }
-
-    /// When an agent's last step ends, as counted from the tick in which it was taken.
-    #[inline(always)]
-    pub fn step_end(&self, agents: &AgentColumns, lane: usize) -> f32 {
-        let ticks_ago = (self.state.tick as u32).wrapping_sub(agents.moved_at[lane]).cast_signed();
-        agents.due[lane].ticks_since(Time::of_tick(self.state.tick.saturating_add_signed((-ticks_ago).into())))
-    }
-
-    /// The way from an agent's tile to its goal, if that is on its layer.
-    #[inline(always)]
-    pub fn aim(&self, agents: &AgentColumns, lane: usize) -> Option<(i32, i32)> {
-        let route = agents.route(lane).filter(|_| agents.flags(lane).follows_route())?;
-        let (target, tile) = (&self.state.routing.goals[route].target, agents.tile[lane]);
-        let of_set = || Some(target.bounds.nearest_to(tile)).filter(|nearest| nearest.z == tile.z && !target.flees);
-        target.offset_from(tile).or_else(|| of_set().map(|nearest| (nearest.x - tile.x, nearest.y - tile.y)))
+    pub fn turn_rate(&self, nav: NavId) -> f32 {
+        self.turn_rates.get(usize::from(self.state.navs.profile(nav).class.0)).copied().unwrap_or(f32::MAX)
     }
 
     /// Whether a curve, from `time` on, leads over a tile where the agent's body does not fit.
@@ -87,23 +64,4 @@ impl Scene<'_> {
         };
         is_wall(curve.at(start).point.round()) || (1..=WALL_SAMPLES).any(enters_wall)
     }
-}
-
-/// Whether a body can walk freely among the 3×3 anchors around `at`. Going by steps, it sees walls between tiles too.
-#[inline(always)]
-pub(super) fn has_room(nav: &Nav, at: TileIndex) -> bool {
-    if !nav.is_built() || nav.steps(at) != nav.grid.moves.dirs() {
-        return false;
-    }
-    let leads_sideways = |dir: Dir| nav.steps(nav.grid.step(at, dir)) & Dirs::across(dir) == Dirs::across(dir);
-    nav.grid.moves == Moves::Eight || [Dir::EAST, Dir::SOUTH, Dir::WEST, Dir::NORTH].into_iter().all(leads_sideways)
-}
-
-/// Whether a body on `at` can take the straight steps that bring it nearer to `aim`.
-#[inline(always)]
-pub(super) fn can_head_for(nav: &Nav, at: TileIndex, (dx, dy): (i32, i32)) -> bool {
-    let towards =
-        |gap: i32, more: Dir, less: Dir| select(gap == 0, Dirs::NONE, Dirs::only(select(gap > 0, more, less)));
-    let wanted = towards(dx, Dir::EAST, Dir::WEST) | towards(dy, Dir::SOUTH, Dir::NORTH);
-    nav.is_built() && nav.steps(at) & wanted == wanted
 }

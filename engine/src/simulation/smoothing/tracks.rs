@@ -1,5 +1,7 @@
 //! The drawing state of one cluster, lane for lane, and how a frame advances it.
 
+use std::mem::offset_of;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use multiversion::multiversion;
@@ -8,12 +10,14 @@ use super::course::{Course, Courses, Step};
 use super::curve::{Curve, Curves};
 use super::lanes::{Columns, angle_of, clamp, max, min, wrapped};
 use super::pose::SmoothPose;
-use super::scene::{Scene, can_head_for, has_room};
+use super::scene::Scene;
+use super::surroundings::{Surroundings, by_nav, has_room};
 use crate::AgentId;
 use crate::agents::description::Time;
 use crate::agents::store::AgentColumns;
 use crate::base::direction::{Heading, set_bits};
 use crate::base::grid::TileIndex;
+use crate::base::prefetch::{prefetch_all, prefetch_part};
 use crate::base::simd::{LANES, each_bit, each_lane, lanes_where, select};
 use crate::movement::stairs_ahead;
 use crate::simulation::cluster::velocity_before;
@@ -35,6 +39,7 @@ struct Drawn {
 }
 
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(super) struct Tracks {
     len: usize,
     /// The lanes that stand on their tiles, and those of them that have stopped turning too.
@@ -46,6 +51,8 @@ pub(super) struct Tracks {
     unchecked: u64,
     /// Whether a curve begins later than the present tick.
     has_late_curves: bool,
+    /// Starts the columns on a cache line.
+    padding: [u8; 23],
     ids: [AgentId; LANES],
     /// The step that each curve is for. Any other value in the agent's columns is news, whatever caused it.
     tile_index: [TileIndex; LANES],
@@ -70,6 +77,7 @@ impl Tracks {
         changed: 0,
         unchecked: 0,
         has_late_curves: false,
+        padding: [0; _],
         ids: [AgentId(0); LANES],
         tile_index: [UNSEEN; LANES],
         previous: [UNSEEN; LANES],
@@ -153,7 +161,7 @@ impl Tracks {
         }
         let carried = has_stepped.then(|| self.carried_on(agents, lane, scene)).flatten();
         let (lag, old) = (agents.handover[lane].ticks_left().min(1.0), self.curves.get(lane));
-        let facing = if carried.is_some() { old.at(old.end()).facing } else { drawn.facing };
+        let facing = if carried.is_some() { old.last_facing() } else { drawn.facing };
         let mut curve = Curve::at_rest(facing);
         if let Some(before) =
             agents.handover[lane].heading().filter(|_| has_stepped && (lag > 0.0 || carried.is_some()))
@@ -166,7 +174,7 @@ impl Tracks {
         self.unchecked |= u64::from(has_stepped && carried.is_none()) << lane;
         self.courses.set(lane, carried.unwrap_or_default().0);
         self.curves.set(lane, curve);
-        (self.moved_at[lane], self.turn_rate[lane]) = (agents.moved_at[lane], scene.turn_rate(agents, lane));
+        (self.moved_at[lane], self.turn_rate[lane]) = (agents.moved_at[lane], scene.turn_rate(agents.nav[lane]));
     }
 
     /// If frames are rarer than steps, some steps are never seen. This is an agent's course at the start of its last
@@ -179,23 +187,21 @@ impl Tracks {
         let missed_ticks = agents.moved_at[lane].wrapping_sub(self.moved_at[lane]).cast_signed() as f32 - 1.0;
         let (course, offset) =
             self.courses.get(lane).carry(missed, self.curves.get(lane).points()[3], scene.has_diagonals());
-        let offset = if has_room(scene.nav(agents, lane), agents.previous[lane]) { offset } else { Vec2::ZERO };
+        let nav = &scene.state.navs[agents.nav[lane]];
+        let offset = if nav.is_built() && has_room(nav, agents.previous[lane]) { offset } else { Vec2::ZERO };
         (from.z == to.z && missed.abs().max_element() <= missed_ticks).then_some((course, offset))
     }
 
     /// Fits a curve to the last step of each of these lanes.
     #[inline(always)]
-    fn fit_steps(&mut self, agents: &AgentColumns, scene: &Scene<'_>, lanes: u64) {
-        let (mut aims, mut ends) = ([[0; LANES]; 2], [0.0; LANES]);
-        let (mut may_go_straight, mut roomy) = ([false; LANES], [false; LANES]);
-        for lane in set_bits(lanes) {
-            let (nav, at, aim) = (scene.nav(agents, lane), agents.tile_index[lane], scene.aim(agents, lane));
-            roomy[lane] = has_room(nav, at);
-            may_go_straight[lane] = aim.is_some_and(|aim| roomy[lane] || can_head_for(nav, at, aim));
-            (aims[0][lane], aims[1][lane]) = aim.map_or((0, 0), |(dx, dy)| (dx as i16, dy as i16));
-            (ends[lane], self.turn_rate[lane]) = (scene.step_end(agents, lane), scene.turn_rate(agents, lane));
+    fn fit_steps(&mut self, agents: &AgentColumns, scene: &Scene<'_>, lanes: u64, surroundings: Surroundings) {
+        let Surroundings { aims, may_go_straight, has_room } = surroundings;
+        let (is_fitted, may_go_straight, has_room) = (each_bit(lanes), each_bit(may_go_straight), each_bit(has_room));
+        for (nav, lanes) in by_nav(agents, lanes) {
+            let (rate, is_alike) = (scene.turn_rate(nav), each_bit(lanes));
+            self.turn_rate = each_lane(|lane| select(is_alike[lane] != 0, rate, self.turn_rate[lane]));
         }
-        let is_fitted = each_bit(lanes);
+        let ends = each_lane(|lane| agents.due[lane].ticks_since_low(agents.moved_at[lane]));
         let lags = each_lane(|lane| agents.handover[lane].ticks_left());
         let ticks = each_lane(|lane| agents.moved_at[lane].wrapping_sub(self.moved_at[lane]).cast_signed() as f32);
         if lanes & lanes_where(|lane| lags[lane] > scene.ticks_since(agents.moved_at[lane])) != 0 {
@@ -231,8 +237,8 @@ impl Tracks {
                 stairs: in_lane(&stairs, lane) * (1.0 / f32::from(STAIRS_AHEAD)),
                 start,
                 duration: max(ends[lane] - start, 1.0),
-                may_go_straight: may_go_straight[lane],
-                has_room: roomy[lane],
+                may_go_straight: may_go_straight[lane] != 0,
+                has_room: has_room[lane] != 0,
                 sets_out: agents.since[lane].wrapping_sub(self.moved_at[lane]).cast_signed() >= 0,
                 is_last: is_last[lane],
                 has_diagonals,
@@ -262,7 +268,7 @@ impl Tracks {
         let runs_out = lanes_where(|lane| {
             let curve = self.curves.get(lane);
             // Times are rounded, and a curve that ends with the tick may yet be followed.
-            !curve.comes_to_rest() & (curve.end() < scene.ticks_since(self.moved_at[lane]) + 0.999)
+            !curve.comes_to_rest() & curve.ends_before(scene.ticks_since(self.moved_at[lane]) + 0.999)
         }) & self.lanes();
         for lane in set_bits(runs_out) {
             let curve = self.curves.get(lane);
@@ -282,7 +288,7 @@ impl Tracks {
             if scene.meets_wall(agents, lane, &curve, time)
                 || (time < curve.start && scene.meets_wall(agents, lane, &self.earlier.get(lane), time))
             {
-                self.curves.set(lane, Curve::at_rest(curve.at(curve.end()).facing));
+                self.curves.set(lane, Curve::at_rest(curve.last_facing()));
             }
         }
     }
@@ -290,28 +296,38 @@ impl Tracks {
     /// Works out every lane's pose. Without `HAS_LATE_CURVES` the earlier curves are not even loaded.
     #[inline(always)]
     fn sample<const HAS_LATE_CURVES: bool>(&mut self, scene: &Scene<'_>) {
-        let (mut rests, mut has_turned, mut is_late) = ([false; LANES], [false; LANES], [false; LANES]);
+        // As wide as the floats, or the compiler takes fewer lanes at a time.
+        let [mut rests, mut has_turned, mut is_late] = [[0_u32; LANES]; 3];
         for lane in 0..LANES {
             let (latest, ticks) = (self.curves.get(lane), scene.ticks_since(self.moved_at[lane]));
             let time = ticks + scene.alpha;
             let curve = Curves::choose(HAS_LATE_CURVES && time < latest.start, self.earlier.get(lane), latest);
             let (sample, facing) = (curve.at(time), self.drawn.get(lane).facing);
             let (turn, most) = (wrapped(sample.facing - facing), self.turn_rate[lane] * scene.elapsed);
-            is_late[lane] = latest.start > ticks;
-            rests[lane] = latest.comes_to_rest() & (latest.progress(time) == 1.0);
-            has_turned[lane] = turn.abs() <= most;
-            let facing = select(has_turned[lane], sample.facing, wrapped(facing + clamp(turn, -most, most)));
+            is_late[lane] = (HAS_LATE_CURVES && latest.start > ticks).into();
+            rests[lane] = (latest.comes_to_rest() & (latest.progress(time) == 1.0)).into();
+            has_turned[lane] = (turn.abs() <= most).into();
+            let facing = select(turn.abs() <= most, sample.facing, wrapped(facing + clamp(turn, -most, most)));
             self.drawn.set(lane, Drawn { offset: sample.point.into(), velocity: sample.velocity.into(), facing });
         }
-        self.resting = lanes_where(|lane| rests[lane]) & self.lanes();
-        self.still = lanes_where(|lane| has_turned[lane]) & self.resting;
-        self.has_late_curves = lanes_where(|lane| is_late[lane]) & self.lanes() != 0;
+        self.resting = lanes_where(|lane| rests[lane] != 0) & self.lanes();
+        self.still = lanes_where(|lane| has_turned[lane] != 0) & self.resting;
+        self.has_late_curves = lanes_where(|lane| is_late[lane] != 0) & self.lanes() != 0;
     }
 }
 
 /// Brings tracks to this frame. They must be [for](Tracks::is_for) these agents.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
-pub(super) fn advance(tracks: &mut Tracks, agents: &AgentColumns, scene: &Scene<'_>) {
+///
+/// Waiting for memory would take longer than the arithmetic, so each stage starts loading a part of the `next` cluster.
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl+bmi1+bmi2", "x86_64+avx2+bmi1+bmi2"))]
+pub(super) fn advance(
+    tracks: &mut Tracks,
+    agents: &AgentColumns,
+    scene: &Scene<'_>,
+    next: Option<(&Tracks, &AgentColumns)>,
+) {
+    let (next, next_agents) = next.unwrap_or((&Tracks::EMPTY, agents));
+    prefetch_part(next, 0..offset_of!(Tracks, home));
     let is_news = |lane: usize| {
         (agents.tile_index[lane] != tracks.tile_index[lane])
             | (agents.previous[lane] != tracks.previous[lane])
@@ -324,15 +340,24 @@ pub(super) fn advance(tracks: &mut Tracks, agents: &AgentColumns, scene: &Scene<
     if tracks.changed == 0 {
         return;
     }
+    let stepped = if news == 0 { 0 } else { tracks.find_steps(agents, scene, news) };
+    if stepped != 0 {
+        next_agents.prefetch_for_proposal();
+        let surroundings = Surroundings::of(scene.state, agents, stepped);
+        next_agents.prefetch_for_commit();
+        prefetch_all(&next.courses);
+        tracks.fit_steps(agents, scene, stepped, surroundings);
+    }
+    prefetch_all(&next.curves);
     if news != 0 {
-        let stepped = tracks.find_steps(agents, scene, news);
-        if stepped != 0 {
-            tracks.fit_steps(agents, scene, stepped);
-        }
         tracks.note_steps(agents);
     }
-    let renewed = news | tracks.settle(agents, scene);
-    let exposed = if scene.is_edited { tracks.changed } else { 0 };
+    let renewed = if scene.is_new_tick || news != 0 { news | tracks.settle(agents, scene) } else { 0 };
+    prefetch_part(next, offset_of!(Tracks, home)..offset_of!(Tracks, courses));
+    if tracks.has_late_curves {
+        prefetch_all(&next.earlier);
+    }
+    let exposed = if scene.may_meet_walls { tracks.changed } else { 0 };
     tracks.leave_walls(agents, scene, exposed | tracks.unchecked & renewed);
     tracks.unchecked = exposed | tracks.unchecked & !renewed;
     if tracks.has_late_curves { tracks.sample::<true>(scene) } else { tracks.sample::<false>(scene) }
