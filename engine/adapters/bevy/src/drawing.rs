@@ -1,10 +1,12 @@
 //! Moves transforms smoothly between tiles.
 
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 use throng::Tile;
-use throng::glam::{Affine3A, Mat3, Vec3};
+use throng::glam::{Affine3A, Mat3, Quat, Vec2, Vec3};
 
 use crate::batch::{Targets, WriteBatch};
 use crate::{Links, Throng};
@@ -30,6 +32,21 @@ pub struct Depth {
     pub own: f32,
     /// What the layout added, for its origin and the agent's layer.
     pub layout: f32,
+}
+
+/// Makes an agent's `Transform` turn, so that this axis of its own points the way that the agent faces.
+///
+/// That is `Vec3::X` for a sprite that looks to the right, and `Vec3::NEG_Z` for a mesh that follows Bevy's convention.
+/// Without this component, the rotation is the game's.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(immutable, on_insert = redraw)]
+pub struct Forward(pub Vec3);
+
+/// An agent that is at rest would otherwise not turn until it moves.
+fn redraw(mut world: DeferredWorld<'_>, HookContext { entity, .. }: HookContext) {
+    if let Some(mut links) = world.get_resource_mut::<Links>().filter(|links| links.0.agent(entity).is_some()) {
+        links.0.redraw();
+    }
 }
 
 impl Depth {
@@ -84,6 +101,13 @@ impl TileLayout {
         if is_one_plane { tile.with_z(0) } else { tile }.into()
     }
 
+    /// The turn about the normal of the layers that takes `forward` to where `facing` points on them.
+    fn rotation(&self, Forward(forward): Forward, facing: f32) -> Quat {
+        let normal = Vec3::from(self.0.x_axis.cross(self.0.y_axis)).normalize_or(Vec3::Z);
+        let way = self.0.transform_vector3(Vec2::from_angle(facing).extend(0.0));
+        Quat::from_axis_angle(normal, normal.dot(forward.cross(way)).atan2(forward.dot(way)))
+    }
+
     /// Whether z is the same all over a layer.
     fn is_2d(&self) -> bool {
         self.0.x_axis.z == 0.0 && self.0.y_axis.z == 0.0
@@ -111,22 +135,24 @@ pub(crate) fn draw(
     throng: Res<Throng>,
     mut links: ResMut<Links>,
     (layout, fraction): (Res<TileLayout>, Res<TickFraction>),
-    mut transforms: Targets<(&mut Transform, &mut Depth)>,
-    mut points: Local<WriteBatch<Vec3>>,
+    mut transforms: Targets<(&mut Transform, &mut Depth, Option<&Forward>)>,
+    mut poses: Local<WriteBatch<(Vec3, f32)>>,
 ) {
     if layout.is_changed() {
         links.0.redraw();
     }
-    let (is_2d, layout, points) = (layout.is_2d(), layout.0, &mut *points);
-    links.0.poses(&throng, fraction.0, |entity, pose| points.push(entity, pose.position));
-    let write = |(transform, mut depth): (Mut<'_, Transform>, Mut<'_, Depth>), point| {
-        let (mut point, depth) = (layout.transform_point3(point), depth.bypass_change_detection());
+    let (is_2d, layout, poses) = (layout.is_2d(), *layout, &mut *poses);
+    links.0.smooth_poses(&throng, fraction.0, |entity, pose| poses.push(entity, (pose.centre, pose.facing)));
+    let write = |(mut transform, mut depth, forward): (Mut<'_, Transform>, Mut<'_, Depth>, Option<&Forward>),
+                 (centre, facing)| {
+        let (mut translation, depth) = (layout.0.transform_point3(centre), depth.bypass_change_detection());
         if is_2d {
-            point.z = depth.shift(transform.translation.z, point.z);
+            translation.z = depth.shift(transform.translation.z, translation.z);
         } else {
-            *depth = Depth { own: 0.0, layout: point.z };
+            *depth = Depth { own: 0.0, layout: translation.z };
         }
-        transform.map_unchanged(|it| &mut it.translation).set_if_neq(point);
+        let rotation = forward.map_or(transform.rotation, |&forward| layout.rotation(forward, facing));
+        transform.set_if_neq(Transform { translation, rotation, ..*transform });
     };
-    points.flush(&mut transforms, write, |_, _| {});
+    poses.flush(&mut transforms, write, |_, _| {});
 }

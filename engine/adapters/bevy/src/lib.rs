@@ -34,7 +34,7 @@ mod render;
 mod resources;
 
 pub use components::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};
-pub use drawing::{Depth, TickFraction, TileLayout};
+pub use drawing::{Depth, Forward, TickFraction, TileLayout};
 pub use messages::{AgentEvent, Refusal};
 pub use plugin::{ThrongPlugin, ThrongSystems, write_back};
 pub use resources::{Links, Throng};

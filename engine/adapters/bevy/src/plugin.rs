@@ -31,7 +31,7 @@ pub enum ThrongSystems {
     WriteBack,
     /// In `PostUpdate`: writes back what the game has done to the simulation since, such as a load while paused.
     Follow,
-    /// In `PostUpdate`, before transforms propagate: sets the translations of agents that are on the move.
+    /// In `PostUpdate`, before transforms propagate: moves and [turns](crate::Forward) the agents that are on the move.
     Draw,
 }
 

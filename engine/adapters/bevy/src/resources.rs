@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
 use throng::ecs::Seam;
-use throng::{AgentId, Error, Simulation, Tile};
+use throng::{AgentId, ClassId, Error, Simulation, SmoothPose, Tile};
 
 /// The [`Simulation`], to which it dereferences. The plugin does nothing until the game inserts one.
 ///
@@ -16,7 +16,7 @@ pub struct Throng {
     pub(crate) has_device: bool,
 }
 
-/// Finds the entities of agents. For the other way there is [`AgentLink`](crate::AgentLink).
+/// Finds the entities of agents, and keeps their poses. For an entity's agent there is [`AgentLink`](crate::AgentLink).
 #[derive(Resource, Debug, Default)]
 pub struct Links(pub(crate) Seam<Entity>);
 
@@ -62,5 +62,18 @@ impl Links {
     /// If the tile is outside the world.
     pub fn entity_at(&self, sim: &Simulation, tile: impl Into<Tile>) -> Result<Option<Entity>, Error> {
         self.0.entity_at(sim, tile)
+    }
+
+    /// The pose in which an entity was last drawn, in tiles, if it was on the board then.
+    pub fn smooth_pose(&self, entity: Entity) -> Option<SmoothPose> {
+        self.0.smooth_pose(entity)
+    }
+
+    /// Limits how fast a class turns.
+    ///
+    /// # Errors
+    /// As [`Seam::set_turn_rate`].
+    pub fn set_turn_rate(&mut self, class: ClassId, radians_per_tick: f32) -> Result<(), Error> {
+        self.0.set_turn_rate(class, radians_per_tick)
     }
 }

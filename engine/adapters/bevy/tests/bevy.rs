@@ -9,9 +9,10 @@ use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 use bevy_transform::TransformPlugin;
 use bevy_transform::components::{GlobalTransform, Transform};
 use throng::glam::Vec3;
-use throng::{Agent, Backend, Class, Goal, Placement, Simulation, Speed, Status, Tile};
+use throng::{Agent, Backend, Class, ClassId, Goal, Placement, Simulation, Smoother, Speed, Status, Tile};
 use throng_bevy::{
-    AgentGoal, AgentLink, AgentStatus, NewAgent, Throng, ThrongPlugin, ThrongSystems, TileLayout, TilePosition,
+    AgentGoal, AgentLink, AgentStatus, Forward, Links, NewAgent, Throng, ThrongPlugin, ThrongSystems, TileLayout,
+    TilePosition,
 };
 
 const FRAMES_A_TICK: u32 = 4;
@@ -48,15 +49,20 @@ fn throng(app: &mut App) -> Mut<'_, Throng> {
 }
 
 #[test]
-fn a_transform_glides_evenly_and_is_left_alone_at_rest() {
+fn a_transform_follows_the_smooth_pose_and_is_left_alone_at_rest() {
     let mut app = app(ThrongPlugin::default());
     app.insert_resource(TileLayout::flat(8.0));
     let scout = walker(&mut app, Agent::at((0, 1)).speed(Speed::ratio(1, 2).unwrap()), (3, 1));
     run(&mut app, 1);
     for frame in 0..40 {
-        assert!(translation(&app, scout).abs_diff_eq(Vec3::new(frame.min(24) as f32, -8.0, 0.0), 1e-3), "{frame}");
+        let pose = app.world().resource::<Links>().smooth_pose(scout).unwrap();
+        assert_eq!(translation(&app, scout), pose.centre * Vec3::new(8.0, -8.0, 1.0));
+        // It speeds up in its first step, and slows down in its last.
+        assert!(translation(&app, scout).abs_diff_eq(Vec3::new(frame.min(24) as f32, -8.0, 0.0), 1.5), "{frame}");
+        assert_eq!(pose.is_at_rest, frame >= 24);
         app.update();
     }
+    assert_eq!(translation(&app, scout), Vec3::new(24.0, -8.0, 0.0));
     let last_changed = |app: &App| {
         let scout = app.world().entity(scout);
         (scout.get_ref::<Transform>().unwrap().last_changed(), scout.get_ref::<TilePosition>().unwrap().last_changed())
@@ -71,13 +77,36 @@ fn a_crowd_and_a_few_stragglers_are_drawn_where_they_stand() {
     let mut app = app(ThrongPlugin::in_schedule(Update));
     let agents = (0..64).map(|index| (index % 4, index / 4, if index < 2 { 12 } else { 3 }));
     let crowd: Vec<_> = agents.map(|(x, y, way)| walker(&mut app, Agent::at((x, y)), (x + way, y))).collect();
+    let mut smoother = Smoother::new();
     for _ in 0..30 {
         app.update();
+        smoother.update(&throng(&mut app), 1.0);
         for &entity in &crowd {
             let agent = app.world().get::<AgentLink>(entity).unwrap().0;
-            let pose = throng(&mut app).pose(agent, 1.0).unwrap();
-            assert_eq!(translation(&app, entity), pose.position * Vec3::new(1.0, -1.0, 1.0));
+            assert_eq!(translation(&app, entity), smoother.pose(agent).unwrap().centre * Vec3::new(1.0, -1.0, 1.0));
         }
+    }
+}
+
+#[test]
+fn only_a_transform_with_a_forward_axis_turns() {
+    let layouts = [(TileLayout::flat(8.0), Vec3::X, Vec3::NEG_Y), (TileLayout::ground(2.0, 3.0), Vec3::NEG_Z, Vec3::Z)];
+    for (layout, forward, south) in layouts {
+        let mut app = app(ThrongPlugin::default());
+        app.insert_resource(layout);
+        app.world_mut().resource_mut::<Links>().set_turn_rate(ClassId::default(), 0.1).unwrap();
+        let [tank, sprite] = [0, 4].map(|x| app.world_mut().spawn(NewAgent(Agent::at((x, 0)))).id());
+        run(&mut app, 1);
+        app.world_mut().entity_mut(tank).insert((AgentGoal::new(Goal::tile((0, 3))), Forward(forward)));
+        app.world_mut().entity_mut(sprite).insert(AgentGoal::new(Goal::tile((4, 3))));
+        let faces = |app: &App, entity| app.world().get::<Transform>(entity).unwrap().rotation * forward;
+        run(&mut app, 6);
+        assert!((0.1..0.9).contains(&faces(&app, tank).dot(south)), "{}", faces(&app, tank));
+        run(&mut app, 20);
+        assert!(faces(&app, tank).abs_diff_eq(south, 1e-3) && faces(&app, sprite) == forward);
+        app.world_mut().entity_mut(sprite).insert(Forward(forward));
+        app.update();
+        assert!(faces(&app, sprite).abs_diff_eq(south, 1e-3));
     }
 }
 

@@ -9,6 +9,8 @@ namespace Throng
     public sealed unsafe class Crowd : IDisposable
     {
         ThrongSprite[] sprites = new ThrongSprite[0];
+        ThrongSmoothSprite[] smoothSprites = new ThrongSmoothSprite[0];
+        ulong smoother;
 
         /// <summary>The simulation, for any other call of <see cref="Native"/>.</summary>
         public ulong Handle { get; private set; }
@@ -23,6 +25,7 @@ namespace Throng
             ulong sim;
             Check(throng_create(&options, &sim));
             Handle = sim;
+            fixed (ulong* made = &smoother) Check(throng_smoother_create(made));
         }
 
         public static void Check(ThrongResult result)
@@ -48,7 +51,28 @@ namespace Throng
 
         public void Step() => Check(throng_step(Handle));
 
-        /// <summary>All agents on the board, from one call. The next call overwrites them.</summary>
+        public void SetTurnRate(ushort classId, float radiansPerTick) =>
+            Check(throng_smoother_set_turn_rate(smoother, classId, radiansPerTick));
+
+        /// <summary>All agents on the board, from one call for each frame. The next call overwrites them.</summary>
+        public ArraySegment<ThrongSmoothSprite> SmoothSprites(float alpha)
+        {
+            uint count;
+            ThrongResult result;
+            fixed (ThrongSmoothSprite* buffer = smoothSprites)
+            {
+                result = throng_smoother_list_sprites(smoother, Handle, alpha, buffer, (uint)smoothSprites.Length, &count);
+            }
+            if (result == ThrongResult.TooSmall)
+            {
+                smoothSprites = new ThrongSmoothSprite[2 * count];
+                return SmoothSprites(alpha);
+            }
+            Check(result);
+            return new ArraySegment<ThrongSmoothSprite>(smoothSprites, 0, (int)count);
+        }
+
+        /// <summary>The same without smoothing.</summary>
         public ArraySegment<ThrongSprite> Sprites(float alpha)
         {
             uint count;
@@ -69,7 +93,8 @@ namespace Throng
         public void Dispose()
         {
             if (Handle != 0) throng_destroy(Handle);
-            Handle = 0;
+            if (smoother != 0) throng_destroy(smoother);
+            Handle = smoother = 0;
         }
     }
 }

@@ -291,6 +291,25 @@ namespace Throng
         public static extern ThrongResult throng_list_delta(ulong sim, ThrongChange* changes, uint capacity, uint* count);
 
         /// <summary>
+        ///  Makes a smoother. Keep it from frame to frame, through loads and rollbacks too.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_smoother_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_smoother_create(ulong* smoother);
+
+        /// <summary>
+        ///  Limits how fast a class's facing turns, to a rate above 0. Without a limit, a turn takes one step.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_smoother_set_turn_rate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_smoother_set_turn_rate(ulong smoother, ushort class_id, float radians_per_tick);
+
+        /// <summary>
+        ///  Lists all agents on the board, in no particular order, for the moment when the fraction `alpha` of the time to the
+        ///  next tick has passed. Call it once for each frame.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_smoother_list_sprites", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_smoother_list_sprites(ulong smoother, ulong sim, float alpha, ThrongSmoothSprite* sprites, uint capacity, uint* count);
+
+        /// <summary>
         ///  Lists the tiles of a cheapest way, both ends included, or none if there is no way.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_find_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -645,6 +664,18 @@ namespace Throng
         [DllImport(__DllName, EntryPoint = "throng_seam_list_poses", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ThrongResult throng_seam_list_poses(ulong seam, ulong sim, float alpha, ThrongSeamPose* poses, uint capacity, uint* count);
 
+        /// <summary>
+        ///  The same for the entities whose smooth poses may have changed. An entity's last, until it moves again, is at rest.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_seam_list_smooth_poses", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_seam_list_smooth_poses(ulong seam, ulong sim, float alpha, ThrongSeamSmoothPose* poses, uint capacity, uint* count);
+
+        /// <summary>
+        ///  As `throng_smoother_set_turn_rate`, for the seam's smooth poses.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_seam_set_turn_rate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_seam_set_turn_rate(ulong seam, ushort class_id, float radians_per_tick);
+
 
     }
 
@@ -985,7 +1016,8 @@ namespace Throng
     }
 
     /// <summary>
-    ///  All that drawing an agent needs. At rest the pose is its tile: add half its size for its centre.
+    ///  An agent between two tiles, without smoothing. At rest the pose is its tile. A tile's middle is at whole numbers, so
+    ///  the centre of its body is `(size - 1) / 2` further along x and y.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ThrongSprite
@@ -1009,6 +1041,44 @@ namespace Throng
         public ThrongStatus status;
         public ThrongTile from;
         public ThrongTile to;
+    }
+
+    /// <summary>
+    ///  Where to draw the centre of a body. A tile's middle is at whole numbers, and `z` is the layer.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongSmoothPose
+    {
+        public float x;
+        public float y;
+        public float z;
+        /// <summary>
+        ///  In tiles a tick.
+        /// </summary>
+        public float velocity_x;
+        public float velocity_y;
+        /// <summary>
+        ///  In radians, from minus pi to pi. It is 0 along x, and half of pi along y.
+        /// </summary>
+        public float facing;
+        /// <summary>
+        ///  It stands exactly on its tile. That depends on when frames were drawn, so it must decide no command in lockstep.
+        /// </summary>
+        public uint is_at_rest;
+    }
+
+    /// <summary>
+    ///  All that drawing an agent smoothly needs.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongSmoothSprite
+    {
+        public uint agent;
+        public ThrongSmoothPose pose;
+        public ThrongStatus status;
+        public byte team;
+        public byte size;
+        public ushort reserved;
     }
 
     /// <summary>
@@ -1287,6 +1357,17 @@ namespace Throng
     {
         public ulong entity;
         public ThrongPose pose;
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  The same, smoothed.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongSeamSmoothPose
+    {
+        public ulong entity;
+        public ThrongSmoothPose pose;
         public uint reserved;
     }
 

@@ -782,7 +782,8 @@ typedef struct ThrongPose {
   float heading_y;
 } ThrongPose;
 
-// All that drawing an agent needs. At rest the pose is its tile: add half its size for its centre.
+// An agent between two tiles, without smoothing. At rest the pose is its tile. A tile's middle is at whole numbers, so
+// the centre of its body is `(size - 1) / 2` further along x and y.
 typedef struct ThrongSprite {
   uint32_t agent;
   struct ThrongPose pose;
@@ -800,6 +801,33 @@ typedef struct ThrongChange {
   struct ThrongTile from;
   struct ThrongTile to;
 } ThrongChange;
+
+// Turns agents' steps into straight lines and curves, for drawing. It changes no result.
+typedef uint64_t ThrongSmoother;
+
+// Where to draw the centre of a body. A tile's middle is at whole numbers, and `z` is the layer.
+typedef struct ThrongSmoothPose {
+  float x;
+  float y;
+  float z;
+  // In tiles a tick.
+  float velocity_x;
+  float velocity_y;
+  // In radians, from minus pi to pi. It is 0 along x, and half of pi along y.
+  float facing;
+  // It stands exactly on its tile. That depends on when frames were drawn, so it must decide no command in lockstep.
+  uint32_t is_at_rest;
+} ThrongSmoothPose;
+
+// All that drawing an agent smoothly needs.
+typedef struct ThrongSmoothSprite {
+  uint32_t agent;
+  struct ThrongSmoothPose pose;
+  ThrongStatus status;
+  uint8_t team;
+  uint8_t size;
+  uint16_t reserved;
+} ThrongSmoothSprite;
 
 // For whom a way is sought, and how. Agents are never in the way.
 typedef struct ThrongWalker {
@@ -967,6 +995,13 @@ typedef struct ThrongSeamPose {
   uint32_t reserved;
 } ThrongSeamPose;
 
+// The same, smoothed.
+typedef struct ThrongSeamSmoothPose {
+  uint64_t entity;
+  struct ThrongSmoothPose pose;
+  uint32_t reserved;
+} ThrongSeamSmoothPose;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1133,6 +1168,21 @@ ThrongResult throng_set_deltas(ThrongSim sim, uint8_t are_wanted);
 
 // Lists all that the last tick and the commands before it changed. Deltas must be on.
 ThrongResult throng_list_delta(ThrongSim sim, struct ThrongChange *changes, uint32_t capacity, uint32_t *count);
+
+// Makes a smoother. Keep it from frame to frame, through loads and rollbacks too.
+ThrongResult throng_smoother_create(ThrongSmoother *smoother);
+
+// Limits how fast a class's facing turns, to a rate above 0. Without a limit, a turn takes one step.
+ThrongResult throng_smoother_set_turn_rate(ThrongSmoother smoother, uint16_t class_id, float radians_per_tick);
+
+// Lists all agents on the board, in no particular order, for the moment when the fraction `alpha` of the time to the
+// next tick has passed. Call it once for each frame.
+ThrongResult throng_smoother_list_sprites(ThrongSmoother smoother,
+                                          ThrongSim sim,
+                                          float alpha,
+                                          struct ThrongSmoothSprite *sprites,
+                                          uint32_t capacity,
+                                          uint32_t *count);
 
 // Lists the tiles of a cheapest way, both ends included, or none if there is no way.
 ThrongResult throng_find_path(ThrongSim sim,
@@ -1415,6 +1465,17 @@ ThrongResult throng_seam_list_poses(ThrongSeam seam,
                                     struct ThrongSeamPose *poses,
                                     uint32_t capacity,
                                     uint32_t *count);
+
+// The same for the entities whose smooth poses may have changed. An entity's last, until it moves again, is at rest.
+ThrongResult throng_seam_list_smooth_poses(ThrongSeam seam,
+                                           ThrongSim sim,
+                                           float alpha,
+                                           struct ThrongSeamSmoothPose *poses,
+                                           uint32_t capacity,
+                                           uint32_t *count);
+
+// As `throng_smoother_set_turn_rate`, for the seam's smooth poses.
+ThrongResult throng_seam_set_turn_rate(ThrongSeam seam, uint16_t class_id, float radians_per_tick);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -163,7 +163,20 @@ public:
     return report;
   }
 
-  /// Calls `draw(entity, pose)` for each entity that is not yet drawn where it stands.
+  /// Calls `draw(entity, pose)` for each entity whose smooth pose may have changed. Call it once for each frame.
+  template <class Draw> void smooth_poses(ThrongSim sim, float alpha, Draw draw) {
+    list(smoothed, [&](auto... buffer) { return throng_seam_list_smooth_poses(seam, sim, alpha, buffer...); });
+    for (const auto &it : smoothed) {
+      if (registry.valid(from_bits(it.entity))) draw(from_bits(it.entity), it.pose);
+    }
+  }
+
+  /// Limits how fast a class turns in `smooth_poses`.
+  void set_turn_rate(uint16_t class_id, float radians_per_tick) {
+    check(throng_seam_set_turn_rate(seam, class_id, radians_per_tick));
+  }
+
+  /// Calls `draw(entity, pose)` for each entity that is not yet drawn where it stands, without smoothing.
   template <class Draw> void poses(ThrongSim sim, float alpha, Draw draw) {
     list(gliding, [&](auto... buffer) { return throng_seam_list_poses(seam, sim, alpha, buffer...); });
     for (const auto &it : gliding) {
@@ -296,6 +309,7 @@ private:
   std::vector<ThrongSeamEvent> events;
   std::vector<ThrongRefusal> refusals;
   std::vector<ThrongSeamPose> gliding;
+  std::vector<ThrongSeamSmoothPose> smoothed;
 };
 
 } // namespace throng

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
-use throng::{Command, Outcome, Replay, Simulation, Snapshot};
+use throng::{Command, Outcome, Replay, Simulation, Smoother, Snapshot};
 
 use crate::buffered_seam::BufferedSeam;
 use crate::failure::{Failure, Result, ThrongResult};
@@ -30,6 +30,7 @@ macro_rules! objects {
 }
 
 objects!(Simulation: "a simulation", Snapshot: "a snapshot", Replay: "a replay", Packet: "a packet", BufferedSeam: "a seam");
+objects!(Smoother: "a smoother");
 
 #[derive(Clone)]
 pub struct HandleEntry {

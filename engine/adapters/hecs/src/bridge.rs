@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use hecs::{Component, Entity, World};
 use throng::ecs::{Position, Report, Seam};
-use throng::{AgentId, Error, Pose, Simulation, Tile};
+use throng::{AgentId, ClassId, Error, Pose, Simulation, SmoothPose, Tile};
 
 use crate::host::HecsHost;
 use crate::watch::Watch;
@@ -41,7 +41,25 @@ impl<P: Position + Component> Bridge<P> {
         self.seam.write_back(sim, &mut HecsHost::<P>::new(world, &mut self.watch))
     }
 
-    /// Visits the entities that must be drawn anew, as [`Seam::poses`] does.
+    /// Visits the entities that must be drawn anew, as [`Seam::smooth_poses`] does.
+    pub fn smooth_poses(&mut self, sim: &Simulation, alpha: f32, draw: impl FnMut(Entity, SmoothPose)) {
+        self.seam.smooth_poses(sim, alpha, draw);
+    }
+
+    /// An entity's pose as of the last call of [`smooth_poses`](Self::smooth_poses), if it was on the board then.
+    pub fn smooth_pose(&self, entity: Entity) -> Option<SmoothPose> {
+        self.seam.smooth_pose(entity)
+    }
+
+    /// Limits how fast a class turns.
+    ///
+    /// # Errors
+    /// As [`Seam::set_turn_rate`].
+    pub fn set_turn_rate(&mut self, class: ClassId, radians_per_tick: f32) -> Result<(), Error> {
+        self.seam.set_turn_rate(class, radians_per_tick)
+    }
+
+    /// Visits the entities that must be drawn anew without smoothing, as [`Seam::poses`] does.
     pub fn poses(&mut self, sim: &Simulation, alpha: f32, draw: impl FnMut(Entity, Pose)) {
         self.seam.poses(sim, alpha, draw);
     }

@@ -77,6 +77,9 @@ fn idle_agents_cost_nothing_and_one_goal_costs_one_agent() {
         seam.write_back(&mut sim, host);
         assert!(host.written.is_empty());
         seam.poses(&sim, 0.5, |entity, _| drawn.push(entity));
+        let mut smoothed = Vec::new();
+        seam.smooth_poses(&sim, 0.5, |entity, _| smoothed.push(entity));
+        assert_eq!(smoothed, drawn);
         written.dedup();
         (written, drawn)
     };

@@ -13,6 +13,7 @@ mod packets;
 mod paths;
 mod replays;
 pub mod seam;
+mod smoothing;
 mod snapshots;
 mod space;
 mod tick;

@@ -3,9 +3,11 @@
 use std::ffi::c_char;
 
 use bytemuck::AnyBitPattern;
-use throng::{AgentId, Simulation};
+use throng::ecs::Seam;
+use throng::{AgentId, ClassId, Simulation};
 
-use crate::buffered_seam::BufferedSeam;
+use super::smoothing::ThrongSmoothPose;
+use crate::buffered_seam::{BufferedSeam, EntityName};
 use crate::failure::{Failure, Result, ThrongResult, guard};
 use crate::handles::{self, find, query};
 use crate::raw::{In, Out};
@@ -105,6 +107,15 @@ pub struct ThrongRefusal {
 pub struct ThrongSeamPose {
     pub entity: u64,
     pub pose: ThrongPose,
+    pub reserved: u32,
+}
+
+/// The same, smoothed.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongSeamSmoothPose {
+    pub entity: u64,
+    pub pose: ThrongSmoothPose,
     pub reserved: u32,
 }
 
@@ -224,14 +235,50 @@ pub extern "C" fn throng_seam_list_poses(
     capacity: u32,
     count: Out<u32>,
 ) -> ThrongResult {
+    list_drawn(seam, sim, (poses, capacity, count), |seam, sim, found| {
+        seam.poses(sim, alpha, |entity, pose| {
+            found.push(ThrongSeamPose { entity: entity.given(), pose: pose.into(), reserved: 0 });
+        });
+    })
+}
+
+/// The same for the entities whose smooth poses may have changed. An entity's last, until it moves again, is at rest.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_seam_list_smooth_poses(
+    seam: ThrongSeam,
+    sim: ThrongSim,
+    alpha: f32,
+    poses: Out<ThrongSeamSmoothPose>,
+    capacity: u32,
+    count: Out<u32>,
+) -> ThrongResult {
+    list_drawn(seam, sim, (poses, capacity, count), |seam, sim, found| {
+        seam.smooth_poses(sim, alpha, |entity, pose| {
+            found.push(ThrongSeamSmoothPose { entity: entity.given(), pose: pose.into(), reserved: 0 });
+        });
+    })
+}
+
+/// As `throng_smoother_set_turn_rate`, for the seam's smooth poses.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_seam_set_turn_rate(seam: ThrongSeam, class_id: u16, radians_per_tick: f32) -> ThrongResult {
+    let class = ClassId::new(class_id);
+    guard(|| find(seam)?.write(|seam: &mut BufferedSeam| Ok(seam.seam()?.set_turn_rate(class, radians_per_tick)?)))
+}
+
+/// Lists the poses that `draw` finds. If they do not fit, the next call has all entities, so that none is lost.
+fn list_drawn<T: Copy>(
+    seam: ThrongSeam,
+    sim: ThrongSim,
+    (poses, capacity, count): (Out<T>, u32, Out<u32>),
+    draw: impl FnOnce(&mut Seam<EntityName>, &Simulation, &mut Vec<T>),
+) -> ThrongResult {
     guard(|| {
         let poses = poses.list(capacity, count, "poses")?;
         query(sim, |sim| {
             find(seam)?.write(|seam: &mut BufferedSeam| {
                 let (seam, mut found) = (seam.seam()?, Vec::new());
-                seam.poses(sim, alpha, |entity, pose| {
-                    found.push(ThrongSeamPose { entity: entity.given(), pose: pose.into(), reserved: 0 });
-                });
+                draw(seam, sim, &mut found);
                 if found.len() > capacity as usize {
                     seam.redraw();
                     return poses.reserve(sim.agent_count()).map(drop);

@@ -60,7 +60,8 @@ pub struct ThrongPosition {
     pub status: ThrongStatus,
 }
 
-/// All that drawing an agent needs. At rest the pose is its tile: add half its size for its centre.
+/// An agent between two tiles, without smoothing. At rest the pose is its tile. A tile's middle is at whole numbers, so
+/// the centre of its body is `(size - 1) / 2` further along x and y.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ThrongSprite {
@@ -247,7 +248,7 @@ pub(super) fn events_but(mask: u32) -> EventKinds {
     EventKinds::all() - EventKinds::from_bits_truncate(mask)
 }
 
-fn on_board(sim: &Simulation) -> usize {
+pub(super) fn on_board(sim: &Simulation) -> usize {
     sim.clusters().map(|cluster| cluster.ids().len()).sum()
 }
 

@@ -9,6 +9,7 @@ use crate::here;
 
 /// The sources, in the order of the header.
 const SOURCES: &str = "failure values calls/general calls/building calls/world calls/agents calls/orders calls/tick \
+    calls/smoothing \
     calls/paths calls/entities calls/space calls/packets calls/snapshots calls/replays calls/machine calls/seam";
 
 const PREAMBLE: &str = "\

@@ -91,7 +91,10 @@ fn csharp_walks_an_agent() {
     };
     let sources = ["csharp/Throng.cs", "csharp/Crowd.cs", "tests/programs/Walk.cs"].map(here);
     output(build_folder.command("mcs").args(["-unsafe", "-out:walk.exe"]).args(sources));
-    assert_eq!(output(build_folder.command("mono").arg("walk.exe")), "Arrived at 9 2\nagent 7 does not exist\n");
+    assert_eq!(
+        output(build_folder.command("mono").arg("walk.exe")),
+        "Arrived at 9 2\nfacing 0 at 9 2, at rest 1\nagent 7 does not exist\n"
+    );
 }
 
 #[test]

@@ -3,13 +3,14 @@
 use std::fmt::Write;
 
 /// For each kind of handle, a sound one and one of another kind, as `misuse.c` names them.
-const HANDLES: [(&str, &str, &str); 6] = [
+const HANDLES: [(&str, &str, &str); 7] = [
     ("ThrongSim", "sim", "snapshot"),
     ("ThrongTarget", "sim", "seam"),
     ("ThrongSnapshot", "snapshot", "sim"),
     ("ThrongReplay", "replay", "sim"),
     ("ThrongPacket", "packet", "sim"),
     ("ThrongSeam", "seam", "packet"),
+    ("ThrongSmoother", "smoother", "seam"),
 ];
 
 /// An argument that passes the checks of the boundary, and bad ones with the errors that they must give.

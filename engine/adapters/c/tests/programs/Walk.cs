@@ -15,6 +15,9 @@ static class Walk
             for (var tick = 0; tick < 12; tick++) crowd.Step();
             var sprite = crowd.Sprites(0.5f).Single();
             Console.WriteLine($"{sprite.status} at {sprite.pose.x} {sprite.pose.y}");
+            crowd.SetTurnRate(0, 0.5f);
+            var smooth = crowd.SmoothSprites(0.5f).Single().pose;
+            Console.WriteLine($"facing {smooth.facing} at {smooth.x} {smooth.y}, at rest {smooth.is_at_rest}");
             try { crowd.Send(7, 0, 0); }
             catch (InvalidOperationException error) { Console.WriteLine(error.Message); }
         }

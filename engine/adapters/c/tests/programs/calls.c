@@ -117,6 +117,23 @@ static void agents(ThrongSim sim) {
   EXPECT(count == 1 && found[0] == idle);
 }
 
+static void smooth_poses(ThrongSim sim) {
+  ThrongSmoother smoother;
+  ThrongSmoothSprite sprite;
+  uint32_t count, scout = spawn(sim, (ThrongAgent){.tile = {2, 2, 0}, .goal = {THRONG_GOAL_TILE, {2, 8, 0}}, .team = 3});
+  OK(throng_smoother_create(&smoother)), OK(throng_smoother_set_turn_rate(smoother, 0, 0.25f));
+  REFUSED(INVALID, throng_smoother_set_turn_rate(smoother, 0, 0));
+  REFUSED(TOO_SMALL, throng_smoother_list_sprites(smoother, sim, 1, NULL, 0, &count));
+  OK(throng_smoother_list_sprites(smoother, sim, 1, &sprite, 1, &count));
+  for (int tick = 1; tick <= 6; tick++) {
+    run(sim, 1), OK(throng_smoother_list_sprites(smoother, sim, 1, &sprite, 1, &count));
+    EXPECT(count == 1 && sprite.agent == scout && sprite.team == 3 && sprite.pose.x == 2);
+    EXPECT(sprite.pose.facing == 0.25f * tick && (sprite.pose.velocity_y > 0) == (tick < 6));
+  }
+  EXPECT(sprite.status == THRONG_STATUS_ARRIVED && sprite.pose.is_at_rest && sprite.pose.y == 8);
+  OK(throng_destroy(smoother));
+}
+
 static void goals_and_orders(ThrongSim sim) {
   uint32_t wells, scout = spawn(sim, (ThrongAgent){0}), mate = spawn(sim, (ThrongAgent){.tile = {15, 15, 0}});
   OK(throng_add_goal(sim, &(ThrongGoal){.kind = THRONG_GOAL_SET}, (ThrongTile[]){{9, 9, 0}, {0, 4, 0}}, 2, &wells));
@@ -363,6 +380,7 @@ int main(void) {
   void (*tests[])(ThrongSim) = {building,
                                 edits_and_paths,
                                 agents,
+                                smooth_poses,
                                 goals_and_orders,
                                 events_and_deltas,
                                 space,

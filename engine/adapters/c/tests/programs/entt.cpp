@@ -181,6 +181,15 @@ void those_on_the_move_are_drawn(Game &game) {
     EXPECT(expected == 0 || drawn.size() == expected);
   }
   EXPECT(drawn.at(walker) == 3.5f);
+
+  std::map<entity, ThrongSmoothPose> smooth;
+  game.bridge.set_turn_rate(0, 0.5f);
+  for (int tick = 0; tick < 8; tick++) {
+    game.step();
+    game.bridge.smooth_poses(game.sim, 0.5f, [&](entity who, ThrongSmoothPose pose) { smooth[who] = pose; });
+    EXPECT(smooth.size() == 2 && (smooth.at(walker).is_at_rest != 0) == (tick >= 5));
+  }
+  EXPECT(smooth.at(walker).x == 9 && smooth.at(walker).facing == 0);
 }
 
 void goals_that_are_swapped_or_written_in_place_are_obeyed(Game &game) {
