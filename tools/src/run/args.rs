@@ -94,6 +94,9 @@ pub struct RunArgs {
     /// Write every move and change of status as CSV
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     trace: Option<PathBuf>,
+    /// Write every agent's smooth pose as CSV, twice a tick
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    poses: Option<PathBuf>,
     /// Draw the last tick
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     png: Option<PathBuf>,
@@ -132,6 +135,7 @@ impl RunArgs {
         options.json = self.json.then_some(true);
         options.timings = self.timings.then_some(true);
         options.trace = self.trace;
+        options.poses = self.poses;
         options.png = self.png;
         options.gif = self.gif;
         options.gif_every = self.gif_every;

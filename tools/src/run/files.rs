@@ -19,6 +19,7 @@ pub struct OutputFiles {
     pub save: Option<OutputFile>,
     pub record: Option<OutputFile>,
     pub trace: Option<OutputFile>,
+    pub poses: Option<OutputFile>,
     pub gif: Option<OutputFile>,
     pub png: Option<OutputFile>,
 }
@@ -50,6 +51,7 @@ impl OutputFiles {
             save,
             record: claims.claim(&options.record, WriteMode::Beside)?,
             trace: claims.claim(&options.trace, WriteMode::InPlace)?,
+            poses: claims.claim(&options.poses, WriteMode::InPlace)?,
             gif: claims.claim(&options.gif, WriteMode::InPlace)?,
             png: claims.claim(&options.png, WriteMode::InPlace)?,
         })

@@ -5,6 +5,7 @@ mod args;
 mod files;
 mod outputs;
 mod picture;
+mod poses;
 mod session;
 mod status;
 mod summary;

@@ -7,6 +7,7 @@ use throng::scenario::Runner;
 use super::animation::GifAnimation;
 use super::files::{OutputFile, OutputFiles};
 use super::picture;
+use super::poses::PoseLog;
 use super::trace::Trace;
 
 /// One file that is being written.
@@ -16,7 +17,9 @@ trait OutputWriter: Send {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, runner: &mut Runner, file: &mut OutputFile) -> Result<()>;
+    fn finish(self: Box<Self>, _: &mut Runner, _: &mut OutputFile) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Default)]
@@ -37,6 +40,7 @@ impl Outputs {
             Ok(runner.simulation_mut().record(Recorder::to_file(&file.path)).map(|()| ReplayWriter)?)
         })?;
         outputs.add(files.trace, |file| Ok(Trace::new(file.create()?)?))?;
+        outputs.add(files.poses, |file| Ok(PoseLog::new(file.create()?)?))?;
         outputs.add(files.gif, |file| GifAnimation::new(runner, gif_every, file.create()?))?;
         outputs.add(files.png, |_| Ok(PngWriter))?;
         outputs.record(runner);
@@ -104,9 +108,11 @@ impl OutputWriter for Trace {
     fn record(&mut self, runner: &mut Runner) -> Result<()> {
         Ok(self.add_tick(runner)?)
     }
+}
 
-    fn finish(self: Box<Self>, _: &mut Runner, _: &mut OutputFile) -> Result<()> {
-        Ok(())
+impl OutputWriter for PoseLog {
+    fn record(&mut self, runner: &mut Runner) -> Result<()> {
+        Ok(self.add_tick(runner)?)
     }
 }
 

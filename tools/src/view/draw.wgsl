@@ -68,9 +68,9 @@ fn paint_shape(pixel: Pixel) -> @location(0) vec4<f32> {
             colour.a *= coverage(distance) - select(0.0, coverage(distance + pixel.detail.y), pixel.detail.y > 0.0);
         }
         case AGENT: {
-            // One that walks and is large enough wears a chevron.
+            // One that is large enough wears a chevron.
             let chevron = from_segment(facing(at, pixel.detail), vec2(0.4, 0.0) * size, vec2(-0.1, 0.45) * size);
-            let ink = coverage(chevron - 0.12 * size) * smoothstep(3.0, 6.0, size) * length(pixel.detail);
+            let ink = coverage(chevron - 0.12 * size) * smoothstep(2.0, 4.0, size);
             colour = vec4(colour.rgb * (1.0 - 0.7 * ink), colour.a * coverage(length(at) - size));
         }
         case ARROW: {

@@ -35,6 +35,24 @@ fn the_summary_agrees_with_the_trace() {
 }
 
 #[test]
+fn the_poses_have_two_frames_a_tick_and_change_no_result() {
+    let workspace = Workspace::new();
+    let agents = "agent = [{ at = [2, 3], goal = [32, 13] }, { at = [5, 30], size = 2 }]";
+    workspace.write_open_map("open.txt", 40, 40);
+    workspace.write("walk.toml", format!("map_file = 'open.txt'\nticks = 50\nposes = 'key.csv'\n{agents}"));
+    assert_eq!(workspace.hash("walk.toml"), workspace.hash("walk.toml --poses option.csv"));
+    let [text, by_option] = ["key.csv", "option.csv"].map(|name| fs::read_to_string(workspace.path(name)).unwrap());
+    assert!(text == by_option && text.starts_with("frame,agent,x,y,facing\n0,0,2.0000,3.0000,0.0000\n"), "{text}");
+
+    let numbers = |line: &str| line.split(',').map(|it| it.parse().unwrap()).collect::<Vec<f64>>();
+    let rows: Vec<_> = text.lines().skip(1).map(numbers).collect();
+    assert!(rows.iter().map(|row| (row[0] as u32, row[1] as u32)).eq((0..=100).flat_map(|it| [(it, 0), (it, 1)])));
+    assert_eq!([&rows[200][2..4], &rows[201][2..4]], [[32.0, 13.0], [5.5, 30.5]]);
+    assert!((rows[60][4] - 10_f64.atan2(30.0)).abs() < 0.02, "{:?}", rows[60]);
+    workspace.assert_refused("walk.toml --trace key.csv", &["key.csv"]);
+}
+
+#[test]
 fn there_is_no_progress_bar_without_a_terminal() {
     let (text, stderr) = Workspace::new().output("run --scen room.scen --backend cpu");
     assert!(text.starts_with("2 agents on 6 x 4 tiles, at rest after") && text.contains("2 arrived"), "{text}");

@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use throng::glam::Vec2;
-use throng::{Backend, Rect, Tile};
+use throng::{Backend, Rect, Smoother, Tile};
 
 use self::brush::Brush;
 pub use self::camera::{Camera, corner};
@@ -45,6 +45,8 @@ pub struct Viewer {
     pub camera: Camera,
     pub density: Density,
     pub pace: TickPacer,
+    /// The poses as of the last [`advance`](Self::advance).
+    pub smoother: Smoother,
     pub tool: Tool,
     pub brush: Brush,
     pub selection: SelectedAgents,
@@ -77,6 +79,7 @@ impl Viewer {
             camera: Camera::new(source.sim().bounds(), Vec2::ONE),
             density: Density::Single,
             pace: TickPacer::new(width.max(height), is_paused || stop_at == Some(source.sim().tick())),
+            smoother: Smoother::new(),
             tool: Tool::Pan,
             brush: Brush::new(width.max(height)),
             selection: SelectedAgents::default(),
@@ -118,7 +121,7 @@ impl Viewer {
         }
     }
 
-    /// Lets the time since the last frame pass, and runs the ticks that are due.
+    /// Lets the time since the last frame pass, runs the ticks that are due, and works out the poses.
     pub fn advance(&mut self, time: Duration) {
         self.meters.frame.add(time);
         self.notice = self.notice.take().and_then(|(text, left)| Some((text, left.checked_sub(time)?)));
@@ -137,6 +140,7 @@ impl Viewer {
             output::warn(&warning);
             self.show_notice(warning);
         }
+        self.smoother.update(self.source.sim(), self.pace.alpha());
     }
 
     fn show_notice(&mut self, text: String) {

@@ -1,7 +1,7 @@
 //! The viewer's colours.
 
 use bytemuck::{Pod, Zeroable};
-use throng::Status;
+use throng::{Status, Team};
 
 /// Red, green, blue and opacity, as the screen shows them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -51,6 +51,12 @@ impl Colour {
 
     pub fn of_status(status: Status) -> Colour {
         STATUSES.iter().find(|known| known.0 == status).map_or(TEXT, |known| known.2)
+    }
+
+    /// Blue against red, then green and orange.
+    pub fn of_team(team: Team) -> Colour {
+        const FIRST: [u32; 4] = [0x4d9fff, 0xff5c5c, 0x3ddc97, 0xffb03b];
+        FIRST.get(usize::from(team.get())).map_or(Colour::distinct(team.get().into()), |&rgb| Colour::hex(rgb))
     }
 
     /// A bright colour, so many turns round the wheel.

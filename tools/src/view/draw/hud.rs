@@ -35,7 +35,7 @@ const HELP_PANEL: &[(&str, &str)] = &[
     ("F", "fit the whole world"),
     ("PgUp, PgDn", "the layer above or below"),
     ("[, ]", "a smaller or larger brush"),
-    ("S", "colour agents by status, not by heading"),
+    ("S", "colour agents by status, not by team or facing"),
     ("D", "arrows along the route of the ringed agent"),
     (",  <  >", "in a replay, go back a tick, or 100 either way"),
     ("Home, End", "in a replay, go to its ends; or drag on its timeline"),

@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use throng::glam::Vec2;
 use throng::scenario::Scenario;
-use throng::{AgentId, Tile};
+use throng::{AgentId, Team, Tile};
 
+use super::colour::Colour;
 use super::shape::ShapeKind;
 use super::{GroundImage, ShapeInstance, colour};
 use crate::run::Session;
@@ -36,6 +37,28 @@ fn each_agent_in_view_is_one_shape_on_its_tile() {
         tiles.sort();
         assert!(tiles.into_iter().eq(visible.tiles().filter(|tile| sim.agent_at(tile).unwrap().is_some())));
     }
+}
+
+#[test]
+fn agents_show_their_team_size_and_facing() {
+    let mut viewer = viewer("agent = [{ at = [1, 1], goal = [1, 9] }, { at = [20, 20], size = 3, team = 1 }]");
+    viewer.step(12);
+    let [scout, ogre] = drawn(&viewer, ShapeKind::Agent)[..] else { panic!("there are two") };
+    assert_eq!([scout.colour, ogre.colour], [0, 1].map(|team| Colour::of_team(Team::new(team))));
+    assert!(scout.colour != ogre.colour && ogre.half_size[0] > 3.0 * scout.half_size[0]);
+    assert!(Vec2::from(scout.detail).abs_diff_eq(Vec2::Y, 1e-3) && ogre.detail == [1.0, 0.0]);
+    assert_eq!(tile_of(&viewer, &ogre), Tile::new(21, 21, 0));
+}
+
+#[test]
+fn a_small_crowd_in_a_large_world_is_large_enough_to_see() {
+    let session = Session::new(&Scenario::parse("backend = 'cpu'\nagents = 600").unwrap(), None, Instant::now());
+    let mut viewer = Viewer::new(ViewSource::Live(Box::new(session.unwrap())), true, None);
+    viewer.handle(WindowInput::Resize(Vec2::new(1280.0, 800.0), Density::Single));
+    viewer.step(0);
+    let agents = drawn(&viewer, ShapeKind::Agent);
+    assert!(viewer.camera.pixels_per_tile() < 1.0 && agents.len() == 600);
+    assert!(agents.iter().all(|agent| agent.half_size[0] >= 3.5));
 }
 
 #[test]

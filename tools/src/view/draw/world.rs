@@ -1,9 +1,9 @@
 //! All that stands on the ground: goals, agents, arrows, and the marks of the user's tools.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use throng::glam::Vec2;
-use throng::{AgentId, Cluster, Pose, Rect, Simulation, Status, Tile};
+use throng::{AgentId, Cluster, Rect, Simulation, SmoothPose, Status, Tile};
 
 use super::colour::{self, Colour};
 use super::shape::{ShapeInstance, ShapeKind};
@@ -11,12 +11,34 @@ use crate::view::control::{Drag, Overlay, Tool, Viewer, corner};
 
 /// In tiles, for a body of one.
 const AGENT_RADIUS: f32 = 0.41;
-/// However far the camera is, an agent covers about a pixel.
-const LEAST_AGENT_RADIUS: f32 = 0.55;
+/// However far the camera is, the whole crowd would cover this share of the window, so that a small one can be seen.
+const CROWD_COVER: f32 = 0.03;
+/// In pixels, the bounds on the radius that this gives a body of one.
+const LEAST_AGENT_RADII: [f32; 2] = [0.55, 4.0];
 const LEAST_ARROW_SPACING: f32 = 20.0;
 
+/// How the whole crowd is drawn in one frame.
+#[derive(Clone, Copy)]
+struct CrowdStyle {
+    /// In pixels, for a body of one.
+    least_radius: f32,
+    has_teams: bool,
+}
+
+impl CrowdStyle {
+    fn of(viewer: &Viewer) -> CrowdStyle {
+        let (sim, [least, most]) = (viewer.source.sim(), LEAST_AGENT_RADII);
+        let area_each = CROWD_COVER * viewer.camera.viewport().element_product() / sim.agent_count().max(1) as f32;
+        let mut teams = sim.clusters().flat_map(Cluster::teams);
+        CrowdStyle {
+            least_radius: (area_each / PI).sqrt().clamp(least, most * line_width(viewer)),
+            has_teams: teams.next().is_some_and(|first| teams.any(|team| team != first)),
+        }
+    }
+}
+
 pub fn draw(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
-    let camera = &viewer.camera;
+    let (camera, style) = (&viewer.camera, CrowdStyle::of(viewer));
     for goal in viewer.source.shared_goals() {
         if (goal.low().z..=goal.high().z).contains(&camera.layer()) {
             mark_area(viewer, goal, colour::GOAL, shapes);
@@ -26,17 +48,18 @@ pub fn draw(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
     // A body may reach in from beyond the edge, or glide out across it.
     let near = Rect::new(visible.low().offset(-5, -5), visible.high().offset(2, 2));
     for (cluster, number) in viewer.source.sim().clusters().zip(0..) {
-        draw_cluster(viewer, cluster, Colour::distinct(number), near, shapes);
+        draw_cluster(viewer, style, cluster, Colour::distinct(number), near, shapes);
     }
     if viewer.shows(Overlay::Directions) {
-        draw_directions(viewer, shapes);
+        draw_directions(viewer, style, shapes);
     }
-    shapes.extend(viewer.selection.agents().iter().filter_map(|&agent| halo(viewer, agent, 0.0, colour::TEXT)));
+    shapes.extend(viewer.selection.agents().iter().filter_map(|&agent| halo(viewer, style, agent, 0.0, colour::TEXT)));
     draw_tool(viewer, shapes);
 }
 
 fn draw_cluster(
     viewer: &Viewer,
+    style: CrowdStyle,
     cluster: Cluster<'_>,
     own_colour: Colour,
     near: Rect,
@@ -56,26 +79,24 @@ fn draw_cluster(
         (false, false) => 1.0,
     };
     let mut bounds = [Vec2::INFINITY, Vec2::NEG_INFINITY];
-    for (lane, pose) in cluster.poses(viewer.pace.alpha()).enumerate() {
+    for (lane, &agent) in cluster.ids().iter().enumerate() {
         let (tile, size, status) = (cluster.tiles()[lane], f32::from(cluster.sizes()[lane]), cluster.statuses()[lane]);
-        if tile.z != camera.layer() {
-            continue;
-        }
-        let (centre, radius) = disc(viewer, pose, tile, size);
+        let Some(pose) = viewer.smoother.pose(agent).filter(|_| tile.z == camera.layer()) else { continue };
+        let (centre, radius) = disc(viewer, style, pose, tile, size);
         bounds = [bounds[0].min(centre - radius), bounds[1].max(centre + radius)];
         if near.contains(tile) {
             let colour = match status {
                 _ if by_cluster => own_colour,
                 _ if by_status => Colour::of_status(status),
-                Status::Moving if !is_ground_tinted => Colour::wheel(pose.heading.to_angle() / TAU),
+                _ if style.has_teams && !is_ground_tinted => Colour::of_team(cluster.teams()[lane]),
+                Status::Moving if !is_ground_tinted => Colour::wheel(pose.facing / TAU),
                 _ => colour::TEXT.mix(colour::FAINT_TEXT, 0.4),
             };
-            let facing = if status == Status::Moving { pose.heading } else { Vec2::ZERO };
             shapes.push(ShapeInstance::new(
                 ShapeKind::Agent,
                 centre,
                 Vec2::splat(radius),
-                facing,
+                Vec2::from_angle(pose.facing),
                 colour.with_opacity(opacity),
             ));
         }
@@ -91,7 +112,7 @@ fn draw_cluster(
 }
 
 /// Arrows along the route of the first agent that is selected, or else of the first that walks.
-fn draw_directions(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
+fn draw_directions(viewer: &Viewer, style: CrowdStyle, shapes: &mut Vec<ShapeInstance>) {
     let (sim, camera) = (viewer.source.sim(), &viewer.camera);
     let Some(guide) = viewer.selection.agents().first().copied().or_else(|| first_walker(sim)) else { return };
     let spacing = LEAST_ARROW_SPACING * line_width(viewer);
@@ -111,7 +132,7 @@ fn draw_directions(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
             _ => ShapeInstance::new(ShapeKind::Arrow, centre, half_size, way, colour),
         });
     }
-    shapes.extend(halo(viewer, guide, spacing / 2.0, colour::GOAL));
+    shapes.extend(halo(viewer, style, guide, spacing / 2.0, colour::GOAL));
 }
 
 fn first_walker(sim: &Simulation) -> Option<AgentId> {
@@ -136,19 +157,26 @@ fn mark_area(viewer: &Viewer, area: Rect, colour: Colour, shapes: &mut Vec<Shape
 }
 
 /// A ring round an agent, if it is on the layer in view.
-fn halo(viewer: &Viewer, agent: AgentId, least_radius: f32, colour: Colour) -> Option<ShapeInstance> {
+fn halo(
+    viewer: &Viewer,
+    style: CrowdStyle,
+    agent: AgentId,
+    least_radius: f32,
+    colour: Colour,
+) -> Option<ShapeInstance> {
     let (sim, width) = (viewer.source.sim(), line_width(viewer));
     let body = sim.body(agent).ok().filter(|body| body.low().z == viewer.camera.layer())?;
-    let pose = sim.pose(agent, viewer.pace.alpha()).ok()?;
-    let (centre, radius) = disc(viewer, pose, body.low(), (body.high().x - body.low().x + 1) as f32);
+    let pose = viewer.smoother.pose(agent)?;
+    let (centre, radius) = disc(viewer, style, pose, body.low(), (body.high().x - body.low().x + 1) as f32);
     Some(ShapeInstance::ring(centre, (radius + width / 2.0).max(least_radius), 1.5 * width, colour))
 }
 
 /// The centre and the radius in pixels of a body of `size` tiles a side.
-fn disc(viewer: &Viewer, pose: Pose, tile: Tile, size: f32) -> (Vec2, f32) {
-    let (camera, position) = (&viewer.camera, pose.position.truncate().lerp(corner(tile), viewer.pace.settled()));
-    let radius = (AGENT_RADIUS + (size - 1.0) / 2.0) * camera.pixels_per_tile();
-    (camera.point(position + size / 2.0), radius.max(LEAST_AGENT_RADIUS))
+fn disc(viewer: &Viewer, style: CrowdStyle, pose: SmoothPose, tile: Tile, size: f32) -> (Vec2, f32) {
+    // The camera has tiles' corners at whole numbers, where a pose has their middles.
+    let place = (pose.centre.truncate() + 0.5).lerp(corner(tile) + size / 2.0, viewer.pace.settled());
+    let radius = (AGENT_RADIUS + (size - 1.0) / 2.0) * viewer.camera.pixels_per_tile();
+    (viewer.camera.point(place), radius.max(style.least_radius * size.sqrt()))
 }
 
 fn line_width(viewer: &Viewer) -> f32 {
