@@ -103,7 +103,7 @@ mod tests {
             let ends: Vec<_> = (0..CHUNK_TILES as u16).map(Some).collect();
             let found = costs(&open, moves, &from_fn(|y| u32::from(y == 20) << 9), &ends);
 
-            let weight = |x, y| is_open(x as usize, y as usize).then_some(STEP_COST);
+            let weight = |x, y| is_open(x, y).then_some(STEP_COST);
             let domain = RectDomain::new(32, 32, moves == Moves::Eight, weight);
             let ends = vec![domain.node(9, 20)];
             let flood = FloodInput::new(domain, ends, WasteLimits { tie: 0, fair: 0 }).with_distances();
