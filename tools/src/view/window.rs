@@ -131,8 +131,10 @@ impl ApplicationHandler for App {
 impl Screen {
     fn frame(&mut self, viewer: &SharedViewer) -> Result<()> {
         let (now, mut viewer) = (Instant::now(), viewer.lock());
-        if let Some(last) = self.last_frame {
-            viewer.advance(now - last);
+        match self.last_frame {
+            Some(last) => viewer.advance(now - last),
+            // No time passes while all is still, but input may have moved agents.
+            None => viewer.update_poses(),
         }
         let is_drawn = catch(renderer::LOST, || self.renderer.draw(&viewer))?;
         self.last_frame = (viewer.is_animating() || !is_drawn).then_some(now);

@@ -45,7 +45,7 @@ pub struct Viewer {
     pub camera: Camera,
     pub density: Density,
     pub pace: TickPacer,
-    /// The poses as of the last [`advance`](Self::advance).
+    /// The poses as of the last [`update_poses`](Self::update_poses).
     pub smoother: Smoother,
     pub tool: Tool,
     pub brush: Brush,
@@ -140,6 +140,10 @@ impl Viewer {
             output::warn(&warning);
             self.show_notice(warning);
         }
+        self.update_poses();
+    }
+
+    pub fn update_poses(&mut self) {
         self.smoother.update(self.source.sim(), self.pace.alpha());
     }
 
