@@ -17,6 +17,7 @@ mod hashes;
 mod machine;
 mod paths;
 mod saves;
+mod smoothing;
 mod space;
 mod step_events;
 mod sync;
@@ -36,6 +37,7 @@ pub use command_scope::CommandKinds;
 #[cfg(feature = "gpu")]
 pub use gpu_prices::GpuPrices;
 pub use machine::Counters;
+pub use smoothing::{SmoothPose, Smoother};
 
 use crate::agents::lifecycle::combat::TeamBodies;
 use crate::agents::store::Resort;
