@@ -327,3 +327,36 @@ fn a_crowd_never_jumps_and_a_warm_frame_allocates_nothing() {
         assert!(allocating_frames <= 4, "{allocating_frames}");
     }
 }
+
+#[test]
+fn a_fighter_faces_its_opponent() {
+    let (mut sim, mut smoother) = (field(32, Moves::Eight), Smoother::new());
+    let archer = sim.spawn(Agent::at((9, 9)).order(throng::Order::Engage(throng::Attack::within(0).range(8)))).unwrap();
+    for (tile, facing) in [((9, 4), -FRAC_PI_2), ((6, 12), 0.75 * PI)] {
+        let enemy = sim.spawn(Agent::at(tile).team(throng::Team::new(1))).unwrap();
+        for _ in 0..3 {
+            sim.step();
+            smoother.update(&sim, 0.0);
+        }
+        assert!(turn(smoother.pose(archer).unwrap().facing, facing).abs() < 0.001);
+        sim.despawn(enemy).unwrap();
+    }
+}
+
+#[test]
+fn a_formation_is_drawn_nearly_straight() {
+    for_seeds(12, |dice| {
+        let (mut sim, speed) = (field(200, dice.moves()), Speed::ratio(1, dice.within(1..5) as u32).unwrap());
+        let block = throng::Rect::new((98, 98), (101, 101)).tiles().map(|tile| Agent::at(tile).speed(speed));
+        let (members, way) =
+            (sim.spawn_all(block).unwrap(), Vec2::from_angle(dice.within(0..628) as f32 / 100.0) * 90.0);
+        let order = throng::GroupOrder::new(members.clone(), (100 + way.x as i32, 100 + way.y as i32));
+        sim.order_group(order.formation(throng::Formation::Keep)).unwrap();
+        let poses = trail(&mut sim, &mut Smoother::new(), members[5], (2, 1));
+        let length: f32 = poses.windows(2).map(|pair| pair[0].centre.distance(pair[1].centre)).sum();
+        let straight = poses[0].centre.distance(poses[poses.len() - 1].centre);
+        let errors =
+            poses[20..poses.len() - 20].iter().map(|pose| turn(way.to_angle(), pose.facing).to_degrees().abs());
+        assert!(length < 1.015 * straight && errors.fold(0.0, f32::max) < 6.0);
+    });
+}

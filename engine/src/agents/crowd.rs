@@ -46,7 +46,7 @@ pub(crate) struct Crowd {
     /// Oldest first.
     pub(super) legs: Shared<Vec<Leg>>,
     /// False only if no agent on the board has an attack.
-    pub(super) has_fighters: bool,
+    pub has_fighters: bool,
     pub knots: Knots,
     /// No part of the state: it speeds up one spawn after another.
     pub(super) vacancies: VacancyCache,

@@ -26,6 +26,11 @@ impl Simulation {
 }
 
 impl Combat<'_> {
+    /// False only if no agent on the board has an attack.
+    pub(crate) fn has_fighters(self) -> bool {
+        self.0.has_fighters
+    }
+
     /// The enemy that an agent has in range and fights, unless that has left the board since.
     ///
     /// # Errors

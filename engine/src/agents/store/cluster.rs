@@ -269,6 +269,12 @@ impl AgentColumns {
         self.route[lane]
     }
 
+    /// The route to its own goal, which a member of a group does not follow until it is near.
+    #[inline(always)]
+    pub fn own_route(&self, lane: usize) -> Option<RouteKey> {
+        self.own_route[lane]
+    }
+
     /// See [`Reachability::Open`]. Only then is its route sure to be on its own navigation view.
     #[inline(always)]
     pub fn has_open_way(&self, lane: usize) -> bool {

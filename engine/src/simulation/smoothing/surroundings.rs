@@ -2,7 +2,7 @@
 //!
 //! These are the only scattered reads of a frame, so they have loops of their own, with few branches.
 
-use crate::agents::store::AgentColumns;
+use crate::agents::store::{AgentColumns, Steerer};
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, SIDE, TileIndex};
 use crate::base::prefetch::prefetch;
@@ -29,7 +29,10 @@ impl Surroundings {
 
         let (mut aims, mut has_aim) = ([[0; LANES]; 2], 0);
         for lane in set_bits(lanes & lanes_where(|lane| agents.flags(lane).follows_route())) {
-            let Some(route) = agents.route(lane) else { continue };
+            // A formation goes the way of each member's own place, and a chase has no goal.
+            let steer = agents.steer[lane];
+            let route = if steer.is_by(Steerer::Formation) { agents.own_route(lane) } else { agents.route(lane) };
+            let Some(route) = route.filter(|_| !steer.is_by(Steerer::Chase)) else { continue };
             let (target, tile) = (&state.routing.goals[route].target, agents.tile[lane]);
             let nearest = target.core().nearest_to(tile);
             (aims[0][lane], aims[1][lane]) = ((nearest.x - tile.x) as i16, (nearest.y - tile.y) as i16);

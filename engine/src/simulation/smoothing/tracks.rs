@@ -293,6 +293,22 @@ impl Tracks {
         }
     }
 
+    /// Turns those who rest towards their opponents.
+    fn face_opponents(&mut self, agents: &AgentColumns, scene: &Scene<'_>) {
+        let arena = &scene.state.crowd.arena;
+        let centre = |(agents, lane): (&AgentColumns, usize)| {
+            Vec2::new(agents.tile[lane].x as f32, agents.tile[lane].y as f32) + 0.5 * f32::from(agents.size[lane])
+        };
+        for lane in set_bits(self.resting & lanes_where(|lane| agents.opponent(lane).is_some())) {
+            let Some(other) = agents.opponent(lane).and_then(|opponent| arena.slot(opponent)) else { continue };
+            let facing = angle_of(centre((&arena.clusters[other.cluster()], other.lane())) - centre((agents, lane)));
+            if wrapped(facing - self.curves.get(lane).last_facing()).abs() > f32::EPSILON * 16.0 {
+                self.curves.set(lane, Curve::at_rest(facing));
+                self.still &= !(1 << lane);
+            }
+        }
+    }
+
     /// Works out every lane's pose. Without `HAS_LATE_CURVES` the earlier curves are not even loaded.
     #[inline(always)]
     fn sample<const HAS_LATE_CURVES: bool>(&mut self, scene: &Scene<'_>) {
@@ -328,6 +344,9 @@ pub(super) fn advance(
 ) {
     let (next, next_agents) = next.unwrap_or((&Tracks::EMPTY, agents));
     prefetch_part(next, 0..offset_of!(Tracks, home));
+    if scene.state.crowd.has_fighters {
+        tracks.face_opponents(agents, scene);
+    }
     let is_news = |lane: usize| {
         (agents.tile_index[lane] != tracks.tile_index[lane])
             | (agents.previous[lane] != tracks.previous[lane])

@@ -68,7 +68,8 @@ impl Outward {
         alpha: f32,
         mut draw: impl FnMut(E, SmoothPose),
     ) {
-        if !take(&mut self.may_stir) {
+        // A fighter turns to a new opponent without any step.
+        if !take(&mut self.may_stir) && !sim.combat().has_fighters() {
             return self.smoother.skip_frame(sim, alpha);
         }
         self.smoother.update(sim, alpha);
