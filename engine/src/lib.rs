@@ -67,7 +67,7 @@ pub use movement::Swaps;
 pub use persist::replay::{Desync, Replay, ReplayEnd, ReplayError};
 pub use persist::save::{Recorder, SaveError, Snapshot};
 pub use persist::state::StatePart;
-pub use queries::paths::{Distance, Nearest, Path, Paths};
+pub use queries::paths::{Distance, DistanceMap, Nearest, Path, Paths, Waypoint};
 pub use queries::{areas, spatial};
 pub use routing::{Goal, Place};
 pub use rules::Rules;
@@ -80,4 +80,4 @@ pub use throng_shaders::Backend;
 #[cfg(feature = "gpu")]
 pub use throng_shaders::wgpu;
 pub use world::prices::TilePrices;
-pub use world::terrain::{Class, Edit};
+pub use world::terrain::{Class, Edit, Fence};

@@ -74,7 +74,7 @@ pub struct Foul {
 pub enum Offence {
     /// The referee was never told of it, or it had left.
     Appears,
-    /// It stands outside the map, in a wall, on a mark, or in a door without the key.
+    /// It stands outside the map, in a wall, on a mark, in a door without the key, or across a thin wall.
     Trespasses,
     /// It shares a tile with that agent.
     Overlaps(AgentId),
@@ -86,6 +86,8 @@ pub enum Offence {
     Swaps,
     /// Its diagonal passes a tile that it may not enter.
     CutsCorner,
+    /// A part of it passes a fence the wrong way, or its diagonal would by either way round.
+    PassesFence,
     /// Its diagonal crosses another.
     Crosses,
     /// It moves more often than its speed allows.
@@ -109,6 +111,10 @@ pub struct Referee {
     /// With the time that each takes.
     links: BTreeMap<(Tile, Tile), u8>,
     marks: BTreeSet<Tile>,
+    /// The steps that are barred.
+    fences: BTreeSet<(Tile, Tile)>,
+    /// Those that this tick's edits have barred.
+    new_fences: BTreeSet<(Tile, Tile)>,
     allows_swaps: bool,
     /// Whether one team may push another, where that was said.
     pushing: BTreeMap<(u8, u8), bool>,
@@ -128,6 +134,8 @@ impl Referee {
             doors: Default::default(),
             links: Default::default(),
             marks: Default::default(),
+            fences: Default::default(),
+            new_fences: Default::default(),
             allows_swaps: false,
             pushing: BTreeMap::new(),
             profiles: BTreeMap::new(),
@@ -162,6 +170,20 @@ impl Referee {
     /// The ends of every link.
     pub fn links(&self) -> impl Iterator<Item = (Tile, Tile)> {
         self.links.keys().copied()
+    }
+
+    /// Bars the step from a tile to its neighbour, or opens it.
+    pub fn set_fence(&mut self, from: Tile, to: Tile, is_barred: bool) {
+        if !is_barred {
+            self.fences.remove(&(from, to));
+        } else if self.fences.insert((from, to)) {
+            self.new_fences.insert((from, to));
+        }
+    }
+
+    /// Every step that is barred.
+    pub fn fences(&self) -> impl Iterator<Item = (Tile, Tile)> {
+        self.fences.iter().copied()
     }
 
     /// Marks a tile as occupied, or clears it.
@@ -202,7 +224,8 @@ impl Referee {
             None => self.walks(&self.map, profile, at),
         };
         let links = |at: Tile| self.links.range((at, Tile::default())..).take_while(move |((from, _), _)| *from == at);
-        flood_by(from, is_open, |at| links(at).map(|(&(_, to), _)| to).collect())
+        let steps = |at: Tile| sides(at).filter(move |&to| !self.is_fenced(profile, at, to));
+        flood_by(from, is_open, |at| steps(at).chain(links(at).map(|(&(_, to), _)| to)).collect())
     }
 
     /// Adds an agent, or puts it elsewhere.
@@ -276,6 +299,7 @@ impl Referee {
             *due = due.max(tick as f64) + length / profile.speed;
         }
         (self.frame, self.old_map) = (frame, None);
+        self.new_fences.clear();
         Ok(())
     }
 
@@ -283,10 +307,25 @@ impl Referee {
         self.walks(map, profile, at) && (profile.flies || !profile.body(at).any(|tile| self.marks.contains(&tile)))
     }
 
-    /// Whether the terrain and the doors allow a body.
+    /// Whether a fence bars the step of one tile of a body.
+    fn bars(&self, profile: &Profile, from: Tile, to: Tile) -> bool {
+        self.fences.contains(&(from, to)) && !profile.footings.iter().any(|it| it.0 == Terrain::WALL && it.1.is_some())
+    }
+
+    /// Whether a fence bars a body's straight step.
+    fn is_fenced(&self, profile: &Profile, from: Tile, to: Tile) -> bool {
+        profile.body(from).zip(profile.body(to)).any(|(from, to)| self.bars(profile, from, to))
+    }
+
+    /// Whether the terrain, the doors and thin walls allow a body.
     fn walks(&self, map: &Map, profile: &Profile, at: Tile) -> bool {
         let has_key = |tile: Tile| self.doors.get(&tile).is_none_or(|key| profile.keys.contains(key));
-        profile.body(at).all(|tile| profile.slowness(map, tile).is_some() && has_key(tile))
+        let is_split = |a: Tile| {
+            let is_wall =
+                |b: Tile| self.bars(profile, a, b) && self.bars(profile, b, a) && profile.body(at).any(|it| it == b);
+            profile.size > 1 && sides(a).any(is_wall)
+        };
+        profile.body(at).all(|tile| profile.slowness(map, tile).is_some() && has_key(tile) && !is_split(tile))
     }
 
     fn check_place(&self, agent: AgentId, at: Tile, holders: &mut BTreeMap<Tile, AgentId>) -> Result<(), Offence> {
@@ -322,6 +361,7 @@ impl Referee {
             // Between neighbours it could have been a link or a step.
             (0..2, 0..2, 0) if self.links.contains_key(&(from, to)) => return Ok(1.0),
             _ if self.links.contains_key(&(from, to)) => return Ok(self.links[&(from, to)].into()),
+            (1, 0, 0) | (0, 1, 0) if self.is_fenced(profile, from, to) => return Err(Offence::PassesFence),
             (1, 0, 0) | (0, 1, 0) => return Ok(slowness),
             (1, 1, 0) if self.moves == Moves::Eight => {}
             _ => return Err(Offence::Jumps),
@@ -329,6 +369,12 @@ impl Referee {
         let (left, right) = (Tile { y: to.y, ..from }, Tile { x: to.x, ..from });
         if !self.walks(&self.map, profile, left) || !self.walks(&self.map, profile, right) {
             return Err(Offence::CutsCorner);
+        }
+        if [left, right]
+            .into_iter()
+            .any(|side| self.is_fenced(profile, from, side) || self.is_fenced(profile, side, to))
+        {
+            return Err(Offence::PassesFence);
         }
         let crosses = |step: (Tile, Tile)| meets(step) && !self.links.contains_key(&step);
         if profile.body(left).zip(profile.body(right)).any(|(a, b)| crosses((a, b)) || crosses((b, a))) {
@@ -348,8 +394,10 @@ impl Referee {
         let is_floor = |map: &Map, tile: Tile| profile.slowness(map, tile).is_some();
         let is_open = |tile: Tile| is_floor(old_map, tile) || is_floor(&self.map, tile);
         let barred = self.barred_to(profile);
-        if !flood(from, |tile| is_open(tile) && !barred.contains(&tile)).contains(&to) {
-            let has_way = flood(from, is_open).contains(&to);
+        let is_free_step = |a: Tile, b: Tile| !self.bars(profile, a, b) || self.new_fences.contains(&(a, b));
+        let steps = |at: Tile| sides(at).filter(|&next| is_free_step(at, next)).collect();
+        if !flood_by(from, |tile| is_open(tile) && !barred.contains(&tile), steps).contains(&to) {
+            let has_way = flood_by(from, is_open, steps).contains(&to);
             return Err(if has_way { Offence::EvictedThroughAgents } else { Offence::EvictedThroughWall });
         }
         // Only a tile that was free both before and after the tick was certainly on offer.
@@ -358,10 +406,13 @@ impl Referee {
         let is_free = |tile: Tile| !taken.contains(&tile) && holders.get(&tile).is_none_or(|&holder| holder == agent);
         let away = |tile: Tile| (tile.x - from.x).abs() + (tile.y - from.y).abs();
         let passes = |at: Tile| self.fits(old_map, profile, at) && !profile.body(at).any(|tile| barred.contains(&tile));
+        // It need not be put over a one-way edge, however near the other side is.
+        let is_level = |a: Tile, b: Tile| !self.is_fenced(profile, a, b) && !self.is_fenced(profile, b, a);
+        let steps = |at: Tile| sides(at).filter(|&next| is_level(at, next)).collect();
         let nearer =
-            flood(from, |tile| away(tile) <= away(to) + DETOUR_TILES && passes(tile)).into_iter().find(|&tile| {
-                away(tile) < away(to) && self.fits(&self.map, profile, tile) && profile.body(tile).all(is_free)
-            });
+            flood_by(from, |tile| away(tile) <= away(to) + DETOUR_TILES && passes(tile), steps).into_iter().find(
+                |&tile| away(tile) < away(to) && self.fits(&self.map, profile, tile) && profile.body(tile).all(is_free),
+            );
         nearer.map_or(Ok(()), |tile| Err(Offence::EvictedPast(tile)))
     }
 
@@ -375,16 +426,15 @@ impl Referee {
     }
 }
 
-fn flood(from: Tile, is_open: impl Fn(Tile) -> bool) -> BTreeSet<Tile> {
-    flood_by(from, is_open, |_| Vec::new())
+fn sides(tile: Tile) -> impl Iterator<Item = Tile> {
+    [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dy)| tile.offset(dx, dy)).into_iter()
 }
 
-fn flood_by(from: Tile, is_open: impl Fn(Tile) -> bool, links: impl Fn(Tile) -> Vec<Tile>) -> BTreeSet<Tile> {
+fn flood_by(from: Tile, is_open: impl Fn(Tile) -> bool, onward: impl Fn(Tile) -> Vec<Tile>) -> BTreeSet<Tile> {
     let (mut reached, mut frontier) = (BTreeSet::new(), vec![from]);
     while let Some(tile) = frontier.pop() {
         if is_open(tile) && reached.insert(tile) {
-            frontier.extend([(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(dx, dy)| tile.offset(dx, dy)));
-            frontier.extend(links(tile));
+            frontier.extend(onward(tile));
         }
     }
     reached

@@ -26,6 +26,25 @@ fn verdict(referee: &mut Referee, tick: u64, ends: &[Spot]) -> Option<Offence> {
 }
 
 #[test]
+fn passing_a_fence_the_wrong_way_is_a_foul() {
+    let (plain, large) = (Profile::default(), Profile { size: 2, ..Profile::default() });
+    let flyer = Profile { footings: vec![(Terrain::WALL, Some(1))], ..Profile::default() };
+    let step = |profile, is_thin_wall, start: Spot, end: Spot| {
+        let mut referee = referee(Moves::Eight, profile, &[start]);
+        referee.set_fence((3, 1).into(), (4, 1).into(), true);
+        referee.set_fence((4, 1).into(), (3, 1).into(), is_thin_wall);
+        verdict(&mut referee, 1, &[end])
+    };
+    assert_eq!(step(&plain, false, (3, 1), (4, 1)), Some(Offence::PassesFence));
+    assert_eq!(step(&plain, false, (3, 0), (4, 1)), Some(Offence::PassesFence));
+    assert_eq!(step(&large, false, (2, 0), (3, 0)), Some(Offence::PassesFence));
+    assert_eq!(step(&large, true, (4, 0), (3, 0)), Some(Offence::Trespasses));
+    assert_eq!(step(&plain, false, (4, 1), (3, 0)), None);
+    assert_eq!(step(&large, false, (4, 0), (3, 0)), None);
+    assert_eq!(step(&flyer, true, (3, 1), (4, 1)), None);
+}
+
+#[test]
 fn each_illegal_step_is_a_foul() {
     let plain = Profile::default();
     let large = Profile { size: 2, ..plain.clone() };

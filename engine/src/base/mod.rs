@@ -16,6 +16,7 @@ pub(crate) mod processors;
 pub(crate) mod search;
 pub(crate) mod simd;
 pub(crate) mod slot;
+pub(crate) mod strong_components;
 pub(crate) mod union_find;
 
 pub(crate) use throng_primitives::{STEP_COST, morton, prefetch, step_cost};

@@ -36,6 +36,7 @@ mod commit;
 #[cfg(test)]
 mod fast_paths;
 pub(crate) mod intent;
+mod one_way;
 pub(crate) mod proposals;
 mod propose;
 mod rank;

@@ -44,12 +44,17 @@ pub(super) fn flood(
             break;
         }
         seen.extend(&ring);
-        let around = ring.iter().flat_map(|&tile_index| {
-            let links = rules.settles_beyond_links.then(|| nav.links.entering(tile_index)).into_iter().flatten();
-            let beside = (nav.ways(tile_index) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(tile_index, dir));
-            beside.chain(links.map(|link| link.from))
-        });
-        ring = around.filter(|&tile_index| nav.stands(tile_index) && seen.insert(tile_index)).collect();
+        let mut around = |ways: fn(&Nav, TileIndex) -> Dirs| -> Vec<TileIndex> {
+            let around = ring.iter().flat_map(|&tile_index| {
+                let links = rules.settles_beyond_links.then(|| nav.links.entering(tile_index)).into_iter().flatten();
+                let beside = (ways(nav, tile_index) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(tile_index, dir));
+                beside.chain(links.map(|link| link.from))
+            });
+            around.filter(|&tile_index| nav.stands(tile_index) && seen.insert(tile_index)).collect()
+        };
+        // A crowd spreads up a cliff or a conveyor only when all below is full, and never down one.
+        let level = around(Nav::two_way_ways);
+        ring = if level.is_empty() { around(Nav::ways_in) } else { level };
     }
 
     let stays = route.flow_field.as_ref().is_some_and(|it| it.versions.target == route.target_version);

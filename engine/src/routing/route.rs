@@ -88,6 +88,11 @@ impl Route {
             || self.target.contains(nav.grid.tile(tile_index))
     }
 
+    /// Whether both targets can be reached from the same tiles. The routes must be on one nav.
+    pub fn has_sources_of(&self, other: &Route) -> bool {
+        self.sources == other.sources
+    }
+
     /// False only if a look-up on `tile` does not give [`FlowCell::END`].
     #[inline]
     pub fn may_end_on(&self, tile: Tile) -> bool {
@@ -176,7 +181,8 @@ impl Route {
             return;
         }
         let (start, reached) = (nav.grid.tile(from), nav.component(from).map(|at| nav.regions.reached_from(at)));
-        let is_reached = |end| reached.as_ref().zip(nav.component(end)).is_some_and(|(all, one)| all.contains(&one));
+        let is_reached =
+            |end| reached.as_ref().zip(nav.component(end)).is_some_and(|(all, one)| all.binary_search(&one).is_ok());
         let ends = self.target.open_tiles(nav, nav.grid.bounds);
         self.focus = ends.min_by_key(|&end| (!is_reached(end), nav.grid.tile(end).distance_squared(start)));
     }

@@ -147,8 +147,9 @@ impl RouteTarget {
             return nav.regions.reaching(end.and_then(|end| nav.component(end)));
         }
         let components = nav.grid.chunks_in(self.bounds).flat_map(|chunk| {
-            // The tiles of a run touch, so its first stands for all.
-            let firsts = self.open_rows(nav, chunk).map(|row| row & !(row << 1));
+            // The tiles of a run touch, so its first stands for all, unless fences part them.
+            let has_fences = nav.chunk(chunk).has_fences();
+            let firsts = self.open_rows(nav, chunk).map(|row| if has_fences { row } else { row & !(row << 1) });
             let row =
                 move |y: usize| set_bits(firsts[y].into()).map(move |x| TileIndex::new(chunk, y * CHUNK_SIDE + x));
             (0..CHUNK_SIDE).flat_map(row).filter_map(|first| nav.component(first))
@@ -160,7 +161,7 @@ impl RouteTarget {
     pub fn nearest_reachable(&self, nav: &Nav, from: TileIndex) -> Vec<Tile> {
         let Some(start) = nav.component(from) else { return Vec::new() };
         let (grid, reached) = (&nav.grid, nav.regions.reached_from(start));
-        let is_reached = |tile_index| nav.component(tile_index).is_some_and(|it| reached.contains(&it));
+        let is_reached = |tile_index| nav.component(tile_index).is_some_and(|it| reached.binary_search(&it).is_ok());
         let (mut least, mut nearest) = (u64::MAX, Vec::new());
         // Branch and bound: chunks and then their rows are passed over if they cannot hold a nearer tile. The search
         // widens until it holds all tiles that are as near as the nearest found.

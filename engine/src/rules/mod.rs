@@ -9,6 +9,6 @@ mod version;
 
 pub(crate) use set::{
     DemandRules, EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RestRules, RoutingRules,
-    RuleSet, WatchRules, WindowRules,
+    RuleSet, WatchRules, WindowRules, WorldRules,
 };
 pub use version::Rules;

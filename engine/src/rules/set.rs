@@ -10,6 +10,7 @@
 /// pending work keeps the numbers that it began with.
 #[derive(Debug)]
 pub(crate) struct RuleSet {
+    pub world: WorldRules,
     pub routing: RoutingRules,
     pub pricing: PricingRules,
     pub movement: MovementRules,
@@ -17,6 +18,13 @@ pub(crate) struct RuleSet {
     pub rest: Option<RestRules>,
     pub placement: PlacementRules,
     pub paths: PathRules,
+}
+
+/// What a world can hold.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WorldRules {
+    /// Whether edits may build fences. Snapshots have a place for them only then.
+    pub has_fences: bool,
 }
 
 /// How routes are made and refreshed. A *work unit* is the flood of one chunk, and a *budget* is the work units of a tick.

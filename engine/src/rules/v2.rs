@@ -2,10 +2,11 @@
 
 use super::{
     DemandRules, EvictionRules, MovementRules, PlacementRules, PricingRules, RestRules, RoutingRules, RuleSet,
-    WatchRules, WindowRules, v1,
+    WatchRules, WindowRules, WorldRules, v1,
 };
 
 pub(super) const RULES: RuleSet = RuleSet {
+    world: WorldRules { has_fences: true },
     routing: RoutingRules {
         default_memory_bytes: 512 << 20,
         first_tick_boost: 48,

@@ -27,7 +27,7 @@ impl Simulation {
     /// Opens an index for reading, in constant time.
     ///
     /// # Errors
-    /// [`Error::StaleAreas`] if its regions are of another world, or terrain, doors, links or paint have changed since.
+    /// [`Error::StaleAreas`] if its regions are of another world, or terrain, doors, links, fences or paint have changed since.
     pub fn areas<'a>(&'a self, index: &'a AreaIndex) -> Result<Areas<'a>, Error> {
         index.read(&self.state.world)
     }
@@ -62,7 +62,7 @@ impl Simulation {
         edits: impl IntoIterator<Item = Edit>,
     ) -> Result<Vec<CutOff>, Error> {
         let (abilities, edits) = (self.abilities(class, keys)?, edits.into_iter().collect::<Vec<_>>());
-        edits.iter().try_for_each(|edit| self.state.world.check(edit))?;
+        self.check_edits(&edits)?;
         let before = self.query_nav(&abilities);
         let (mut edited, mut after) = (self.state.world.clone(), Nav::clone(&before));
         after.touch(&edited.apply(&edits));

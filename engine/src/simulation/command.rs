@@ -245,7 +245,7 @@ impl Simulation {
     }
 
     fn apply_edits(&mut self, edits: &[Edit], occupied: Occupied) -> Result<(), Error> {
-        edits.iter().try_for_each(|edit| self.state.world.check(edit))?;
+        self.check_edits(edits)?;
         let rules = &self.state.settings.rules.rule_set().placement;
         let evictions = eviction::plan_evictions(&mut self.state.lifecycle(), edits, occupied, rules)?;
         let tracker = &mut self.state.journal.tracker;

@@ -64,7 +64,8 @@ impl Simulation {
         Ok(steps.map(move |(dx, dy)| from.offset(dx, dy)).chain(link.map(|to| world.grid.tile(to))))
     }
 
-    /// Whether no opaque tile lies between the centres of two tiles of one layer. The answer is the same both ways.
+    /// Whether no opaque tile or [thin wall](crate::Edit::thin_wall) lies between the centres of two tiles of one layer.
+    /// The answer is the same both ways.
     ///
     /// # Errors
     /// [`Error::OutOfBounds`] if either tile is outside the world.

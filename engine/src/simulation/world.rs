@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use crate::world::terrain::{Ground, GroundFlags};
-use crate::{Command, Edit, Error, Key, Moves, Occupied, Pricing, Rect, Terrain, Tile, TilePrices};
+use crate::{Command, Edit, Error, Fence, Key, Moves, Occupied, Pricing, Rect, Terrain, Tile, TilePrices};
 
 /// # The world
 impl Simulation {
@@ -33,9 +33,9 @@ impl Simulation {
     /// ```
     ///
     /// # Errors
-    /// [`Error::OutOfBounds`], or [`Error::Invalid`] for a cost of 0 or a link from a tile to itself. If an agent could
-    /// no longer stand where it does, [`Error::Occupied`] under [`Occupied::Refuse`], or [`Error::NoRoom`] if it has
-    /// nowhere to go.
+    /// [`Error::OutOfBounds`], or [`Error::Invalid`] for a cost of 0, a link from a tile to itself, or a fence between
+    /// tiles that share no edge or under [`Rules::V1`](crate::Rules::V1). If an agent could no longer stand where it does,
+    /// [`Error::Occupied`] under [`Occupied::Refuse`], or [`Error::NoRoom`] if it has nowhere to go.
     pub fn edit(&mut self, edits: impl IntoIterator<Item = Edit>, occupied: Occupied) -> Result<(), Error> {
         self.apply(Command::Edit(edits.into_iter().collect(), occupied)).map(drop)
     }
@@ -101,6 +101,12 @@ impl Simulation {
     pub fn links(&self, from: impl Into<Tile>) -> Result<impl Iterator<Item = (Tile, u8)>, Error> {
         let world = &*self.state.world;
         Ok(world.links.leaving(world.grid.checked_index(from)?).map(|link| (world.grid.tile(link.to), link.cost)))
+    }
+
+    /// Each step from a tile of `area` that a [fence](Edit::fence) bars: the tile, its neighbour, and what stands between.
+    /// So a thin wall within the area comes twice. This takes time only for the chunks that have fences.
+    pub fn fences(&self, area: Rect) -> impl Iterator<Item = (Tile, Tile, Fence)> {
+        self.state.world.fences.barred_steps(&self.state.world.grid, area)
     }
 
     /// Whether a tile blocks [sight](Self::line_of_sight).
@@ -172,6 +178,10 @@ impl Simulation {
     /// [`Error::OutOfBounds`] if a tile is outside the world.
     pub fn add_congestion(&mut self, waits: impl IntoIterator<Item = (Tile, u32)>) -> Result<(), Error> {
         self.apply(Command::AddCongestion(waits.into_iter().collect())).map(drop)
+    }
+
+    pub(super) fn check_edits(&self, edits: &[Edit]) -> Result<(), Error> {
+        edits.iter().try_for_each(|edit| self.state.world.check(edit, &self.state.settings.rules.rule_set().world))
     }
 
     fn ground(&self, tile: impl Into<Tile>) -> Result<Ground, Error> {

@@ -114,7 +114,7 @@ fn averaged_input(rng: &mut Rng) -> CongestionInput {
     CongestionInput::Averaged { traffic, previous, sources: vec![NO_SOURCE, 0], weights }
 }
 
-/// Four pages of scattered walls and mixed ground, two of them priced, and a link across them.
+/// Four pages of scattered walls and mixed ground, two of them priced, a cliff, and a link across them.
 fn flood_input(rng: &mut Rng, has_diagonals: bool) -> FloodInput<RectDomain> {
     const SIDE: usize = 40;
     let weights: [[_; SIDE]; SIDE] = array::from_fn(|y| {
@@ -125,6 +125,7 @@ fn flood_input(rng: &mut Rng, has_diagonals: bool) -> FloodInput<RectDomain> {
     });
     let prices = [(); 2].map(|()| array::from_fn(|_| (rng.next_u32() & 0x0f1f_070f).to_le_bytes())).to_vec();
     let patch = RectDomain::new(SIDE, SIDE, has_diagonals, |x, y| weights[y][x]).with_prices(Arc::new(prices));
+    let patch = patch.with_fences(|x, y, dir| x == 6 && y < 8 && dir.offset().0 < 0);
     let (ends, link) = (
         vec![patch.node(3, 3), patch.node(9, 9)],
         FloodLink { start: patch.node(38, 38), end: patch.node(3, 3), cost: 48 },

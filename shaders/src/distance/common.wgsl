@@ -4,7 +4,8 @@ struct Page {
     // Its terrain's slot in the chunk cache, and its place in the list of prices or NONE.
     chunk: u32,
     prices: u32,
-    dir_count: u32,
+    // The slot that has its ways in, above four bits that count the directions.
+    inward: u32,
     first_link: u32,
     link_count: u32,
     // The pages around it and itself, row by row, or NONE.

@@ -12,9 +12,12 @@ pub static FREE: PricePage = [[0; 4]; CHUNK_TILES];
 
 /// The terrain of one chunk. It must never change: a GPU keeps its copy for as long as the `Arc` lives.
 pub trait FloodChunk: Send + Sync + 'static {
-    /// For each tile, a bit for each [`Dir`](throng_primitives::Dir) in which a step can be taken. Each such step can
-    /// also be taken back.
+    /// For each tile, a bit for each [`Dir`](throng_primitives::Dir) in which a step can be taken.
     fn ways(&self) -> &[u8; CHUNK_TILES];
+
+    /// For each tile, a bit for each direction in which a neighbour lies that can step onto it. None if those are its
+    /// [`ways`](Self::ways), since each step can also be taken back.
+    fn ways_in(&self) -> Option<&[u8; CHUNK_TILES]>;
 
     /// For each tile, the cost of a straight step onto it. All are even.
     fn weights(&self) -> &[u16; CHUNK_TILES];

@@ -5,9 +5,23 @@
 @group(0) @binding(4) var<storage, read> price_list: array<array<u32, TILES>>;
 @group(0) @binding(5) var<storage, read_write> links: array<Link>;
 
+fn dir_count(page: u32) -> u32 {
+    return pages[page].inward & 0xfu;
+}
+
+fn ways_in_slot(page: u32, slot: u32, tile: u32) -> u32 {
+    let ways = chunks[slot].ways[tile / 4u] >> (tile % 4u * 8u);
+    return ways & ((1u << dir_count(page)) - 1u);
+}
+
+// The directions in which a step leaves a tile.
 fn ways_at(page: u32, tile: u32) -> u32 {
-    let ways = chunks[pages[page].chunk].ways[tile / 4u] >> (tile % 4u * 8u);
-    return ways & ((1u << pages[page].dir_count) - 1u);
+    return ways_in_slot(page, pages[page].chunk, tile);
+}
+
+// The directions from which a step enters it.
+fn ways_in_at(page: u32, tile: u32) -> u32 {
+    return ways_in_slot(page, pages[page].inward >> 4u, tile);
 }
 
 fn weight_at(page: u32, tile: u32) -> u32 {

@@ -76,7 +76,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         four[i] = rank(page, lane * 4u + i);
     }
     let word = page * LANES + lane;
-    if pages[page].dir_count == 4u {
+    if dir_count(page) == 4u {
         flow_cells[word] = four[0] | (four[1] << 8u) | (four[2] << 16u) | (four[3] << 24u);
     } else {
         flow_cells[word * 2u] = four[0] | (four[1] << 16u);

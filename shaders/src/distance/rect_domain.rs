@@ -23,6 +23,7 @@ pub struct RectDomain {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RectChunk {
     ways: [u8; CHUNK_TILES],
+    ways_in: Option<[u8; CHUNK_TILES]>,
     weights: [u16; CHUNK_TILES],
 }
 
@@ -43,7 +44,7 @@ impl RectDomain {
             let (left, top) = (page % columns * CHUNK_SIDE, page / columns * CHUNK_SIDE);
             let tile = |local| (left + local % CHUNK_SIDE, top + local / CHUNK_SIDE);
             let weights = array::from_fn(|local| weight_at(tile(local), (0, 0)).unwrap_or(0));
-            Arc::new(RectChunk { ways: array::from_fn(|local| ways(tile(local))), weights })
+            Arc::new(RectChunk { ways: array::from_fn(|local| ways(tile(local))), ways_in: None, weights })
         };
         let chunks = (0..columns * rows).map(chunk).collect();
         Self { columns, has_diagonals, chunks, prices: Arc::default(), links: Vec::new() }
@@ -68,6 +69,24 @@ impl RectDomain {
         Self { links, ..self }
     }
 
+    /// The same without the steps that are fenced, given the x and y of the tile that a step leaves.
+    #[must_use]
+    pub fn with_fences(mut self, is_fenced: impl Fn(usize, usize, Dir) -> bool) -> Self {
+        for (page, chunk) in self.chunks.iter_mut().map(Arc::make_mut).enumerate() {
+            let (left, top) = (page % self.columns * CHUNK_SIDE, page / self.columns * CHUNK_SIDE);
+            let mut ways_in = chunk.ways_in.unwrap_or(chunk.ways);
+            for (local, dir) in (0..CHUNK_TILES).flat_map(|local| (0..8).map(move |dir| (local, Dir::new(dir)))) {
+                let (x, y, (dx, dy)) = (left + local % CHUNK_SIDE, top + local / CHUNK_SIDE, dir.offset());
+                let beside = x.checked_add_signed(dx as isize).zip(y.checked_add_signed(dy as isize));
+                chunk.ways[local] &= !(u8::from(is_fenced(x, y, dir)) << dir.index());
+                ways_in[local] &=
+                    !(u8::from(beside.is_some_and(|(x, y)| is_fenced(x, y, dir.opposite()))) << dir.index());
+            }
+            chunk.ways_in = Some(ways_in).filter(|ways_in| *ways_in != chunk.ways);
+        }
+        self
+    }
+
     /// The node of a tile.
     pub fn node(&self, x: usize, y: usize) -> FloodNode {
         FloodNode::new(y / CHUNK_SIDE * self.columns + x / CHUNK_SIDE, y % CHUNK_SIDE * CHUNK_SIDE + x % CHUNK_SIDE)
@@ -77,6 +96,10 @@ impl RectDomain {
 impl FloodChunk for RectChunk {
     fn ways(&self) -> &[u8; CHUNK_TILES] {
         &self.ways
+    }
+
+    fn ways_in(&self) -> Option<&[u8; CHUNK_TILES]> {
+        self.ways_in.as_ref()
     }
 
     fn weights(&self) -> &[u16; CHUNK_TILES] {

@@ -86,7 +86,9 @@ impl<D: DistanceWord> RowSweep<D> {
         (self.pages[page].rows, self.pages[page].lowest) = (0, D::FAR);
         let (sheet, ground) = (sheet.expect("a queued page was reached") as usize, domain.chunk(page));
         let settle = if domain.has_diagonals() { settle::<D, 8> } else { settle::<D, 4> };
-        settle(&mut self.sheets[sheet], ground.ways(), ground.weights(), domain.prices(page), rows, lowest_row);
+        // Distances spread against the walk.
+        let ways_in = ground.ways_in().unwrap_or(ground.ways());
+        settle(&mut self.sheets[sheet], ways_in, ground.weights(), domain.prices(page), rows, lowest_row);
         if domain.page_count() > 1 {
             self.offer_to_neighbours(domain, page, sheet);
         }

@@ -15,7 +15,7 @@ const TERRAIN_ROW = SIDE + 1u;
 
 // The page's distances. The halo holds its offers.
 var<workgroup> sheet: array<atomic<u32>, SPAN * SHEET_ROW>;
-// For each tile, x is `ways << 16 | weight`, and y is its four prices.
+// For each tile, x is `ways in << 16 | weight`, and y is its four prices.
 var<workgroup> terrain: array<vec2<u32>, SIDE * TERRAIN_ROW>;
 // The number of the last pass that is known to be needed.
 var<workgroup> last_pass: atomic<u32>;
@@ -77,7 +77,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             let tile = at.y * SIDE + at.x;
             known = distance_at(page * TILES + tile);
             terrain[at.y * TERRAIN_ROW + at.x] =
-                vec2((ways_at(page, tile) << 16u) | weight_at(page, tile), prices_at(page, tile));
+                vec2((ways_in_at(page, tile) << 16u) | weight_at(page, tile), prices_at(page, tile));
         }
         atomicStore(&sheet[place], known);
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use throng_jobs::{Executor, Work};
+use throng_primitives::Dir;
 
 use super::{CPU, World, check_cpu, noise, on_gpu, open_gpu, seeded, sliced};
 use crate::congestion::PricePage;
@@ -27,6 +28,8 @@ pub(super) struct Case {
     weights: Vec<Option<u16>>,
     pub prices: Arc<Vec<PricePage>>,
     links: Vec<(Tile, Tile, u16)>,
+    /// What share of all steps cannot be taken, each whatever becomes of the step back.
+    fence_percent: u32,
     pub ends: Vec<Tile>,
     limits: WasteLimits,
 }
@@ -40,6 +43,7 @@ impl Case {
             weights: weights.collect(),
             prices: Arc::default(),
             links: vec![],
+            fence_percent: 0,
             ends: vec![(0, 0)],
             limits: LIMITS,
         }
@@ -73,6 +77,8 @@ impl Case {
         let domain =
             RectDomain::new(self.world.width, self.world.height, self.has_diagonals, |x, y| self.weight((x, y)));
         let links = self.links.iter().map(|&link| self.link(link)).collect();
+        let is_fenced = |x, y, dir: Dir| self.is_fenced((x, y), dir.index());
+        let domain = if self.fence_percent > 0 { domain.with_fences(is_fenced) } else { domain };
         domain.with_prices(self.prices.clone()).with_links(links)
     }
 
@@ -93,9 +99,15 @@ impl Case {
         self.weights[self.world.index(x, y)?]
     }
 
+    /// Some pages have no fence, so that floods mix both kinds of chunk.
+    fn is_fenced(&self, (x, y): Tile, dir: usize) -> bool {
+        x / 48 % 2 == 0 && noise(dir as u64, y << 16 | x) % 100 < self.fence_percent
+    }
+
     /// Where a step leads, and what it costs.
     fn step(&self, (x, y): Tile, dir: usize) -> Option<(Tile, i64)> {
         let (dx, dy) = OFFSETS[..if self.has_diagonals { 8 } else { 4 }].get(dir).copied()?;
+        (!self.is_fenced((x, y), dir)).then_some(())?;
         let onto = (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy));
         let weight =
             self.weight((x, y)).and(self.weight((onto.0, y))).and(self.weight((x, onto.1))).and(self.weight(onto))?;
@@ -116,8 +128,9 @@ impl Case {
         let steps_onto = |onto: usize| {
             let tile = (onto % self.world.width, onto / self.world.width);
             let steps = (0..8).filter_map(move |dir| {
-                let (before, _) = self.step(tile, dir)?;
-                Some((index(before), self.step(before, dir ^ 2).unwrap().1 as u32))
+                let before = (tile.0.wrapping_add_signed(OFFSETS[dir].0), tile.1.wrapping_add_signed(OFFSETS[dir].1));
+                self.weight(before)?;
+                Some((index(before), self.step(before, dir ^ 2)?.1 as u32))
             });
             let links = self.links.iter().filter(move |link| link.1 == tile);
             steps.chain(links.map(move |&(start, _, cost)| (index(start), cost.into())))
@@ -136,8 +149,8 @@ impl Case {
         let taken: Vec<_> = self.links.iter().copied().filter(is_taken).collect();
         let rank = |tile: Tile| {
             let here = distance(tile)?;
-            let steps =
-                (0..8).filter_map(|dir| self.step(tile, dir).map(|(onto, cost)| (dir, distance(onto).unwrap(), cost)));
+            let steps = (0..8)
+                .filter_map(|dir| self.step(tile, dir).and_then(|(onto, cost)| Some((dir, distance(onto)?, cost))));
             let (nearer, others): (Vec<_>, Vec<_>) = steps
                 .map(|(dir, there, cost)| (dir, there < here, there + cost - here))
                 .partition(|&(_, gains, waste)| gains && waste <= self.limits.fair.into());
@@ -203,6 +216,11 @@ proptest! {
         for world in [World::new(1, 1), World::new(1, 200), World::new(64, 64), World::new(133, 70)] {
             check(&Case::random(world, seed, has_diagonals, wall_percent, link_count * 9));
         }
+    }
+
+    #[test]
+    fn random_worlds_with_one_way_steps(seed: u64, has_diagonals: bool, fence_percent in 1..45_u32) {
+        check(&Case { fence_percent, ..Case::random(World::new(133, 70), seed, has_diagonals, 8, 4) });
     }
 }
 

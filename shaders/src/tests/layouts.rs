@@ -90,7 +90,7 @@ fn fields_lie_where_rust_puts_them() {
     macro_rules! offsets {
         ($type:ty: $($field:ident),+) => { &[$((stringify!($field), offset_of!($type, $field))),+] };
     }
-    let page = offsets!(PageRecord: chunk, prices, dir_count, first_link, link_count, around);
+    let page = offsets!(PageRecord: chunk, prices, inward, first_link, link_count, around);
     assert_fields(Shader::DistanceRank, "Page", page);
     assert_fields(Shader::DistanceRank, "Link", offsets!(LinkRecord: start, end, cost, is_taken));
     assert_fields(Shader::DistanceRank, "WasteLimits", offsets!(WasteLimits: tie, fair));

@@ -8,16 +8,17 @@ use throng::{Class, ClassId, Edit, Error, Key, Occupied, Rect, Simulation, Team,
 use throng_tests::allocations::measure;
 
 use crate::model::{Model, Partition, WIDTH, extent, sides, world};
-use crate::strategies::{config, moves, strokes, walkers};
+use crate::strategies::{config, fenced_strokes, moves, strokes, walkers};
 
 fn chunk(tile: Tile) -> (i32, i32, i32) {
     (tile.z, tile.y / 32, tile.x / 32)
 }
 
-/// Each pair of sets with tiles side by side, by the sets' first tiles.
-fn touching(partition: &Partition) -> BTreeSet<[Tile; 2]> {
+/// Each pair of sets with tiles side by side and no fence between, by the sets' first tiles.
+fn touching(model: &Model, partition: &Partition) -> BTreeSet<[Tile; 2]> {
     let first = |tile| partition.label(tile).map(|label| partition.sets[label][0]);
-    let pairs = world().tiles().flat_map(|tile| sides(tile).filter_map(move |next| Some([first(tile)?, first(next)?])));
+    let pair = move |a: Tile, b: Tile| Some([first(a)?, first(b)?]).filter(|_| !model.is_parted(a, b));
+    let pairs = world().tiles().flat_map(|tile| sides(tile).filter_map(move |next| pair(tile, next)));
     pairs.filter(|[a, b]| a < b).collect()
 }
 
@@ -34,7 +35,7 @@ fn check_regions(model: &Model, expected: &Partition, regions: &Regions) {
     let ends = regions.portals().map(|pair| pair.map(Region::first_tile));
     let mut portals: Vec<_> = ends.map(|[a, b]| [a.min(b), a.max(b)]).collect();
     portals.sort();
-    assert_eq!(portals, Vec::from_iter(touching(expected)));
+    assert_eq!(portals, Vec::from_iter(touching(model, expected)));
 }
 
 fn check_rooms(model: &Model, regions: &Regions) {
@@ -74,8 +75,10 @@ fn check_areas(model: &Model, regions: &Partition, areas: Areas<'_>) {
     world().tiles().for_each(|tile| assert_eq!(areas.at(tile).unwrap().map(|area| area.key), key_at(tile)));
 
     let mut borders: BTreeMap<[u64; 2], [u32; 2]> = BTreeMap::new();
-    let portals = touching(regions).into_iter().map(|[a, b]| (a, b, 0));
-    for (a, b, column) in portals.chain(model.links.keys().map(|&(a, b)| (a, b, 1))) {
+    let portals = touching(model, regions).into_iter().map(|[a, b]| (a, b, 0));
+    let first = |tile| regions.sets[regions.label(tile).unwrap()][0];
+    let one_way: BTreeSet<_> = model.one_way_steps().map(|(a, b)| (first(a), first(b))).collect();
+    for (a, b, column) in portals.chain(model.links.keys().chain(&one_way).map(|&(a, b)| (a, b, 1))) {
         if let Some((a, b)) = key_at(a).zip(key_at(b)).filter(|(a, b)| a != b) {
             borders.entry([a.min(b), a.max(b)]).or_default()[column] += 1;
         }
@@ -96,7 +99,7 @@ proptest! {
         moves in moves(),
         walker in walkers(),
         first_strokes in prop::collection::vec(strokes(), 0..30),
-        rounds in prop::collection::vec(prop::collection::vec(strokes(), 1..4), 1..5),
+        rounds in prop::collection::vec(prop::collection::vec(prop_oneof![strokes(), fenced_strokes()], 1..4), 1..5),
     ) {
         let mut model = Model::new(moves, walker);
         let mut history = model.draw(&first_strokes);

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use throng::{ClassId, Edit, Error, Key, Occupied, Rect, Simulation, Terrain, Tile};
 
 use crate::model::{Change, Model, Partition, Stroke, extent, world};
-use crate::strategies::{config, moves, strokes, walkers};
+use crate::strategies::{config, fences, moves, strokes, walkers};
 
 /// Which tiles reach which.
 struct Reach {
@@ -19,7 +19,8 @@ struct Reach {
 impl Reach {
     fn new(model: &Model) -> Reach {
         let islands = model.flood(|_, _| true);
-        let links: Vec<_> = model.links.keys().filter_map(|&(a, b)| islands.label(a).zip(islands.label(b))).collect();
+        let one_way = model.links.keys().copied().chain(model.one_way_steps());
+        let links: Vec<_> = one_way.filter_map(|(a, b)| islands.label(a).zip(islands.label(b))).collect();
         let closure = |start: usize| {
             let mut seen = BTreeSet::from([start]);
             while links.iter().any(|&(a, b)| seen.contains(&a) && seen.insert(b)) {}
@@ -95,6 +96,7 @@ fn cramped_strokes() -> impl Strategy<Value = Stroke> {
         2 => Just(Change::Terrain(Terrain::FLOOR)),
         1 => any::<bool>().prop_map(Change::Door),
         1 => (0..2u8).prop_map(Change::Paint),
+        5 => fences(),
     ];
     let reach = prop::sample::select(&[(0, 0), (0, 0), (0, 0), (0, 4), (4, 0)]);
     let fill = |(at, (dx, dy), change): (Tile, _, _)| Stroke::Fill(Rect::new(at, at.offset(dx, dy)), change);

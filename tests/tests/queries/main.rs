@@ -2,8 +2,10 @@
 
 mod areas;
 mod cut_off;
+mod distance_maps;
 mod model;
 mod paths;
 mod purity;
 mod sight;
 mod strategies;
+mod waypoints;

@@ -1,7 +1,7 @@
 //! A model of the world that shares no code with the engine.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::f64::consts::SQRT_2;
 
 use throng::{Class, ClassId, Edit, Key, Map, Moves, Occupied, Rect, Simulation, Terrain, Tile};
@@ -21,6 +21,10 @@ pub enum Change {
     Door(bool),
     Mark(bool),
     Paint(u8),
+    /// Bars the step to the neighbour at this offset, or opens it.
+    Fence((i32, i32), bool),
+    /// The same for that step and the step back.
+    ThinWall((i32, i32), bool),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +68,8 @@ pub struct Model {
     pub cells: Vec<Cell>,
     pub footings: Vec<Option<Footing>>,
     pub links: BTreeMap<(Tile, Tile), u8>,
+    /// The steps that are barred.
+    fences: BTreeSet<(Tile, Tile)>,
 }
 
 pub fn world() -> Rect {
@@ -83,7 +89,14 @@ impl Model {
             is_marked: false,
             paint: 0,
         });
-        Model { moves, walker, cells: cells.collect(), footings: Vec::new(), links: BTreeMap::new() }
+        Model {
+            moves,
+            walker,
+            cells: cells.collect(),
+            footings: Vec::new(),
+            links: BTreeMap::new(),
+            fences: BTreeSet::new(),
+        }
     }
 
     pub fn class(&self) -> Class {
@@ -132,14 +145,52 @@ impl Model {
             Change::Door(false) => (cell.is_door, edit) = (false, Edit::remove_door(tile)),
             Change::Mark(is_marked) => (cell.is_marked, edit) = (is_marked, Edit::mark(tile, is_marked)),
             Change::Paint(paint) => (cell.paint, edit) = (paint, Edit::paint(tile, paint)),
+            Change::Fence((dx, dy), bars) | Change::ThinWall((dx, dy), bars) => {
+                let (to, is_both_ways) = (tile.offset(dx, dy), matches!(change, Change::ThinWall(..)));
+                index(to)?;
+                for step in [(tile, to), (to, tile)].into_iter().take(1 + usize::from(is_both_ways)) {
+                    _ = if bars { self.fences.insert(step) } else { self.fences.remove(&step) };
+                }
+                edit = match (is_both_ways, bars) {
+                    (false, true) => Edit::fence(tile, to),
+                    (false, false) => Edit::remove_fence(tile, to),
+                    (true, true) => Edit::thin_wall(tile, to),
+                    (true, false) => Edit::remove_thin_wall(tile, to),
+                };
+            }
         }
         Some(edit)
     }
 
+    fn body(&self, corner: Tile) -> Rect {
+        Rect::new(corner, corner.offset(i32::from(self.walker.size) - 1, i32::from(self.walker.size) - 1))
+    }
+
+    /// Whether a fence bars any tile of the body from a straight step.
+    pub fn is_fenced(&self, from: Tile, to: Tile) -> bool {
+        !self.fences.is_empty()
+            && self.body(from).tiles().zip(self.body(to).tiles()).any(|it| self.fences.contains(&it))
+    }
+
+    /// Whether a fence bars a straight step, or the step back.
+    pub fn is_parted(&self, a: Tile, b: Tile) -> bool {
+        self.is_fenced(a, b) || self.is_fenced(b, a)
+    }
+
+    /// The straight steps between open tiles that cannot be taken back.
+    pub fn one_way_steps(&self) -> impl Iterator<Item = (Tile, Tile)> {
+        let steps = world().tiles().flat_map(|from| sides(from).map(move |to| (from, to)));
+        let open = steps.filter(|&(from, to)| self.footing(from).and(self.footing(to)).is_some());
+        open.filter(|&(from, to)| self.is_fenced(to, from) && !self.is_fenced(from, to))
+    }
+
     fn survey(&self, corner: Tile) -> Option<Footing> {
         let mut footing = Footing { cost: 0.0, allows_diagonals: true };
-        let reach = i32::from(self.walker.size) - 1;
-        for tile in Rect::new(corner, corner.offset(reach, reach)).tiles() {
+        for tile in self.body(corner).tiles() {
+            let is_walled = |to: Tile| self.fences.contains(&(tile, to)) && self.fences.contains(&(to, tile));
+            if sides(tile).any(|to| self.body(corner).contains(to) && is_walled(to)) {
+                return None;
+            }
             let cell = self.cells[index(tile)?];
             let base: u8 = match cell.terrain {
                 FENCE if self.walker.breaches => 9,
@@ -169,9 +220,12 @@ impl Model {
         let steps = Rect::new(from.offset(-1, -1), from.offset(1, 1)).tiles().filter_map(move |to| {
             let cost = self.footing(to).filter(|_| to != from)?.cost;
             if to.x == from.x || to.y == from.y {
-                return Some((to, cost));
+                return (!self.is_fenced(from, to)).then_some((to, cost));
             }
-            (self.moves == Moves::Eight && Rect::new(from, to).tiles().all(is_clear)).then_some((to, cost * SQRT_2))
+            let goes_round = |side: Tile| !self.is_fenced(from, side) && !self.is_fenced(side, to);
+            let is_free = || goes_round(Tile { x: to.x, ..from }) && goes_round(Tile { y: to.y, ..from });
+            (self.moves == Moves::Eight && Rect::new(from, to).tiles().all(is_clear) && is_free())
+                .then_some((to, cost * SQRT_2))
         });
         let links = self.links.range((from, world().low())..=(from, world().high()));
         steps.chain(links.filter_map(|(&(_, to), &cost)| self.footing(to).map(|_| (to, cost.into()))))
@@ -193,7 +247,7 @@ impl Model {
         move |tile| costs[index(tile).unwrap()]
     }
 
-    /// Numbers the sets of open tiles that straight steps join where `joins` allows, and lists each set's tiles.
+    /// Numbers the sets of open tiles that straight steps join where `joins` and the fences allow, and lists each set's tiles.
     pub fn flood(&self, joins: impl Fn(Tile, Tile) -> bool) -> Partition {
         let mut partition = Partition { labels: vec![None; self.cells.len()], sets: Vec::new() };
         for start in world().tiles() {
@@ -202,7 +256,7 @@ impl Model {
                 if self.footing(tile).is_some() && partition.label(tile).is_none() {
                     partition.labels[index(tile).unwrap()] = Some(partition.sets.len());
                     set.push(tile);
-                    stack.extend(sides(tile).filter(|&next| joins(tile, next)));
+                    stack.extend(sides(tile).filter(|&next| joins(tile, next) && !self.is_parted(tile, next)));
                 }
             }
             partition.sets.extend(Some(set).filter(|set| !set.is_empty()));

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use throng::{Edit, Error, Map, Moves, Occupied, Path, Paths, Rect, Simulation, Terrain, Tile};
 
 use crate::model::{Change, Model, Stroke, Walker, simulation};
-use crate::strategies::{config, moves, strokes, tiles, walkers};
+use crate::strategies::{config, fenced_strokes, moves, strokes, tiles, walkers};
 
 impl Model {
     /// Checks that the path can be walked at the cost that it claims, and returns that.
@@ -52,6 +52,28 @@ impl Model {
     }
 }
 
+/// Makes each round's strokes, and then asks for the ways from its tile.
+fn check_rounds(mut model: Model, first_strokes: &[Stroke], rounds: Vec<(Vec<Stroke>, Tile)>, goals: &[Tile]) {
+    let keys = model.keys();
+    let mut history = model.draw(first_strokes);
+    let (mut sim, class) = model.simulation(&history);
+    for (strokes, from) in rounds {
+        sim.paths_for(class, keys).unwrap().prepare();
+        let edits = model.draw(&strokes);
+        history.extend(&edits);
+        sim.edit(edits, Occupied::Refuse).unwrap();
+        let warm = sim.paths_for(class, keys).unwrap();
+        model.check(&warm, from, goals);
+
+        let (fresh, class) = model.simulation(&history);
+        let cold = fresh.paths_for(class, keys).unwrap();
+        for to in goals.iter().rev() {
+            assert_eq!(cold.fast(from, to), warm.fast(from, to));
+            assert_eq!(cold.optimal(from, to), warm.optimal(from, to));
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(config())]
 
@@ -63,25 +85,18 @@ proptest! {
         rounds in prop::collection::vec((prop::collection::vec(strokes(), 1..4), tiles()), 1..6),
         goals in prop::collection::vec(tiles(), 12),
     ) {
-        let mut model = Model::new(moves, walker);
-        let keys = model.keys();
-        let mut history = model.draw(&first_strokes);
-        let (mut sim, class) = model.simulation(&history);
-        for (strokes, from) in rounds {
-            sim.paths_for(class, keys).unwrap().prepare();
-            let edits = model.draw(&strokes);
-            history.extend(&edits);
-            sim.edit(edits, Occupied::Refuse).unwrap();
-            let warm = sim.paths_for(class, keys).unwrap();
-            model.check(&warm, from, &goals);
+        check_rounds(Model::new(moves, walker), &first_strokes, rounds, &goals);
+    }
 
-            let (fresh, class) = model.simulation(&history);
-            let cold = fresh.paths_for(class, keys).unwrap();
-            for to in goals.iter().rev() {
-                prop_assert_eq!(cold.fast(from, to), warm.fast(from, to));
-                prop_assert_eq!(cold.optimal(from, to), warm.optimal(from, to));
-            }
-        }
+    #[test]
+    fn so_they_do_among_fences(
+        moves in moves(),
+        walker in walkers(),
+        first_strokes in prop::collection::vec(fenced_strokes(), 0..40),
+        rounds in prop::collection::vec((prop::collection::vec(fenced_strokes(), 1..4), tiles()), 1..4),
+        goals in prop::collection::vec(tiles(), 12),
+    ) {
+        check_rounds(Model::new(moves, walker), &first_strokes, rounds, &goals);
     }
 }
 

@@ -7,7 +7,7 @@ use throng::{Agent, ClassId, Edit, Goal, Key, Occupied, Simulation, Tile};
 use crate::model::Model;
 use crate::strategies::{config, moves, strokes, tiles, walkers};
 
-const QUERY_KINDS: u8 = 9;
+const QUERY_KINDS: u8 = 11;
 
 fn ask(sim: &Simulation, class: ClassId, keys: Option<Key>, (kind, a, b): (u8, Tile, Tile)) {
     let paths = || sim.paths_for(class, keys).unwrap();
@@ -20,6 +20,8 @@ fn ask(sim: &Simulation, class: ClassId, keys: Option<Key>, (kind, a, b): (u8, T
         5 => _ = sim.would_cut_off_for(class, keys, [Edit::block(a), Edit::open(b)]).unwrap(),
         6 => _ = sim.regions_for(class, keys).unwrap(),
         7 => AreaIndex::new().rebuild(&sim.regions(), Region::room),
+        8 => _ = paths().within(a, 20.0).unwrap(),
+        9 => _ = paths().priced().distance_map([a, b], 20.0).unwrap(),
         _ => paths().prepare(),
     }
 }

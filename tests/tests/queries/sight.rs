@@ -31,6 +31,41 @@ proptest! {
             prop_assert_eq!((sim.line_of_sight(from, to), sim.line_of_sight(to, from)), (Ok(expected), Ok(expected)));
         }
     }
+
+    #[test]
+    fn thin_walls_hide_what_lies_behind_them(
+        edges in prop::collection::btree_map((28..37, 28..37, any::<bool>()), 0..4, 0..50),
+        from in (28..38i32, 28..38i32),
+    ) {
+        let mut sim = simulation(&Map::new(40, 40, 1).unwrap(), Moves::Eight);
+        let edits = edges.iter().flat_map(|(&(x, y, is_east), kind)| {
+            let (a, b) = ((x, y), if is_east { (x + 1, y) } else { (x, y + 1) });
+            [vec![Edit::thin_wall(b, a)], vec![Edit::fence(a, b), Edit::fence(b, a)], vec![Edit::window(a, b)], vec![Edit::fence(a, b)]]
+                [*kind as usize].clone()
+        });
+        sim.edit(edits, Occupied::Refuse).unwrap();
+        // In thousandths of a tile, the two ends of each wall that hides.
+        let walls = edges.iter().filter(|&(_, &kind)| kind < 2).map(|(&(x, y, is_east), _)| {
+            let end = (1000 * i64::from(x) + 500, 1000 * i64::from(y) + 500);
+            (if is_east { (end.0, end.1 - 1000) } else { (end.0 - 1000, end.1) }, end)
+        });
+        type Point = (i64, i64);
+        let side = |a: Point, b: Point, c: Point| ((b.0 - a.0) * (c.1 - a.1) - (b.1 - a.1) * (c.0 - a.0)).signum();
+        for to in Rect::new((28, 28), (37, 37)).tiles().map(|tile| (tile.x, tile.y)) {
+            let [a, b] = [from, to].map(|(x, y)| (1000 * i64::from(x), 1000 * i64::from(y)));
+            // A corner on the segment is passed on one side, and then on the other.
+            let is_cut = |c: Point, d: Point, bias: i64| {
+                let [c_side, d_side] = [c, d].map(|end| Some(side(a, b, end)).filter(|&it| it != 0).unwrap_or(bias));
+                c_side != d_side && side(c, d, a) != side(c, d, b)
+            };
+            let corners = walls.clone().flat_map(|(c, d)| [c, d]).filter(|&end| side(a, b, end) == 0);
+            let is_pinched = |corner: Point| {
+                [-1, 1].into_iter().all(|bias| walls.clone().any(|(c, d)| [c, d].contains(&corner) && is_cut(c, d, bias)))
+            };
+            let is_hidden = walls.clone().any(|(c, d)| is_cut(c, d, -1) && is_cut(c, d, 1)) || corners.clone().any(is_pinched);
+            prop_assert_eq!((sim.line_of_sight(from, to), sim.line_of_sight(to, from)), (Ok(!is_hidden), Ok(!is_hidden)));
+        }
+    }
 }
 
 #[test]

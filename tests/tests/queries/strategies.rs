@@ -23,7 +23,24 @@ fn changes() -> impl Strategy<Value = Change> {
     ]
 }
 
+/// Thin walls and one-way edges, mostly built and sometimes removed.
+pub fn fences() -> impl Strategy<Value = Change> {
+    let side = prop::sample::select(&[(1, 0), (0, 1), (-1, 0), (0, -1)]);
+    (side, prop::bool::weighted(0.85), prop::bool::weighted(0.4)).prop_map(|(side, bars, is_both_ways)| {
+        if is_both_ways { Change::ThinWall(side, bars) } else { Change::Fence(side, bars) }
+    })
+}
+
 pub fn strokes() -> impl Strategy<Value = Stroke> {
+    strokes_of(changes)
+}
+
+/// More than half are of fences.
+pub fn fenced_strokes() -> impl Strategy<Value = Stroke> {
+    strokes_of(|| prop_oneof![2 => fences(), 1 => changes()])
+}
+
+fn strokes_of<S: Strategy<Value = Change> + 'static>(changes: fn() -> S) -> impl Strategy<Value = Stroke> {
     let area = |reach: std::ops::Range<i32>, other: std::ops::Range<i32>| {
         (tiles(), reach, other, any::<bool>()).prop_map(|(middle, a, b, is_turned)| {
             let (dx, dy) = if is_turned { (b, a) } else { (a, b) };

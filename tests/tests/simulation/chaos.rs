@@ -9,7 +9,7 @@ use throng::{
 use throng_tests::referee::Profile;
 
 use crate::dice::Dice;
-use crate::stage::{BLOCK, OPEN, Stage, Work, builder};
+use crate::stage::{BLOCK, ONE_WAY, OPEN, SIDES, Stage, THIN_WALL, Work, builder};
 
 const MUD: Terrain = Terrain::floor(1);
 const WATER: Terrain = Terrain::wall(1);
@@ -66,25 +66,45 @@ pub struct Chaos<'a> {
     spawned: i32,
     /// How many in a hundred agents are anything but plain walkers to a shared goal.
     odd_percent: i32,
+    /// Without fences no dice are thrown for them, so a seed gives the game that its golden file came from.
+    has_fences: bool,
 }
 
 impl Chaos<'_> {
     /// A world of a few chunks at most, whose crowd is arbitrated in one pass.
     pub fn small(dice: &mut Dice) -> Chaos<'_> {
+        Chaos::small_with(dice, false)
+    }
+
+    /// The same, with thin walls and one-way edges that come and go.
+    pub fn fenced(dice: &mut Dice) -> Chaos<'_> {
+        Chaos::small_with(dice, true)
+    }
+
+    fn small_with(dice: &mut Dice, has_fences: bool) -> Chaos<'_> {
         let size = (dice.within(5..45), dice.within(5..40), dice.within(1..4));
         let agents = (size.0 * size.1 * size.2 * dice.within(2..30) / 100).clamp(2, 250);
-        Chaos::new(dice, size, agents, 70).play(150)
+        Chaos::new(dice, size, agents, 70, has_fences).play(150)
     }
 
     /// A world of many blocks, with enough walkers for those to be arbitrated in parallel.
     pub fn large(dice: &mut Dice) -> Chaos<'_> {
+        Chaos::large_with(dice, false)
+    }
+
+    /// The same, with fences.
+    pub fn large_and_fenced(dice: &mut Dice) -> Chaos<'_> {
+        Chaos::large_with(dice, true)
+    }
+
+    fn large_with(dice: &mut Dice, has_fences: bool) -> Chaos<'_> {
         let size = (dice.within(130..170), dice.within(130..150), dice.within(1..3));
-        let game = Chaos::new(dice, size, 5000, 10).play(70);
+        let game = Chaos::new(dice, size, 5000, 10, has_fences).play(70);
         assert!(game.stage.peak_moves > 2048, "so few walkers are arbitrated in one pass");
         game
     }
 
-    fn new(dice: &mut Dice, size: (i32, i32, i32), agents: i32, odd_percent: i32) -> Chaos<'_> {
+    fn new(dice: &mut Dice, size: (i32, i32, i32), agents: i32, odd_percent: i32, has_fences: bool) -> Chaos<'_> {
         let is_small = odd_percent > 50;
         let (wall_percent, longest) = (dice.within(0..if is_small { 25 } else { 10 }), dice.within(1..12));
         let setting = Setting {
@@ -97,7 +117,7 @@ impl Chaos<'_> {
             route_memory: dice.pick(&[0, 1 << 27]),
         };
         let stage = Stage::with(&setting.map, setting.swaps, setting.builder());
-        let mut chaos = Chaos { setting, stage, dice, spawned: 0, odd_percent };
+        let mut chaos = Chaos { setting, stage, dice, spawned: 0, odd_percent, has_fences };
         (0..40).for_each(|_| chaos.edit());
         for _ in 0..SHARED_GOALS {
             let corner = chaos.dice.tile(chaos.stage.sim.bounds());
@@ -211,6 +231,9 @@ impl Chaos<'_> {
     }
 
     fn edit(&mut self) {
+        if self.has_fences && self.dice.percent(50) {
+            return self.fence();
+        }
         let (agent, other, cost) = (self.agent(), self.tile(), self.dice.within(0..5) as u8);
         let under_agent = self.stage.sim.position(agent).ok().filter(|_| self.dice.percent(40));
         let tile = under_agent.unwrap_or_else(|| self.tile());
@@ -233,6 +256,23 @@ impl Chaos<'_> {
             }
         };
         let _ = self.stage.try_edit(tiles, work, occupied);
+    }
+
+    /// Builds or removes a row of fences, side by side as a cliff or one after another as a conveyor.
+    fn fence(&mut self) {
+        let agent = self.agent();
+        let under_agent = self.stage.sim.position(agent).ok().filter(|_| self.dice.percent(40));
+        let (mut tile, mut side) = (under_agent.unwrap_or_else(|| self.tile()), self.dice.pick(&SIDES));
+        let bars = self.dice.pick(&[ONE_WAY, ONE_WAY, THIN_WALL, THIN_WALL, [Some(false), None], [Some(false); 2]]);
+        let standing: Vec<_> = self.stage.referee.fences().collect();
+        if bars[0] == Some(false) && !standing.is_empty() {
+            let (from, to) = self.dice.pick(&standing);
+            (tile, side) = (from, (to.x - from.x, to.y - from.y));
+        }
+        let ((dx, dy), length) = (self.dice.pick(&SIDES), self.dice.within(0..9));
+        let tiles: Vec<_> = Rect::new(tile, tile.offset(dx * length, dy * length)).tiles().collect();
+        let occupied = self.dice.pick(&[Occupied::Evict, Occupied::Evict, Occupied::Refuse]);
+        let _ = self.stage.try_edit(&tiles, Work::Fence(side, bars), occupied);
     }
 
     fn cut_link(&mut self) {

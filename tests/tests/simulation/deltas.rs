@@ -2,21 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use throng::{Agent, AgentId, Delta, Edit, Goal, Key, Occupied, Placement, Simulation, Status, Team, Terrain, Tile};
+use throng::{
+    Agent, AgentId, Delta, Edit, Fence, Goal, Key, Occupied, Placement, Rect, Simulation, Status, Team, Terrain, Tile,
+};
 
 use crate::chaos::Chaos;
 use crate::dice::for_seeds;
 use crate::stage::{builder, floor};
 
+type Ground = (Terrain, u8, Option<Key>, Vec<(Tile, Tile, Fence)>);
+
 #[derive(Debug, PartialEq)]
 struct Mirror {
     places: BTreeMap<AgentId, Option<Tile>>,
     looks: BTreeMap<AgentId, (Status, Team)>,
-    tiles: BTreeMap<Tile, (Terrain, u8, Option<Key>)>,
+    tiles: BTreeMap<Tile, Ground>,
 }
 
-fn ground(sim: &Simulation, tile: Tile) -> (Tile, (Terrain, u8, Option<Key>)) {
-    (tile, (sim.terrain(tile).unwrap(), sim.cost(tile).unwrap(), sim.door(tile).unwrap()))
+fn ground(sim: &Simulation, tile: Tile) -> (Tile, Ground) {
+    let fences = sim.fences(Rect::new(tile, tile)).collect();
+    (tile, (sim.terrain(tile).unwrap(), sim.cost(tile).unwrap(), sim.door(tile).unwrap(), fences))
 }
 
 impl Mirror {
@@ -82,7 +87,7 @@ fn mirror(game: &Chaos<'_>, gives_refused: bool) -> Vec<Delta> {
 #[test]
 fn deltas_mirror_any_game_and_refused_calls_record_nothing() {
     for_seeds(6, |dice| {
-        let game = Chaos::small(dice);
+        let game = if dice.percent(50) { Chaos::fenced(dice) } else { Chaos::small(dice) };
         assert!(mirror(&game, true) == mirror(&game, false));
     });
 }

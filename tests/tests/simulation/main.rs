@@ -11,6 +11,7 @@ mod demand;
 mod determinism;
 mod edits;
 mod eviction;
+mod fences;
 mod goals;
 mod golden;
 #[cfg(feature = "gpu")]

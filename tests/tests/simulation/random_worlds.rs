@@ -22,6 +22,16 @@ fn worlds_of_many_blocks_break_no_rule() {
 }
 
 #[test]
+fn small_worlds_with_fences_break_no_rule() {
+    for_seeds(15, |dice| drop(Chaos::fenced(dice)));
+}
+
+#[test]
+fn worlds_of_many_blocks_with_fences_break_no_rule() {
+    for_seeds(1, |dice| drop(Chaos::large_and_fenced(dice)));
+}
+
+#[test]
 fn unreachable_and_blocked_agree_with_a_plain_flood() {
     [Rules::V1, Rules::V2].into_iter().for_each(compare_statuses_with_a_flood);
 }

@@ -19,9 +19,14 @@ pub enum Work {
     Door(Option<u32>),
     Link(Tile, Option<u8>),
     Mark(bool),
+    /// Whether the step to the neighbour at this offset is barred, and the step back. None leaves one as it is.
+    Fence((i32, i32), [Option<bool>; 2]),
 }
 
 pub const BLOCK: Work = Work::Terrain(Terrain::WALL);
+pub const SIDES: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+pub const ONE_WAY: [Option<bool>; 2] = [Some(true), None];
+pub const THIN_WALL: [Option<bool>; 2] = [Some(true); 2];
 pub const OPEN: Work = Work::Terrain(Terrain::FLOOR);
 
 /// A command, the tick after which it was given, and whether it was accepted.
@@ -166,6 +171,14 @@ impl Stage {
             Work::Door(key) => key.map_or(Edit::remove_door(at), |key| Edit::door(at, Key::new(key))),
             Work::Link(to, cost) => cost.map_or(Edit::remove_link(at, to), |cost| Edit::slow_link(at, to, cost)),
             Work::Mark(is_marked) => Edit::mark(at, is_marked),
+            Work::Fence((dx, dy), bars) => match bars {
+                ONE_WAY => Edit::fence(at, at.offset(dx, dy)),
+                THIN_WALL if at.x % 3 == 0 => Edit::window(at, at.offset(dx, dy)),
+                THIN_WALL => Edit::thin_wall(at, at.offset(dx, dy)),
+                [Some(false), None] => Edit::remove_fence(at, at.offset(dx, dy)),
+                [Some(false), Some(false)] => Edit::remove_thin_wall(at, at.offset(dx, dy)),
+                _ => panic!("no edit does {bars:?}"),
+            },
         };
         self.apply(Command::Edit(tiles.iter().map(edit).collect(), occupied))?;
         for &at in tiles {
@@ -176,6 +189,10 @@ impl Stage {
                 Work::Door(None) => self.referee.remove_door(at),
                 Work::Link(to, cost) => self.referee.set_link(at, to, cost),
                 Work::Mark(is_marked) => self.referee.set_mark(at, is_marked),
+                Work::Fence((dx, dy), [out, back]) => {
+                    out.inspect(|&bars| self.referee.set_fence(at, at.offset(dx, dy), bars));
+                    back.inspect(|&bars| self.referee.set_fence(at.offset(dx, dy), at, bars));
+                }
             }
         }
         self.judge_evictions();

@@ -151,3 +151,11 @@ fn nothing_that_happens_to_a_game_changes_it() {
 fn nor_a_game_of_many_blocks() {
     for_seeds(1, |dice| check(&Chaos::large(dice), &mut Dice::new(1)));
 }
+
+#[test]
+fn nor_a_game_with_fences() {
+    for_seeds(5, |dice| {
+        let mut own_dice = Dice::new(dice.within(0..i32::MAX) as u64);
+        check(&Chaos::fenced(dice), &mut own_dice);
+    });
+}

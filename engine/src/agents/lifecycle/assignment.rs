@@ -46,7 +46,11 @@ fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substit
         life.crowd.has_approaches = true;
     }
     if reachability == Reachability::Open && !life.crowd.marches.0.is_empty() {
-        routes.followed = shared_route(life, &record).unwrap_or(routes.own);
+        // The way to a group's nearest place could lead down a cliff on top of which a member has its own.
+        let (shared, goals) = (shared_route(life, &record), &life.routing.goals);
+        let is_safe =
+            |&route: &RouteKey| life.world.fences.is_empty() || goals[route].has_sources_of(&goals[routes.own]);
+        routes.followed = shared.filter(is_safe).unwrap_or(routes.own);
     }
     // With the same answer as before, one that has settled stays settled, and one that is stuck stays stuck.
     if (state.reachability(), state.routes()) == (Some(reachability), Some(routes)) {

@@ -1,6 +1,6 @@
 //! Keeps a large body that cannot get to its goal from waiting before a gap that smaller ones need. This decides results.
 
-use crate::base::direction::Dirs;
+use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, TileSet, body_bounds};
 use crate::routing::RouteTarget;
 use crate::world::nav::Nav;
@@ -19,8 +19,10 @@ pub(super) fn is_before_gap(world: &World, nav: &Nav, anchor: TileIndex, clearan
     let mut seen = TileSet::default();
     seen.extend(grid.body(anchor, size));
     for _ in (0..clearance).filter(|_| size > 1) {
-        let beside =
-            ring.iter().flat_map(|tile| Dirs::STRAIGHT.iter().map(|dir| tile.offset(dir.offset().0, dir.offset().1)));
+        let beside = ring.iter().flat_map(|&tile| {
+            let is_open = move |&dir: &Dir| !nav.abilities.is_hindered(world, Rect::new(tile, tile), dir);
+            Dirs::STRAIGHT.iter().filter(is_open).map(move |dir| tile.beside(dir))
+        });
         let floor = beside
             .filter_map(|tile| grid.index_of(tile))
             .filter(|&it| nav.abilities.covers(world, it) && seen.insert(it));

@@ -86,7 +86,9 @@ impl VacancyCache {
         let found = match &vicinity.rules.windows {
             None => cache.by_flood(vicinity, free),
             Some(rules) if vicinity.is_walkable(vicinity.origin) => {
-                cache.by_windows(vicinity, vicinity.origin, free, rules)
+                // On a conveyor, the only room may lie beyond a one-way edge.
+                (cache.by_windows(vicinity, vicinity.origin, free, rules))
+                    .or_else(|| vicinity.fences().and_then(|_| cache.by_flood(vicinity, free)))
             }
             // If the nearest way out of the wall leads to no room, a flood tries all others.
             Some(rules) => (cache.exits.nearest(grid, vicinity.origin, &vicinity))
@@ -138,6 +140,7 @@ impl ProfileCache {
         origin.search_count += 1;
         if origin.flood.is_none()
             && origin.search_count < SEARCHES_OF_A_GATE
+            && vicinity.fences().is_none()
             && let Some((_, tile)) = self.candidates.nearest(&vicinity.world.grid, vicinity.origin, free)
             && Way::to(tile, vicinity).exists()
         {

@@ -3,14 +3,16 @@
 //! It floods outwards from an origin, always from the tile that is nearest by Manhattan distance, and never into a wall.
 //! It ends when all tiles at its front lie beyond the [horizon](Vicinity::horizon) of the nearest free tile that
 //! it has met.
+//!
+//! It is also the last resort of a search by windows, and unlike that, it follows one-way edges.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::vicinity::Vicinity;
 use crate::Tile;
-use crate::base::direction::Dirs;
-use crate::base::grid::{TileIndex, TileSet};
+use crate::base::direction::{Dir, Dirs};
+use crate::base::grid::{TileIndex, TileSet, body_bounds};
 
 /// A search that can go on where it stopped, for the next of a crowd. So long as no tile has become free, that gives
 /// the same answer as a new search would, since with fewer free tiles a search ends no sooner.
@@ -57,7 +59,9 @@ impl NearestFlood {
     fn spread(&mut self, vicinity: Vicinity<'_>) -> Option<()> {
         let nearest @ Reverse((_, tile)) = self.front.pop()?;
         let is_in_wall = !vicinity.is_walkable(tile);
-        for next in Dirs::STRAIGHT.iter().map(|dir| dir.offset()).map(|(dx, dy)| tile.offset(dx, dy)) {
+        let body = body_bounds(tile, vicinity.size);
+        let is_free = |&dir: &Dir| vicinity.fences().is_none_or(|it| !it.bars(&vicinity.world.grid, body, dir));
+        for next in Dirs::STRAIGHT.iter().filter(is_free).map(|dir| tile.beside(dir)) {
             let tile_index = vicinity.world.grid.index_of(next).filter(|_| is_in_wall || vicinity.is_walkable(next));
             if tile_index.is_some_and(|tile_index| self.seen.insert(tile_index)) {
                 self.front.push(Reverse((next.manhattan(vicinity.origin), next)));

@@ -103,6 +103,7 @@ impl PlannedOccupancy<'_> {
     pub fn is_unclaimed(&self, abilities: &Abilities, site: Rect) -> bool {
         let is_unclaimed = |tile| abilities.covers(self.world, tile) && !self.claimed.contains_key(&tile);
         site.tiles().all(|tile| self.world.grid.index_of(tile).is_some_and(is_unclaimed))
+            && !abilities.is_split(self.world, site)
     }
 
     pub fn is_vacated(&self, tile: TileIndex) -> bool {

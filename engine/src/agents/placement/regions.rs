@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::candidates::{Candidates, FreeAnchors, gap_to_chunk};
 use super::vicinity::Vicinity;
-use super::window::{Window, radius_for};
+use super::window::{ChunkFloor, Window, radius_for};
 use crate::Tile;
 use crate::base::direction::set_bits;
 use crate::base::grid::{BitRows, TileIndex};
@@ -19,8 +19,8 @@ use crate::rules::WindowRules;
 /// The regions that have been flooded for one kind of body, among one set of walls.
 #[derive(Debug, Default)]
 pub(super) struct Regions {
-    /// By chunk, the anchors that are no walls.
-    open: FxHashMap<usize, BitRows>,
+    /// By chunk.
+    floors: FxHashMap<usize, ChunkFloor>,
     /// By window, and the chunk in which their floods started.
     by_window: FxHashMap<(Window, usize), Vec<Region>>,
     /// Where the last search found its tile.
@@ -87,15 +87,19 @@ impl Regions {
 
     /// About how much memory it has taken.
     pub fn bytes(&self) -> usize {
-        (self.open.len() + self.flooded_chunks) * size_of::<(usize, BitRows)>()
+        (self.floors.len() + self.flooded_chunks) * size_of::<(usize, BitRows)>()
     }
 
     fn region(&mut self, vicinity: Vicinity<'_>, window: Window, start: TileIndex) -> &mut Region {
         let regions = self.by_window.entry((window, start.chunk())).or_default();
         let index = regions.iter().position(|region| start.is_in(&region.starts)).unwrap_or_else(|| {
             let grid = &vicinity.world.grid;
-            let open = |chunk| *self.open.entry(chunk).or_insert_with(|| vicinity.candidates(chunk));
-            let mut chunks: Vec<_> = window.flood(grid, start, open).collect();
+            let new_floor = |chunk| ChunkFloor {
+                open: vicinity.candidates(chunk),
+                fenced: vicinity.fenced_rows(chunk).map(Into::into),
+            };
+            let floor = |chunk| self.floors.entry(chunk).or_insert_with(|| new_floor(chunk)).clone();
+            let mut chunks: Vec<_> = window.flood(grid, start, floor).collect();
             chunks.sort_by_cached_key(|&(chunk, _)| gap_to_chunk(grid.origin(chunk), grid.tile(start)));
             self.flooded_chunks += chunks.len() + 1;
             regions.push(Region { starts: chunks[0].1, chunks });

@@ -120,7 +120,7 @@ impl<'a> Shoves<'a> {
         let mut open = BinaryHeap::from([(Reverse(0), 0)]);
         while let Some((_, index)) = open.pop() {
             let member = members[index];
-            for step in steps_of(&member.record).filter(|step| self.has_room(clearing, &member, step.body)) {
+            for step in steps_of(&member.record).filter(|step| self.has_room(clearing, &member, step)) {
                 let mut in_the_way = clearing.occupancy.occupants(step.body).filter(|other| other.id != step.agent);
                 let Some(next) = in_the_way.next() else {
                     let chain = std::iter::successors(Some((index, step)), |&(index, _)| members[index].pusher);
@@ -136,11 +136,14 @@ impl<'a> Shoves<'a> {
         None
     }
 
-    /// Whether a member may cover these tiles, once those who stand there have gone.
-    fn has_room(&self, clearing: &Clearing<'_>, member: &Member, body: Rect) -> bool {
+    /// Whether a member may take a step, once those in its way have gone. Nobody is shoved over a one-way edge.
+    fn has_room(&self, clearing: &Clearing<'_>, member: &Member, &Shove { dir, body, .. }: &Shove) -> bool {
+        let AgentRecord { tile, size, nav, .. } = member.record;
+        let abilities = self.navs.abilities_of(nav);
         member.pusher.is_none_or(|(_, push)| !push.body.overlaps(body))
             && !body.tiles().any(|tile| clearing.reserved.contains(&tile))
-            && clearing.occupancy.is_unclaimed(self.navs.abilities_of(member.record.nav), body)
+            && clearing.occupancy.is_unclaimed(abilities, body)
+            && !abilities.is_hindered(clearing.occupancy.world, body_bounds(tile, size), dir)
     }
 }
 

@@ -1,11 +1,15 @@
 //! What a search for the nearest free tile may pass. This decides results.
+//!
+//! A fence in either direction parts two tiles, so that nobody is put down a cliff while there is room on top.
+
+use std::array::from_fn;
 
 use super::candidates::FreeAnchors;
 use crate::Tile;
-use crate::base::direction::set_bits;
+use crate::base::direction::{Dir, set_bits};
 use crate::base::grid::{BitRows, CHUNK_SIDE, TileIndex, body_bounds};
 use crate::rules::PlacementRules;
-use crate::world::terrain::{Abilities, Footing, World};
+use crate::world::terrain::{Abilities, Fences, Footing, World};
 
 /// Where a search starts, and what is a wall to it. An origin within a wall is left by the shortest way.
 #[derive(Clone, Copy)]
@@ -48,7 +52,34 @@ impl<'a> Vicinity<'a> {
         let is_open =
             |at| self.abilities.walks(self.world, at) && self.is_barred.is_none_or(|is_barred| !is_barred(at));
         let walks = |tile| self.world.grid.index_of(tile).is_some_and(is_open);
-        if self.size == 1 { walks(anchor) } else { body_bounds(anchor, self.size).tiles().all(walks) }
+        let body = body_bounds(anchor, self.size);
+        if self.size == 1 {
+            walks(anchor)
+        } else {
+            body.tiles().all(walks) && !self.abilities.is_split(self.world, body)
+        }
+    }
+
+    /// The fences that bar the body, if there are any.
+    pub fn fences(&self) -> Option<&'a Fences> {
+        self.abilities.fences(self.world)
+    }
+
+    /// Whether a fence bars the straight step from `anchor` in `dir`, or the step back.
+    #[inline]
+    pub fn is_fenced(&self, anchor: Tile, dir: Dir) -> bool {
+        self.abilities.is_hindered(self.world, body_bounds(anchor, self.size), dir)
+    }
+
+    /// By straight direction, the anchors of a chunk that [are fenced](Self::is_fenced). None if no fence is near.
+    pub fn fenced_rows(&self, chunk: usize) -> Option<[BitRows; 4]> {
+        let (fences, grid) = (self.fences()?, &self.world.grid);
+        let mut near = grid.chunks_in(grid.chunk_bounds(chunk).widened(self.size.into()));
+        let row = |dir: Dir, y: usize| {
+            let is_fenced = |x: usize| self.is_fenced(grid.origin(chunk).offset(x as i32, y as i32), dir);
+            (0..CHUNK_SIDE).fold(0, |bits, x| bits | u32::from(is_fenced(x)) << x)
+        };
+        near.any(|near| fences.page(near).is_some()).then(|| from_fn(|dir| from_fn(|y| row(Dir::new(dir as u8), y))))
     }
 }
 
@@ -63,7 +94,7 @@ impl FreeAnchors for Vicinity<'_> {
         if self.size == 1 && self.is_barred.is_none() {
             return rows;
         }
-        std::array::from_fn(|y| {
+        from_fn(|y| {
             let open = set_bits(rows[y].into()).filter(|x| self.is_free(TileIndex::new(chunk, y * CHUNK_SIDE + x)));
             open.fold(0, |bits, x| bits | 1 << x)
         })
@@ -72,7 +103,7 @@ impl FreeAnchors for Vicinity<'_> {
 
 /// The tiles of a chunk that the terrain and the doors let a part of a body onto.
 pub(super) fn walkable_rows(world: &World, abilities: &Abilities, chunk: usize) -> BitRows {
-    std::array::from_fn(|y| {
+    from_fn(|y| {
         let walkable = world.chunk(chunk).runs(y, 0..CHUNK_SIDE).filter(|(run, ground)| {
             let first = || TileIndex::new(chunk, y * CHUNK_SIDE + run.start);
             matches!(abilities.footing(world, *ground, first), Footing::Walk(_))

@@ -2,7 +2,7 @@
 
 use super::vicinity::Vicinity;
 use crate::Tile;
-use crate::base::direction::Dirs;
+use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileSet;
 
 /// The search for a way to one tile. It goes backwards, which finds out soonest that the tile lies in a pocket.
@@ -22,10 +22,12 @@ impl<'a> Way<'a> {
         self.is_open(self.target) && self.walk_towards(start) == start
     }
 
-    /// True only if there is a way from the origin.
+    /// True only if there is a way from the origin, in a world without fences.
     pub fn exists(&self) -> bool {
         // A flood passes through the wall that it starts in.
-        let mut line = std::iter::successors(Some(self.vicinity.origin), |&at| steps_towards(at, self.target).next());
+        let mut line = std::iter::successors(Some(self.vicinity.origin), |&at| {
+            Some(at.beside(steps_towards(at, self.target).next()?))
+        });
         let Some(start) = line.find(|&tile| self.is_open(tile)).filter(|_| self.is_open(self.target)) else {
             return false;
         };
@@ -46,8 +48,9 @@ impl<'a> Way<'a> {
     /// Where a walk from the target ends, if each step must bring it nearer to `start`.
     fn walk_towards(&self, start: Tile) -> Tile {
         let mut at = self.target;
-        while let Some(next) = steps_towards(at, start).find(|&tile| self.is_open(tile)) {
-            at = next;
+        let leads_on = |at: Tile, dir: Dir| self.is_open(at.beside(dir)) && !self.vicinity.is_fenced(at, dir);
+        while let Some(dir) = steps_towards(at, start).find(|&dir| leads_on(at, dir)) {
+            at = at.beside(dir);
         }
         at
     }
@@ -60,8 +63,9 @@ impl<'a> Way<'a> {
 
 /// The straight steps that bring `from` nearer to `to`, along the longer side first.
 #[inline]
-fn steps_towards(from: Tile, to: Tile) -> impl Iterator<Item = Tile> {
+fn steps_towards(from: Tile, to: Tile) -> impl Iterator<Item = Dir> {
     let (dx, dy) = (to.x - from.x, to.y - from.y);
-    let (across, down) = (Tile { x: from.x + dx.signum(), ..from }, Tile { y: from.y + dy.signum(), ..from });
-    if dx.abs() >= dy.abs() { [across, down] } else { [down, across] }.into_iter().filter(move |&step| step != from)
+    let across = (dx != 0).then_some(if dx > 0 { Dir::EAST } else { Dir::WEST });
+    let down = (dy != 0).then_some(if dy > 0 { Dir::SOUTH } else { Dir::NORTH });
+    if dx.abs() >= dy.abs() { [across, down] } else { [down, across] }.into_iter().flatten()
 }

@@ -10,6 +10,8 @@
 //!
 //! An origin within a wall keeps its cell and its distances, but its floods start on the nearest open tile.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::vicinity::Vicinity;
@@ -42,22 +44,24 @@ impl Window {
         Window { cell: Rect::new(low, low.offset(side - 1, side - 1)), reach: vicinity.horizon(radius) }
     }
 
-    /// By chunk, the tiles that a flood from `start` reaches. `open` gives the tiles of a chunk that are no walls.
+    /// By chunk, the tiles that a flood from `start` reaches. `floor` gives what it finds in a chunk.
     pub fn flood(
         &self,
         grid: &Grid,
         start: TileIndex,
-        mut open: impl FnMut(usize) -> BitRows,
+        mut floor: impl FnMut(usize) -> ChunkFloor,
     ) -> impl Iterator<Item = (usize, BitRows)> {
         let mut chunks: FxHashMap<usize, ChunkFlood> = FxHashMap::default();
         let mut pending = vec![(start.chunk(), std::array::from_fn(|y| u32::from(y == start.y()) << start.x()))];
         while let Some((chunk, seeds)) = pending.pop() {
-            let flood = chunks.entry(chunk).or_insert_with(|| ChunkFlood {
-                unreached: self.clip(open(chunk), grid.chunk_bounds(chunk)),
-                reached: BitRows::default(),
+            let flood = chunks.entry(chunk).or_insert_with(|| {
+                let ChunkFloor { open, fenced } = floor(chunk);
+                ChunkFlood { unreached: self.clip(open, grid.chunk_bounds(chunk)), reached: BitRows::default(), fenced }
             });
             let Some(gained) = flood.spread(&seeds) else { continue };
-            let onward = Dirs::STRAIGHT.iter().map(|dir| (dir, across_border(&gained, dir)));
+            let onward = Dirs::STRAIGHT
+                .iter()
+                .map(|dir| (dir, across_border(&std::array::from_fn(|y| gained[y] & flood.unfenced(dir, y)), dir)));
             let onward = onward.filter(|(_, seeds)| *seeds != BitRows::default());
             pending.extend(onward.filter_map(|(dir, seeds)| Some((grid.chunk_beside(chunk, dir)?, seeds))));
         }
@@ -77,13 +81,29 @@ impl Window {
     }
 }
 
+/// One chunk, as a flood finds it.
+#[derive(Clone, Debug)]
+pub(super) struct ChunkFloor {
+    /// The anchors that are no walls.
+    pub open: BitRows,
+    /// See [`Vicinity::fenced_rows`].
+    pub fenced: Option<Arc<[BitRows; 4]>>,
+}
+
 /// The open tiles of one chunk of a window.
 struct ChunkFlood {
     unreached: BitRows,
     reached: BitRows,
+    fenced: Option<Arc<[BitRows; 4]>>,
 }
 
 impl ChunkFlood {
+    /// The tiles of a row with no fence on one side.
+    #[inline]
+    fn unfenced(&self, side: Dir, y: usize) -> u32 {
+        self.fenced.as_deref().map_or(u32::MAX, |fenced| !fenced[side.index()][y])
+    }
+
     /// Floods from these tiles, a row at a time. Returns the tiles gained, if there are any.
     fn spread(&mut self, seeds: &BitRows) -> Option<BitRows> {
         let mut gained: BitRows = std::array::from_fn(|y| seeds[y] & self.unreached[y]);
@@ -94,12 +114,13 @@ impl ChunkFlood {
         while dirty_rows != 0 {
             let y = dirty_rows.trailing_zeros() as usize;
             dirty_rows &= dirty_rows - 1;
-            let runs = runs_holding(gained[y] & self.unreached[y], self.unreached[y]);
+            let runs = runs_holding(gained[y] & self.unreached[y], self.unreached[y], self.unfenced(Dir::EAST, y));
             gained[y] |= runs;
             self.reached[y] |= runs;
             self.unreached[y] &= !runs;
-            for next in [y.wrapping_sub(1), y + 1].into_iter().filter(|&next| next < CHUNK_SIDE) {
-                let touched = runs & self.unreached[next];
+            let beside = [(y.wrapping_sub(1), Dir::NORTH), (y + 1, Dir::SOUTH)];
+            for (next, side) in beside.into_iter().filter(|&(next, _)| next < CHUNK_SIDE) {
+                let touched = runs & self.unreached[next] & self.unfenced(side, y);
                 gained[next] |= touched;
                 dirty_rows |= u32::from(touched != 0) << next;
             }
@@ -108,11 +129,12 @@ impl ChunkFlood {
     }
 }
 
-/// The runs of set bits in `row` that hold one of its `seeds`.
-fn runs_holding(seeds: u32, row: u32) -> u32 {
-    // Adding a seed carries through the rest of its run.
-    let upwards = |seeds: u32, row: u32| (row.wrapping_add(seeds) ^ row) & row | seeds;
-    upwards(seeds, row) | upwards(seeds.reverse_bits(), row.reverse_bits()).reverse_bits()
+/// The runs of set bits in `row` that hold one of its `seeds`. A run goes on past a bit only where `joins` has that.
+fn runs_holding(seeds: u32, row: u32, joins: u32) -> u32 {
+    // Adding a seed carries through the rest of its run, and changes each bit that it comes to.
+    let upwards = |seeds: u32, carries: u32| carries.wrapping_add(seeds & carries) ^ carries | seeds;
+    let carries = row & row >> 1 & joins;
+    upwards(seeds, carries) | upwards(seeds.reverse_bits(), (carries << 1).reverse_bits()).reverse_bits()
 }
 
 /// The tiles of the next chunk that a straight step from these leads to.

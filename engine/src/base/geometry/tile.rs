@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use throng_primitives::Dir;
 
 /// The address of a tile. `(0, 0)` is the first character of a map's first row, and `z` is the layer.
 ///
@@ -29,6 +30,12 @@ impl Tile {
     #[must_use]
     pub const fn offset(self, dx: i32, dy: i32) -> Tile {
         Tile::new(self.x.saturating_add(dx), self.y.saturating_add(dy), self.z)
+    }
+
+    /// The neighbour in a direction.
+    #[inline]
+    pub(crate) fn beside(self, dir: Dir) -> Tile {
+        self.offset(dir.offset().0, dir.offset().1)
     }
 
     pub(crate) fn manhattan(self, other: Tile) -> u32 {

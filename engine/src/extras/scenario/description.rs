@@ -16,7 +16,8 @@ pub struct Scenario {
     pub(super) map: Option<Map>,
     pub(super) agents: Option<Vec<ListedAgent>>,
     pub(super) doors: Vec<ListedDoor>,
-    pub(super) links: Vec<ListedLink>,
+    pub(super) links: Vec<ListedStep>,
+    pub(super) fences: Vec<ListedStep>,
     pub(super) events: Vec<WallEvent>,
 }
 
@@ -44,11 +45,12 @@ impl Scenario {
         self.map.is_none() && map_file.is_none() && city.is_none() && scen.is_none()
     }
 
-    /// The scenario with its doors, links, events and shared goals moved from the editor's coordinates to the world's.
+    /// The scenario with its doors, links, fences, events and shared goals moved from the editor's coordinates to the
+    /// world's.
     pub(super) fn placed_on(&self, level: &Level) -> Scenario {
         let mut scenario = self.clone();
         let doors = scenario.doors.iter_mut().map(|door| &mut door.at);
-        let links = scenario.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]);
+        let links = scenario.links.iter_mut().chain(&mut scenario.fences).flat_map(|it| [&mut it.from, &mut it.to]);
         let events = scenario.events.iter_mut().flat_map(|event| event.block.iter_mut().chain(&mut event.open));
         doors.chain(links).chain(events).for_each(|tile| *tile = level.to_world(*tile));
         if let Some(Goals::Rects(areas)) = &mut scenario.options.goals {
@@ -90,8 +92,9 @@ pub(super) struct ListedDoor {
     pub origin: Origin,
 }
 
+/// The step that a link adds, or that a fence bars.
 #[derive(Clone, Debug)]
-pub(super) struct ListedLink {
+pub(super) struct ListedStep {
     pub from: Tile,
     pub to: Tile,
     pub origin: Origin,

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::description::{ListedDoor, ListedLink};
+use super::description::{ListedDoor, ListedStep};
 use super::random::{Purpose, stream};
+use crate::base::strong_components::strong_components;
 use crate::base::union_find::UnionFind;
 use crate::{Map, Rect, Tile};
 
@@ -31,15 +32,26 @@ pub(super) struct FloorRegion {
 impl FloorRegion {
     /// A diagonal needs both tiles beside it, so four moves connect all that eight do. Links count if they come in
     /// pairs that lead both ways.
-    pub fn largest(map: &Map, doors: &[ListedDoor], links: &[ListedLink]) -> FloorRegion {
-        let runs = open_runs(map, doors);
-        let mut sets = UnionFind::new(runs.len());
-        join_rows(&runs, &mut sets);
+    pub fn largest(map: &Map, doors: &[ListedDoor], links: &[ListedStep], fences: &[ListedStep]) -> FloorRegion {
+        let fences: FxHashSet<_> = fences.iter().map(|fence| (fence.from, fence.to)).collect();
+        let runs = open_runs(map, doors, &fences.iter().flat_map(|&(from, to)| [from, to]).collect());
+        let (mut sets, mut one_way) = (UnionFind::new(runs.len()), Vec::new());
+        // A tile with a fence is a run by itself, so only the starts of two runs can have one between them.
+        touching(&runs, |a, b| match [(a, b), (b, a)].map(|(a, b)| fences.contains(&(runs[a].start, runs[b].start))) {
+            [false, false] => sets.unite(a, b),
+            [true, true] => {}
+            [is_barred, _] => one_way.push(if is_barred { (b, a) } else { (a, b) }),
+        });
         let ways: FxHashSet<_> = links.iter().map(|link| (link.from, link.to)).collect();
         for link in links.iter().filter(|link| ways.contains(&(link.to, link.from))) {
             if let (Some(from), Some(to)) = (run_of(&runs, link.from), run_of(&runs, link.to)) {
                 sets.unite(from, to);
             }
+        }
+        let one_way: Vec<_> = one_way.into_iter().map(|(a, b)| (sets.root(a) as u32, sets.root(b) as u32)).collect();
+        if !one_way.is_empty() {
+            let lowest = strong_components(runs.len(), &one_way);
+            lowest.into_iter().enumerate().for_each(|(run, lowest)| sets.unite(run, lowest as usize));
         }
 
         let mut sizes = vec![0; runs.len()];
@@ -88,14 +100,17 @@ impl FloorRegion {
     }
 }
 
-fn open_runs(map: &Map, doors: &[ListedDoor]) -> Vec<FloorRun> {
+/// Each of the `fenced` tiles is a run by itself.
+fn open_runs(map: &Map, doors: &[ListedDoor], fenced: &FxHashSet<Tile>) -> Vec<FloorRun> {
     let doors: FxHashSet<Tile> = doors.iter().map(|door| door.at).collect();
     let mut runs: Vec<FloorRun> = Vec::new();
     for (z, y) in (0..map.layers()).flat_map(|z| (0..map.height()).map(move |y| (z, y))) {
         let floor = (0..).zip(map.row(y, z).0).filter(|(_, terrain)| !terrain.is_wall());
         for tile in floor.map(|(x, _)| Tile::new(x, y as i32, z as i32)).filter(|tile| !doors.contains(tile)) {
             match runs.last_mut() {
-                Some(run) if run.end() == tile => run.len += 1,
+                Some(run) if run.end() == tile && !fenced.contains(&tile) && !fenced.contains(&run.start) => {
+                    run.len += 1
+                }
                 _ => runs.push(FloorRun { start: tile, len: 1 }),
             }
         }
@@ -103,15 +118,18 @@ fn open_runs(map: &Map, doors: &[ListedDoor]) -> Vec<FloorRun> {
     runs
 }
 
-/// Joins each run to those that it touches in the row above.
-fn join_rows(runs: &[FloorRun], sets: &mut UnionFind) {
+/// Names each pair of runs that touch.
+fn touching(runs: &[FloorRun], mut visit: impl FnMut(usize, usize)) {
     let mut first_above = 0;
     for (index, run) in runs.iter().enumerate() {
         while runs[first_above].end() <= run.start.offset(0, -1) {
             first_above += 1;
         }
         for above in (first_above..).take_while(|&above| runs[above].start < run.end().offset(0, -1)) {
-            sets.unite(above, index);
+            visit(above, index);
+        }
+        if index > 0 && runs[index - 1].end() == run.start {
+            visit(index - 1, index);
         }
     }
 }
@@ -152,7 +170,7 @@ mod tests {
                 map.set_terrain(tile, Terrain::WALL).unwrap();
             }
             let largest = tiles.map(|tile| flood(&map, tile)).min_by_key(|flood| std::cmp::Reverse(flood.len()));
-            let region = FloorRegion::largest(&map, &[], &[]);
+            let region = FloorRegion::largest(&map, &[], &[], &[]);
             let mut sample = region.sample(region.len(), seed);
             sample.sort();
             prop_assert_eq!(sample, Vec::from_iter(largest.unwrap()));

@@ -87,7 +87,7 @@ impl Scenario {
         let usual = if listed.is_some() { OnArrival::Stay } else { OnArrival::Retarget };
         let on_arrival = options.on_arrival.unwrap_or(usual);
 
-        let region = LazyCell::new(|| FloorRegion::largest(&map, &self.doors, &self.links));
+        let region = LazyCell::new(|| FloorRegion::largest(&map, &self.doors, &self.links, &self.fences));
         let goals = match &options.goals {
             Some(goals) => Some(goals),
             None if listed.is_none() => Some(&Goals::Squares(DEFAULT_SQUARES)),
@@ -145,13 +145,15 @@ impl Scenario {
         let doors = self.doors.iter().map(|door| ("the door", door.at, &door.origin));
         let links =
             self.links.iter().flat_map(|link| [link.from, link.to].map(|end| ("the link's end", end, &link.origin)));
+        let fences =
+            self.fences.iter().flat_map(|it| [it.from, it.to].map(|tile| ("the fence's tile", tile, &it.origin)));
         let events = self.events.iter().flat_map(|event| {
             event.block.iter().chain(&event.open).map(|&tile| ("the event's tile", tile, &event.origin))
         });
         let areas = if let Some(Goals::Rects(areas)) = &self.options.goals { &areas[..] } else { &[] };
         let goals =
             areas.iter().flat_map(|area| [area.low(), area.high()].map(|it| ("the goal's corner", it, &goals_origin)));
-        let mut tiles = doors.chain(links).chain(events).chain(goals);
+        let mut tiles = doors.chain(links).chain(fences).chain(events).chain(goals);
         tiles.try_for_each(|(what, tile, origin)| check_inside(level, what, tile, origin))
     }
 
@@ -192,7 +194,8 @@ impl Scenario {
         let mut sim = builder.build()?;
         let doors = self.doors.iter().map(|door| (Edit::door(door.at, door.key), &door.origin));
         let links = self.links.iter().map(|link| (Edit::link(link.from, link.to), &link.origin));
-        for (edit, origin) in doors.chain(links) {
+        let fences = self.fences.iter().map(|fence| (Edit::fence(fence.from, fence.to), &fence.origin));
+        for (edit, origin) in doors.chain(links).chain(fences) {
             sim.edit([edit], Occupied::Refuse).map_err(|error| origin.error(error))?;
         }
         Ok(sim)

@@ -13,6 +13,7 @@ use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
 use crate::movement::intent::{Intent, IntentFlags};
+use crate::movement::one_way::OneWaySteps;
 use crate::movement::proposals::{MoveDecision, StepDir};
 use crate::world::terrain::MAX_BODY_SIZE;
 use crate::{Rect, Team};
@@ -147,8 +148,8 @@ fn ways_out(table: &ReservationTable<'_>, slot: Slot, intent: Intent, claim: Are
     };
     let is_ahead = |dir: Dir| claim.step.is_some_and(|step| step.parts().contains(&dir));
     let with_key = |dir: Dir| {
-        let walk =
-            std::iter::successors(Some(tile_index), |&at| nav.steps(at).has(dir).then(|| nav.grid.step(at, dir)));
+        let steps = |at: TileIndex| nav.steps(at) | OneWaySteps::of(scene, slot, at).yielding;
+        let walk = std::iter::successors(Some(tile_index), |&at| steps(at).has(dir).then(|| nav.grid.step(at, dir)));
         let steps = walk.clone().position(is_outside)?;
         // The whole way is checked. One that turned out clogged only halfway would be given up for the opposite one,
         // again and again.

@@ -33,6 +33,10 @@ pub(super) fn is_swap_required(
     {
         return false;
     }
+    // Nobody comes back over a one-way edge, so backing off from one would be in vain.
+    if nav.one_way_steps(start).has(dir) {
+        return false;
+    }
     let corridor = nav.corridor(start, dir);
     let (length, is_dead_end) = (corridor.len(), corridor.end == CorridorEnd::DeadEnd);
     if corridor.end == CorridorEnd::Ring || (length > COUNTED_TILES && !is_swap_possible(table, pusher, start, dir)) {

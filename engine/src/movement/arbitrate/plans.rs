@@ -23,7 +23,7 @@ pub(super) fn take_steps<P: Policy>(arbiter: &mut Arbiter<'_, P>, slots: &[Slot]
         let body = scene.grid.body(to, agents.size[lane]);
         if decision != MoveDecision::PLANNED && !decision.has_moved() {
             proposals.disturb(slot);
-            let step = scene.nav(slot).steps(from).iter().find(|&dir| scene.grid.step(from, dir) == to);
+            let step = scene.nav(slot).all_steps(from).iter().find(|&dir| scene.grid.step(from, dir) == to);
             let is_ready = agents.due[lane] < Time::of_tick(scene.tick + 1) && scene.can_step(agents, lane);
             let is_taken = |tile| needed.contains(tile) || table.occupancy.get(tile).is_some_and(|other| other != slot);
             let is_crossing = |dir: Dir| dir.is_diagonal() && table.crosses_a_diagonal(from, dir);

@@ -9,6 +9,7 @@ use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::base::slot::Slot;
 use crate::movement::intent::{Intent, IntentFlags};
+use crate::movement::one_way::OneWaySteps;
 use crate::movement::rest::watch::is_gentle;
 use crate::movement::scene::MovementScene;
 use crate::routing::{ExitPortal, FlowCell, Guidance};
@@ -52,6 +53,10 @@ pub(crate) fn intent_when_pushed(scene: &MovementScene<'_>, slot: Slot) -> Optio
         intent.spare =
             intent.steps.iter().filter(|&dir| target.contains(grid.tile(grid.step(tile_index, dir)))).collect();
     }
+    let one_way = OneWaySteps::of(scene, slot, tile_index).yielding;
+    if !one_way.is_empty() {
+        (intent.spare, intent.steps) = (intent.spare.or(intent.steps), intent.steps | one_way);
+    }
     Some(intent)
 }
 
@@ -76,8 +81,11 @@ pub(crate) fn breached_anchor(scene: &MovementScene<'_>, slot: Slot) -> Option<T
 fn walker_intent<'a>(scene: &MovementScene<'a>, slot: Slot) -> (Intent, Guidance<'a>) {
     let ((agents, lane), (guidance, chunk), steering) = (scene.agent(slot), look_up(scene, slot), Steering::new(scene));
     let local = agents.tile_index[lane].local();
-    let (ways, tile_flags) = (Dirs(chunk.ways[local]), chunk.tile_flags[local]);
-    let mut intent = steering.intent(agents, lane, guidance.flow_cell, tile_flags, ways & tile_flags.steps());
+    let one_way =
+        if chunk.has_fences() { OneWaySteps::of(scene, slot, agents.tile_index[lane]) } else { OneWaySteps::default() };
+    let (ways, tile_flags) = (Dirs(chunk.ways[local]) & !one_way.traps, chunk.tile_flags[local]);
+    let steps = tile_flags.steps() | (one_way.safe & guidance.flow_cell.nearer()) | one_way.yielding;
+    let mut intent = Intent { steps, ..steering.intent(agents, lane, guidance.flow_cell, tile_flags, ways & steps) };
     apply_special_cases(scene, slot, &guidance, ways, &mut intent);
     intent.preferred = steering.prefer(intent.best, Bearing::of(agents, lane, guidance.aim));
     if intent.is(IntentFlags::BREACHES) || agents.is_barred(lane) || is_gentle(scene.rest, agents, lane) {
@@ -148,7 +156,7 @@ fn apply_special_cases(
             (intent.best, intent.nearer) = (Dirs::NONE, Dirs::NONE);
         }
         // The front rank shifts along the wall for those behind, and never leaves it.
-        let stays_at_wall = |&dir: &Dir| !scene.nav(slot).steps(scene.grid.step(tile_index, dir)).has(wall);
+        let stays_at_wall = |&dir: &Dir| !scene.nav(slot).all_steps(scene.grid.step(tile_index, dir)).has(wall);
         intent.spare = (intent.steps & Dirs::across(wall)).iter().filter(stays_at_wall).collect();
     } else if intent.best.is_empty() {
         intent.best = intent.nearer;
@@ -158,7 +166,8 @@ fn apply_special_cases(
 /// The direction of the wall or mark beside an agent that its route leads through.
 fn wall_to_breach(scene: &MovementScene<'_>, slot: Slot) -> Option<Dir> {
     let (tile_index, (guidance, chunk)) = (scene.tile_index(slot), look_up(scene, slot));
-    let walls = Dirs(chunk.ways[tile_index.local()]) & !chunk.tile_flags[tile_index.local()].steps() & Dirs::STRAIGHT;
+    let steps = chunk.tile_flags[tile_index.local()].steps() | chunk.one_way_steps(tile_index.local());
+    let walls = Dirs(chunk.ways[tile_index.local()]) & !steps & Dirs::STRAIGHT;
     let leads_through = |&dir: &Dir| {
         let beyond = scene.flow_cell_on(slot, scene.grid.step(tile_index, dir));
         beyond == FlowCell::END || beyond.best().has(dir)

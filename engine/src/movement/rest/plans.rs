@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use crate::AgentId;
 use crate::agents::knots::{Plan, PlannedStep};
 use crate::agents::lifecycle::Lifecycle;
+use crate::base::direction::Dirs;
 use crate::base::grid::{TileIndex, TileSet};
+use crate::movement::one_way;
 
 /// Binds the agents of a plan to it, and adds the tiles that it enters to `claimed`.
 pub(super) fn start(life: &mut Lifecycle<'_>, plan: Plan, claimed: &mut TileSet) {
@@ -52,7 +54,9 @@ pub(crate) fn review_plans(life: &mut Lifecycle<'_>) {
 fn is_still_possible(life: &Lifecycle<'_>, step: &PlannedStep, anchors: &mut FxHashMap<AgentId, TileIndex>) -> bool {
     let (record, PlannedStep { agent, from, to }) = (life.record(step.agent), *step);
     let nav = &life.navs[record.nav];
-    let is_step = nav.steps(from).iter().any(|dir| nav.grid.step(from, dir) == to);
+    let is_among = |steps: Dirs| steps.iter().any(|dir| nav.grid.step(from, dir) == to);
+    let is_step = is_among(nav.steps(from))
+        || (is_among(nav.one_way_steps(from)) && !one_way::strands(life.routing, life.navs, &record, (from, to)));
     let mut others = nav.grid.body(to, record.size).filter_map(|tile| life.crowd.arena.occupant(tile));
     record.is_planned
         && !record.flags().flies()

@@ -108,7 +108,7 @@ impl State {
     pub fn write(&self, out: &mut Writer) {
         let FixedSettings { rules: _, seed, swaps, when_blocked } = self.settings;
         out.put(&(seed, swaps, when_blocked, self.tick, self.had_activity, self.move_count));
-        self.world.write(out);
+        self.world.write(&self.settings.rules.rule_set().world, out);
         self.navs.write_profiles(out);
         write_crowd(&self.crowd, &self.settings.rules.rule_set().pricing, out);
         if self.has_knots() {
@@ -124,7 +124,7 @@ impl State {
     pub fn read(input: &mut Reader<'_>, rules: Rules) -> Decoded<State> {
         let settings = FixedSettings { rules, seed: input.take()?, swaps: input.take()?, when_blocked: input.take()? };
         let (tick, had_activity, move_count) = (input.counter()?, input.take()?, input.counter()?);
-        let world = World::read(input)?;
+        let world = World::read(input, &rules.rule_set().world)?;
         let mut navs = Navs::read_profiles(input, &world, rules.rule_set().routing.shares_views)?;
         let mut crowd = read_crowd(input, &world, &navs, &rules.rule_set().pricing, tick)?;
         match rules.rule_set().rest {

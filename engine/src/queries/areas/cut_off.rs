@@ -28,7 +28,7 @@ pub struct CutOff {
     pub bounds: Rect,
     /// Whether a larger part would no longer reach them.
     pub loses_way_in: bool,
-    /// Whether they would no longer reach a larger part. Only one-way links make this differ from the way in.
+    /// Whether they would no longer reach a larger part. Only one-way links and edges make this differ from the way in.
     pub loses_way_out: bool,
 }
 

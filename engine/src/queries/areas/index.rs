@@ -40,9 +40,10 @@ pub struct Area {
 pub struct Border {
     /// The lower id is first.
     pub areas: [AreaId; 2],
-    /// How many pairs of their regions have tiles side by side.
+    /// How many pairs of their regions have tiles side by side with no fence between.
     pub portal_count: u32,
-    /// How many links lead from either to the other. Stairs are two.
+    /// How many links lead from either to the other. Stairs are two, and the one-way edges from one region to another
+    /// are one.
     pub link_count: u32,
 }
 

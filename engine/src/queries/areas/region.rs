@@ -11,7 +11,7 @@ pub(super) struct RegionsVersion {
     pub abilities_hash: u64,
 }
 
-/// Connected tiles within one chunk of 32×32, all of one paint, and either all doors or none.
+/// Tiles within one chunk of 32×32 that are connected past no fence, all of one paint, and either all doors or none.
 ///
 /// For a large body, a region is made of the tiles on which its lowest corner can be.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +56,7 @@ impl Region {
         self.is_door
     }
 
-    /// A key, never 0, for the region's room: all that adjoins it up to walls, doors and changes of paint.
+    /// A key, never 0, for the region's room: all that adjoins it up to walls, fences, doors and changes of paint.
     ///
     /// A doorway is a room of its own, and links join no rooms. The key is 1 more than the place of the room's first
     /// tile among all tiles of the world, so it outlasts every edit that leaves that tile first.

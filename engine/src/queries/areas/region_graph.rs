@@ -18,7 +18,7 @@ use crate::{Error, Tile};
 pub(crate) struct RegionGraph {
     pub(super) version: RegionsVersion,
     pub(super) regions: Vec<Region>,
-    /// The regions on the two sides of each portal, and at the two ends of each usable link.
+    /// The regions on the two sides of each portal, and at the two ends of each usable link and one-way edge.
     pub(super) portals: Vec<(usize, usize)>,
     pub(super) links: Vec<(usize, usize)>,
     abilities: Abilities,
@@ -44,11 +44,12 @@ impl RegionGraph {
             let (paint, is_door) = world.ground(tile_index).region_kind();
             Region { version, index, extent, paint, is_door, room: 0, is_enclosed: false }
         };
+        let links = nav.links.iter().filter_map(|link| nav.region(link.from).zip(nav.region(link.to)));
         let mut graph = RegionGraph {
             version,
             regions: extents.into_iter().enumerate().map(region).collect(),
             portals: nav.regions.portals().collect(),
-            links: nav.links.iter().filter_map(|link| nav.region(link.from).zip(nav.region(link.to))).collect(),
+            links: links.chain(nav.regions.one_way_edges()).collect(),
             abilities: nav.abilities.clone(),
             grid: nav.grid.clone(),
             chunks: (0..nav.grid.chunk_count()).map(|at| (nav.chunk(at).clone(), nav.regions.first_in(at))).collect(),
@@ -133,7 +134,7 @@ impl Regions {
         self.0.region_at(tile)
     }
 
-    /// Each pair of regions that have tiles side by side, once.
+    /// Each pair of regions that have tiles side by side with no fence between, once.
     pub fn portals(&self) -> impl ExactSizeIterator<Item = [&Region; 2]> {
         self.0.portals.iter().map(|&(a, b)| [&self.0.regions[a], &self.0.regions[b]])
     }

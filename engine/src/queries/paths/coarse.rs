@@ -2,7 +2,7 @@
 //!
 //! A crossing is one node, and is expanded only into the chunk that it was crossed into: whatever it reaches on the
 //! near side, its parent has reached more directly. No search runs over tiles, since the portals' trees give the first
-//! and last legs as well as those between.
+//! and last legs as well as those between. Only among fences does the last leg need a tree of its own.
 
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ use super::frontier::{Frontier, NodeId, NodeKey, PathNode, Via};
 use super::heuristic::Heuristic;
 use super::portals::{BLOCKS_PER_CHUNK, link_end_key};
 use super::tile_path::TilePath;
-use super::tree::{STRAIGHT, UNREACHED};
+use super::tree::{STRAIGHT, ShortestPathTree, TreeBuilder, UNREACHED};
 use crate::base::direction::Dir;
 use crate::base::grid::TileIndex;
 
@@ -30,8 +30,18 @@ pub(super) fn route(
         let (portals, chunk) = (context.portals(tile_index.chunk()), context.nav.chunk(tile_index.chunk()));
         (0..portals.all.len()).map(|portal| portals.cost_to(chunk, tile_index, portal)).collect()
     };
-    // The trees lead towards portals. The last leg follows one backwards, and is assumed to cost the same.
-    let (first_legs, last_legs) = (costs_to_portals(from), costs_to_portals(to));
+    // The trees lead towards portals. The last leg follows one backwards, and is assumed to cost the same, unless fences
+    // may bar that.
+    let last_chunk = context.nav.chunk(to.chunk());
+    if from.chunk() == to.chunk() && last_chunk.has_fences() {
+        return None;
+    }
+    let last_tree = last_chunk.has_fences().then(|| Box::new(TreeBuilder::new(last_chunk).build(to.local())));
+    let first_legs = costs_to_portals(from);
+    let last_legs = match last_tree.as_deref() {
+        Some((_, costs)) => context.portals(to.chunk()).all.iter().map(|it| costs[usize::from(it.local)]).collect(),
+        None => costs_to_portals(to),
+    };
     let first_portal = |legs: &[u32]| legs.iter().position(|&cost| cost != UNREACHED);
     if from.chunk() == to.chunk() && first_portal(&first_legs) == first_portal(&last_legs) {
         return None;
@@ -45,7 +55,7 @@ pub(super) fn route(
     loop {
         let (parent, node) = frontier.settle(u64::MAX)?;
         if node.tile_index == to {
-            return Some(refine(context, &frontier.ancestry(parent)));
+            return Some(refine(context, &frontier.ancestry(parent), last_tree.as_deref().map(|(tree, _)| tree)));
         }
         let mut offer = |key: NodeKey, tile_index: TileIndex, via: Via, cost: u64| {
             let child = PathNode { cost: node.cost + cost, tile_index, parent, via };
@@ -63,18 +73,15 @@ pub(super) fn route(
             portals.costs_from(entrance)
         };
         for (portal, &cost) in portals.all.iter().zip(costs).filter(|&(_, &cost)| cost != UNREACHED) {
-            offer(
-                portal.key,
-                portal.beyond,
-                portal.via,
-                u64::from(cost + u32::from(portal.crossing_cost)) * COARSE_UNIT,
-            );
+            if let Some(crossing_cost) = portal.crossing_cost {
+                offer(portal.key, portal.beyond, portal.via, u64::from(cost + u32::from(crossing_cost)) * COARSE_UNIT);
+            }
         }
     }
 }
 
 /// Fills in the tiles between the nodes.
-fn refine(context: QueryContext<'_>, nodes: &[PathNode]) -> TilePath {
+fn refine(context: QueryContext<'_>, nodes: &[PathNode], last_tree: Option<&ShortestPathTree>) -> TilePath {
     let mut path = TilePath::new(nodes[0].tile_index);
     for (index, node) in nodes.iter().enumerate().skip(1) {
         let (parent, portals) = (nodes[index - 1], context.portals(path.end().chunk()));
@@ -88,6 +95,9 @@ fn refine(context: QueryContext<'_>, nodes: &[PathNode]) -> TilePath {
             }
             Via::WithinChunk if index + 1 < nodes.len() => {
                 portals.follow(parent.tile_index, portals.index_of(node.tile_index), |_, dir| path.step(context, dir));
+            }
+            Via::WithinChunk if let Some(tree) = last_tree => {
+                tree.steps_from(parent.tile_index.local()).for_each(|dir| path.step(context, dir));
             }
             Via::WithinChunk => {
                 let mut backwards: SmallVec<[Dir; 64]> = SmallVec::new();

@@ -40,6 +40,15 @@ impl<'a> QueryContext<'a> {
         step_cost(u32::from(self.nav.chunk(onto.chunk()).weight(onto.local())) + price, dir)
     }
 
+    /// Where the usable links to `tile_index` come from, and at what cost.
+    #[inline]
+    pub fn for_each_link_into(&self, tile_index: TileIndex, mut visit: impl FnMut(TileIndex, u64)) {
+        if tile_index.is_in(&self.nav.chunk(tile_index.chunk()).link_ends) {
+            let usable = self.nav.links.entering(tile_index).filter(|&link| self.nav.is_usable(link));
+            usable.for_each(|link| visit(link.from, link_cost(link.cost)));
+        }
+    }
+
     /// Where the usable links from `tile_index` lead, and at what cost.
     #[inline]
     pub fn for_each_link(&self, tile_index: TileIndex, mut visit: impl FnMut(TileIndex, u64)) {

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::base::direction::{Dir, Moves};
 
 use crate::base::STEP_COST;
-use crate::{Rect, Tile};
+use crate::{Error, Rect, Tile};
 
 /// What one unit of routing weight costs on a straight step and on a diagonal. Their ratio is a convergent of √2.
 const STRAIGHT: u64 = 80_782;
@@ -23,6 +23,12 @@ impl Distance {
     /// The distance in straight steps on ground of cost 1. A diagonal is √2.
     pub fn steps(self) -> f64 {
         self.0 as f64 / STEP as f64
+    }
+
+    /// The distance nearest to a limit that a caller gave in [`steps`](Self::steps). It may be infinite.
+    pub(super) fn checked_limit(steps: f64) -> Result<Distance, Error> {
+        Error::unless(steps >= 0.0, "a limit of distance", "0 or more")
+            .map(|()| Distance((steps * STEP as f64).round() as u64))
     }
 }
 

@@ -3,7 +3,7 @@
 //! This is jump point search (Harabor and Grastien), scanning a word of tiles at a time. Of all the equal ways across
 //! even ground only one is tried, the one that takes its *leading* steps first: the diagonals, or with four moves the
 //! vertical steps. Such a way turns only just past a corner. The proof of that looks no further than a tile's eight
-//! neighbours, so costs and links need no second algorithm: tiles near them stop every jump and are left in every
+//! neighbours, so costs, fences and links need no second algorithm: tiles near them stop every jump and are left in every
 //! direction, and the rest of the map is as fast as before. Prices differ from tile to tile, and allow no jumps.
 
 use super::context::QueryContext;

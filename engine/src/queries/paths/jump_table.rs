@@ -54,7 +54,7 @@ pub(super) struct JumpTable {
     pub turns: LineBits,
     /// The last tiles before a wall.
     pub ends: LineBits,
-    /// Link ends, and tiles on or beside an obstacle or a change of cost. A way may leave them in any direction.
+    /// Link ends, and tiles on or beside an obstacle, a fence or a change of cost. A way may leave them in any direction.
     pub uneven: BitRows,
 }
 
@@ -64,7 +64,8 @@ impl JumpTable {
         let mut jumps = JumpTable::default();
         for local in (0..CHUNK_SIDE).flat_map(|y| set_bits(own.open[y].into()).map(move |x| y * CHUNK_SIDE + x)) {
             let (tile_index, surface) = (TileIndex::new(chunk, local), around.at(local));
-            let (mut open, mut is_uneven) = (Dirs::NONE, surface.is_obstacle || tile_index.is_in(&own.link_ends));
+            let mut is_uneven = surface.is_obstacle || surface.is_fenced || tile_index.is_in(&own.link_ends);
+            let mut open = Dirs::NONE;
             for dir in (0..8).map(Dir::new) {
                 let beside = around.beside(local, dir);
                 open.0 |= u8::from(beside.is_open()) << dir.index();

@@ -13,6 +13,8 @@ pub(super) struct Surface {
     pub slowness: u8,
     /// A wall to breach or a mark, which no diagonal passes.
     pub is_obstacle: bool,
+    /// A fence bars a step from it or onto it.
+    pub is_fenced: bool,
 }
 
 impl Surface {
@@ -23,6 +25,7 @@ impl Surface {
         Surface {
             slowness: chunk.slowness(local) * u8::from(is_open),
             is_obstacle: is_open & !tile_index.is_in(&chunk.stands),
+            is_fenced: !chunk.fenced(local).is_empty(),
         }
     }
 

@@ -13,8 +13,8 @@ use crate::base::direction::{Dir, Dirs, Moves, set_bits};
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, TileIndex};
 use crate::world::nav::{Nav, NavChunk};
 
-/// Openings have a wall between them, so a border has at most this many crossings.
-const MOST_CROSSINGS: usize = CHUNK_SIDE / 2;
+/// Fences can make each tile of a border an opening of its own.
+const MOST_CROSSINGS: usize = CHUNK_SIDE;
 
 /// Each chunk has a block of node keys for the crossings to its east and south, and one for its link ends.
 pub(super) const BLOCKS_PER_CHUNK: usize = 2;
@@ -28,8 +28,8 @@ pub(super) struct PathPortal {
     pub via: Via,
     /// Its node in the coarse search. Both sides of a crossing share one.
     pub key: NodeKey,
-    /// The coarse cost from `local` to `beyond`.
-    pub crossing_cost: u16,
+    /// The coarse cost from `local` to `beyond`, unless a fence bars that.
+    pub crossing_cost: Option<u16>,
 }
 
 pub(super) fn link_end_key(tile_index: TileIndex) -> NodeKey {
@@ -58,7 +58,7 @@ impl PathPortals {
                 beyond: end,
                 via: Via::WithinChunk,
                 key: link_end_key(end),
-                crossing_cost: 0,
+                crossing_cost: Some(0),
             });
         let crossings = Dirs::STRAIGHT.iter().flat_map(|side| crossings(nav, &around, chunk, side));
         let all: Box<[PathPortal]> = crossings.chain(link_ends).collect();
@@ -66,7 +66,10 @@ impl PathPortals {
         let (count, moves) = (all.len(), nav.grid.moves);
         let (mut costs, mut trees) = (vec![UNREACHED; count * count], Vec::new());
         let first = around.at(0);
-        let is_plain = first.is_open() && !first.is_obstacle && (0..CHUNK_TILES).all(|local| around.at(local) == first);
+        let is_plain = first.is_open()
+            && !first.is_obstacle
+            && !first.is_fenced
+            && (0..CHUNK_TILES).all(|local| around.at(local) == first);
         let mut builder = (!is_plain).then(|| TreeBuilder::new(own));
         for (column, to) in all.iter().enumerate() {
             let cells = costs[column..].iter_mut().step_by(count).zip(&all);
@@ -138,17 +141,15 @@ fn line(moves: Moves, from: usize, to: usize) -> [(Dir, u32); 2] {
 ///
 /// More would slow the search, and gain little that straightening does not.
 fn crossings(nav: &Nav, around: &PaddedChunk, chunk: usize, side: Dir) -> Vec<PathPortal> {
-    let last = CHUNK_SIDE - 1;
-    // The border's first tile and the stride along it, for the sides east, south, west and north.
-    let (first, stride) = [(last, CHUNK_SIDE), (last * CHUNK_SIDE, 1), (0, CHUNK_SIDE), (0, 1)][side.index()];
-    let border: [usize; CHUNK_SIDE] = std::array::from_fn(|along| first + along * stride);
-    let is_passable = |local: usize| around.at(local).is_open() && around.beside(local, side).is_open();
+    let own = nav.chunk(chunk);
     let both_costs =
         |local: usize| u16::from(around.at(local).slowness) + u16::from(around.beside(local, side).slowness);
 
-    let chosen = border.split(|&local| !is_passable(local)).filter_map(|tiles| {
-        let best = (0..tiles.len()).min_by_key(|&index| (both_costs(tiles[index]), index.abs_diff(tiles.len() / 2)));
-        Some(tiles[best?])
+    let chosen = own.openings(side).filter_map(|opening| {
+        let middle = opening.start + opening.len() / 2;
+        let best =
+            opening.min_by_key(|&along| (both_costs(NavChunk::border_tile(side, along)), along.abs_diff(middle)));
+        Some(NavChunk::border_tile(side, best?))
     });
     let portal = |(ordinal, local): (usize, usize)| {
         let beyond = nav.grid.step(TileIndex::new(chunk, local), side);
@@ -157,7 +158,8 @@ fn crossings(nav: &Nav, around: &PaddedChunk, chunk: usize, side: Dir) -> Vec<Pa
             block_len: 2 * MOST_CROSSINGS as u16,
             offset: (side.index() % 2 * MOST_CROSSINGS + ordinal) as u16,
         };
-        let crossing_cost = coarse_cost(around.beside(local, side).slowness, side) as u16;
+        let cost = coarse_cost(around.beside(local, side).slowness, side) as u16;
+        let crossing_cost = Dirs(own.ways[local]).has(side).then_some(cost);
         PathPortal { local: local as u16, beyond, via: Via::Step(side), key, crossing_cost }
     };
     chosen.enumerate().map(portal).collect()

@@ -8,10 +8,13 @@ use rustc_hash::FxHashMap;
 use super::cache::PathCache;
 use super::coarse;
 use super::context::QueryContext;
-use super::distance::Distance;
+use super::dijkstra::{self, Walks};
+use super::distance::{Distance, STEP};
+use super::distance_map::DistanceMap;
 use super::exact::JumpPointSearch;
 use super::tables::PathTables;
 use super::tile_path::TilePath;
+use super::waypoints::{Waypoint, waypoints};
 use crate::base::grid::TileIndex;
 use crate::rules::PathRules;
 use crate::world::nav::Nav;
@@ -170,6 +173,79 @@ impl<'a> Paths<'a> {
             let (index, &id) = goals.iter().enumerate().find_map(|(index, goal)| Some((index, ties.get(goal)?)))?;
             Some(Nearest { index, path: self.path(&search.walk_to(id)) })
         }))
+    }
+
+    /// Every tile to which a way from `from` costs at most `steps`, with its [`distance`](Self::distance).
+    ///
+    /// The nearest come first, beginning with `from` itself, and equally near ones are in the order of tiles. There are
+    /// none from a wall. The search takes time for the tiles that it finds, whatever the size of the world.
+    ///
+    /// ```
+    /// # use throng::Simulation;
+    /// let sim = Simulation::from_ascii("...\n.#.\n...")?;
+    /// assert_eq!(sim.paths().within((0, 0), 2.0)?.len(), 5);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the tile is outside the world, or [`Error::Invalid`] if `steps` is negative or NaN.
+    #[doc(alias("movement range", "flood fill", "reachable tiles"))]
+    pub fn within(&self, from: impl Into<Tile>, steps: f64) -> Result<Vec<(Tile, Distance)>, Error> {
+        let (from, limit, mut tiles) =
+            (self.nav.grid.checked_index(from)?, Distance::checked_limit(steps)?, Vec::new());
+        let found = |tile_index, distance| tiles.push((self.nav.grid.tile(tile_index), distance));
+        dijkstra::search(self.context(), Walks::FromStarts, &[from], limit, found);
+        for bucket in tiles.chunk_by_mut(|(_, a), (_, b)| a.0 / STEP == b.0 / STEP) {
+            bucket.sort_unstable_by_key(|&(tile, distance)| (distance, tile));
+        }
+        Ok(tiles)
+    }
+
+    /// The [`distance`](Self::distance) from every tile to the nearest of `goals`, where that is at most `steps`.
+    ///
+    /// With [`f64::INFINITY`] it covers all tiles from which a goal can be reached. Goals in walls count for nothing.
+    ///
+    /// ```
+    /// # use throng::Simulation;
+    /// let sim = Simulation::from_ascii(".....#.")?;
+    /// let to_water = sim.paths().distance_map([(0, 0), (4, 0)], f64::INFINITY)?;
+    /// assert_eq!(to_water.get((3, 0)).map(|distance| distance.steps()), Some(1.0));
+    /// assert_eq!(to_water.get((6, 0)), None);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if a goal is outside the world, or [`Error::Invalid`] if `steps` is negative or NaN.
+    pub fn distance_map(
+        &self,
+        goals: impl IntoIterator<Item = impl Into<Tile>>,
+        steps: f64,
+    ) -> Result<DistanceMap, Error> {
+        let (goals, limit) = (self.tile_indices(goals)?, Distance::checked_limit(steps)?);
+        let distances = dijkstra::search(self.context(), Walks::ToStarts, &goals, limit, |_, _| {});
+        Ok(DistanceMap { grid: self.nav.grid.clone(), distances })
+    }
+
+    /// A path as straight legs at any angle: its start, the tiles on which it then turns, and its goal.
+    ///
+    /// The whole body can slide along each leg. It touches no wall, passes no fence the wrong way, and enters no ground that
+    /// costs more than the path did there. Both ends of a link are waypoints.
+    ///
+    /// ```
+    /// # use throng::Simulation;
+    /// let sim = Simulation::builder(40, 40).build()?;
+    /// let paths = sim.paths();
+    /// let path = paths.optimal((0, 0), (30, 7))?.expect("the ground is open");
+    /// assert_eq!(paths.waypoints(&path)?.len(), 2);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if this walker cannot take the path, as after an edit, or [`Error::OutOfBounds`] if it is of a
+    /// larger world.
+    #[doc(alias("any-angle", "string pulling", "smoothing", "Theta*"))]
+    pub fn waypoints(&self, path: &Path) -> Result<Vec<Waypoint>, Error> {
+        waypoints(self.context(), &self.tile_indices(path.tiles())?)
     }
 
     /// Builds now the tables that queries would build as they first reach each chunk. It changes no answer.

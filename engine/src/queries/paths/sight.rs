@@ -3,11 +3,13 @@
 use std::cmp::Ordering;
 
 use crate::Tile;
+use crate::base::direction::Dir;
 use crate::world::terrain::{GroundFlags, World};
 
-/// Whether the segment between the centres of two tiles of the world crosses no opaque tile but its own ends.
+/// Whether the segment between the centres of two tiles of the world crosses no thin wall, and no opaque tile but its
+/// own ends. Windows and one-way edges hide nothing.
 ///
-/// Where it passes exactly through a corner, it takes both tiles there to block it. The rule is one of geometry alone,
+/// Where it passes exactly through a corner, both ways round that must be blocked. The rule is one of geometry alone,
 /// so it is the same from either end.
 pub(crate) fn line_of_sight(world: &World, from: Tile, to: Tile) -> bool {
     let is_opaque = |tile| {
@@ -17,15 +19,22 @@ pub(crate) fn line_of_sight(world: &World, from: Tile, to: Tile) -> bool {
         return false;
     }
     let (width, height) = (i64::from(from.x.abs_diff(to.x)), i64::from(from.y.abs_diff(to.y)));
-    let (dx, dy) = ((to.x - from.x).signum(), (to.y - from.y).signum());
+    let (across, down) =
+        (if to.x < from.x { Dir::WEST } else { Dir::EAST }, if to.y < from.y { Dir::NORTH } else { Dir::SOUTH });
+    let is_walled = |tile, side| !world.fences.is_empty() && world.fences.edge(&world.grid, tile, side).is_opaque();
+    let is_hidden = |tile: Tile, first, then| {
+        is_walled(tile, first) || is_opaque(tile.beside(first)) || is_walled(tile.beside(first), then)
+    };
     // Negative if the segment leaves the tile through a side, and positive if through the top or bottom.
     let (mut tile, mut lean) = (from, height - width);
     while tile != to {
         (tile, lean) = match lean.cmp(&0) {
-            Ordering::Less => (tile.offset(dx, 0), lean + 2 * height),
-            Ordering::Greater => (tile.offset(0, dy), lean - 2 * width),
-            Ordering::Equal if is_opaque(tile.offset(dx, 0)) && is_opaque(tile.offset(0, dy)) => return false,
-            Ordering::Equal => (tile.offset(dx, dy), 2 * (height - width)),
+            Ordering::Less if !is_walled(tile, across) => (tile.beside(across), lean + 2 * height),
+            Ordering::Greater if !is_walled(tile, down) => (tile.beside(down), lean - 2 * width),
+            Ordering::Equal if !is_hidden(tile, across, down) || !is_hidden(tile, down, across) => {
+                (tile.beside(across).beside(down), 2 * (height - width))
+            }
+            _ => return false,
         };
         if tile != to && is_opaque(tile) {
             return false;

@@ -42,13 +42,18 @@ impl ShortestPathTree {
         let step = self.0[local / 2] >> (local % 2 * 4) & 0xF;
         (step != NO_STEP).then_some(Dir::new(step))
     }
+
+    /// Each step from a tile to the root.
+    pub fn steps_from(&self, mut local: usize) -> impl Iterator<Item = Dir> {
+        std::iter::from_fn(move || self.step(local).inspect(|&dir| local = neighbour(local, dir)))
+    }
 }
 
 /// Builds the trees of one chunk by Dial's algorithm. No step is cheaper than a bucket is wide, so buckets need no
 /// order.
 pub(super) struct TreeBuilder<'a> {
     chunk: &'a NavChunk,
-    /// By tile, the legal steps that stay in the chunk.
+    /// By tile, where the neighbours in the chunk lie that may step onto it.
     ways: [Dirs; CHUNK_TILES],
     /// By bucket, its newest entry. Entry 0 ends a list.
     heads: [u16; RING],
@@ -60,7 +65,7 @@ impl<'a> TreeBuilder<'a> {
     pub fn new(chunk: &'a NavChunk) -> TreeBuilder<'a> {
         let inward: [Dirs; 16] =
             from_fn(|edges| Moves::Eight.dirs().iter().filter(|&dir| crossing(edges, dir).0 == (0, 0)).collect());
-        let ways = from_fn(|local| Dirs(chunk.ways[local]) & inward[TileIndex::new(0, local).edges()]);
+        let ways = from_fn(|local| Dirs(chunk.ways_in()[local]) & inward[TileIndex::new(0, local).edges()]);
         TreeBuilder { chunk, ways, heads: [0; RING], entries: Vec::with_capacity(2 * CHUNK_TILES) }
     }
 

@@ -6,6 +6,7 @@
 //! piece, it is within the next table's window.
 
 use rustc_hash::FxHashSet;
+use throng_shaders::distance::FAR;
 
 use super::graph::{PortalGraph, PortalId};
 use crate::base::grid::{Grid, SIDE, TileIndex};
@@ -31,7 +32,7 @@ impl DistrictPiece {
         (MAX_SIDE as i32 / SIDE).ilog(rules.district_growth) as u8
     }
 
-    /// The piece on `level` that holds `tile_index`, unless the tile reaches no portal.
+    /// The piece on `level` that holds `tile_index`, unless no portal leads to the tile.
     pub fn at(graph: &PortalGraph, tile_index: TileIndex, level: u8, rules: &RoutingRules) -> Option<DistrictPiece> {
         let piece = DistrictPiece { level, anchor: tile_index, is_fragment: false };
         // Every order that needs the hierarchy comes here for level 0, which takes no list.
@@ -90,6 +91,18 @@ impl DistrictPiece {
         ChunkWindow::around(grid, Rect::new(Tile { z: lowest, ..low }, Tile { z: highest, ..high }), 0)
     }
 
+    /// Where its table ends: its portals, and those from which a one-way walk within a chunk leads to one of them.
+    pub fn arrivals(self, graph: &PortalGraph, rules: &RoutingRules) -> Vec<PortalId> {
+        let mut portals = self.portals(graph, rules);
+        let is_first =
+            |id: &PortalId| graph.sector(id.chunk).has_fences() && within_chunk(graph, *id).next() == Some(*id);
+        for id in portals.iter().copied().filter(is_first).collect::<Vec<_>>() {
+            let upstream = graph.sector(id.chunk).portals_leading_to(graph.middle(id).local());
+            portals.extend(upstream.map(|index| PortalId { index, ..id }));
+        }
+        portals
+    }
+
     /// The portals that the anchor reaches, and that reach it, without leaving the district.
     pub fn portals(self, graph: &PortalGraph, rules: &RoutingRules) -> Vec<PortalId> {
         let district = self.district(&graph.grid, rules);
@@ -101,8 +114,11 @@ impl DistrictPiece {
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             let two_way = graph.links_into(id).filter(|(link, _)| graph.links.cost(link.to, link.from).is_some());
-            for beyond in graph.across(id).into_iter().chain(two_way.map(|(_, start)| start)) {
-                if district.contains(graph.grid.origin(beyond.chunk)) && !seen.contains(&beyond) {
+            let lets_in = |id: PortalId| graph.sector(id.chunk).entry_costs[id.index] != FAR;
+            let is_near = |beyond: PortalId| district.contains(graph.grid.origin(beyond.chunk));
+            let across = graph.across(id).filter(|&beyond| lets_in(id) && lets_in(beyond));
+            for beyond in across.into_iter().chain(two_way.map(|(_, start)| start)) {
+                if is_near(beyond) && !seen.contains(&beyond) {
                     found.extend(within_chunk(graph, beyond).filter(|&id| seen.insert(id)));
                 }
             }
@@ -111,10 +127,13 @@ impl DistrictPiece {
         found
     }
 
-    /// Those of its portals that the anchor reaches within its own chunk, in order.
+    /// Those of its portals that the anchor reaches within its own chunk, in order. An anchor on a conveyor or in a pit has
+    /// no way back to a portal, and takes the piece of one that leads to it.
     fn portals_in_chunk(self, graph: &PortalGraph) -> impl Iterator<Item = PortalId> {
         let chunk = self.anchor.chunk();
-        let index = graph.sector(chunk).best_reachable_portal(self.anchor.local(), |_| 0);
+        let (sector, local) = (graph.sector(chunk), self.anchor.local());
+        let upstream = || sector.has_fences().then(|| sector.portals_leading_to(local).next())?;
+        let index = sector.best_reachable_portal(local, |_| 0).or_else(upstream);
         index.into_iter().flat_map(move |index| within_chunk(graph, PortalId { chunk, index }))
     }
 
@@ -147,7 +166,7 @@ impl DistrictPiece {
     }
 }
 
-/// The portals from which a walk leads to `id`, itself included.
+/// The portals from which walks lead to `id` and back, itself included.
 fn within_chunk(graph: &PortalGraph, id: PortalId) -> impl Iterator<Item = PortalId> {
     graph.sector(id.chunk).portals_joined_to(id.index).map(move |index| PortalId { index, ..id })
 }

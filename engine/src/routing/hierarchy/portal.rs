@@ -1,11 +1,11 @@
 //! The ways in and out of a chunk. A tile's index within its chunk is called `local` here.
 
 use crate::base::direction::{Dir, Dirs, set_bits};
-use crate::base::grid::CHUNK_SIDE;
+use crate::base::grid::{BitRows, CHUNK_SIDE};
 use crate::rules::RoutingRules;
 use crate::world::nav::NavChunk;
 
-/// A stretch of a chunk's border, or the end of a link.
+/// A stretch of a chunk's border, or the end of a link. A fence may make it a way in alone, or a way out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SectorPortal {
     /// The direction that leads out. A link has none.
@@ -44,6 +44,13 @@ impl SectorPortal {
         SectorPortal { low: self.centre(), high: self.centre(), ..self }
     }
 
+    /// Its tiles, by rows.
+    pub fn rows(self) -> BitRows {
+        let mut rows = [0; CHUNK_SIDE];
+        self.tiles().for_each(|local| rows[local / CHUNK_SIDE] |= 1 << (local % CHUNK_SIDE));
+        rows
+    }
+
     pub fn tiles(self) -> impl Iterator<Item = usize> {
         let [xs, ys] = [0, 1].map(|axis| usize::from(self.low[axis])..=usize::from(self.high[axis]));
         ys.flat_map(move |y| xs.clone().map(move |x| y * CHUNK_SIDE + x))
@@ -66,18 +73,13 @@ impl SectorPortals {
     /// Cuts each opening in the border into equal portals, as few as their greatest width allows.
     pub fn of(chunk: &NavChunk, rules: &RoutingRules) -> SectorPortals {
         let mut portals = SectorPortals::default();
-        let last = CHUNK_SIDE as u8 - 1;
         for side in Dirs::STRAIGHT.iter() {
             let place = |along: usize| {
-                [[last, along as u8], [along as u8, last], [0, along as u8], [along as u8, 0]][side.index()]
+                let local = NavChunk::border_tile(side, along);
+                [local % CHUNK_SIDE, local / CHUNK_SIDE].map(|it| it as u8)
             };
-            let is_open = |along: usize| {
-                let [x, y] = place(along).map(usize::from);
-                Dirs(chunk.ways[y * CHUNK_SIDE + x]).has(side)
-            };
-            let open = (0..CHUNK_SIDE).fold(0, |open, along| open | u64::from(is_open(along)) << along);
-            for start in set_bits(open & !(open << 1)) {
-                let width = (open >> start).trailing_ones() as usize;
+            for opening in chunk.openings(side) {
+                let (start, width) = (opening.start, opening.len());
                 let parts = width.div_ceil(rules.portal_width_tiles);
                 let cut = |part: usize| start + width * part / parts;
                 let portal =

@@ -10,7 +10,7 @@ use throng_shaders::distance::{FAR, FloodNode, PageFlood, WasteLimits};
 
 use super::portal::{SectorPortal, SectorPortals};
 use super::source::SectorSource;
-use super::waves::{self, Costs};
+use super::waves::{self, Costs, WaveWalks};
 use crate::base::direction::{Dirs, Moves};
 use crate::base::grid::{BitRows, CHUNK_SIDE};
 use crate::base::step_cost;
@@ -21,7 +21,7 @@ use crate::rules::RoutingRules;
 #[derive(Debug)]
 pub(crate) struct Sector {
     pub portals: SectorPortals,
-    /// By portal, the cost of the step in through it.
+    /// By portal, the cost of the step in through it, or [`FAR`] if a fence bars that.
     pub entry_costs: Vec<u32>,
     /// Whether prices went into it.
     pub is_priced: bool,
@@ -34,7 +34,8 @@ pub(crate) struct Sector {
     maker: Option<PartMaker>,
 }
 
-/// A *walk* leads from the middle of one portal, its entry, to that of another, its exit, without leaving the chunk.
+/// A *walk* leads from the middle of one portal, its entry, to that of another, its exit, without leaving the chunk. A portal
+/// by which a fence lets nobody out is the exit of no walk.
 #[derive(Debug)]
 struct Walks {
     /// By exit and then by entry, the cost of the walk or [`FAR`]. A table's search reads it this way.
@@ -49,7 +50,7 @@ struct PartMaker {
     limits: WasteLimits,
     /// The moves by which the way along a portal to its middle is measured.
     portal_moves: Moves,
-    /// By region, its *piece*: a number that those regions share between which a walk leads.
+    /// By region, its *piece*: a number that those regions share between which walks lead both ways.
     piece_of_region: SmallVec<[u16; 8]>,
     piece_of_portal: SmallVec<[Option<u16>; 16]>,
 }
@@ -59,7 +60,10 @@ impl Sector {
         let portals = SectorPortals::of(&source.chunk, rules);
         let entry_cost = |portal: &SectorPortal| {
             let (weight, price) = (source.chunk.weight(portal.middle()), source.price_page()[portal.middle()]);
-            portal.side.map_or(0, |side| step_cost(weight, price, side.opposite()))
+            let ways_in = Dirs(source.chunk.ways_in()[portal.middle()]);
+            portal
+                .side
+                .map_or(0, |side| if ways_in.has(side) { step_cost(weight, price, side.opposite()) } else { FAR })
         };
         let mut sector = Sector {
             entry_costs: portals.all.iter().map(entry_cost).collect(),
@@ -138,19 +142,39 @@ impl Sector {
         &self.walks().by_entry[entry * self.portals.all.len()..][..self.portals.all.len()]
     }
 
-    /// What it would cost to walk between these tiles and each portal if all ground were usual, or [`FAR`].
-    pub fn walks_between(&self, tiles: &BitRows) -> Costs {
-        let source = &self.maker().source;
-        let ends: SmallVec<[_; 16]> = self.portals.all.iter().map(|portal| Some(portal.middle() as u16)).collect();
-        waves::costs(&source.chunk.open, source.moves, tiles, &ends)
+    /// Whether some walks may have no way back.
+    pub fn has_fences(&self) -> bool {
+        self.maker.as_ref().is_some_and(|maker| maker.source.chunk.has_fences())
     }
 
-    /// Whether a walk within the chunk leads from one tile to the other.
+    /// What it would cost to walk from a tile out through each portal if all ground were usual, or [`FAR`].
+    pub fn walks_from_tile(&self, local: usize) -> Costs {
+        let maker = self.maker();
+        let exits = self.portals.all.iter().map(|&portal| maker.lets_out(portal).then(|| portal.middle() as u16));
+        maker.waves(WaveWalks::FromStarts, &rows_of(local), exits)
+    }
+
+    /// The same from each portal to the nearest of these tiles.
+    pub fn walks_to_tiles(&self, tiles: &BitRows) -> Costs {
+        self.maker().waves(WaveWalks::ToStarts, tiles, self.portals.all.iter().map(|it| Some(it.middle() as u16)))
+    }
+
+    /// The portals from which a walk leads to a tile.
+    pub fn portals_leading_to(&self, local: usize) -> impl Iterator<Item = usize> + use<> {
+        (0..).zip(self.walks_to_tiles(&rows_of(local))).filter(|&(_, cost)| cost != FAR).map(|(portal, _)| portal)
+    }
+
+    /// Whether a walk within the chunk leads from a tile to any of these.
+    pub fn leads(&self, from: usize, tiles: &BitRows) -> bool {
+        self.maker().waves(WaveWalks::ToStarts, tiles, [Some(from as u16)])[0] != FAR
+    }
+
+    /// Whether walks within the chunk lead from one tile to the other, and back.
     pub fn joins(&self, from: usize, to: usize) -> bool {
         self.maker().piece(from).is_some_and(|piece| self.maker().piece(to) == Some(piece))
     }
 
-    /// The portals from which a walk leads to `exit`, itself included.
+    /// The portals from which walks lead to `exit` and back, itself included.
     pub fn portals_joined_to(&self, exit: usize) -> impl Iterator<Item = usize> {
         (0..self.portals.all.len()).filter(move |&entry| match &self.maker {
             Some(maker) => maker.piece_of_portal[entry] == maker.piece_of_portal[exit],
@@ -191,14 +215,13 @@ impl Sector {
 
     /// The costs by exit, from waves.
     fn wave_all(&self, maker: &PartMaker) -> Vec<u32> {
-        let (portals, source) = (&self.portals.all, &maker.source);
+        let (portals, has_fences) = (&self.portals.all, self.has_fences());
         let mut costs = Vec::with_capacity(portals.len().pow(2));
         for (&exit, piece) in portals.iter().zip(&maker.piece_of_portal) {
-            let mut starts = [0; CHUNK_SIDE];
-            exit.tiles().for_each(|local| starts[local / CHUNK_SIDE] |= 1 << (local % CHUNK_SIDE));
-            let end = |(entry, other): (&SectorPortal, _)| (other == piece).then(|| entry.middle() as u16);
-            let ends: SmallVec<[_; 16]> = portals.iter().zip(&maker.piece_of_portal).map(end).collect();
-            let found = waves::costs(&source.chunk.open, source.moves, &starts, &ends);
+            let may_lead = |other| maker.lets_out(exit) && (other == piece || has_fences);
+            let end = |(entry, other): (&SectorPortal, _)| may_lead(other).then(|| entry.middle() as u16);
+            let found =
+                maker.waves(WaveWalks::ToStarts, &exit.rows(), portals.iter().zip(&maker.piece_of_portal).map(end));
             costs.extend(portals.iter().zip(found).map(|(&entry, cost)| maker.walk(entry, exit, cost)));
         }
         costs
@@ -209,7 +232,7 @@ impl Sector {
         self.maker.as_ref().expect("a sector of version 1 has all its parts")
     }
 
-    /// Of the portals that a tile reaches within the chunk, the first with the lowest score.
+    /// Of the portals that a tile reaches within the chunk, and that reach it, the first with the lowest score.
     #[inline]
     pub fn best_reachable_portal(&self, local: usize, score: impl Fn(SectorPortal) -> u32) -> Option<usize> {
         let piece = self.maker.as_ref().map(|maker| (maker.piece(local), &maker.piece_of_portal[..]));
@@ -232,6 +255,11 @@ impl Sector {
     }
 }
 
+/// One tile, by rows.
+fn rows_of(local: usize) -> BitRows {
+    std::array::from_fn(|y| u32::from(y == local / CHUNK_SIDE) << (local % CHUNK_SIDE))
+}
+
 impl Walks {
     fn new(by_exit: Vec<u32>, count: usize) -> Walks {
         Walks {
@@ -247,13 +275,26 @@ impl PartMaker {
         self.source.chunk.region(local).map(|region| self.piece_of_region[usize::from(region)])
     }
 
+    #[inline]
+    fn lets_out(&self, portal: SectorPortal) -> bool {
+        portal.side.is_none_or(|side| Dirs(self.source.chunk.ways[portal.middle()]).has(side))
+    }
+
+    fn waves(&self, walks: WaveWalks, starts: &BitRows, ends: impl IntoIterator<Item = Option<u16>>) -> Costs {
+        let ends: SmallVec<[_; 16]> = ends.into_iter().collect();
+        waves::costs(&self.source.chunk, self.source.moves, walks, starts, &ends)
+    }
+
     #[inline(never)]
     fn flood(&self, exit: SectorPortal, flood: &mut PageFlood) -> FlowPages {
-        let ends: SmallVec<[FloodNode; CHUNK_SIDE]> = exit.tiles().map(|local| FloodNode::new(0, local)).collect();
+        let (chunk, lets_out) = (&self.source.chunk, self.lets_out(exit));
+        let ends: SmallVec<[FloodNode; CHUNK_SIDE]> =
+            exit.tiles().filter(|_| lets_out).map(|local| FloodNode::new(0, local)).collect();
         let mut cells = flood.run(&self.source, &ends, self.limits);
-        // The way does not end on the portal: it leads out, straight or diagonally.
-        for local in exit.tiles() {
-            let ways = Dirs(self.source.chunk.ways[local]);
+        // The way does not end on the portal: it leads out, straight or diagonally. A diagonal past a fence could come out
+        // where the portal does not lead.
+        for local in ends.iter().map(|end| end.local()) {
+            let ways = Dirs(chunk.ways[local]) & !chunk.fenced(local);
             let outward = |side| ways.iter().filter(|dir| dir.parts().contains(&side)).collect();
             cells[local] = exit.side.map_or(FlowCell::LINK, |side| FlowCell::toward(side, outward(side))).0;
         }

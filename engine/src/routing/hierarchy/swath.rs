@@ -102,9 +102,10 @@ impl<'a> SwathSearch<'a> {
         if let Some(end) = near_ends.find(|&end| sector.joins(from.local(), end)) {
             return Some(vec![grid.tile(TileIndex::new(from.chunk(), end)), grid.tile(from)]);
         }
-        let mut start: BitRows = [0; CHUNK_SIDE];
-        start[from.local() / CHUNK_SIDE] = 1 << (from.local() % CHUNK_SIDE);
-        self.leave(place, START, 0, &sector.walks_between(&start));
+        if sector.has_fences() && ends != BitRows::default() && sector.leads(from.local(), &ends) {
+            return Some(vec![grid.tile(from)]);
+        }
+        self.leave(place, START, 0, &sector.walks_from_tile(from.local()));
         loop {
             let Reverse((_, index)) = self.queue.pop().filter(|_| self.work < most_work)?;
             if index == TARGET {
@@ -168,7 +169,7 @@ impl<'a> SwathSearch<'a> {
             let (nav, place) = (self.nav, self.chunks.len());
             let sector = self.cache.get(&SectorSource::new(nav.chunk(chunk).clone(), None, nav.grid.moves), self.rules);
             let has_ends = self.target.bounds.overlaps(nav.grid.chunk_bounds(chunk));
-            let last_legs = has_ends.then(|| sector.walks_between(&self.target.open_rows(nav, chunk)));
+            let last_legs = has_ends.then(|| sector.walks_to_tiles(&self.target.open_rows(nav, chunk)));
             let first_node = self.nodes.len();
             self.nodes.resize(first_node + sector.portals.all.len(), SwathNode::unreached(place));
             self.chunks.push(SearchedChunk { chunk, sector, first_node, last_legs });

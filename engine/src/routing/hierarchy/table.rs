@@ -74,10 +74,13 @@ impl DistrictTable {
         let (_, stamp) = self.chunks[index];
         let slot = graph.slot(tile_index.chunk());
         let (sector, local, rows) = (graph.sector_in(slot), tile_index.local(), self.rows(index));
-        let Some(mut entry) = sector.best_reachable_portal(local, entry_score(local, heading)) else {
+        let is_stale = stamp != slot.stamp || rows.len() != sector.portals.all.len();
+        let downstream =
+            || (sector.has_fences() && !is_stale).then(|| cheapest_exit(sector, local, &self.costs[rows.clone()]))?;
+        let Some(mut entry) = sector.best_reachable_portal(local, entry_score(local, heading)).or_else(downstream)
+        else {
             return NextHop::Unknown;
         };
-        let is_stale = stamp != slot.stamp || rows.len() != sector.portals.all.len();
         let (old_portals, exits) = (&self.portals[rows.clone()], &self.exits[rows.clone()]);
         if is_stale {
             let now = sector.portals.all[entry];
@@ -125,6 +128,14 @@ fn entry_score(local: usize, heading: Option<Dir>) -> impl Fn(SectorPortal) -> u
         (side, heading) => side == heading,
     };
     move |portal| 2 * portal.manhattan_from(local) + u32::from(!fits_heading(portal))
+}
+
+/// For a tile to which no way leads back from any portal that it reaches, the one of those with the cheapest way on.
+#[cold]
+fn cheapest_exit(sector: &Sector, local: usize, costs: &[u32]) -> Option<usize> {
+    let walks = sector.walks_from_tile(local);
+    let leads_on = |&portal: &usize| walks[portal] != FAR && costs[portal] != FAR;
+    (0..costs.len()).filter(leads_on).min_by_key(|&portal| walks[portal] + costs[portal])
 }
 
 /// One of the exits that get nearer and are within the sector's slack of the best. Each gets a handicap from a hash of

@@ -59,7 +59,7 @@ impl TableSearch {
         };
         let seed = |node| Seed { node, cost: 0, label: Onward { exit: DistrictTable::ARRIVED, link: None } };
         let mut search = Search::default();
-        let seeds = piece.portals(&graph, rules).into_iter().filter_map(|id| row_of(&table, &graph, id));
+        let seeds = piece.arrivals(&graph, rules).into_iter().filter_map(|id| row_of(&table, &graph, id));
         search.start(owners.len(), seeds.map(seed));
         TableSearch { graph, table, owners, search, settled_count: 0, links: Vec::new() }
     }
@@ -79,7 +79,9 @@ impl TableSearch {
                 for (entry, cost) in sector.walks_to(id.index) {
                     at.edge(first_row + entry as u32, cost.into(), Onward { link: None, ..onward });
                 }
-            } else if let Some((exit, row)) = graph.across(id).and_then(with_row) {
+            } else if sector.entry_costs[id.index] != FAR
+                && let Some((exit, row)) = graph.across(id).and_then(with_row)
+            {
                 at.edge(row, sector.entry_costs[id.index].into(), Onward { exit, link: None });
             }
             for (link, before) in graph.links_into(id) {

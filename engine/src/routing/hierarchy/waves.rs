@@ -10,9 +10,10 @@ use multiversion::multiversion;
 use smallvec::SmallVec;
 use throng_shaders::distance::FAR;
 
-use crate::base::direction::{Dir, Moves};
+use crate::base::direction::{Dir, Dirs, Moves};
 use crate::base::grid::{BitRows, CHUNK_SIDE};
 use crate::base::{STEP_COST, step_cost};
+use crate::world::nav::NavChunk;
 
 pub(super) type Costs = SmallVec<[u32; 16]>;
 
@@ -28,8 +29,52 @@ pub(crate) fn open_cost(moves: Moves, (dx, dy): (i32, i32)) -> u32 {
     walk_cost(across + down, if moves == Moves::Four { across + down } else { across.max(down) })
 }
 
-/// The cost from the nearest of `starts` to each of `ends`, or [`FAR`]. An end is a tile's index, or none to skip it.
-pub(super) fn costs(open: &BitRows, moves: Moves, starts: &BitRows, ends: &[Option<u16>]) -> Costs {
+/// Whether the walks begin where a wave starts, or end there. Only fences make that matter.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum WaveWalks {
+    FromStarts,
+    ToStarts,
+}
+
+/// Where a wave can go.
+trait Floor {
+    /// The tiles that it can enter by a step in a straight direction.
+    fn entered_by(&self, dir: Dir) -> &BitRows;
+}
+
+impl Floor for BitRows {
+    #[inline(always)]
+    fn entered_by(&self, _: Dir) -> &BitRows {
+        self
+    }
+}
+
+impl Floor for [BitRows; 4] {
+    #[inline(always)]
+    fn entered_by(&self, dir: Dir) -> &BitRows {
+        &self[dir.index() % 4]
+    }
+}
+
+/// The cost between the nearest of `starts` and each of `ends`, or [`FAR`]. An end is a tile's index, or none to skip it.
+pub(super) fn costs(chunk: &NavChunk, moves: Moves, walks: WaveWalks, starts: &BitRows, ends: &[Option<u16>]) -> Costs {
+    if !chunk.has_fences() {
+        return costs_on(&chunk.open, moves, starts, ends);
+    }
+    let sources = match walks {
+        WaveWalks::FromStarts => chunk.ways_in(),
+        WaveWalks::ToStarts => &chunk.ways,
+    };
+    let entered_by = |dir: Dir| {
+        let row = |row: &[u8; CHUNK_SIDE]| {
+            (0..CHUNK_SIDE).fold(0, |bits, x| bits | u32::from(Dirs(row[x]).has(dir.opposite())) << x)
+        };
+        from_fn(|y| row(&sources.as_chunks().0[y]))
+    };
+    costs_on::<[BitRows; 4]>(&from_fn(|dir| entered_by(Dir::new(dir as u8))), moves, starts, ends)
+}
+
+fn costs_on<F: Floor>(open: &F, moves: Moves, starts: &BitRows, ends: &[Option<u16>]) -> Costs {
     let straight = steps(open, starts, ends, false);
     let any = if moves == Moves::Four { straight.clone() } else { steps(open, starts, ends, true) };
     straight
@@ -40,7 +85,7 @@ pub(super) fn costs(open: &BitRows, moves: Moves, starts: &BitRows, ends: &[Opti
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn steps(open: &BitRows, starts: &BitRows, ends: &[Option<u16>], has_diagonals: bool) -> Costs {
+fn steps<F: Floor>(open: &F, starts: &BitRows, ends: &[Option<u16>], has_diagonals: bool) -> Costs {
     let (mut steps, mut left, mut reached) = (Costs::from_elem(FAR, ends.len()), [0; CHUNK_SIDE], *starts);
     let place = |end: u16| (usize::from(end) / CHUNK_SIDE, 1 << (usize::from(end) % CHUNK_SIDE));
     ends.iter().flatten().map(|&end| place(end)).for_each(|(y, bit)| left[y] |= bit);
@@ -74,15 +119,15 @@ fn is_empty(rows: &BitRows) -> bool {
 }
 
 #[inline(always)]
-fn spread_across(rows: &BitRows, open: &BitRows) -> BitRows {
-    from_fn(|y| (rows[y] << 1 | rows[y] >> 1) & open[y])
+fn spread_across(rows: &BitRows, open: &impl Floor) -> BitRows {
+    from_fn(|y| rows[y] << 1 & open.entered_by(Dir::EAST)[y] | rows[y] >> 1 & open.entered_by(Dir::WEST)[y])
 }
 
 #[inline(always)]
-fn spread_down(rows: &BitRows, open: &BitRows) -> BitRows {
+fn spread_down(rows: &BitRows, open: &impl Floor) -> BitRows {
     let mut padded = [0; CHUNK_SIDE + 2];
     padded[1..=CHUNK_SIDE].copy_from_slice(rows);
-    from_fn(|y| (padded[y] | padded[y + 2]) & open[y])
+    from_fn(|y| padded[y] & open.entered_by(Dir::SOUTH)[y] | padded[y + 2] & open.entered_by(Dir::NORTH)[y])
 }
 
 #[cfg(test)]
@@ -99,11 +144,11 @@ mod tests {
         for (seed, moves) in (0..60).flat_map(|seed| [(seed, Moves::Four), (seed, Moves::Eight)]) {
             let is_open =
                 |x: usize, y: usize| (x, y) == (9, 20) || hash::words([seed, x as u64, y as u64]) % 100 >= seed / 2;
-            let open = from_fn(|y| (0..CHUNK_SIDE).fold(0, |row, x| row | u32::from(is_open(x, y)) << x));
+            let open: BitRows = from_fn(|y| (0..CHUNK_SIDE).fold(0, |row, x| row | u32::from(is_open(x, y)) << x));
             let ends: Vec<_> = (0..CHUNK_TILES as u16).map(Some).collect();
-            let found = costs(&open, moves, &from_fn(|y| u32::from(y == 20) << 9), &ends);
+            let found = costs_on(&open, moves, &from_fn(|y| u32::from(y == 20) << 9), &ends);
 
-            let weight = |x, y| is_open(x as usize, y as usize).then_some(STEP_COST);
+            let weight = |x, y| is_open(x, y).then_some(STEP_COST);
             let domain = RectDomain::new(32, 32, moves == Moves::Eight, weight);
             let ends = vec![domain.node(9, 20)];
             let flood = FloodInput::new(domain, ends, WasteLimits { tie: 0, fair: 0 }).with_distances();

@@ -81,7 +81,7 @@ impl Iterator for RouteWalk<'_> {
         (self.at, self.heading) = if guidance.flow_cell == FlowCell::LINK {
             (guidance.link(at).filter(|&to| nav.links.cost(at, to).is_some() && nav.stands(to))?, Heading::LINK)
         } else {
-            let dir = straight_step(guidance.flow_cell, nav.steps(at), guidance.aim)?;
+            let dir = straight_step(guidance.flow_cell, nav.all_steps(at), guidance.aim)?;
             (nav.grid.step(at, dir), Heading::new(Some(dir)))
         };
         self.exit_portal = if self.at.chunk() == at.chunk() { guidance.exit_portal } else { ExitPortal::NONE };

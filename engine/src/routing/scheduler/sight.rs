@@ -1,7 +1,7 @@
 //! Whether a walker can go straight at its target, and needs no field.
 //!
 //! Walkers keep to a line only to within a tile, so the tiles beside it must be open as well. That also leaves every
-//! doorway and corridor to a field. A chaser's field would be outdated within a few steps, so it takes its chances along
+//! doorway, corridor and fence to a field. A chaser's field would be outdated within a few steps, so it takes its chances along
 //! walls.
 
 use throng_shaders::distance::FloodChunk;
@@ -36,8 +36,8 @@ pub(super) fn is_in_sight(pass: &SchedulerPass<'_>, rules: &DemandRules, route: 
             && chunk.weights().iter().fold(false, |any, weight| any | (1..STEP_COST).contains(weight));
         let leads_on =
             |aim| !(straight::flow_cell(nav.grid.moves, aim).best() & nav.ways(at) & nav.steps(at)).is_empty();
-        let has_room =
-            nav.ways(at) == nav.grid.moves.dirs() || (is_chase && route.target.offset_from(tile).is_some_and(leads_on));
+        let has_room = nav.two_way_ways(at) == nav.grid.moves.dirs()
+            || (is_chase && route.target.offset_from(tile).is_some_and(leads_on));
         has_room && chunk.weight(at.local()) == STEP_COST && !has_lure
     };
     line.take_while(|&tile| !route.target.contains(tile)).all(is_clear)

@@ -10,9 +10,10 @@ pub(crate) mod scheduler;
 pub(crate) mod settling;
 pub(crate) mod stuck;
 
-use super::{EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet};
+use super::{EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet, WorldRules};
 
 pub(super) const RULES: RuleSet = RuleSet {
+    world: WorldRules { has_fences: false },
     routing: RoutingRules {
         default_budget_units: 128,
         default_memory_bytes: 128 << 20,

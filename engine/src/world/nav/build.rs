@@ -1,11 +1,7 @@
 //! Derives one chunk of a nav from the world.
 //!
 //! The chunk and a halo around it are read into rows of bits, so that clearance, steps and narrow passages take a few
-//! word operations for a whole row. That square is the *span*. Along each axis it holds:
-//!
-//! ```text
-//! | halo: 3 | the chunk: 32 | halo: 3 | the rest of the largest body: 3 |
-//! ```
+//! word operations for a whole row. That square is the [*span*](super::span).
 
 use std::array::from_fn;
 use std::sync::Arc;
@@ -13,21 +9,14 @@ use std::sync::Arc;
 use throng_shaders::labels::{Joins, Labels, NONE};
 
 use super::chunk::{NO_REGION, TileCosts};
+use super::fences::SpanFences;
+use super::span::{HALO, Rows, SPAN, add_direction, clearance, inner, shifted, span};
 use super::{NavChunk, TileFlags};
 use crate::base::STEP_COST;
 use crate::base::direction::{Dir, Dirs, Moves, set_bits};
-use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, Grid, SIDE, TileIndex, body_bounds};
-use crate::world::terrain::{Abilities, Footing, Ground, GroundChunk, GroundFlags, MAX_BODY_SIZE, World};
-use crate::{Rect, Team, Tile};
-
-/// How far from a body's tiles the world can affect its entry in a chunk.
-pub(super) const HALO: i32 = 3;
-
-/// The side of the square that is read: the chunk, its halo, and room for the largest body.
-const SPAN: usize = CHUNK_SIDE + 2 * HALO as usize + MAX_BODY_SIZE as usize - 1;
-
-/// A bit for each tile of the span.
-type Rows = [u64; SPAN];
+use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, SIDE, TileIndex, body_bounds};
+use crate::world::terrain::{Abilities, Footing, Ground, GroundChunk, GroundFlags, World};
+use crate::{Team, Tile};
 
 /// Gives the tiles of a chunk that agents bar, if any.
 pub(crate) type Barred<'a> = &'a (dyn Fn(usize) -> Option<BitRows> + Sync);
@@ -50,15 +39,20 @@ pub(super) struct UnlabelledChunk {
 impl UnlabelledChunk {
     pub fn new(source: ChunkSource<'_>, chunk: usize) -> UnlabelledChunk {
         let (world, size, tiles) = (source.world, source.abilities.size, SpanTiles::new(source, chunk));
-        let walkable = clearance(tiles.walkable, size);
-        let stands = clearance(from_fn(|y| tiles.walkable[y] & !tiles.marked[y]), size);
-        let open = clearance(from_fn(|y| (tiles.walkable[y] | tiles.breachable[y]) & !tiles.barred[y]), size);
+        let fences = source.abilities.fences(world).and_then(|all| SpanFences::new(all, &world.grid, chunk, size));
+        let anchors = |rows: Rows| {
+            let clear = clearance(rows, size, size);
+            fences.as_ref().map_or(clear, |fences| from_fn(|y| clear[y] & fences.is_whole[y]))
+        };
+        let walkable = anchors(tiles.walkable);
+        let stands = anchors(from_fn(|y| tiles.walkable[y] & !tiles.marked[y]));
+        let open = anchors(from_fn(|y| (tiles.walkable[y] | tiles.breachable[y]) & !tiles.barred[y]));
         if inner(&open) == [0; CHUNK_SIDE] && inner(&walkable) == [0; CHUNK_SIDE] {
             return UnlabelledChunk { joins: Joins::default(), chunk: NavChunk::closed() };
         }
 
         let mut built = NavChunk { open: inner(&open), stands: inner(&stands), ..NavChunk::new_closed() };
-        let tight = inner(&widened(&narrow(&walkable), Dirs::STRAIGHT));
+        let tight = inner(&widened(&narrow(&walkable, fences.as_ref()), Dirs::STRAIGHT));
         built.link_ends = inner(&tiles.link_ends);
         let near_links = inner(&widened(&tiles.link_ends, Moves::Eight.dirs()));
         let mut steps = [0; CHUNK_TILES];
@@ -66,16 +60,25 @@ impl UnlabelledChunk {
         for dir in world.grid.moves.dirs().iter() {
             // Walls are breached head on, never by a diagonal.
             let routable = if dir.is_diagonal() { &clear } else { &open };
-            add_direction(&mut built.ways, dir, routable, routable);
-            add_direction(&mut steps, dir, &walkable, &stands);
+            add_direction(&mut built.ways, dir, &leading(dir, routable, routable));
+            add_direction(&mut steps, dir, &leading(dir, &walkable, &stands));
         }
+        built.fences = fences.as_ref().and_then(|it| it.apply(&open, &mut built.ways, &mut steps)).map(Box::new);
         for (y, tile_flags) in built.tile_flags.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().enumerate() {
             let (steps, ways) = (&steps.as_chunks::<CHUNK_SIDE>().0[y], &built.ways.as_chunks::<CHUNK_SIDE>().0[y]);
             *tile_flags =
                 from_fn(|x| TileFlags::new(steps[x], ways[x], tight[y] & 1 << x != 0, near_links[y] & 1 << x != 0));
         }
+        for (flags, &one_way) in built.tile_flags.iter_mut().zip(built.fences.iter().flat_map(|it| &it.one_way_steps)) {
+            *flags = flags.with_one_way_steps(one_way != 0);
+        }
         tiles.weigh(&mut built, size, source.team.and_then(|team| world.danger(team, chunk)));
-        let joins = joins(world.chunk(chunk), built.open);
+        let mut joins = joins(world.chunk(chunk), built.open);
+        for (local, &fenced) in built.fences.iter().flat_map(|it| &it.fenced).enumerate() {
+            let (x, y) = (local % CHUNK_SIDE, local / CHUNK_SIDE);
+            joins.east[y] &= !(u32::from(Dirs(fenced).has(Dir::EAST)) << x);
+            joins.south[y] &= !(u32::from(Dirs(fenced).has(Dir::SOUTH)) << x);
+        }
         built.has_cuts = joins.east.iter().chain(&joins.south).any(|&row| row != u32::MAX);
         UnlabelledChunk { joins, chunk: Arc::new(built) }
     }
@@ -104,7 +107,7 @@ impl UnlabelledChunk {
 }
 
 impl ChunkSource<'_> {
-    /// The ground of a chunk whose whole span is uniform, and has no door, link, danger or agent in the way.
+    /// The ground of a chunk whose whole span is uniform, and has no door, link, fence, danger or agent in the way.
     pub fn plain_ground(self, chunk: usize) -> Option<Ground> {
         let ChunkSource { world, team, barred, .. } = self;
         let GroundChunk::Uniform(ground) = *world.chunk(chunk) else { return None };
@@ -112,6 +115,7 @@ impl ChunkSource<'_> {
         let is_plain = |near: usize| {
             matches!(*world.chunk(near), GroundChunk::Uniform(other) if other == ground)
                 && world.links.ends_in(near).next().is_none()
+                && world.fences.page(near).is_none()
                 && barred(near).is_none()
         };
         (world.grid.holds(span)
@@ -135,10 +139,6 @@ impl ChunkSource<'_> {
         let danger = |team: Option<Team>| world.danger(team?, chunk);
         danger(self.team) == danger(other.team) && world.grid.chunks_in(span).all(is_alike)
     }
-}
-
-fn span(grid: &Grid, chunk: usize) -> Rect {
-    body_bounds(grid.origin(chunk).offset(-HALO, -HALO), SPAN as u8)
 }
 
 /// What each tile of the span is to a body of one tile. Those outside the world are closed.
@@ -215,61 +215,31 @@ impl SpanTiles {
     }
 }
 
-/// The chunk's own part of the span.
-fn inner(rows: &Rows) -> BitRows {
-    from_fn(|y| (rows[y + HALO as usize] >> HALO) as u32)
-}
-
-/// For each tile, the bit of its neighbour at `(dx, dy)`.
-fn shifted(rows: &Rows, (dx, dy): (i32, i32)) -> Rows {
-    let mut shifted = [0; SPAN];
-    let (above, below) = (usize::from(dy < 0), usize::from(dy > 0));
-    for (shifted, row) in shifted[above..].iter_mut().zip(&rows[below..]) {
-        *shifted = (row << 1) >> (dx + 1);
-    }
-    shifted
-}
-
-/// The anchors from which a body of `size` covers only tiles of `rows`.
-fn clearance(mut rows: Rows, size: u8) -> Rows {
-    for offset in (1..size).flat_map(|_| [(1, 0), (0, 1)]) {
-        let next = shifted(&rows, offset);
-        rows = from_fn(|y| rows[y] & next[y]);
-    }
-    rows
-}
-
 /// The tiles of `rows`, and their neighbours in `dirs`.
 fn widened(rows: &Rows, dirs: Dirs) -> Rows {
     dirs.iter().map(|dir| shifted(rows, dir.offset())).fold(*rows, |all, next| from_fn(|y| all[y] | next[y]))
 }
 
 /// The open tiles of passages one tile wide: those with at most two neighbours that are not dead ends.
-fn narrow(open: &Rows) -> Rows {
-    let neighbours = |rows: &Rows| -> [Rows; 4] { from_fn(|dir| shifted(rows, Dir::new(dir as u8).offset())) };
+fn narrow(open: &Rows, fences: Option<&SpanFences>) -> Rows {
+    let neighbours = |rows: &Rows| -> [Rows; 4] {
+        from_fn(|side| {
+            let side = Dir::new(side as u8);
+            let beside = shifted(rows, side.offset());
+            fences.map(|fences| fences.allows_both(side)).map_or(beside, |free| from_fn(|y| beside[y] & free[y]))
+        })
+    };
     let [a, b, c, d] = neighbours(open);
     let through = from_fn(|y| open[y] & (a[y] & b[y] | c[y] & d[y] | (a[y] | b[y]) & (c[y] | d[y])));
     let [a, b, c, d] = neighbours(&through);
     from_fn(|y| open[y] & !(a[y] & b[y] & (c[y] | d[y]) | c[y] & d[y] & (a[y] | b[y])))
 }
 
-/// Adds `dir` to each tile from which it leads onto one of `targets`, starting on and passing only tiles of `floor`.
-fn add_direction(masks: &mut [u8], dir: Dir, floor: &Rows, targets: &Rows) {
-    /// For each byte, eight bytes that hold one of its bits each.
-    static SPREAD: [u64; 256] = {
-        let (mut spread, mut index) = ([0; 256], 0);
-        while index < 256 * 8 {
-            spread[index / 8] |= ((index as u64 / 8) >> (index % 8) & 1) << (index % 8 * 8);
-            index += 1;
-        }
-        spread
-    };
+/// The tiles of the chunk from which `dir` leads onto one of `targets`, starting on and passing only tiles of `floor`.
+fn leading(dir: Dir, floor: &Rows, targets: &Rows) -> BitRows {
     let [left, right] = dir.parts().map(|part| shifted(floor, part.offset()));
     let onto = shifted(targets, dir.offset());
-    let allowed = inner(&from_fn(|y| floor[y] & left[y] & right[y] & onto[y]));
-    for (masks, bits) in masks.as_chunks_mut().0.iter_mut().zip(allowed.map(u32::to_le_bytes).as_flattened()) {
-        *masks = (u64::from_le_bytes(*masks) | SPREAD[usize::from(*bits)] << dir.index()).to_le_bytes();
-    }
+    inner(&from_fn(|y| floor[y] & left[y] & right[y] & onto[y]))
 }
 
 /// Joins the open tiles, except across doors and changes of paint.

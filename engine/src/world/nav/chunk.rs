@@ -1,14 +1,16 @@
 //! One chunk of a nav.
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use smallvec::SmallVec;
 use throng_shaders::distance::FloodChunk;
 
+use super::fences::ChunkFences;
 use crate::base::STEP_COST;
-use crate::base::direction::{Dirs, set_bits};
+use crate::base::direction::{Dir, Dirs, set_bits};
 use crate::base::grid::{BitRows, CHUNK_SIDE, CHUNK_TILES, TileIndex};
-use crate::base::union_find::UnionFind;
+use crate::base::strong_components::strong_components;
 
 pub(super) const NO_REGION: u16 = u16::MAX;
 
@@ -32,7 +34,12 @@ impl TileFlags {
         )
     }
 
-    /// The directions to tiles where the body can be.
+    /// A tile with one-way steps is not plain.
+    pub(super) fn with_one_way_steps(self, has_any: bool) -> TileFlags {
+        TileFlags(self.0 | u16::from(has_any) << 10)
+    }
+
+    /// The directions to tiles where the body can be, but for those with a fence against the step or the step back.
     #[inline]
     pub fn steps(self) -> Dirs {
         Dirs(self.0 as u8)
@@ -65,7 +72,7 @@ pub(crate) struct NavChunk {
     /// Where the body can be, agents aside.
     pub stands: BitRows,
     pub link_ends: BitRows,
-    /// The directions to open tiles. If one tile has a way to another, that one has a way back.
+    /// The directions to open tiles. If one tile has a way to another, only a fence keeps that one from having a way back.
     pub ways: [u8; CHUNK_TILES],
     pub tile_flags: [TileFlags; CHUNK_TILES],
     /// Chunks of usual ground share one.
@@ -77,8 +84,9 @@ pub(crate) struct NavChunk {
     /// Regions are numbered from 0 in the order of their first tiles. None if the open tiles are all one.
     pub(super) regions: Option<Box<[u16; CHUNK_TILES]>>,
     pub region_count: u16,
-    /// Whether doors or paint may part regions that touch.
+    /// Whether doors, paint or fences may part regions that touch.
     pub(super) has_cuts: bool,
+    pub(super) fences: Option<Box<ChunkFences>>,
 }
 
 /// What it costs to step onto each tile of a chunk.
@@ -97,6 +105,11 @@ impl FloodChunk for NavChunk {
     #[inline]
     fn ways(&self) -> &[u8; CHUNK_TILES] {
         &self.ways
+    }
+
+    #[inline]
+    fn ways_in(&self) -> Option<&[u8; CHUNK_TILES]> {
+        self.fences.as_deref().map(|fences| &fences.ways_in)
     }
 
     #[inline]
@@ -119,6 +132,7 @@ impl NavChunk {
             regions: None,
             region_count: 0,
             has_cuts: false,
+            fences: None,
         }
     }
 
@@ -126,6 +140,59 @@ impl NavChunk {
     pub fn closed() -> Arc<NavChunk> {
         static SHARED: LazyLock<Arc<NavChunk>> = LazyLock::new(|| Arc::new(NavChunk::new_closed()));
         SHARED.clone()
+    }
+
+    /// False only if no fence matters to it.
+    #[inline]
+    pub fn has_fences(&self) -> bool {
+        self.fences.is_some()
+    }
+
+    /// By tile, where the neighbours lie from which routes may lead onto it.
+    #[inline]
+    pub fn ways_in(&self) -> &[u8; CHUNK_TILES] {
+        self.fences.as_deref().map_or(&self.ways, |fences| &fences.ways_in)
+    }
+
+    /// The steps from a tile that a fence bars the body from taking back.
+    #[inline]
+    pub fn one_way_steps(&self, local: usize) -> Dirs {
+        Dirs(self.fences.as_deref().map_or(0, |fences| fences.one_way_steps[local]))
+    }
+
+    /// The directions in which routes would lead from a tile and back, but for a fence.
+    #[inline]
+    pub fn fenced(&self, local: usize) -> Dirs {
+        Dirs(self.fences.as_deref().map_or(0, |fences| fences.fenced[local]))
+    }
+
+    /// The stretches of one side, from north or west on, where routes cross the border in either direction. Within one,
+    /// all tiles are crossed alike, and reach each other on both sides. The chunk beyond has the same stretches.
+    pub fn openings(&self, side: Dir) -> impl Iterator<Item = Range<usize>> + use<> {
+        let is_open = |along: usize| {
+            let local = NavChunk::border_tile(side, along);
+            Dirs(self.ways[local] | self.ways_in()[local]).has(side)
+        };
+        let open = (0..CHUNK_SIDE).fold(0, |open, along| open | u64::from(is_open(along)) << along);
+        let cuts = u64::from(self.fences.as_deref().map_or(0, |fences| fences.border_cuts[side.index()]));
+        let goes_on = open & open << 1 & !cuts;
+        set_bits(open & !goes_on).map(move |start| start..start + 1 + (goes_on >> (start + 1)).trailing_ones() as usize)
+    }
+
+    /// The index of the tile that lies so far along one side.
+    #[inline]
+    pub fn border_tile(side: Dir, along: usize) -> usize {
+        let last = CHUNK_SIDE - 1;
+        let (x, y) = [(last, along), (along, last), (0, along), (along, 0)][side.index()];
+        y * CHUNK_SIDE + x
+    }
+
+    /// Whether routes may cross the edge on one side of an open tile outwards, and inwards, if the tile beyond is open.
+    #[inline]
+    pub(super) fn crossings(&self, local: usize, side: Dir) -> [bool; 2] {
+        self.fences
+            .as_deref()
+            .map_or([true; 2], |it| [self.ways[local], it.ways_in[local]].map(|it| Dirs(it).has(side)))
     }
 
     /// The routing cost of a straight step onto a tile.
@@ -180,8 +247,8 @@ impl NavChunk {
         std::array::from_fn(|local| self.region(local).unwrap_or(NO_REGION))
     }
 
-    /// The pairs of open tiles side by side whose regions differ.
-    pub(super) fn cuts(&self) -> impl Iterator<Item = (usize, usize)> {
+    /// The pairs of open tiles side by side whose regions differ, and the side of the first on which the second lies.
+    pub(super) fn cuts(&self) -> impl Iterator<Item = (usize, usize, Dir)> {
         let regions = self.regions.as_deref().filter(|_| self.has_cuts);
         regions.into_iter().flat_map(move |regions| {
             let rows = regions.as_chunks::<CHUNK_SIDE>().0;
@@ -192,23 +259,26 @@ impl NavChunk {
                 let (open, below) = (self.open[y], (y + 1).min(CHUNK_SIDE - 1));
                 let across = differ(&rows[y], &rows[y][1..]) & open & open >> 1;
                 let down = differ(&rows[y], &rows[below]) & open & self.open[below];
-                let pairs = move |bits: u32, step: usize| {
-                    set_bits(bits.into()).map(move |x| (y * CHUNK_SIDE + x, y * CHUNK_SIDE + x + step))
+                let pairs = move |bits: u32, step: usize, side: Dir| {
+                    set_bits(bits.into()).map(move |x| (y * CHUNK_SIDE + x, y * CHUNK_SIDE + x + step, side))
                 };
-                pairs(across, 1).chain(pairs(down, CHUNK_SIDE))
+                pairs(across, 1, Dir::EAST).chain(pairs(down, CHUNK_SIDE, Dir::SOUTH))
             })
         })
     }
 
-    /// By region, the lowest one to which a walk within the chunk leads from there.
+    /// By region, the lowest one to which a walk within the chunk leads from there, and back.
     pub fn joined_regions(&self) -> SmallVec<[u16; 8]> {
         if !self.has_cuts {
             return (0..self.region_count).collect();
         }
-        let mut forest = UnionFind::new(self.region_count.into());
-        let touching = self.cuts().filter_map(|(a, b)| self.region(a).zip(self.region(b)));
-        touching.for_each(|(a, b)| forest.unite(a.into(), b.into()));
-        (0..self.region_count).map(|region| forest.root(region.into()) as u16).collect()
+        let mut steps = Vec::new();
+        for (local, beside, side) in self.cuts() {
+            let Some((a, b)) = self.region(local).zip(self.region(beside)) else { continue };
+            let both_ways = [(a.into(), b.into()), (b.into(), a.into())].into_iter().zip(self.crossings(local, side));
+            steps.extend(both_ways.filter_map(|(step, is_open)| is_open.then_some(step)));
+        }
+        strong_components(self.region_count.into(), &steps).into_iter().map(|region| region as u16).collect()
     }
 
     /// Whether this has the regions of `old`, but for tiles that opened or closed and carry no link.

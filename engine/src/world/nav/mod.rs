@@ -9,8 +9,10 @@ mod build;
 mod cache;
 mod chunk;
 mod corridors;
+mod fences;
 mod regions;
 mod registry;
+mod span;
 mod stored;
 mod view;
 

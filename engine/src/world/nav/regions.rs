@@ -2,6 +2,8 @@
 //!
 //! Most edits leave the graph as it was, and that is found out from the edited chunks alone. The rest regroup it
 //! with one union-find over the edges, which touches no tile.
+//!
+//! A fence parts regions. Each tile of a conveyor is therefore a region, and those that form a ring are one component again.
 
 use std::sync::Arc;
 
@@ -11,10 +13,12 @@ use smallvec::SmallVec;
 use super::NavChunk;
 use crate::base::direction::Dir;
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, TileIndex};
+use crate::base::strong_components::strong_components;
 use crate::base::union_find::UnionFind;
 use crate::world::terrain::LinkSet;
 
-/// Regions that all reach each other without one-way links, named by the lowest of them.
+/// Regions that all reach each other, named by the lowest of them. A ring of one-way links makes one only in a world with
+/// one-way edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Component(u32);
 
@@ -24,17 +28,19 @@ struct RegionEdge {
     other_chunk: u32,
     region: u16,
     other_region: u16,
+    /// Whether a route may step from the region to the other, and back. At least one is true.
+    crossings: [bool; 2],
 }
 
-/// Says in constant time whether one tile can be reached from another, unless one-way links join components.
+/// Says in constant time whether one tile can be reached from another, unless one-way links or edges join components.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NavRegions {
-    /// By chunk, sorted. Two regions have at most one.
+    /// By chunk, sorted. Two regions have at most one for each way of crossing.
     edges: Vec<SmallVec<[RegionEdge; 2]>>,
     /// By chunk, the number of its first region among all.
     firsts: Vec<u32>,
     components: Vec<Component>,
-    /// The one-way links between components as (from, to), sorted, and the same as (to, from).
+    /// The one-way links and edges between components as (from, to), sorted, and the same as (to, from).
     forward: Vec<(Component, Component)>,
     backward: Vec<(Component, Component)>,
 }
@@ -54,12 +60,26 @@ impl NavRegions {
         self.components[region]
     }
 
-    /// Each pair of touching regions, by their numbers among all.
+    /// Each pair of regions with a step between them that can be taken back, by their numbers among all.
     pub fn portals(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.numbered_edges().filter(|&(.., crossings)| crossings == [true; 2]).map(|(a, b, _)| (a, b))
+    }
+
+    /// Each pair of regions with a one-way step from the first to the second.
+    pub fn one_way_edges(&self) -> impl Iterator<Item = (usize, usize)> {
+        let one_way = self.numbered_edges().filter(|&(.., [out, back])| out != back);
+        one_way.map(|(a, b, [out, _])| if out { (a, b) } else { (b, a) })
+    }
+
+    fn numbered_edges(&self) -> impl Iterator<Item = (usize, usize, [bool; 2])> {
         self.edges.iter().zip(&self.firsts).flat_map(move |(edges, &first)| {
             edges.iter().map(move |edge| {
                 let other_first = self.first_in(edge.other_chunk as usize);
-                (first as usize + usize::from(edge.region), other_first + usize::from(edge.other_region))
+                (
+                    first as usize + usize::from(edge.region),
+                    other_first + usize::from(edge.other_region),
+                    edge.crossings,
+                )
             })
         })
     }
@@ -121,19 +141,32 @@ impl NavRegions {
             )
         };
         let mut forest = UnionFind::new(count as usize);
-        self.portals().for_each(|(a, b)| forest.unite(a, b));
         let mut one_way = Vec::new();
+        for (a, b, crossings) in self.numbered_edges() {
+            match crossings {
+                [true, true] => forest.unite(a, b),
+                [out, _] => one_way.push(if out { (a, b) } else { (b, a) }),
+            }
+        }
+        let has_one_way_edges = !one_way.is_empty();
         for link in links.iter() {
             match region(link.from).zip(region(link.to)) {
                 Some((a, b)) if links.cost(link.to, link.from).is_some() => forest.unite(a, b),
                 ends => one_way.extend(ends),
             }
         }
+        // One-way edges come by the thousand, and every search of `forward` would have to follow them all.
+        if has_one_way_edges {
+            let roots: Vec<_> = one_way.iter().map(|&(a, b)| (forest.root(a) as u32, forest.root(b) as u32)).collect();
+            let lowest = strong_components(count as usize, &roots);
+            lowest.into_iter().enumerate().for_each(|(region, lowest)| forest.unite(region, lowest as usize));
+        }
         self.components = (0..count as usize).map(|region| Component(forest.root(region) as u32)).collect();
         let crossings = one_way.into_iter().map(|(a, b)| (self.components[a], self.components[b]));
         self.forward = crossings.filter(|(a, b)| a != b).collect();
-        self.backward = self.forward.iter().map(|&(a, b)| (b, a)).collect();
         self.forward.sort_unstable();
+        self.forward.dedup();
+        self.backward = self.forward.iter().map(|&(a, b)| (b, a)).collect();
         self.backward.sort_unstable();
 
         // Nothing has been joined or parted if the old components and the new ones correspond one to one.
@@ -152,27 +185,29 @@ impl NavRegions {
 fn find_edges(grid: &Grid, chunks: &[Arc<NavChunk>], chunk: usize) -> SmallVec<[RegionEdge; 2]> {
     let own = &chunks[chunk];
     let mut edges = SmallVec::new();
-    let mut join = |local: usize, other_chunk: usize, other_local: usize| {
+    let mut join = |local: usize, other_chunk: usize, other_local: usize, side: Dir| {
         let Some((mut region, mut other_region)) = own.region(local).zip(chunks[other_chunk].region(other_local))
         else {
             return;
         };
+        let mut crossings = own.crossings(local, side);
         if other_chunk == chunk && region > other_region {
+            crossings.reverse();
             std::mem::swap(&mut region, &mut other_region);
         }
-        let edge = RegionEdge { other_chunk: other_chunk as u32, region, other_region };
-        if (other_chunk, other_region) != (chunk, region) && edges.last() != Some(&edge) {
+        let edge = RegionEdge { other_chunk: other_chunk as u32, region, other_region, crossings };
+        if (other_chunk, other_region) != (chunk, region) && crossings != [false; 2] && edges.last() != Some(&edge) {
             edges.push(edge);
         }
     };
     let last = CHUNK_SIDE - 1;
     if let Some(east) = grid.chunk_beside(chunk, Dir::EAST).filter(|_| own.region_count > 0) {
-        (0..CHUNK_TILES).step_by(CHUNK_SIDE).for_each(|row| join(row + last, east, row));
+        (0..CHUNK_TILES).step_by(CHUNK_SIDE).for_each(|row| join(row + last, east, row, Dir::EAST));
     }
     if let Some(south) = grid.chunk_beside(chunk, Dir::SOUTH).filter(|_| own.region_count > 0) {
-        (0..CHUNK_SIDE).for_each(|x| join(last * CHUNK_SIDE + x, south, x));
+        (0..CHUNK_SIDE).for_each(|x| join(last * CHUNK_SIDE + x, south, x, Dir::SOUTH));
     }
-    own.cuts().for_each(|(local, beside)| join(local, chunk, beside));
+    own.cuts().for_each(|(local, beside, side)| join(local, chunk, beside, side));
     edges.sort_unstable();
     edges.dedup();
     edges

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::update_barred;
 use super::chunk::{NO_REGION, TileCosts};
+use super::fences::ChunkFences;
 use super::{Nav, NavChunk, NavId, Navs, Profile};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require, stored_as};
 use crate::base::cow::Shared;
@@ -118,6 +119,10 @@ impl Navs {
     }
 }
 
+/// The flags of a chunk.
+const HAS_CUTS: u8 = 1;
+const HAS_FENCES: u8 = 2;
+
 impl NavChunk {
     pub fn write(&self, out: &mut Writer) {
         out.raw(&[self.open, self.stands, self.link_ends]);
@@ -128,7 +133,11 @@ impl NavChunk {
         out.raw(&slowness);
         out.put(&self.is_slow);
         out.raw(&self.all_regions());
-        out.put(&(self.region_count, self.has_cuts));
+        out.put(&(self.region_count, u8::from(self.has_cuts) * HAS_CUTS + u8::from(self.has_fences()) * HAS_FENCES));
+        if let Some(ChunkFences { ways_in, one_way_steps, fenced, border_cuts }) = self.fences.as_deref() {
+            out.raw(&[*ways_in, *one_way_steps, *fenced]);
+            out.raw(border_cuts);
+        }
     }
 
     pub fn read(input: &mut Reader<'_>) -> Decoded<Arc<NavChunk>> {
@@ -144,7 +153,12 @@ impl NavChunk {
         chunk.is_slow = input.take()?;
         let regions: [u16; CHUNK_TILES] = input.raw()?;
         chunk.region_count = input.take_if("a count of regions", |&count| usize::from(count) <= CHUNK_TILES)?;
-        chunk.has_cuts = input.take()?;
+        let flags: u8 = input.take_if("a chunk's flags", |&flags| flags <= HAS_CUTS | HAS_FENCES)?;
+        chunk.has_cuts = flags & HAS_CUTS != 0;
+        if flags & HAS_FENCES != 0 {
+            let ([ways_in, one_way_steps, fenced], border_cuts) = (input.raw()?, input.raw()?);
+            chunk.fences = Some(Box::new(ChunkFences { ways_in, one_way_steps, fenced, border_cuts }));
+        }
         let is_sound = |(local, &region): (usize, &u16)| match TileIndex::new(0, local).is_in(&chunk.open) {
             true => region < chunk.region_count,
             false => region == NO_REGION,

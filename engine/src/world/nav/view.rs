@@ -8,8 +8,9 @@ use throng_jobs::Executor;
 use throng_shaders::Compute;
 use throng_shaders::labels::label_chunk;
 
-use super::build::{self, Barred, ChunkSource, UnlabelledChunk};
+use super::build::{Barred, ChunkSource, UnlabelledChunk};
 use super::corridors::CorridorIndex;
+use super::span::HALO;
 use super::{Component, Corridor, CorridorTile, NavChunk, NavRegions};
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{Grid, TileIndex};
@@ -121,7 +122,32 @@ impl Nav {
         Dirs(self.chunks[tile_index.chunk()].ways[tile_index.local()])
     }
 
-    /// The directions in which a body can step from `tile_index`, agents aside.
+    /// Where the neighbours lie from which routes may lead onto `tile_index`.
+    #[inline]
+    pub fn ways_in(&self, tile_index: TileIndex) -> Dirs {
+        Dirs(self.chunks[tile_index.chunk()].ways_in()[tile_index.local()])
+    }
+
+    /// The directions in which routes may both leave `tile_index` and come back.
+    #[inline]
+    pub fn two_way_ways(&self, tile_index: TileIndex) -> Dirs {
+        self.ways(tile_index) & self.ways_in(tile_index)
+    }
+
+    /// The steps from `tile_index` that a fence bars a body from taking back.
+    #[inline]
+    pub fn one_way_steps(&self, tile_index: TileIndex) -> Dirs {
+        self.chunks[tile_index.chunk()].one_way_steps(tile_index.local())
+    }
+
+    /// Both those and the [other steps](Self::steps).
+    #[inline]
+    pub fn all_steps(&self, tile_index: TileIndex) -> Dirs {
+        self.steps(tile_index) | self.one_way_steps(tile_index)
+    }
+
+    /// The directions in which a body can step from `tile_index`, agents aside, but for the
+    /// [one-way steps](Self::one_way_steps). So whatever moves agents aside by these can also move them back.
     #[inline]
     pub fn steps(&self, tile_index: TileIndex) -> Dirs {
         self.chunks[tile_index.chunk()].tile_flags[tile_index.local()].steps()
@@ -196,7 +222,7 @@ impl Nav {
     pub fn touch(&mut self, changes: &ChangedAreas) {
         self.links_changed |= changes.links;
         for area in changes.areas() {
-            let (before, after) = (build::HALO + i32::from(self.abilities.size) - 1, build::HALO);
+            let (before, after) = (HALO + i32::from(self.abilities.size) - 1, HALO);
             let affected = Rect::new(area.low().offset(-before, -before), area.high().offset(after, after));
             self.dirty.extend(self.grid.chunks_in(affected));
         }

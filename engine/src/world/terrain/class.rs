@@ -1,8 +1,9 @@
 //! Movement classes: what a kind of agent can walk on, and at what cost.
 
-use super::{Ground, GroundFlags, World};
+use super::{Fences, Ground, GroundFlags, World};
+use crate::base::direction::Dir;
 use crate::base::grid::{TileIndex, body_bounds};
-use crate::{Error, Key, Terrain};
+use crate::{Error, Key, Rect, Terrain};
 
 pub(crate) const MAX_BODY_SIZE: u8 = 4;
 
@@ -172,9 +173,29 @@ impl Abilities {
             && !(self.collides && world.ground(tile_index).flags.contains(GroundFlags::MARKED))
     }
 
+    /// The fences that bar the body, if there are any. Whoever walks over walls passes over them too.
+    #[inline]
+    pub fn fences<'a>(&self, world: &'a World) -> Option<&'a Fences> {
+        let walks_over = || matches!(self.footings[usize::from(Terrain::WALL.get())], Footing::Walk(_));
+        (!world.fences.is_empty() && !walks_over()).then_some(&world.fences)
+    }
+
+    /// Whether a thin wall runs through these tiles of the body.
+    #[inline]
+    pub fn is_split(&self, world: &World, body: Rect) -> bool {
+        self.fences(world).is_some_and(|fences| fences.splits(&world.grid, body))
+    }
+
+    /// Whether a fence bars a straight step of these tiles of the body, or the step back.
+    #[inline]
+    pub fn is_hindered(&self, world: &World, body: Rect, dir: Dir) -> bool {
+        self.fences(world).is_some_and(|fences| fences.hinders(&world.grid, body, dir))
+    }
+
     /// Whether the whole body can stand on `anchor`, agents aside.
     pub fn fits(&self, world: &World, anchor: TileIndex) -> bool {
-        let mut body = body_bounds(world.grid.tile(anchor), self.size).tiles();
-        body.all(|tile| world.grid.index_of(tile).is_some_and(|tile_index| self.covers(world, tile_index)))
+        let body = body_bounds(world.grid.tile(anchor), self.size);
+        body.tiles().all(|tile| world.grid.index_of(tile).is_some_and(|tile_index| self.covers(world, tile_index)))
+            && !self.is_split(world, body)
     }
 }

@@ -1,5 +1,6 @@
 //! The changes that a game can make to the world.
 
+use super::fences::FenceChange;
 use crate::{Key, Team, Terrain, Tile};
 
 /// One change to the world, for [`Simulation::edit`](crate::Simulation::edit).
@@ -19,6 +20,7 @@ pub(crate) enum EditKind {
     Marked(bool),
     Paint(u8),
     Danger(Team, i8),
+    Fence { to: Tile, change: FenceChange },
 }
 
 impl Edit {
@@ -78,6 +80,45 @@ impl Edit {
         Edit::new(a, EditKind::Link { to: b.into(), cost: None, two_way: true })
     }
 
+    /// Bars the step from a tile to its neighbour on one of four sides, and the diagonals that pass it.
+    ///
+    /// The step back stays open, as down a cliff or along a conveyor. With a fence against that too, the edge is a
+    /// [thin wall](Self::thin_wall). A class that may walk on [`Terrain::WALL`] passes over all fences.
+    /// [`Rules::V1`](crate::Rules::V1) has none, and refuses them.
+    ///
+    /// ```
+    /// # use throng::{Edit, Occupied, Simulation};
+    /// let mut sim = Simulation::from_ascii("....")?;
+    /// sim.edit([Edit::fence((2, 0), (1, 0))], Occupied::Evict)?;
+    /// assert!(sim.paths().reachable((0, 0), (3, 0))? && !sim.paths().reachable((3, 0), (0, 0))?);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    #[doc(alias("one-way", "cliff", "ledge", "conveyor"))]
+    pub fn fence(from: impl Into<Tile>, to: impl Into<Tile>) -> Edit {
+        Edit::new(from, EditKind::Fence { to: to.into(), change: FenceChange::Add })
+    }
+
+    /// Opens the step from a tile to its neighbour. A fence against the step back stays.
+    pub fn remove_fence(from: impl Into<Tile>, to: impl Into<Tile>) -> Edit {
+        Edit::new(from, EditKind::Fence { to: to.into(), change: FenceChange::Remove })
+    }
+
+    /// Bars the steps and the sight between two neighbours. A large body that stands on both is evicted.
+    #[doc(alias = "edge wall")]
+    pub fn thin_wall(a: impl Into<Tile>, b: impl Into<Tile>) -> Edit {
+        Edit::new(a, EditKind::Fence { to: b.into(), change: FenceChange::ThinWall })
+    }
+
+    /// A [thin wall](Self::thin_wall) that does not block sight.
+    pub fn window(a: impl Into<Tile>, b: impl Into<Tile>) -> Edit {
+        Edit::new(a, EditKind::Fence { to: b.into(), change: FenceChange::Window })
+    }
+
+    /// Opens the edge between two neighbours both ways, whatever fence, thin wall or window it has.
+    pub fn remove_thin_wall(a: impl Into<Tile>, b: impl Into<Tile>) -> Edit {
+        Edit::new(a, EditKind::Fence { to: b.into(), change: FenceChange::RemoveBoth })
+    }
+
     /// Says whether the tile blocks sight, apart from walking: a window does not, and smoke does.
     pub fn opaque(tile: impl Into<Tile>, is_opaque: bool) -> Edit {
         Edit::new(tile, EditKind::Opaque(is_opaque))
@@ -119,5 +160,11 @@ impl Edit {
     /// Whether an agent that stands on the tile may be unable to afterwards.
     pub(crate) fn may_close(&self) -> bool {
         matches!(self.change, EditKind::Terrain(_) | EditKind::Door(Some(_)) | EditKind::Marked(true))
+            || self.builds_fence()
+    }
+
+    pub(super) fn builds_fence(&self) -> bool {
+        use FenceChange::{Add, ThinWall, Window};
+        matches!(self.change, EditKind::Fence { change: Add | ThinWall | Window, .. })
     }
 }

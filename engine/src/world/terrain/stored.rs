@@ -5,10 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::edit::EditKind;
-use super::{Class, Edit, Footing, Ground, GroundChunk, GroundFlags, LinkSet, World};
+use super::fences::FenceChange;
+use super::{Class, Edit, Fences, Footing, Ground, GroundChunk, GroundFlags, LinkSet, World};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require, stored_as};
 use crate::base::grid::Grid;
 use crate::base::map::check_size;
+use crate::rules::WorldRules;
 use crate::{Key, Team, Terrain, Tile};
 
 #[derive(Serialize, Deserialize)]
@@ -30,8 +32,20 @@ enum StoredEditKind {
     Marked(bool),
     Paint(u8),
     Danger(Team, i8),
+    Fence { to: Tile, change: FenceChange },
 }
 stored_as!(EditKind, StoredEditKind);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "FenceChange")]
+enum StoredFenceChange {
+    Add,
+    Remove,
+    ThinWall,
+    Window,
+    RemoveBoth,
+}
+stored_as!(FenceChange, StoredFenceChange);
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Class", rename = "Class")]
@@ -52,7 +66,7 @@ enum StoredFooting {
 stored_as!(Footing, StoredFooting);
 
 impl World {
-    pub fn write(&self, out: &mut Writer) {
+    pub fn write(&self, rules: &WorldRules, out: &mut Writer) {
         let Tile { x, y, z } = self.grid.bounds.high();
         out.put(&([x, y, z].map(|last| last as u32 + 1), self.grid.moves, self.revision));
         for chunk in &self.chunks {
@@ -68,9 +82,15 @@ impl World {
             out.put(key);
             out.raw(&tiles[..]);
         });
+        if rules.has_fences {
+            out.list(&self.fences.0, |(chunk, page), out| {
+                out.put(chunk);
+                out.raw(&page[..]);
+            });
+        }
     }
 
-    pub fn read(input: &mut Reader<'_>) -> Decoded<World> {
+    pub fn read(input: &mut Reader<'_>, rules: &WorldRules) -> Decoded<World> {
         let [width, height, layers]: [u32; 3] = input.take()?;
         check_size(width, height, layers).map_err(|_| Damage("the world's size"))?;
         require(Grid::count_chunks(width, height, layers) < input.0.len(), "the world's size")?;
@@ -91,6 +111,14 @@ impl World {
             world.dangers.insert(key, Arc::new(input.raw()?));
             Ok(())
         })?;
+        if rules.has_fences {
+            input.each(|input| {
+                let chunk = input.take_if("a chunk of fences", |&chunk| chunk < grid.chunk_count())?;
+                let page = input.raw()?;
+                world.fences.0.insert(chunk, Arc::new(page));
+                require(Fences::is_sound(&grid, chunk, &page), "a fence")
+            })?;
+        }
         Ok(world)
     }
 }

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::edit::EditKind;
-use super::{Edit, Ground, GroundChunk, GroundFlags, LinkSet, Stamp};
+use super::fences::side_towards;
+use super::{Edit, Fences, Ground, GroundChunk, GroundFlags, LinkSet, Stamp};
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid, TileIndex};
 use crate::base::hash;
+use crate::rules::WorldRules;
 use crate::{Error, Key, Map, Rect, Team, Terrain, Tile};
 
 /// A team's extra routing cost for each tile of a chunk, in quarter steps.
@@ -16,6 +18,7 @@ pub(super) type Danger = [i8; CHUNK_TILES];
 pub(crate) struct World {
     pub grid: Grid,
     pub links: Arc<LinkSet>,
+    pub fences: Fences,
     pub(super) chunks: Vec<GroundChunk>,
     pub(super) doors: BTreeMap<TileIndex, Key>,
     pub(super) dangers: BTreeMap<(Team, usize), Arc<Danger>>,
@@ -54,8 +57,8 @@ impl ChangedAreas {
 impl World {
     pub fn filled(grid: Grid, terrain: Terrain) -> World {
         let chunks = vec![GroundChunk::Uniform(Ground::new(terrain, 1)); grid.chunk_count()];
-        let (doors, dangers) = (BTreeMap::new(), BTreeMap::new());
-        World { grid, links: Arc::default(), chunks, doors, dangers, revision: 0, layout: Stamp::unique() }
+        let (doors, dangers, fences) = (BTreeMap::new(), BTreeMap::new(), Fences::default());
+        World { grid, links: Arc::default(), fences, chunks, doors, dangers, revision: 0, layout: Stamp::unique() }
     }
 
     /// `grid` must have the map's size.
@@ -81,7 +84,7 @@ impl World {
         self.revision
     }
 
-    /// Worlds with the same stamp have the same terrain, doors, links and paint, and so the same regions.
+    /// Worlds with the same stamp have the same terrain, doors, links, fences and paint, and so the same regions.
     pub fn layout(&self) -> Stamp {
         self.layout
     }
@@ -114,7 +117,7 @@ impl World {
     }
 
     /// Refuses an edit that [`apply`](Self::apply) could not make.
-    pub fn check(&self, edit: &Edit) -> Result<(), Error> {
+    pub fn check(&self, edit: &Edit, rules: &WorldRules) -> Result<(), Error> {
         self.grid.checked_index(edit.tile)?;
         match edit.change {
             EditKind::Cost(cost) => Error::unless(cost > 0, "a tile's cost", "from 1 to 255"),
@@ -122,6 +125,13 @@ impl World {
                 self.grid.checked_index(to)?;
                 Error::unless(to != edit.tile, "a link's ends", "two different tiles")?;
                 Error::unless(cost != Some(0), "a link's cost", "from 1 to 255")
+            }
+            EditKind::Fence { to, .. } => {
+                self.grid.checked_index(to)?;
+                let is_beside = side_towards(edit.tile, to).is_some();
+                Error::unless(is_beside, "a fence's tiles", "side by side on one layer, and not diagonal")?;
+                let is_allowed = rules.has_fences || !edit.builds_fence();
+                Error::unless(is_allowed, "the rules of a world with fences", "version 2 or later")
             }
             _ => Ok(()),
         }
@@ -140,7 +150,7 @@ impl World {
             if self.apply_one(edit, &mut changes) {
                 is_new_layout |= edit.may_change_regions();
                 note(edit.tile);
-                if let EditKind::Link { to, .. } = edit.change {
+                if let EditKind::Link { to, .. } | EditKind::Fence { to, .. } = edit.change {
                     note(to);
                 }
             }
@@ -186,6 +196,12 @@ impl World {
                     changes.add(&self.grid, to);
                 }
             }
+            EditKind::Fence { to, change } => {
+                changed = self.fences.change(&self.grid, edit.tile, to, change);
+                if changed {
+                    changes.add(&self.grid, self.grid.index_of(to).expect("the edit was checked"));
+                }
+            }
             EditKind::Danger(team, danger) => {
                 changed = self.danger(team, tile_index.chunk()).map_or(0, |tiles| tiles[tile_index.local()]) != danger;
                 if changed {
@@ -205,7 +221,7 @@ impl World {
         changed
     }
 
-    /// Where the ground, the doors or the links may differ from those of another world on the same grid.
+    /// Where the ground, the doors, the links or the fences may differ from those of another world on the same grid.
     pub fn differences(&self, other: &World) -> ChangedAreas {
         let mut changes = ChangedAreas::default();
         for (chunk, (ours, theirs)) in self.chunks.iter().zip(&other.chunks).enumerate() {
@@ -216,6 +232,8 @@ impl World {
         for (one, other) in [(self, other), (other, self)] {
             let doors = one.doors.iter().filter(|&(&tile_index, &key)| other.door(tile_index) != Some(key));
             doors.for_each(|(&tile_index, _)| changes.add(&self.grid, tile_index));
+            let fenced = one.fences.0.iter().filter(|&(chunk, page)| other.fences.0.get(chunk) != Some(page));
+            fenced.for_each(|(&chunk, _)| changes.add_chunk(&self.grid, chunk));
             for link in one.links.iter().filter(|link| other.links.cost(link.from, link.to) != Some(link.cost)) {
                 changes.links = true;
                 [link.from, link.to].into_iter().for_each(|end| changes.add(&self.grid, end));
@@ -231,6 +249,7 @@ impl World {
         let dangers = self.dangers.iter().flat_map(|(&(team, chunk), tiles)| {
             [team.0.into(), hash::page(chunk, bytemuck::cast_slice(tiles.as_slice()))]
         });
-        hash::words([chunks, doors, hash::words(links), hash::words(dangers)])
+        let fences = (!self.fences.is_empty()).then(|| self.fences.hash());
+        hash::words([chunks, doors, hash::words(links), hash::words(dangers)].into_iter().chain(fences))
     }
 }

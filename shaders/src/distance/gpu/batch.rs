@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::{Pod, Zeroable};
 use throng_primitives::CHUNK_TILES;
 
-use super::chunk_cache::ChunkCache;
+use super::chunk_cache::{ChunkCache, PageSlots};
 use crate::distance::{FloodDomain, FloodInput, FloodLink, FloodNode, WasteLimits, flow_cell};
 use crate::gpu::{BufferRange, CommandRecorder, Shader, SubmittedPass};
 
@@ -22,7 +22,8 @@ const MAX_PASSES: usize = 4;
 pub(crate) struct PageRecord {
     pub chunk: u32,
     pub prices: u32,
-    pub dir_count: u32,
+    /// The slot that has its ways in, above four bits that count the directions.
+    pub inward: u32,
     pub first_link: u32,
     pub link_count: u32,
     pub around: [u32; 9],
@@ -150,7 +151,7 @@ impl OpenBatch {
     pub fn add<B: FloodDomain>(
         &mut self,
         FloodInput { domain, ends, .. }: &FloodInput<B>,
-        slots: &[u32],
+        slots: &[PageSlots],
         links: &[FloodLink],
         link_counts: &[u32],
     ) -> (Arc<FloodBatch>, BatchSize) {
@@ -158,14 +159,14 @@ impl OpenBatch {
         let number = |page: usize| (before.pages + page) as u32;
         let node = |node: FloodNode| FloodNode::new(before.pages + node.page(), node.local()).0;
         let mut first_link = before.links as u32;
-        for (page, (&chunk, &link_count)) in slots.iter().zip(link_counts).enumerate() {
+        for (page, (&[chunk, inward_chunk], &link_count)) in slots.iter().zip(link_counts).enumerate() {
             let around = array::from_fn(|index| match (index as i32 % 3 - 1, index as i32 / 3 - 1) {
                 (0, 0) => number(page),
                 offset => domain.neighbour(page, offset).map_or(NONE, number),
             });
             let prices = domain.price_index(page).unwrap_or(NONE);
-            let dir_count = if domain.has_diagonals() { 8 } else { 4 };
-            self.pages.push(PageRecord { chunk, prices, dir_count, first_link, link_count, around });
+            let inward = inward_chunk << 4 | if domain.has_diagonals() { 8 } else { 4 };
+            self.pages.push(PageRecord { chunk, prices, inward, first_link, link_count, around });
             first_link += link_count;
         }
         self.links.extend(links.iter().map(|link| LinkRecord {

@@ -1,4 +1,6 @@
 //! The terrain that is resident on a GPU: one slot for each chunk that a flood has read, for as long as it lives.
+//!
+//! A chunk with one-way steps takes a second slot, with its ways in for its ways. So other chunks pay nothing for those.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,11 +13,16 @@ use crate::gpu::{ArcIdentity, BufferRange, CommandRecorder};
 /// A chunk's ways, then its weights, as `Chunk` in `common.wgsl`.
 pub(crate) type ChunkSlot = [u8; 3 * CHUNK_TILES];
 
+/// The slot that has a chunk's ways, and the one that has its ways in.
+pub(super) type PageSlots = [u32; 2];
+
+/// The address of a chunk's `Arc`, and whether the slot is its second.
+type SlotKey = (usize, bool);
+
 #[derive(Debug, Default)]
 pub(super) struct ChunkCache {
     range: Option<BufferRange>,
-    /// By the address of a chunk's `Arc`.
-    slots: HashMap<usize, (ArcIdentity, u32)>,
+    slots: HashMap<SlotKey, (ArcIdentity, u32)>,
     /// The free slots, the highest first.
     vacant: Vec<u32>,
 }
@@ -25,14 +32,19 @@ impl ChunkCache {
         self.range.clone().expect("a flood has loaded its chunks")
     }
 
-    /// The slot of each of `chunks`, after uploading those that had none. None if one binding cannot hold them.
+    /// The slots of each of `chunks`, after uploading those that had none. None if one binding cannot hold them.
     pub fn load<'a, G: FloodChunk>(
         recorder: &mut CommandRecorder<'_>,
         chunks: impl Iterator<Item = &'a Arc<G>> + Clone,
-    ) -> Option<Vec<u32>> {
+    ) -> Option<Vec<PageSlots>> {
         let mut chunk_cache = std::mem::take(recorder.store::<Self>());
         let slots = chunk_cache.upload_missing(recorder, chunks.clone());
-        let slots = slots.map(|()| chunks.map(|chunk| chunk_cache.slots[&ArcIdentity::address(chunk)].1).collect());
+        let slots_of = |chunk: &Arc<G>| {
+            let slot = |is_second| chunk_cache.slots[&(ArcIdentity::address(chunk), is_second)].1;
+            let first = slot(false);
+            [first, chunk.ways_in().map_or(first, |_| slot(true))]
+        };
+        let slots = slots.map(|()| chunks.map(slots_of).collect());
         *recorder.store::<Self>() = chunk_cache;
         slots
     }
@@ -42,23 +54,27 @@ impl ChunkCache {
         recorder: &mut CommandRecorder<'_>,
         chunks: impl Iterator<Item = &'a Arc<G>>,
     ) -> Option<()> {
-        let mut missing: Vec<_> = chunks.filter(|it| !self.slots.contains_key(&ArcIdentity::address(it))).collect();
-        missing.sort_unstable_by_key(|chunk| ArcIdentity::address(chunk));
-        missing.dedup_by_key(|chunk| ArcIdentity::address(chunk));
+        let wanted = chunks.flat_map(|chunk| {
+            let with_key = move |ways, is_second| ((ArcIdentity::address(chunk), is_second), chunk, ways);
+            std::iter::once(with_key(chunk.ways(), false)).chain(chunk.ways_in().map(|ways| with_key(ways, true)))
+        });
+        let mut missing: Vec<_> = wanted.filter(|(key, ..)| !self.slots.contains_key(key)).collect();
+        missing.sort_unstable_by_key(|&(key, ..)| key);
+        missing.dedup_by_key(|&mut (key, ..)| key);
         if missing.is_empty() {
             return Some(());
         }
         self.make_room(recorder, missing.len())?;
         let slots: Vec<usize> =
             self.vacant.drain(self.vacant.len() - missing.len()..).rev().map(|it| it as _).collect();
-        let parts = missing.iter().flat_map(|chunk| [&chunk.ways()[..], bytemuck::cast_slice(chunk.weights())]);
+        let parts = missing.iter().flat_map(|(_, chunk, ways)| [&ways[..], bytemuck::cast_slice(chunk.weights())]);
         let (staged, range, mut first) = (recorder.stage_resident::<ChunkSlot>(missing.len(), parts), self.range(), 0);
         for run in slots.chunk_by(|slot, next| slot + 1 == *next) {
             let target = range.part::<ChunkSlot>(run[0]..run[0] + run.len());
             recorder.copy(&staged.part::<ChunkSlot>(first..first + run.len()), &target);
             first += run.len();
         }
-        let entry = |(chunk, slot)| (ArcIdentity::address(chunk), (ArcIdentity::of(chunk), slot as u32));
+        let entry = |((key, chunk, _), slot)| (key, (ArcIdentity::of(chunk), slot as u32));
         self.slots.extend(missing.into_iter().zip(slots).map(entry));
         Some(())
     }

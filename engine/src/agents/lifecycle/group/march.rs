@@ -7,6 +7,7 @@ use crate::agents::lifecycle::Lifecycle;
 use crate::agents::marches::March;
 use crate::agents::state::Reachability;
 use crate::agents::store::AgentRecord;
+use crate::base::grid::TileIndex;
 use crate::routing::RouteKey;
 use crate::world::nav::Nav;
 use crate::{Goal, Rect, Tile};
@@ -43,7 +44,8 @@ fn is_line_open(nav: &Nav, from: Tile, to: Tile) -> bool {
     let line = (0..=steps).map(|step| from.offset(dx * step / steps, dy * step / steps));
     // Both tiles beside a diagonal count, so that the line slips through no slanting wall.
     let bends = line.clone().zip(line.skip(1)).flat_map(|(a, b)| Rect::new(a, b).tiles());
-    bends.map(|tile| nav.grid.index_of(tile)).all(|at| at.is_some_and(|at| nav.is_open(at)))
+    let is_open = |at: TileIndex| nav.is_open(at) && nav.chunk(at.chunk()).fenced(at.local()).is_empty();
+    bends.map(|tile| nav.grid.index_of(tile)).all(|at| at.is_some_and(is_open))
 }
 
 /// The march of a member that is still far from all places, and has never been at its own.

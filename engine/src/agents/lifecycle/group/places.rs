@@ -123,7 +123,7 @@ impl<'a> PlaceFinder<'a> {
 
     /// Claims `count` places, flooding from `centre` and never onto a stranger who stands still.
     ///
-    /// What lies beyond a link, or beyond something that will not make way, is used only when the rest is full.
+    /// What lies beyond a link, a one-way edge or something that will not make way, is used only when the rest is full.
     /// Large bodies that are cut off line up beside the gaps that they cannot use.
     fn claim_around(&mut self, subgroup: &Subgroup, centre: Tile, count: usize) -> Result<Vec<Tile>, Error> {
         let (nav, grid) = (&*subgroup.nav, &subgroup.nav.grid);
@@ -160,7 +160,9 @@ impl<'a> PlaceFinder<'a> {
                     places.push(grid.tile(tile_index));
                 }
             }
-            let beside = (nav.ways(tile_index) & Dirs::STRAIGHT).iter().map(|dir| (grid.step(tile_index, dir), false));
+            let (sides, two_way) = (nav.ways(tile_index) | nav.ways_in(tile_index), nav.two_way_ways(tile_index));
+            let beside = (sides & Dirs::STRAIGHT).iter().map(|dir| (grid.step(tile_index, dir), !two_way.has(dir)));
+            let beside = beside.filter(|&(next, is_one_way)| !is_one_way || subgroup.reaches(next));
             let ends = nav
                 .links
                 .leaving(tile_index)

@@ -12,9 +12,9 @@ use std::ops::Range;
 
 use toml::Spanned;
 
-use self::schema::{AgentKeys, DoorKeys, EventKeys, LinkKeys, ScenarioKeys};
+use self::schema::{AgentKeys, DoorKeys, EventKeys, ScenarioKeys, StepKeys};
 use self::spelling::{Keyed, Lenient, MapRows, all};
-use super::description::{ListedAgent, ListedDoor, ListedLink, Scenario, WallEvent};
+use super::description::{ListedAgent, ListedDoor, ListedStep, Scenario, WallEvent};
 use super::error::{Origin, Result};
 use super::map_file::tile_at_fault;
 use super::options::{Options, TiledRules};
@@ -41,7 +41,8 @@ pub(super) fn parse(mut source: Source) -> Result<Scenario> {
         map,
         agents: file.agent.as_ref().map(|agents| with_origins(&source, agents, agent)),
         doors: with_origins(&source, &file.door, door),
-        links: with_origins(&source, &file.link, link),
+        links: with_origins(&source, &file.link, step),
+        fences: with_origins(&source, &file.fence, step),
         events: with_origins(&source, &file.event, event),
         options: options(file, &source),
         origins,
@@ -150,8 +151,8 @@ fn door(table: &DoorKeys, origin: Origin) -> ListedDoor {
     ListedDoor { at: table.at.0, key: Key::new(table.key.0), origin }
 }
 
-fn link(table: &LinkKeys, origin: Origin) -> ListedLink {
-    ListedLink { from: table.from.0, to: table.to.0, origin }
+fn step(table: &StepKeys, origin: Origin) -> ListedStep {
+    ListedStep { from: table.from.0, to: table.to.0, origin }
 }
 
 fn event(table: &EventKeys, origin: Origin) -> WallEvent {

@@ -23,7 +23,8 @@ pub(super) struct ScenarioKeys {
     pub layers: Option<Vec<Spanned<Lenient<MapRows>>>>,
     pub agent: Option<Vec<Spanned<Keyed<AgentKeys>>>>,
     pub door: Vec<Spanned<Keyed<DoorKeys>>>,
-    pub link: Vec<Spanned<Keyed<LinkKeys>>>,
+    pub link: Vec<Spanned<Keyed<StepKeys>>>,
+    pub fence: Vec<Spanned<Keyed<StepKeys>>>,
     pub event: Vec<Spanned<Keyed<EventKeys>>>,
 
     pub scen: Optional<String>,
@@ -93,7 +94,7 @@ pub(super) struct DoorKeys {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct LinkKeys {
+pub(super) struct StepKeys {
     pub from: Lenient<Tile>,
     pub to: Lenient<Tile>,
 }

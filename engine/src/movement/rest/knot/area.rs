@@ -8,7 +8,7 @@ use super::mask::{Mask, Node};
 use crate::Status;
 use crate::agents::lifecycle::Lifecycle;
 use crate::agents::store::AgentRecord;
-use crate::base::direction::Dirs;
+use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::TileIndex;
 use crate::routing::RouteEnd;
 use crate::world::nav::{Nav, NavId};
@@ -145,8 +145,9 @@ impl<'a> Area<'a> {
         let (life, grid) = (self.life, &self.life.world.grid);
         let mut next = 0;
         while let Some(&tile) = self.tiles.get(next).filter(|_| self.tiles.len() < most_tiles) {
-            let (at, offsets) = (grid.tile(tile), Dirs::STRAIGHT.iter().map(|dir| dir.offset()));
-            let beside = offsets.filter_map(|(dx, dy)| grid.index_of(at.offset(dx, dy)));
+            let (at, fences) = (grid.tile(tile), life.navs[self.hero.nav].abilities.fences(life.world));
+            let is_open = |&side: &Dir| fences.is_none_or(|fences| !fences.edge(grid, at, side).is_thin_wall());
+            let beside = Dirs::STRAIGHT.iter().filter(is_open).filter_map(|side| grid.index_of(at.beside(side)));
             for other in beside.chain(life.navs[self.hero.nav].two_way_landings(tile)) {
                 let is_floor = || self.navs.iter().any(|&nav| life.navs[nav].abilities.covers(life.world, other));
                 if Some(tile) != last && !self.nodes.contains_key(&other) && is_floor() {

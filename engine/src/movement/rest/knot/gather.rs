@@ -126,7 +126,7 @@ impl PuzzleBuilder<'_> {
             let vacancies = if way.end == WayEnd::Goal { self.vacancies(hero) } else { Mask::NONE };
             pieces[0].goal = Some(PieceGoal { anchors: (past | vacancies) - Mask::only(pieces[0].anchor), depth: 0 });
         }
-        // Only the hero takes a link that has no way back.
+        // Only the hero takes a link or a step that has no way back.
         let mut shape = self.shapes[pieces[0].shape].clone();
         for pair in way.anchors.windows(2) {
             shape.steps[usize::from(area.nodes[&pair[0]])] |= Mask::only(area.nodes[&pair[1]]);
