@@ -87,6 +87,12 @@ namespace Throng
         public static extern ThrongResult throng_get_ground(ulong sim, ThrongTile* tiles, uint count, ThrongGround* grounds);
 
         /// <summary>
+        ///  Lists the steps that fences bar from the tiles of the box with these two corners.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_list_fences", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_list_fences(ulong sim, ThrongTile corner, ThrongTile opposite, ThrongFence* fences, uint capacity, uint* count);
+
+        /// <summary>
         ///  Changes how routes react to crowds. Under another policy than before, all prices start again from zero.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_set_pricing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -297,6 +303,25 @@ namespace Throng
         public static extern ThrongResult throng_find_path(ulong sim, ThrongWalker* walker, ThrongTile from, ThrongTile to, ThrongTile* tiles, uint capacity, uint* count);
 
         /// <summary>
+        ///  Lists that way as straight legs at any angle, along which the whole body can slide. None if there is no way.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_find_waypoints", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_find_waypoints(ulong sim, ThrongWalker* walker, ThrongTile from, ThrongTile to, ThrongWaypoint* waypoints, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Lists every tile to which a way from `from` costs at most `steps`, nearest first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_find_tiles_within", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_find_tiles_within(ulong sim, ThrongWalker* walker, ThrongTile from, double steps, ThrongReachedTile* tiles, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Lists for each tile of the box with these two corners, by layer, row and column, the cost of a cheapest way to the
+        ///  nearest goal. It is infinity where that is more than `steps`, which may be infinity too. Ways may leave the box.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_get_distance_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_get_distance_map(ulong sim, ThrongWalker* walker, ThrongTile* goals, uint goal_count, double steps, ThrongTile corner, ThrongTile opposite, double* distances, uint capacity, uint* count);
+
+        /// <summary>
         ///  The cost of a cheapest way to each goal, from one search: in straight steps on ground of cost 1, or infinity.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_get_distances", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -315,7 +340,7 @@ namespace Throng
         public static extern ThrongResult throng_find_nearest_goal(ulong sim, ThrongWalker* walker, ThrongTile from, ThrongTile* goals, uint count, uint* index);
 
         /// <summary>
-        ///  Tells for each of these tiles whether no opaque one lies between it and `from`.
+        ///  Tells for each of these tiles whether no opaque one and no thin wall lies between it and `from`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_get_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ThrongResult throng_get_sight(ulong sim, ThrongTile from, ThrongTile* tiles, uint count, byte* answers);
@@ -823,6 +848,17 @@ namespace Throng
     }
 
     /// <summary>
+    ///  A step that a fence bars.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongFence
+    {
+        public ThrongFenceKind kind;
+        public ThrongTile from;
+        public ThrongTile to;
+    }
+
+    /// <summary>
     ///  One change to the terrain.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1027,11 +1063,39 @@ namespace Throng
         /// </summary>
         public byte is_priced;
         /// <summary>
-        ///  `throng_find_path` may give a way that is a few percent longer, and quicker to find.
+        ///  `throng_find_path` and `throng_find_waypoints` may give a way that is a few percent longer, and quicker to find.
         /// </summary>
         public byte is_fast;
         public uint* keys;
         public uint key_count;
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  A tile on which a way begins, turns or ends.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongWaypoint
+    {
+        public ThrongTile tile;
+        /// <summary>
+        ///  A link leads here from the waypoint before, and not a straight line.
+        /// </summary>
+        public byte is_by_link;
+        public fixed byte reserved[3];
+    }
+
+    /// <summary>
+    ///  A tile, and the cost of a cheapest way to it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongReachedTile
+    {
+        /// <summary>
+        ///  In straight steps on ground of cost 1.
+        /// </summary>
+        public double distance;
+        public ThrongTile tile;
         public uint reserved;
     }
 
@@ -1590,6 +1654,45 @@ namespace Throng
         ///  Makes `team` route as if it cost `value` quarter steps more, from -128 to 127.
         /// </summary>
         Danger = 13,
+        /// <summary>
+        ///  Bars the step to `to`, which must share a side with it. The step back stays open.
+        /// </summary>
+        Fence = 14,
+        /// <summary>
+        ///  Opens the step to `to`.
+        /// </summary>
+        RemoveFence = 15,
+        /// <summary>
+        ///  Bars the steps and the sight between it and `to`, as two fences do.
+        /// </summary>
+        ThinWall = 16,
+        /// <summary>
+        ///  Bars the steps between it and `to`, and not the sight.
+        /// </summary>
+        Window = 17,
+        /// <summary>
+        ///  Opens the steps between it and `to`, both ways.
+        /// </summary>
+        RemoveThinWall = 18,
+    }
+
+    /// <summary>
+    ///  What bars the step from a tile to its neighbour.
+    /// </summary>
+    public enum ThrongFenceKind : uint
+    {
+        /// <summary>
+        ///  The step back is open.
+        /// </summary>
+        OneWay = 0,
+        /// <summary>
+        ///  The step back is barred too, and so is sight.
+        /// </summary>
+        ThinWall = 1,
+        /// <summary>
+        ///  The step back is barred too, and sight is not.
+        /// </summary>
+        Window = 2,
     }
 
     /// <summary>

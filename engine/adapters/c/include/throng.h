@@ -183,6 +183,16 @@ enum ThrongEditKind
   THRONG_EDIT_PAINT = 12,
   // Makes `team` route as if it cost `value` quarter steps more, from -128 to 127.
   THRONG_EDIT_DANGER = 13,
+  // Bars the step to `to`, which must share a side with it. The step back stays open.
+  THRONG_EDIT_FENCE = 14,
+  // Opens the step to `to`.
+  THRONG_EDIT_REMOVE_FENCE = 15,
+  // Bars the steps and the sight between it and `to`, as two fences do.
+  THRONG_EDIT_THIN_WALL = 16,
+  // Bars the steps between it and `to`, and not the sight.
+  THRONG_EDIT_WINDOW = 17,
+  // Opens the steps between it and `to`, both ways.
+  THRONG_EDIT_REMOVE_THIN_WALL = 18,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -208,6 +218,27 @@ enum ThrongOccupied
 typedef enum ThrongOccupied ThrongOccupied;
 #else
 typedef uint32_t ThrongOccupied;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What bars the step from a tile to its neighbour.
+enum ThrongFenceKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The step back is open.
+  THRONG_FENCE_ONE_WAY = 0,
+  // The step back is barred too, and so is sight.
+  THRONG_FENCE_THIN_WALL = 1,
+  // The step back is barred too, and sight is not.
+  THRONG_FENCE_WINDOW = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongFenceKind ThrongFenceKind;
+#else
+typedef uint32_t ThrongFenceKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -650,6 +681,13 @@ typedef struct ThrongGround {
   uint8_t prices[4];
 } ThrongGround;
 
+// A step that a fence bars.
+typedef struct ThrongFence {
+  ThrongFenceKind kind;
+  struct ThrongTile from;
+  struct ThrongTile to;
+} ThrongFence;
+
 // A movement class.
 typedef struct ThrongClass {
   // `sizeof(ThrongClass)`.
@@ -808,12 +846,28 @@ typedef struct ThrongWalker {
   uint16_t class_id;
   // The published congestion prices count too.
   uint8_t is_priced;
-  // `throng_find_path` may give a way that is a few percent longer, and quicker to find.
+  // `throng_find_path` and `throng_find_waypoints` may give a way that is a few percent longer, and quicker to find.
   uint8_t is_fast;
   const uint32_t *keys;
   uint32_t key_count;
   uint32_t reserved;
 } ThrongWalker;
+
+// A tile on which a way begins, turns or ends.
+typedef struct ThrongWaypoint {
+  struct ThrongTile tile;
+  // A link leads here from the waypoint before, and not a straight line.
+  uint8_t is_by_link;
+  uint8_t reserved[3];
+} ThrongWaypoint;
+
+// A tile, and the cost of a cheapest way to it.
+typedef struct ThrongReachedTile {
+  // In straight steps on ground of cost 1.
+  double distance;
+  struct ThrongTile tile;
+  uint32_t reserved;
+} ThrongReachedTile;
 
 // A point or a box that queries can find, such as a projectile. The game moves it, and it is in nobody's way.
 typedef struct ThrongEntity {
@@ -1008,6 +1062,14 @@ ThrongResult throng_get_ground(ThrongSim sim,
                                uint32_t count,
                                struct ThrongGround *grounds);
 
+// Lists the steps that fences bar from the tiles of the box with these two corners.
+ThrongResult throng_list_fences(ThrongSim sim,
+                                struct ThrongTile corner,
+                                struct ThrongTile opposite,
+                                struct ThrongFence *fences,
+                                uint32_t capacity,
+                                uint32_t *count);
+
 // Changes how routes react to crowds. Under another policy than before, all prices start again from zero.
 ThrongResult throng_set_pricing(ThrongTarget target, ThrongPricing pricing);
 
@@ -1143,6 +1205,37 @@ ThrongResult throng_find_path(ThrongSim sim,
                               uint32_t capacity,
                               uint32_t *count);
 
+// Lists that way as straight legs at any angle, along which the whole body can slide. None if there is no way.
+ThrongResult throng_find_waypoints(ThrongSim sim,
+                                   const struct ThrongWalker *walker,
+                                   struct ThrongTile from,
+                                   struct ThrongTile to,
+                                   struct ThrongWaypoint *waypoints,
+                                   uint32_t capacity,
+                                   uint32_t *count);
+
+// Lists every tile to which a way from `from` costs at most `steps`, nearest first.
+ThrongResult throng_find_tiles_within(ThrongSim sim,
+                                      const struct ThrongWalker *walker,
+                                      struct ThrongTile from,
+                                      double steps,
+                                      struct ThrongReachedTile *tiles,
+                                      uint32_t capacity,
+                                      uint32_t *count);
+
+// Lists for each tile of the box with these two corners, by layer, row and column, the cost of a cheapest way to the
+// nearest goal. It is infinity where that is more than `steps`, which may be infinity too. Ways may leave the box.
+ThrongResult throng_get_distance_map(ThrongSim sim,
+                                     const struct ThrongWalker *walker,
+                                     const struct ThrongTile *goals,
+                                     uint32_t goal_count,
+                                     double steps,
+                                     struct ThrongTile corner,
+                                     struct ThrongTile opposite,
+                                     double *distances,
+                                     uint32_t capacity,
+                                     uint32_t *count);
+
 // The cost of a cheapest way to each goal, from one search: in straight steps on ground of cost 1, or infinity.
 ThrongResult throng_get_distances(ThrongSim sim,
                                   const struct ThrongWalker *walker,
@@ -1167,7 +1260,7 @@ ThrongResult throng_find_nearest_goal(ThrongSim sim,
                                       uint32_t count,
                                       uint32_t *index);
 
-// Tells for each of these tiles whether no opaque one lies between it and `from`.
+// Tells for each of these tiles whether no opaque one and no thin wall lies between it and `from`.
 ThrongResult throng_get_sight(ThrongSim sim,
                               struct ThrongTile from,
                               const struct ThrongTile *tiles,

@@ -1,7 +1,7 @@
 //! The terrain, its prices, and the classes that walk it.
 
 use bytemuck::AnyBitPattern;
-use throng::{Class, Command, Edit, Key, Occupied, Outcome, Pricing, Team, Terrain};
+use throng::{Class, Command, Edit, Fence, Key, Occupied, Outcome, Pricing, Rect, Team, Terrain, Tile};
 
 use crate::failure::{Failure, Result, ThrongResult, guard};
 use crate::handles::{command, query};
@@ -45,6 +45,37 @@ pub enum ThrongEditKind {
     Paint = 12,
     /// Makes `team` route as if it cost `value` quarter steps more, from -128 to 127.
     Danger = 13,
+    /// Bars the step to `to`, which must share a side with it. The step back stays open.
+    Fence = 14,
+    /// Opens the step to `to`.
+    RemoveFence = 15,
+    /// Bars the steps and the sight between it and `to`, as two fences do.
+    ThinWall = 16,
+    /// Bars the steps between it and `to`, and not the sight.
+    Window = 17,
+    /// Opens the steps between it and `to`, both ways.
+    RemoveThinWall = 18,
+}
+
+/// What bars the step from a tile to its neighbour.
+#[repr(u32)]
+#[derive(Clone, Copy, bytemuck::CheckedBitPattern, bytemuck::NoUninit)]
+pub enum ThrongFenceKind {
+    /// The step back is open.
+    OneWay = 0,
+    /// The step back is barred too, and so is sight.
+    ThinWall = 1,
+    /// The step back is barred too, and sight is not.
+    Window = 2,
+}
+
+/// A step that a fence bars.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ThrongFence {
+    pub kind: Choice<ThrongFenceKind>,
+    pub from: ThrongTile,
+    pub to: ThrongTile,
 }
 
 /// One change to the terrain.
@@ -181,6 +212,30 @@ pub extern "C" fn throng_get_ground(
     })
 }
 
+/// Lists the steps that fences bar from the tiles of the box with these two corners.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_list_fences(
+    sim: ThrongSim,
+    corner: ThrongTile,
+    opposite: ThrongTile,
+    fences: Out<ThrongFence>,
+    capacity: u32,
+    count: Out<u32>,
+) -> ThrongResult {
+    guard(|| {
+        let fences = fences.list(capacity, count, "fences")?;
+        let convert = |(from, to, fence): (Tile, Tile, Fence)| {
+            let kind = match fence {
+                Fence::ThinWall => ThrongFenceKind::ThinWall,
+                Fence::Window => ThrongFenceKind::Window,
+                _ => ThrongFenceKind::OneWay,
+            };
+            ThrongFence { kind: Choice::new(kind), from: from.into(), to: to.into() }
+        };
+        fences.fill(query(sim, |sim| Ok(sim.fences(Rect::new(corner, opposite)).map(convert).collect::<Vec<_>>()))?)
+    })
+}
+
 /// Changes how routes react to crowds. Under another policy than before, all prices start again from zero.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_set_pricing(target: ThrongTarget, pricing: Choice<ThrongPricing>) -> ThrongResult {
@@ -257,6 +312,11 @@ impl ThrongEdit {
             ThrongEditKind::Mark => Edit::mark(tile, value != 0),
             ThrongEditKind::Paint => Edit::paint(tile, byte()?),
             ThrongEditKind::Danger => Edit::danger(tile, Team::new(team), value.try_into().map_err(out_of_range)?),
+            ThrongEditKind::Fence => Edit::fence(tile, to),
+            ThrongEditKind::RemoveFence => Edit::remove_fence(tile, to),
+            ThrongEditKind::ThinWall => Edit::thin_wall(tile, to),
+            ThrongEditKind::Window => Edit::window(tile, to),
+            ThrongEditKind::RemoveThinWall => Edit::remove_thin_wall(tile, to),
         })
     }
 }

@@ -87,6 +87,32 @@ static void edits_and_paths(ThrongSim sim) {
   EXPECT(count == 9 && is_at(path[4], 4, 0) && is_at(path[8], 8, 0));
 }
 
+static void fences_and_ranges(ThrongSim sim) {
+  const ThrongWalker plain = {.struct_size = sizeof plain};
+  ThrongWaypoint waypoints[4];
+  OK(throng_find_waypoints(sim, &plain, AT(0, 0), AT(15, 6), waypoints, 4, &count));
+  EXPECT(count == 2 && is_at(waypoints[1].tile, 15, 6) && !waypoints[1].is_by_link);
+
+  edit(sim, EDIT(WINDOW, 0, 0, .to = {0, 1, 0})), edit(sim, EDIT(FENCE, 1, 0, .to = {0, 0, 0}));
+  edit(sim, EDIT(THIN_WALL, 1, 0, .to = {1, 1, 0}));
+  ThrongFence fences[4];
+  OK(throng_list_fences(sim, AT(0, 0), AT(15, 0), fences, 4, &count));
+  EXPECT(count == 3 && fences[0].kind == THRONG_FENCE_ONE_WAY && is_at(fences[0].from, 1, 0) && is_at(fences[0].to, 0, 0));
+  EXPECT(fences[1].kind == THRONG_FENCE_WINDOW && fences[2].kind == THRONG_FENCE_THIN_WALL);
+
+  ThrongReachedTile reached[4];
+  OK(throng_find_tiles_within(sim, &plain, AT(0, 0), 2, reached, 4, &count));
+  EXPECT(count == 3 && is_at(reached[2].tile, 2, 0) && reached[2].distance == 2);
+  double map[4];
+  OK(throng_get_distance_map(sim, &plain, &AT(2, 0), 1, 2, AT(0, 0), AT(1, 1), map, 4, &count));
+  EXPECT(count == 4 && map[0] == 2 && map[1] == 1 && isinf(map[2]) && map[3] == 2);
+  EXPECT(throng_get_distance_map(sim, &plain, NULL, 0, 2, AT(0, 0), AT(15, 15), map, 4, &count) != THRONG_OK && count == 256);
+
+  edit(sim, EDIT(REMOVE_FENCE, 1, 0, .to = {0, 0, 0})), edit(sim, EDIT(REMOVE_THIN_WALL, 0, 1, .to = {0, 0, 0}));
+  OK(throng_list_fences(sim, AT(0, 0), AT(15, 15), fences, 4, &count));
+  EXPECT(count == 2 && distance(sim, plain, AT(1, 0), AT(0, 1)) == 2);
+}
+
 static void agents(ThrongSim sim) {
   uint32_t slow =
       spawn(sim, (ThrongAgent){.goal = TO(9, 0), .speed = {1, 2}, .team = 3, .key_count = 2, .keys = {8, 5}});
@@ -362,6 +388,7 @@ static void queries_race_with_ticks_and_the_end(ThrongSim sim) {
 int main(void) {
   void (*tests[])(ThrongSim) = {building,
                                 edits_and_paths,
+                                fences_and_ranges,
                                 agents,
                                 goals_and_orders,
                                 events_and_deltas,
