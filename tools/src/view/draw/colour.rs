@@ -15,6 +15,7 @@ pub const OTHER_FLOOR: Colour = Colour::hex(0x12261f);
 pub const DOOR: Colour = Colour::hex(0x8a5a24);
 pub const WALL: Colour = Colour::hex(0x252d40);
 pub const OTHER_WALL: Colour = Colour::hex(0x11375a);
+pub const ONE_WAY: Colour = Colour::hex(0xe8833a);
 pub const GOAL: Colour = Colour::hex(0xffd166);
 pub const PANEL: Colour = Colour::hex(0x0a0d16).with_opacity(0.9);
 pub const EDGE: Colour = Colour::hex(0x2c3650);

@@ -1,6 +1,7 @@
 //! What a frame looks like: an image of the ground, and one list of shapes over it.
 
 pub mod colour;
+mod fences;
 mod font;
 mod ground;
 mod hud;
@@ -17,6 +18,7 @@ use super::control::Viewer;
 /// Replaces `shapes` by all that lies over the ground, from back to front.
 pub fn shapes(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
     shapes.clear();
+    fences::draw(viewer, shapes);
     world::draw(viewer, shapes);
     hud::draw(viewer, shapes);
 }

@@ -39,6 +39,17 @@ fn each_agent_in_view_is_one_shape_on_its_tile() {
 }
 
 #[test]
+fn a_one_way_edge_is_a_line_on_the_side_that_it_bars() {
+    let viewer = viewer("agents = 1\nfence = [{ from = [5, 5], to = [6, 5] }]");
+    let mut lines = drawn(&viewer, ShapeKind::Box);
+    lines.retain(|shape| shape.colour == colour::ONE_WAY);
+    let [line] = lines[..] else { panic!("{lines:?}") };
+    let edge = viewer.camera.point(Vec2::new(6.0, 5.5));
+    assert_eq!(tile_of(&viewer, &line), Tile::new(5, 5, 0));
+    assert!(edge.distance(Vec2::from(line.centre) + Vec2::X * line.half_size[0]) < 0.01);
+}
+
+#[test]
 fn arrows_point_along_the_route_of_the_selected_agent() {
     let mut viewer = viewer("agent = [{ at = [1, 1], goal = [30, 1] }, { at = [20, 20], goal = [5, 9] }]");
     viewer.press("2 D");
