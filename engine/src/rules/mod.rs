@@ -9,6 +9,6 @@ mod version;
 
 pub(crate) use set::{
     CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PathRules, PlacementRules,
-    PricingRules, RestRules, RoutingRules, RuleSet, WatchRules, WindowRules,
+    PricingRules, RestRules, RoutingRules, RuleSet, WatchRules, WindowRules, WorldRules,
 };
 pub use version::Rules;

@@ -2,10 +2,11 @@
 
 use super::{
     CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PlacementRules, PricingRules,
-    RestRules, RoutingRules, RuleSet, WatchRules, WindowRules, v1,
+    RestRules, RoutingRules, RuleSet, WatchRules, WindowRules, WorldRules, v1,
 };
 
 pub(super) const RULES: RuleSet = RuleSet {
+    world: WorldRules { has_fences: true },
     routing: RoutingRules {
         default_memory_bytes: 512 << 20,
         first_tick_boost: 48,

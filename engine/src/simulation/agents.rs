@@ -83,7 +83,8 @@ impl Simulation {
     /// Sends a group somewhere in a formation, and returns its members with their places, in the order of ids.
     ///
     /// Members that were despawned or parked since the player selected them are passed over, and so are repeats. A slot that
-    /// is in a wall, or taken by somebody who stands still, gives way to the nearest free tile. All else is as for
+    /// is in a wall, or taken by somebody who stands still, gives way to the nearest free tile. Members of one class,
+    /// team and set of keys trade slots where they would have to pass each other. All else is as for
     /// [`move_group`](Self::move_group).
     ///
     /// # Errors

@@ -1,8 +1,8 @@
 //! Attack-moves, and the goal that is the nearest enemy.
 
 use throng::{
-    Agent, AgentId, Attack, Command, Event, EventKinds, Formation, Goal, GroupOrder, Moves, Order, Rect, Rules,
-    Simulation, Status, Team, Tile,
+    Agent, AgentId, Attack, Command, Edit, Event, EventKinds, Formation, Goal, GroupOrder, Moves, Occupied, Order,
+    Rect, Rules, Simulation, Status, Team, Tile,
 };
 use throng_tests::referee::Profile;
 
@@ -75,6 +75,21 @@ fn a_range_may_require_sight_and_a_walled_in_enemy_is_passed() {
     let unit = stage.spawn(attacker((0, 3), (13, 3), Attack::within(8)));
     stage.spawn(Agent::at((9, 5)).team(RED));
     stage.finish(&[unit], 14);
+}
+
+#[test]
+fn a_chase_goes_round_a_thin_wall_and_archers_shoot_through_a_window() {
+    let sword = Attack::within(12).in_sight();
+    for (edit, attack, is_from_afar) in
+        [(Edit::thin_wall as fn(_, _) -> _, sword.range(4), false), (Edit::window, sword.range(4), true)]
+    {
+        let mut sim = builder(&floor(64, 64)).build().unwrap();
+        sim.edit((26..39).map(|x| edit(Tile::new(x, 31, 0), Tile::new(x, 32, 0))), Occupied::Refuse).unwrap();
+        let unit = sim.spawn(attacker((32, 29), (32, 0), attack)).unwrap();
+        let enemy = sim.spawn(Agent::at((32, 32)).team(RED)).unwrap();
+        (0..30).for_each(|_| sim.step());
+        assert_eq!((sim.combat().opponent(unit), sim.position(unit).unwrap().y < 32), (Ok(Some(enemy)), is_from_afar));
+    }
 }
 
 #[test]

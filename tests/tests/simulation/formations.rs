@@ -30,6 +30,17 @@ fn distortion(tiles: &[Tile], shape: &[Tile]) -> f64 {
     shifts.iter().map(|it| (it.0 - mean.0).hypot(it.1 - mean.1)).fold(0.0, f64::max)
 }
 
+/// Whether each slot of `shape`, around the group's present mean, has somebody near it. Members may have traded theirs.
+fn is_in_shape(tiles: &[Tile], shape: &[Tile]) -> bool {
+    let mean =
+        |tiles: &[Tile], axis: fn(&Tile) -> i32| f64::from(tiles.iter().map(axis).sum::<i32>()) / tiles.len() as f64;
+    let (dx, dy) = (mean(tiles, |it| it.x) - mean(shape, |it| it.x), mean(tiles, |it| it.y) - mean(shape, |it| it.y));
+    let are_near =
+        |tile: &Tile, slot: &Tile| (f64::from(tile.x - slot.x) - dx).hypot(f64::from(tile.y - slot.y) - dy) < 1.9;
+    shape.iter().all(|slot| tiles.iter().any(|tile| are_near(tile, slot)))
+        && tiles.iter().all(|tile| shape.iter().any(|slot| are_near(tile, slot)))
+}
+
 fn have_arrived(stage: &Stage, members: &[AgentId]) -> bool {
     members.iter().all(|&member| stage.status(member) == Status::Arrived)
 }
@@ -98,7 +109,7 @@ fn a_crowd_forms_up_early_on_paths_that_do_not_cross() {
         }
         stage.run(120);
         stage.until(480, |stage| {
-            assert!(distortion(&stage.tiles(&members), &places) <= 3.0, "in tick {}", stage.tick());
+            assert!(is_in_shape(&stage.tiles(&members), &places), "in tick {}", stage.tick());
             have_arrived(stage, &members)
         });
     });
@@ -116,7 +127,7 @@ fn a_formation_narrows_at_a_gap_and_forms_again() {
         let formation = dice.pick(&[Formation::Keep, Formation::Box, Formation::Wedge]);
         let places = give(&mut stage, GroupOrder::new(members.clone(), (200, 48)).formation(formation).spacing(2));
         stage.until(500, |stage| stage.tiles(&members).iter().all(|tile| tile.x > 150));
-        assert!(distortion(&stage.tiles(&members), &places) <= 3.0, "{:?} for {places:?}", stage.tiles(&members));
+        assert!(is_in_shape(&stage.tiles(&members), &places), "{:?}", stage.tiles(&members));
         stage.finish(&members, 100);
         assert_eq!(BTreeSet::from_iter(stage.tiles(&members)), BTreeSet::from_iter(places));
     });
@@ -157,7 +168,7 @@ fn queued_formations_are_marched_in_turn() {
         let line = give(&mut stage, order((100, 110), Formation::Line).queued());
         let packed = give(&mut stage, order((20, 110), Formation::Pack).queued());
         stage.until(600, |stage| stage.tiles(&members).iter().all(|tile| tile.y > 70));
-        assert!(distortion(&stage.tiles(&members), &line) <= 3.0, "{}", stage.picture());
+        assert!(is_in_shape(&stage.tiles(&members), &line), "{}", stage.picture());
         stage.settle(400);
         assert_eq!(BTreeSet::from_iter(stage.tiles(&members)), BTreeSet::from_iter(packed));
         assert!(members.iter().all(|&member| stage.count(member, EventKinds::ARRIVED) == 3));

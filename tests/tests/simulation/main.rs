@@ -12,6 +12,7 @@ mod demand;
 mod determinism;
 mod edits;
 mod eviction;
+mod fences;
 mod formations;
 mod goals;
 mod golden;

@@ -167,3 +167,11 @@ fn nor_a_game_in_a_wide_world() {
 fn nor_a_war() {
     for_seeds(4, |dice| check(&Chaos::war(dice), &mut Dice::new(1)));
 }
+
+#[test]
+fn nor_a_game_with_fences() {
+    for_seeds(5, |dice| {
+        let mut own_dice = Dice::new(dice.within(0..i32::MAX) as u64);
+        check(&Chaos::fenced(dice), &mut own_dice);
+    });
+}

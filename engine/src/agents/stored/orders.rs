@@ -68,7 +68,9 @@ pub(crate) fn read_orders(input: &mut Reader<'_>, crowd: &mut Crowd, tick: u64) 
             require(bounds.contains(place) && offset.is_none_or(is_short), "a formation")?;
             Ok(LegMember { id, place, offset, has_begun })
         })?;
-        let is_sound = Speed(Pace(pace)).checked().is_ok() && attack.is_none_or(|it| it.check().is_ok());
+        let is_sound = members.is_sorted_by(|a, b| a.id < b.id)
+            && Speed(Pace(pace)).checked().is_ok()
+            && attack.is_none_or(|it| it.check().is_ok());
         require(is_sound && bounds.contains(rally) && bounds.contains(centre), "a formation")?;
         Ok(Leg { rally, centre, members: Arc::new(members), pace: Pace(pace), is_matched, attack, guide })
     })?;

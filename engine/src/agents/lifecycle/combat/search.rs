@@ -11,7 +11,7 @@ use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{BitRows, body_bounds};
 use crate::base::slot::Slot;
 use crate::rules::CombatRules;
-use crate::world::nav::{Nav, NavId};
+use crate::world::nav::{Nav, NavChunk, NavId};
 use crate::{AgentId, Attack, Rect, Status, Team, Tile};
 
 /// Whether one tile is in sight of another.
@@ -236,7 +236,18 @@ impl Battlefield<'_> {
         if !attack.needs_sight {
             sources.iter_mut().zip(&free).for_each(|(source, free)| *source &= free);
         }
-        (sources, [Dir::EAST, Dir::SOUTH, Dir::WEST, Dir::NORTH].map(|_| free.clone()))
+        let exits = |dir: Dir| {
+            let mut exits = free.clone();
+            // Nobody chases through a fence, or down a cliff.
+            if window.chunks(&nav.grid).any(|chunk| nav.chunk(chunk).has_fences()) {
+                let rows =
+                    |chunk: &NavChunk| if chunk.has_fences() { chunk.rows_with_step(dir) } else { [u32::MAX; _] };
+                let unfenced = window.gather(&nav.grid, |chunk| rows(nav.chunk(chunk)));
+                exits.iter_mut().zip(unfenced).for_each(|(exits, unfenced)| *exits &= unfenced);
+            }
+            exits
+        };
+        (sources, [Dir::EAST, Dir::SOUTH, Dir::WEST, Dir::NORTH].map(exits))
     }
 
     /// Of equally near enemies, that on the first tile.

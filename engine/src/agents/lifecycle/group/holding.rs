@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::line::{is_line_clear, step_on_line};
 use super::march::begin_march;
+use super::trades::give_place;
 use crate::agents::description::Time;
 use crate::agents::legs::{Guide, Leg, LegMember};
 use crate::agents::lifecycle::Lifecycle;
@@ -34,10 +35,13 @@ pub(crate) fn hold_formations(life: &mut Lifecycle<'_>, rules: &FormationRules) 
     legs.retain_mut(|leg| {
         let is_awaited = begin_members(life, leg);
         let on_leg = |it: &LegMember| Some((slot_on_leg(life, leg, it).filter(|_| it.has_begun)?, it.offset));
-        let marchers: Vec<Marcher> = leg.members.iter().filter_map(on_leg).collect();
+        let mut marchers: Vec<Marcher> = leg.members.iter().filter_map(on_leg).collect();
         if let Some(guide) = leg.guide.filter(|_| !marchers.is_empty()) {
             leg.guide = advance(life, leg, guide, &marchers, rules);
             is_under_way |= leg.guide.is_some();
+            for index in 0..marchers.len() {
+                trade_slots(life, leg, &mut marchers, index);
+            }
             marchers.iter().for_each(|&marcher| steer(life, leg, marcher, rules));
         }
         is_awaited || (leg.guide.is_some() && !marchers.is_empty())
@@ -165,6 +169,34 @@ fn advance(
     guide.due = Time(now.0 + u64::from(guide.due.lag_behind(now)) + duration * u64::from(slowdown));
     guide.steps_left = guide.steps_left.saturating_sub(if guide.tile == from { rules.lost_steps } else { 1 });
     Some(guide)
+}
+
+/// Lets a member that is well off its slot trade with a like mate in its way, if that shortens their ways. It would not get
+/// through a packed formation otherwise.
+fn trade_slots(life: &mut Lifecycle<'_>, leg: &mut Leg, marchers: &mut [Marcher], index: usize) -> Option<()> {
+    let (arena, guide, (slot, offset)) = (&life.crowd.arena, leg.guide?, marchers[index]);
+    let (from, offset) = (arena.clusters[slot.cluster()].tile[slot.lane()], offset?);
+    let (way, behind) = way_to_slot(guide, offset, from);
+    let to = Some(guide.tile.offset(offset.0, offset.1)).filter(|_| behind >= 0 && dot(way, way) > 2)?;
+    let (dx, dy) = step_on_line(arena.grid.moves, from, from, to)?.offset();
+    let member = arena.get(slot);
+    let mate =
+        arena.record_at(arena.grid.index_of(from.offset(dx * i32::from(member.size), dy * i32::from(member.size)))?)?;
+    let other = marchers.binary_search_by_key(&mate.id, |&(slot, _)| arena.id(slot)).ok()?;
+    let its_offset =
+        marchers[other].1.filter(|_| mate.nav == member.nav && mate.flags().walks() && member.flags().walks())?;
+    let apart = (mate.tile.x - from.x, mate.tile.y - from.y);
+    if dot(apart, (its_offset.0 - offset.0, its_offset.1 - offset.1)) >= 0 {
+        return None;
+    }
+    (marchers[index].1, marchers[other].1) = (Some(its_offset), Some(offset));
+    let members = Arc::make_mut(&mut leg.members);
+    let [a, b] = [member.id, mate.id].map(|id| members.partition_point(|it| it.id < id));
+    let [own, its] = members.get_disjoint_mut([a, b]).ok()?;
+    (own.offset, own.place, its.offset, its.place) = (its.offset, its.place, own.offset, own.place);
+    give_place(life, member.id, &mate);
+    give_place(life, mate.id, &member);
+    Some(())
 }
 
 fn steer(life: &mut Lifecycle<'_>, leg: &Leg, (slot, offset): Marcher, rules: &FormationRules) {

@@ -150,7 +150,7 @@ fn may_trade(life: &Lifecycle<'_>, member: &AgentRecord, other: &AgentRecord, en
 }
 
 /// Gives an agent the place that `owner` had. Its arrival is still reported only once.
-fn give_place(life: &mut Lifecycle<'_>, id: AgentId, owner: &AgentRecord) {
+pub(super) fn give_place(life: &mut Lifecycle<'_>, id: AgentId, owner: &AgentRecord) {
     if life.record(id).state().hindrance().is_some() {
         life.journal.add(Event::Resumed { agent: id });
     }
