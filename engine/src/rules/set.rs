@@ -379,9 +379,7 @@ pub(crate) struct FormationRules {
     pub sight_tiles: u32,
     /// It looks further by as much as its slot is from the guide, up to this.
     pub wing_tiles: u32,
-    /// The formation slows down for a member that is further than this behind or beside its slot, and within sight of it.
-    pub slack_tiles: u32,
-    /// Its steps then take this many times as long.
+    /// While a member within that sight is behind or beside its slot, the steps of the formation take this many times as long.
     pub slowdown: u8,
     /// A member that follows its route waits when it is this far ahead of its slot, and more in a large group.
     pub lead_tiles: i64,

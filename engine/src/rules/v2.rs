@@ -104,7 +104,6 @@ pub(super) const RULES: RuleSet = RuleSet {
         formations: FormationRules {
             sight_tiles: 32,
             wing_tiles: 96,
-            slack_tiles: 2,
             slowdown: 2,
             lead_tiles: 3,
             look_ahead_steps: 12,

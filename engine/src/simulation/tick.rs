@@ -144,10 +144,12 @@ impl Simulation {
                 let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
                 report.had_activity |= group::hold_formations(life, &orders.formations);
             });
-            let access = (navs.write(), routing.write(), crowd.write(), journal.write(), team_bodies.write());
-            graph.job("fight", access, |(navs, routing, crowd, journal, bodies)| {
+            let access =
+                (navs.write(), routing.write(), crowd.write(), journal.write(), report.write(), team_bodies.write());
+            graph.job("fight", access, |(navs, routing, crowd, journal, report, bodies)| {
                 let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
-                combat::fight(life, &orders.combat, bodies, &|from, to| line_of_sight(world, from, to), executor);
+                let sees = &|from, to| line_of_sight(world, from, to);
+                report.had_activity |= combat::fight(life, &orders.combat, bodies, sees, executor);
             });
         }
         let access = (navs.write(), routing.write(), crowd.write(), journal.write());

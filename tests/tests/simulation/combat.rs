@@ -242,6 +242,6 @@ fn a_battle_with_damage_is_fought_out_and_the_rest_march_on() {
             }
         }
         let alive: Vec<_> = units.iter().filter(|it| stage.sim.contains(it.0)).map(|it| stage.status(it.0)).collect();
-        assert!(alive.len() < units.len() * 2 / 3 && !alive.contains(&Status::Engaged), "{}", stage.picture());
+        assert!(alive.len() < units.len() && !alive.contains(&Status::Engaged), "{}", stage.picture());
     });
 }

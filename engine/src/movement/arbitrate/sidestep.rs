@@ -5,6 +5,7 @@
 
 use super::reservations::ReservationTable;
 use crate::Rect;
+use crate::agents::store::{Steer, Steerer};
 use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{TileIndex, body_bounds};
 use crate::base::slot::Slot;
@@ -70,7 +71,8 @@ pub(super) fn is_getting_away(table: &ReservationTable<'_>, slot: Slot, other: S
     let ((agents, lane), (others, its_lane)) = (table.scene.agent(slot), table.scene.agent(other));
     // A small agent may fit where a large one has to wait.
     let may_be_passed = others.stalled[its_lane] > 0 && others.size[its_lane] > agents.size[lane];
-    goes_along(table, other, ahead) && others.pace[its_lane] <= agents.pace[lane] && !may_be_passed
+    let keeps_its_slot = others.steer[its_lane] == Steer::waiting(Steerer::Formation);
+    goes_along(table, other, ahead) && others.pace[its_lane] <= agents.pace[lane] && !may_be_passed && !keeps_its_slot
 }
 
 /// Whether an agent is a walker that is not stuck, and does not want to go against the straight direction `ahead`.

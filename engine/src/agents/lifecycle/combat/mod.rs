@@ -39,19 +39,21 @@ use crate::{AgentId, Status};
 /// A thread looks through this many clusters at a time. It only affects speed.
 const BATCH_CLUSTERS: usize = 16;
 
-/// Engages, steers and releases the agents that have an attack. `bodies` is working memory.
+/// Engages, steers and releases the agents that have an attack. Says whether any may yet act on this tick's changes.
+/// `bodies` is working memory.
 pub(crate) fn fight(
     life: &mut Lifecycle<'_>,
     rules: &CombatRules,
     bodies: &mut TeamBodies,
     sees: Sight<'_>,
     executor: &Executor,
-) {
+) -> bool {
     if !life.crowd.has_fighters {
-        return;
+        return false;
     }
     let clusters = &life.crowd.arena.clusters;
     life.crowd.has_fighters = clusters.iter().any(|agents| fighters(agents) != 0);
+    let is_any_busy = clusters.iter().any(|agents| fighters(agents) != ready(agents, life.tick));
     bodies.fill(life.crowd);
     let field = Battlefield { life, bodies, rules, sees };
 
@@ -89,7 +91,8 @@ pub(crate) fn fight(
         }
     }
     changes.sort_unstable_by_key(|&(id, _)| id);
-    changes.into_iter().for_each(|(id, verdict)| change_state(life, id, verdict));
+    changes.iter().for_each(|&(id, verdict)| change_state(life, id, verdict));
+    is_any_busy || !changes.is_empty()
 }
 
 fn fighters(agents: &AgentColumns) -> u64 {

@@ -133,9 +133,17 @@ fn advance(
     }
     let lags = |member: &LegMember| {
         let (Some(slot), Some(offset)) = (arena.slot(member.id), member.offset) else { return false };
-        let ((dx, dy), behind) = way_to_slot(guide, offset, agent(slot).0.tile[slot.lane()]);
-        let beside = (dot((dx, dy), (dx, dy)) - behind.pow(2)).max(0).isqrt();
-        (i64::from(rules.slack_tiles) + 1..=rules.sight_tiles.into()).contains(&behind.max(beside))
+        let (agents, lane) = agent(slot);
+        let (way, behind) = way_to_slot(guide, offset, agents.tile[lane]);
+        let has_room = || {
+            arena
+                .grid
+                .index_of(guide.tile.offset(offset.0, offset.1))
+                .is_some_and(|at| life.navs[agents.nav[lane]].is_open(at))
+        };
+        // Squared, and without the part by which it is ahead.
+        let lag = dot(way, way) - behind.min(0).pow(2);
+        (1..=i64::from(rules.sight_tiles).pow(2)).contains(&lag) && has_room()
     };
     let slowdown = if leg.members.iter().any(lags) { rules.slowdown } else { 1 };
     let ((agents, lane), grid) = (agent(largest), &arena.grid);
