@@ -39,7 +39,8 @@ impl ReportedStatus {
         match status {
             Status::Moving => ReportedStatus::Moving,
             Status::Arrived => ReportedStatus::Arrived,
-            Status::Blocked => ReportedStatus::Blocked,
+            // The trace's statuses are a stored format. In it, whoever has stopped before other agents is blocked.
+            Status::Blocked | Status::Engaged => ReportedStatus::Blocked,
             Status::Unreachable => ReportedStatus::Unreachable,
             _ => ReportedStatus::Idle,
         }

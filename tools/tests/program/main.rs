@@ -6,6 +6,7 @@ mod compatibility;
 mod crowds;
 mod damage;
 mod formats;
+mod groups;
 #[cfg(target_os = "linux")]
 mod losses;
 mod outputs;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::error::Origin;
 use super::level::Level;
 use super::options::{Goals, Options};
-use crate::{Key, Map, Rect, Team, Tile};
+use crate::{GroupOrder, Key, Map, Rect, Team, Tile};
 
 /// A world, its agents and what happens to them. The default is 100,000 agents in the [`city`](super::city()).
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,7 @@ pub struct Scenario {
     pub(super) agents: Option<Vec<ListedAgent>>,
     pub(super) doors: Vec<ListedDoor>,
     pub(super) links: Vec<ListedLink>,
-    pub(super) events: Vec<WallEvent>,
+    pub(super) events: Vec<ListedEvent>,
 }
 
 impl Scenario {
@@ -49,7 +49,10 @@ impl Scenario {
         let mut scenario = self.clone();
         let doors = scenario.doors.iter_mut().map(|door| &mut door.at);
         let links = scenario.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]);
-        let events = scenario.events.iter_mut().flat_map(|event| event.block.iter_mut().chain(&mut event.open));
+        let events = scenario.events.iter_mut().flat_map(|event| {
+            let destinations = event.groups.iter_mut().map(|group| &mut group.order.to);
+            event.block.iter_mut().chain(&mut event.open).chain(destinations)
+        });
         doors.chain(links).chain(events).for_each(|tile| *tile = level.to_world(*tile));
         if let Some(Goals::Rects(areas)) = &mut scenario.options.goals {
             areas.iter_mut().for_each(|it| *it = Rect::new(level.to_world(it.low()), level.to_world(it.high())));
@@ -97,11 +100,18 @@ pub(super) struct ListedLink {
     pub origin: Origin,
 }
 
-/// An `event` of the file: walls that come and go before a tick's moves.
+/// An `event` of the file: walls that come and go, and then orders, before a tick's moves.
 #[derive(Clone, Debug)]
-pub(super) struct WallEvent {
+pub(super) struct ListedEvent {
     pub tick: u64,
     pub block: Vec<Tile>,
     pub open: Vec<Tile>,
+    pub groups: Vec<ListedGroup>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ListedGroup {
+    pub order: GroupOrder,
     pub origin: Origin,
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::description::WallEvent;
+use super::description::ListedEvent;
 use super::error::{Result, ScenarioError};
 use super::options::OnArrival;
 use super::stall::StallDetector;
@@ -50,7 +50,7 @@ pub(super) struct RunPlan {
     pub pool: TargetPool,
     /// By agent id.
     pub targets: Vec<Option<AgentTarget>>,
-    pub events: Vec<WallEvent>,
+    pub events: Vec<ListedEvent>,
 }
 
 /// A scenario in play. It drives its simulation through the public API alone, as a game would.
@@ -59,7 +59,7 @@ pub struct Runner {
     sim: Simulation,
     pub(super) plan: RunPlan,
     /// In tick order.
-    pub(super) pending: VecDeque<WallEvent>,
+    pub(super) pending: VecDeque<ListedEvent>,
     stall_detector: StallDetector,
     arrivals: Vec<Arrival>,
     pub(super) arrival_count: u64,
@@ -79,7 +79,7 @@ impl Runner {
     /// Runs one tick.
     ///
     /// # Errors
-    /// If an event builds over an agent that has nowhere to go.
+    /// If an event builds over an agent that has nowhere to go, or sends a group where it does not fit.
     pub fn step(&mut self) -> Result<(), ScenarioError> {
         self.apply_events(self.sim.tick() + 1)?;
         self.sim.step();
@@ -173,13 +173,18 @@ impl Runner {
         self.arrival_count
     }
 
-    /// All events of a tick make one edit, so that an agent is evicted once.
+    /// All events of a tick make one edit, so that an agent is evicted once. Their orders then see the new walls.
     fn apply_events(&mut self, tick: u64) -> Result<()> {
         let due: Vec<_> = self.pending.drain(..self.pending.partition_point(|event| event.tick <= tick)).collect();
         let Some(first) = due.first() else { return Ok(()) };
         let edits =
             due.iter().flat_map(|event| event.block.iter().map(Edit::block).chain(event.open.iter().map(Edit::open)));
-        self.sim.edit(edits, Occupied::Evict).map_err(|error| first.origin.error(error))
+        self.sim.edit(edits, Occupied::Evict).map_err(|error| first.origin.error(error))?;
+        for group in due.into_iter().flat_map(|event| event.groups) {
+            let members = self.sim.order_group(group.order).map_err(|error| group.origin.error(error))?;
+            self.release(members.into_iter().map(|(agent, _)| agent));
+        }
+        Ok(())
     }
 
     fn note_arrivals(&mut self) {

@@ -19,7 +19,8 @@ use super::targets::{AgentTarget, TargetPool, random_squares};
 use super::tasks::TaskList;
 use super::{crowd, file, resume};
 use crate::{
-    Agent, AgentId, Class, Edit, EventKinds, Executor, Map, Moves, Occupied, Order, Pricing, Rect, Simulation, Speed,
+    Agent, AgentId, Class, Edit, EventKinds, Executor, Map, Moves, Occupied, Order, Pricing, Rect, Rules, Simulation,
+    Speed,
 };
 
 const DEFAULT_SQUARES: u32 = 16;
@@ -112,6 +113,7 @@ impl Scenario {
                 .unzip(),
         };
         sim.spawn_all(agents).map_err(|error| self.origin("agents").error(error))?;
+        self.check_groups(&sim)?;
 
         let ticks = options.run_ticks(on_arrival);
         let (level, events) = (LevelFacts { origin, files, warnings }, self.events.clone());
@@ -146,13 +148,31 @@ impl Scenario {
         let links =
             self.links.iter().flat_map(|link| [link.from, link.to].map(|end| ("the link's end", end, &link.origin)));
         let events = self.events.iter().flat_map(|event| {
-            event.block.iter().chain(&event.open).map(|&tile| ("the event's tile", tile, &event.origin))
+            let walls = event.block.iter().chain(&event.open).map(|&tile| ("the event's tile", tile, &event.origin));
+            walls.chain(event.groups.iter().map(|group| ("the group's destination", group.order.to, &group.origin)))
         });
         let areas = if let Some(Goals::Rects(areas)) = &self.options.goals { &areas[..] } else { &[] };
         let goals =
             areas.iter().flat_map(|area| [area.low(), area.high()].map(|it| ("the goal's corner", it, &goals_origin)));
         let mut tiles = doors.chain(links).chain(events).chain(goals);
         tiles.try_for_each(|(what, tile, origin)| check_inside(level, what, tile, origin))
+    }
+
+    /// Refuses the group orders that are bound to fail when their tick comes, or to do nothing.
+    fn check_groups(&self, sim: &Simulation) -> Result<()> {
+        let count = sim.agent_count();
+        for group in self.events.iter().flat_map(|event| &event.groups) {
+            let cause = match group.order.members().iter().max() {
+                _ if sim.rules() == Rules::V1 => "a `group` needs `rules` 2 or later".to_owned(),
+                None => "this `group` has no `agents`".to_owned(),
+                Some(last) if last.get() as usize >= count => {
+                    format!("this `group` names {last}, but ids count from 0 and the scenario has only {count}")
+                }
+                Some(_) => continue,
+            };
+            return Err(group.origin.error(cause));
+        }
+        Ok(())
     }
 
     fn shared_areas(&self, goals: &Goals, map: &Map, region: &FloorRegion) -> Result<Vec<Rect>> {

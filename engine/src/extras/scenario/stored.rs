@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::description::WallEvent;
+use super::description::{ListedEvent, ListedGroup};
 use super::error::Origin;
 use super::region::FloorRegion;
 use super::runner::{LevelFacts, RunPlan, Runner};
@@ -15,6 +15,8 @@ use crate::{GoalId, Rect, Simulation, Tile};
 const TAG: &[u8; 8] = b"THRRUN01";
 /// The same layout after the level's origin, for a run whose origin is not zero.
 const TAG_WITH_ORIGIN: &[u8; 8] = b"THRRUN02";
+/// That layout with each event's group orders after its walls, for a run that has some still to give.
+const TAG_WITH_GROUPS: &[u8; 8] = b"THRRUN03";
 
 #[derive(Serialize, Deserialize)]
 enum StoredTarget {
@@ -30,24 +32,36 @@ enum StoredPool {
 
 pub(super) fn write(runner: &Runner) -> Vec<u8> {
     let RunPlan { seed, on_arrival, pool, targets, .. } = &runner.plan;
-    let mut out = Writer(TAG.to_vec());
-    if runner.origin() != Tile::default() {
-        out = Writer(TAG_WITH_ORIGIN.to_vec());
+    // The oldest layout that will do, so that older releases read what they can.
+    let tag = match runner.pending.iter().any(|event| !event.groups.is_empty()) {
+        true => TAG_WITH_GROUPS,
+        false if runner.origin() != Tile::default() => TAG_WITH_ORIGIN,
+        false => TAG,
+    };
+    let mut out = Writer(tag.to_vec());
+    if tag != TAG {
         out.put(&runner.origin());
     }
     let mut targets: Vec<_> = targets.iter().map(|target| target.map(StoredTarget::from)).collect();
     // A game may have spawned more agents through the runner.
     targets.resize_with(targets.len().max(runner.simulation().agent_count()), || None);
     out.put(&(runner.arrival_count, seed, on_arrival, StoredPool::from(pool), targets));
-    out.list(&runner.pending, |event, out| out.put(&(event.tick, &event.block, &event.open)));
+    out.list(&runner.pending, |event, out| {
+        out.put(&(event.tick, &event.block, &event.open));
+        if tag == TAG_WITH_GROUPS {
+            out.list(&event.groups, |group, out| out.put(&group.order));
+        }
+    });
     out.0
 }
 
 /// The count of arrivals and the plan, or `None` if the payload is a game's own. `file` is blamed for its events.
 pub(super) fn read(payload: &[u8], sim: &Simulation, file: &Origin) -> Decoded<Option<(u64, RunPlan)>> {
-    let Some((tag @ (TAG | TAG_WITH_ORIGIN), bytes)) = payload.split_first_chunk() else { return Ok(None) };
+    let Some((tag @ (TAG | TAG_WITH_ORIGIN | TAG_WITH_GROUPS), bytes)) = payload.split_first_chunk() else {
+        return Ok(None);
+    };
     let mut input = Reader(bytes);
-    let origin = if tag == TAG_WITH_ORIGIN { input.take()? } else { Tile::default() };
+    let origin = if tag != TAG { input.take()? } else { Tile::default() };
     let (arrival_count, seed, on_arrival) = (input.counter()?, input.take()?, input.take()?);
 
     let pool = TargetPool::from(input.take::<StoredPool>()?);
@@ -61,8 +75,12 @@ pub(super) fn read(payload: &[u8], sim: &Simulation, file: &Origin) -> Decoded<O
     require(targets.len() >= sim.agent_count(), "the number of agents")?;
     let targets = targets.into_iter().map(|target| target.map(AgentTarget::from)).collect();
 
-    let events = input
-        .list(|input| input.take().map(|(tick, block, open)| WallEvent { tick, block, open, origin: file.clone() }))?;
+    let events = input.list(|input| {
+        let (tick, block, open) = input.take()?;
+        let group = |input: &mut Reader<'_>| input.take().map(|order| ListedGroup { order, origin: file.clone() });
+        let groups = if tag == TAG_WITH_GROUPS { input.list(group)? } else { Vec::new() };
+        Ok(ListedEvent { tick, block, open, groups, origin: file.clone() })
+    })?;
     input.finish()?;
     let level = LevelFacts { origin, ..LevelFacts::default() };
     Ok(Some((arrival_count, RunPlan { level, seed, on_arrival, ticks: None, pool, targets, events })))

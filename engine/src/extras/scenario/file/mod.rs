@@ -12,14 +12,14 @@ use std::ops::Range;
 
 use toml::Spanned;
 
-use self::schema::{AgentKeys, DoorKeys, EventKeys, LinkKeys, ScenarioKeys};
+use self::schema::{AgentKeys, DoorKeys, EventKeys, GroupKeys, LinkKeys, ScenarioKeys};
 use self::spelling::{Keyed, Lenient, MapRows, all};
-use super::description::{ListedAgent, ListedDoor, ListedLink, Scenario, WallEvent};
+use super::description::{ListedAgent, ListedDoor, ListedEvent, ListedGroup, ListedLink, Scenario};
 use super::error::{Origin, Result};
 use super::map_file::tile_at_fault;
 use super::options::{Options, TiledRules};
 use super::source::Source;
-use crate::{Key, Map};
+use crate::{AgentId, GroupOrder, Key, Map};
 
 /// A file may give only one key of each list.
 const EXCLUSIVE_KEYS: [&[&str]; 2] = [&["map", "layers", "map_file", "city"], &["agent", "scen"]];
@@ -42,7 +42,7 @@ pub(super) fn parse(mut source: Source) -> Result<Scenario> {
         agents: file.agent.as_ref().map(|agents| with_origins(&source, agents, agent)),
         doors: with_origins(&source, &file.door, door),
         links: with_origins(&source, &file.link, link),
-        events: with_origins(&source, &file.event, event),
+        events: with_origins(&source, &file.event, |table, origin| event(&source, table, origin)),
         options: options(file, &source),
         origins,
     })
@@ -128,7 +128,7 @@ fn origin_of_last_row<'a>(source: &Source, span: Range<usize>, rows: impl Iterat
     source.origin_of(rows.fold(span.start, skip))
 }
 
-fn with_origins<T, U>(source: &Source, tables: &[Spanned<Keyed<T>>], convert: fn(&T, Origin) -> U) -> Vec<U> {
+fn with_origins<T, U>(source: &Source, tables: &[Spanned<Keyed<T>>], convert: impl Fn(&T, Origin) -> U) -> Vec<U> {
     tables.iter().map(|table| convert(&table.get_ref().0, source.origin_of(table.span().start))).collect()
 }
 
@@ -154,6 +154,14 @@ fn link(table: &LinkKeys, origin: Origin) -> ListedLink {
     ListedLink { from: table.from.0, to: table.to.0, origin }
 }
 
-fn event(table: &EventKeys, origin: Origin) -> WallEvent {
-    WallEvent { tick: table.tick.0, block: all(&table.block).collect(), open: all(&table.open).collect(), origin }
+fn event(source: &Source, table: &EventKeys, origin: Origin) -> ListedEvent {
+    let (block, open) = (all(&table.block).collect(), all(&table.open).collect());
+    ListedEvent { tick: table.tick.0, block, open, groups: with_origins(source, &table.group, group), origin }
+}
+
+fn group(table: &GroupKeys, origin: Origin) -> ListedGroup {
+    let order = GroupOrder::new(all(&table.agents).map(AgentId::new), table.to.0).formation(table.shape.0.clone());
+    let order = table.spacing.0.into_iter().fold(order, |order, spacing| order.spacing(spacing.get()));
+    let order = table.facing.0.into_iter().fold(order, |order, facing| order.facing(facing.0));
+    ListedGroup { order: table.attack.0.0.into_iter().fold(order, GroupOrder::attack), origin }
 }

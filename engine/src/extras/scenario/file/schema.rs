@@ -3,14 +3,14 @@
 //! Stored files must keep opening, so a key is never renamed or removed, and a new one is optional.
 
 use std::collections::BTreeMap;
-use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
+use std::num::{NonZeroU8, NonZeroU32, NonZeroU64, NonZeroUsize};
 
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::spelling::{BodySize, Keyed, Lenient, MapRows, Name, TileCost};
+use super::spelling::{BodySize, Facing, Fighting, Keyed, Lenient, MapRows, Name, TileCost};
 use crate::extras::scenario::options::{Goals, OnArrival};
-use crate::{Backend, Moves, Pricing, Rules, Team, Tile};
+use crate::{Backend, Formation, Moves, Pricing, Rules, Team, Tile};
 
 type Optional<T> = Lenient<Option<T>>;
 
@@ -106,4 +106,21 @@ pub(super) struct EventKeys {
     pub block: Vec<Lenient<Tile>>,
     #[serde(default)]
     pub open: Vec<Lenient<Tile>>,
+    #[serde(default)]
+    pub group: Vec<Spanned<Keyed<GroupKeys>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GroupKeys {
+    pub agents: Vec<Lenient<u32>>,
+    pub to: Lenient<Tile>,
+    #[serde(default)]
+    pub shape: Lenient<Formation>,
+    #[serde(default)]
+    pub spacing: Optional<NonZeroU8>,
+    #[serde(default)]
+    pub facing: Optional<Facing>,
+    #[serde(default)]
+    pub attack: Lenient<Fighting>,
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::extras::scenario::options::{Goals, OnArrival};
 use crate::world::terrain::MAX_BODY_SIZE;
-use crate::{Backend, Moves, Pricing, Rect, Rules, Team, Tile};
+use crate::{Attack, Backend, Formation, Moves, Pricing, Rect, Rules, Team, Tile};
 
 /// A `T` in any of its spellings. TOML gives an error within a newtype the span of that value, even in a list.
 #[derive(Default, Deserialize)]
@@ -44,6 +44,50 @@ pub(super) struct BodySize(pub u8);
 
 pub(super) type TileCost = NonZeroU8;
 
+/// An angle in radians from x towards y, as the offset that a [`GroupOrder`](crate::GroupOrder) takes.
+#[derive(Clone, Copy)]
+pub(super) struct Facing(pub (i32, i32));
+
+impl Facing {
+    /// The offset is so long that rounding turns it by less than a millionth of a radian.
+    const LENGTH: f64 = (1 << 20) as f64;
+
+    fn of(radians: f64) -> Facing {
+        // This decides results, and the standard library's sine may differ between machines.
+        let (sin, cos) = libm::sincos(radians);
+        Facing(((cos * Facing::LENGTH).round() as i32, (sin * Facing::LENGTH).round() as i32))
+    }
+}
+
+/// How a group fights, if it does.
+#[derive(Default)]
+pub(super) struct Fighting(pub Option<Attack>);
+
+impl Fighting {
+    const USUAL_RADIUS: u8 = 12;
+
+    fn of(keys: &AttackKeys) -> Fighting {
+        let attack = Attack::within(keys.radius.0.map_or(Fighting::USUAL_RADIUS, |radius| radius.0));
+        let attack = keys.range.0.map_or(attack, |range| attack.range(range.0));
+        Fighting(Some(if keys.sight.0 { attack.in_sight() } else { attack }))
+    }
+}
+
+/// An attack that is written as a table.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AttackKeys {
+    radius: Lenient<Option<AttackRadius>>,
+    range: Lenient<Option<AttackRange>>,
+    sight: Lenient<bool>,
+}
+
+#[derive(Clone, Copy)]
+struct AttackRadius(u8);
+
+#[derive(Clone, Copy)]
+struct AttackRange(u8);
+
 macro_rules! spellings {
     ($($kind:ty: |$value:ident: $written:ty| $meaning:expr;)*) => {$(
         impl Spelled for $kind {
@@ -68,13 +112,23 @@ spellings! {
     NonZeroUsize: |value: Written| value.positive(usize::MAX);
     BodySize: |value: Written| value.whole(1..=MAX_BODY_SIZE).map(BodySize);
     Team: |value: Written| value.whole(0..=u8::MAX).map(Team::new);
+    AttackRadius: |value: Written| value.radius().map(AttackRadius);
+    AttackRange: |value: Written| value.whole(1..=Attack::MAX_TILES).map(AttackRange);
+    Facing: |value: Written| {
+        let radians = value.word().parse().ok().filter(|radians: &f64| radians.is_finite());
+        radians.map(Facing::of).ok_or_else(|| expected("an angle in radians"))
+    };
 
-    bool: |value: Written| value.choice(&[("true", true), ("false", false), ("on", true), ("off", false)]);
+    bool: |value: Written| value.flag();
     Moves: |value: Written| value.choice(&[("4", Moves::Four), ("8", Moves::Eight)]);
     Pricing: |value: Written| value.choice(&[("averaged", Pricing::Averaged), ("classic", Pricing::Classic)]);
     Backend: |value: Written| value.choice(&[("auto", Backend::Auto), ("cpu", Backend::Cpu), ("gpu", Backend::Gpu)]);
     OnArrival: |value: Written| {
         value.choice(&[("stay", OnArrival::Stay), ("leave", OnArrival::Leave), ("retarget", OnArrival::Retarget)])
+    };
+    Formation: |value: Written| {
+        use Formation::{Box, Keep, Line, Pack, Wedge};
+        value.choice(&[("pack", Pack), ("keep", Keep), ("line", Line), ("box", Box), ("wedge", Wedge)])
     };
     Rules: |value: Written| value.whole(0..=u32::MAX).ok().and_then(Rules::from_number).ok_or_else(|| {
         expected(format_args!("a version that this release has, from 1 to {}", Rules::LATEST.number()))
@@ -97,6 +151,14 @@ spellings! {
             expected("a count, \"each\" or a list of rectangles")
         }),
     };
+    Fighting: |value: Written<IgnoredAny, AttackKeys>| match (&value, value.flag()) {
+        (Written::Table(keys), _) => Ok(Fighting::of(keys)),
+        (_, Ok(true)) => Ok(Fighting::of(&AttackKeys::default())),
+        (_, Ok(false)) => Ok(Fighting(None)),
+        _ => value.radius().map(|radius| Fighting(Some(Attack::within(radius)))).map_err(|_| {
+            expected(format_args!("true, false, a radius from 0 to {} or {{ radius, range, sight }}", Attack::MAX_TILES))
+        }),
+    };
     MapRows: |value: Written<Lenient<String>>| match value {
         Written::List(rows) => Ok(MapRows(rows.into_iter().map(|row| row.0).collect::<Vec<_>>().join("\n"))),
         value => value.text().map(MapRows),
@@ -110,17 +172,17 @@ fn expected(kind: impl Display) -> String {
     format!("expected {kind}")
 }
 
-/// A value before it has a meaning. The items of a list are read as `Item`.
-enum Written<Item = IgnoredAny> {
+/// A value before it has a meaning. The items of a list are read as `Item`, and a table as `Keys`.
+enum Written<Item = IgnoredAny, Keys = IgnoredAny> {
     Quoted(String),
     /// A number or a boolean, as text.
     Bare(String),
     List(Vec<Item>),
-    /// A table or a date.
-    Other,
+    /// TOML hands a date over as a table too.
+    Table(Keys),
 }
 
-impl<Item> Written<Item> {
+impl<Item, Keys> Written<Item, Keys> {
     fn text(&self) -> Meaning<String> {
         match self {
             // A name that has lost a letter would be another name.
@@ -136,14 +198,22 @@ impl<Item> Written<Item> {
     fn word(&self) -> &str {
         match self {
             Written::Quoted(text) | Written::Bare(text) => text.trim(),
-            Written::List(_) | Written::Other => "",
+            Written::List(_) | Written::Table(_) => "",
         }
     }
 
-    fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Meaning<T> {
+    fn choice<T: Clone>(&self, choices: &[(&str, T)]) -> Meaning<T> {
         let found = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(self.word()));
         let words = || choices.iter().map(|&(word, _)| word).collect::<Vec<_>>().join(", ");
-        found.map(|&(_, value)| value).ok_or_else(|| expected(format_args!("one of {}", words())))
+        found.map(|(_, value)| value.clone()).ok_or_else(|| expected(format_args!("one of {}", words())))
+    }
+
+    fn flag(&self) -> Meaning<bool> {
+        self.choice(&[("true", true), ("false", false), ("on", true), ("off", false)])
+    }
+
+    fn radius(&self) -> Meaning<u8> {
+        self.whole(0..=Attack::MAX_TILES)
     }
 
     fn integer(&self) -> Option<i128> {
@@ -168,13 +238,13 @@ impl Written<Written> {
     }
 }
 
-impl<'de, Item: Deserialize<'de>> Deserialize<'de> for Written<Item> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Written<Item>, D::Error> {
+impl<'de, Item: Deserialize<'de>, Keys: Deserialize<'de>> Deserialize<'de> for Written<Item, Keys> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(WrittenVisitor(PhantomData))
     }
 }
 
-struct WrittenVisitor<Item>(PhantomData<Item>);
+struct WrittenVisitor<Item, Keys>(PhantomData<(Item, Keys)>);
 
 macro_rules! visit_bare {
     ($($method:ident: $kind:ty),*) => {$(
@@ -184,8 +254,8 @@ macro_rules! visit_bare {
     )*};
 }
 
-impl<'de, Item: Deserialize<'de>> Visitor<'de> for WrittenVisitor<Item> {
-    type Value = Written<Item>;
+impl<'de, Item: Deserialize<'de>, Keys: Deserialize<'de>> Visitor<'de> for WrittenVisitor<Item, Keys> {
+    type Value = Written<Item, Keys>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a value")
@@ -201,8 +271,8 @@ impl<'de, Item: Deserialize<'de>> Visitor<'de> for WrittenVisitor<Item> {
         Vec::deserialize(de::value::SeqAccessDeserializer::new(items)).map(Written::List)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, _: A) -> Result<Self::Value, A::Error> {
-        Ok(Written::Other)
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self::Value, A::Error> {
+        Keys::deserialize(de::value::MapAccessDeserializer::new(entries)).map(Written::Table)
     }
 }
 
