@@ -46,6 +46,31 @@ namespace Throng
             Check(throng_order(Handle, &order, 1));
         }
 
+        /// <summary>Sends a selection somewhere in a formation. With an attack, it fights on the way.</summary>
+        public void SendGroup(uint[] members, int x, int y, ThrongFormation formation, ThrongAttack? attack = null)
+        {
+            var order = new ThrongGroupOrder { formation = formation, to = new ThrongTile { x = x, y = y } };
+            order.struct_size = (uint)sizeof(ThrongGroupOrder);
+            order.attacks = (byte)(attack.HasValue ? 1 : 0);
+            order.attack = attack.GetValueOrDefault();
+            uint count;
+            fixed (uint* ids = members)
+            fixed (ThrongMember* placed = new ThrongMember[members.Length])
+            {
+                Check(throng_order_group(Handle, ids, (uint)members.Length, &order, null, 0, placed, &count));
+            }
+        }
+
+        /// <summary>The enemy that an agent fights, if any.</summary>
+        public uint? Opponent(uint agent)
+        {
+            uint opponent;
+            Check(throng_get_opponents(Handle, &agent, 1, &opponent));
+            return opponent == THRONG_NO_ID ? (uint?)null : opponent;
+        }
+
+        public void SetTeam(uint agent, byte team) => Check(throng_set_team(Handle, agent, team));
+
         public void Step() => Check(throng_step(Handle));
 
         /// <summary>All agents on the board, from one call. The next call overwrites them.</summary>

@@ -414,6 +414,13 @@ namespace Throng
         public static extern ThrongResult throng_packet_take(ulong packet, byte* bytes, uint capacity, uint* count);
 
         /// <summary>
+        ///  Reads the first command in these bytes, which may come from anyone, and lists the agents that it names in order to
+        ///  change them. One that is only followed or attacked is none of them. `inspected` is set even if the list is too long.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_inspect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_inspect(byte* bytes, uint size, ThrongInspected* inspected, uint* agents, uint capacity, uint* count);
+
+        /// <summary>
         ///  Carries out the first command in these bytes, which may come from anyone. A refused one is refused on every peer.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -584,6 +591,45 @@ namespace Throng
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_inject_gpu_fault", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ThrongResult throng_inject_gpu_fault(ulong sim, ThrongFaultKind kind);
+
+        /// <summary>
+        ///  Gives all of these orders, in turn, or none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_attack", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_attack(ulong target, ThrongAttackOrder* orders, uint count);
+
+        /// <summary>
+        ///  Says whether agents of `team` attack those of `other`, which is another team. At first they attack all but their own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_set_hostility", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_set_hostility(ulong target, byte team, byte other, byte is_hostile);
+
+        /// <summary>
+        ///  Tells whether agents of `team` attack those of `other`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_get_hostility", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_get_hostility(ulong sim, byte team, byte other, byte* is_hostile);
+
+        /// <summary>
+        ///  Tells which enemy each of these agents has in range and fights, or `THRONG_NO_ID`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_get_opponents", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_get_opponents(ulong sim, uint* agents, uint count, uint* opponents);
+
+        /// <summary>
+        ///  Lists each agent that has an opponent, in the order of ids.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_list_engagements", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_list_engagements(ulong sim, ThrongEngagement* engagements, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Sends a group somewhere in a formation. The slots are for `THRONG_FORMATION_SLOTS`.
+        ///
+        ///  Members that are despawned or parked are passed over, and so are repeats. `placed` must have room for `count`, and
+        ///  gets the others in the order of ids.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_order_group", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_order_group(ulong target, uint* members, uint count, ThrongGroupOrder* order, ThrongSlot* slots, uint slot_count, ThrongMember* placed, uint* placed_count);
 
         /// <summary>
         ///  Makes a seam without links. It turns on the deltas of the simulation that it is used with.
@@ -1131,6 +1177,19 @@ namespace Throng
     }
 
     /// <summary>
+    ///  A command in bytes, before it is carried out.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongInspected
+    {
+        /// <summary>
+        ///  How many bytes it takes.
+        /// </summary>
+        public uint size;
+        public ThrongCommandKind kind;
+    }
+
+    /// <summary>
     ///  What a replay holds.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1198,6 +1257,108 @@ namespace Throng
     {
         public ThrongFaultKind kind;
         public fixed byte message[252];
+    }
+
+    /// <summary>
+    ///  How an agent treats enemies. Distances are in tiles, in a straight line, and at most 32. Damage is the game's.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongAttack
+    {
+        /// <summary>
+        ///  It turns aside for an enemy that is this near. With 0 it keeps to its way.
+        /// </summary>
+        public byte radius;
+        /// <summary>
+        ///  It stops when an enemy is this near. Zero is 1, which is beside it.
+        /// </summary>
+        public byte range;
+        /// <summary>
+        ///  An enemy is in range only if it is also in sight.
+        /// </summary>
+        public byte needs_sight;
+        public byte reserved;
+    }
+
+    /// <summary>
+    ///  An order for one agent to fight, until it is told to go, patrol, stop or hold.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongAttackOrder
+    {
+        public uint agent;
+        /// <summary>
+        ///  Where it goes meanwhile, forgetting any waypoints. With `THRONG_GOAL_NONE` it keeps the orders that it has.
+        /// </summary>
+        public ThrongGoal goal;
+        public ThrongAttack attack;
+    }
+
+    /// <summary>
+    ///  An agent, and the enemy that it has in range and fights.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongEngagement
+    {
+        public uint agent;
+        public uint opponent;
+    }
+
+    /// <summary>
+    ///  A place in a formation, so many spacings forward and to the right of the destination.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongSlot
+    {
+        public short forward;
+        public short right;
+    }
+
+    /// <summary>
+    ///  An order for a whole group.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongGroupOrder
+    {
+        /// <summary>
+        ///  `sizeof(ThrongGroupOrder)`, which the caller sets.
+        /// </summary>
+        public uint struct_size;
+        public ThrongTile to;
+        public ThrongFormation formation;
+        /// <summary>
+        ///  Which way is forward, as an offset of any length. Two zeros are the way to the destination.
+        /// </summary>
+        public int facing_x;
+        public int facing_y;
+        /// <summary>
+        ///  How fast the members walk when they hold no formation.
+        /// </summary>
+        public ThrongGroupSpeed speed;
+        /// <summary>
+        ///  The tiles from one slot to the next. Zero is 1. It grows if the largest body would not fit.
+        /// </summary>
+        public byte spacing;
+        /// <summary>
+        ///  Each member first goes to its present goal and waypoints.
+        /// </summary>
+        public byte is_queued;
+        /// <summary>
+        ///  It is an attack-move, with `attack`.
+        /// </summary>
+        public byte attacks;
+        public byte reserved;
+        public ThrongAttack attack;
+    }
+
+    /// <summary>
+    ///  An agent that took a group order, and the place that it was dealt.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongMember
+    {
+        public uint agent;
+        public ThrongTile place;
     }
 
     /// <summary>
@@ -1411,6 +1572,10 @@ namespace Throng
         ///  The shared goal `id`, which has its own range and manner.
         /// </summary>
         Shared = 5,
+        /// <summary>
+        ///  Whichever enemy of the team `id` is nearest by walking. As for an agent, the range must be at least 1.
+        /// </summary>
+        NearestEnemy = 6,
     }
 
     /// <summary>
@@ -1469,6 +1634,10 @@ namespace Throng
         ///  It is off the board.
         /// </summary>
         Parked = 7,
+        /// <summary>
+        ///  It has stopped to fight, or waits for room to. It keeps its goal, and goes on afterwards.
+        /// </summary>
+        Engaged = 8,
     }
 
     /// <summary>
@@ -1508,6 +1677,14 @@ namespace Throng
         ///  It is stopped by the agent `other`, or if that is `THRONG_NO_ID`, by the tile `to`.
         /// </summary>
         Contact = 128,
+        /// <summary>
+        ///  It has the enemy `other` in range, and fights that one until its next such event.
+        /// </summary>
+        Engaged = 256,
+        /// <summary>
+        ///  It has no opponent any more.
+        /// </summary>
+        Disengaged = 512,
     }
 
     /// <summary>
@@ -1790,6 +1967,49 @@ namespace Throng
     }
 
     /// <summary>
+    ///  A sort of command, by what a game might let a player do. Each is a bit, so that they make masks.
+    /// </summary>
+    public enum ThrongCommandKind : uint
+    {
+        /// <summary>
+        ///  Orders, for one agent or a group.
+        /// </summary>
+        Orders = 1,
+        /// <summary>
+        ///  Spawning and despawning agents.
+        /// </summary>
+        Spawning = 2,
+        /// <summary>
+        ///  Teleporting, parking and placing agents.
+        /// </summary>
+        Placing = 4,
+        /// <summary>
+        ///  An agent's keys, team, speed or priority.
+        /// </summary>
+        Properties = 8,
+        /// <summary>
+        ///  Shared goals, which redirect all who follow them.
+        /// </summary>
+        Goals = 16,
+        /// <summary>
+        ///  Edits of the world.
+        /// </summary>
+        Edits = 32,
+        /// <summary>
+        ///  Classes, pushing, hostility, prices and the route budget.
+        /// </summary>
+        Settings = 64,
+        /// <summary>
+        ///  Entities and their tiers.
+        /// </summary>
+        Entities = 128,
+        /// <summary>
+        ///  A game's columns.
+        /// </summary>
+        Columns = 256,
+    }
+
+    /// <summary>
     ///  How a recording ends. It holds every whole tick before that.
     /// </summary>
     public enum ThrongReplayEnd : uint
@@ -1839,6 +2059,37 @@ namespace Throng
         Timeout = 7,
         Driver = 8,
         Aborted = 9,
+    }
+
+    /// <summary>
+    ///  The shape that a group takes. Any but the first is held on the march, at the speed of the slowest member.
+    /// </summary>
+    public enum ThrongFormation : uint
+    {
+        /// <summary>
+        ///  As compact as the terrain allows at the destination, and in no order on the way.
+        /// </summary>
+        Pack = 0,
+        /// <summary>
+        ///  The shape that the group has now. With a facing, it turns from the way that its members face.
+        /// </summary>
+        Keep = 1,
+        /// <summary>
+        ///  One rank.
+        /// </summary>
+        Line = 2,
+        /// <summary>
+        ///  As many ranks as files.
+        /// </summary>
+        Box = 3,
+        /// <summary>
+        ///  One member in front, and each rank one longer than the last.
+        /// </summary>
+        Wedge = 4,
+        /// <summary>
+        ///  The first of the slots given to `throng_order_group`.
+        /// </summary>
+        Slots = 5,
     }
 
     /// <summary>

@@ -271,6 +271,8 @@ enum ThrongGoalKind
   THRONG_GOAL_AGENT = 4,
   // The shared goal `id`, which has its own range and manner.
   THRONG_GOAL_SHARED = 5,
+  // Whichever enemy of the team `id` is nearest by walking. As for an agent, the range must be at least 1.
+  THRONG_GOAL_NEAREST_ENEMY = 6,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -302,6 +304,8 @@ enum ThrongStatus
   THRONG_STATUS_PAUSED = 6,
   // It is off the board.
   THRONG_STATUS_PARKED = 7,
+  // It has stopped to fight, or waits for room to. It keeps its goal, and goes on afterwards.
+  THRONG_STATUS_ENGAGED = 8,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -404,6 +408,10 @@ enum ThrongEventKind
   THRONG_EVENT_RESUMED = 64,
   // It is stopped by the agent `other`, or if that is `THRONG_NO_ID`, by the tile `to`.
   THRONG_EVENT_CONTACT = 128,
+  // It has the enemy `other` in range, and fights that one until its next such event.
+  THRONG_EVENT_ENGAGED = 256,
+  // It has no opponent any more.
+  THRONG_EVENT_DISENGAGED = 512,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -488,6 +496,39 @@ typedef uint32_t ThrongQueryKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A sort of command, by what a game might let a player do. Each is a bit, so that they make masks.
+enum ThrongCommandKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Orders, for one agent or a group.
+  THRONG_COMMAND_ORDERS = 1,
+  // Spawning and despawning agents.
+  THRONG_COMMAND_SPAWNING = 2,
+  // Teleporting, parking and placing agents.
+  THRONG_COMMAND_PLACING = 4,
+  // An agent's keys, team, speed or priority.
+  THRONG_COMMAND_PROPERTIES = 8,
+  // Shared goals, which redirect all who follow them.
+  THRONG_COMMAND_GOALS = 16,
+  // Edits of the world.
+  THRONG_COMMAND_EDITS = 32,
+  // Classes, pushing, hostility, prices and the route budget.
+  THRONG_COMMAND_SETTINGS = 64,
+  // Entities and their tiers.
+  THRONG_COMMAND_ENTITIES = 128,
+  // A game's columns.
+  THRONG_COMMAND_COLUMNS = 256,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongCommandKind ThrongCommandKind;
+#else
+typedef uint32_t ThrongCommandKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // How a recording ends. It holds every whole tick before that.
 enum ThrongReplayEnd
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -530,6 +571,33 @@ enum ThrongFaultKind
 typedef enum ThrongFaultKind ThrongFaultKind;
 #else
 typedef uint32_t ThrongFaultKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The shape that a group takes. Any but the first is held on the march, at the speed of the slowest member.
+enum ThrongFormation
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // As compact as the terrain allows at the destination, and in no order on the way.
+  THRONG_FORMATION_PACK = 0,
+  // The shape that the group has now. With a facing, it turns from the way that its members face.
+  THRONG_FORMATION_KEEP = 1,
+  // One rank.
+  THRONG_FORMATION_LINE = 2,
+  // As many ranks as files.
+  THRONG_FORMATION_BOX = 3,
+  // One member in front, and each rank one longer than the last.
+  THRONG_FORMATION_WEDGE = 4,
+  // The first of the slots given to `throng_order_group`.
+  THRONG_FORMATION_SLOTS = 5,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongFormation ThrongFormation;
+#else
+typedef uint32_t ThrongFormation;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -857,6 +925,13 @@ typedef struct ThrongHit {
 // Commands as bytes. Give it to any call that takes a `ThrongTarget`.
 typedef uint64_t ThrongPacket;
 
+// A command in bytes, before it is carried out.
+typedef struct ThrongInspected {
+  // How many bytes it takes.
+  uint32_t size;
+  ThrongCommandKind kind;
+} ThrongInspected;
+
 // What became of a command in bytes.
 typedef struct ThrongApplied {
   // How many bytes it took, even if it was refused. Zero if they were no command.
@@ -909,6 +984,64 @@ typedef struct ThrongFault {
   ThrongFaultKind kind;
   char message[252];
 } ThrongFault;
+
+// How an agent treats enemies. Distances are in tiles, in a straight line, and at most 32. Damage is the game's.
+typedef struct ThrongAttack {
+  // It turns aside for an enemy that is this near. With 0 it keeps to its way.
+  uint8_t radius;
+  // It stops when an enemy is this near. Zero is 1, which is beside it.
+  uint8_t range;
+  // An enemy is in range only if it is also in sight.
+  uint8_t needs_sight;
+  uint8_t reserved;
+} ThrongAttack;
+
+// An order for one agent to fight, until it is told to go, patrol, stop or hold.
+typedef struct ThrongAttackOrder {
+  uint32_t agent;
+  // Where it goes meanwhile, forgetting any waypoints. With `THRONG_GOAL_NONE` it keeps the orders that it has.
+  struct ThrongGoal goal;
+  struct ThrongAttack attack;
+} ThrongAttackOrder;
+
+// An agent, and the enemy that it has in range and fights.
+typedef struct ThrongEngagement {
+  uint32_t agent;
+  uint32_t opponent;
+} ThrongEngagement;
+
+// An order for a whole group.
+typedef struct ThrongGroupOrder {
+  // `sizeof(ThrongGroupOrder)`, which the caller sets.
+  uint32_t struct_size;
+  struct ThrongTile to;
+  ThrongFormation formation;
+  // Which way is forward, as an offset of any length. Two zeros are the way to the destination.
+  int32_t facing_x;
+  int32_t facing_y;
+  // How fast the members walk when they hold no formation.
+  ThrongGroupSpeed speed;
+  // The tiles from one slot to the next. Zero is 1. It grows if the largest body would not fit.
+  uint8_t spacing;
+  // Each member first goes to its present goal and waypoints.
+  uint8_t is_queued;
+  // It is an attack-move, with `attack`.
+  uint8_t attacks;
+  uint8_t reserved;
+  struct ThrongAttack attack;
+} ThrongGroupOrder;
+
+// A place in a formation, so many spacings forward and to the right of the destination.
+typedef struct ThrongSlot {
+  int16_t forward;
+  int16_t right;
+} ThrongSlot;
+
+// An agent that took a group order, and the place that it was dealt.
+typedef struct ThrongMember {
+  uint32_t agent;
+  struct ThrongTile place;
+} ThrongMember;
 
 // Links the entities of any ECS with agents. Such an entity is 64 bits that are only tested for equality.
 typedef uint64_t ThrongSeam;
@@ -1267,6 +1400,15 @@ ThrongResult throng_packet_create(ThrongPacket *packet);
 // Lists a packet's bytes, and empties it. Every later release reads them.
 ThrongResult throng_packet_take(ThrongPacket packet, uint8_t *bytes, uint32_t capacity, uint32_t *count);
 
+// Reads the first command in these bytes, which may come from anyone, and lists the agents that it names in order to
+// change them. One that is only followed or attacked is none of them. `inspected` is set even if the list is too long.
+ThrongResult throng_inspect(const uint8_t *bytes,
+                            uint32_t size,
+                            struct ThrongInspected *inspected,
+                            uint32_t *agents,
+                            uint32_t capacity,
+                            uint32_t *count);
+
 // Carries out the first command in these bytes, which may come from anyone. A refused one is refused on every peer.
 ThrongResult throng_apply(ThrongSim sim, const uint8_t *bytes, uint32_t size, struct ThrongApplied *applied);
 
@@ -1358,6 +1500,37 @@ ThrongResult throng_take_gpu_fault(ThrongSim sim, struct ThrongFault *fault);
 
 // Makes the GPU fail now, to test a game. It is refused if no GPU is in use.
 ThrongResult throng_inject_gpu_fault(ThrongSim sim, ThrongFaultKind kind);
+
+// Gives all of these orders, in turn, or none.
+ThrongResult throng_attack(ThrongTarget target, const struct ThrongAttackOrder *orders, uint32_t count);
+
+// Says whether agents of `team` attack those of `other`, which is another team. At first they attack all but their own.
+ThrongResult throng_set_hostility(ThrongTarget target, uint8_t team, uint8_t other, uint8_t is_hostile);
+
+// Tells whether agents of `team` attack those of `other`.
+ThrongResult throng_get_hostility(ThrongSim sim, uint8_t team, uint8_t other, uint8_t *is_hostile);
+
+// Tells which enemy each of these agents has in range and fights, or `THRONG_NO_ID`.
+ThrongResult throng_get_opponents(ThrongSim sim, const uint32_t *agents, uint32_t count, uint32_t *opponents);
+
+// Lists each agent that has an opponent, in the order of ids.
+ThrongResult throng_list_engagements(ThrongSim sim,
+                                     struct ThrongEngagement *engagements,
+                                     uint32_t capacity,
+                                     uint32_t *count);
+
+// Sends a group somewhere in a formation. The slots are for `THRONG_FORMATION_SLOTS`.
+//
+// Members that are despawned or parked are passed over, and so are repeats. `placed` must have room for `count`, and
+// gets the others in the order of ids.
+ThrongResult throng_order_group(ThrongTarget target,
+                                const uint32_t *members,
+                                uint32_t count,
+                                const struct ThrongGroupOrder *order,
+                                const struct ThrongSlot *slots,
+                                uint32_t slot_count,
+                                struct ThrongMember *placed,
+                                uint32_t *placed_count);
 
 // Makes a seam without links. It turns on the deltas of the simulation that it is used with.
 ThrongResult throng_seam_create(ThrongSeam *seam);

@@ -43,6 +43,8 @@ pub enum ThrongGoalKind {
     Agent = 4,
     /// The shared goal `id`, which has its own range and manner.
     Shared = 5,
+    /// Whichever enemy of the team `id` is nearest by walking. As for an agent, the range must be at least 1.
+    NearestEnemy = 6,
 }
 
 /// Where an agent wants to be.
@@ -122,6 +124,8 @@ pub enum ThrongStatus {
     Paused = 6,
     /// It is off the board.
     Parked = 7,
+    /// It has stopped to fight, or waits for room to. It keeps its goal, and goes on afterwards.
+    Engaged = 8,
 }
 
 /// What has happened to an agent. Each is a bit, so that they make masks.
@@ -144,6 +148,10 @@ pub enum ThrongEventKind {
     Resumed = 64,
     /// It is stopped by the agent `other`, or if that is `THRONG_NO_ID`, by the tile `to`.
     Contact = 128,
+    /// It has the enemy `other` in range, and fights that one until its next such event.
+    Engaged = 256,
+    /// It has no opponent any more.
+    Disengaged = 512,
 }
 
 /// Something that has happened to an agent.
@@ -209,8 +217,12 @@ impl ThrongGoal {
             ThrongGoalKind::Rect => Goal::rect(Rect::new(self.tile, self.corner)),
             ThrongGoalKind::Set => Goal::set(set.ok_or_else(|| Failure::invalid("a set of tiles must be shared"))?),
             ThrongGoalKind::Agent => Goal::agent(AgentId::new(self.id)),
+            ThrongGoalKind::NearestEnemy => {
+                let team = self.id.try_into().map_err(|_| Failure::invalid("a team must be at most 255"))?;
+                Goal::nearest_enemy(Team::new(team))
+            }
             ThrongGoalKind::None | ThrongGoalKind::Shared => {
-                return Err(Failure::invalid("the goal must be a tile, a box, a set or an agent"));
+                return Err(Failure::invalid("the goal must be a tile, a box, a set, an agent or the nearest enemy"));
             }
         };
         let goal = if self.flees != 0 { goal.flee(self.range) } else { goal.within(self.range) };
@@ -241,6 +253,9 @@ impl From<&Goal> for ThrongGoal {
                 ThrongGoal { tile: rect.low().into(), corner: rect.high().into(), ..ThrongGoal::of_kind(kind) }
             }
             Place::Agent(agent) => ThrongGoal { id: agent.get(), ..ThrongGoal::of_kind(ThrongGoalKind::Agent) },
+            Place::EnemyOf(team) => {
+                ThrongGoal { id: team.get().into(), ..ThrongGoal::of_kind(ThrongGoalKind::NearestEnemy) }
+            }
             _ => ThrongGoal::of_kind(ThrongGoalKind::Set),
         };
         ThrongGoal { range: goal.range(), flees: goal.flees().into(), approaches: goal.approaches().into(), ..place }
@@ -300,6 +315,7 @@ impl From<Status> for ThrongStatus {
             Status::Holding => ThrongStatus::Holding,
             Status::Paused => ThrongStatus::Paused,
             Status::Parked => ThrongStatus::Parked,
+            Status::Engaged => ThrongStatus::Engaged,
             _ => unreachable!("{status:?} has no form in C"),
         }
     }
@@ -322,6 +338,8 @@ impl From<&Event> for ThrongEvent {
             Event::Resumed { .. } => plain(Resumed),
             Event::Contact { with: Obstacle::Agent(other), .. } => ThrongEvent { other: other.get(), ..plain(Contact) },
             Event::Contact { with: Obstacle::Tile(tile), .. } => ThrongEvent { to: tile.into(), ..plain(Contact) },
+            Event::Engaged { with, .. } => ThrongEvent { other: with.get(), ..plain(Engaged) },
+            Event::Disengaged { .. } => plain(Disengaged),
             _ => unreachable!("{event:?} has no form in C"),
         }
     }

@@ -5,7 +5,9 @@
 
 mod agents;
 mod building;
+mod combat;
 mod entities;
+mod formations;
 mod general;
 mod machine;
 mod orders;

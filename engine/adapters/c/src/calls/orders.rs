@@ -74,10 +74,7 @@ pub extern "C" fn throng_move_group(
 ) -> ThrongResult {
     guard(|| {
         let (members, places) = (members.items(count, "members")?.map(AgentId::new), places.room(count, "places")?);
-        let speed = match speed.get()? {
-            ThrongGroupSpeed::Own => GroupSpeed::Own,
-            ThrongGroupSpeed::Matched => GroupSpeed::Matched,
-        };
+        let speed = speed.get()?.into();
         if let Outcome::Places(made) = command(target, Command::MoveGroup(members.collect(), to.into(), speed))? {
             places.fill(made.into_iter().map(ThrongTile::from));
         }
@@ -123,6 +120,15 @@ pub extern "C" fn throng_remove_goal(target: ThrongTarget, id: u32) -> ThrongRes
 
 fn shared_goal(goal: In<ThrongGoal>, tiles: In<ThrongTile>, tile_count: u32) -> Result<Goal> {
     goal.get("goal")?.goal(Some(tiles.items(tile_count, "tiles")?.collect()))
+}
+
+impl From<ThrongGroupSpeed> for GroupSpeed {
+    fn from(speed: ThrongGroupSpeed) -> GroupSpeed {
+        match speed {
+            ThrongGroupSpeed::Own => GroupSpeed::Own,
+            ThrongGroupSpeed::Matched => GroupSpeed::Matched,
+        }
+    }
 }
 
 impl ThrongOrder {

@@ -9,7 +9,8 @@ use crate::here;
 
 /// The sources, in the order of the header.
 const SOURCES: &str = "failure values calls/general calls/building calls/world calls/agents calls/orders calls/tick \
-    calls/paths calls/entities calls/space calls/packets calls/snapshots calls/replays calls/machine calls/seam";
+    calls/paths calls/entities calls/space calls/packets calls/snapshots calls/replays calls/machine calls/combat \
+    calls/formations calls/seam";
 
 const PREAMBLE: &str = "\
 // throng: deterministic crowds on a tile world. MIT or Apache-2.0. This file is generated from the Rust sources.

@@ -49,6 +49,12 @@ fn every_call_does_what_it_says() {
 }
 
 #[test]
+fn groups_form_up_and_fight_and_packets_are_inspected() {
+    let Some(build_folder) = c() else { return };
+    build_folder.run("tests/programs/battle.c", &[]);
+}
+
+#[test]
 fn bad_arguments_are_errors() {
     let Some(build_folder) = c() else { return };
     let calls = sweep::bad_calls(&fs::read_to_string(here("include/throng.h")).unwrap());

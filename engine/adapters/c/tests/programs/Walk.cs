@@ -17,6 +17,12 @@ static class Walk
             Console.WriteLine($"{sprite.status} at {sprite.pose.x} {sprite.pose.y}");
             try { crowd.Send(7, 0, 0); }
             catch (InvalidOperationException error) { Console.WriteLine(error.Message); }
+
+            var orc = crowd.Spawn(9, 9);
+            crowd.SetTeam(orc, 1);
+            crowd.SendGroup(new[] { scout }, 12, 14, ThrongFormation.Line, new ThrongAttack { radius = 8 });
+            for (var tick = 0; tick < 12; tick++) crowd.Step();
+            if (crowd.Opponent(scout) != orc || crowd.Opponent(orc) != null) throw new Exception("the wrong fight");
         }
     }
 }

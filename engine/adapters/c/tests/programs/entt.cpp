@@ -134,6 +134,38 @@ void a_group_moves_as_it_would_without_entities(Game &game) {
   }
 }
 
+void a_formation_fights_as_it_would_without_entities(Game &game) {
+  const ThrongSim plain = field(16, 16, 0);
+  ThrongAgent agents[] = {agent_at({0, 1, 0}), agent_at({0, 3, 0}), agent_at({9, 5, 0})};
+  agents[2].team = 1;
+  ThrongGroupOrder order{};
+  order.struct_size = sizeof order, order.formation = THRONG_FORMATION_LINE, order.to = {14, 2, 0};
+  order.attacks = 1, order.attack.radius = 6;
+  uint32_t ids[3], count = 0;
+  ThrongMember members[2];
+  for (ThrongSim sim : {plain, game.sim}) {
+    OK(throng_spawn(sim, agents, 3, ids));
+    OK(throng_order_group(sim, ids, 2, &order, nullptr, 0, members, &count));
+  }
+  std::map<ThrongEventKind, int> events;
+  const auto play = [&] {
+    for (int tick = 0; tick < 30; tick++) {
+      for (const auto &event : game.step().events) events[event.what.kind]++;
+      run(plain, 1);
+      EXPECT(hash_of(game.sim) == hash_of(plain));
+    }
+  };
+  play();
+  const entity knight = game.bridge.entity(0);
+  EXPECT(game.world.get<AgentStatus>(knight).status == THRONG_STATUS_ENGAGED && game.world.all_of<AgentGoal>(knight));
+  game.world.destroy(game.bridge.entity(2));
+  OK(throng_despawn(plain, &ids[2], 1));
+  play();
+  EXPECT(events[THRONG_EVENT_ENGAGED] == 2 && events[THRONG_EVENT_DISENGAGED] == 2);
+  EXPECT(game.world.get<AgentStatus>(knight).status == THRONG_STATUS_ARRIVED);
+  OK(throng_destroy(plain));
+}
+
 void an_event_finds_an_entity_that_is_made_with_it(Game &game) {
   game.step();
   const ThrongOrder order{game.spawn_directly(0, 0), THRONG_ORDER_GO, goal_at({1, 0, 0})};
@@ -253,6 +285,7 @@ int main(int count, char **arguments) {
         removing_the_link_despawns_the_agent_and_keeps_the_entity, a_refusal_holds_up_nobody_and_is_undone,
         a_malformed_component_throws_and_loses_nothing, ranks_decide_between_equal_newcomers,
         direct_calls_show_and_do_not_echo, a_group_moves_as_it_would_without_entities,
+        a_formation_fights_as_it_would_without_entities,
         an_event_finds_an_entity_that_is_made_with_it, an_agent_is_adopted_by_one_entity,
         a_rollback_plays_again_to_the_same_state, those_on_the_move_are_drawn,
         goals_that_are_swapped_or_written_in_place_are_obeyed}) {
