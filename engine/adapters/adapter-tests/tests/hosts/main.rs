@@ -1,5 +1,6 @@
 //! Every test here runs on each adapter, against the real library.
 
+mod battle;
 mod lifecycle;
 mod model;
 mod script;
