@@ -36,6 +36,8 @@ pub enum Tool {
     Select,
     Wall,
     Erase,
+    /// Drawing the line along which the selected agents form up.
+    Front,
     /// Dragging on a replay's timeline, whichever tool is chosen.
     Scrub,
 }
@@ -87,6 +89,7 @@ const KEYS: &[(&str, Action)] = &[
     ("2", Action::ChooseTool(Tool::Select)),
     ("3", Action::ChooseTool(Tool::Wall)),
     ("4", Action::ChooseTool(Tool::Erase)),
+    ("5", Action::ChooseTool(Tool::Front)),
     ("]", Action::Brush(1)),
     ("[", Action::Brush(-1)),
     ("C", Action::Toggle(Overlay::Congestion)),

@@ -2,6 +2,7 @@
 
 mod brush;
 mod camera;
+mod front;
 mod input;
 mod meters;
 mod pace;
@@ -21,6 +22,7 @@ use throng::{Backend, Rect, Tile};
 
 use self::brush::Brush;
 pub use self::camera::{Camera, corner};
+use self::front::Front;
 pub use self::input::{Action, Button, Density, Overlay, Tool, WindowInput};
 use self::meters::TimeAverages;
 use self::pace::TickPacer;
@@ -203,6 +205,7 @@ impl Viewer {
                     let area = Rect::new(origin, self.camera.tile(self.pointer));
                     self.selection = SelectedAgents::within(self.source.sim(), area);
                 }
+                Some(drag @ Drag { tool: Tool::Front, .. }) => self.form_up(drag)?,
                 Some(drag) if button == Button::Right && drag.travel_pixels <= CLICK_REACH => self.send()?,
                 _ => {}
             },
@@ -224,7 +227,7 @@ impl Viewer {
                 self.brush.stroke(sim, ends, drag.tool == Tool::Wall)?;
             }
             Tool::Scrub => self.seek(self.timeline().map_or(0, |timeline| timeline.tick(point)))?,
-            Tool::Pan | Tool::Select => {}
+            Tool::Pan | Tool::Select | Tool::Front => {}
         }
         Ok(())
     }
@@ -233,6 +236,20 @@ impl Viewer {
         let (runner, key) = (self.source.runner()?, Action::ChooseTool(Tool::Select).key());
         ensure!(!self.selection.agents().is_empty(), "nobody to send: press {key} and drag a box around some agents");
         Ok(self.selection.send(runner, self.camera.tile(self.pointer))?)
+    }
+
+    /// The formation that letting go of this drag would order, if any.
+    pub fn front(&self, drag: Drag) -> Option<Front> {
+        let ends = [drag.origin, self.camera.tile(self.pointer)];
+        (drag.tool == Tool::Front).then(|| Front::along(ends, self.source.sim(), self.selection.agents()))?
+    }
+
+    /// Without a line it is as for a right click, which also says so if nobody is selected.
+    fn form_up(&mut self, drag: Drag) -> Result<()> {
+        match self.front(drag) {
+            Some(front) => front.send(self.source.runner()?, self.selection.agents()),
+            None => self.send(),
+        }
     }
 
     fn act(&mut self, action: Action) -> Result<()> {

@@ -23,10 +23,11 @@ pub const FAINT_TEXT: Colour = Colour::hex(0x98a3ba);
 pub const ACCENT: Colour = Colour::hex(0x5fd4ff);
 
 /// The statuses that an agent in the world can have, with their names.
-pub const STATUSES: [(Status, &str, Colour); 7] = [
+pub const STATUSES: [(Status, &str, Colour); 8] = [
     (Status::Moving, "moving", Colour::hex(0xff8a3d)),
     (Status::Arrived, "arrived", Colour::hex(0x3ddc97)),
     (Status::Blocked, "blocked", Colour::hex(0x4d9fff)),
+    (Status::Engaged, "engaged", Colour::hex(0xff3b5c)),
     (Status::Unreachable, "unreachable", Colour::hex(0xd678ff)),
     (Status::Idle, "idle", Colour::hex(0x9aa3b5)),
     (Status::Holding, "holding", Colour::hex(0xffffff)),

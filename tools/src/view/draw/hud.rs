@@ -19,6 +19,7 @@ const HELP_LINE: &[(Action, &str)] = &[
     (Action::ChooseTool(Tool::Select), "select"),
     (Action::ChooseTool(Tool::Wall), "wall"),
     (Action::ChooseTool(Tool::Erase), "erase"),
+    (Action::ChooseTool(Tool::Front), "form up"),
     (Action::Toggle(Overlay::Congestion), "congestion"),
     (Action::Toggle(Overlay::Regions), "regions"),
     (Action::Toggle(Overlay::Directions), "directions"),
@@ -30,6 +31,7 @@ const HELP_LINE: &[(Action, &str)] = &[
 const HELP_PANEL: &[(&str, &str)] = &[
     ("drag", "use the tool; with the right or middle button, pan"),
     ("right click", "send the selected agents there"),
+    ("5, drag", "form them up along the line, facing to its left"),
     ("wheel, Z, X", "zoom"),
     ("arrows", "pan"),
     ("F", "fit the whole world"),

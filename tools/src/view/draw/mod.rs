@@ -2,6 +2,7 @@
 
 pub mod colour;
 mod font;
+mod front;
 mod ground;
 mod hud;
 mod shape;
@@ -18,5 +19,6 @@ use super::control::Viewer;
 pub fn shapes(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
     shapes.clear();
     world::draw(viewer, shapes);
+    front::draw(viewer, shapes);
     hud::draw(viewer, shapes);
 }
