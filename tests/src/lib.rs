@@ -27,6 +27,7 @@ macro_rules! require {
 #[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/saves.md")]
 #[doc = include_str!("../../docs/compatibility.md")]
+#[doc = include_str!("../../docs/rts.md")]
 #[doc = include_str!("../../docs/spatial.md")]
 #[doc = include_str!("../../docs/paths.md")]
 #[doc = include_str!("../../docs/areas.md")]
