@@ -3,6 +3,7 @@
 pub mod colour;
 mod fences;
 mod font;
+mod front;
 mod ground;
 mod hud;
 mod shape;
@@ -20,5 +21,6 @@ pub fn shapes(viewer: &Viewer, shapes: &mut Vec<ShapeInstance>) {
     shapes.clear();
     fences::draw(viewer, shapes);
     world::draw(viewer, shapes);
+    front::draw(viewer, shapes);
     hud::draw(viewer, shapes);
 }
