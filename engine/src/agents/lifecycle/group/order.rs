@@ -21,6 +21,9 @@ use crate::{AgentId, Error, Formation, Goal, GroupOrder, GroupSpeed, Order, Plac
 
 type Places = FxHashMap<AgentId, Tile>;
 
+/// From the middle of a formation to each member's slot.
+type Offsets = FxHashMap<AgentId, (i32, i32)>;
+
 /// Sends each member to a place around `destination`. Returns the places in the order of `ids`, which has no effect on
 /// who gets which. `terrain` has the navigation views without agents or marks.
 pub(crate) fn move_group(
@@ -109,7 +112,7 @@ fn form_up(
     members: &[AgentRecord],
     ranks: &[Subgroup],
     rules: &FormationRules,
-) -> Result<(Tile, FxHashMap<AgentId, (i32, i32)>), Error> {
+) -> Result<(Tile, Offsets), Error> {
     let mut ids: Vec<AgentId> = ranks.iter().flat_map(|subgroup| &subgroup.members).map(|&(_, id)| id).collect();
     ids.sort_unstable();
     let members: Vec<_> = members.iter().filter(|member| ids.binary_search(&member.id).is_ok()).copied().collect();
