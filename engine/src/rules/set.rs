@@ -394,6 +394,8 @@ pub(crate) struct FormationRules {
     pub detour_tiles: i32,
     /// In a group of up to so many, any two members trade slots if their paths would cross.
     pub untangled_members: usize,
+    /// A queued order that no member has before it any more is dropped within so many ticks.
+    pub sweep_ticks: u64,
 }
 
 /// How the nearest free tile is chosen.

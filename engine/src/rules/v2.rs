@@ -112,6 +112,7 @@ pub(super) const RULES: RuleSet = RuleSet {
             lost_steps: 8,
             detour_tiles: 4,
             untangled_members: 512,
+            sweep_ticks: 64,
         },
     }),
     placement: PlacementRules {

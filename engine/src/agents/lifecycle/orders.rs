@@ -79,7 +79,7 @@ pub(super) fn apply_order(life: &mut Lifecycle<'_>, id: AgentId, order: &Order) 
                 set_out(life, id, goals[0]);
             }
             life.change(id, |record| {
-                (record.pace, record.steer) = (record.speed.0, Steer::BY_ROUTE);
+                record.pace = record.speed.0;
                 set_attack(record, order.attack());
             });
         }
@@ -99,7 +99,7 @@ pub(super) fn apply_order(life: &mut Lifecycle<'_>, id: AgentId, order: &Order) 
 
 /// An agent that goes on fighting keeps its opponent, until the next tick has looked at that.
 pub(super) fn set_attack(record: &mut AgentRecord, attack: Option<Attack>) {
-    record.attack = attack.unwrap_or(Attack::NONE);
+    (record.attack, record.steer) = (attack.unwrap_or(Attack::NONE), Steer::BY_ROUTE);
     record.set_opponent(record.opponent().filter(|_| attack.is_some()));
 }
 

@@ -33,9 +33,9 @@ pub(crate) fn hold_formations(life: &mut Lifecycle<'_>, rules: &FormationRules) 
     }
     let (mut legs, mut is_under_way) = (std::mem::take(&mut *life.crowd.legs), false);
     legs.retain_mut(|leg| {
-        let is_awaited = begin_members(life, leg);
-        let on_leg = |it: &LegMember| Some((slot_on_leg(life, leg, it).filter(|_| it.has_begun)?, it.offset));
-        let mut marchers: Vec<Marcher> = leg.members.iter().filter_map(on_leg).collect();
+        let is_awaited = begin_members(life, leg, rules);
+        let on_leg = |it: &LegMember| Some((slot_on_leg(life, leg, it)?, it.offset));
+        let mut marchers: Vec<Marcher> = leg.members.iter().filter(|it| it.has_begun).filter_map(on_leg).collect();
         if let Some(guide) = leg.guide.filter(|_| !marchers.is_empty()) {
             leg.guide = advance(life, leg, guide, &marchers, rules);
             is_under_way |= leg.guide.is_some();
@@ -61,8 +61,8 @@ fn slot_on_leg(life: &Lifecycle<'_>, leg: &Leg, member: &LegMember) -> Option<Sl
     })
 }
 
-/// Gives those who have come to a queued leg its speed, its attack and its shared route. Says whether others are yet to come.
-fn begin_members(life: &mut Lifecycle<'_>, leg: &mut Leg) -> bool {
+/// Gives those who have come to a queued leg its speed, its attack and its shared route. Says whether others may yet come.
+fn begin_members(life: &mut Lifecycle<'_>, leg: &mut Leg, rules: &FormationRules) -> bool {
     let (mut is_awaited, mut has_any_begun) = (false, false);
     for index in 0..leg.members.len() {
         let member = leg.members[index];
@@ -72,14 +72,13 @@ fn begin_members(life: &mut Lifecycle<'_>, leg: &mut Leg) -> bool {
         let is_its_place = |&goal: &GoalKey| {
             is_of_leg(life, leg, goal) && life.routing.goals.goal(goal).only_tile() == Some(member.place)
         };
-        if life
-            .crowd
-            .waypoints
-            .get(&member.id)
-            .is_some_and(|waypoints| !waypoints.is_loop && waypoints.goals.iter().any(is_its_place))
-        {
+        let waypoints = || life.crowd.waypoints.get(&member.id).filter(|waypoints| !waypoints.is_loop);
+        let is_queued = || waypoints().is_some_and(|waypoints| waypoints.goals.iter().any(is_its_place));
+        if slot_on_leg(life, leg, &member).is_none() {
+            is_awaited = is_awaited || !life.tick.is_multiple_of(rules.sweep_ticks) || is_queued();
+        } else if is_queued() {
             is_awaited = true;
-        } else if slot_on_leg(life, leg, &member).is_some() {
+        } else {
             (Arc::make_mut(&mut leg.members)[index].has_begun, has_any_begun) = (true, true);
             life.change(member.id, |record| {
                 record.pace = if leg.is_matched { leg.pace.max(record.pace) } else { record.pace };
