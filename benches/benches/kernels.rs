@@ -10,7 +10,7 @@ use throng_baselines::kernels::WASTE_LIMITS;
 use throng_jobs::{Deferred, Executor, Work};
 use throng_primitives::random::Rng;
 use throng_primitives::{CHUNK_TILES, STEP_COST};
-use throng_shaders::congestion::{COUNTER_BITS, CongestionInput, CongestionOutput, Weights};
+use throng_shaders::congestion::{COUNTER_BITS, CongestionInput, CongestionOutput, Tariff, Weights};
 use throng_shaders::distance::{FloodInput, RectDomain};
 use throng_shaders::labels::Joins;
 use throng_shaders::{Backend, Compute};
@@ -91,9 +91,16 @@ fn congestion(bench: &mut KernelBench, rng: &mut Rng, executor: &Executor) {
     let classic = CongestionInput::Classic { occupied, unit: 1 };
     let averaged = CongestionInput::Averaged {
         traffic: (0..CHUNK_COUNT).map(|_| array::from_fn(|_| rng.below(1 << (5 * COUNTER_BITS)))).collect(),
+        lanes: vec![Default::default(); CHUNK_COUNT],
         previous: Arc::new(vec![[[1000; CHUNK_TILES]; 5]; CHUNK_COUNT]),
         sources: (0..CHUNK_COUNT as u32).collect(),
-        weights: Weights { keep: 60_000, gain: 300, opposing: 200, crossing: 70, cap: 200, ..Weights::default() },
+        weights: Weights {
+            keep: 60_000,
+            gain: 300,
+            wide: Tariff::new([200, 70, 0, 0, 0]),
+            cap: 200,
+            ..Weights::default()
+        },
     };
     for (name, input) in [("classic", classic), ("averaged", averaged)] {
         let mut spare = CongestionOutput::default();

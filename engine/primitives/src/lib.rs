@@ -8,6 +8,7 @@ mod dir;
 pub mod morton;
 pub mod prefetch;
 pub mod random;
+mod vectorised;
 
 pub use bits::set_bits;
 pub use cost::{STEP_COST, diagonal_cost, packed_step_cost, step_cost};

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use throng_jobs::{Executor, SharedWork, Work};
-use throng_shaders::congestion::{Averages, CongestionInput, NO_SOURCE, OccupiedRows};
+use throng_shaders::congestion::{Averages, CongestionInput, Lanes, NO_SOURCE, OccupiedRows};
 
 use super::Pricing;
 use super::counts::{Sampling, count_resting};
+use super::lanes::{busiest_view, lanes_of};
 use super::repricing::{Repriced, Repricing, SpareBuffers};
 use super::watch::choose_watched;
 use super::weights::{period_steps, weights};
@@ -16,6 +17,7 @@ use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{BitRows, CHUNK_SIDE, Grid};
 use crate::base::processors::Processors;
 use crate::rules::PricingRules;
+use crate::world::nav::Navs;
 use crate::world::prices::Prices;
 
 /// The published prices, the running averages of traffic, and the update under way.
@@ -114,7 +116,14 @@ impl Congestion {
     }
 
     /// Requests an update if one is on the schedule.
-    pub fn request(&mut self, tick: u64, arena: &mut Arena, rules: &PricingRules, processors: Processors<'_>) {
+    pub fn request(
+        &mut self,
+        tick: u64,
+        arena: &mut Arena,
+        navs: &Navs,
+        rules: &PricingRules,
+        processors: Processors<'_>,
+    ) {
         let (period, Processors { executor, compute }) = (period_steps(self.pricing, &self.grid, rules), processors);
         if rules.watch.is_some_and(|rules| tick.is_multiple_of(rules.tidy_ticks)) {
             arena.occupancy.forget_vacant_chunks();
@@ -126,7 +135,7 @@ impl Congestion {
         let input = if self.pricing == Pricing::Classic {
             self.classic_input(arena, rules, executor)
         } else {
-            self.averaged_input(arena, period, rules, executor)
+            self.averaged_input(arena, navs, period, rules, executor)
         };
         self.due_tick = tick + (period << self.step_ticks_log2);
         self.pending = Some(SharedWork::new(Repricing {
@@ -141,12 +150,18 @@ impl Congestion {
     fn averaged_input(
         &mut self,
         arena: &mut Arena,
+        navs: &Navs,
         period: u64,
         rules: &PricingRules,
         executor: &Executor,
     ) -> CongestionInput {
-        self.step_ticks_log2 =
-            count_resting(arena, period as u32, rules.watch.is_none(), executor).min(rules.slowest_step_log2);
+        self.step_ticks_log2 = count_resting(
+            arena,
+            period as u32 * rules.passages.map_or(1, |rules| rules.waits_per_rest),
+            rules.watch.is_none(),
+            executor,
+        )
+        .min(rules.slowest_step_log2);
         let chunks = match rules.watch {
             Some(_) => arena.occupancy.watched().collect(),
             None => arena.occupancy.entered().collect(),
@@ -162,8 +177,13 @@ impl Congestion {
             choose_watched(arena, &self.prices, self.step_ticks(), rules);
         }
         self.age_steps = self.age_steps.saturating_add(period as u32);
+        let lanes = match rules.passages.as_ref().and_then(|rules| Some((busiest_view(navs)?, rules))) {
+            Some((nav, rules)) => executor.map(self.chunks.len(), |index| lanes_of(nav, self.chunks[index], rules)),
+            None => vec![Lanes::default(); self.chunks.len()],
+        };
         CongestionInput::Averaged {
             traffic,
+            lanes,
             previous: self.averages.clone(),
             sources,
             weights: weights(&self.grid, self.age_steps, rules),

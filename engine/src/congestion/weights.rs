@@ -1,10 +1,10 @@
-//! How often prices are updated, and how traffic becomes prices. Both follow from the rules and the world's size.
+//! How often prices are updated, and how traffic becomes prices. Times follow from the world's size.
 
-use throng_shaders::congestion::Weights;
+use throng_shaders::congestion::{Tariff, Weights};
 
 use super::Pricing;
 use crate::base::grid::Grid;
-use crate::rules::PricingRules;
+use crate::rules::{PricingRules, v1};
 
 /// The time between updates. Only under [`Pricing::Averaged`] is a step longer than a tick, for a slow crowd.
 pub(super) fn period_steps(pricing: Pricing, grid: &Grid, rules: &PricingRules) -> u64 {
@@ -29,11 +29,14 @@ pub(super) fn weights(grid: &Grid, age_steps: u32, rules: &PricingRules) -> Weig
     let period = period_steps(Pricing::Averaged, grid, rules) as u32;
     let (keep, gain) = (((memory - period) * ONE / memory) as u16, (rules.full_average / memory) as u16);
 
-    let [small, large] = rules.small_and_large_side;
-    let side = side(grid).clamp(small, large);
-    let [opposing, crossing, following, stalled] = std::array::from_fn(|kind| {
-        let blend = rules.small_world_prices[kind] * (large - side) + rules.large_world_prices[kind] * (side - small);
-        (blend / (large - small) * ONE / rules.full_average) as u16
-    });
-    Weights { keep, gain, opposing, crossing, following, stalled, floor: rules.price_allowance, cap: rules.price_cap }
+    // A full average is a quarter of the kernel's range, and its density all of it.
+    let tariff = |[opposing, crossing, following, stalled, crowding]: [u32; 5]| {
+        let weight = |price: u32| (price * ONE / rules.full_average) as u16;
+        Tariff::new([weight(opposing), weight(crossing), weight(following), weight(stalled), crowding as u16])
+    };
+    let ([narrow, medium, wide], contraflow) = match &rules.passages {
+        Some(rules) => (rules.prices.map(tariff), rules.contraflow_price),
+        None => ([tariff(v1::repricing::prices_by_side(side(grid), rules)); 3], 0),
+    };
+    Weights { keep, gain, wide, medium, narrow, contraflow, floor: rules.price_allowance, cap: rules.price_cap }
 }

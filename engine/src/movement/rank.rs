@@ -1,7 +1,7 @@
 //! The order in which agents get their turns: PIBT's priorities. This decides results.
 //!
 //! The agent that has been on its way longest goes first. A level of the game's priority, and being halfway through a
-//! door, each count as so many ticks more. Large bodies go before all small ones.
+//! door, each count as so many ticks more, and so does a long way to a goal of its own. Large bodies go before all small ones.
 
 use super::intent::Intent;
 use super::scene::MovementScene;
@@ -59,7 +59,11 @@ impl Ranking {
         // Small bodies would step back into the way that a large one is clearing. One that only returns to its goal
         // after a push has no such right.
         let goes_first = (agents.size[lane] > 1) & !agents.flags(lane).has_settled_before();
-        let age = self.tick.wrapping_sub(agents.since[lane]).min(self.oldest_ticks);
+        let age = self
+            .tick
+            .wrapping_sub(agents.since[lane])
+            .saturating_add(agents.head_start[lane].into())
+            .min(self.oldest_ticks);
         let ticks = age + u32::from(agents.priority[lane]) * self.ticks_per_priority + u32::from(door_bonus);
         TurnRank(!(u32::from(goes_first) << TICK_BITS | ticks) << ID_BITS | (agents.id[lane].0 % (1 << ID_BITS)))
     }

@@ -16,7 +16,7 @@ use crate::base::slot::Slot;
 use crate::routing::{ExitPortal, FlowCell, Routing};
 use crate::rules::{MovementRules, RestRules};
 use crate::world::nav::{Nav, Navs};
-use crate::{AgentId, Speed, Team};
+use crate::{AgentId, Rect, Speed, Team};
 
 /// The crowd without its occupancy grid, which can then be borrowed apart.
 #[derive(Clone, Copy)]
@@ -128,8 +128,14 @@ impl<'a> MovementScene<'a> {
 
     /// False only if an agent's flow cell on `tile_index` is not [`FlowCell::END`]. It reads no flow field.
     pub(crate) fn may_end_on(&self, slot: Slot, tile_index: TileIndex) -> bool {
-        let (agents, lane) = self.agent(slot);
-        agents.route(lane).is_some_and(|route| self.routing.goals[route].may_end_on(self.grid.tile(tile_index)))
+        self.may_end_near(slot, tile_index, 0)
+    }
+
+    /// The same for all tiles within so many steps of `tile_index`.
+    pub(crate) fn may_end_near(&self, slot: Slot, tile_index: TileIndex, steps: usize) -> bool {
+        let ((agents, lane), tile) = (self.agent(slot), self.grid.tile(tile_index));
+        let area = Rect::new(tile, tile).widened(steps as i32);
+        agents.route(lane).is_some_and(|route| self.routing.goals[route].may_end_in(area))
     }
 
     /// Whether two agents walk to the same goal, or have settled at it.

@@ -9,7 +9,7 @@ use throng_shaders::distance::FloodTask;
 
 use super::flood_domain::NavFloodDomain;
 use super::flow_field::{InputVersions, PublishedField};
-use super::hierarchy::{DistrictPiece, DistrictTable, GraphRevision, PortalGraph, TableSearch};
+use super::hierarchy::{DistrictGuide, DistrictPiece, GraphRevision, PortalGraph, TableSearch};
 use super::keys::{RouteKey, TableKey};
 use super::route::FieldKind;
 use crate::Rect;
@@ -18,21 +18,21 @@ use crate::world::nav::NavId;
 
 #[derive(Debug)]
 pub(crate) enum BuildTask {
-    Field {
-        route: RouteKey,
-        kind: FieldKind,
-        flood: Box<FloodTask<NavFloodDomain>>,
-        versions: InputVersions,
-        target_bounds: Rect,
-    },
+    Field { owner: FieldOwner, flood: Box<FloodTask<NavFloodDomain>>, versions: InputVersions, target_bounds: Rect },
     Table(TableKey, Box<TableTask>),
     Graph(NavId, Box<GraphRevision>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum FieldOwner {
+    Route(RouteKey, FieldKind),
+    District(TableKey),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum BuildOutput {
     Field(RouteKey, FieldKind, Arc<PublishedField>),
-    Table(TableKey, Arc<DistrictTable>),
+    Table(TableKey, DistrictGuide),
     Graph(NavId, Arc<PortalGraph>),
 }
 
@@ -50,12 +50,15 @@ impl Work for BuildTask {
     fn finish(mut self, executor: &Executor) -> BuildOutput {
         self.advance(executor, 1);
         match self {
-            BuildTask::Field { route, kind, flood, versions, target_bounds } => {
-                let published = PublishedField::new(flood.finish(executor), versions, target_bounds);
-                BuildOutput::Field(route, kind, Arc::new(published))
+            BuildTask::Field { owner, flood, versions, target_bounds } => {
+                let published = Arc::new(PublishedField::new(flood.finish(executor), versions, target_bounds));
+                match owner {
+                    FieldOwner::Route(route, kind) => BuildOutput::Field(route, kind, published),
+                    FieldOwner::District(key) => BuildOutput::Table(key, DistrictGuide::Field(published)),
+                }
             }
             BuildTask::Table(key, task) => {
-                BuildOutput::Table(key, Arc::new(task.search.expect("it has advanced").finish()))
+                BuildOutput::Table(key, DistrictGuide::Table(Arc::new(task.search.expect("it has advanced").finish())))
             }
             BuildTask::Graph(nav, revision) => BuildOutput::Graph(nav, Arc::new(revision.finish(executor))),
         }

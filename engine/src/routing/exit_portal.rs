@@ -1,5 +1,7 @@
 //! What an agent remembers of its last look-up in the hierarchy.
 
+use super::keys::TableKey;
+
 /// The portal by which an agent means to leave its chunk. The agent keeps to it, since the best portal can differ from
 /// tile to tile, and choosing anew in each step could lead in circles.
 ///
@@ -16,6 +18,9 @@
 /// target may be near, and the route's target and fields must then be asked first. The low 16 bits are then the index
 /// of no portal, so a fast look-up fails by its bounds check and needs no test of its own.
 ///
+/// An agent on a district field has no portal. It remembers the field in the same way, to skip its route: the index is
+/// then `DISTRICT`, and the stamp is the number of the field's table.
+///
 /// Snapshots and hashes hold these bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ExitPortal(u32);
@@ -24,6 +29,20 @@ impl ExitPortal {
     pub const NONE: ExitPortal = ExitPortal::new(u16::MAX, 0);
 
     const CHECK: u32 = 1 << 15;
+
+    const DISTRICT: u16 = 0x7FFE;
+
+    /// Stands for the district field of a table, unless there are too many tables to tell which.
+    pub(super) fn of_district(table: TableKey) -> ExitPortal {
+        u16::try_from(TableKey::number(Some(table)))
+            .map_or(ExitPortal::NONE, |it| ExitPortal::new(ExitPortal::DISTRICT, it))
+    }
+
+    /// The number of that table, if this stands for one and skips the route.
+    #[inline(always)]
+    pub(super) fn district(self) -> Option<u32> {
+        (self.0 as u16 == ExitPortal::DISTRICT).then_some(self.stamp().into())
+    }
 
     pub(super) const fn new(portal: u16, stamp: u16) -> ExitPortal {
         ExitPortal((stamp as u32) << 16 | portal as u32)

@@ -217,7 +217,7 @@ impl Routing {
     /// None until the nav has a portal graph.
     #[inline]
     pub fn sector_view(&self, nav: NavId, chunk: usize) -> Option<SectorView<'_>> {
-        self.hierarchy.graph(nav).map(|graph| SectorView::new(graph, chunk))
+        SectorView::new(&self.hierarchy, nav, chunk)
     }
 
     /// Starts loading what these calls of [`look_up`](Self::look_up) will read.

@@ -93,10 +93,10 @@ impl Route {
         self.sources == other.sources
     }
 
-    /// False only if a look-up on `tile` does not give [`FlowCell::END`].
+    /// False only if no look-up in `area` gives [`FlowCell::END`].
     #[inline]
-    pub fn may_end_on(&self, tile: Tile) -> bool {
-        self.arrival_field.is_some() || self.target.may_lie_in(Rect::new(tile, tile))
+    pub fn may_end_in(&self, area: Rect) -> bool {
+        self.arrival_field.is_some() || self.target.may_lie_in(area)
     }
 
     /// Whether it has a flow field and no table, and the field leaves out the chunk of `tile_index`, which is `tile`.

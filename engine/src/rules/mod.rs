@@ -8,7 +8,7 @@ mod v2;
 mod version;
 
 pub(crate) use set::{
-    CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PathRules, PlacementRules,
-    PricingRules, RestRules, RoutingRules, RuleSet, WatchRules, WindowRules, WorldRules,
+    CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PassageRules, PathRules,
+    PlacementRules, PricingRules, RestRules, RoutingRules, RuleSet, WatchRules, WindowRules, WorldRules,
 };
 pub use version::Rules;

@@ -128,7 +128,7 @@ pub(crate) struct DemandRules {
     pub spare_chunks: usize,
     /// The field at the end of the hierarchy has this many chunks if they are paid for, so that a crowd can fan out.
     pub local_chunks: usize,
-    /// If they are not, it reaches this far from a target that stays put, which takes at most four chunks for a tile.
+    /// If they are not, it reaches at least this far from a target that stays put. Up to 16, that is four chunks for a tile.
     pub local_margin_tiles: i32,
     /// Such a field is made before its lone walker gets there, unless this many repairs are waiting.
     pub fields_made_ahead: usize,
@@ -160,6 +160,11 @@ pub(crate) struct DemandRules {
     pub small_table_units: u32,
     /// Those made soon take up to this many times what refreshing tables has earned in the tick.
     pub fine_table_budgets: u32,
+    /// A field counts as fresh if its walkers earn its flood within so many ticks. A table gives way to a district field
+    /// that would be, and a route's own field may be as large as would be.
+    pub fresh_ticks: u64,
+    /// A crowd earns this many chunks of district field for each work unit of tables, since it gains more by them.
+    pub district_chunks_per_unit: u32,
     /// A table takes as long for so many regions as for a chunk.
     pub regions_per_chunk: usize,
     /// A piece with fewer than its district's portals over this has a coarser table, which many such share.
@@ -226,7 +231,7 @@ pub(crate) struct PricingRules {
     pub first_memory_divisor: u32,
     /// The running average of a counter that counts in every step.
     pub full_average: u32,
-    /// The price of a tile with such an average: for opposing, crossing and following traffic, and for waits. On a small
+    /// Under version 1, the price of a tile with such an average: for opposing, crossing and following traffic, and for waits. On a small
     /// world routes are refreshed every few ticks, and a steep price for opposing traffic keeps lanes apart.
     pub small_world_prices: [u32; 4],
     /// The same on a large world. There a lane would have moved by the time that routes knew of it.
@@ -241,6 +246,30 @@ pub(crate) struct PricingRules {
     pub slowest_step_log2: u32,
     /// Without these, every chunk that was ever entered has prices.
     pub watch: Option<WatchRules>,
+    /// Without these, prices go by the world's side, and no passage has lanes.
+    pub passages: Option<PassageRules>,
+}
+
+/// Which passages have lanes, and what traffic costs in them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PassageRules {
+    /// A passage has walls on both sides of at least so many tiles along it. Fewer are a door, or chance.
+    pub least_walled_tiles: u32,
+    /// In a wider street, the price of opposing traffic is enough to keep streams apart.
+    pub widest_street_tiles: usize,
+    /// A tile is of medium width if it lies in a street or in an open square with the first side, and wide in one with the
+    /// second. The rest are narrow.
+    pub open_square_tiles: [usize; 2],
+    /// The price of a narrow, a medium and a wide tile with a full average: for opposing, crossing and following traffic,
+    /// for waits, and for crowding.
+    ///
+    /// A file moves through a narrow passage at any density, and only what meets it head-on stops it. A street carries
+    /// most just before it is full. On open ground all traffic costs, so that a stream spreads before it jams.
+    pub prices: [[u32; 5]; 3],
+    /// The further price of entering a tile against its lane.
+    pub contraflow_price: u16,
+    /// An agent at rest counts as so many waits. Routes then avoid it soon after it has stopped, and need not push it aside.
+    pub waits_per_rest: u32,
 }
 
 /// Where traffic is counted.
@@ -298,6 +327,8 @@ pub(crate) struct MovementRules {
 pub(crate) struct RestRules {
     /// Queues stand in a block that has at least this many contests for each pair of agents who face each other.
     pub movers_per_counterflow: usize,
+    /// An agent with a goal of its own has a head start of a tick for each tile to it, up to this. At most 127.
+    pub longest_head_start_ticks: u8,
     /// An agent that has waited this long in a queue dozes. Were it sooner, a queue that moves would stop and go. At
     /// most `patience_steps`.
     pub doze_ticks: u16,

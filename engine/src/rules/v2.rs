@@ -1,8 +1,8 @@
 //! Version 2, as its differences from version 1.
 
 use super::{
-    CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PlacementRules, PricingRules,
-    RestRules, RoutingRules, RuleSet, WatchRules, WindowRules, WorldRules, v1,
+    CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PassageRules, PlacementRules,
+    PricingRules, RestRules, RoutingRules, RuleSet, WatchRules, WindowRules, WorldRules, v1,
 };
 
 pub(super) const RULES: RuleSet = RuleSet {
@@ -24,7 +24,7 @@ pub(super) const RULES: RuleSet = RuleSet {
             least_chunks_per_walker: 4,
             spare_chunks: 2048,
             local_chunks: 9,
-            local_margin_tiles: 15,
+            local_margin_tiles: 4,
             fields_made_ahead: 12,
             near_chunks: 20,
             busy_divisor: 1,
@@ -41,10 +41,12 @@ pub(super) const RULES: RuleSet = RuleSet {
             memory_divisor: 4,
             small_table_units: 48,
             fine_table_budgets: 3,
+            fresh_ticks: 400,
+            district_chunks_per_unit: 4,
             regions_per_chunk: 6,
             fragment_divisor: 4,
             fewest_districts: 4,
-            earning_walkers: [1024, 65_536],
+            earning_walkers: [2048, 65_536],
             held_up_steps: 3,
             pushed_setback: 4,
             jam_earners: 1_000_000,
@@ -67,11 +69,21 @@ pub(super) const RULES: RuleSet = RuleSet {
             faded_price_sum: 600,
             tidy_ticks: 1024,
         }),
+        memory_per_side: [6, 4],
+        passages: Some(PassageRules {
+            least_walled_tiles: 6,
+            widest_street_tiles: 4,
+            open_square_tiles: [4, 12],
+            prices: [[72, 8, 4, 12, 20], [64, 8, 4, 12, 100], [48, 36, 40, 32, 60]],
+            contraflow_price: 200,
+            waits_per_rest: 4,
+        }),
         ..v1::RULES.pricing
     },
     movement: MovementRules { body_push_depth: 2, ..v1::RULES.movement },
     rest: Some(RestRules {
         movers_per_counterflow: 128,
+        longest_head_start_ticks: 127,
         doze_ticks: 2,
         patience_steps: 4,
         long_wait_steps: 32,

@@ -243,10 +243,10 @@ impl Simulation {
         graph.job("make routes", routing_jobs.write(), |jobs| jobs.advance(executor, tick));
         graph.job("compute prices", congestion.write(), |congestion| congestion.advance(tick, executor));
         graph.job("compute sort order", resort.write(), |resort| resort.pending.advance(executor, tick));
-        let access = (congestion.write(), crowd.write(), report.read());
-        graph.job("request prices", access, |(congestion, crowd, report)| {
+        let access = (congestion.write(), crowd.write(), navs.read(), report.read());
+        graph.job("request prices", access, |(congestion, crowd, navs, report)| {
             congestion.has_traffic |= report.had_activity;
-            congestion.request(tick, &mut crowd.arena, &rules.pricing, processors);
+            congestion.request(tick, &mut crowd.arena, navs, &rules.pricing, processors);
         });
 
         // The game's own.

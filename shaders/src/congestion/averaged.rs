@@ -1,9 +1,11 @@
 //! The averaged policy on the CPU. All of it fits 16-bit vector lanes: multiply-high, saturating add and minimum.
 
-use multiversion::multiversion;
-use throng_primitives::CHUNK_TILES;
+use std::hint::select_unpredictable;
 
-use super::{Averages, COUNTER_BITS, PricePage, Traffic, Weights};
+use multiversion::multiversion;
+use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
+
+use super::{Averages, COUNTER_BITS, Lanes, PricePage, Tariff, Traffic, Weights};
 
 const STALLS: usize = 4;
 
@@ -22,12 +24,17 @@ fn average(previous: u16, count: u16, largest_count: u16, weights: Weights) -> u
 }
 
 #[inline(always)]
-fn price(averages: [u16; 5], heading: usize, weights: Weights) -> u16 {
-    scale(averages[(heading + 2) % 4], weights.opposing)
-        .saturating_add(scale(averages[(heading + 1) % 4], weights.crossing))
-        .saturating_add(scale(averages[(heading + 3) % 4], weights.crossing))
-        .saturating_add(scale(averages[heading], weights.following))
-        .saturating_add(scale(averages[STALLS], weights.stalled))
+fn price(averages: [u16; 5], heading: usize, tariff: Tariff, is_against: bool, weights: Weights) -> u16 {
+    let density = averages.into_iter().fold(0, u16::saturating_add);
+    let density = density.saturating_add(density).saturating_add(density).saturating_add(density);
+    let square = scale(density, density);
+    scale(averages[(heading + 2) % 4], tariff.opposing)
+        .saturating_add(scale(averages[(heading + 1) % 4], tariff.crossing))
+        .saturating_add(scale(averages[(heading + 3) % 4], tariff.crossing))
+        .saturating_add(scale(averages[heading], tariff.following))
+        .saturating_add(scale(averages[STALLS], tariff.stalled))
+        .saturating_add(scale(scale(square, square), tariff.crowding))
+        .saturating_add(scale(density, if is_against { weights.contraflow } else { 0 }))
         .saturating_sub(weights.floor)
         .min(weights.cap.into())
 }
@@ -36,6 +43,7 @@ fn price(averages: [u16; 5], heading: usize, weights: Weights) -> u16 {
 #[multiversion(targets("x86_64+avx2"))]
 pub(super) fn update_chunk(
     traffic: &Traffic,
+    lanes: &Lanes,
     previous: &Averages,
     weights: Weights,
     averages: &mut Averages,
@@ -53,11 +61,21 @@ pub(super) fn update_chunk(
         }
     }
     let [east, south, west, north, stalls] = &*averages;
-    for tile in 0..CHUNK_TILES {
-        let here = [east[tile], south[tile], west[tile], north[tile], stalls[tile]];
-        // Packed by hand, because a loop that stores single bytes vectorises badly.
-        let pair = |heading| u32::from(price(here, heading, weights) | price(here, heading + 1, weights) << 8);
-        prices[tile] = (pair(0) | pair(2) << 16).to_le_bytes();
+    let [narrow_terms, medium_terms, wide_terms] = [weights.narrow, weights.medium, weights.wide].map(Tariff::terms);
+    for y in 0..CHUNK_SIDE {
+        let (narrow, medium, against) =
+            (lanes.narrow[y], lanes.medium[y], lanes.against.each_ref().map(|rows| rows[y]));
+        for x in 0..CHUNK_SIDE {
+            let (tile, is_in) = (y * CHUNK_SIDE + x, |row: u32| row >> x & 1 != 0);
+            let here = [east[tile], south[tile], west[tile], north[tile], stalls[tile]];
+            let wider = |index: usize| select_unpredictable(is_in(medium), medium_terms[index], wide_terms[index]);
+            let term = |index: usize| select_unpredictable(is_in(narrow), narrow_terms[index], wider(index));
+            let tariff = Tariff::new([term(0), term(1), term(2), term(3), term(4)]);
+            let price = |heading: usize| price(here, heading, tariff, is_in(against[heading]), weights);
+            // Packed by hand, because a loop that stores single bytes vectorises badly.
+            let pair = |heading| u32::from(price(heading) | price(heading + 1) << 8);
+            prices[tile] = (pair(0) | pair(2) << 16).to_le_bytes();
+        }
     }
     // Without an average there is no price.
     any_average != 0

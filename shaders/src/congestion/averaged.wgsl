@@ -1,28 +1,44 @@
-// The averaged policy: one workgroup a chunk, four tiles a lane, one in each component of a vector.
+// The averaged policy: one workgroup a chunk, four tiles a thread, one in each component of a vector.
 
-struct Weights {
-    keep: u32,
-    gain: u32,
+struct Tariff {
     opposing: u32,
     crossing: u32,
     following: u32,
     stalled: u32,
+    crowding: u32,
+}
+
+struct Weights {
+    @size(32) wide: Tariff,
+    @size(32) medium: Tariff,
+    @size(32) narrow: Tariff,
+    keep: u32,
+    gain: u32,
+    contraflow: u32,
     floor: u32,
     cap: u32,
 }
 
-const LANES = 256u;
+// Rows of bits.
+struct Lanes {
+    against: array<array<u32, 32>, 4>,
+    narrow: array<u32, 32>,
+    medium: array<u32, 32>,
+}
+
+const THREADS = 256u;
 const COUNTER_BITS = 6u;
 const STALLS = 4u;
 const MAX = vec4(0xffffu);
 
 @group(0) @binding(0) var<uniform> weights: Weights;
-@group(0) @binding(1) var<storage, read> traffic: array<array<vec4<u32>, LANES>>;
+@group(0) @binding(1) var<storage, read> traffic: array<array<vec4<u32>, THREADS>>;
+@group(0) @binding(2) var<storage, read> lanes: array<Lanes>;
 // Two averages a word, updated in place.
-@group(0) @binding(2) var<storage, read_write> averages: array<array<array<vec2<u32>, LANES>, 5>>;
-@group(0) @binding(3) var<storage, read_write> prices: array<array<vec4<u32>, LANES>>;
+@group(0) @binding(3) var<storage, read_write> averages: array<array<array<vec2<u32>, THREADS>, 5>>;
+@group(0) @binding(4) var<storage, read_write> prices: array<array<vec4<u32>, THREADS>>;
 // Starts zeroed.
-@group(0) @binding(4) var<storage, read_write> live: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> live: array<atomic<u32>>;
 
 // The formula is these three functions. `averaged.rs` has the same three. Nothing here overflows 32 bits, so one
 // clamp does for a chain of saturating steps.
@@ -35,34 +51,46 @@ fn average(previous: vec4<u32>, count: vec4<u32>) -> vec4<u32> {
     return min(scale(previous, weights.keep) + count * weights.gain, MAX);
 }
 
-fn price(here: ptr<function, array<vec4<u32>, 5>>, heading: u32) -> vec4<u32> {
-    let sum = scale((*here)[(heading + 2u) % 4u], weights.opposing)
-        + scale((*here)[(heading + 1u) % 4u], weights.crossing)
-        + scale((*here)[(heading + 3u) % 4u], weights.crossing)
-        + scale((*here)[heading], weights.following)
-        + scale((*here)[STALLS], weights.stalled);
+fn price(here: ptr<function, array<vec4<u32>, 5>>, heading: u32, tariff: Tariff, is_against: vec4<bool>) -> vec4<u32> {
+    let density = min(4u * ((*here)[0] + (*here)[1] + (*here)[2] + (*here)[3] + (*here)[STALLS]), MAX);
+    let square = (density * density) >> vec4(16u);
+    let sum = scale((*here)[(heading + 2u) % 4u], tariff.opposing)
+        + scale((*here)[(heading + 1u) % 4u], tariff.crossing)
+        + scale((*here)[(heading + 3u) % 4u], tariff.crossing)
+        + scale((*here)[heading], tariff.following)
+        + scale((*here)[STALLS], tariff.stalled)
+        + scale((square * square) >> vec4(16u), tariff.crowding)
+        + select(vec4(0u), scale(density, weights.contraflow), is_against);
     return min(max(min(sum, MAX), vec4(weights.floor)) - weights.floor, vec4(weights.cap));
 }
 
-@compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let chunk = group.x;
-    let counters = traffic[chunk][lane];
+    let counters = traffic[chunk][thread];
     var here: array<vec4<u32>, 5>;
     var any_average = vec4(0u);
     for (var counter = 0u; counter < 5u; counter++) {
-        let previous = (averages[chunk][counter][lane].xxyy >> vec4(0u, 16u, 0u, 16u)) & MAX;
+        let previous = (averages[chunk][counter][thread].xxyy >> vec4(0u, 16u, 0u, 16u)) & MAX;
         let updated = average(previous, (counters >> vec4(counter * COUNTER_BITS)) % (1u << COUNTER_BITS));
-        averages[chunk][counter][lane] = updated.xz | (updated.yw << vec2(16u));
+        averages[chunk][counter][thread] = updated.xz | (updated.yw << vec2(16u));
         here[counter] = updated;
         any_average |= updated;
     }
 
     var packed_prices = vec4(0u);
+    let y = thread / 8u;
+    let bits = vec4(1u, 2u, 4u, 8u) << vec4(thread % 8u * 4u);
+    let is_narrow = (vec4(lanes[chunk].narrow[y]) & bits) != vec4(0u);
+    let is_medium = (vec4(lanes[chunk].medium[y]) & bits) != vec4(0u);
     for (var heading = 0u; heading < 4u; heading++) {
-        packed_prices |= price(&here, heading) << vec4(heading * 8u);
+        let is_against = (vec4(lanes[chunk].against[heading][y]) & bits) != vec4(0u);
+        let wide = price(&here, heading, weights.wide, is_against);
+        let medium = price(&here, heading, weights.medium, is_against);
+        let narrow = price(&here, heading, weights.narrow, is_against);
+        packed_prices |= select(select(wide, medium, is_medium), narrow, is_narrow) << vec4(heading * 8u);
     }
-    prices[chunk][lane] = packed_prices;
+    prices[chunk][thread] = packed_prices;
 
     // Without an average there is no price.
     if any(any_average != vec4(0u)) {

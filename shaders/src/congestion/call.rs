@@ -21,6 +21,18 @@ pub type Averages = [[u16; CHUNK_TILES]; 5];
 /// For each tile, the price of entering it with each heading.
 pub type PricePage = [[u8; 4]; CHUNK_TILES];
 
+/// The lanes of a chunk, as sets of tiles. Bit `x` of row `y` stands for `(x, y)`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Lanes {
+    /// For each heading, the tiles whose lane runs the other way.
+    pub against: [[u32; CHUNK_SIDE]; 4],
+    /// The tiles of passages that are too narrow for a crowd to mill in.
+    pub narrow: [u32; CHUNK_SIDE],
+    /// Those of streets, where two streams can pass. All other tiles are wide, and one in both sets is narrow.
+    pub medium: [u32; CHUNK_SIDE],
+}
+
 /// The width of a counter in [`Traffic`].
 pub const COUNTER_BITS: u32 = 6;
 
@@ -42,6 +54,8 @@ pub enum CongestionInput {
     Averaged {
         /// What was seen since the previous update, for each chunk.
         traffic: Vec<Traffic>,
+        /// For each chunk, its lanes.
+        lanes: Vec<Lanes>,
         /// The averages from the previous update.
         previous: Arc<Vec<Averages>>,
         /// For each chunk, its index in `previous`, or [`NO_SOURCE`].
@@ -65,18 +79,40 @@ impl CongestionInput {
 ///
 /// ```text
 /// average  = scale(previous, keep) + count * gain
+/// density  = 4 * the sum of the five averages
 /// price[d] = min(cap, scale(average[opposite of d], opposing)
 ///                   + scale(average[left of d], crossing) + scale(average[right of d], crossing)
 ///                   + scale(average[d], following)
 ///                   + scale(average[stalls], stalled)
+///                   + scale(square(square(density)), crowding)
+///                   + scale(density, contraflow), if d is against the tile's lane
 ///                   - floor)
 /// ```
+///
+/// `square(x)` is `scale(x, x)`, and the [`Tariff`] is the one for the tile's width.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Weights {
     /// The share of an average that outlasts an update, in 65,536ths.
     pub keep: u16,
     /// What each count adds to its average.
     pub gain: u16,
+    /// For tiles on open ground.
+    pub wide: Tariff,
+    /// For the tiles of [`Lanes::medium`].
+    pub medium: Tariff,
+    /// For the tiles of [`Lanes::narrow`].
+    pub narrow: Tariff,
+    /// The price of entering a tile against its lane, at full density.
+    pub contraflow: u16,
+    /// Taken off every price, so that light traffic is free.
+    pub floor: u16,
+    /// The highest price.
+    pub cap: u8,
+}
+
+/// What each kind of traffic adds to a tile's price.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tariff {
     /// The weight of traffic that comes the other way, in 65,536ths.
     pub opposing: u16,
     /// The weight of traffic from either side, in 65,536ths.
@@ -85,10 +121,21 @@ pub struct Weights {
     pub following: u16,
     /// The weight of stalls, in 65,536ths.
     pub stalled: u16,
-    /// Taken off every price, so that light traffic is free.
-    pub floor: u16,
-    /// The highest price.
-    pub cap: u8,
+    /// The further price at full density. Half of that density pays a sixteenth.
+    pub crowding: u16,
+}
+
+impl Tariff {
+    /// The tariff with these terms, in the order of the fields.
+    pub const fn new([opposing, crossing, following, stalled, crowding]: [u16; 5]) -> Tariff {
+        Tariff { opposing, crossing, following, stalled, crowding }
+    }
+
+    /// The inverse of [`new`](Self::new).
+    #[inline(always)]
+    pub(crate) fn terms(self) -> [u16; 5] {
+        [self.opposing, self.crossing, self.following, self.stalled, self.crowding]
+    }
 }
 
 /// The result of an update, with one entry for each chunk of the input.

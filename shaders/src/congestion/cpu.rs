@@ -35,7 +35,8 @@ impl CongestionUpdate {
         let chunk_count = input.chunk_count();
         match &input {
             CongestionInput::Classic { .. } => averages.clear(),
-            CongestionInput::Averaged { previous, sources, .. } => {
+            CongestionInput::Averaged { lanes, previous, sources, .. } => {
+                assert_eq!(lanes.len(), chunk_count, "each chunk of traffic needs its lanes");
                 assert_eq!(sources.len(), chunk_count, "each chunk of traffic needs one source");
                 let is_valid = |&source: &u32| source == NO_SOURCE || (source as usize) < previous.len();
                 assert!(sources.iter().all(is_valid), "a source lies beyond the previous averages");
@@ -94,11 +95,11 @@ impl Work for CongestionUpdate {
             CongestionInput::Classic { occupied, unit } => executor.for_each(prices, |offset, prices| {
                 live[offset].store(classic::update_chunk(&occupied[first + offset], *unit, prices), Relaxed);
             }),
-            CongestionInput::Averaged { traffic, previous, sources, weights } => {
+            CongestionInput::Averaged { traffic, lanes, previous, sources, weights } => {
                 executor.for_each_zip(&mut unshared(&mut self.averages)[share], prices, |offset, averages, prices| {
                     let previous = previous_averages(previous, sources[first + offset]);
-                    let is_live =
-                        averaged::update_chunk(&traffic[first + offset], previous, *weights, averages, prices);
+                    let (traffic, lanes) = (&traffic[first + offset], &lanes[first + offset]);
+                    let is_live = averaged::update_chunk(traffic, lanes, previous, *weights, averages, prices);
                     live[offset].store(is_live, Relaxed);
                 });
             }

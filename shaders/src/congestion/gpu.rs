@@ -3,14 +3,20 @@
 use std::sync::Arc;
 
 use super::cpu::unshared;
-use super::{Averages, CongestionInput, CongestionUpdate, NO_SOURCE, PricePage, Weights};
+use super::{Averages, CongestionInput, CongestionUpdate, NO_SOURCE, PricePage, Tariff, Weights};
 use crate::gpu::{AnswerStatus, BufferRange, CommandRecorder, Kernel, Shader, SubmittedPass, join_parts, words};
 
 impl Weights {
-    /// The fields of `Weights` in `averaged.wgsl`, in order.
-    pub(crate) fn to_uniform(self) -> [u32; 8] {
-        let Self { keep, gain, opposing, crossing, following, stalled, floor, cap } = self;
-        [keep, gain, opposing, crossing, following, stalled, floor, cap.into()].map(u32::from)
+    /// The words of `Weights` in `averaged.wgsl`, where each part is padded to eight.
+    pub(crate) fn to_uniform(self) -> Vec<u32> {
+        let Self { keep, gain, wide, medium, narrow, contraflow, floor, cap } = self;
+        let tariff = |tariff: Tariff| tariff.terms().into_iter().chain([0; 3]);
+        [wide, medium, narrow]
+            .into_iter()
+            .flat_map(tariff)
+            .chain([keep, gain, contraflow, floor, cap.into(), 0, 0, 0])
+            .map(u32::from)
+            .collect()
     }
 }
 
@@ -37,10 +43,11 @@ impl Kernel for CongestionUpdate {
             let (len, prices) = (batch.len(), prices.part::<PricePage>(batch.clone()));
             let live = recorder.zeroed::<u32>(len);
             match (&self.input, &averages) {
-                (CongestionInput::Averaged { traffic, .. }, Some(averages)) => {
-                    let (traffic, averages) =
-                        (recorder.upload(&traffic[batch.clone()]), averages.part::<Averages>(batch));
-                    recorder.dispatch(Shader::CongestionAveraged, &[&terms, &traffic, &averages, &prices, &live], len);
+                (CongestionInput::Averaged { traffic, lanes, .. }, Some(averages)) => {
+                    let (traffic, lanes) =
+                        (recorder.upload(&traffic[batch.clone()]), recorder.upload(&lanes[batch.clone()]));
+                    let buffers = [&terms, &traffic, &lanes, &averages.part::<Averages>(batch), &prices, &live];
+                    recorder.dispatch(Shader::CongestionAveraged, &buffers, len);
                 }
                 (CongestionInput::Classic { occupied, .. }, _) => {
                     let occupied = recorder.upload(&occupied[batch]);

@@ -11,7 +11,8 @@ mod gpu;
 pub mod reference;
 
 pub use call::{
-    Averages, COUNTER_BITS, CongestionInput, CongestionOutput, NO_SOURCE, OccupiedRows, PricePage, Traffic, Weights,
+    Averages, COUNTER_BITS, CongestionInput, CongestionOutput, Lanes, NO_SOURCE, OccupiedRows, PricePage, Tariff,
+    Traffic, Weights,
 };
 pub(crate) use cpu::CongestionUpdate;
 

@@ -11,7 +11,9 @@ use throng_primitives::random::Rng;
 
 use crate::Fault;
 use crate::call_log::CallCost;
-use crate::congestion::{COUNTER_BITS, CongestionInput, CongestionOutput, CongestionUpdate, NO_SOURCE, Weights};
+use crate::congestion::{
+    COUNTER_BITS, CongestionInput, CongestionOutput, CongestionUpdate, Lanes, NO_SOURCE, Tariff, Weights,
+};
 use crate::distance::{Flood, FloodInput, FloodLink, RectDomain, WasteLimits};
 use crate::gpu::{GpuContext, Kernel, KernelDevice, PendingCall};
 use crate::labels::{Joins, Labelling};
@@ -104,14 +106,17 @@ fn averaged_input(rng: &mut Rng) -> CongestionInput {
     let weights = Weights {
         keep: 60_000,
         gain: 300,
-        opposing: 200,
-        crossing: 70,
-        following: 10,
-        stalled: 120,
+        wide: Tariff::new([200, 70, 10, 120, 90]),
+        medium: Tariff::new([230, 40, 15, 70, 160]),
+        narrow: Tariff::new([250, 30, 20, 50, 30]),
+        contraflow: 110,
         floor: 9,
         cap: 200,
     };
-    CongestionInput::Averaged { traffic, previous, sources: vec![NO_SOURCE, 0], weights }
+    let mut rows = || array::from_fn(|_| rng.next_u32());
+    let lanes =
+        [(); 2].map(|()| Lanes { against: array::from_fn(|_| rows()), narrow: rows(), medium: rows() }).to_vec();
+    CongestionInput::Averaged { traffic, lanes, previous, sources: vec![NO_SOURCE, 0], weights }
 }
 
 /// Four pages of scattered walls and mixed ground, two of them priced, a cliff, and a link across them.

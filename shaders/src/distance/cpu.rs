@@ -6,14 +6,11 @@ use throng_jobs::{Executor, Work};
 use throng_primitives::CHUNK_TILES;
 
 use super::rank::HaloedPage;
-use super::relax::{DistanceWord, RowSweep};
-use super::{FloodDomain, FloodInput, FloodLink, FloodNode, FloodOutput, UNREACHED, WasteLimits, flow_cell};
+use super::relax::{DistanceWord, Overflow, RowSweep};
+use super::{FAR, FloodDomain, FloodInput, FloodLink, FloodNode, FloodOutput, UNREACHED, WasteLimits, flow_cell};
 use crate::cpu::CpuFallback;
 use crate::shape::CallShape;
 use crate::{KernelKind, KernelTask};
-
-/// Beyond this, the next chunk's distances might not fit 32 bits. Only a vast maze of costly ground gets so far.
-pub(crate) const NARROW_LIMIT: u32 = u32::FAR / 2;
 
 /// Pages are ranked in groups of this many: enough to be worth all threads, and few enough for the cache.
 const RANKED_AT_ONCE: usize = 128;
@@ -31,8 +28,10 @@ pub struct Flood<B> {
 #[derive(Debug)]
 pub(super) enum FloodStage {
     New,
+    Short(RowSweep<u16>),
+    /// A chunk has fences, very costly ground or a long maze.
     Narrow(RowSweep<u32>),
-    /// A distance has passed [`NARROW_LIMIT`], so the flood has begun again in 64 bits.
+    /// Only a vast maze of costly ground gets so far.
     Wide(RowSweep<u64>),
     /// The GPU has given the result.
     #[cfg(feature = "gpu")]
@@ -64,16 +63,22 @@ impl<B: FloodDomain> Work for Flood<B> {
 
     fn advance(&mut self, executor: &Executor, ticks_left: u32) {
         let Self { input: FloodInput { domain, ends, limits, .. }, stage, flow_cells, .. } = self;
+        let (flood, slice) = ((&*domain, *limits), (executor, ticks_left));
         if let FloodStage::New = stage {
+            *stage = FloodStage::Short(started(domain, ends));
+        }
+        if let FloodStage::Short(sweep) = stage
+            && do_slice(sweep, flood, flow_cells, slice).is_err()
+        {
             *stage = FloodStage::Narrow(started(domain, ends));
         }
         if let FloodStage::Narrow(sweep) = stage
-            && !do_slice(sweep, (domain, *limits), flow_cells, (executor, ticks_left), NARROW_LIMIT)
+            && do_slice(sweep, flood, flow_cells, slice).is_err()
         {
             *stage = FloodStage::Wide(started(domain, ends));
         }
         if let FloodStage::Wide(sweep) = stage {
-            do_slice(sweep, (domain, *limits), flow_cells, (executor, ticks_left), u64::FAR);
+            do_slice(sweep, flood, flow_cells, slice).expect("64 bits hold any world's distances");
         }
     }
 
@@ -81,6 +86,7 @@ impl<B: FloodDomain> Work for Flood<B> {
         self.advance(executor, 1);
         let Self { input, stage, mut flow_cells, links, distances } = self;
         let (links, distances) = match &stage {
+            FloodStage::Short(sweep) => links_and_distances(sweep, &input),
             FloodStage::Narrow(sweep) => links_and_distances(sweep, &input),
             FloodStage::Wide(sweep) => links_and_distances(sweep, &input),
             _ => (links, distances),
@@ -93,49 +99,54 @@ impl<B: FloodDomain> Work for Flood<B> {
 
 /// Floods domains of one page, one after another in the same memory.
 #[derive(Debug, Default)]
-pub struct PageFlood(RowSweep<u32>);
+pub struct PageFlood {
+    short: RowSweep<u16>,
+    narrow: RowSweep<u32>,
+    is_narrow: bool,
+}
 
 impl PageFlood {
     /// The flow cells towards `ends`. Neither links nor the ends themselves are marked.
     pub fn run(&mut self, domain: &impl FloodDomain, ends: &[FloodNode], limits: WasteLimits) -> [u16; CHUNK_TILES] {
-        self.0.start(domain, ends);
-        while self.0.advance(domain).is_some() {}
-        HaloedPage::rank(domain, &self.0, 0, limits)
+        fn flood<D: DistanceWord>(
+            sweep: &mut RowSweep<D>,
+            (domain, ends, limits): (&impl FloodDomain, &[FloodNode], WasteLimits),
+        ) -> Result<[u16; CHUNK_TILES], Overflow> {
+            sweep.start(domain, ends);
+            while sweep.advance(domain)? {}
+            Ok(HaloedPage::rank(domain, sweep, 0, limits))
+        }
+        let cells = flood(&mut self.short, (domain, ends, limits));
+        self.is_narrow = cells.is_err();
+        cells.or_else(|Overflow| flood(&mut self.narrow, (domain, ends, limits))).expect("32 bits hold one page")
     }
 
-    /// The distance of a tile in the last run, or [`FAR`](super::FAR).
+    /// The distance of a tile in the last run, or [`FAR`].
     #[inline]
     pub fn distance(&self, local: usize) -> u32 {
-        self.0.distance(FloodNode::new(0, local))
+        let node = FloodNode::new(0, local);
+        (if self.is_narrow { self.narrow.distance(node) } else { self.short.distance(node) }).min(FAR.into()) as u32
     }
 }
 
-fn started<D: DistanceWord + Default>(domain: &impl FloodDomain, ends: &[FloodNode]) -> RowSweep<D> {
+fn started<D: DistanceWord>(domain: &impl FloodDomain, ends: &[FloodNode]) -> RowSweep<D> {
     let mut sweep = RowSweep::default();
     sweep.start(domain, ends);
     sweep
 }
 
-/// Does one slice. Returns false, and stops, if a distance passes `limit`.
 fn do_slice<D: DistanceWord>(
     sweep: &mut RowSweep<D>,
     (domain, limits): (&impl FloodDomain, WasteLimits),
     flow_cells: &mut flow_cell::PackedCells,
     (executor, ticks_left): (&Executor, u32),
-    limit: D,
-) -> bool {
+) -> Result<(), Overflow> {
     // Reaching a page takes about as long as ranking it.
     let steps_left =
         |sweep: &RowSweep<D>, flow_cells: &flow_cell::PackedCells| sweep.reached_pages() + flow_cells.page_count();
     let (total, done) = (domain.page_count() * 2, steps_left(sweep, flow_cells));
     let aim = done + (total - done).div_ceil(ticks_left as usize);
-    while steps_left(sweep, flow_cells) < aim {
-        match sweep.advance(domain) {
-            Some(distance) if distance > limit => return false,
-            Some(_) => {}
-            None => break,
-        }
-    }
+    while steps_left(sweep, flow_cells) < aim && sweep.advance(domain)? {}
     let last = aim.saturating_sub(sweep.reached_pages()).min(domain.page_count());
     for first in (flow_cells.page_count()..last).step_by(RANKED_AT_ONCE) {
         let (count, rank) =
@@ -146,7 +157,7 @@ fn do_slice<D: DistanceWord>(
             executor.map(count, rank).iter().for_each(|page| flow_cells.push(page));
         }
     }
-    true
+    Ok(())
 }
 
 /// The links that a finished sweep takes, and its distances if they are wanted.
@@ -157,10 +168,9 @@ fn links_and_distances<D: DistanceWord, B: FloodDomain>(
     let pages = 0..input.page_count();
     let is_taken = |link: &FloodLink| {
         let onward = sweep.distance(link.end);
-        onward != D::FAR && sweep.distance(link.start) == onward + u32::from(link.cost).into()
+        onward != UNREACHED && sweep.distance(link.start) == onward + u64::from(link.cost)
     };
     let links = pages.clone().flat_map(|page| input.domain.links_into(page)).filter(is_taken);
-    let distance = |node| Some(sweep.distance(node)).filter(|&it| it != D::FAR).map_or(UNREACHED, D::into);
     let kept = pages.filter(|_| input.keeps_distances);
-    (links.collect(), kept.map(|page| array::from_fn(|local| distance(FloodNode::new(page, local)))).collect())
+    (links.collect(), kept.map(|page| array::from_fn(|local| sweep.distance(FloodNode::new(page, local)))).collect())
 }

@@ -37,6 +37,7 @@ mod rank;
 mod rect_domain;
 pub mod reference;
 mod relax;
+mod short_rows;
 
 pub use call::{FAR, FloodInput, FloodOutput, UNREACHED, WasteLimits};
 pub(crate) use cpu::Flood;

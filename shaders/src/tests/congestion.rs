@@ -7,10 +7,20 @@ use proptest::prelude::*;
 use throng_jobs::{Executor, Work};
 
 use super::{CPU, EXECUTORS, LARGE_WORLD, SMALL_WORLDS, World, check_cpu, noise, on_gpu, seeded, sliced};
-use crate::congestion::{Averages, CongestionInput, CongestionOutput, NO_SOURCE, PricePage, Weights, reference};
+use crate::congestion::{
+    Averages, CongestionInput, CongestionOutput, Lanes, NO_SOURCE, PricePage, Tariff, Weights, reference,
+};
 
-pub(super) const WEIGHTS: Weights =
-    Weights { keep: 60_000, gain: 300, opposing: 200, crossing: 70, following: 10, stalled: 120, floor: 9, cap: 200 };
+pub(super) const WEIGHTS: Weights = Weights {
+    keep: 60_000,
+    gain: 300,
+    wide: Tariff::new([200, 70, 10, 120, 90]),
+    medium: Tariff::new([230, 40, 15, 70, 160]),
+    narrow: Tariff::new([250, 30, 20, 50, 30]),
+    contraflow: 110,
+    floor: 9,
+    cap: 200,
+};
 
 /// An input, and the output that a plain version gives for it.
 pub(super) struct Case {
@@ -51,14 +61,28 @@ impl Case {
         let previous: Vec<Averages> = (0..7).map(old_chunk).collect();
         let source = |chunk| Some(noise(seed, chunk) % 12).filter(|&source| source < 7).unwrap_or(NO_SOURCE);
         let sources: Vec<u32> = (0..traffic.len()).map(source).collect();
+        let rows = |set: usize| array::from_fn(|y| noise(seed ^ 1, set * 32 + y));
+        let lanes_of = |chunk| Lanes {
+            against: array::from_fn(|heading| rows(chunk * 6 + heading)),
+            narrow: rows(chunk * 6 + 4),
+            medium: rows(chunk * 6 + 5),
+        };
+        let lanes: Vec<Lanes> = (0..traffic.len()).map(lanes_of).collect();
 
         let (mut averages, mut prices) = (vec![[[0; 1024]; 5]; traffic.len()], vec![[[0; 4]; 1024]; traffic.len()]);
         for (chunk, traffic) in traffic.iter().enumerate() {
             let previous = previous.get(sources[chunk] as usize).unwrap_or(&[[0; 1024]; 5]);
-            reference::update_chunk(traffic, previous, weights, &mut averages[chunk], &mut prices[chunk]);
+            reference::update_chunk(
+                traffic,
+                &lanes[chunk],
+                previous,
+                weights,
+                &mut averages[chunk],
+                &mut prices[chunk],
+            );
         }
         Self::new(
-            CongestionInput::Averaged { traffic, previous: Arc::new(previous), sources, weights },
+            CongestionInput::Averaged { traffic, lanes, previous: Arc::new(previous), sources, weights },
             averages,
             prices,
         )
@@ -98,14 +122,15 @@ fn tiles_per_agent() -> impl Strategy<Value = u32> {
 /// Small weights keep prices under the cap, and large ones saturate.
 fn weights() -> impl Strategy<Value = Weights> {
     let term = || prop_oneof![1 => Just(0), 4 => 0..100_u16, 2 => any::<u16>(), 1 => Just(u16::MAX)];
-    (any::<u16>(), array::from_fn::<_, 6, _>(|_| term()), any::<u8>()).prop_map(
-        |(keep, [gain, opposing, crossing, following, stalled, floor], cap)| Weights {
+    let tariff = move || array::from_fn(|_| term()).prop_map(Tariff::new);
+    (any::<u16>(), array::from_fn(|_| term()), [tariff(), tariff(), tariff()], any::<u8>()).prop_map(
+        |(keep, [gain, contraflow, floor], [wide, medium, narrow], cap)| Weights {
             keep,
             gain,
-            opposing,
-            crossing,
-            following,
-            stalled,
+            wide,
+            medium,
+            narrow,
+            contraflow,
             floor,
             cap,
         },
@@ -132,7 +157,12 @@ proptest! {
 
 #[test]
 fn each_weight_counts_and_the_sum_saturates_before_the_floor() {
-    let saturating = Weights { opposing: u16::MAX, stalled: u16::MAX, gain: 1041, floor: 65_500, ..WEIGHTS };
+    let saturating = Weights {
+        wide: Tariff { opposing: u16::MAX, stalled: u16::MAX, ..WEIGHTS.wide },
+        gain: 1041,
+        floor: 65_500,
+        ..WEIGHTS
+    };
     for weights in [WEIGHTS, saturating] {
         check(Case::averaged(SMALL_WORLDS[3], 5, 2, weights));
     }
@@ -152,6 +182,7 @@ fn the_memory_of_a_spare_is_used_again() {
 fn a_source_beyond_the_previous_averages_panics_at_once() {
     let input = CongestionInput::Averaged {
         traffic: vec![[0; 1024]],
+        lanes: vec![Lanes::default()],
         previous: Arc::default(),
         sources: vec![0],
         weights: WEIGHTS,

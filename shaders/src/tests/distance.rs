@@ -51,10 +51,12 @@ impl Case {
 
     /// Two thirds of its pages have prices.
     pub fn random(world: World, seed: u64, has_diagonals: bool, wall_percent: u32, link_count: usize) -> Self {
+        // The first two fit 16 bits, though not always a whole chunk of them.
+        let heaviest = [240, 3200, 3202, 6120][(seed >> 8) as usize % 4];
         let weight = |x, y| {
             let roll = noise(seed, y * world.width + x);
             (roll % 100 >= wall_percent)
-                .then_some([24, 24, 24, 24, 24, 12, 30, 48, 120, 6120][roll as usize / 100 % 10])
+                .then_some([24, 24, 24, 24, 24, 12, 30, 48, 120, heaviest][roll as usize / 100 % 10])
         };
         let mask = [0, 0x0303_0303, 0x1f1f_1f1f, u32::MAX][seed as usize % 4];
         let mut prices = world.chunks(|x, y| (noise(!seed, y << 16 | x) & mask).to_le_bytes());

@@ -5,11 +5,11 @@ use std::mem::offset_of;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{ArraySize, Expression, Literal, Module, TypeInner, front};
 
-use crate::congestion::{Averages, COUNTER_BITS, OccupiedRows, PricePage, Traffic, Weights};
+use crate::congestion::{Averages, COUNTER_BITS, Lanes, OccupiedRows, PricePage, Tariff, Traffic, Weights};
 use crate::distance::gpu::batch::{LinkRecord, PageRecord, SEED_LANES};
 use crate::distance::gpu::chunk_cache::ChunkSlot;
 use crate::distance::gpu::{TOO_FAR, UNSETTLED};
-use crate::distance::{FAR, WasteLimits, cpu::NARROW_LIMIT};
+use crate::distance::{FAR, WasteLimits};
 use crate::gpu::Shader;
 use crate::gpu::receipt::ChainRecord;
 use crate::labels::{Joins, Labels, NONE};
@@ -98,18 +98,23 @@ fn fields_lie_where_rust_puts_them() {
     assert_fields(Shader::Receipt, "Chain", &[("previous", 0), ("serial", 8), ("proven", 16)]);
     assert_fields(Shader::SortCount, "SortPass", offsets!(SortPass: key_count, block_count, shift, mask, is_first));
 
-    let names = ["keep", "gain", "opposing", "crossing", "following", "stalled", "floor", "cap"];
-    let numbered = Weights { keep: 0, gain: 1, opposing: 2, crossing: 3, following: 4, stalled: 5, floor: 6, cap: 7 };
-    let fields = numbered.to_uniform().into_iter().zip((0..).step_by(size_of::<u32>()));
-    let fields: Vec<_> = fields.map(|(number, offset)| (names[number as usize], offset)).collect();
+    // Each term's value is the word that it should be in.
+    let [wide, medium, narrow] = [0, 8, 16].map(|first| Tariff::new(std::array::from_fn(|index| first + index as u16)));
+    let words = Weights { wide, medium, narrow, keep: 24, gain: 25, contraflow: 26, floor: 27, cap: 28 }.to_uniform();
+    let offset = |number| words.iter().position(|&word| word == number).unwrap() * size_of::<u32>();
+    let names = ["wide", "medium", "narrow", "keep", "gain", "contraflow", "floor", "cap"];
+    let fields: Vec<_> = names.into_iter().zip([0, 8, 16, 24, 25, 26, 27, 28].map(offset)).collect();
     assert_fields(Shader::CongestionAveraged, "Weights", &fields);
+    let names = ["opposing", "crossing", "following", "stalled", "crowding"];
+    assert_fields(Shader::CongestionAveraged, "Tariff", &names.into_iter().zip((0..).map(offset)).collect::<Vec<_>>());
+    assert_fields(Shader::CongestionAveraged, "Lanes", offsets!(Lanes: against, narrow, medium));
 }
 
 #[test]
 fn constants_agree() {
     assert_eq!(constant(Shader::CongestionAveraged, "COUNTER_BITS"), COUNTER_BITS);
     let names = ["FAR", "NARROW_LIMIT", "UNSETTLED", "TOO_FAR"];
-    let values = [FAR, NARROW_LIMIT, UNSETTLED, TOO_FAR];
+    let values = [FAR, FAR / 2, UNSETTLED, TOO_FAR];
     assert_eq!(names.map(|name| constant(Shader::DistanceRank, name)), values);
     assert_eq!(constant(Shader::DistanceSeed, "LANES") as usize, SEED_LANES);
     assert_eq!(constant(Shader::Labels, "NONE"), NONE.into());

@@ -130,11 +130,12 @@ fn prices_that_change_in_place_are_not_mistaken_for_the_old() {
 fn averages_and_prices_stay_where_they_were_made() {
     let Some(gpu) = open_gpu() else { return };
     let cpu = Compute::new(Backend::Cpu).unwrap();
-    let CongestionInput::Averaged { traffic, .. } = Congestion::averaged(WORLD, 1, 3, WEIGHTS).input else {
+    let CongestionInput::Averaged { traffic, lanes, .. } = Congestion::averaged(WORLD, 1, 3, WEIGHTS).input else {
         unreachable!()
     };
     let after = |last: &CongestionOutput| CongestionInput::Averaged {
         traffic: traffic.clone(),
+        lanes: lanes.clone(),
         previous: last.averages.clone(),
         sources: vec![0, 1, 2, 7, 8, u32::MAX, u32::MAX, 3, 3, 4, 11, 10],
         weights: WEIGHTS,

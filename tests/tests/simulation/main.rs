@@ -23,6 +23,7 @@ mod gpu_residency;
 mod groups;
 mod growth;
 mod hierarchy;
+mod lanes;
 mod limits;
 mod links;
 mod orders;

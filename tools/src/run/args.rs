@@ -31,13 +31,19 @@ pub struct RunArgs {
     /// A Moving AI .scen file: row i is agent i's start and goal
     #[arg(long, value_name = "FILE", help_heading = "Crowd")]
     scen: Option<PathBuf>,
+    /// An .agents file of the League of Robot Runners: where the agents start
+    #[arg(long, value_name = "FILE", conflicts_with = "scen", help_heading = "Crowd")]
+    starts: Option<PathBuf>,
+    /// A .tasks file of the League: the goals, which are dealt to the agents in turn
+    #[arg(long, value_name = "FILE", conflicts_with = "goals", help_heading = "Crowd")]
+    tasks: Option<PathBuf>,
     /// The first N listed agents, or N at random [default: all listed; else 100,000, or an eighth of a smaller region]
     #[arg(long, value_name = "N", help_heading = "Crowd")]
     agents: Option<u32>,
     /// K shared squares at random, or a random tile for each agent [default: 16]
     #[arg(long, value_name = "K|each", value_parser = goals, help_heading = "Crowd")]
     goals: Option<Goals>,
-    /// What an agent does at its goal [default: stay for listed agents, else retarget]
+    /// What an agent does at its goal [default: stay for listed agents without --tasks, else retarget]
     #[arg(long, value_name = "WHAT", value_parser = one_of(ON_ARRIVAL), ignore_case = true, help_heading = "Crowd")]
     on_arrival: Option<OnArrival>,
     /// Directions of movement [default: 8]
@@ -117,7 +123,7 @@ impl RunArgs {
         let mut options = Options::default();
         options.map_file = self.map;
         options.city = self.city;
-        options.scen = self.scen;
+        (options.scen, options.starts, options.tasks) = (self.scen, self.starts, self.tasks);
         options.agents = self.agents;
         options.goals = self.goals;
         options.on_arrival = self.on_arrival;
@@ -151,6 +157,8 @@ pub fn read_scenario(path: &Path) -> Result<Scenario> {
         let hint = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("map" | "tmx" | "tmj" | "ldtk" | "ldtkl") => "a map goes after --map",
             Some("scen") => "a task list goes after --scen",
+            Some("agents") => "the agents' starts go after --starts",
+            Some("tasks") => "the agents' tasks go after --tasks",
             Some("snap" | "snapshot" | "save") => "a snapshot goes after --load",
             Some("replay") => "`throng replay verify` plays a replay",
             None if !path.exists() => "a command goes before all options; --help lists the commands",

@@ -29,9 +29,10 @@ impl Session {
         let runner = scenario.start()?;
         let (times, options) = (TickTimes::new(began.elapsed()), scenario.options());
         // Beside `load`, the map and the tasks are named but not read.
-        let named = [scenario_file, options.map_file.as_deref(), options.scen.as_deref()];
+        let named = [&options.map_file, &options.scen, &options.starts, &options.tasks].map(Option::as_deref);
         let read_with_map = runner.map_files().iter().map(PathBuf::as_path);
-        let files = OutputFiles::claim(options, named.into_iter().flatten().chain(read_with_map))?;
+        let files =
+            OutputFiles::claim(options, named.into_iter().chain([scenario_file]).flatten().chain(read_with_map))?;
         if files.gif.is_some() {
             GifAnimation::size(&runner)?;
         }
@@ -105,4 +106,5 @@ fn sets_the_world(options: &Options) -> bool {
     let Options { map_file, scen, agents, goals, on_arrival, moves, speed, congestion, pricing, seed, .. } = options;
     (map_file, &options.city, scen, agents, goals, on_arrival) != (&None, &None, &None, &None, &None, &None)
         || (moves, speed, congestion, pricing, seed) != (&None, &None, &None, &None, &None)
+        || (&options.starts, &options.tasks) != (&None, &None)
 }

@@ -58,7 +58,17 @@ fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substit
     }
     // One whose way is barred reads blocked only once it has stopped, unless it has stopped already.
     let is_barred = reachability == Reachability::Barred && life.rest.is_some();
+    let head_start = life.rest.filter(|_| state.routes().is_none() && !state.history().has_arrived()).map(|rules| {
+        let goals = &life.routing.goals;
+        let tiles = if goals.is_shared(routes.followed) {
+            0
+        } else {
+            goals[routes.own].target.bounds.nearest_to(record.tile).manhattan(record.tile)
+        };
+        tiles.min(rules.longest_head_start_ticks.into()) as u8
+    });
     life.change(id, |record| {
+        record.head_start = head_start.unwrap_or(record.head_start);
         record.apply(Transition::Assign(reachability, routes));
         if is_barred {
             record.apply(if state.is_stuck() { Transition::GetStuck } else { Transition::Advance });

@@ -60,7 +60,7 @@ fn return_to_goal(life: &mut Lifecycle<'_>, record: &AgentRecord, route: RouteKe
     life.change(record.id, |record| {
         record.apply(Transition::Reroute);
         record.apply(Transition::Return);
-        record.since = tick as u32;
+        (record.since, record.head_start) = (tick as u32, 0);
         record.strikes = record.strikes.max(rules.gentle_strikes.min(record.strikes + strikes));
         record.setback = record.setback.saturating_add(rules.step_setback);
     });

@@ -132,6 +132,8 @@ columns! {
     pub previous: TileIndex = TileIndex::FIRST,
     /// Rises with each step that gets no nearer, and falls with the others.
     pub setback: u8 = 0,
+    /// Ticks that count as time on the way. A walker with far to go gets more, so that it is through before others settle.
+    pub head_start: u8 = 0,
     /// For drawing alone, and not hashed.
     pub handover: Handover = Handover::NONE,
 

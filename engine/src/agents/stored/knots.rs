@@ -31,9 +31,9 @@ pub(crate) fn read_knots(input: &mut Reader<'_>, crowd: &mut Crowd) -> Decoded<(
     input.each(|input| {
         let (id, word): (AgentId, u32) = input.take()?;
         let mut record = crowd.get(id).map_err(|_| Damage("a waiting agent"))?;
-        let [awaited, setback, strikes, is_planned] = word.to_le_bytes();
-        (record.awaited, record.setback, record.strikes, record.is_planned) =
-            (Dirs(awaited), setback, strikes, is_planned != 0);
+        let [awaited, setback, strikes, rest] = word.to_le_bytes();
+        (record.awaited, record.setback, record.strikes, record.is_planned, record.head_start) =
+            (Dirs(awaited), setback, strikes, rest & 1 != 0, rest >> 1);
         let is_inside = |(dx, dy)| grid.index_of(record.tile.offset(dx, dy)).is_some();
         require(record.awaited.iter().all(|dir| is_inside(dir.offset())), "a waiting agent")?;
         crowd.overwrite(&record);

@@ -167,10 +167,15 @@ pub(super) fn digest(record: &AgentRecord) -> u64 {
 /// What is written of an agent only with the knots.
 ///
 /// ```text
-///      24       23     16 15      8 7       0
-/// | is_planned | strikes | setback | awaited |
+///  31        25      24      23     16 15      8 7       0
+/// | head_start | is_planned | strikes | setback | awaited |
 /// ```
 #[inline(always)]
 pub(super) fn watch_word(record: &AgentRecord) -> u32 {
-    u32::from_le_bytes([record.awaited.0, record.setback, record.strikes, record.is_planned.into()])
+    u32::from_le_bytes([
+        record.awaited.0,
+        record.setback,
+        record.strikes,
+        record.head_start << 1 | u8::from(record.is_planned),
+    ])
 }

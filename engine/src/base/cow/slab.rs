@@ -90,6 +90,13 @@ impl<Tag: Copy, V: Clone> Slab<Tag, V> {
         slot.value.as_ref().filter(|_| slot.generation == key.generation)
     }
 
+    /// The value whose key has this [number](SlabKey::number) now.
+    #[inline(always)]
+    pub fn by_number(&self, number: u32) -> Option<&V> {
+        let index = number.checked_sub(1)? as usize;
+        self.pages.get(index / PAGE_SLOTS)?[index % PAGE_SLOTS].value.as_ref()
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, key: SlabKey<Tag>) {
         prefetch_all(&self.pages[key.index as usize / PAGE_SLOTS][key.index as usize % PAGE_SLOTS]);

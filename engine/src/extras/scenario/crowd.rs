@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::description::{ListedAgent, Scenario};
 use super::error::{Origin, Result};
+use super::league;
 use super::level::Level;
 use super::region::FloorRegion;
 use super::tasks::TaskList;
@@ -15,14 +16,17 @@ const DEFAULT_TILES_PER_AGENT: u32 = 8;
 
 /// The agents that the scenario or its task list names, on the world's tiles, or `None` if there is no list.
 pub(super) fn listed(scenario: &Scenario, tasks: Option<&TaskList>, level: &Level) -> Result<Option<Vec<ListedAgent>>> {
-    let mut agents = match (tasks, &scenario.agents) {
-        (Some(list), _) => from_tasks(list, level)?,
-        (None, Some(agents)) => agents.clone(),
-        (None, None) => return Ok(None),
+    let (mut agents, origin) = match (tasks, &scenario.options.starts, &scenario.agents) {
+        (Some(list), ..) => (from_tasks(list, level)?, list.origin.clone()),
+        (None, Some(path), _) => {
+            let starts = league::read_tiles(path, level).map_err(|error| error.named_at(&scenario.origin("starts")))?;
+            (starts.into_iter().map(|(at, origin)| ListedAgent::new(at, None, origin)).collect(), Origin::file(path))
+        }
+        (None, None, Some(agents)) => (agents.clone(), scenario.origin("agent")),
+        (None, None, None) => return Ok(None),
     };
     if let Some(wanted) = scenario.options.agents {
         if wanted as usize > agents.len() {
-            let origin = tasks.map_or_else(|| scenario.origin("agent"), |list| list.origin.clone());
             return Err(origin.error(format!("{wanted} agents are asked for, but only {} are listed", agents.len())));
         }
         agents.truncate(wanted as usize);

@@ -28,8 +28,11 @@ impl Scenario {
         if options.map_file.is_some() || options.city.is_some() {
             (self.map, self.options.map_file, self.options.city) = (None, None, None);
         }
-        if options.scen.is_some() {
-            self.agents = None;
+        if options.scen.is_some() || options.starts.is_some() {
+            (self.agents, self.options.scen, self.options.starts) = (None, None, None);
+        }
+        if options.goals.is_some() || options.tasks.is_some() {
+            (self.options.goals, self.options.tasks) = (None, None);
         }
         self.options.take_from(options, |key| drop(self.origins.remove(key)));
         self

@@ -22,6 +22,7 @@ mod description;
 mod editor;
 mod error;
 mod file;
+mod league;
 mod level;
 mod map_file;
 mod options;

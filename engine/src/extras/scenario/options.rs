@@ -71,11 +71,16 @@ pub struct Options {
     pub tiled: TiledRules,
     /// A [`TaskList`](super::TaskList) whose rows are the agents.
     pub scen: Option<PathBuf>,
+    /// An `.agents` file of the League of Robot Runners, whose tiles are where the agents start.
+    pub starts: Option<PathBuf>,
+    /// A `.tasks` file of the League, in place of `goals`. Agent i's next goal is its tile number `i + done × agents`,
+    /// wrapping round.
+    pub tasks: Option<PathBuf>,
     /// How many of the listed agents to take, or else how many to place at random.
     pub agents: Option<u32>,
     /// Where agents go. By default 16 squares, or their own goals if agents are listed.
     pub goals: Option<Goals>,
-    /// By default listed agents stay, and random ones retarget.
+    /// By default listed agents stay, and random ones and those with `tasks` retarget.
     pub on_arrival: Option<OnArrival>,
     /// Eight by default.
     pub moves: Option<Moves>,
@@ -142,7 +147,8 @@ impl Options {
         }
         take!(self.tiled, other.tiled; wall_layer wall_property cost_layer cost_property);
         take!(self.tiled, other.tiled; wall_values cost_values costs tile_shapes level floors);
-        take!(self, other; map_file city scen agents goals on_arrival moves speed congestion pricing rules ticks seed);
+        take!(self, other; map_file city scen starts tasks agents goals on_arrival moves speed congestion pricing);
+        take!(self, other; rules ticks seed);
         take!(self, other; route_budget route_memory threads backend json timings trace poses png gif gif_every load save record);
     }
 }

@@ -11,13 +11,13 @@ use super::description::{ListedAgent, Scenario};
 use super::error::{Origin, Result, ScenarioError};
 use super::level::Level;
 use super::map_file::{RULES_NEED_AN_EDITOR, read_level};
-use super::options::{Goals, OnArrival, TiledRules};
+use super::options::{Goals, OnArrival, Options, TiledRules};
 use super::region::FloorRegion;
 use super::runner::{LevelFacts, RunPlan, Runner};
 use super::source::Source;
 use super::targets::{AgentTarget, TargetPool, random_squares};
 use super::tasks::TaskList;
-use super::{crowd, file, resume};
+use super::{crowd, file, league, resume};
 use crate::{
     Agent, AgentId, Class, Edit, EventKinds, Executor, Map, Moves, Occupied, Order, Pricing, Rect, Rules, Simulation,
     Speed,
@@ -64,6 +64,7 @@ impl Scenario {
         if let Some(path) = &options.load {
             return resume::resume(self, path, executor);
         }
+        self.check_exclusive_options()?;
         let speed = checked_speed(options.speed.unwrap_or(1.0), &self.origin("speed"))?;
         let tasks = options.scen.as_ref().map(TaskList::read).transpose();
         let tasks = tasks.map_err(|error| error.named_at(&self.origin("scen")))?;
@@ -71,6 +72,16 @@ impl Scenario {
         self.check_tiles(&level)?;
         let listed = crowd::listed(self, tasks.as_ref(), &level)?;
         self.placed_on(&level).populate(level, listed, speed, executor)
+    }
+
+    /// A file is checked as it is read, but [`Options`] may come from anywhere.
+    fn check_exclusive_options(&self) -> Result<()> {
+        let cause = match &self.options {
+            Options { scen: Some(_), starts: Some(_), .. } => "give either `scen` or `starts`, not both",
+            Options { goals: Some(_), tasks: Some(_), .. } => "give either `goals` or `tasks`, not both",
+            _ => return Ok(()),
+        };
+        Err(Origin::default().error(cause))
     }
 
     /// Builds the world and spawns the agents. The scenario's tiles must be in the world's coordinates.
@@ -81,16 +92,21 @@ impl Scenario {
         speed: Speed,
         executor: Executor,
     ) -> Result<Runner> {
+        let tasks = self.options.tasks.as_ref().map(|path| league::read_tiles(path, &level)).transpose();
+        let tasks = tasks.map_err(|error| error.named_at(&self.origin("tasks")))?;
+        let tasks: Option<Vec<_>> =
+            tasks.map(|tasks| tasks.into_iter().map(|(tile, _)| level.to_world(tile)).collect());
         let Level { map, origin, files, warnings, .. } = level;
         let inline = || self.origins.get("layers").cloned().unwrap_or_else(|| self.origin("map"));
         let map_origin = files.first().map_or_else(inline, |file| Origin::file(file));
         let (options, seed) = (&self.options, self.options.seed.unwrap_or_default());
-        let usual = if listed.is_some() { OnArrival::Stay } else { OnArrival::Retarget };
+        let usual = if listed.is_some() && tasks.is_none() { OnArrival::Stay } else { OnArrival::Retarget };
         let on_arrival = options.on_arrival.unwrap_or(usual);
 
         let region = LazyCell::new(|| FloorRegion::largest(&map, &self.doors, &self.links, &self.fences));
         let goals = match &options.goals {
             Some(goals) => Some(goals),
+            None if tasks.is_some() => None,
             None if listed.is_none() => Some(&Goals::Squares(DEFAULT_SQUARES)),
             None => (on_arrival == OnArrival::Retarget).then_some(&Goals::Each),
         };
@@ -101,12 +117,13 @@ impl Scenario {
         let areas = goals.map_or(Ok(Vec::new()), |goals| self.shared_areas(goals, &map, &region))?;
 
         let mut sim = self.build_world(&map, executor)?;
-        let pool = match goals {
-            Some(Goals::Each) => TargetPool::Tiles(region.clone()),
+        let mut pool = match (tasks, goals) {
+            (Some(tiles), _) => TargetPool::tasks(tiles, listed.as_ref().map_or(starts.len(), Vec::len)),
+            (_, Some(Goals::Each)) => TargetPool::Tiles(region.clone()),
             _ => TargetPool::shared(&mut sim, &areas)?,
         };
         let (agents, targets) = match listed {
-            Some(listed) => self.listed_agents(&listed, speed, &pool, &mut sim)?,
+            Some(listed) => self.listed_agents(&listed, speed, &mut pool, &mut sim)?,
             None => (0..)
                 .zip(starts)
                 .map(|(id, at)| with_target(Agent::at(at).speed(speed), pool.first(seed, AgentId::new(id), at)))
@@ -225,7 +242,7 @@ impl Scenario {
         &self,
         listed: &[ListedAgent],
         usual_speed: Speed,
-        pool: &TargetPool,
+        pool: &mut TargetPool,
         sim: &mut Simulation,
     ) -> Result<Spawns> {
         let seed = self.options.seed.unwrap_or_default();
@@ -245,7 +262,7 @@ impl Scenario {
             Ok(match entry.goal {
                 _ if entry.holds => (agent.order(Order::Hold), None),
                 Some(tile) => with_target(agent, Some(AgentTarget::Own { tile, approaches: entry.approaches })),
-                None if self.options.goals.is_some() => {
+                None if self.options.goals.is_some() || self.options.tasks.is_some() => {
                     with_target(agent, pool.first(seed, AgentId::new(id), entry.at))
                 }
                 None => (agent, None),

@@ -28,6 +28,7 @@ enum StoredTarget {
 enum StoredPool {
     Shared(Vec<(Rect, GoalId)>),
     Tiles { runs: Vec<(Tile, u32)>, len: u32 },
+    Tasks { tiles: Vec<Tile>, next: Vec<u32> },
 }
 
 pub(super) fn write(runner: &Runner) -> Vec<u8> {
@@ -68,6 +69,9 @@ pub(super) fn read(payload: &[u8], sim: &Simulation, file: &Origin) -> Decoded<O
     let is_in_world = match &pool {
         TargetPool::Tiles(region) => region.is_sound(sim.bounds()),
         TargetPool::Shared(_) => pool.areas().all(|area| area.clamped(sim.bounds()) == area),
+        TargetPool::Tasks { tiles, next } => {
+            tiles.iter().all(|&tile| sim.bounds().contains(tile)) && next.iter().all(|&it| (it as usize) < tiles.len())
+        }
     };
     require(is_in_world, "the goals' region")?;
 
@@ -109,6 +113,7 @@ impl From<&TargetPool> for StoredPool {
         match pool {
             TargetPool::Shared(goals) => StoredPool::Shared(goals.clone()),
             TargetPool::Tiles(region) => StoredPool::Tiles { runs: region.runs.clone(), len: region.len },
+            TargetPool::Tasks { tiles, next } => StoredPool::Tasks { tiles: tiles.clone(), next: next.clone() },
         }
     }
 }
@@ -118,6 +123,7 @@ impl From<StoredPool> for TargetPool {
         match pool {
             StoredPool::Shared(goals) => TargetPool::Shared(goals),
             StoredPool::Tiles { runs, len } => TargetPool::Tiles(FloorRegion { runs, len }),
+            StoredPool::Tasks { tiles, next } => TargetPool::Tasks { tiles, next },
         }
     }
 }

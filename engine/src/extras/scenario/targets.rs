@@ -45,6 +45,11 @@ impl AgentTarget {
 pub(super) enum TargetPool {
     Shared(Vec<(Rect, GoalId)>),
     Tiles(FloorRegion),
+    /// Tiles that are dealt out in turn, and by agent id the index of its next one.
+    Tasks {
+        tiles: Vec<Tile>,
+        next: Vec<u32>,
+    },
 }
 
 impl TargetPool {
@@ -53,22 +58,27 @@ impl TargetPool {
         goals.collect::<Result<_, _>>().map(TargetPool::Shared)
     }
 
+    pub fn tasks(tiles: Vec<Tile>, agent_count: usize) -> TargetPool {
+        TargetPool::Tasks { next: (0..agent_count).map(|agent| (agent % tiles.len()) as u32).collect(), tiles }
+    }
+
     pub fn areas(&self) -> impl Iterator<Item = Rect> {
         let shared = if let TargetPool::Shared(shared) = self { &shared[..] } else { &[] };
         shared.iter().map(|&(area, _)| area)
     }
 
     /// An agent's first target. It is one that the agent stands on only if there is no other.
-    pub fn first(&self, seed: u64, agent: AgentId, at: Tile) -> Option<AgentTarget> {
+    pub fn first(&mut self, seed: u64, agent: AgentId, at: Tile) -> Option<AgentTarget> {
         self.next(seed, agent, 0, at, |_| true).or_else(|| match self {
             TargetPool::Shared(shared) => shared.first().map(|&(area, goal)| AgentTarget::Shared(area, goal)),
-            TargetPool::Tiles(_) => None,
+            TargetPool::Tiles(_) | TargetPool::Tasks { .. } => None,
         })
     }
 
     /// A uniform choice among the targets that do not contain `at`. A single tile must be one that `suits`.
+    /// Tasks leave no choice.
     pub fn next(
-        &self,
+        &mut self,
         seed: u64,
         agent: AgentId,
         tick: u64,
@@ -82,6 +92,12 @@ impl TargetPool {
                 let quick = (0..QUICK_DRAWS).find_map(|_| pick(shared, &mut rng).filter(is_elsewhere));
                 let listed = || pick(&shared.iter().copied().filter(is_elsewhere).collect::<Vec<_>>(), &mut rng);
                 quick.or_else(listed).map(|(area, goal)| AgentTarget::Shared(area, goal))
+            }
+            TargetPool::Tasks { tiles, next } => {
+                let (agent_count, index) = (next.len(), next.get_mut(agent.get() as usize)?);
+                let tile = tiles[*index as usize];
+                *index = ((*index as usize + agent_count) % tiles.len()) as u32;
+                Some(AgentTarget::Own { tile, approaches: false })
             }
             TargetPool::Tiles(region) if region.len() < 2 => None,
             TargetPool::Tiles(region) => std::iter::repeat_with(|| region.tile(rng.below(region.len())))

@@ -140,7 +140,7 @@ fn fields(row: &str) -> Vec<&str> {
     fields.map(|field| field.trim_matches('"')).filter(|field| !field.is_empty()).collect()
 }
 
-fn whole<T: std::str::FromStr>(name: &str, field: &str) -> Result<T, String> {
+pub(super) fn whole<T: std::str::FromStr>(name: &str, field: &str) -> Result<T, String> {
     let digits = field.strip_suffix(".0").unwrap_or(field);
     digits.parse().map_err(|_| format!("the {name} must be a whole number, not {}", quoted(field)))
 }

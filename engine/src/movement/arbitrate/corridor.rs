@@ -42,6 +42,11 @@ pub(super) fn is_swap_required(
     if corridor.end == CorridorEnd::Ring || (length > COUNTED_TILES && !is_swap_possible(table, pusher, start, dir)) {
         return false;
     }
+    // Nor is one needed if the corridor has a way out, and the pusher cannot stop in it.
+    let is_far = agents.exit_portal[lane].skips_route() && corridor.is_short_and_within(start.chunk());
+    if !is_dead_end && (is_far || !scene.may_end_near(pusher, start, length)) {
+        return false;
+    }
     let from = |at: CorridorTile| scene.grid.step(at.tile_index, at.dir.opposite());
     let ends_on = |agent: Slot, tile_index: TileIndex| scene.flow_cell_on(agent, tile_index) == FlowCell::END;
     let steps = steps_along(scene, pusher, &corridor, 0);

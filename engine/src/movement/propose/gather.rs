@@ -103,7 +103,7 @@ impl<'a> GatherBuffer<'a> {
                 for lane in set_bits(lanes & with_portal) {
                     let local = agents.tile_index[lane].local();
                     let located =
-                        sector.and_then(|sector| sector.locate(agents.exit_portal[lane], local, group.origin, moves));
+                        sector.as_ref().and_then(|sector| sector.locate(agents.exit_portal[lane], local, moves));
                     self.set(lane, local, group, located);
                 }
             }

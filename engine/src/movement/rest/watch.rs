@@ -6,6 +6,7 @@
 //! One who dozes proposes nothing and takes no turn. It wakes when a tile that it waits for is vacant, and now and then
 //! in case its route has changed.
 
+use crate::Rect;
 use crate::agents::crowd::Crowd;
 use crate::agents::description::{Pace, Time};
 use crate::agents::occupancy::OccupancyGrid;
@@ -136,7 +137,9 @@ impl<'a> Watch<'a> {
             let may_settle = || {
                 goals.settled_count > 0
                     && !agents.exit_portal[lane].skips_route()
-                    && agents.route(lane).is_some_and(|it| goals[it].may_end_on(agents.tile[lane]))
+                    && agents
+                        .route(lane)
+                        .is_some_and(|it| goals[it].may_end_in(Rect::new(agents.tile[lane], agents.tile[lane])))
             };
             !self.is_fluid || (masks.proposers >> lane & 1 != 0 && (is_cramped() || may_settle()))
         };

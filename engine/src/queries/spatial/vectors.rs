@@ -6,25 +6,7 @@ use fearless_simd::{i32x8, u8x32};
 /// The lanes of one vector.
 pub(super) const VECTOR_LANES: usize = 8;
 
-/// Evaluates `work` with the best vector instructions at hand. On x86-64 it is built for two levels instead of four,
-/// since eight lanes gain nothing from AVX-512.
-macro_rules! vectorised {
-    ($simd:ident => $work:expr) => {{
-        let level = fearless_simd::Level::new();
-        #[cfg(target_arch = "x86_64")]
-        let result = match level.as_avx2() {
-            Some($simd) => $simd.vectorize(#[inline(always)] || $work),
-            None => {
-                let $simd = level.as_sse2().expect("every x86-64 has SSE2");
-                $work
-            }
-        };
-        #[cfg(not(target_arch = "x86_64"))]
-        let result = fearless_simd::dispatch!(level, $simd => $work);
-        result
-    }};
-}
-pub(super) use vectorised;
+pub(super) use throng_primitives::vectorised;
 
 /// By a mask of lanes, the numbers of its set bits in order: the permutation that [`compress`] applies.
 static CHOSEN: [[u8; VECTOR_LANES]; 256] = {

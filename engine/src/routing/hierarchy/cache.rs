@@ -8,6 +8,7 @@ use super::table::DistrictTable;
 use crate::Tile;
 use crate::base::cow::{SharedMap, Slab};
 use crate::base::grid::Grid;
+use crate::routing::flow_field::PublishedField;
 use crate::routing::keys::{TableKey, TableTag};
 use crate::routing::window::ChunkWindow;
 use crate::rules::RoutingRules;
@@ -19,6 +20,11 @@ pub(crate) struct TableCacheEntry {
     pub piece: DistrictPiece,
     /// None until it is first published.
     pub table: Option<Arc<DistrictTable>>,
+    /// The *district field*: a flow field to the piece over the table's window. While there is one, it stands in for the
+    /// table. It knows each tile's price, and so keeps to lanes, which a walk from portal to portal cannot.
+    pub field: Option<Arc<PublishedField>>,
+    /// A walker on that field asks for its route's own one in the chunks that are this near to its target.
+    pub handover_tiles: i32,
     /// Where a walker should ask for the table while there is none. Under version 1 all tables are made at once.
     pub wanted_in: Option<ChunkWindow>,
     /// The next coarser table, for tiles that this one does not reach.
@@ -33,8 +39,15 @@ pub(crate) struct TableCacheEntry {
 pub(crate) struct TableCache {
     pub entries: Slab<TableTag, TableCacheEntry>,
     pub by_piece: SharedMap<(NavId, DistrictPiece), TableKey>,
-    /// Of all published tables.
+    /// Of all published tables and district fields.
     pub bytes: u64,
+}
+
+/// What is made for an entry.
+#[derive(Clone, Debug)]
+pub(crate) enum DistrictGuide {
+    Table(Arc<DistrictTable>),
+    Field(Arc<PublishedField>),
 }
 
 impl TableCacheEntry {
@@ -44,11 +57,19 @@ impl TableCacheEntry {
             nav,
             piece,
             table: None,
+            field: None,
+            handover_tiles: 0,
             wanted_in,
             parent: None,
             parent_version: u64::MAX,
             reference_count: 0,
         }
+    }
+
+    /// Results depend on it, so it must not come from the platform's layout.
+    pub fn bytes(&self) -> u64 {
+        let field_bytes = self.field.as_ref().map_or(0, |it| it.field.flow_cells.as_bytes().len() as u64);
+        self.table.as_ref().map_or(0, |table| table.bytes()) + field_bytes
     }
 
     /// Whether the table is missing, and would reach `tile`.
@@ -59,9 +80,27 @@ impl TableCacheEntry {
 }
 
 impl TableCache {
-    pub fn publish(&mut self, key: TableKey, table: Arc<DistrictTable>) {
-        self.bytes += table.bytes();
-        self.bytes -= self.entries[key].table.replace(table).map_or(0, |old| old.bytes());
+    /// A new table also replaces the district field.
+    pub fn publish(&mut self, key: TableKey, guide: DistrictGuide) {
+        let entry = &mut self.entries[key];
+        self.bytes -= entry.bytes();
+        match guide {
+            DistrictGuide::Table(table) => (entry.table, entry.field) = (Some(table), None),
+            DistrictGuide::Field(field) => entry.field = Some(field),
+        }
+        self.bytes += entry.bytes();
+    }
+
+    /// The district field of the table with this number, if that is on `nav`.
+    #[inline(always)]
+    pub fn district_field(&self, nav: NavId, number: u32) -> Option<&PublishedField> {
+        self.entries.by_number(number).filter(|entry| entry.nav == nav)?.field.as_deref()
+    }
+
+    /// How many routes follow a district field to their own chunk.
+    pub fn routes_on_fields(&self) -> usize {
+        let finest = self.entries.iter().filter(|(_, entry)| entry.field.is_some() && entry.piece.level == 0);
+        finest.map(|(_, entry)| entry.reference_count as usize).sum()
     }
 
     /// Finds or adds the entry of a piece and those above it, and counts one more reference.
@@ -101,7 +140,7 @@ impl TableCache {
         while let Some(key) = unreferenced.pop() {
             let entry = self.entries.remove(key).expect("an entry loses its last reference once");
             self.by_piece.remove(&(entry.nav, entry.piece));
-            self.bytes -= entry.table.map_or(0, |table| table.bytes());
+            self.bytes -= entry.bytes();
             self.release(entry.parent);
             unreferenced.extend(entry.parent.filter(|&parent| self.entries[parent].reference_count == 0));
         }

@@ -5,14 +5,17 @@
 //! far agent follows a table that thousands share, and ever finer ones as it gets nearer. When it reaches one table's
 //! piece, it is within the next table's window.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 use throng_shaders::distance::FAR;
 
 use super::graph::{PortalGraph, PortalId};
-use crate::base::grid::{Grid, SIDE, TileIndex};
+use crate::base::grid::{CHUNK_TILES, Grid, SIDE, TileIndex};
 use crate::base::map::MAX_SIDE;
 use crate::routing::window::ChunkWindow;
 use crate::rules::RoutingRules;
+use crate::world::nav::Nav;
 use crate::{Rect, Tile};
 
 /// A part of a district whose portals all reach each other within it.
@@ -101,6 +104,21 @@ impl DistrictPiece {
             portals.extend(upstream.map(|index| PortalId { index, ..id }));
         }
         portals
+    }
+
+    /// Where its district field ends: the tiles of the regions that hold its [arrivals](Self::arrivals).
+    pub fn tiles<'a>(
+        self,
+        graph: &PortalGraph,
+        nav: &'a Nav,
+        rules: &RoutingRules,
+    ) -> impl Iterator<Item = TileIndex> + use<'a> {
+        let region_of = |id: PortalId| Some((id.chunk, nav.chunk(id.chunk).region(graph.middle(id).local())?));
+        let regions: BTreeSet<_> = self.arrivals(graph, rules).into_iter().filter_map(region_of).collect();
+        regions.into_iter().flat_map(move |(chunk, region)| {
+            let locals = (0..CHUNK_TILES).filter(move |&local| nav.chunk(chunk).region(local) == Some(region));
+            locals.map(move |local| TileIndex::new(chunk, local))
+        })
     }
 
     /// The portals that the anchor reaches, and that reach it, without leaving the district.

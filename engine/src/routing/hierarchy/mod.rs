@@ -10,7 +10,8 @@
 //! | [`PortalGraph`] | A sector for each chunk | What does the walk from portal to portal cost? |
 //! | [`DistrictTable`] | Next hops from one search of that graph, towards a [`DistrictPiece`] | Which portal should I leave this chunk by? |
 //!
-//! The [`TableCache`] holds the tables in use. A route names the finest one, and each names the next coarser one.
+//! The [`TableCache`] holds the tables in use. A route names the finest one, and each names the next coarser one. Where
+//! a dense crowd shares a table, a [district field](TableCacheEntry::field) takes its place.
 //!
 //! A few walkers need no table. A [`SwathSearch`] over the same sectors finds the chunks along their way.
 
@@ -29,7 +30,7 @@ mod waves;
 
 use std::sync::Arc;
 
-pub(super) use cache::{TableCache, TableCacheEntry};
+pub(super) use cache::{DistrictGuide, TableCache, TableCacheEntry};
 pub(super) use district::DistrictPiece;
 pub(crate) use graph::PortalGraph;
 pub(super) use graph::SectorSlot;
@@ -62,14 +63,12 @@ impl Hierarchy {
         self.graphs.get(nav.index())?.as_ref()
     }
 
-    /// Whether a table was made, and from an older version of the nav than its graph is.
+    /// Whether a table or its district field was made, and from an older version of the nav than its graph is.
     pub fn predates_edit(&self, key: TableKey) -> bool {
         let entry = &self.tables.entries[key];
-        entry
-            .table
-            .as_ref()
-            .zip(self.graph(entry.nav))
-            .is_some_and(|(table, graph)| table.nav_version != graph.nav_version)
+        let made_from =
+            entry.field.as_ref().map(|it| it.versions.nav).or(entry.table.as_ref().map(|it| it.nav_version));
+        made_from.zip(self.graph(entry.nav)).is_some_and(|(version, graph)| version < graph.nav_version)
     }
 
     pub fn set_graph(&mut self, nav: NavId, graph: Arc<PortalGraph>) {

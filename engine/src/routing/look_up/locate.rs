@@ -12,9 +12,10 @@ use crate::base::grid::TileIndex;
 use crate::base::prefetch::prefetch_all;
 use crate::routing::exit_portal::ExitPortal;
 use crate::routing::flow_cell::{FlowCellRef, FlowPageSlice};
-use crate::routing::flow_field::NO_PAGE;
-use crate::routing::hierarchy::{PortalGraph, Sector};
+use crate::routing::flow_field::{NO_PAGE, PublishedField};
+use crate::routing::hierarchy::{Hierarchy, Sector, TableCache};
 use crate::routing::route::{Lead, Route};
+use crate::world::nav::NavId;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LocatedCell<'a> {
@@ -98,19 +99,31 @@ impl<'a> WholeFieldView<'a> {
 pub(crate) struct SectorView<'a> {
     sector: &'a Sector,
     stamp: u16,
+    tables: &'a TableCache,
+    nav: NavId,
+    chunk: usize,
+    origin: Tile,
 }
 
 impl<'a> SectorView<'a> {
     #[inline(always)]
-    pub fn new(graph: &'a PortalGraph, chunk: usize) -> SectorView<'a> {
-        SectorView { sector: graph.sector(chunk), stamp: graph.slot(chunk).stamp }
+    pub fn new(hierarchy: &'a Hierarchy, nav: NavId, chunk: usize) -> Option<SectorView<'a>> {
+        let (graph, tables) = (hierarchy.graph(nav)?, &hierarchy.tables);
+        let (sector, stamp, origin) = (graph.sector(chunk), graph.slot(chunk).stamp, graph.grid.origin(chunk));
+        Some(SectorView { sector, stamp, tables, nav, chunk, origin })
     }
 
-    /// Finds a tile in the field to an exit portal that skips the route, if that field has been made. `origin` is the chunk's, [packed](pack_xy).
+    /// Finds a tile in the field to an exit portal that skips the route, if that field has been made.
     #[inline(always)]
-    pub fn locate(self, exit_portal: ExitPortal, local: usize, origin: u32, moves: Moves) -> Option<LocatedCell<'a>> {
+    pub fn locate(&self, exit_portal: ExitPortal, local: usize, moves: Moves) -> Option<LocatedCell<'a>> {
+        if let Some(number) = exit_portal.district() {
+            let PublishedField { field, target_bounds, .. } = self.tables.district_field(self.nav, number)?;
+            let page = field.page(TileIndex::new(self.chunk, local), self.origin)?;
+            let ends = [pack_xy(target_bounds.low()), pack_xy(target_bounds.high())];
+            return Some(LocatedCell { cell: field.flow_cells.as_slice().locate(page, local, moves)?, ends });
+        }
         let portal = *self.sector.portals.all.get(exit_portal.index()).filter(|_| exit_portal.stamp() == self.stamp)?;
-        let end = |[x, y]: [u8; 2]| origin + (u32::from(y) << 16 | u32::from(x));
+        let end = |[x, y]: [u8; 2]| pack_xy(self.origin) + (u32::from(y) << 16 | u32::from(x));
         Some(LocatedCell {
             cell: self.sector.page_at_hand(exit_portal.index())?.as_slice().locate(0, local, moves)?,
             ends: [end(portal.low), end(portal.high)],

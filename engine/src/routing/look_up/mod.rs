@@ -4,10 +4,10 @@
 //!
 //! | | Source | Function |
 //! |---|---|---|
-//! | 1 | The sector's field to its [`ExitPortal`], if that lets it skip the route | [`by_exit_portal`] |
+//! | 1 | The sector's field to its [`ExitPortal`], or the district field that this stands for, if that lets it skip the route | [`by_exit_portal`] |
 //! | 2 | The route's target, arrival field and flow field, in that order | [`by_route`] |
 //! | 3 | The sector's field to an exit portal that did not let it skip the route | [`by_route`] |
-//! | 4 | The finest table that reaches its tile, which gives it a new exit portal | [`by_route`] |
+//! | 4 | The finest district field or table that reaches its tile. That gives it a new exit portal. | [`by_route`] |
 //! | 5 | The [`straight`] way, if the scheduler has found that clear | [`by_route`] |
 //!
 //! [`walk`] repeats it along a route. Two files only speed it up: [`locate`] finds the same cells for agents far from their
@@ -84,6 +84,11 @@ pub(super) fn by_exit_portal(
     tile_index: TileIndex,
 ) -> Option<Guidance<'static>> {
     let graph = exit_portal.skips_route().then(|| hierarchy.graph(nav))??;
+    if let Some(number) = exit_portal.district() {
+        let guidance =
+            by_district_field(hierarchy.tables.district_field(nav, number)?, tile_index, graph.grid.tile(tile_index));
+        return (!guidance.flow_cell.nearer().is_empty()).then_some(Guidance { exit_portal, links: None, ..guidance });
+    }
     let (sector, stamp) = (graph.sector(tile_index.chunk()), graph.slot(tile_index.chunk()).stamp);
     let portal = sector.portals.all.get(exit_portal.index()).filter(|_| exit_portal.stamp() == stamp)?;
     let (flow_cell, aim) =
@@ -96,6 +101,13 @@ pub(super) fn by_exit_portal(
         is_rough: false,
         links: None,
     })
+}
+
+#[inline(always)]
+fn by_district_field(published: &PublishedField, tile_index: TileIndex, tile: Tile) -> Guidance<'_> {
+    let (nearest, links) = (published.target_bounds.nearest_to(tile), Some(&published.field.links));
+    let flow_cell = published.field.flow_cell(tile_index, tile);
+    Guidance { aim: (nearest.x - tile.x, nearest.y - tile.y), links, ..Guidance::without_route(flow_cell) }
 }
 
 /// What `route` says to an agent on `tile_index`, which is `tile`. `exit_portal` is the one that it chose in that
@@ -175,8 +187,21 @@ fn by_tables<'a>(
 ) -> Option<Guidance<'a>> {
     let graph = hierarchy.graph(route.nav)?;
     let mut lacks_finer = false;
-    for (_, entry) in hierarchy.tables.chain(route.table) {
+    for (key, entry) in hierarchy.tables.chain(route.table) {
         lacks_finer |= entry.is_lacking_on(tile);
+        if let Some(published) = &entry.field {
+            let guidance = by_district_field(published, tile_index, tile);
+            // Near the target, each step looks for the route's own field, and asks for it until it is there.
+            let is_near =
+                route.target.may_lie_in(graph.grid.chunk_bounds(tile_index.chunk()).widened(entry.handover_tiles));
+            let exit_portal = if is_near { ExitPortal::NONE } else { ExitPortal::of_district(key) };
+            let is_rough = lacks_finer || (is_near && route.flow_field.is_none());
+            match guidance.flow_cell {
+                FlowCell::NONE => continue,
+                FlowCell::END => return None,
+                _ => return Some(Guidance { exit_portal, is_rough, ..guidance }),
+            }
+        }
         let Some(table) = &entry.table else { continue };
         let (portal, is_stale) = match table.next_hop(graph, tile_index, tile, heading.dir()) {
             NextHop::Unknown => continue,

@@ -57,7 +57,7 @@ fn load_next<'a>(
     let entries = &hierarchy.tables.entries;
     let load_table = |graph, key: Option<TableKey>| {
         let entry = &entries[key?];
-        let table = entry.table.as_deref()?;
+        let table = entry.table.as_deref().filter(|_| entry.field.is_none())?;
         prefetch_all(table);
         entry.parent.inspect(|&parent| entries.prefetch(parent));
         Some(Loading::Table(graph, table, entry.parent))

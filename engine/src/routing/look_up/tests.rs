@@ -1,6 +1,6 @@
 //! Holds the fast look-up equal to the plain one, on random worlds whose routes use every layer.
 
-use super::{Guidance, LocatedCell, PendingLookUp, pack_xy};
+use super::{Guidance, LocatedCell, PendingLookUp};
 use crate::base::direction::{Heading, Moves};
 use crate::base::grid::{Grid, SIDE};
 use crate::base::hash;
@@ -19,6 +19,7 @@ struct CasesSeen {
     exit_portals: u32,
     checked_exit_portals: u32,
     outdated_exit_portals: u32,
+    district_fields: u32,
 }
 
 /// Asserts that a located cell says what the plain look-up does on `tile`.
@@ -65,10 +66,10 @@ fn compare_fields(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, see
 /// Compares the look-ups by an exit portal that was chosen in the chunk of `tile`, perhaps many ticks ago.
 fn compare_sector(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, exit: ExitPortal, seen: &mut CasesSeen) {
     let tile_index = grid.index_of(tile).unwrap();
-    let (view, origin) = (routing.sector_view(route.nav, tile_index.chunk()).unwrap(), grid.origin(tile_index.chunk()));
+    let view = routing.sector_view(route.nav, tile_index.chunk()).unwrap();
     // This makes the sector's field, which the fast look-up only reads.
     let plain = routing.follow_exit_portal(route.nav, exit, tile_index);
-    let located = view.locate(exit, tile_index.local(), pack_xy(origin), grid.moves);
+    let located = view.locate(exit, tile_index.local(), grid.moves);
     seen.checked_exit_portals += u32::from(!exit.skips_route());
     seen.outdated_exit_portals += u32::from(exit.skips_route() && located.is_none());
     match (located.filter(|it| gets_nearer(it, grid.moves)), plain) {
@@ -76,6 +77,7 @@ fn compare_sector(routing: &Routing, route: &Route, grid: &Grid, tile: Tile, exi
             assert_agrees(located, plain, tile, grid.moves);
             assert_eq!(plain.exit_portal, exit);
             seen.exit_portals += 1;
+            seen.district_fields += u32::from(exit.district().is_some());
         }
         (None, None) => {}
         (located, plain) => panic!("on {tile:?}, {located:?} is not {plain:?}"),
@@ -142,8 +144,31 @@ fn the_fast_look_up_equals_the_plain_one() {
             exit_portals,
             checked_exit_portals,
             outdated_exit_portals,
+            ..
         } = seen;
         let counts = [whole_fields, windows, arrival_fields, exit_portals, checked_exit_portals, outdated_exit_portals];
         assert!(counts.iter().all(|&count| count >= 100), "{seen:?}");
+    }
+}
+
+#[test]
+fn so_it_does_on_district_fields() {
+    for moves in [Moves::Four, Moves::Eight] {
+        let mut draws = (0..).map(|count| (hash::words([3, count]) % u64::from(WORLD_SIDE)) as i32);
+        let mut any_tile = move || Tile::new(draws.next().unwrap(), draws.next().unwrap(), 0);
+        let mut sim = Simulation::builder(WORLD_SIDE, WORLD_SIDE).moves(moves).build().unwrap();
+        (0..4000).for_each(|_| sim.block(any_tile()).unwrap());
+        (0..3000).for_each(|_| _ = sim.spawn(Agent::near(any_tile()).order(Goal::tile(any_tile()))));
+        (0..40).for_each(|_| sim.step());
+        let (state, mut seen) = (sim.snapshot().state, CasesSeen::default());
+        let (routing, grid) = (&*state.routing, &state.world.grid);
+        for (_, route) in routing.goals.routes.iter() {
+            let tile = any_tile();
+            let exit = compare_fields(routing, route, grid, tile, &mut seen);
+            if exit != ExitPortal::NONE {
+                compare_sector(routing, route, grid, tile, exit, &mut seen);
+            }
+        }
+        assert!(seen.district_fields >= 100, "{seen:?}");
     }
 }

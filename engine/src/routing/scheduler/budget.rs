@@ -55,13 +55,24 @@ pub(crate) struct Budgets<'a> {
     boost: u32,
     /// How many walkers the budgets for refreshing are earned by.
     earners: usize,
+    /// Those of them who follow no district field, and so have use for sectors and for refreshed flow fields.
+    sector_earners: usize,
     rules: &'a RoutingRules,
 }
 
 impl<'a> Budgets<'a> {
     pub fn new(limits: RoutingLimits, rules: &'a RoutingRules, tick: u64, earners: usize) -> Budgets<'a> {
         let boost = if tick == 1 { rules.first_tick_boost } else { 1 };
-        Budgets { base_units: limits.budget_units, boost, earners, rules }
+        Budgets { base_units: limits.budget_units, boost, earners, sector_earners: earners, rules }
+    }
+
+    pub fn with_share_on_district_fields(self, followers: usize, walker_count: usize) -> Budgets<'a> {
+        let share = self.earners as u64 * followers.min(walker_count) as u64 / walker_count.max(1) as u64;
+        Budgets { sector_earners: self.earners - share as usize, ..self }
+    }
+
+    pub fn is_mostly_on_district_fields(self) -> bool {
+        2 * self.sector_earners < self.earners
     }
 
     /// The work units of all jobs of a class.
@@ -76,9 +87,11 @@ impl<'a> Budgets<'a> {
     }
 
     /// The part of a budget for refreshing that this many walkers earn.
-    pub fn earned_units(self, class: QueueClass) -> u32 {
-        let Some([least, all]) = self.rules.demand.map(|rules| rules.earning_walkers) else { return self.units(class) };
-        (u64::from(self.units(class)) * self.earners.clamp(least, all) as u64).div_ceil(all as u64) as u32
+    pub fn earned_units(self, kind: RefreshKind) -> u32 {
+        let units = self.units(kind.class());
+        let Some([least, all]) = self.rules.demand.map(|rules| rules.earning_walkers) else { return units };
+        let earners = if kind == RefreshKind::Tables { self.earners } else { self.sector_earners };
+        (u64::from(units) * earners.clamp(least, all) as u64).div_ceil(all as u64) as u32
     }
 
     /// The most work units of one job. It is a part of the budget, so that several threads have work.
@@ -119,7 +132,7 @@ pub(crate) struct Throttles {
 
 impl Throttles {
     pub fn charge(&mut self, kind: RefreshKind, units: u32, step_ticks: u32, budgets: Budgets<'_>) {
-        if step_ticks > 1 || budgets.earned_units(kind.class()) < budgets.units(kind.class()) {
+        if step_ticks > 1 || budgets.earned_units(kind) < budgets.units(kind.class()) {
             let unpaid = &mut self.unpaid_units[kind as usize];
             *unpaid = unpaid.saturating_add(units.saturating_mul(step_ticks));
         }
@@ -132,13 +145,13 @@ impl Throttles {
     pub fn pay_off(&mut self, budgets: Budgets<'_>) {
         for kind in [RefreshKind::Fields, RefreshKind::Tables, RefreshKind::Sectors] {
             for debts in [&mut self.unpaid_units, &mut self.edit_debts] {
-                debts[kind as usize] = debts[kind as usize].saturating_sub(budgets.earned_units(kind.class()));
+                debts[kind as usize] = debts[kind as usize].saturating_sub(budgets.earned_units(kind));
             }
         }
     }
 
     pub fn holds_back(&self, kind: RefreshKind, budgets: Budgets<'_>) -> bool {
-        self.unpaid_units[kind as usize] >= budgets.earned_units(kind.class())
+        self.unpaid_units[kind as usize] >= budgets.earned_units(kind)
     }
 
     /// Whether even the refreshing for an edit has to wait.

@@ -2,6 +2,8 @@
 
 use super::pass::SchedulerPass;
 use crate::Rect;
+use crate::base::grid::SIDE;
+use crate::base::map::MAX_SIDE;
 use crate::routing::cover::FieldCover;
 use crate::routing::flow_cell::FlowPages;
 use crate::routing::keys::RouteKey;
@@ -55,15 +57,18 @@ impl SchedulerPass<'_> {
             self.chunks_per_walker(rules, route).max(rules.local_chunks).min(self.chunks_paid_for(rules, route));
         let widest = self.widest_window(route, chunks);
         // The hierarchy leads to any side of the target's chunk, so the field should take over well before that.
-        let around =
-            ChunkWindow::around(&self.navs[route.nav].grid, route.target.bounds.widened(rules.local_margin_tiles), 0);
+        let around = ChunkWindow::around(
+            &self.navs[route.nav].grid,
+            route.target.bounds.widened(self.local_margin_tiles(rules)),
+            0,
+        );
         let is_better = around.holds(widest) && around.len() <= chunks.min(self.memory_share(route));
         if is_better && !self.is_chase(route) { around } else { widest }
     }
 
     /// The most chunks that are worth flooding for a route's walkers.
     pub(super) fn chunks_paid_for(&self, rules: &DemandRules, route: &Route) -> usize {
-        self.chunks_per_walker(rules, route) * route.walkers as usize
+        self.chunks_per_walker(rules, route).saturating_mul(route.walkers as usize)
     }
 
     /// The chunks that a route has memory for. Routes share it in proportion to their walkers.
@@ -81,8 +86,22 @@ impl SchedulerPass<'_> {
 
     /// A small crowd can afford wide fields, but not for a target that moves and so outdates them at once.
     fn chunks_per_walker(&self, rules: &DemandRules, route: &Route) -> usize {
-        let spare = if self.is_chase(route) { 0 } else { rules.spare_chunks / self.goals.walker_count.max(1) };
-        spare.clamp(rules.least_chunks_per_walker, self.inputs.rules.chunks_per_walker)
+        if self.is_chase(route) {
+            return rules.least_chunks_per_walker;
+        }
+        let spare = rules.spare_chunks / self.goals.walker_count.max(1);
+        spare.clamp(rules.least_chunks_per_walker, self.inputs.rules.chunks_per_walker).max(self.fresh_chunks(rules))
+    }
+
+    /// The chunks that each walker's part of the budget can keep fresh. A large budget thus buys everybody the whole world.
+    fn fresh_chunks(&self, rules: &DemandRules) -> usize {
+        let units = u64::from(self.scheduler.limits.budget_units) * rules.fresh_ticks;
+        (units / rules.earning_walkers[1] as u64) as usize
+    }
+
+    /// How far from its target a walker leaves the hierarchy for its route's own field.
+    pub(super) fn local_margin_tiles(&self, rules: &DemandRules) -> i32 {
+        ((self.fresh_chunks(rules).isqrt() as i32 - 1) * SIDE / 2).clamp(rules.local_margin_tiles, MAX_SIDE as i32)
     }
 
     /// The largest window around the target that has at most so many chunks, and fits the memory.

@@ -3,13 +3,14 @@
 use throng_jobs::SharedWork;
 
 use super::budget::{QueueClass, RefreshKind};
+use super::district_fields;
 use super::job::RoutingJob;
 use super::needs::Reason;
 use super::pass::SchedulerPass;
 use super::queues::WorkItem;
 use crate::base::hash;
 use crate::routing::arrival_field;
-use crate::routing::build::{BuildTask, TableTask};
+use crate::routing::build::{BuildTask, FieldOwner, TableTask};
 use crate::routing::flood_domain::{FloodPrices, NavFloodDomain};
 use crate::routing::keys::{RouteKey, TableKey};
 use crate::routing::route::FieldKind;
@@ -42,7 +43,7 @@ pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
             Some(_) => continue,
         };
         let (rules, prices) = (inputs.rules, inputs.prices_for(nav));
-        let repricing_units = budgets.earned_units(QueueClass::RefreshTables).saturating_mul(rules.repricing_ticks);
+        let repricing_units = budgets.earned_units(RefreshKind::Sectors).saturating_mul(rules.repricing_ticks);
         let (repriced, repriced_units) = match rules.demand {
             Some(_) if upkeep.repriced.is_empty() || !(may_reprice && is_in_use()) => Default::default(),
             Some(_) => upkeep.take_repriced(graph, repricing_units),
@@ -133,12 +134,22 @@ pub(super) fn start_job(
     }
     let units_per_job = pass.budgets.units_per_job(class);
     let is_due_at_once = |units: u32| class.is_awaited() && units <= units_per_job;
+    let mut units_per_charge = 1;
     let (task, units) = match item {
         WorkItem::Field(key, kind) => field_task(pass, key, kind, is_due_at_once),
+        WorkItem::Table(key)
+            if let Some(rules) = &pass.inputs.rules.demand
+                && class == QueueClass::RefreshTables
+                && district_fields::is_paid_for(pass, key) =>
+        {
+            units_per_charge = rules.district_chunks_per_unit;
+            district_fields::task(pass, rules, key)
+        }
         WorkItem::Table(key) => table_task(pass, key),
     };
     let units = units.max(1);
     if let Some(kind) = throttle {
+        let units = units.div_ceil(units_per_charge);
         pass.scheduler.throttles.charge(kind, units, pass.inputs.step_ticks, pass.budgets);
         pass.scheduler.throttles.charge_for_edit(kind, if is_for_edit { units } else { 0 });
     }
@@ -157,13 +168,15 @@ fn exists(pass: &SchedulerPass<'_>, item: WorkItem) -> bool {
 }
 
 /// Counts a stale item's turn, and says whether it skips that one. Tables with a parent skip most, so that the budget
-/// goes to the coarsest, which choose among the bottlenecks.
+/// goes to the coarsest, which choose among the bottlenecks. Where most walkers follow district fields, it goes to those.
 pub(crate) fn skips_refresh(pass: &mut SchedulerPass<'_>, item: WorkItem) -> bool {
     let WorkItem::Table(key) = item else { return false };
     let entry = &pass.hierarchy.tables.entries[key];
-    let has_parent = entry.parent.is_some() && entry.table.is_some();
+    let is_minor =
+        if entry.parent.is_some() { entry.table.is_some() } else { pass.budgets.is_mostly_on_district_fields() };
+    let skips_most = is_minor && !district_fields::is_paid_for(pass, key);
     let skipped = &mut pass.scheduler.skipped_refreshes;
-    let count = if has_parent { (skipped.get(key) + 1) % pass.inputs.rules.fine_table_turns } else { 0 };
+    let count = if skips_most { (skipped.get(key) + 1) % pass.inputs.rules.fine_table_turns } else { 0 };
     skipped.set(key, count);
     count != 0
 }
@@ -194,7 +207,7 @@ fn field_task(
         inputs.compute.distance(flood.awaited(is_due_at_once(units)))
     });
     let (versions, target_bounds) = (pass.input_versions(route), route.target.bounds);
-    (BuildTask::Field { route: key, kind, flood, versions, target_bounds }, units)
+    (BuildTask::Field { owner: FieldOwner::Route(key, kind), flood, versions, target_bounds }, units)
 }
 
 /// The task that makes a table, and its size in work units.

@@ -25,6 +25,7 @@ pub(crate) mod budget;
 mod coverage;
 mod demand;
 pub(crate) mod dispatch;
+mod district_fields;
 pub(crate) mod graph_upkeep;
 mod job;
 mod needs;
@@ -65,7 +66,8 @@ pub(super) fn run(
     navs: &Navs,
     inputs: SchedulerInputs<'_>,
 ) {
-    let budgets = Budgets::new(scheduler.limits, inputs.rules, inputs.tick, inputs.earners(goals.walker_count));
+    let budgets = Budgets::new(scheduler.limits, inputs.rules, inputs.tick, inputs.earners(goals.walker_count))
+        .with_share_on_district_fields(hierarchy.tables.routes_on_fields(), goals.walker_count);
     scheduler.throttles.pay_off(budgets);
     let pass = &mut SchedulerPass { scheduler, inbox, goals, hierarchy, jobs, navs, inputs, budgets };
     publish::publish_due(pass);

@@ -61,6 +61,8 @@ impl Needs {
 pub(super) struct PriceLevels {
     /// Of the prices that were last looked at.
     pub version: u64,
+    /// Of the last that had changed by much anywhere.
+    pub changed_version: u64,
     pub sums: Shared<Vec<u32>>,
 }
 
@@ -80,6 +82,8 @@ impl PriceLevels {
             sums[chunk] = if is_large { now } else { then };
             is_large
         };
-        chunks.filter(has_changed).collect()
+        let changed: Vec<usize> = chunks.filter(has_changed).collect();
+        self.changed_version = if changed.is_empty() { self.changed_version } else { prices.version };
+        changed
     }
 }

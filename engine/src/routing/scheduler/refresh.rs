@@ -5,6 +5,7 @@
 
 use super::budget::{QueueClass, RefreshKind};
 use super::dispatch::{self, Turn};
+use super::district_fields;
 use super::needs::Reason;
 use super::pass::SchedulerPass;
 use super::queues::WorkItem;
@@ -148,6 +149,11 @@ fn reason_for_table(pass: &SchedulerPass<'_>, key: TableKey) -> Option<Reason> {
     let graph = pass.hierarchy.graph(entry.nav).filter(|_| entry.reference_count > 0)?;
     // One that was never made is here because it is large and nobody waits for it.
     let Some(table) = &entry.table else { return is_worth_making(pass, key).then_some(Reason::Prices) };
+    match &entry.field {
+        Some(published) => return district_fields::reason(pass, key, published),
+        None if district_fields::is_paid_for(pass, key) => return Some(Reason::Prices),
+        None => {}
+    }
     let reason = if pass.hierarchy.predates_edit(key) { Reason::Edit } else { Reason::Prices };
     (table.graph_version != graph.version).then_some(reason)
 }

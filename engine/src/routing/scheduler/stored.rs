@@ -21,7 +21,7 @@ use crate::routing::registry::GoalRegistry;
 use crate::routing::route::FieldKind;
 use crate::routing::stored::fields::{read_field, write_field};
 use crate::routing::stored::graphs::{GraphReader, GraphWriter};
-use crate::routing::stored::hierarchy::{read_table, write_table};
+use crate::routing::stored::hierarchy::{read_guide, write_guide};
 use crate::rules::RoutingRules;
 use crate::world::nav::{NavId, Navs};
 
@@ -131,7 +131,7 @@ impl RouteScheduler {
                 }
                 BuildOutput::Table(key, table) => {
                     out.put(&Some(StoredWorkItem::Table(key)));
-                    write_table(&table, out);
+                    write_guide(&table, rules, out);
                 }
                 BuildOutput::Graph(nav, graph) => {
                     out.put(&(None::<StoredWorkItem>, nav));
@@ -207,7 +207,7 @@ impl SchedulerLoader {
             let (due_tick, charge): (_, Option<(QueueClass, u32)>) = (input.counter()?, input.take()?);
             let output = match input.take::<Option<StoredWorkItem>>()?.map(WorkItem::from) {
                 Some(WorkItem::Field(key, kind)) => BuildOutput::Field(key, kind, read_field(input, grid, rules)?),
-                Some(WorkItem::Table(key)) => BuildOutput::Table(key, read_table(input, grid)?),
+                Some(WorkItem::Table(key)) => BuildOutput::Table(key, read_guide(input, grid, rules)?),
                 None => {
                     let nav: NavId = input.take()?;
                     BuildOutput::Graph(nav, graphs.read(input, navs, nav.index())?)

@@ -40,7 +40,7 @@ impl RouteScheduler {
         }
         self.graphs.iter().for_each(|upkeep| out.put(&upkeep.repriced));
         out.put(&(&self.needs.edited, self.needs.price_levels.version, &*self.needs.price_levels.sums));
-        out.put(&self.throttles.edit_debts);
+        out.put(&(self.needs.price_levels.changed_version, self.throttles.edit_debts));
     }
 
     pub fn read_needs(&mut self, input: &mut Reader<'_>, goals: &mut GoalRegistry, grid: &Grid) -> Decoded<()> {
@@ -57,7 +57,7 @@ impl RouteScheduler {
         require(sums.len() <= grid.chunk_count(), "the levels of prices")?;
         (self.needs.edited, self.needs.price_levels.version) = (edited, version);
         self.needs.price_levels.sums = Shared::new(sums);
-        self.throttles.edit_debts = input.take()?;
+        (self.needs.price_levels.changed_version, self.throttles.edit_debts) = input.take()?;
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::budget::QueueClass;
+use super::budget::{QueueClass, RefreshKind};
 use super::pass::SchedulerPass;
 use super::queues::WorkItem;
 use crate::base::direction::Heading;
@@ -20,7 +20,7 @@ use crate::rules::DemandRules;
 /// Gives each route of these requests the tables that lead to its focus, and notes those for which tables will not do.
 pub(super) fn queue_tables(pass: &mut SchedulerPass<'_>, requests: &[RouteRequest]) {
     let spare_budgets = pass.inputs.rules.demand.map_or(0, |rules| rules.fine_table_budgets);
-    let mut spare_units = pass.budgets.earned_units(QueueClass::RefreshTables).saturating_mul(spare_budgets);
+    let mut spare_units = pass.budgets.earned_units(RefreshKind::Tables).saturating_mul(spare_budgets);
     for of_one_route in requests.chunk_by(|a, b| a.0 == b.0) {
         let key = of_one_route[0].0;
         let had_table = pass.goals[key].table.is_some();
@@ -58,6 +58,9 @@ fn attach_tables(
                 lacking.push(key);
             }
             None if requests.iter().any(|&(_, from)| entry.is_lacking_on(graph.grid.tile(from))) => lacking.push(key),
+            Some(_) if let Some(published) = &entry.field => {
+                outdated.extend((!published.knows(&pass.navs[route.nav], &published.cover())).then_some(key));
+            }
             Some(table) if table.nav_version != graph.nav_version && table.graph_version != graph.version => {
                 outdated.push(key);
             }

@@ -54,7 +54,8 @@ impl Answer<'_, '_> {
             return Widening::To(window.into());
         }
         // Many who set out at once are better off sharing the hierarchy, unless their targets move.
-        let is_busy = self.load.backlog_units > pass.budgets.units(QueueClass::Arrival) as usize / rules.busy_divisor;
+        let is_busy = pass.budgets.is_mostly_on_district_fields()
+            || self.load.backlog_units > pass.budgets.units(QueueClass::Arrival) as usize / rules.busy_divisor;
         if is_near && !has_missed && (pass.is_chase(route) || !(may_search || is_busy)) {
             return Widening::To(near.into());
         }

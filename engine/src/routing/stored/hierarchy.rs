@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use throng_shaders::distance::FAR;
 
-use super::fields::{read_links, read_window, write_window};
+use super::fields::{read_field, read_links, read_window, write_field, write_window};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
 use crate::base::cow::{SharedMap, Slab};
 use crate::base::direction::Heading;
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, Grid};
-use crate::routing::hierarchy::{DistrictPiece, DistrictTable, SectorPortal, TableCache, TableCacheEntry};
+use crate::base::map::MAX_SIDE;
+use crate::routing::hierarchy::{
+    DistrictGuide, DistrictPiece, DistrictTable, SectorPortal, TableCache, TableCacheEntry,
+};
 use crate::routing::keys::TableKey;
 use crate::rules::RoutingRules;
 use crate::world::nav::NavId;
@@ -20,7 +23,26 @@ const MOST_PORTALS: usize = CHUNK_TILES + 4 * CHUNK_SIDE;
 /// Added to the level of a piece that is a fragment.
 const FRAGMENT: u8 = 128;
 
-pub(crate) fn write_table(table: &DistrictTable, out: &mut Writer) {
+/// Version 1 has only tables.
+pub(crate) fn write_guide(guide: &DistrictGuide, rules: &RoutingRules, out: &mut Writer) {
+    if rules.demand.is_some() {
+        out.put(&matches!(guide, DistrictGuide::Field(_)));
+    }
+    match guide {
+        DistrictGuide::Table(table) => write_table(table, out),
+        DistrictGuide::Field(field) => write_field(field, rules, out),
+    }
+}
+
+pub(crate) fn read_guide(input: &mut Reader<'_>, grid: &Grid, rules: &RoutingRules) -> Decoded<DistrictGuide> {
+    if rules.demand.is_some() && input.take()? {
+        read_field(input, grid, rules).map(DistrictGuide::Field)
+    } else {
+        read_table(input, grid).map(DistrictGuide::Table)
+    }
+}
+
+fn write_table(table: &DistrictTable, out: &mut Writer) {
     write_window(&table.window, out);
     for index in 0..table.window.len() {
         let ((_, stamp), rows) = (table.chunks[index], table.rows(index));
@@ -32,7 +54,7 @@ pub(crate) fn write_table(table: &DistrictTable, out: &mut Writer) {
     out.put(&(&table.links.0, table.graph_version, table.nav_version));
 }
 
-pub(crate) fn read_table(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Arc<DistrictTable>> {
+fn read_table(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Arc<DistrictTable>> {
     let window = read_window(input, grid)?;
     let (mut chunks, mut portals, mut exits, mut costs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for _ in 0..window.len() {
@@ -51,13 +73,22 @@ pub(crate) fn read_table(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Arc<Dis
 }
 
 /// `write_share` writes the scheduler's share of a table.
-pub(super) fn write_tables(tables: &TableCache, out: &mut Writer, write_share: impl Fn(TableKey, &mut Writer)) {
+pub(super) fn write_tables(
+    tables: &TableCache,
+    rules: &RoutingRules,
+    out: &mut Writer,
+    write_share: impl Fn(TableKey, &mut Writer),
+) {
     tables.entries.write_with_keys(out, |key, entry, out| {
         let DistrictPiece { level, anchor, is_fragment } = entry.piece;
         out.put(&(entry.nav, level + u8::from(is_fragment) * FRAGMENT, anchor, entry.parent));
         write_share(key, out);
         out.put(&entry.parent_version);
         out.option(entry.table.as_deref(), write_table);
+        if rules.demand.is_some() {
+            out.option(entry.field.as_deref(), |field, out| write_field(field, rules, out));
+            out.put(&entry.handover_tiles);
+        }
     });
 }
 
@@ -77,9 +108,15 @@ pub(super) fn read_tables(
         let parent = input.take()?;
         read_share(input)?;
         let (parent_version, table) = (input.take()?, input.option(|input| read_table(input, grid))?);
-        Ok(TableCacheEntry { table, parent, parent_version, ..TableCacheEntry::new(nav, piece, grid, rules) })
+        let mut entry =
+            TableCacheEntry { table, parent, parent_version, ..TableCacheEntry::new(nav, piece, grid, rules) };
+        if rules.demand.is_some() {
+            entry.field = input.option(|input| read_field(input, grid, rules))?;
+            entry.handover_tiles = input.take_if("a district", |tiles| (0..=MAX_SIDE as i32).contains(tiles))?;
+        }
+        Ok(entry)
     })?;
-    let bytes = entries.iter().filter_map(|(_, entry)| entry.table.as_deref()).map(DistrictTable::bytes).sum();
+    let bytes = entries.iter().map(|(_, entry)| entry.bytes()).sum();
     let mut tables = TableCache { entries: entries.clone(), by_piece: SharedMap::default(), bytes };
     for (key, &TableCacheEntry { nav, piece, parent, .. }) in entries.iter() {
         require(tables.by_piece.insert((nav, piece), key).is_none(), "a district")?;

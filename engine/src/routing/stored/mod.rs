@@ -31,7 +31,7 @@ impl Routing {
                 graph_writer.write(graph, index, out)
             });
         });
-        hierarchy::write_tables(tables, out, |key, out| scheduler.write_table_share(key, out));
+        hierarchy::write_tables(tables, rules, out, |key, out| scheduler.write_table_share(key, out));
         goals::write_goals(goals, out);
         goals::write_routes(goals, navs, rules, out, |key, out| scheduler.write_route_share(key, out));
         out.put(&(&inbox.dirty_arrival_fields, &goals.unreferenced_goals, &goals.unreferenced_routes, &goals.changed));

@@ -68,6 +68,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         price_cap: 255,
         slowest_step_log2: 4,
         watch: None,
+        passages: None,
     },
     movement: MovementRules {
         one_pass_movers: 2048,

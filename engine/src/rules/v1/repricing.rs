@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::routing::hierarchy::PortalGraph;
 use crate::routing::scheduler::graph_upkeep::GraphUpkeep;
+use crate::rules::PricingRules;
 use crate::world::nav::Nav;
 use crate::world::prices::Prices;
 
@@ -28,4 +29,13 @@ pub(crate) fn next_in_round(
         (upkeep.next_to_reprice, upkeep.left_to_reprice) = ((chunk + 1) % count, upkeep.left_to_reprice - 1);
     }
     chunks
+}
+
+/// The prices of a world with this side. They know no width of a passage, and no crowding.
+pub(crate) fn prices_by_side(side: u32, rules: &PricingRules) -> [u32; 5] {
+    let [small, large] = rules.small_and_large_side;
+    let side = side.clamp(small, large);
+    let blend =
+        |kind: usize| rules.small_world_prices[kind] * (large - side) + rules.large_world_prices[kind] * (side - small);
+    [blend(0), blend(1), blend(2), blend(3), 0].map(|price| price / (large - small))
 }

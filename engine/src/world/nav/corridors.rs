@@ -63,6 +63,11 @@ impl Corridor {
         self.walked.get(index).copied().unwrap_or_else(|| self.rest()[index - self.walked.len()])
     }
 
+    /// Whether it leads no further than onto a tile beside `chunk`, as far as that is quick to tell.
+    pub fn is_short_and_within(&self, chunk: usize) -> bool {
+        self.rest.is_none() && self.walked.iter().rev().skip(1).all(|at| at.tile_index.chunk() == chunk)
+    }
+
     fn rest(&self) -> &[CorridorTile] {
         self.rest.as_ref().map_or(&[], |(run, first)| &run.tiles[*first..])
     }

@@ -8,17 +8,28 @@ use throng_jobs::{Executor, Work};
 use throng_primitives::CHUNK_TILES;
 use throng_primitives::random::Lcg;
 use throng_shaders::Compute;
-use throng_shaders::congestion::{Averages, CongestionInput, CongestionOutput, PricePage, Traffic, Weights, reference};
+use throng_shaders::congestion::{
+    Averages, CongestionInput, CongestionOutput, Lanes, PricePage, Tariff, Traffic, Weights, reference,
+};
 
 use super::{Workload, hash, time};
 
-const WEIGHTS: Weights =
-    Weights { keep: 64_000, gain: 21, opposing: 192, crossing: 144, following: 160, stalled: 128, floor: 2, cap: 200 };
+const WEIGHTS: Weights = Weights {
+    keep: 64_000,
+    gain: 21,
+    wide: Tariff::new([192, 144, 160, 128, 90]),
+    medium: Tariff::new([230, 40, 15, 70, 160]),
+    narrow: Tariff::new([250, 30, 20, 50, 30]),
+    contraflow: 110,
+    floor: 2,
+    cap: 200,
+};
 
 /// An update in which every tile has seen traffic. Both versions write into the memory of their last result.
 #[derive(Debug)]
 pub struct CongestionWorkload {
     traffic: Vec<Traffic>,
+    lanes: Vec<Lanes>,
     previous: Arc<Vec<Averages>>,
     spare: CongestionOutput,
     plain_spare: (Vec<Averages>, Vec<PricePage>),
@@ -31,12 +42,28 @@ impl CongestionWorkload {
         let traffic = (0..chunk_count).map(|_| array::from_fn(|_| random.next_u32() >> 2)).collect();
         let averages = |_| array::from_fn(|_| array::from_fn(|_| random.below(1 << 14) as u16));
         let previous = Arc::new((0..chunk_count).map(averages).collect());
-        CongestionWorkload { traffic, previous, spare: CongestionOutput::default(), plain_spare: Default::default() }
+        let mut rows = || array::from_fn(|_| random.next_u32());
+        let lanes = (0..chunk_count)
+            .map(|_| Lanes { against: array::from_fn(|_| rows()), narrow: rows(), medium: rows() })
+            .collect();
+        CongestionWorkload {
+            traffic,
+            lanes,
+            previous,
+            spare: CongestionOutput::default(),
+            plain_spare: Default::default(),
+        }
     }
 
     fn kernel_input(&self) -> CongestionInput {
         let (previous, sources) = (self.previous.clone(), (0..self.traffic.len() as u32).collect());
-        CongestionInput::Averaged { traffic: self.traffic.clone(), previous, sources, weights: WEIGHTS }
+        CongestionInput::Averaged {
+            traffic: self.traffic.clone(),
+            lanes: self.lanes.clone(),
+            previous,
+            sources,
+            weights: WEIGHTS,
+        }
     }
 
     fn output(&self, compute: &Compute, executor: &Executor) -> CongestionOutput {
@@ -49,7 +76,14 @@ impl CongestionWorkload {
         // A game's weights are not known when it is compiled.
         let weights = std::hint::black_box(WEIGHTS);
         for (chunk, traffic) in self.traffic.iter().enumerate() {
-            reference::update_chunk(traffic, &self.previous[chunk], weights, &mut averages[chunk], &mut prices[chunk]);
+            reference::update_chunk(
+                traffic,
+                &self.lanes[chunk],
+                &self.previous[chunk],
+                weights,
+                &mut averages[chunk],
+                &mut prices[chunk],
+            );
         }
         (averages, prices)
     }
@@ -65,7 +99,8 @@ impl Workload for CongestionWorkload {
     }
 
     fn bytes_moved(&self) -> usize {
-        self.traffic.len() * (size_of::<Traffic>() + 2 * size_of::<Averages>() + size_of::<PricePage>())
+        self.traffic.len()
+            * (size_of::<Traffic>() + size_of::<Lanes>() + 2 * size_of::<Averages>() + size_of::<PricePage>())
     }
 
     fn time(&mut self, compute: &Compute, executor: &Executor) -> Duration {

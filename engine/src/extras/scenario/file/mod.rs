@@ -22,7 +22,8 @@ use super::source::Source;
 use crate::{AgentId, GroupOrder, Key, Map};
 
 /// A file may give only one key of each list.
-const EXCLUSIVE_KEYS: [&[&str]; 2] = [&["map", "layers", "map_file", "city"], &["agent", "scen"]];
+const EXCLUSIVE_KEYS: [&[&str]; 3] =
+    [&["map", "layers", "map_file", "city"], &["agent", "scen", "starts"], &["goals", "tasks"]];
 
 pub(super) fn parse(mut source: Source) -> Result<Scenario> {
     // TOML takes none of these for blanks, and nobody can see them: they come with pasted and joined text.
@@ -81,6 +82,8 @@ fn options(file: ScenarioKeys, source: &Source) -> Options {
             floors: file.floors.map(names),
         },
         scen: path(file.scen),
+        starts: path(file.starts),
+        tasks: path(file.tasks),
         agents: file.agents.0,
         goals: file.goals.0,
         on_arrival: file.on_arrival.0,

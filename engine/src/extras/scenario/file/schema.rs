@@ -28,6 +28,8 @@ pub(super) struct ScenarioKeys {
     pub event: Vec<Spanned<Keyed<EventKeys>>>,
 
     pub scen: Optional<String>,
+    pub starts: Optional<String>,
+    pub tasks: Optional<String>,
     pub agents: Optional<u32>,
     pub goals: Optional<Goals>,
     pub on_arrival: Optional<OnArrival>,
