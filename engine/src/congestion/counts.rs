@@ -10,6 +10,7 @@ use crate::agents::occupancy::OccupancyGrid;
 use crate::agents::store::Arena;
 use crate::base::direction::set_bits;
 use crate::base::simd::lanes_where;
+use crate::rules::PricingRules;
 
 /// Which ticks movement counts traffic in. A long average needs no more than samples. Both numbers are powers of two.
 #[derive(Clone, Copy, Debug)]
@@ -24,14 +25,17 @@ pub(crate) struct Sampling {
 
 /// Counts each agent that rests as having waited for this many steps, so that routes avoid a crowd at rest. Returns the
 /// binary logarithm of the ticks that a step takes, averaged over the walkers.
-pub(super) fn count_resting(arena: &mut Arena, steps: u32, is_everywhere: bool, executor: &Executor) -> u32 {
+pub(super) fn count_resting(arena: &mut Arena, steps: u32, rules: &PricingRules, executor: &Executor) -> u32 {
+    // Version 1 counts a large body only on its anchor, so routes lead through the rest of it.
+    let (waits, largest) = rules.passages.map_or((steps, 1), |rules| (steps * rules.waits_per_rest, u8::MAX));
     let (walker_count, logarithms) = (AtomicU64::new(0), AtomicU64::new(0));
     executor.for_each_index(arena.clusters.len(), |index| {
         let agents = &arena.clusters[index];
         let resting =
             lanes_where(|lane| (lane < agents.len) & !agents.flags(lane).walks() & !agents.flags(lane).flies());
         for lane in set_bits(resting) {
-            arena.occupancy.count(agents.tile_index[lane], OccupancyGrid::STALLS, steps, is_everywhere);
+            let body = arena.grid.body(agents.tile_index[lane], agents.size[lane].min(largest));
+            body.for_each(|tile| arena.occupancy.count(tile, OccupancyGrid::STALLS, waits, rules.watch.is_none()));
         }
         let sum: u32 = set_bits(agents.walkers).map(|lane| (agents.pace[lane].0 / Speed::FULL.0.0).ilog2()).sum();
         walker_count.fetch_add(agents.walkers.count_ones().into(), Relaxed);

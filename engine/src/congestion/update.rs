@@ -155,13 +155,7 @@ impl Congestion {
         rules: &PricingRules,
         executor: &Executor,
     ) -> CongestionInput {
-        self.step_ticks_log2 = count_resting(
-            arena,
-            period as u32 * rules.passages.map_or(1, |rules| rules.waits_per_rest),
-            rules.watch.is_none(),
-            executor,
-        )
-        .min(rules.slowest_step_log2);
+        self.step_ticks_log2 = count_resting(arena, period as u32, rules, executor).min(rules.slowest_step_log2);
         let chunks = match rules.watch {
             Some(_) => arena.occupancy.watched().collect(),
             None => arena.occupancy.entered().collect(),

@@ -16,7 +16,7 @@ struct Weights {
     gain: u32,
     contraflow: u32,
     floor: u32,
-    cap: u32,
+    @size(16) cap: u32,
 }
 
 // Rows of bits.

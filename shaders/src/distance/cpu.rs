@@ -5,7 +5,7 @@ use std::array;
 use throng_jobs::{Executor, Work};
 use throng_primitives::CHUNK_TILES;
 
-use super::rank::HaloedPage;
+use super::rank::{HaloedPage, RankedDistance};
 use super::relax::{DistanceWord, Overflow, RowSweep};
 use super::{FAR, FloodDomain, FloodInput, FloodLink, FloodNode, FloodOutput, UNREACHED, WasteLimits, flow_cell};
 use crate::cpu::CpuFallback;
@@ -108,7 +108,7 @@ pub struct PageFlood {
 impl PageFlood {
     /// The flow cells towards `ends`. Neither links nor the ends themselves are marked.
     pub fn run(&mut self, domain: &impl FloodDomain, ends: &[FloodNode], limits: WasteLimits) -> [u16; CHUNK_TILES] {
-        fn flood<D: DistanceWord>(
+        fn flood<D: RankedDistance>(
             sweep: &mut RowSweep<D>,
             (domain, ends, limits): (&impl FloodDomain, &[FloodNode], WasteLimits),
         ) -> Result<[u16; CHUNK_TILES], Overflow> {
@@ -135,7 +135,7 @@ fn started<D: DistanceWord>(domain: &impl FloodDomain, ends: &[FloodNode]) -> Ro
     sweep
 }
 
-fn do_slice<D: DistanceWord>(
+fn do_slice<D: RankedDistance>(
     sweep: &mut RowSweep<D>,
     (domain, limits): (&impl FloodDomain, WasteLimits),
     flow_cells: &mut flow_cell::PackedCells,

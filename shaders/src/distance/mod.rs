@@ -37,6 +37,7 @@ mod rank;
 mod rect_domain;
 pub mod reference;
 mod relax;
+mod sheet;
 mod short_rows;
 
 pub use call::{FAR, FloodInput, FloodOutput, UNREACHED, WasteLimits};

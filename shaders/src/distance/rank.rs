@@ -3,7 +3,8 @@
 use multiversion::multiversion;
 use throng_primitives::{CHUNK_SIDE, CHUNK_TILES, Dir, packed_step_cost};
 
-use super::relax::{DistanceSheet, DistanceWord, RowSweep, SPAN};
+use super::relax::{DistanceWord, RowSweep};
+use super::sheet::{DistanceSheet, SPAN};
 use super::{FloodChunk, FloodDomain, WasteLimits, flow_cell, short_rows};
 use crate::congestion::PricePage;
 
@@ -21,6 +22,23 @@ pub(super) trait RankWord: Copy + Eq {
 
     /// What a step in `dir` adds to the distance, and what it wastes.
     fn change_and_waste(here: Self, there: Self, weight: u16, prices: [u16; 2], dir: Dir) -> [Self::Signed; 2];
+}
+
+/// A flood's word, and the one that ranks it.
+pub(super) trait RankedDistance: DistanceWord {
+    type Rank: RankWord;
+}
+
+impl RankedDistance for u16 {
+    type Rank = u16;
+}
+
+impl RankedDistance for u32 {
+    type Rank = u32;
+}
+
+impl RankedDistance for u64 {
+    type Rank = u32;
 }
 
 macro_rules! rank_word {
@@ -66,7 +84,7 @@ pub(super) struct HaloedPage<'a, W> {
 
 impl<W: RankWord> HaloedPage<'_, W> {
     /// The flow cells of one page of a finished sweep.
-    pub fn rank<D: DistanceWord<Rank = W>>(
+    pub fn rank<D: RankedDistance<Rank = W>>(
         domain: &impl FloodDomain,
         sweep: &RowSweep<D>,
         page: usize,
@@ -93,7 +111,7 @@ impl<W: RankWord> HaloedPage<'_, W> {
 
 /// Fills in the part that lies in the page at `offset`.
 #[multiversion(targets("x86_64+avx2"))]
-fn copy<D: DistanceWord, const WIDTH: usize>(
+fn copy<D: RankedDistance, const WIDTH: usize>(
     all: &mut HaloedPage<'_, D::Rank>,
     sheet: (&DistanceSheet<D>, u64),
     weights: &[u16; CHUNK_TILES],

@@ -13,34 +13,16 @@ use std::hint::select_unpredictable;
 use std::ops::Add;
 
 use multiversion::multiversion;
-use throng_primitives::{CHUNK_SIDE, CHUNK_TILES, Dir, packed_step_cost};
+use throng_primitives::{CHUNK_SIDE, Dir, packed_step_cost};
 
-use super::rank::RankWord;
+use super::sheet::{ChunkSteps, DistanceSheet, SPAN, visit_rows};
 use super::{FAR, FloodChunk, FloodDomain, FloodNode, UNREACHED, short_rows};
-use crate::congestion::PricePage;
-
-/// A chunk's side, with a halo of tiles around it.
-pub(super) const SPAN: usize = CHUNK_SIDE + 2;
-
-/// A page's distances, and in the halo those that it offers to the tiles of the pages around.
-pub(super) type DistanceSheet<D> = [[D; SPAN]; SPAN];
-
-/// What the steps onto a chunk's tiles cost.
-#[derive(Clone, Copy)]
-pub(super) struct ChunkSteps<'a> {
-    /// The directions in which a neighbour lies that can step onto a tile. Distances spread against the walk.
-    pub ways: &'a [u8; CHUNK_TILES],
-    pub has_fences: bool,
-    pub weights: &'a [u16; CHUNK_TILES],
-    pub prices: &'a PricePage,
-}
 
 pub(super) trait DistanceWord: Copy + Ord + Into<u64> + Default + Sync {
     /// Both "not reached" and the cost of a step that cannot be taken.
     const FAR: Self;
     /// Whether a sheet counts from a base of its own. Only the distances within a chunk need then fit.
     const HAS_BASE: bool = false;
-    type Rank: RankWord;
 
     /// The highest finite value, if `distance` is more.
     fn saturating(distance: u64) -> Self;
@@ -53,7 +35,6 @@ pub(super) trait DistanceWord: Copy + Ord + Into<u64> + Default + Sync {
 impl DistanceWord for u16 {
     const FAR: u16 = u16::MAX;
     const HAS_BASE: bool = true;
-    type Rank = u16;
 
     #[inline(always)]
     fn saturating(distance: u64) -> u16 {
@@ -70,7 +51,6 @@ macro_rules! wide_word {
     ($word:ty, $far:expr) => {
         impl DistanceWord for $word {
             const FAR: $word = $far;
-            type Rank = u32;
 
             #[inline(always)]
             fn saturating(distance: u64) -> $word {
@@ -237,19 +217,6 @@ impl<D: DistanceWord> RowSweep<D> {
             (page.lowest, page.lowest_row) = (lowest.0.into() + page.base, lowest.1 as u32);
             self.queue.push(Reverse((page.lowest, index)));
         }
-    }
-}
-
-/// Calls `spread` for each of `rows`, and for each row that it reports as improved: bit 0 for the row above, and bit 2
-/// for the one below. It starts at row `first` and moves like a lift, turning round only when no row ahead is left.
-#[inline(always)]
-pub(super) fn visit_rows(mut rows: u32, first: u32, mut spread: impl FnMut(usize) -> u64) {
-    let (mut y, mut is_going_down) = (first, first < CHUNK_SIDE as u32 / 2);
-    while rows != 0 {
-        let (below, above) = (rows >> y << y, rows << (31 - y) >> (31 - y));
-        is_going_down = if is_going_down { below != 0 } else { above == 0 };
-        y = if is_going_down { below.trailing_zeros() } else { 31 - above.leading_zeros() };
-        rows = rows & !(1 << y) | (spread(y as usize % CHUNK_SIDE) << y >> 1) as u32;
     }
 }
 

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
 use throng_primitives::{CHUNK_SIDE, Dir, vectorised};
 
-use super::relax::{ChunkSteps, DistanceSheet, SPAN, visit_rows};
+use super::sheet::{ChunkSteps, DistanceSheet, SPAN, visit_rows};
 
 /// No chunk with a greater weight is settled here. Seventeen times a priced step must fit, for a diagonal.
 const HEAVIEST: u16 = 3200;

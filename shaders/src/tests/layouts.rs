@@ -63,14 +63,19 @@ fn shaders_are_valid_with_no_optional_capability() {
 #[test]
 fn bindings_have_the_sizes_of_their_rust_types() {
     let (word, pass, counts) = (size_of::<u32>(), size_of::<SortPass>(), size_of::<Counts>());
-    let weights = size_of_val(&Weights::default().to_uniform());
+    let weights = size_of_val(&Weights::default().to_uniform()[..]);
     let (page, chunk) = (size_of::<PageRecord>(), size_of::<ChunkSlot>());
     let (prices, link) = (size_of::<PricePage>(), size_of::<LinkRecord>());
     for shader in Shader::ALL {
         let expected: &[usize] = match shader {
-            Shader::CongestionAveraged => {
-                &[weights, size_of::<Traffic>(), size_of::<Averages>(), size_of::<PricePage>(), word]
-            }
+            Shader::CongestionAveraged => &[
+                weights,
+                size_of::<Traffic>(),
+                size_of::<Lanes>(),
+                size_of::<Averages>(),
+                size_of::<PricePage>(),
+                word,
+            ],
             Shader::CongestionClassic => &[word, size_of::<OccupiedRows>(), size_of::<PricePage>(), word],
             Shader::DistanceRank => &[word, word, page, chunk, prices, link, word, word, size_of::<WasteLimits>()],
             Shader::DistanceRelax => &[word, word, page, chunk, prices, link, word],

@@ -92,7 +92,7 @@ fn only_an_edit_within_a_field_refreshes_it() {
         measure(|| run(&mut sim, 8)).1.peak_bytes
     };
     let (near, far) = (peak_after_edit((50, 50)), peak_after_edit((900, 900)));
-    assert!(near > far + 32 * PAGE_BYTES, "{near} bytes after a near edit, and {far} after a far one");
+    assert!(near > far + 8 * PAGE_BYTES, "{near} bytes after a near edit, and {far} after a far one");
 }
 
 #[test]

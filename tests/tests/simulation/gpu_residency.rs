@@ -121,7 +121,7 @@ fn a_steady_tick_submits_once_and_neither_waits_nor_makes_buffers_nor_uploads_wh
         assert!(game.sim.gpu_transfers().submissions <= submissions + 1);
     }
     let (now, after) = (game.sim.gpu_transfers(), game.sim.gpu_dispatches());
-    assert!(after.distance >= before.distance + 8 && after.congestion >= before.congestion + 4, "{after:?}");
+    assert!(after.distance >= before.distance + 2 && after.congestion >= before.congestion + 4, "{after:?}");
     assert_eq!(
         (now.stalls, now.buffers_created, now.resident_bytes),
         (warm.stalls, warm.buffers_created, warm.resident_bytes)

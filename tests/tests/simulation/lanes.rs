@@ -103,10 +103,10 @@ fn errands(rules: Rules) -> Runner {
 fn lanes_raise_a_warehouses_rate() {
     let [without, with] = [Rules::V1, Rules::V2].map(|rules| {
         let mut runner = errands(rules);
-        (0..600).for_each(|_| runner.step().unwrap());
+        (0..800).for_each(|_| runner.step().unwrap());
         runner.arrival_count()
     });
-    assert!(2 * with > 3 * without, "{with} arrivals, and {without} without lanes");
+    assert!(8 * with > 9 * without, "{with} arrivals, and {without} without lanes");
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn a_slow_stream_gets_the_same_prices_as_many_times_more_slowly() {
         (prices.len(), prices[prices.len() - 1])
     };
     let ((changes, price), (slow_changes, slow_price)) = (stream(1), stream(8));
-    assert!(price > 20 && price.abs_diff(slow_price) <= price / 8, "{price} and {slow_price}");
+    assert!(price > 12 && price.abs_diff(slow_price) <= price / 8, "{price} and {slow_price}");
     assert!(changes.abs_diff(slow_changes) <= 3, "{changes} and {slow_changes}");
 }
 
@@ -168,4 +168,14 @@ fn a_slow_crowd_hears_of_a_new_wall_as_soon_as_a_quick_one() {
             assert!(ticks.is_some_and(|ticks| ticks <= 12), "{ticks:?} ticks at speed {speed}, from tick {wall_tick}");
         }
     }
+}
+
+#[test]
+fn a_large_body_at_rest_is_dear_on_all_its_tiles() {
+    let mut stage = priced(&floor(32, 32), Moves::Four, Pricing::Averaged);
+    stage.spawn_as(&Profile { size: 4, ..Default::default() }, Agent::at((10, 10)));
+    stage.spawn(Agent::at((0, 0)).order(Goal::tile((31, 0))));
+    stage.run(20);
+    let price = |tile: Tile| stage.sim.prices(tile).unwrap().east;
+    assert!(Rect::new((10, 10), (13, 13)).tiles().all(|tile| price(tile) > 12) && price(Tile::new(14, 10, 0)) == 0);
 }

@@ -55,8 +55,16 @@ fn return_to_goal(life: &mut Lifecycle<'_>, record: &AgentRecord, route: RouteKe
         // An arrival field then leads it to a tile of the goal that nobody else has.
         life.routing.contest_goal(route);
     }
-    // In a packed crowd each return pushes many, so those who have no tile of their own give up soon.
-    let (tick, strikes) = (life.tick, if life.routing.goals.is_shared(route) { 2 * rules.look_strikes } else { 1 });
+    // In a packed crowd each return pushes many, so those who have no tile of their own give up soon. So do those
+    // whose places large bodies may have taken.
+    let strikes = if life.routing.goals.is_shared(route) {
+        2 * rules.look_strikes
+    } else if life.group_of(record).is_some() && life.crowd.arena.has_large_bodies() {
+        rules.look_strikes
+    } else {
+        1
+    };
+    let tick = life.tick;
     life.change(record.id, |record| {
         record.apply(Transition::Reroute);
         record.apply(Transition::Return);
