@@ -90,9 +90,9 @@ fn congestion(bench: &mut KernelBench, rng: &mut Rng, executor: &Executor) {
     let occupied = (0..CHUNK_COUNT).map(|_| array::from_fn(|_| sparse_bits(rng))).collect();
     let classic = CongestionInput::Classic { occupied, unit: 1 };
     let averaged = CongestionInput::Averaged {
-        traffic: (0..CHUNK_COUNT).map(|_| array::from_fn(|_| rng.below(1 << (5 * COUNTER_BITS)))).collect(),
+        traffic: Arc::new((0..CHUNK_COUNT).map(|_| array::from_fn(|_| rng.below(1 << (5 * COUNTER_BITS)))).collect()),
         lanes: vec![Default::default(); CHUNK_COUNT],
-        previous: Arc::new(vec![[[1000; CHUNK_TILES]; 5]; CHUNK_COUNT]),
+        previous: vec![[[1000; CHUNK_TILES]; 5]; CHUNK_COUNT].into(),
         sources: (0..CHUNK_COUNT as u32).collect(),
         weights: Weights {
             keep: 60_000,

@@ -87,10 +87,20 @@ impl<'tick> Graph<'tick> {
     ///
     /// # Panics
     /// If a job does, once the running jobs have ended. Jobs that depend on it do not run.
-    pub fn run(mut self, executor: &Executor, timings: &mut Timings) {
+    pub fn run(self, executor: &Executor, timings: &mut Timings) {
+        self.run_with_progress(executor, timings, &|_| {});
+    }
+
+    /// The same, and after each job tells `progress` the share of them that is done. No two of its calls overlap.
+    #[doc(hidden)]
+    pub fn run_with_progress(mut self, executor: &Executor, timings: &mut Timings, progress: &(dyn Fn(f32) + Sync)) {
+        let done_count = Mutex::new(0);
         executor.run_tasks(&mut self.order, |job| {
             let mut job = lock(&self.jobs[job]);
             job.wall_time = timed(job.body.take().expect("a job runs once")).1;
+            let mut done_count = lock(&done_count);
+            *done_count += 1;
+            progress(*done_count as f32 / self.jobs.len() as f32);
         });
         timings.replace(self.jobs.iter().map(lock).map(|job| (job.name, job.wall_time)));
     }

@@ -27,11 +27,11 @@ pub(crate) enum Side {
 
 #[derive(Debug, Default)]
 pub(crate) struct AutoPolicy {
-    classes: HashMap<(KernelKind, bool, u32), SizeClass>,
+    classes: HashMap<(KernelKind, u32), SizeClass>,
     idle_ticks: u32,
 }
 
-/// The calls of one kernel whose sizes are within a factor of four, and that are all awaited or all not.
+/// The calls of one kernel whose sizes are within a factor of four.
 #[derive(Debug, Default)]
 struct SizeClass {
     /// Indexed by [`Side`].
@@ -113,15 +113,17 @@ impl AutoPolicy {
         class.estimates[side as usize] = TimeEstimate { calls: calls.saturating_add(1), seconds_per_unit };
     }
 
-    /// None for a call that the CPU fallback finishes in about the time that it takes to submit one.
+    /// None for a call that would take the host a third of the CPU fallback's time or more, by what `docs/gpu.md` lists of
+    /// one card. That is always so for a call that is waited for, as labelling is.
     fn class(&mut self, shape: CallShape) -> Option<&mut SizeClass> {
         let least_size = match shape.kind {
-            KernelKind::Congestion | KernelKind::Labels => 64,
-            KernelKind::Sort => 32_768,
-            KernelKind::Distance => 16,
+            KernelKind::Labels => return None,
+            _ if shape.is_awaited => return None,
+            KernelKind::Congestion => 64,
+            KernelKind::Sort => 65_536,
+            KernelKind::Distance => 32,
         };
-        (shape.size >= least_size)
-            .then(|| self.classes.entry((shape.kind, shape.is_awaited, shape.size.ilog(4))).or_default())
+        (shape.size >= least_size).then(|| self.classes.entry((shape.kind, shape.size.ilog(4))).or_default())
     }
 }
 
@@ -142,7 +144,8 @@ mod tests {
     }
 
     #[test]
-    fn small_calls_stay_on_the_cpu() {
+    fn small_and_awaited_calls_stay_on_the_cpu() {
+        assert_eq!(run(&mut AutoPolicy::default(), CallShape { is_awaited: true, ..FIELD }, 100, [1000, 1]), 0);
         for &kind in KernelKind::ALL {
             for size in [0, 15] {
                 assert_eq!(run(&mut AutoPolicy::default(), CallShape { kind, size, ..FIELD }, 100, [1000, 1]), 0);
@@ -190,14 +193,10 @@ mod tests {
     }
 
     #[test]
-    fn kernels_sizes_and_awaited_calls_are_judged_apart() {
+    fn kernels_and_sizes_are_judged_apart() {
         let mut policy = AutoPolicy::default();
         assert!(run(&mut policy, FIELD, 100, [100, 20]) > 95);
-        let others = [
-            CallShape { size: 64, ..FIELD },
-            CallShape { is_awaited: true, ..FIELD },
-            CallShape { kind: KernelKind::Congestion, ..FIELD },
-        ];
+        let others = [CallShape { size: 64, ..FIELD }, CallShape { kind: KernelKind::Congestion, ..FIELD }];
         for other in others {
             assert_eq!(run(&mut policy, other, 100, [100, 900]), FIRST_CALLS as usize);
         }

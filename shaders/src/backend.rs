@@ -112,6 +112,8 @@ pub struct Transfers {
     pub submissions: u64,
     /// How often an answer was wanted before it was known to be back.
     pub stalls: u64,
+    /// The calls after the first tick whose answer was wanted in the tick that sent them.
+    pub same_tick_waits: u64,
     /// Buffers made for the pool.
     pub buffers_created: u64,
     /// All that was uploaded.

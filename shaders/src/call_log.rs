@@ -52,6 +52,8 @@ pub(crate) struct CallCost {
     pub device_time: Option<Duration>,
     /// Whether the GPU gave the result.
     pub is_answered: bool,
+    /// Whether the CPU also had to [catch up](crate::cpu::CpuFallback::has_to_catch_up).
+    pub has_caught_up: bool,
 }
 
 /// The times of finished calls, for the game and for the choice of a side.
@@ -78,7 +80,9 @@ impl CallLog {
         }
         let host_time = cost.host_time.saturating_sub(cost.own_wait);
         // A CPU fallback that had to take over is part of what choosing the GPU cost.
-        self.policy().learn(shape, side, host_time);
+        if !cost.has_caught_up {
+            self.policy().learn(shape, side, host_time);
+        }
         let times = &mut lock(&self.times)[shape.kind as usize];
         if side == Side::Cpu {
             times.cpu.add(shape.size, host_time);

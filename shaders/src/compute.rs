@@ -104,8 +104,15 @@ impl Compute {
         self.connector.submit(self.choice == Backend::Auto && self.call_log.policy().count_tick());
     }
 
-    /// Makes the calling thread wait, if it ends the process while another is opening the device.
-    pub fn register_exit_guard(&self) {
+    /// Begins a tick, and looks for the GPU's answers. It never waits.
+    pub fn begin_tick(&self, tick: u64) {
+        self.connector.set_tick(tick);
+        self.connector.poll();
+    }
+
+    /// Ends the tick. If that has begun to open a device, the calling thread will wait for it before it ends the process.
+    pub fn end_tick(&self) {
+        self.connector.set_tick(0);
         self.connector.register_exit_guard();
     }
 
@@ -163,12 +170,29 @@ impl Compute {
         self.start(distance::Flood::new(input))
     }
 
+    /// The same for a flood that is due in a later tick. Even recording it waits for its first slice, and `finish` leaves
+    /// to the CPU what the GPU has not been sent by then.
+    pub fn distance_in_slices<B: distance::FloodDomain>(
+        &self,
+        input: distance::FloodInput<B>,
+    ) -> distance::FloodTask<B> {
+        self.in_slices(distance::Flood::new(input))
+    }
+
     fn start<K: Kernel>(&self, kernel: K) -> KernelTask<K> {
+        self.in_slices(kernel).launched()
+    }
+
+    fn in_slices<K: Kernel>(&self, kernel: K) -> KernelTask<K> {
         let is_for_gpu = self.connector.is_available()
             && (self.choice == Backend::Gpu || self.call_log.policy().choose(kernel.shape()) == Side::Gpu);
         if is_for_gpu {
             self.connector.start_connecting();
         }
-        KernelTask::new(kernel, self.call_log.clone(), |kernel| is_for_gpu.then(|| self.connector.launch(kernel))?)
+        KernelTask::in_slices(
+            kernel,
+            self.call_log.clone(),
+            self.connector.context_in_use().filter(|_| is_for_gpu).cloned(),
+        )
     }
 }

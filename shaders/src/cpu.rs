@@ -10,6 +10,11 @@ use crate::shape::CallShape;
 pub trait CpuFallback: Work {
     /// What kind of call it is.
     fn shape(&self) -> CallShape;
+
+    /// Whether the CPU must first work out inputs that are only on a GPU. Its time is then no guide to later calls.
+    fn has_to_catch_up(&self) -> bool {
+        false
+    }
 }
 
 /// Shares out a number of equal steps among the ticks until a call is due.

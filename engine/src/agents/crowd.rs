@@ -159,6 +159,11 @@ impl Crowd {
         on_board.or_else(|| self.parked.get(&id).copied()).ok_or(Error::UnknownAgent(id))
     }
 
+    /// Whether an agent on the board has no route, as after a new order.
+    pub fn awaits_route(&self, id: AgentId) -> bool {
+        self.arena.slot(id).is_some_and(|slot| self.arena.clusters[slot.cluster()].route(slot.lane()).is_none())
+    }
+
     pub fn contains(&self, id: AgentId) -> bool {
         self.arena.slot(id).is_some() || self.parked.contains_key(&id)
     }

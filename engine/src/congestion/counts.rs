@@ -37,7 +37,8 @@ pub(super) fn count_resting(arena: &mut Arena, steps: u32, rules: &PricingRules,
             let body = arena.grid.body(agents.tile_index[lane], agents.size[lane].min(largest));
             body.for_each(|tile| arena.occupancy.count(tile, OccupancyGrid::STALLS, waits, rules.watch.is_none()));
         }
-        let sum: u32 = set_bits(agents.walkers).map(|lane| (agents.pace[lane].0 / Speed::FULL.0.0).ilog2()).sum();
+        let slow = agents.walkers & lanes_where(|lane| agents.pace[lane] != Speed::FULL.0);
+        let sum: u32 = set_bits(slow).map(|lane| (agents.pace[lane].0 / Speed::FULL.0.0).ilog2()).sum();
         walker_count.fetch_add(agents.walkers.count_ones().into(), Relaxed);
         logarithms.fetch_add(sum.into(), Relaxed);
     });

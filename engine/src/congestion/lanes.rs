@@ -17,6 +17,7 @@
 use smallvec::SmallVec;
 use throng_shaders::congestion::Lanes;
 
+use crate::Tile;
 use crate::base::direction::Dir;
 use crate::base::grid::{BitRows, CHUNK_SIDE, SIDE};
 use crate::rules::PassageRules;
@@ -38,21 +39,36 @@ pub(super) fn busiest_view(navs: &Navs) -> Option<&Nav> {
     views.max_by_key(|&(id, _)| users(id)).map(|(_, nav)| nav)
 }
 
-pub(super) fn lanes_of(nav: &Nav, chunk: usize, rules: &PassageRules) -> Lanes {
-    let (open, corner) = (surroundings(nav, chunk), nav.grid.origin(chunk));
-    let (rows, columns) = (RowLanes::find(&open, corner.y, rules), RowLanes::find(&transposed(open), corner.x, rules));
-    let upright = |tiles: Surroundings| if tiles == [0; _] { tiles } else { transposed(tiles) };
-    let (streets, [roomy, wide]) =
-        (upright(columns.streets), rules.open_square_tiles.map(|side| open_ground(&open, side)));
-    let narrow = std::array::from_fn(|y| open[y] & !(roomy[y] | rows.streets[y] | streets[y]));
-    let medium = std::array::from_fn(|y| open[y] & !(narrow[y] | wide[y]));
-    let mut lanes = Lanes { narrow: within_chunk(narrow), medium: within_chunk(medium), ..Lanes::default() };
-    // Transposing swaps left and right, so the columns' lanes are turned round to keep to the right again.
-    lanes.against[Dir::EAST.index()] = within_chunk(rows.backwards);
-    lanes.against[Dir::WEST.index()] = within_chunk(rows.forwards);
-    lanes.against[Dir::NORTH.index()] = within_chunk(upright(columns.backwards));
-    lanes.against[Dir::SOUTH.index()] = within_chunk(upright(columns.forwards));
-    lanes
+/// All that a chunk's lanes follow from.
+#[derive(Debug)]
+pub(super) struct WallsAround {
+    open: Surroundings,
+    corner: Tile,
+    rules: &'static PassageRules,
+}
+
+impl WallsAround {
+    pub fn new(nav: &Nav, chunk: usize, rules: &'static PassageRules) -> WallsAround {
+        WallsAround { open: surroundings(nav, chunk), corner: nav.grid.origin(chunk), rules }
+    }
+
+    pub fn lanes(&self) -> Lanes {
+        let WallsAround { open, corner, rules } = *self;
+        let (rows, columns) =
+            (RowLanes::find(&open, corner.y, rules), RowLanes::find(&transposed(open), corner.x, rules));
+        let upright = |tiles: Surroundings| if tiles == [0; _] { tiles } else { transposed(tiles) };
+        let (streets, [roomy, wide]) =
+            (upright(columns.streets), rules.open_square_tiles.map(|side| open_ground(&open, side)));
+        let narrow = std::array::from_fn(|y| open[y] & !(roomy[y] | rows.streets[y] | streets[y]));
+        let medium = std::array::from_fn(|y| open[y] & !(narrow[y] | wide[y]));
+        let mut lanes = Lanes { narrow: within_chunk(narrow), medium: within_chunk(medium), ..Lanes::default() };
+        // Transposing swaps left and right, so the columns' lanes are turned round to keep to the right again.
+        lanes.against[Dir::EAST.index()] = within_chunk(rows.backwards);
+        lanes.against[Dir::WEST.index()] = within_chunk(rows.forwards);
+        lanes.against[Dir::NORTH.index()] = within_chunk(upright(columns.backwards));
+        lanes.against[Dir::SOUTH.index()] = within_chunk(upright(columns.forwards));
+        lanes
+    }
 }
 
 /// The lanes that run along rows, towards greater and towards lesser x.

@@ -7,6 +7,7 @@
 //! memory in `repricing`.
 
 mod counts;
+mod gathering;
 mod lanes;
 mod pricing;
 mod repricing;

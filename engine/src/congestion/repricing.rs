@@ -2,10 +2,19 @@
 
 use std::sync::Arc;
 
-use throng_jobs::{Executor, Work};
-use throng_shaders::congestion::{Averages, CongestionOutput, CongestionTask, PricePage};
+use throng_jobs::{Executor, SharedWork, Work};
+use throng_shaders::congestion::{Averages, CongestionOutput, CongestionTask, PricePage, RunningAverages};
 
+use super::gathering::Gathering;
 use crate::world::prices::Prices;
+
+/// How far an update has come is no part of the state.
+#[derive(Clone, Debug)]
+pub(super) enum PendingUpdate {
+    /// With the tick in which the kernel is to start.
+    Gathering(SharedWork<Gathering>, u64),
+    Repricing(SharedWork<Repricing>),
+}
 
 #[derive(Debug)]
 pub(super) struct Repricing {
@@ -19,7 +28,7 @@ pub(super) struct Repricing {
 /// What an update gives.
 #[derive(Clone, Debug)]
 pub(super) struct Repriced {
-    pub averages: Arc<Vec<Averages>>,
+    pub averages: RunningAverages,
     pub prices: Arc<Prices>,
 }
 
@@ -31,13 +40,12 @@ impl Work for Repricing {
     }
 
     fn finish(self, executor: &Executor) -> Repriced {
-        let CongestionOutput { averages, prices: pages, live } = self.task.finish(executor);
+        let CongestionOutput { averages, prices: pages, price_sums: sums } = self.task.finish(executor);
         let mut page_of = vec![None; self.chunk_count];
-        let is_priced = |page: usize| live[page] && pages[page].as_flattened().chunks(64).any(|run| run != [0; 64]);
-        for (page, &chunk) in self.chunks.iter().enumerate().filter(|&(page, _)| is_priced(page)) {
+        for (page, &chunk) in self.chunks.iter().enumerate().filter(|&(page, _)| sums[page] != 0) {
             page_of[chunk] = Some(page as u32);
         }
-        let prices = Prices { version: self.version, page_of, pages, ..Prices::default() };
+        let prices = Prices { version: self.version, page_of, pages, sums, ..Prices::default() };
         Repriced { averages, prices: Arc::new(prices) }
     }
 }
@@ -52,7 +60,7 @@ pub(super) struct SpareBuffers {
 impl SpareBuffers {
     pub fn take(&mut self) -> CongestionOutput {
         let SpareBuffers { averages, prices } = std::mem::take(self);
-        CongestionOutput { averages: Arc::new(averages), prices: Arc::new(prices), live: Vec::new() }
+        CongestionOutput { averages: averages.into(), prices: Arc::new(prices), price_sums: Vec::new() }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use throng_jobs::SharedWork;
+use throng_jobs::{Executor, SharedWork};
 
-use super::repricing::Repriced;
+use super::repricing::{PendingUpdate, Repriced};
 use super::weights::period_steps;
 use super::{Congestion, Pricing};
 use crate::base::codec::{Decoded, Reader, Writer, require};
@@ -22,7 +22,7 @@ impl Congestion {
     }
 
     pub fn write(&self, out: &mut Writer) {
-        let pending = self.pending.as_ref().map(SharedWork::output);
+        let pending = self.pending.clone().map(|pending| self.finished(pending, &Executor::serial()));
         out.put(&(
             self.pricing(),
             self.age_steps,
@@ -31,7 +31,7 @@ impl Congestion {
             self.has_traffic,
             &self.chunks[..],
         ));
-        out.raw(pending.as_ref().map_or(&self.averages, |pending| &pending.averages));
+        out.raw(&pending.as_ref().map_or(&self.averages, |pending| &pending.averages).all());
         self.prices.write(out);
         out.option(pending.as_ref().map(|pending| &*pending.prices), Prices::write);
     }
@@ -40,16 +40,19 @@ impl Congestion {
         let mut congestion = Congestion::new(grid, input.take()?);
         (congestion.age_steps, congestion.step_ticks_log2, congestion.due_tick, congestion.has_traffic) =
             input.take()?;
-        let longest_wait = period_steps(congestion.pricing(), grid, rules) << rules.slowest_step_log2;
+        let longest_wait = period_steps(congestion.pricing(), grid, u32::MAX, rules) << rules.slowest_step_log2;
         let is_timely = congestion.step_ticks_log2 <= rules.slowest_step_log2
             && congestion.due_tick.saturating_sub(tick) <= longest_wait;
         require(is_timely, "the schedule of prices")?;
         congestion.chunks = input.chunks(grid)?.into();
         let averaged_chunks = if congestion.pricing() == Pricing::Averaged { congestion.chunks.len() } else { 0 };
-        congestion.averages = Arc::new(input.raw_vec(averaged_chunks)?);
+        congestion.averages = input.raw_vec(averaged_chunks)?.into();
         congestion.prices = Arc::new(Prices::read(input, grid)?);
         congestion.pending = (input.option(|input| Prices::read(input, grid))?).map(|prices| {
-            SharedWork::done(Repriced { averages: congestion.averages.clone(), prices: Arc::new(prices) })
+            PendingUpdate::Repricing(SharedWork::done(Repriced {
+                averages: congestion.averages.clone(),
+                prices: Arc::new(prices),
+            }))
         });
         Ok(congestion)
     }

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use throng_jobs::{Executor, SharedWork, Work};
-use throng_shaders::congestion::{Averages, CongestionInput, Lanes, NO_SOURCE, OccupiedRows};
+use throng_shaders::Compute;
+use throng_shaders::congestion::{CongestionInput, CongestionOutput, NO_SOURCE, OccupiedRows, RunningAverages};
 
 use super::Pricing;
 use super::counts::{Sampling, count_resting};
-use super::lanes::{busiest_view, lanes_of};
-use super::repricing::{Repriced, Repricing, SpareBuffers};
+use super::gathering::Gathering;
+use super::lanes::{WallsAround, busiest_view};
+use super::repricing::{PendingUpdate, Repriced, Repricing, SpareBuffers};
 use super::watch::choose_watched;
 use super::weights::{period_steps, weights};
 use crate::agents::store::Arena;
@@ -20,17 +22,21 @@ use crate::rules::PricingRules;
 use crate::world::nav::Navs;
 use crate::world::prices::Prices;
 
+/// An update's input is gathered in at most this part of its time, and in no more ticks than it has this many chunks.
+const GATHERING_DIVISOR: u64 = 4;
+const CHUNKS_PER_GATHERING_TICK: usize = 64;
+
 /// The published prices, the running averages of traffic, and the update under way.
 #[derive(Clone, Debug)]
 pub(crate) struct Congestion {
-    pub(super) pending: Option<SharedWork<Repricing>>,
+    pub(super) pending: Option<PendingUpdate>,
     pub(super) due_tick: u64,
     grid: Grid,
     pricing: Pricing,
     pub(super) prices: Arc<Prices>,
     /// The chunks of the latest update, in order, and the averages that it gave or will give them.
     pub(super) chunks: Arc<[usize]>,
-    pub(super) averages: Arc<Vec<Averages>>,
+    pub(super) averages: RunningAverages,
     spare: SpareBuffers,
     /// For how long traffic has been averaged.
     pub(super) age_steps: u32,
@@ -49,7 +55,7 @@ impl Congestion {
             pricing,
             prices: Arc::default(),
             chunks: Arc::default(),
-            averages: Arc::default(),
+            averages: RunningAverages::default(),
             spare: SpareBuffers::default(),
             age_steps: 0,
             step_ticks_log2: 0,
@@ -73,7 +79,7 @@ impl Congestion {
 
     /// How traffic is to be counted, if it is.
     pub fn sampling(&self, rules: &PricingRules) -> Option<Sampling> {
-        let period = period_steps(self.pricing, &self.grid, rules);
+        let period = period_steps(self.pricing, &self.grid, self.age_steps, rules);
         let stride = 1 << period.ilog2().saturating_sub(rules.samples_per_period_log2);
         (self.pricing == Pricing::Averaged).then_some(Sampling {
             stride,
@@ -96,9 +102,33 @@ impl Congestion {
     }
 
     /// Does this tick's share of the pending update.
-    pub fn advance(&mut self, tick: u64, executor: &Executor) {
-        if let Some(pending) = &mut self.pending {
-            pending.advance(executor, (self.due_tick - tick) as u32);
+    pub fn advance(&mut self, tick: u64, Processors { executor, compute }: Processors<'_>) {
+        self.pending = match self.pending.take() {
+            Some(PendingUpdate::Gathering(work, last_tick)) if tick >= last_tick => {
+                let spare = self.spare.take();
+                Some(PendingUpdate::Repricing(self.reprice(work.finish(executor), compute, spare)))
+            }
+            unchanged => unchanged,
+        };
+        match &mut self.pending {
+            Some(PendingUpdate::Gathering(work, last_tick)) => work.advance(executor, (*last_tick + 1 - tick) as u32),
+            Some(PendingUpdate::Repricing(work)) => work.advance(executor, (self.due_tick - tick) as u32),
+            None => {}
+        }
+    }
+
+    fn reprice(&self, input: CongestionInput, compute: &Compute, spare: CongestionOutput) -> SharedWork<Repricing> {
+        let (chunks, chunk_count, version) = (self.chunks.clone(), self.grid.chunk_count(), self.prices.version + 1);
+        SharedWork::new(Repricing { task: compute.congestion(input, spare), chunks, chunk_count, version })
+    }
+
+    /// The result of the pending update, which is finished now if need be.
+    pub(super) fn finished(&self, pending: PendingUpdate, executor: &Executor) -> Repriced {
+        match pending {
+            PendingUpdate::Gathering(work, _) => {
+                self.reprice(work.finish(executor), &Compute::cpu(), CongestionOutput::default()).finish(executor)
+            }
+            PendingUpdate::Repricing(work) => work.finish(executor),
         }
     }
 
@@ -107,8 +137,8 @@ impl Congestion {
         let Some(due) = self.pending.take_if(|_| tick >= self.due_tick) else {
             return;
         };
-        let Repriced { averages, prices } = due.finish(executor);
-        self.spare.averages = Arc::into_inner(std::mem::replace(&mut self.averages, averages)).unwrap_or_default();
+        let Repriced { averages, prices } = self.finished(due, executor);
+        self.spare.averages = std::mem::replace(&mut self.averages, averages).into_spare();
         if !(prices.is_free() && self.prices.is_free()) {
             let old = Arc::into_inner(std::mem::replace(&mut self.prices, prices));
             self.spare.prices = old.and_then(|old| Arc::into_inner(old.pages)).unwrap_or_default();
@@ -121,10 +151,11 @@ impl Congestion {
         tick: u64,
         arena: &mut Arena,
         navs: &Navs,
-        rules: &PricingRules,
+        rules: &'static PricingRules,
         processors: Processors<'_>,
     ) {
-        let (period, Processors { executor, compute }) = (period_steps(self.pricing, &self.grid, rules), processors);
+        let (period, Processors { executor, compute }) =
+            (period_steps(self.pricing, &self.grid, self.age_steps, rules), processors);
         if rules.watch.is_some_and(|rules| tick.is_multiple_of(rules.tidy_ticks)) {
             arena.occupancy.forget_vacant_chunks();
         }
@@ -132,29 +163,34 @@ impl Congestion {
         if !is_on_schedule || !std::mem::take(&mut self.has_traffic) {
             return;
         }
-        let input = if self.pricing == Pricing::Classic {
-            self.classic_input(arena, rules, executor)
+        self.pending = Some(if self.pricing == Pricing::Classic {
+            let (input, spare) = (self.classic_input(arena, rules, executor), self.spare.take());
+            PendingUpdate::Repricing(self.reprice(input, compute, spare))
         } else {
-            self.averaged_input(arena, navs, period, rules, executor)
-        };
-        self.due_tick = tick + (period << self.step_ticks_log2);
-        self.pending = Some(SharedWork::new(Repricing {
-            task: compute.congestion(input, self.spare.take()),
-            chunks: self.chunks.clone(),
-            chunk_count: self.grid.chunk_count(),
-            version: self.prices.version + 1,
-        }));
+            let gathering = SharedWork::new(self.take_traffic(arena, navs, period, rules, executor));
+            let most_ticks = self.chunks.len().div_ceil(CHUNKS_PER_GATHERING_TICK) as u64;
+            PendingUpdate::Gathering(
+                gathering,
+                tick + (self.delay_ticks(period, rules) / GATHERING_DIVISOR).min(most_ticks),
+            )
+        });
+        self.due_tick = tick + self.delay_ticks(period, rules);
+    }
+
+    /// The time from the request of an update to its prices.
+    fn delay_ticks(&self, period: u64, rules: &PricingRules) -> u64 {
+        period.min(rules.prompt_steps.into()) << self.step_ticks_log2
     }
 
     /// Takes the traffic of every chunk that may have a price, and pairs it with that chunk's last averages.
-    fn averaged_input(
+    fn take_traffic(
         &mut self,
         arena: &mut Arena,
         navs: &Navs,
         period: u64,
-        rules: &PricingRules,
+        rules: &'static PricingRules,
         executor: &Executor,
-    ) -> CongestionInput {
+    ) -> Gathering {
         self.step_ticks_log2 = count_resting(arena, period as u32, rules, executor).min(rules.slowest_step_log2);
         let chunks = match rules.watch {
             Some(_) => arena.occupancy.watched().collect(),
@@ -168,20 +204,21 @@ impl Congestion {
             .collect();
         let traffic = arena.occupancy.take_traffic(&self.chunks, executor);
         if let Some(rules) = &rules.watch {
-            choose_watched(arena, &self.prices, self.step_ticks(), rules);
+            choose_watched(arena, &self.prices, self.step_ticks(), rules, executor);
         }
         self.age_steps = self.age_steps.saturating_add(period as u32);
-        let lanes = match rules.passages.as_ref().and_then(|rules| Some((busiest_view(navs)?, rules))) {
-            Some((nav, rules)) => executor.map(self.chunks.len(), |index| lanes_of(nav, self.chunks[index], rules)),
-            None => vec![Lanes::default(); self.chunks.len()],
+        let walls = match rules.passages.as_ref().and_then(|rules| Some((busiest_view(navs)?, rules))) {
+            Some((nav, rules)) => {
+                executor.map(self.chunks.len(), |index| WallsAround::new(nav, self.chunks[index], rules))
+            }
+            None => Vec::new(),
         };
-        CongestionInput::Averaged {
+        Gathering::new(
             traffic,
-            lanes,
-            previous: self.averages.clone(),
-            sources,
-            weights: weights(&self.grid, self.age_steps, rules),
-        }
+            walls,
+            (self.averages.clone(), sources),
+            weights(&self.grid, self.age_steps, period as u32, rules),
+        )
     }
 
     /// Lists the occupied tiles of each chunk in or beside the crowd, with a ring of one tile from the chunks around it.

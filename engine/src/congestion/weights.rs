@@ -7,11 +7,16 @@ use crate::base::grid::Grid;
 use crate::rules::{PricingRules, v1};
 
 /// The time between updates. Only under [`Pricing::Averaged`] is a step longer than a tick, for a slow crowd.
-pub(super) fn period_steps(pricing: Pricing, grid: &Grid, rules: &PricingRules) -> u64 {
+pub(super) fn period_steps(pricing: Pricing, grid: &Grid, age_steps: u32, rules: &PricingRules) -> u64 {
     let [shortest, longest] = rules.period_steps;
     match pricing {
         Pricing::Off | Pricing::Classic => rules.classic_period_ticks,
-        Pricing::Averaged => (side(grid) / rules.side_per_period_step).clamp(shortest, longest).into(),
+        Pricing::Averaged => {
+            let (by_side, by_area) =
+                (side(grid) / rules.side_per_period_step, side(grid).pow(2) / rules.area_per_period_step);
+            let longest = if age_steps < rules.forming_steps { rules.prompt_steps } else { longest };
+            by_side.max(by_area).clamp(shortest, longest).into()
+        }
     }
 }
 
@@ -20,13 +25,12 @@ fn side(grid: &Grid) -> u32 {
 }
 
 /// The kernel's weights for an averaged update, when traffic has been averaged for `age_steps`.
-pub(super) fn weights(grid: &Grid, age_steps: u32, rules: &PricingRules) -> Weights {
+pub(super) fn weights(grid: &Grid, age_steps: u32, period: u32, rules: &PricingRules) -> Weights {
     /// The kernel's weights have 16 bits after the point.
     const ONE: u32 = 1 << 16;
     let ([numerator, denominator], [shortest, longest]) = (rules.memory_per_side, rules.memory_steps);
     let full_memory = (side(grid) * numerator / denominator).clamp(shortest, longest);
     let memory = age_steps.saturating_add(full_memory / rules.first_memory_divisor).min(full_memory);
-    let period = period_steps(Pricing::Averaged, grid, rules) as u32;
     let (keep, gain) = (((memory - period) * ONE / memory) as u16, (rules.full_average / memory) as u16);
 
     // A full average is a quarter of the kernel's range, and its density all of it.

@@ -94,7 +94,7 @@ struct CommitPass<'a> {
     watch: Option<Watch<'a>>,
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl+bmi1+bmi2", "x86_64+avx2+bmi1+bmi2"))]
 fn commit_batch(
     commit: &CommitPass<'_>,
     clusters: &mut [AgentColumns],

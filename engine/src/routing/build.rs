@@ -47,8 +47,7 @@ impl Work for BuildTask {
         }
     }
 
-    fn finish(mut self, executor: &Executor) -> BuildOutput {
-        self.advance(executor, 1);
+    fn finish(self, executor: &Executor) -> BuildOutput {
         match self {
             BuildTask::Field { owner, flood, versions, target_bounds } => {
                 let published = Arc::new(PublishedField::new(flood.finish(executor), versions, target_bounds));
@@ -57,10 +56,14 @@ impl Work for BuildTask {
                     FieldOwner::District(key) => BuildOutput::Table(key, DistrictGuide::Field(published)),
                 }
             }
-            BuildTask::Table(key, task) => {
+            BuildTask::Table(key, mut task) => {
+                task.started().advance(1);
                 BuildOutput::Table(key, DistrictGuide::Table(Arc::new(task.search.expect("it has advanced").finish())))
             }
-            BuildTask::Graph(nav, revision) => BuildOutput::Graph(nav, Arc::new(revision.finish(executor))),
+            BuildTask::Graph(nav, mut revision) => {
+                revision.advance(executor, 1);
+                BuildOutput::Graph(nav, Arc::new(revision.finish(executor)))
+            }
         }
     }
 }

@@ -131,6 +131,12 @@ impl Route {
         if is_near { exit_portal.with_route_check() } else { exit_portal }
     }
 
+    /// Whether a walker may get into the field at the end of the hierarchy with its next chunk or two.
+    #[inline]
+    pub(super) fn is_approached_from(&self, grid: &Grid, tile_index: TileIndex) -> bool {
+        self.target.may_lie_in(grid.chunk_bounds(tile_index.chunk()).widened(SIDE + SIDE / 4))
+    }
+
     /// Whether its walkers go straight. The line of a new one has yet to be checked.
     pub fn is_straight(&self) -> bool {
         self.lead == Lead::Straight

@@ -130,8 +130,6 @@ pub(crate) struct DemandRules {
     pub local_chunks: usize,
     /// If they are not, it reaches at least this far from a target that stays put. Up to 16, that is four chunks for a tile.
     pub local_margin_tiles: i32,
-    /// Such a field is made before its lone walker gets there, unless this many repairs are waiting.
-    pub fields_made_ahead: usize,
     /// A field of up to this many chunks is made for anyone, and repaired at once. A portal graph would cost more.
     pub near_chunks: usize,
     /// Such a field is refused once this part of the budget for repairs is waiting.
@@ -165,6 +163,10 @@ pub(crate) struct DemandRules {
     pub fresh_ticks: u64,
     /// A crowd earns this many chunks of district field for each work unit of tables, since it gains more by them.
     pub district_chunks_per_unit: u32,
+    /// About so many agents who have set out get their routes in one tick.
+    pub assigned_agents: usize,
+    /// Or more, so that an order to the whole crowd takes about so many ticks.
+    pub most_assignment_ticks: usize,
     /// A table takes as long for so many regions as for a chunk.
     pub regions_per_chunk: usize,
     /// A piece with fewer than its district's portals over this has a coarser table, which many such share.
@@ -218,8 +220,14 @@ pub(crate) struct PricingRules {
     /// Under `Pricing::Averaged`, updates are a step apart for every so many tiles of the side. An update takes time for each
     /// chunk, and a large world changes slowly.
     pub side_per_period_step: u32,
+    /// Or for so many tiles of a square with that side, if that is longer. Routes over so many are refreshed no sooner.
+    pub area_per_period_step: u32,
     /// The least and the most steps between updates.
     pub period_steps: [u32; 2],
+    /// An update takes no more steps than this, since stale prices send a crowd into a jam that has formed meanwhile.
+    pub prompt_steps: u32,
+    /// For so many steps from the first traffic, while lanes form, updates are no further apart than that either.
+    pub forming_steps: u32,
     /// A long average needs no more than samples, so an agent's steps are counted about 2 to this power times in a period.
     pub samples_per_period_log2: u32,
     /// Traffic is remembered for this fraction of the steps that cross the world. Were it much less, routes would flip to
@@ -327,6 +335,9 @@ pub(crate) struct MovementRules {
 pub(crate) struct RestRules {
     /// Queues stand in a block that has at least this many contests for each pair of agents who face each other.
     pub movers_per_counterflow: usize,
+    /// In a large crowd in which all can push each other, thousands mill in jams. They get a look at one in so many of their
+    /// turns. A power of two.
+    pub fluid_turns_per_look: u64,
     /// An agent with a goal of its own has a head start of a tick for each tile to it, up to this. At most 127.
     pub longest_head_start_ticks: u8,
     /// An agent that has waited this long in a queue dozes. Were it sooner, a queue that moves would stop and go. At

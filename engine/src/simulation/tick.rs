@@ -17,7 +17,7 @@
 //!     |                                                                 |           |     |     |
 //!  schedule routes <----------------------------------------------------+           |     |     |
 //!     |     |   ^-------------------------- (1) route requests, (4) settling --+    |     |     |
-//!     |     +--> submit to GPU --> make routes*                                |    |     |     |
+//!     |     +--> make routes* --> submit to GPU                                |    |     |     |
 //!  propose                                                                     |    |     |     |
 //!     |                                                                        |    |     |     |
 //!  arbitrate serially --> bin movers --> arbitrate blocks --> commit           |    |     |     |
@@ -68,12 +68,39 @@ impl Simulation {
     /// # Panics
     /// If one of the game's [jobs](Self::add_job) does. The tick is then half done, so drop the simulation.
     pub fn step(&mut self) {
+        self.step_with_progress(|_| {});
+    }
+
+    /// [`step`](Self::step), for a loading screen. A world's first tick builds its navigation views and routes on all
+    /// threads, and takes as long as ten or twenty others.
+    ///
+    /// `progress` is told the share of the tick's jobs that are done, which rises to 1, on any of the simulation's threads.
+    ///
+    /// ```
+    /// # use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+    /// # let mut sim = throng::Simulation::builder(64, 64).build()?;
+    /// let percent = AtomicU8::new(0);
+    /// std::thread::scope(|scope| {
+    ///     scope.spawn(|| sim.step_with_progress(|share| percent.store((share * 100.0) as u8, Relaxed)));
+    ///     // Draw the bar here, until that thread has ended.
+    /// });
+    /// assert_eq!(percent.into_inner(), 100);
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    ///
+    /// # Panics
+    /// As `step` does, or if `progress` does.
+    pub fn step_with_progress(&mut self, progress: impl Fn(f32) + Sync) {
+        self.run_tick(&progress);
+    }
+
+    fn run_tick(&mut self, progress: &(dyn Fn(f32) + Sync)) {
         self.state.tick += 1;
         self.agent_index.forget();
         self.state.crowd.clear_position_caches();
-        self.run_jobs();
-        // This tick may have begun to open the GPU in the background. The process must not exit in the midst of that.
-        self.compute.register_exit_guard();
+        self.compute.begin_tick(self.state.tick);
+        self.run_jobs(progress);
+        self.compute.end_tick();
         self.state.move_count += std::mem::take(&mut self.report.move_count);
         self.state.had_activity = std::mem::take(&mut self.report.had_activity);
         if !self.state.routing_jobs.is_empty() || self.state.routing.has_dirty_arrival_fields() {
@@ -82,7 +109,7 @@ impl Simulation {
         self.record_tick();
     }
 
-    fn run_jobs(&mut self) {
+    fn run_jobs(&mut self, progress: &(dyn Fn(f32) + Sync)) {
         // What no job changes.
         let (tick, settings, world) = (self.state.tick, self.state.settings, &*self.state.world);
         let processors @ Processors { executor, compute } =
@@ -155,7 +182,7 @@ impl Simulation {
         let access = (navs.write(), routing.write(), crowd.write(), journal.write());
         graph.job("assign routes", access, |(navs, routing, crowd, journal)| {
             let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
-            lifecycle::assign_routes(life, processors);
+            lifecycle::assign_routes(life, &rules.routing, processors);
             review_plans(life);
         });
         let access = (routing.write(), routing_jobs.write(), navs.write());
@@ -183,9 +210,12 @@ impl Simulation {
             };
             routing.schedule_and_publish(jobs, navs, inputs);
         });
-        // This starts the routing jobs that run on the GPU, which then works beside the moves. The prices that the last
-        // tick requested go with them.
-        graph.job("submit to GPU", routing_jobs.write(), |_| compute.submit());
+
+        // Deferred work, which runs beside the moves. A slice records what the GPU is to do, and takes in its answers.
+        graph.job("make routes", routing_jobs.write(), |jobs| jobs.advance(executor, tick));
+        graph.job("compute prices", congestion.write(), |congestion| congestion.advance(tick, processors));
+        graph.job("compute sort order", resort.write(), |resort| resort.pending.advance(executor, tick));
+        graph.job("submit to GPU", (routing_jobs.read(), congestion.read(), resort.read()), |_| compute.submit());
 
         // The agents move.
         let access = (movement.write(), crowd.read(), navs.read(), routing.read());
@@ -223,7 +253,7 @@ impl Simulation {
         graph.job("apply outcomes", access, |(report, navs, routing, crowd, journal)| {
             report.route_requests.drain(..).for_each(|(route, at)| routing.request_route(route, at));
             let life = &mut Lifecycle { world, navs, routing, crowd, journal, rest, tick };
-            lifecycle::apply_outcomes(life, &mut report.notices);
+            lifecycle::apply_outcomes(life, &mut report.notices, executor);
         });
         if let Some(rest_rules) = rest {
             let access = (report.write(), navs.write(), routing.write(), crowd.write(), journal.write());
@@ -239,10 +269,6 @@ impl Simulation {
             }
         });
 
-        // Deferred work, which runs beside all that it does not conflict with.
-        graph.job("make routes", routing_jobs.write(), |jobs| jobs.advance(executor, tick));
-        graph.job("compute prices", congestion.write(), |congestion| congestion.advance(tick, executor));
-        graph.job("compute sort order", resort.write(), |resort| resort.pending.advance(executor, tick));
         let access = (congestion.write(), crowd.write(), navs.read(), report.read());
         graph.job("request prices", access, |(congestion, crowd, navs, report)| {
             congestion.has_traffic |= report.had_activity;
@@ -264,7 +290,7 @@ impl Simulation {
                 job.commit(table);
             });
         }
-        graph.run(executor, &mut self.timings);
+        graph.run_with_progress(executor, &mut self.timings, progress);
     }
 
     fn report_options(&self) -> ReportOptions {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use throng_shaders::congestion::PricePage;
+use throng_shaders::congestion::{PricePage, price_sum};
 use throng_shaders::distance::FREE;
 
 use crate::base::codec::{Decoded, Reader, Writer};
@@ -40,6 +40,8 @@ pub(crate) struct Prices {
     pub page_of: Vec<Option<u32>>,
     /// A GPU identifies its resident copy of the pages by this `Arc`.
     pub pages: Arc<Vec<PricePage>>,
+    /// Of each page.
+    pub sums: Vec<u32>,
     pub hash: OnceLock<u64>,
     /// `page_of` as a game's shader reads it, made when one first does.
     #[cfg(feature = "gpu")]
@@ -66,7 +68,7 @@ impl Prices {
 
     /// The sum of all prices in a chunk.
     pub fn sum(&self, chunk: usize) -> u32 {
-        self.page(chunk).map_or(0, page_sum)
+        self.index(chunk).map_or(0, |page| self.sums[page as usize])
     }
 
     pub fn is_free(&self) -> bool {
@@ -82,7 +84,8 @@ impl Prices {
     pub fn read(input: &mut Reader<'_>, grid: &Grid) -> Decoded<Prices> {
         let (version, chunks, mut page_of) = (input.counter()?, input.chunks(grid)?, vec![None; grid.chunk_count()]);
         (0..).zip(&chunks).for_each(|(page, &chunk)| page_of[chunk] = Some(page));
-        Ok(Prices { version, page_of, pages: Arc::new(input.raw_vec(chunks.len())?), ..Prices::default() })
+        let pages = Arc::new(input.raw_vec(chunks.len())?);
+        Ok(Prices { version, page_of, sums: pages.iter().map(price_sum).collect(), pages, ..Prices::default() })
     }
 
     pub fn hash(&self) -> u64 {
@@ -91,10 +94,4 @@ impl Prices {
             hash::unordered((0..self.page_of.len()).filter_map(page_hash))
         })
     }
-}
-
-pub(crate) fn page_sum(page: &PricePage) -> u32 {
-    // A run of 256 bytes cannot overflow 16 bits, which are quicker to add in vector lanes.
-    let sum_of = |run: &[u8; 256]| u32::from(run.iter().fold(0_u16, |sum, &price| sum + u16::from(price)));
-    page.as_flattened().as_chunks().0.iter().map(sum_of).sum()
 }

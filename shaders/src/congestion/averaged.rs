@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use multiversion::multiversion;
 use throng_primitives::{CHUNK_SIDE, CHUNK_TILES};
 
-use super::{Averages, COUNTER_BITS, Lanes, PricePage, Tariff, Traffic, Weights};
+use super::{Averages, COUNTER_BITS, Lanes, PricePage, Tariff, Traffic, Weights, price_sum};
 
 const STALLS: usize = 4;
 
@@ -39,28 +39,23 @@ fn price(averages: [u16; 5], heading: usize, tariff: Tariff, is_against: bool, w
         .min(weights.cap.into())
 }
 
-/// Averages and prices one chunk, and says whether any of its values is above zero.
 #[multiversion(targets("x86_64+avx2"))]
-pub(super) fn update_chunk(
-    traffic: &Traffic,
-    lanes: &Lanes,
-    previous: &Averages,
-    weights: Weights,
-    averages: &mut Averages,
-    prices: &mut PricePage,
-) -> bool {
+pub(super) fn average_chunk(traffic: &Traffic, previous: &Averages, weights: Weights, averages: &mut Averages) {
     // The division is hidden from the compiler, which would turn the comparison with it into an overflow check on a
     // product. That has no vector form.
     let largest_count = std::hint::black_box(u16::MAX / weights.gain.max(1));
-    let mut any_average = 0;
     for (counter, (averages, previous)) in (0..).zip(averages.iter_mut().zip(previous)) {
         for tile in 0..CHUNK_TILES {
             let count = (traffic[tile] >> (counter * COUNTER_BITS)) % (1 << COUNTER_BITS);
             averages[tile] = average(previous[tile], count as u16, largest_count, weights);
-            any_average |= averages[tile];
         }
     }
-    let [east, south, west, north, stalls] = &*averages;
+}
+
+/// Returns the sum of the prices.
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
+pub(super) fn price_chunk(averages: &Averages, lanes: &Lanes, weights: Weights, prices: &mut PricePage) -> u32 {
+    let [east, south, west, north, stalls] = averages;
     let [narrow_terms, medium_terms, wide_terms] = [weights.narrow, weights.medium, weights.wide].map(Tariff::terms);
     for y in 0..CHUNK_SIDE {
         let (narrow, medium, against) =
@@ -77,6 +72,5 @@ pub(super) fn update_chunk(
             prices[tile] = (pair(0) | pair(2) << 16).to_le_bytes();
         }
     }
-    // Without an average there is no price.
-    any_average != 0
+    price_sum(prices)
 }

@@ -26,19 +26,27 @@ struct Lanes {
     medium: array<u32, 32>,
 }
 
+// The tiles that had traffic, and where their counters begin.
+struct UsedTiles {
+    rows: array<u32, 32>,
+    first: u32,
+}
+
 const THREADS = 256u;
 const COUNTER_BITS = 6u;
 const STALLS = 4u;
 const MAX = vec4(0xffffu);
 
 @group(0) @binding(0) var<uniform> weights: Weights;
-@group(0) @binding(1) var<storage, read> traffic: array<array<vec4<u32>, THREADS>>;
-@group(0) @binding(2) var<storage, read> lanes: array<Lanes>;
+@group(0) @binding(1) var<storage, read> used: array<UsedTiles>;
+// From the first of the first chunk on.
+@group(0) @binding(2) var<storage, read> traffic: array<u32>;
+@group(0) @binding(3) var<storage, read> lanes: array<Lanes>;
 // Two averages a word, updated in place.
-@group(0) @binding(3) var<storage, read_write> averages: array<array<array<vec2<u32>, THREADS>, 5>>;
-@group(0) @binding(4) var<storage, read_write> prices: array<array<vec4<u32>, THREADS>>;
+@group(0) @binding(4) var<storage, read_write> averages: array<array<array<vec2<u32>, THREADS>, 5>>;
+@group(0) @binding(5) var<storage, read_write> prices: array<array<vec4<u32>, THREADS>>;
 // Starts zeroed.
-@group(0) @binding(5) var<storage, read_write> live: array<atomic<u32>>;
+@group(0) @binding(6) var<storage, read_write> price_sums: array<atomic<u32>>;
 
 // The formula is these three functions. `averaged.rs` has the same three. Nothing here overflows 32 bits, so one
 // clamp does for a chain of saturating steps.
@@ -64,23 +72,38 @@ fn price(here: ptr<function, array<vec4<u32>, 5>>, heading: u32, tariff: Tariff,
     return min(max(min(sum, MAX), vec4(weights.floor)) - weights.floor, vec4(weights.cap));
 }
 
+// The counters of the tiles in row `y` that have these bits.
+fn counters_at(chunk: u32, y: u32, bits: vec4<u32>) -> vec4<u32> {
+    var first = used[chunk].first - used[0].first;
+    for (var above = 0u; above < y; above++) {
+        first += countOneBits(used[chunk].rows[above]);
+    }
+    let row = used[chunk].rows[y];
+    var counters = vec4(0u);
+    for (var tile = 0u; tile < 4u; tile++) {
+        if (row & bits[tile]) != 0u {
+            counters[tile] = traffic[first + countOneBits(row & (bits[tile] - 1u))];
+        }
+    }
+    return counters;
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let chunk = group.x;
-    let counters = traffic[chunk][thread];
+    let y = thread / 8u;
+    let bits = vec4(1u, 2u, 4u, 8u) << vec4(thread % 8u * 4u);
+    let counters = counters_at(chunk, y, bits);
     var here: array<vec4<u32>, 5>;
-    var any_average = vec4(0u);
     for (var counter = 0u; counter < 5u; counter++) {
         let previous = (averages[chunk][counter][thread].xxyy >> vec4(0u, 16u, 0u, 16u)) & MAX;
         let updated = average(previous, (counters >> vec4(counter * COUNTER_BITS)) % (1u << COUNTER_BITS));
         averages[chunk][counter][thread] = updated.xz | (updated.yw << vec2(16u));
         here[counter] = updated;
-        any_average |= updated;
     }
 
     var packed_prices = vec4(0u);
-    let y = thread / 8u;
-    let bits = vec4(1u, 2u, 4u, 8u) << vec4(thread % 8u * 4u);
+    var sums = vec4(0u);
     let is_narrow = (vec4(lanes[chunk].narrow[y]) & bits) != vec4(0u);
     let is_medium = (vec4(lanes[chunk].medium[y]) & bits) != vec4(0u);
     for (var heading = 0u; heading < 4u; heading++) {
@@ -88,12 +111,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let wide = price(&here, heading, weights.wide, is_against);
         let medium = price(&here, heading, weights.medium, is_against);
         let narrow = price(&here, heading, weights.narrow, is_against);
-        packed_prices |= select(select(wide, medium, is_medium), narrow, is_narrow) << vec4(heading * 8u);
+        let own = select(select(wide, medium, is_medium), narrow, is_narrow);
+        packed_prices |= own << vec4(heading * 8u);
+        sums += own;
     }
     prices[chunk][thread] = packed_prices;
-
-    // Without an average there is no price.
-    if any(any_average != vec4(0u)) {
-        atomicStore(&live[chunk], 1u);
+    if any(sums != vec4(0u)) {
+        atomicAdd(&price_sums[chunk], dot(sums, vec4(1u)));
     }
 }

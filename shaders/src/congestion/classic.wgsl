@@ -7,7 +7,7 @@ const LANES = 256u;
 @group(0) @binding(1) var<storage, read> occupied: array<array<vec2<u32>, 34>>;
 @group(0) @binding(2) var<storage, read_write> prices: array<array<vec4<u32>, LANES>>;
 // Starts zeroed.
-@group(0) @binding(3) var<storage, read_write> live: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read_write> price_sums: array<atomic<u32>>;
 
 fn agents_at(row: vec2<u32>, x: vec4<u32>) -> vec4<u32> {
     return (select(vec4(row.x), vec4(row.y), x >= vec4(32u)) >> (x % 32u)) & vec4(1u);
@@ -23,7 +23,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         + agents_at(occupied[chunk][y - 1u], x) + agents_at(occupied[chunk][y + 1u], x);
     let price = min(unit * min(near, vec4(3u)), vec4(255u));
     prices[chunk][lane] = price * 0x01010101u;
-    if any(price != vec4(0u)) {
-        atomicStore(&live[chunk], 1u);
+    let sum = 4u * dot(price, vec4(1u));
+    if sum != 0u {
+        atomicAdd(&price_sums[chunk], sum);
     }
 }

@@ -1,56 +1,61 @@
 //! A congestion update on the CPU. Chunks are independent, so they are the unit of threading and of slicing.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Zeroable;
 use throng_jobs::{Executor, Work};
-use throng_primitives::CHUNK_TILES;
 
-use super::{Averages, CongestionInput, CongestionOutput, NO_SOURCE, PricePage, averaged, classic};
+use super::{Averages, CongestionInput, CongestionOutput, NO_SOURCE, PricePage, RunningAverages, averaged, classic};
 use crate::KernelKind;
 use crate::cpu::{CpuFallback, StepsLeft};
 use crate::shape::CallShape;
 
-static ZERO_AVERAGES: Averages = [[0; CHUNK_TILES]; 5];
+/// A GPU sends the averages back with one update in so many. The CPU never has more than that to work out again.
+const CHECKPOINT_UPDATES: usize = 16;
 
 /// A resumable congestion update.
 #[derive(Debug)]
 pub struct CongestionUpdate {
     pub(super) input: CongestionInput,
-    pub(super) averages: Arc<Vec<Averages>>,
+    /// Whether a GPU is to send the averages back.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+    pub(crate) is_checkpoint: bool,
+    pub(super) averages: Vec<Averages>,
+    /// Takes the place of those once a GPU has answered.
+    pub(super) answered_averages: Option<RunningAverages>,
     pub(super) prices: Arc<Vec<PricePage>>,
     /// Atomic only so that a parallel loop over the two lists above can write it too.
-    pub(super) live: Vec<AtomicBool>,
+    pub(super) price_sums: Vec<AtomicU32>,
     pub(super) steps_left: StepsLeft,
 }
 
 impl CongestionUpdate {
     pub(crate) fn new(input: CongestionInput, spare: CongestionOutput) -> Self {
-        let CongestionOutput { averages, prices, mut live } = spare;
         // New `Arc`s, since a GPU may know the old ones by their old contents.
-        let mut averages = Arc::into_inner(averages).unwrap_or_default();
-        let mut prices = Arc::into_inner(prices).unwrap_or_default();
-        let chunk_count = input.chunk_count();
+        let (mut averages, mut prices) =
+            (spare.averages.into_spare(), Arc::into_inner(spare.prices).unwrap_or_default());
+        let (chunk_count, mut is_checkpoint) = (input.chunk_count(), false);
         match &input {
             CongestionInput::Classic { .. } => averages.clear(),
             CongestionInput::Averaged { lanes, previous, sources, .. } => {
                 assert_eq!(lanes.len(), chunk_count, "each chunk of traffic needs its lanes");
                 assert_eq!(sources.len(), chunk_count, "each chunk of traffic needs one source");
-                let is_valid = |&source: &u32| source == NO_SOURCE || (source as usize) < previous.len();
+                let is_valid = |&source: &u32| source == NO_SOURCE || (source as usize) < previous.chunk_count();
                 assert!(sources.iter().all(is_valid), "a source lies beyond the previous averages");
                 resize(&mut averages, chunk_count);
+                is_checkpoint = previous.logged_updates() + 1 >= CHECKPOINT_UPDATES;
             }
         }
         resize(&mut prices, chunk_count);
-        live.resize(chunk_count, false);
-        let live = live.into_iter().map(AtomicBool::new).collect();
         Self {
             input,
-            averages: Arc::new(averages),
+            is_checkpoint,
+            averages,
+            answered_averages: None,
             prices: Arc::new(prices),
-            live,
+            price_sums: (0..chunk_count).map(|_| AtomicU32::new(0)).collect(),
             steps_left: StepsLeft::new(chunk_count),
         }
     }
@@ -65,10 +70,6 @@ fn resize<T: Zeroable>(list: &mut Vec<T>, len: usize) {
     list.resize_with(len, Zeroable::zeroed);
 }
 
-fn previous_averages(previous: &[Averages], source: u32) -> &Averages {
-    if source == NO_SOURCE { &ZERO_AVERAGES } else { &previous[source as usize] }
-}
-
 /// A list of the result, for writing.
 pub(super) fn unshared<T>(list: &mut Arc<Vec<T>>) -> &mut [T] {
     Arc::get_mut(list).expect("a result is shared only when it is complete")
@@ -76,7 +77,11 @@ pub(super) fn unshared<T>(list: &mut Arc<Vec<T>>) -> &mut [T] {
 
 impl CpuFallback for CongestionUpdate {
     fn shape(&self) -> CallShape {
-        CallShape { kind: KernelKind::Congestion, size: self.live.len(), is_awaited: false }
+        CallShape { kind: KernelKind::Congestion, size: self.price_sums.len(), is_awaited: false }
+    }
+
+    fn has_to_catch_up(&self) -> bool {
+        matches!(&self.input, CongestionInput::Averaged { previous, .. } if previous.logged_updates() > 0)
     }
 }
 
@@ -89,18 +94,22 @@ impl Work for CongestionUpdate {
             return;
         }
         let first = share.start;
-        let live = &self.live[share.clone()];
+        let sums = &self.price_sums[share.clone()];
         let prices = &mut unshared(&mut self.prices)[share.clone()];
         match &self.input {
             CongestionInput::Classic { occupied, unit } => executor.for_each(prices, |offset, prices| {
-                live[offset].store(classic::update_chunk(&occupied[first + offset], *unit, prices), Relaxed);
+                sums[offset].store(classic::update_chunk(&occupied[first + offset], *unit, prices), Relaxed);
             }),
             CongestionInput::Averaged { traffic, lanes, previous, sources, weights } => {
-                executor.for_each_zip(&mut unshared(&mut self.averages)[share], prices, |offset, averages, prices| {
-                    let previous = previous_averages(previous, sources[first + offset]);
-                    let (traffic, lanes) = (&traffic[first + offset], &lanes[first + offset]);
-                    let is_live = averaged::update_chunk(traffic, lanes, previous, *weights, averages, prices);
-                    live[offset].store(is_live, Relaxed);
+                executor.for_each_zip(&mut self.averages[share], prices, |offset, averages, prices| {
+                    let chunk = first + offset;
+                    averaged::average_chunk(
+                        &traffic.get(chunk),
+                        &previous.of_source(sources[chunk]),
+                        *weights,
+                        averages,
+                    );
+                    sums[offset].store(averaged::price_chunk(averages, &lanes[chunk], *weights, prices), Relaxed);
                 });
             }
         }
@@ -108,7 +117,10 @@ impl Work for CongestionUpdate {
 
     fn finish(mut self, executor: &Executor) -> CongestionOutput {
         self.advance(executor, 1);
-        let live = self.live.into_iter().map(AtomicBool::into_inner).collect();
-        CongestionOutput { averages: self.averages, prices: self.prices, live }
+        CongestionOutput {
+            averages: self.answered_averages.unwrap_or_else(|| self.averages.into()),
+            prices: self.prices,
+            price_sums: self.price_sums.into_iter().map(AtomicU32::into_inner).collect(),
+        }
     }
 }

@@ -1,9 +1,10 @@
-//! A congestion update on the GPU: one workgroup a chunk. Its prices and averages stay there for later calls.
+//! A congestion update on the GPU: one workgroup a chunk. Its prices and averages stay there for later calls, and
+//! only the prices [always](super::history) come back.
 
 use std::sync::Arc;
 
 use super::cpu::unshared;
-use super::{Averages, CongestionInput, CongestionUpdate, NO_SOURCE, PricePage, Tariff, Weights};
+use super::{Averages, CongestionInput, CongestionUpdate, NO_SOURCE, PricePage, RunningAverages, Tariff, Weights};
 use crate::gpu::{AnswerStatus, BufferRange, CommandRecorder, Kernel, Shader, SubmittedPass, join_parts, words};
 
 impl Weights {
@@ -24,7 +25,7 @@ impl Kernel for CongestionUpdate {
     /// The prices, and any averages.
     type Held = (BufferRange, Option<BufferRange>);
 
-    /// Reads back the prices, any averages, and the live flags of each batch in turn.
+    /// Reads back the prices, the averages of a checkpoint, and the sums of each batch in turn.
     fn record(&self, recorder: &mut CommandRecorder<'_>) -> Option<(Arc<SubmittedPass>, Self::Held)> {
         let chunk_count = self.input.chunk_count();
         if !(1..=recorder.max_held::<Averages>()).contains(&chunk_count) {
@@ -38,35 +39,44 @@ impl Kernel for CongestionUpdate {
             }
         };
         let prices = recorder.scratch::<PricePage>(chunk_count);
-        let mut lives = Vec::new();
+        let mut all_sums = Vec::new();
         for batch in recorder.batches::<Averages>(chunk_count) {
             let (len, prices) = (batch.len(), prices.part::<PricePage>(batch.clone()));
-            let live = recorder.zeroed::<u32>(len);
+            let sums = recorder.zeroed::<u32>(len);
             match (&self.input, &averages) {
                 (CongestionInput::Averaged { traffic, lanes, .. }, Some(averages)) => {
-                    let (traffic, lanes) =
-                        (recorder.upload(&traffic[batch.clone()]), recorder.upload(&lanes[batch.clone()]));
-                    let buffers = [&terms, &traffic, &lanes, &averages.part::<Averages>(batch), &prices, &live];
+                    let start =
+                        |chunk: usize| traffic.chunks.get(chunk).map_or(traffic.counters.len(), |it| it.first as usize);
+                    let counters = recorder.upload(&traffic.counters[start(batch.start)..start(batch.end)]);
+                    let (used, lanes) =
+                        (recorder.upload(&traffic.chunks[batch.clone()]), recorder.upload(&lanes[batch.clone()]));
+                    let buffers = [&terms, &used, &counters, &lanes, &averages.part::<Averages>(batch), &prices, &sums];
                     recorder.dispatch(Shader::CongestionAveraged, &buffers, len);
                 }
                 (CongestionInput::Classic { occupied, .. }, _) => {
                     let occupied = recorder.upload(&occupied[batch]);
-                    recorder.dispatch(Shader::CongestionClassic, &[&terms, &occupied, &prices, &live], len);
+                    recorder.dispatch(Shader::CongestionClassic, &[&terms, &occupied, &prices, &sums], len);
                 }
                 (CongestionInput::Averaged { .. }, None) => unreachable!("its averages were gathered"),
             }
-            lives.push(live);
+            all_sums.push(sums);
         }
-        let answer: Vec<_> = [&prices].into_iter().chain(&averages).chain(&lives).collect();
+        let answer: Vec<_> =
+            [&prices].into_iter().chain(averages.iter().filter(|_| self.is_checkpoint)).chain(&all_sums).collect();
         Some((recorder.seal(chunk_count, &answer), (prices, averages)))
     }
 
-    fn accept(&mut self, (_, averages): &Self::Held, answer: &[&[u8]]) -> AnswerStatus {
-        let (lists, lives) = answer.split_at(1 + usize::from(averages.is_some()));
+    fn accept(&mut self, _: &Self::Held, answer: &[&[u8]]) -> AnswerStatus {
+        let (lists, sums) = answer.split_at(1 + usize::from(self.is_checkpoint));
         join_parts(&lists[..1], unshared(&mut self.prices));
-        join_parts(&lists[1..], unshared(&mut self.averages));
-        for (live, word) in self.live.iter_mut().zip(lives.iter().flat_map(|batch| words(batch))) {
-            *live.get_mut() = word != 0;
+        if self.is_checkpoint {
+            join_parts(&lists[1..], &mut self.averages);
+            self.answered_averages = Some(std::mem::take(&mut self.averages).into());
+        } else if let CongestionInput::Averaged { traffic, previous, sources, weights, .. } = &self.input {
+            self.answered_averages = Some(previous.log(traffic.clone(), sources.clone(), *weights));
+        }
+        for (sum, word) in self.price_sums.iter_mut().zip(sums.iter().flat_map(|batch| words(batch))) {
+            *sum.get_mut() = word;
         }
         self.steps_left.complete();
         AnswerStatus::Done
@@ -74,15 +84,15 @@ impl Kernel for CongestionUpdate {
 
     fn keep(&self, (prices, averages): Self::Held, recorder: &mut CommandRecorder<'_>) {
         recorder.keep(&self.prices, prices);
-        if let Some(averages) = averages {
-            recorder.keep(&self.averages, averages);
+        if let Some((version, averages)) = self.answered_averages.as_ref().zip(averages) {
+            recorder.keep(&version.identity, averages);
         }
     }
 }
 
 /// Each chunk's previous averages, for the shader to update in place. Most sources are consecutive, so a few copies do.
-fn gather(previous: &Arc<Vec<Averages>>, sources: &[u32], recorder: &mut CommandRecorder<'_>) -> Option<BufferRange> {
-    let previous = recorder.resident(previous)?;
+fn gather(previous: &RunningAverages, sources: &[u32], recorder: &mut CommandRecorder<'_>) -> Option<BufferRange> {
+    let previous = recorder.resident_as(&previous.identity, || previous.all())?;
     let (averages, mut first) = (recorder.scratch::<Averages>(sources.len()), 0);
     for run in sources.chunk_by(|source, next| source.saturating_add(1) == *next) {
         let (target, source) = (averages.part::<Averages>(first..first + run.len()), run[0] as usize);

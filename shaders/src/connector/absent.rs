@@ -1,6 +1,8 @@
 //! Takes the place of this module when the `gpu` feature is off: a connector that never has a device.
 
-use crate::gpu::PendingCall;
+use std::sync::Arc;
+
+use crate::gpu::GpuContext;
 use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers};
 
 #[derive(Debug, Default)]
@@ -39,9 +41,13 @@ impl GpuConnector {
         Transfers::default()
     }
 
-    pub fn launch<K>(&self, _: &K) -> Option<PendingCall<K>> {
+    pub fn context_in_use(&self) -> Option<&Arc<GpuContext>> {
         None
     }
+
+    pub fn set_tick(&self, _: u64) {}
+
+    pub fn poll(&self) {}
 
     pub fn submit(&self, _: bool) {}
 }

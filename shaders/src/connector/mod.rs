@@ -7,12 +7,13 @@ pub(crate) mod process;
 pub(crate) mod self_test;
 
 use std::mem;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use connection::{Connection, DeviceSource};
 use process::{ProcessGpu, THIS_PROCESS};
 
-use crate::gpu::{DeviceHandles, GpuContext, GpuReports, Kernel, PendingCall, SharedBuffer};
+use crate::gpu::{DeviceHandles, GpuContext, GpuReports, SharedBuffer};
 use crate::{AdapterInfo, Backend, BackendError, Dispatches, Fault, FaultKind, Transfers, lock};
 
 /// All that a [`Compute`](crate::Compute) knows of the GPU.
@@ -116,9 +117,12 @@ impl GpuConnector {
         self.context_in_use().map(|context| injection::inject(context, self.source.process, kind)).is_some()
     }
 
-    /// Hands a call to the GPU, unless there is none or the call is beyond its limits.
-    pub fn launch<K: Kernel>(&self, kernel: &K) -> Option<PendingCall<K>> {
-        PendingCall::launch(self.context_in_use()?, kernel)
+    pub fn set_tick(&self, tick: u64) {
+        self.reports.tick.store(tick, Relaxed);
+    }
+
+    pub fn poll(&self) {
+        self.context.get().into_iter().for_each(GpuContext::poll);
     }
 
     /// `is_idle` says that the calls have long gone to the CPU. A context that is not in use may still have pending
@@ -142,7 +146,8 @@ impl GpuConnector {
         self.context.get().filter(|context| !context.has_failed())
     }
 
-    fn context_in_use(&self) -> Option<&Arc<GpuContext>> {
+    /// Where calls can go now.
+    pub fn context_in_use(&self) -> Option<&Arc<GpuContext>> {
         self.healthy_context().filter(|_| self.is_selected)
     }
 

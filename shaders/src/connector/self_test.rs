@@ -49,7 +49,11 @@ impl SelfTest {
         let mut test = Self { context: GpuContext::new(device.clone(), Arc::default()), comparisons: Vec::new() };
         let mut rng = Rng::new(SEED);
         for input in [classic_input(&mut rng, 12), classic_input(&mut rng, 100), averaged_input(&mut rng)] {
-            test.compare(|| CongestionUpdate::new(input.clone(), CongestionOutput::default()));
+            test.compare(|| {
+                let mut update = CongestionUpdate::new(input.clone(), CongestionOutput::default());
+                update.is_checkpoint = matches!(input, CongestionInput::Averaged { .. });
+                update
+            });
         }
         test.compare(|| Labelling::new(&*CHUNKS));
         // Two digits, and few enough values that an unstable sort shows.
@@ -101,8 +105,9 @@ fn classic_input(rng: &mut Rng, unit: u8) -> CongestionInput {
 }
 
 fn averaged_input(rng: &mut Rng) -> CongestionInput {
-    let traffic = [(); 2].map(|()| array::from_fn(|_| rng.next_u32() >> (u32::BITS - 5 * COUNTER_BITS))).to_vec();
-    let previous = Arc::new(vec![array::from_fn(|_| array::from_fn(|_| rng.next_u32() as u16))]);
+    let mut counters = |_| (rng.next_u32() >> (u32::BITS - 5 * COUNTER_BITS)) * rng.below(2);
+    let traffic = Arc::new((0..2).map(|_| array::from_fn(&mut counters)).collect());
+    let previous = vec![array::from_fn(|_| array::from_fn(|_| rng.next_u32() as u16))].into();
     let weights = Weights {
         keep: 60_000,
         gain: 300,

@@ -47,8 +47,8 @@ impl<B: FloodDomain> FloodInput<B> {
         Self { keeps_distances: true, ..self }
     }
 
-    /// Says whether the field is due in this very tick, so that [`Backend::Auto`](crate::Backend::Auto) counts the
-    /// wait.
+    /// Says whether the field is due in this very tick, so that [`Backend::Auto`](crate::Backend::Auto) leaves it to
+    /// the CPU.
     #[must_use]
     pub fn awaited(self, is_awaited: bool) -> Self {
         Self { is_awaited, ..self }

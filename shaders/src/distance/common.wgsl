@@ -33,8 +33,16 @@ const SPAN = 34u;
 
 // FAR less each tile's distance, so that a cleared buffer has reached nothing.
 @group(0) @binding(0) var<storage, read_write> nearness: array<atomic<u32>>;
-// For each page, whether a tile of it has improved since it was last relaxed.
-@group(0) @binding(1) var<storage, read_write> due: array<atomic<u32>>;
+
+// A list of the pages that are due in one round, which are those in which a tile has improved. It is a list of words:
+//
+//   0 to 2      The size of the round's dispatch. Workgroup 0 has no page, and workgroup n has the list's page n - 1.
+//   ROUND       The round's number.
+//   LISTED + 2n The list's page n.
+//   STAMPS + 2p The round for which page p was last listed here, so that none is listed twice.
+const ROUND = 3u;
+const LISTED = 4u;
+const STAMPS = 5u;
 
 fn offset_of(dir: u32) -> vec2<i32> {
     // For x and for y, two bits for each direction, from bit 0 up. They hold its offset plus one.

@@ -1,5 +1,6 @@
 // Reads pages, for the two shaders that have a workgroup for each.
 
+@group(0) @binding(1) var<storage, read> due: array<u32>;
 @group(0) @binding(2) var<storage, read> pages: array<Page>;
 @group(0) @binding(3) var<storage, read> chunks: array<Chunk>;
 @group(0) @binding(4) var<storage, read> price_list: array<array<u32, TILES>>;

@@ -88,7 +88,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let onward = distance_at(links[at].end);
         links[at].is_taken = u32(onward != FAR && distance_at(links[at].start) == onward + links[at].cost);
     }
-    if lane == 0u && atomicLoad(&due[page]) != 0u {
+    if lane == 0u && due[STAMPS + 2u * page] == due[ROUND] {
         atomicOr(&page_flags[page], UNSETTLED);
     }
 }

@@ -12,6 +12,8 @@ const SHEET_ROW = SPAN + 1u;
 const TERRAIN_ROW = SIDE + 1u;
 
 @group(0) @binding(6) var<storage, read_write> next_due: array<atomic<u32>>;
+// Three lists take turns, since the one that sizes a dispatch cannot be written in it. This one was the last round's.
+@group(0) @binding(7) var<storage, read_write> spent_due: array<u32>;
 
 // The page's distances. The halo holds its offers.
 var<workgroup> sheet: array<atomic<u32>, SPAN * SHEET_ROW>;
@@ -59,14 +61,25 @@ fn improves(node: u32, offer: u32) -> bool {
     return offer < FAR && atomicMax(&nearness[node], FAR - offer) < FAR - offer;
 }
 
+fn make_due(page: u32) {
+    let round = due[ROUND] + 1u;
+    if atomicExchange(&next_due[STAMPS + 2u * page], round) != round {
+        atomicStore(&next_due[LISTED + 2u * (atomicAdd(&next_due[0], 1u) - 1u)], page);
+    }
+}
+
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let page = group.x;
-    if lane == 0u {
-        atomicStore(&last_pass, atomicExchange(&due[page], 0u));
-    }
-    if workgroupUniformLoad(&last_pass) == 0u {
+    if group.x == 0u {
+        if lane == 0u {
+            atomicStore(&next_due[ROUND], due[ROUND] + 1u);
+            spent_due[0] = 1u;
+        }
         return;
+    }
+    let page = due[LISTED + 2u * (group.x - 1u)];
+    if lane == 0u {
+        atomicStore(&last_pass, 1u);
     }
 
     for (var place = lane; place < SPAN * SHEET_ROW; place += LANES) {
@@ -94,7 +107,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
     }
     if !is_settled && lane == 0u {
-        atomicStore(&next_due[page], 1u);
+        make_due(page);
     }
 
     for (var place = lane; place < SPAN * SPAN; place += LANES) {
@@ -103,14 +116,14 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let there = locate(page, x, y);
         if there.x != NONE {
             if improves(there.x * TILES + there.y, atomicLoad(&sheet[y * SHEET_ROW + x])) && there.x != page {
-                atomicStore(&next_due[there.x], 1u);
+                make_due(there.x);
             }
         }
     }
     for (var index = lane; index < pages[page].link_count; index += LANES) {
         let link = links[pages[page].first_link + index];
         if improves(link.start, atomicLoad(&sheet[place_of(position_of(link.end % TILES))]) + link.cost) {
-            atomicStore(&next_due[link.start / TILES], 1u);
+            make_due(link.start / TILES);
         }
     }
 }

@@ -2,13 +2,11 @@
 
 const LANES = 256u;
 
-@group(0) @binding(2) var<storage, read> ends: array<u32>;
+@group(0) @binding(1) var<storage, read> ends: array<u32>;
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) lane: vec3<u32>) {
     if lane.x < arrayLength(&ends) {
-        let node = ends[lane.x];
-        atomicStore(&nearness[node], FAR);
-        atomicStore(&due[node / TILES], 1u);
+        atomicStore(&nearness[ends[lane.x]], FAR);
     }
 }

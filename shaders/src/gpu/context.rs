@@ -146,8 +146,8 @@ impl GpuContext {
         if !pass.is_submitted() {
             self.submit();
         }
-        let wait =
-            || self.guard(WgpuCalls::RunCallbacks, || pass.wait(&self.device.handles, self.timeout, &self.reports));
+        let kind = if pass.is_back() { WgpuCalls::Record } else { WgpuCalls::RunCallbacks };
+        let wait = || self.guard(kind, || pass.wait(&self.device.handles, self.timeout, &self.reports));
         pass.is_submitted().then(wait)?
     }
 

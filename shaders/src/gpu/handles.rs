@@ -30,7 +30,7 @@ pub(crate) struct DeviceHandles {
 /// What the wgpu calls within a guard do, which decides whose errors and panics they can be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum WgpuCalls {
-    /// They make resources or record commands.
+    /// They make resources, record commands or read an answer that is back.
     Record,
     /// They submit or poll, and so run the callbacks of all finished work, whoever submitted it.
     RunCallbacks,
@@ -53,19 +53,22 @@ impl DeviceHandles {
         })
     }
 
-    /// Makes wgpu calls, and checks that the device is alive before and after them. A loss is reported in preference to
-    /// the errors that it causes.
+    /// Makes wgpu calls. A loss is reported in preference to the errors that it causes. Asking whether the device is alive
+    /// takes longer than recording a small call, so a recording that shows no error leaves that to its submission.
     ///
     /// # Panics
     ///
     /// If a callback that the game has set on its lent device does.
     pub fn guard<T>(&self, kind: WgpuCalls, calls: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-        self.check_alive()?;
+        let is_recording = kind == WgpuCalls::Record;
+        if !is_recording || self.is_hung.load(Ordering::Relaxed) {
+            self.check_alive()?;
+        }
         // Error scopes would also take the errors of the game's callbacks. The kernels' commands have been validated by
         // the time that they are submitted, and one that is refused all the same leaves no receipt.
         let runs_games_callbacks = self.is_lent && kind == WgpuCalls::RunCallbacks;
         let outcome = catch(|| if runs_games_callbacks { calls() } else { catch_errors(&self.device, calls) });
-        let liveness = self.check_alive();
+        let liveness = if is_recording && matches!(outcome, Ok(Ok(_))) { Ok(()) } else { self.check_alive() };
         let result = outcome.unwrap_or_else(|panic| {
             let may_be_games = match liveness {
                 Ok(()) => runs_games_callbacks,

@@ -1,6 +1,7 @@
 //! A kernel call that the GPU has been given, and the taking of its answer.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use throng_jobs::timed;
 
@@ -13,13 +14,15 @@ pub(crate) struct PendingCall<K: Kernel> {
     pass: Arc<SubmittedPass>,
     held: K::Held,
     context: Arc<GpuContext>,
+    /// The tick in which the pass was recorded.
+    tick: u64,
 }
 
 impl<K: Kernel> PendingCall<K> {
     /// Adds the call to the next submission. None if the kernel leaves it to the CPU fallback, or on a fault.
     pub fn launch(context: &Arc<GpuContext>, kernel: &K) -> Option<Self> {
         let (pass, held) = context.record(|recorder| kernel.record(recorder))??;
-        Some(Self { pass, held, context: context.clone() })
+        Some(Self { pass, held, context: context.clone(), tick: context.reports.tick.load(Relaxed) })
     }
 
     /// Takes the answer if it is back, without waiting. The call is returned if there is more to wait for.
@@ -31,11 +34,19 @@ impl<K: Kernel> PendingCall<K> {
     /// it could not be submitted.
     pub fn wait(mut self, kernel: &mut K, cost: &mut CallCost) -> Option<Self> {
         loop {
-            let pass = self.pass.clone();
+            let (pass, reports) = (self.pass.clone(), &self.context.reports);
+            reports.transfers().same_tick_waits += u64::from(self.tick > 1 && self.tick == reports.tick.load(Relaxed));
             self = self.take_answer(kernel, cost)?;
             if !pass.is_submitted() {
                 return Some(self);
             }
+        }
+    }
+
+    /// Waits only for a pass that has been submitted. Whatever that leaves unfinished is left to the CPU.
+    pub fn wait_if_sent(self, kernel: &mut K, cost: &mut CallCost) {
+        if self.pass.is_submitted() {
+            self.take_answer(kernel, cost);
         }
     }
 
@@ -63,6 +74,7 @@ impl<K: Kernel> PendingCall<K> {
             }
             AnswerStatus::Unfinished => {
                 self.pass = context.record(|recorder| K::resume(&mut self.held, recorder))??;
+                self.tick = context.reports.tick.load(Relaxed);
                 Some(self)
             }
             AnswerStatus::Unsupported => None,

@@ -79,6 +79,8 @@ impl BufferRange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum BufferPurpose {
     Storage,
+    /// Storage that can also hold the size of a dispatch.
+    Indirect,
     /// Handed out mapped.
     Upload,
     ReadBack,
@@ -118,6 +120,7 @@ impl BufferPool {
             BufferPurpose::Storage => {
                 BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST
             }
+            BufferPurpose::Indirect => BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_DST,
             BufferPurpose::Upload => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
             BufferPurpose::ReadBack => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };

@@ -1,6 +1,7 @@
 //! Records what a kernel call does on the GPU: its uploads, its dispatches and what it reads back.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use wgpu::MapMode;
 use super::pool::{BufferPool, BufferPurpose};
 use super::receipt::{ChainRecord, ReceiptChain};
 use super::residents::{Resident, Residents};
-use super::shader::BoundDispatch;
+use super::shader::{BoundDispatch, DispatchSize};
 use super::submitted_pass::ReadBack;
 use super::timer::{PassTimer, Timestamps};
 use super::{ArcIdentity, BufferRange, GpuReports, KernelDevice, Shader, SubmittedPass};
@@ -119,6 +120,16 @@ impl<'a> CommandRecorder<'a> {
     /// A range that holds `items`. It can be bound as storage or as a uniform.
     pub(crate) fn upload<T: Pod>(&mut self, items: &[T]) -> BufferRange {
         let range = self.scratch::<T>(items.len());
+        self.fill(range, items)
+    }
+
+    /// The same for a range whose first three words can be the size of an [indirect](Self::bind_indirect) dispatch.
+    pub(crate) fn upload_indirect(&mut self, words: &[u32]) -> BufferRange {
+        let range = self.take(BufferPurpose::Indirect, size_of_val(words) as u64);
+        self.fill(range, words)
+    }
+
+    fn fill<T: Pod>(&mut self, range: BufferRange, items: &[T]) -> BufferRange {
         if !items.is_empty() {
             let staged = self.stage(range.size, [bytemuck::cast_slice(items)]);
             self.copy(&staged, &range);
@@ -128,18 +139,28 @@ impl<'a> CommandRecorder<'a> {
 
     /// The range that holds `items`, which are uploaded only if there is none. None if no buffer is large enough.
     pub(crate) fn resident<T: Pod + Send + Sync>(&mut self, items: &Arc<Vec<T>>) -> Option<BufferRange> {
-        if let Some(resident) = self.resources.residents.find(items) {
+        self.resident_as(items, || items[..].into())
+    }
+
+    /// The same for the items that `owner` stands for.
+    pub(crate) fn resident_as<'b, T: Pod>(
+        &mut self,
+        owner: &Arc<impl Send + Sync + 'static>,
+        items: impl FnOnce() -> Cow<'b, [T]>,
+    ) -> Option<BufferRange> {
+        if let Some(resident) = self.resources.residents.find(owner) {
             return Some(resident.range.clone());
         }
-        let range = (items.len() <= self.max_held::<T>()).then(|| self.upload(items))?;
+        let items = items();
+        let range = (items.len() <= self.max_held::<T>()).then(|| self.upload(&items))?;
         self.reports.transfers().resident_bytes += size_of_val(&items[..]) as u64;
         let submissions = self.resources.submissions + 1;
-        self.resources.residents.add(Resident { identity: ArcIdentity::of(items), range: range.clone(), submissions });
+        self.resources.residents.add(Resident { identity: ArcIdentity::of(owner), range: range.clone(), submissions });
         Some(range)
     }
 
     /// Notes that `range`, which a pass has filled, holds `items`.
-    pub(crate) fn keep<T: Send + Sync + 'static>(&mut self, items: &Arc<Vec<T>>, range: BufferRange) {
+    pub(crate) fn keep<T: Send + Sync + 'static>(&mut self, items: &Arc<T>, range: BufferRange) {
         self.resources.residents.add(Resident { identity: ArcIdentity::of(items), range, submissions: 0 });
     }
 
@@ -168,8 +189,17 @@ impl<'a> CommandRecorder<'a> {
         self.dispatches.push(dispatch);
     }
 
-    /// A dispatch to [`repeat`](Self::repeat).
-    pub(crate) fn bind(&mut self, shader: Shader, ranges: &[&BufferRange], workgroup_count: usize) -> BoundDispatch {
+    /// A dispatch to [`repeat`](Self::repeat), whose size the GPU reads from the start of `size` each time.
+    pub(crate) fn bind_indirect(
+        &mut self,
+        shader: Shader,
+        ranges: &[&BufferRange],
+        size: &BufferRange,
+    ) -> BoundDispatch {
+        BoundDispatch { size: DispatchSize::Indirect(size.buffer().clone()), ..self.bind(shader, ranges, 0) }
+    }
+
+    fn bind(&mut self, shader: Shader, ranges: &[&BufferRange], workgroup_count: usize) -> BoundDispatch {
         let entries = (0..).zip(ranges).map(|(binding, range)| wgpu::BindGroupEntry {
             binding,
             resource: wgpu::BindingResource::Buffer(range.binding()),
@@ -180,7 +210,7 @@ impl<'a> CommandRecorder<'a> {
             entries: &entries.collect::<Vec<_>>(),
         });
         self.bound.extend(ranges.iter().copied().cloned());
-        BoundDispatch { shader, bindings, workgroup_count: workgroup_count as u32 }
+        BoundDispatch { shader, bindings, size: DispatchSize::Workgroups(workgroup_count as u32) }
     }
 
     pub(crate) fn repeat(&mut self, dispatches: &[BoundDispatch], times: usize) {
@@ -210,7 +240,10 @@ impl<'a> CommandRecorder<'a> {
         for dispatch in dispatches.iter().chain([chain.last_dispatch()]) {
             compute.set_pipeline(device.pipeline(dispatch.shader));
             compute.set_bind_group(0, &dispatch.bindings, &[]);
-            compute.dispatch_workgroups(dispatch.workgroup_count, 1, 1);
+            match &dispatch.size {
+                DispatchSize::Workgroups(count) => compute.dispatch_workgroups(*count, 1, 1),
+                DispatchSize::Indirect(buffer) => compute.dispatch_workgroups_indirect(buffer, 0),
+            }
         }
         drop(compute);
         let timestamps = timer.as_mut().map(|timer| {

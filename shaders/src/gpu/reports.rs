@@ -1,5 +1,6 @@
 //! What the GPU has done and what has gone wrong, for the game to ask.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, MutexGuard};
 
 use crate::{Dispatches, Fault, Transfers, lock};
@@ -10,6 +11,8 @@ pub(crate) struct GpuReports {
     dispatches: Mutex<Dispatches>,
     transfers: Mutex<Transfers>,
     fault: Mutex<Option<Fault>>,
+    /// The tick under way, or 0 between ticks.
+    pub tick: AtomicU64,
 }
 
 impl GpuReports {

@@ -64,7 +64,7 @@ impl Shader {
             module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source }),
             entry_point: Some("main"),
             compilation_options: wgpu::PipelineCompilationOptions {
-                // Most workgroups of a round have nothing to do, and the others fill their memory themselves.
+                // These fill their memory themselves.
                 zero_initialize_workgroup_memory: !matches!(self, Self::DistanceRank | Self::DistanceRelax),
                 ..wgpu::PipelineCompilationOptions::default()
             },
@@ -78,5 +78,12 @@ impl Shader {
 pub(crate) struct BoundDispatch {
     pub(super) shader: Shader,
     pub(super) bindings: wgpu::BindGroup,
-    pub(super) workgroup_count: u32,
+    pub(super) size: DispatchSize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum DispatchSize {
+    Workgroups(u32),
+    /// An earlier dispatch writes it to the start of this buffer.
+    Indirect(wgpu::Buffer),
 }

@@ -30,9 +30,8 @@ pub(super) struct Case {
 
 impl Case {
     fn new(input: CongestionInput, averages: Vec<Averages>, prices: Vec<PricePage>) -> Self {
-        let has_average = |chunk| averages.get(chunk).is_some_and(|averages: &Averages| *averages != [[0; 1024]; 5]);
-        let live = (0..prices.len()).map(|chunk| prices[chunk] != [[0; 4]; 1024] || has_average(chunk)).collect();
-        Self { input, expected: CongestionOutput { averages: Arc::new(averages), prices: Arc::new(prices), live } }
+        let price_sums = prices.iter().map(|page| page.as_flattened().iter().map(|&it| u32::from(it)).sum()).collect();
+        Self { input, expected: CongestionOutput { averages: averages.into(), prices: Arc::new(prices), price_sums } }
     }
 
     /// The oracle works on the whole world, so it also checks the halo.
@@ -82,7 +81,13 @@ impl Case {
             );
         }
         Self::new(
-            CongestionInput::Averaged { traffic, lanes, previous: Arc::new(previous), sources, weights },
+            CongestionInput::Averaged {
+                traffic: Arc::new(traffic.into_iter().collect()),
+                lanes,
+                previous: previous.into(),
+                sources,
+                weights,
+            },
             averages,
             prices,
         )
@@ -94,7 +99,7 @@ fn dirty_spare() -> CongestionOutput {
     CongestionOutput {
         averages: vec![[[7; 1024]; 5]; 30].into(),
         prices: vec![[[7; 4]; 1024]; 30].into(),
-        live: vec![true; 30],
+        price_sums: vec![7; 30],
     }
 }
 
@@ -171,8 +176,7 @@ fn each_weight_counts_and_the_sum_saturates_before_the_floor() {
 #[test]
 fn the_memory_of_a_spare_is_used_again() {
     let (Case { input, .. }, spare) = (Case::averaged(World::new(64, 64), 1, 2, WEIGHTS), dirty_spare());
-    let addresses =
-        |output: &CongestionOutput| (output.averages.as_ptr(), output.prices.as_ptr(), output.live.as_ptr());
+    let addresses = |output: &CongestionOutput| (output.averages.all().as_ptr(), output.prices.as_ptr());
     let before = addresses(&spare);
     assert_eq!(addresses(&CPU.congestion(input, spare).finish(&Executor::serial())), before);
 }
@@ -181,9 +185,9 @@ fn the_memory_of_a_spare_is_used_again() {
 #[should_panic(expected = "a source lies beyond")]
 fn a_source_beyond_the_previous_averages_panics_at_once() {
     let input = CongestionInput::Averaged {
-        traffic: vec![[0; 1024]],
+        traffic: Arc::new([[0; 1024]].into_iter().collect()),
         lanes: vec![Lanes::default()],
-        previous: Arc::default(),
+        previous: Default::default(),
         sources: vec![0],
         weights: WEIGHTS,
     };

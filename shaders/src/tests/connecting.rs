@@ -35,10 +35,11 @@ fn sort(compute: &Compute, key_count: usize) {
 
 /// The CPU is measured on the first of two large calls, and the second is worth a GPU.
 fn want_gpu(compute: &Compute) {
-    (0..2).for_each(|_| sort(compute, 40_000));
+    (0..2).for_each(|_| sort(compute, 70_000));
 }
 
 fn tick_until_connected(compute: &Compute) {
+    assert!(!matches!(*lock(&compute.connector.connection), Connection::Deferred), "nothing is connecting");
     while compute.backend() == Backend::Cpu {
         assert_eq!(compute.take_fault(), None);
         thread::sleep(Duration::from_millis(1));
@@ -55,7 +56,7 @@ fn allocated_bytes(compute: &Compute) -> Option<u64> {
 fn auto_opens_nothing_until_a_call_is_worth_it_and_no_call_waits_for_that() {
     let Some(process) = process(true) else { return };
     let compute = start(process, Backend::Auto);
-    for key_count in [100, 100, 100, 40_000] {
+    for key_count in [100, 100, 100, 70_000] {
         sort(&compute, key_count);
         compute.submit();
         assert!(matches!(*lock(&compute.connector.connection), Connection::Deferred));
@@ -64,13 +65,13 @@ fn auto_opens_nothing_until_a_call_is_worth_it_and_no_call_waits_for_that() {
     let shared = lock(&process.device);
     assert_eq!(shared.strong_count(), 0);
     for _ in 0..3 {
-        sort(&compute, 40_000);
+        sort(&compute, 70_000);
         compute.submit();
         assert!(matches!(*lock(&compute.connector.connection), Connection::Opening(_)));
     }
     drop(shared);
     tick_until_connected(&compute);
-    sort(&compute, 40_000);
+    sort(&compute, 70_000);
     assert_eq!((compute.dispatches().sort, compute.take_fault()), (1, None));
 }
 
@@ -106,7 +107,7 @@ fn one_device_serves_a_process_and_is_closed_with_its_last_user() {
     assert!(Arc::ptr_eq(device(&first), device(&second)));
     let shared = Arc::downgrade(device(&first));
     drop(first);
-    sort(&second, 40_000);
+    sort(&second, 70_000);
     assert_eq!((second.dispatches().sort, second.transfers().submissions), (1, 1));
     drop(second);
     assert_eq!(shared.strong_count(), 0);

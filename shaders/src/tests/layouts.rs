@@ -5,8 +5,9 @@ use std::mem::offset_of;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{ArraySize, Expression, Literal, Module, TypeInner, front};
 
-use crate::congestion::{Averages, COUNTER_BITS, Lanes, OccupiedRows, PricePage, Tariff, Traffic, Weights};
-use crate::distance::gpu::batch::{LinkRecord, PageRecord, SEED_LANES};
+use crate::congestion::traffic::UsedTiles;
+use crate::congestion::{Averages, COUNTER_BITS, Lanes, OccupiedRows, PricePage, Tariff, Weights};
+use crate::distance::gpu::batch::{LISTED, LinkRecord, PageRecord, SEED_LANES, STAMPS};
 use crate::distance::gpu::chunk_cache::ChunkSlot;
 use crate::distance::gpu::{TOO_FAR, UNSETTLED};
 use crate::distance::{FAR, WasteLimits};
@@ -70,7 +71,8 @@ fn bindings_have_the_sizes_of_their_rust_types() {
         let expected: &[usize] = match shader {
             Shader::CongestionAveraged => &[
                 weights,
-                size_of::<Traffic>(),
+                size_of::<UsedTiles>(),
+                word,
                 size_of::<Lanes>(),
                 size_of::<Averages>(),
                 size_of::<PricePage>(),
@@ -78,8 +80,8 @@ fn bindings_have_the_sizes_of_their_rust_types() {
             ],
             Shader::CongestionClassic => &[word, size_of::<OccupiedRows>(), size_of::<PricePage>(), word],
             Shader::DistanceRank => &[word, word, page, chunk, prices, link, word, word, size_of::<WasteLimits>()],
-            Shader::DistanceRelax => &[word, word, page, chunk, prices, link, word],
-            Shader::DistanceSeed => &[word, word, word],
+            Shader::DistanceRelax => &[word, word, page, chunk, prices, link, word, word],
+            Shader::DistanceSeed => &[word, word],
             Shader::Labels => &[size_of::<Joins>(), size_of::<Labels>()],
             Shader::Receipt => &[size_of::<ChainRecord>()],
             Shader::SortCount => &[pass, word, word, counts],
@@ -112,6 +114,7 @@ fn fields_lie_where_rust_puts_them() {
     assert_fields(Shader::CongestionAveraged, "Weights", &fields);
     let names = ["opposing", "crossing", "following", "stalled", "crowding"];
     assert_fields(Shader::CongestionAveraged, "Tariff", &names.into_iter().zip((0..).map(offset)).collect::<Vec<_>>());
+    assert_fields(Shader::CongestionAveraged, "UsedTiles", offsets!(UsedTiles: rows, first));
     assert_fields(Shader::CongestionAveraged, "Lanes", offsets!(Lanes: against, narrow, medium));
 }
 
@@ -122,6 +125,7 @@ fn constants_agree() {
     let values = [FAR, FAR / 2, UNSETTLED, TOO_FAR];
     assert_eq!(names.map(|name| constant(Shader::DistanceRank, name)), values);
     assert_eq!(constant(Shader::DistanceSeed, "LANES") as usize, SEED_LANES);
+    assert_eq!(["LISTED", "STAMPS"].map(|name| constant(Shader::DistanceRelax, name) as usize), [LISTED, STAMPS]);
     assert_eq!(constant(Shader::Labels, "NONE"), NONE.into());
     assert_eq!(constant(Shader::SortCount, "BLOCK_KEYS") as usize, BLOCK_KEYS);
 }

@@ -13,6 +13,7 @@ use crate::call_log::CallCost;
 use crate::congestion::{CongestionInput, CongestionOutput, PricePage};
 use crate::distance::Flood;
 use crate::distance::gpu::chunk_cache::ChunkSlot;
+use crate::gpu::PendingCall;
 use crate::{Backend, Compute, Dispatches, KernelKind, Transfers};
 
 const WORLD: World = World::new(100, 90);
@@ -78,7 +79,7 @@ fn floods_that_share_a_pass_share_the_wait_for_it() {
     let Some(gpu) = open_gpu() else { return };
     let (case, mut costs) = (Case::random(WORLD, 1, true, 10, 0), [(); 2].map(|()| CallCost::default()));
     let mut floods = [(); 2].map(|()| Flood::new(case.input(&case.domain())));
-    let calls = floods.each_ref().map(|flood| gpu.connector.launch(flood).unwrap());
+    let calls = floods.each_ref().map(|flood| PendingCall::launch(context(&gpu), flood).unwrap());
     for ((pending, flood), cost) in calls.into_iter().zip(&mut floods).zip(&mut costs) {
         assert!(pending.wait(flood, cost).is_none());
     }
@@ -150,16 +151,21 @@ fn averages_and_prices_stay_where_they_were_made() {
     let (mut last, mut spare) = (CongestionOutput::default(), CongestionOutput::default());
     assert_eq!(
         uploads(&mut || last = update(&from_cpu, CongestionOutput::default())),
-        size_of_val(&from_cpu.averages[..]) as u64
+        size_of_val(&from_cpu.averages.all()[..]) as u64
     );
     let snapshot = last.clone();
-    for _ in 0..4 {
+    let mut checkpoint_count = 0;
+    for _ in 0..40 {
+        let read_before = gpu.transfers().read_bytes;
         let mut go_on = || {
             let next = update(&last, std::mem::take(&mut spare));
             spare = std::mem::replace(&mut last, next);
         };
         assert_eq!(uploads(&mut go_on), 0);
+        checkpoint_count +=
+            u32::from(gpu.transfers().read_bytes - read_before > 2 * size_of_val(&last.prices[..]) as u64);
     }
+    assert_eq!(checkpoint_count, 2, "only they bring the averages back");
     assert_eq!(uploads(&mut || last = update(&snapshot, CongestionOutput::default())), 0);
 
     let mut case = Case::random(WORLD, 1, true, 5, 0);
@@ -194,10 +200,30 @@ fn auto_tries_both_sides_on_large_calls_only() {
     let Some(mut compute) = open_gpu() else { return };
     // As if the adapter were hardware.
     compute.choice = Backend::Auto;
-    for count in [100, 40_000] {
+    for count in [100, 70_000] {
         let keys = sort::random(1, count, 0xff);
         (0..4).for_each(|_| assert!(finish(compute.sort(keys.clone())) == sort::expected(&keys)));
     }
     let times = compute.times(KernelKind::Sort);
-    assert_eq!((times.cpu.size, times.gpu_host.size), (4 * 100 + 40_000, 3 * 40_000));
+    assert_eq!((times.cpu.size, times.gpu_host.size), (4 * 100 + 70_000, 3 * 70_000));
+}
+
+#[test]
+fn a_flood_in_slices_is_recorded_in_its_first_and_never_waited_for_in_that_tick() {
+    let Some(gpu) = open_gpu() else { return };
+    let case = Case::new(WORLD, true, |_, _| Some(24));
+    let (input, expected) = case.solved();
+    gpu.begin_tick(2);
+    let [unsliced, mut unsent, mut sent] = [(); 3].map(|()| gpu.distance_in_slices(input.clone()));
+    gpu.submit();
+    assert_eq!(gpu.transfers(), Transfers::default());
+    sent.advance(&Executor::serial(), 1);
+    gpu.submit();
+    unsent.advance(&Executor::serial(), 1);
+    assert!(finish(unsliced) == expected && finish(unsent) == expected);
+    gpu.begin_tick(3);
+    assert!(finish(sent) == expected);
+    assert_eq!((gpu.dispatches().distance, gpu.transfers().same_tick_waits), (1, 0));
+    assert!(finish(gpu.distance(input)) == expected);
+    assert_eq!((gpu.dispatches().distance, gpu.transfers().same_tick_waits), (2, 1));
 }

@@ -60,14 +60,14 @@ fn no_dropped_submission_changes_a_result() {
 #[test]
 fn command_buffers_that_are_cut_short_change_no_result() {
     let Some(driver) = Driver::in_own_process() else { return };
-    assert!(play_with_each(&driver, Mishap::CutCommandBuffer, 23, maze) >= 20);
+    assert!(play_with_each(&driver, Mishap::CutCommandBuffer, 13, maze) >= 20);
 }
 
 #[test]
 #[ignore = "it plays a game for each command"]
 fn no_command_at_which_a_buffer_is_cut_short_changes_a_result() {
     let Some(driver) = Driver::in_own_process() else { return };
-    assert!(play_with_each(&driver, Mishap::CutCommandBuffer, 1, maze) >= 460);
+    assert!(play_with_each(&driver, Mishap::CutCommandBuffer, 1, maze) >= 350);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What crosses to the GPU in a tick, what stays there, and what a game can draw from it.
 
 use throng::gpu::{GpuPrices, KernelKind};
+use throng::scenario::Scenario;
 use throng::{Agent, Backend, Goal, Pricing, Rect, Simulation, Snapshot, Tile, wgpu};
 use throng_tests::gpu::games_device;
 
@@ -111,8 +112,8 @@ impl Game {
 #[test]
 fn a_steady_tick_submits_once_and_neither_waits_nor_makes_buffers_nor_uploads_what_is_resident() {
     let Some(mut game) = Game::new(Pricing::Averaged) else { return };
-    // By then a re-sort has shared a submission with the other kernels, which takes buffers of its own.
-    game.run(90);
+    // By then a re-sort and a checkpoint have each shared a submission with the other kernels, which takes buffers of its own.
+    game.run(110);
     assert!(game.sim.gpu_dispatches().sort >= 2);
     let (warm, before) = (game.sim.gpu_transfers(), game.sim.gpu_dispatches());
     for _ in 0..16 {
@@ -167,4 +168,21 @@ fn a_game_draws_from_the_buffer_that_the_kernel_wrote() {
     assert!(game.draw(&game.sim.gpu_prices().unwrap()) == early_prices);
     game.sim.set_backend(Backend::Cpu).unwrap();
     assert!(game.sim.gpu_prices().is_none());
+}
+
+#[test]
+fn own_goals_are_flooded_on_the_gpu_and_no_tick_waits_for_what_it_sent() {
+    if !has_gpu() {
+        return;
+    }
+    let [gpu, cpu] = ["gpu", "cpu"].map(|backend| {
+        let text = format!("backend = '{backend}'\ncity = 256\nagents = 3000\nmoves = 4\ngoals = 'each'\nticks = 80");
+        let mut runner = Scenario::parse(&text).unwrap().start().unwrap();
+        runner.step().unwrap();
+        let first_floods = runner.simulation().gpu_dispatches().distance;
+        (1..80).for_each(|_| runner.step().unwrap());
+        let sim = runner.simulation();
+        (sim.state_hash(), sim.gpu_transfers().same_tick_waits, sim.gpu_dispatches().distance > first_floods)
+    });
+    assert_eq!(gpu, (cpu.0, 0, true));
 }

@@ -11,6 +11,7 @@ mod deltas;
 mod demand;
 mod determinism;
 mod edits;
+mod even_ticks;
 mod eviction;
 mod fences;
 mod formations;

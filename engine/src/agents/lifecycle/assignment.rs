@@ -14,21 +14,35 @@ use super::views::update_views;
 use super::{Lifecycle, gaps};
 use crate::agents::state::{Reachability, RoutePair, Transition};
 use crate::agents::store::AgentRecord;
+use crate::base::hash;
 use crate::base::processors::Processors;
 use crate::routing::{FlowCell, GoalKey, RouteKey};
+use crate::rules::RoutingRules;
 use crate::world::nav::{Component, Profile};
 use crate::{AgentId, Goal, Rect};
 
 /// The goal that stands in for an unreachable route's. It is the same for all agents of one component.
 type Substitutes = FxHashMap<(RouteKey, Option<Component>), Option<GoalKey>>;
 
-/// Gives each queued agent its route, in the order of ids.
-pub(crate) fn assign_routes(life: &mut Lifecycle<'_>, processors: Processors<'_>) {
+/// Gives the queued agents their routes, in the order of ids. Of a great many who have just set out, some wait for a later
+/// tick. The first tick sets a world up, and serves all.
+pub(crate) fn assign_routes(life: &mut Lifecycle<'_>, rules: &RoutingRules, processors: Processors<'_>) {
     let mut queue = std::mem::take(&mut life.crowd.assignment_queue);
     queue.sort_unstable();
     queue.dedup();
+    let turns = rules.demand.filter(|_| life.tick > 1).map_or(1, |rules| {
+        queue.len().div_ceil(rules.assigned_agents.max(life.crowd.arena.len() / rules.most_assignment_ticks)) as u64
+    });
     let mut substitutes = Substitutes::default();
-    queue.drain(..).for_each(|id| assign_route(life, id, &mut substitutes, processors));
+    queue.retain(|&id| {
+        // By a hash, so that orders that come every few ticks starve nobody.
+        let is_later = turns > 1 && !hash::words([id.0.into(), life.tick]).is_multiple_of(turns);
+        let waits = is_later && life.crowd.awaits_route(id);
+        if !waits {
+            assign_route(life, id, &mut substitutes, processors);
+        }
+        waits
+    });
     life.crowd.assignment_queue = queue;
 }
 
@@ -76,7 +90,10 @@ fn assign_route(life: &mut Lifecycle<'_>, id: AgentId, substitutes: &mut Substit
     });
     // Asking now saves the tick in which the agent would find out that its tile has no flow cell.
     let is_unguided = || {
-        life.routing.goals[routes.followed].is_straight() || life.flow_cell(&record, routes.followed) == FlowCell::NONE
+        let route = &life.routing.goals[routes.followed];
+        // A field of the whole world nearly always has one, and looking would miss the cache.
+        let is_sure = life.rest.is_some() && route.flow_field.as_ref().is_some_and(|it| it.field.is_whole);
+        route.is_straight() || (!is_sure && life.flow_cell(&record, routes.followed) == FlowCell::NONE)
     };
     if reachability != Reachability::Sealed && is_unguided() {
         life.routing.request_route(routes.followed, record.tile_index);

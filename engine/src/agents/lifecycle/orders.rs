@@ -22,7 +22,7 @@ pub(crate) fn set_goal(life: &mut Lifecycle<'_>, id: GoalId, goal: Goal) -> Resu
 /// Gives all of these orders, in turn, or none.
 pub(crate) fn give_orders(life: &mut Lifecycle<'_>, orders: &[(AgentId, Order)]) -> Result<(), Error> {
     for (id, order) in orders {
-        life.crowd.get(*id)?;
+        life.crowd.contains(*id).then_some(()).ok_or(Error::UnknownAgent(*id))?;
         check_order(life, *id, order)?;
     }
     orders.iter().for_each(|(id, order)| apply_order(life, *id, order));

@@ -3,12 +3,17 @@
 //! An arrival comes this way. The agent's flow cell is `END`, so the commit reports [`Notice::Reached`]. At a waypoint the
 //! agent then sets out again, and else it takes [`Transition::Settle`] and is `Arrived`.
 
+use throng_jobs::Executor;
+
 use super::orders::go_to_next_waypoint;
 use super::{Lifecycle, settling};
 use crate::agents::state::{Reachability, Transition};
 use crate::agents::store::AgentRecord;
 use crate::rules::v1;
 use crate::{AgentId, Event, Status};
+
+/// A thread judges this many dislodged agents at a time. It only affects speed.
+const JUDGED_AGENTS: usize = 64;
 
 /// What movement reports of an agent whose state may have to change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,14 +45,25 @@ impl Notice {
 }
 
 /// Changes the agents' states by movement's notices, and empties their list.
-pub(crate) fn apply_outcomes(life: &mut Lifecycle<'_>, notices: &mut Vec<(AgentId, Notice)>) {
+pub(crate) fn apply_outcomes(life: &mut Lifecycle<'_>, notices: &mut Vec<(AgentId, Notice)>, executor: &Executor) {
     notices.sort_unstable_by_key(|&(id, notice)| (notice.turn(), id));
-    for (id, notice) in notices.drain(..) {
+    let dislodged = &notices[..notices.partition_point(|&(_, notice)| notice == Notice::Dislodged)];
+    // Thousands in a settling crowd may have to look along their ways, so all do that at once.
+    let mut may_stay = vec![false; dislodged.len()];
+    if let Some(rules) = life.rest {
+        executor.for_each_chunk(&mut may_stay, JUDGED_AGENTS, |part, verdicts| {
+            for (may_stay, &(id, _)) in verdicts.iter_mut().zip(&dislodged[part * JUDGED_AGENTS..]) {
+                *may_stay = settling::may_stay_pushed(life, &life.record(id), rules);
+            }
+        });
+    }
+    for (index, (id, notice)) in notices.drain(..).enumerate() {
         let record = life.record(id);
         match notice {
             Notice::Dislodged => {
                 life.move_obstacle(&record);
                 match life.rest {
+                    Some(_) if may_stay[index] => {}
                     Some(rules) => settling::dislodge(life, &record, rules),
                     None => v1::settling::dislodge(life, &record),
                 }

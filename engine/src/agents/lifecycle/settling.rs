@@ -23,17 +23,23 @@ const LONGEST_WAY_STEPS: usize = 4096;
 /// A way that has had this many more vacant tiles than settled ones leads out of the crowd.
 const WIDEST_GAP_TILES: u32 = 6;
 
-/// Deals with an agent that stood still or was stuck, and has moved.
+/// Whether an agent that has been pushed had settled, and keeps its new tile.
+pub(super) fn may_stay_pushed(life: &Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) -> bool {
+    // A large body that cannot get to its goal anyway leaves the way open that it has just cleared.
+    let is_cut_off = record.size > 1 && record.status() == Status::Unreachable;
+    let is_in_crowd = || life.group_of(record).is_none() && may_settle(life, record, rules);
+    record.followed_route().is_some()
+        && !record.flags().walks()
+        && (life.is_on_target(record, record.tile) || is_cut_off || is_in_crowd())
+}
+
+/// Deals with any other agent that stood still or was stuck, and has moved.
 pub(super) fn dislodge(life: &mut Lifecycle<'_>, record: &AgentRecord, rules: &RestRules) {
     match record.followed_route() {
         Some(_) if record.flags().walks() => life.change(record.id, |record| {
             record.apply(Transition::GetUnstuck);
             record.apply(Transition::Advance);
         }),
-        Some(_) if life.is_on_target(record, record.tile) => {}
-        // A large body that cannot get to its goal anyway leaves the way open that it has just cleared.
-        Some(_) if record.size > 1 && record.status() == Status::Unreachable => {}
-        Some(_) if may_settle(life, record, rules) && life.group_of(record).is_none() => {}
         Some(route) => return_to_goal(life, record, route, rules),
         None if matches!(record.status(), Status::Moving | Status::Arrived | Status::Engaged) => {}
         None => {

@@ -31,6 +31,16 @@ struct OccupancyPage {
 /// ```
 type TrafficPage = [AtomicU32; CHUNK_TILES];
 
+/// The counters that were taken from a chunk.
+#[derive(Debug)]
+pub(crate) struct TrafficCounters(Box<TrafficPage>);
+
+impl TrafficCounters {
+    pub fn read(&self) -> Traffic {
+        read_page(&self.0)
+    }
+}
+
 /// A chunk takes no memory until somebody enters it.
 #[derive(Debug)]
 pub(crate) struct OccupancyGrid {
@@ -149,18 +159,13 @@ impl OccupancyGrid {
         (0..self.pages.len()).filter(|&chunk| self.is_entered(chunk))
     }
 
-    /// Takes the counters of these chunks, and starts them afresh. It borrows mutably so that a job that calls it must
-    /// declare a write.
-    pub fn take_traffic(&mut self, chunks: &[usize], executor: &Executor) -> Vec<Traffic> {
-        let mut all: Vec<Traffic> = bytemuck::zeroed_vec(chunks.len());
-        executor.for_each(&mut all, |index, traffic| {
-            let cells = self.traffic[chunks[index]].get().map_or(&[][..], |page| &page[..]);
-            for (counters, cell) in traffic.iter_mut().zip(cells) {
-                *counters = cell.load(Relaxed);
-                cell.store(0, Relaxed);
-            }
-        });
-        all
+    /// Takes the counters of these chunks, and leaves new ones in their place.
+    pub fn take_traffic(&mut self, chunks: &[usize], executor: &Executor) -> Vec<TrafficCounters> {
+        let mut pages = executor.map(chunks.len(), |_| TrafficCounters(new_traffic_page()));
+        for (page, &chunk) in pages.iter_mut().zip(chunks) {
+            self.traffic[chunk].get_mut().into_iter().for_each(|counted| std::mem::swap(counted, &mut page.0));
+        }
+        pages
     }
 
     pub fn clear_traffic(&mut self) {
@@ -188,7 +193,7 @@ impl OccupancyGrid {
 
     /// The counters of a chunk.
     pub fn traffic(&self, chunk: usize) -> Traffic {
-        self.traffic[chunk].get().map_or([0; _], |page| page.each_ref().map(|cell| cell.load(Relaxed)))
+        self.traffic[chunk].get().map_or([0; _], |page| read_page(page))
     }
 
     pub fn set_traffic(&mut self, chunk: usize, traffic: &Traffic) {
@@ -230,4 +235,8 @@ impl OccupancyPage {
 
 fn new_traffic_page() -> Box<TrafficPage> {
     Box::new([const { AtomicU32::new(0) }; _])
+}
+
+fn read_page(page: &TrafficPage) -> Traffic {
+    std::array::from_fn(|tile| page[tile].load(Relaxed))
 }

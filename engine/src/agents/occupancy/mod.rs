@@ -7,5 +7,5 @@ mod grid;
 mod obstacles;
 
 pub(crate) use chunk::{Neighbourhood, OccupancyChunk, OccupancyRow};
-pub(crate) use grid::OccupancyGrid;
+pub(crate) use grid::{OccupancyGrid, TrafficCounters};
 pub(crate) use obstacles::{AgentObstacle, ObstacleKind, Obstacles};

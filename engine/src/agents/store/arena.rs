@@ -33,6 +33,8 @@ pub(crate) struct Arena {
     large_count: usize,
     /// How far storage order has decayed since the last re-sort, in steps taken.
     pub disorder: u64,
+    /// How many have come or left since all were last re-sorted.
+    pub(super) turnover: usize,
     /// Who has come to a tile, left one or changed team there by a command, so that the index for spatial queries can be
     /// patched. Once the list has [`Arena::MAX_DIRTY`] entries, it may be incomplete.
     pub dirty: Vec<(AgentId, Tile)>,
@@ -58,13 +60,16 @@ impl Arena {
             len: 0,
             large_count: 0,
             disorder: 0,
+            turnover: 0,
             dirty: Vec::new(),
         }
     }
 
     /// Allocates only where this arena has less room than the other uses.
     pub fn copy_from(&mut self, other: &Arena, executor: &Executor) {
-        let Arena { grid, clusters, occupancy, flyers, slots, thinned, len, large_count, disorder, dirty: _ } = other;
+        let Arena { grid, clusters, occupancy, flyers, slots, thinned, len, large_count, disorder, turnover, dirty: _ } =
+            other;
+        self.turnover = *turnover;
         (self.grid, self.len, self.large_count, self.disorder) = (grid.clone(), *len, *large_count, *disorder);
         self.clusters.resize_with(clusters.len(), AgentColumns::new);
         executor.for_each(&mut self.clusters, |index, cluster| cluster.clone_from(&clusters[index]));
@@ -259,6 +264,15 @@ impl Arena {
     pub(super) fn swap_clusters(&mut self, sorted: &mut Vec<AgentColumns>) {
         std::mem::swap(&mut self.clusters, sorted);
         self.thinned.clear();
+        self.turnover = 0;
+    }
+
+    /// The same for as many clusters from `first` on.
+    pub(super) fn overwrite_clusters(&mut self, first: usize, sorted: &[AgentColumns], executor: &Executor) {
+        let window = first..first + sorted.len();
+        executor.for_each(&mut self.clusters[window.clone()], |index, cluster| cluster.clone_from(&sorted[index]));
+        self.thinned.retain(|index| !window.contains(index));
+        self.thinned.extend(window.filter(|&index| self.clusters[index].len == 0));
     }
 
     /// Makes an agent's tiles lead to `slot`.
@@ -300,6 +314,7 @@ impl Arena {
     fn tally(&mut self, record: &AgentRecord, change: isize) {
         self.mark_dirty(record);
         let flies = record.flags().flies();
+        self.turnover = self.turnover.saturating_add(1);
         self.len = self.len.strict_add_signed(change);
         self.large_count = self.large_count.strict_add_signed(change * isize::from(!flies && record.size > 1));
     }

@@ -104,6 +104,8 @@ columns! {
     pub steer: Steer = Steer::BY_ROUTE,
     /// The low bits of the tick in which it set out.
     pub since: u32 = 0,
+    /// Ticks that count as time on the way. A walker with far to go gets more, so that it is through before others settle.
+    pub head_start: u8 = 0,
 
     // Those of both the proposal and the commit.
     pub id: AgentId = AgentId(0),
@@ -132,8 +134,6 @@ columns! {
     pub previous: TileIndex = TileIndex::FIRST,
     /// Rises with each step that gets no nearer, and falls with the others.
     pub setback: u8 = 0,
-    /// Ticks that count as time on the way. A walker with far to go gets more, so that it is through before others settle.
-    pub head_start: u8 = 0,
     /// For drawing alone, and not hashed.
     pub handover: Handover = Handover::NONE,
 

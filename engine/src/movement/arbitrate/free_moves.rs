@@ -48,7 +48,7 @@ pub(super) struct FreeMoveScratch {
 
 /// Moves whom it can of a block's movers, and lists the others in `order`. Under rules with queues, it says whether they may
 /// stand in this block.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl+bmi1+bmi2", "x86_64+avx2+bmi1+bmi2"))]
 pub(super) fn make_free_moves(
     scene: &MovementScene<'_>,
     occupancy: &OccupancyGrid,

@@ -102,8 +102,11 @@ impl<'a> GatherBuffer<'a> {
                 let (sector, moves) = (scene.routing.sector_view(scene.navs.view(nav), chunk), scene.grid.moves);
                 for lane in set_bits(lanes & with_portal) {
                     let local = agents.tile_index[lane].local();
-                    let located =
-                        sector.as_ref().and_then(|sector| sector.locate(agents.exit_portal[lane], local, moves));
+                    // No closure, which would not be inlined.
+                    let located = match &sector {
+                        Some(sector) => sector.locate(agents.exit_portal[lane], local, moves),
+                        None => None,
+                    };
                     self.set(lane, local, group, located);
                 }
             }

@@ -51,7 +51,7 @@ pub(super) fn propose(
 
 /// Runs a batch through a pipeline that hides the waits for memory. While one cluster is steered, the flow cells of the
 /// next are on their way, and so are the columns of the one after that.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl+bmi1+bmi2", "x86_64+avx2+bmi1+bmi2"))]
 fn propose_batch(scene: &MovementScene<'_>, occupancy: &OccupancyGrid, batch: &mut ProposalBatch<'_>, tiling: Tiling) {
     let clusters = &scene.crowd.clusters[batch.first_cluster..][..batch.masks.len()];
     let (mut views, mut buffers) = (FieldViewCache::new(), [GatherBuffer::new(), GatherBuffer::new()]);

@@ -12,6 +12,7 @@ use crate::agents::description::{Pace, Time};
 use crate::agents::occupancy::OccupancyGrid;
 use crate::agents::store::AgentColumns;
 use crate::base::direction::{Dirs, Heading, set_bits};
+use crate::base::hash;
 use crate::base::simd::{LANES, each_bit, each_lane, lanes_where, select};
 use crate::base::slot::Slot;
 use crate::movement::intent::IntentFlags;
@@ -148,6 +149,10 @@ impl<'a> Watch<'a> {
             let turn = turn(agents, decisions, lane);
             (turn != 0) & (setbacks[lane] >= select(is_back(turn), held_up_setback, 2 * held_up_setback))
         });
+        let has_its_look = |lane: usize| {
+            !self.is_fluid
+                || hash::words([agents.id[lane].0.into(), self.tick]) & (self.rules.fluid_turns_per_look - 1) == 0
+        };
         let mills_on = lanes_where(|lane| setbacks[lane] >= audit_setback);
         let has_aged = lanes_where(|lane| is_new_period(lane, audit_age_ticks));
         let milling_audits = if self.is_fluid { 0 } else { mills_on };
@@ -157,7 +162,7 @@ impl<'a> Watch<'a> {
                 || (milling_audits >> lane & 1 != 0 && is_new_period(lane, MILLING_AUDIT_TICKS))
             {
                 hold_up(lane, Trouble::Overdue);
-            } else if mills >> lane & 1 != 0 && may_be_in_knot(agents, lane) {
+            } else if mills >> lane & 1 != 0 && has_its_look(lane) && may_be_in_knot(agents, lane) {
                 hold_up(lane, Trouble::Mills);
             }
         }

@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use throng_shaders::congestion::PricePage;
+use throng_shaders::congestion::{PricePage, price_sum};
 use throng_shaders::distance::{FloodDomain, FloodLink};
 
 use crate::base::direction::Moves;
 use crate::world::nav::NavChunk;
-use crate::world::prices::page_sum;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SectorSource {
@@ -27,7 +26,7 @@ impl SectorSource {
     }
 
     pub fn price_sum(&self) -> u32 {
-        self.prices.as_ref().map_or(0, |pages| page_sum(&pages[0]))
+        self.prices.as_ref().map_or(0, |pages| price_sum(&pages[0]))
     }
 }
 

@@ -210,12 +210,14 @@ fn by_tables<'a>(
             NextHop::Exit { portal, is_stale } => (portal, is_stale),
         };
         let (sector, stamp) = (graph.sector(tile_index.chunk()), graph.slot(tile_index.chunk()).stamp);
+        // A lone walker's own field is made when it gets near, except under version 1, where all is made at once.
+        let lacks_field = entry.wanted_in.is_some() && route.flow_field.is_none() && route.walkers == 1;
         return Some(Guidance {
             flow_cell: sector.flow_cell(portal, tile_index.local()),
             aim: sector.portals.all[portal].offset_from(tile_index.local()),
             exit_portal: route.check_if_near(ExitPortal::new(portal as u16, stamp), &graph.grid, tile_index, 1),
             is_stale,
-            is_rough: lacks_finer,
+            is_rough: lacks_finer || (lacks_field && route.is_approached_from(&graph.grid, tile_index)),
             links: Some(&table.links),
         });
     }

@@ -62,7 +62,9 @@ pub(crate) struct Budgets<'a> {
 
 impl<'a> Budgets<'a> {
     pub fn new(limits: RoutingLimits, rules: &'a RoutingRules, tick: u64, earners: usize) -> Budgets<'a> {
-        let boost = if tick == 1 { rules.first_tick_boost } else { 1 };
+        // A larger crowd than earns the whole budget has a larger world to set up.
+        let crowds = rules.demand.map_or(1, |rules| (earners / rules.earning_walkers[1]).max(1) as u32);
+        let boost = if tick == 1 { rules.first_tick_boost * crowds } else { 1 };
         Budgets { base_units: limits.budget_units, boost, earners, sector_earners: earners, rules }
     }
 

@@ -16,9 +16,8 @@ use crate::routing::keys::{RouteKey, TableKey};
 use crate::routing::route::FieldKind;
 use crate::rules::v1;
 
-/// From this many chunks on, a flow field is a call of the distance kernel, which may run on the GPU. It changes only
-/// speed.
-const KERNEL_CALL_CHUNKS: usize = 4;
+/// From this many chunks on, a flow field that the first tick waits for may go to the GPU. It changes only speed.
+const AWAITED_CALL_CHUNKS: usize = 4;
 
 /// Starts the next revision of each portal graph that is behind its nav or the prices.
 pub(super) fn start_graph_revisions(pass: &mut SchedulerPass<'_>) {
@@ -200,11 +199,14 @@ fn field_task(
         }
     };
     let units = flood.page_count() as u32;
-    // An arrival field has prices of its own and is due at once, so a GPU could neither batch it nor hide its latency.
-    let flood = Box::new(if kind == FieldKind::Arrival || flood.page_count() < KERNEL_CALL_CHUNKS {
-        flood.on_cpu()
-    } else {
-        inputs.compute.distance(flood.awaited(is_due_at_once(units)))
+    // An arrival field has prices of its own, so a GPU could not batch it. And no later tick waits for work that it sent.
+    let flood = Box::new(match is_due_at_once(units) {
+        _ if kind == FieldKind::Arrival => flood.on_cpu(),
+        false => inputs.compute.distance_in_slices(flood),
+        true if inputs.tick == 1 && flood.page_count() >= AWAITED_CALL_CHUNKS => {
+            inputs.compute.distance(flood.awaited(true))
+        }
+        true => flood.on_cpu(),
     });
     let (versions, target_bounds) = (pass.input_versions(route), route.target.bounds);
     (BuildTask::Field { owner: FieldOwner::Route(key, kind), flood, versions, target_bounds }, units)

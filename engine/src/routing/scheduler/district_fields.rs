@@ -53,7 +53,7 @@ pub(super) fn task(pass: &mut SchedulerPass<'_>, rules: &DemandRules, key: Table
     let domain =
         NavFloodDomain::new(nav, piece.table_window(&nav.grid, rules).into(), FloodPrices::Congestion(prices.clone()));
     let flood = domain.flood(piece.tiles(graph, nav, rules), rules);
-    let (units, flood) = (flood.page_count() as u32, Box::new(inputs.compute.distance(flood)));
+    let (units, flood) = (flood.page_count() as u32, Box::new(inputs.compute.distance_in_slices(flood)));
     let district = piece.district(&nav.grid, rules);
     let versions = InputVersions { nav: nav.version, target: 0, prices: prices.version };
     (

@@ -20,9 +20,10 @@ pub(super) fn publish_due(pass: &mut SchedulerPass<'_>) {
             if published.field.is_whole {
                 hierarchy.tables.release(route.table.take());
             }
-            // A lone walker's field of one chunk is not refreshed: prices matter little there, and every agent may have
-            // one.
-            if published.field.is_whole || published.field.window.len() > 1 || route.walkers > 1 {
+            // A lone walker's field of one chunk, or at the end of the hierarchy, is not refreshed: prices matter little
+            // there, and every agent may have one.
+            let is_last_leg = inputs.rules.demand.is_some() && route.table.is_some();
+            if published.field.is_whole || (published.field.window.len() > 1 && !is_last_leg) || route.walkers > 1 {
                 scheduler.queues.join_round_robin(WorkItem::Field(key, kind));
             }
             // Reasons are noted for what the old field covered.

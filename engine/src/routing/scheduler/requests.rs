@@ -120,14 +120,11 @@ impl Answer<'_, '_> {
         let stands = |from| !nav.abilities.collides || (self.pass.inputs.is_waiting)(from);
         let is_small = cover.len() <= self.rules.near_chunks;
         let class = if inside().next().is_none() {
-            // The field can wait until a walker gets there if it is all target, or if many lone walkers have set out.
-            let is_busy = self.pass.scheduler.queues.queue(QueueClass::Repair).len() >= self.rules.fields_made_ahead;
-            // A walker on a district field asks when it gets near, and so has the prices of that time.
-            let will_ask = self.pass.hierarchy.tables.chain(route.table).any(|(_, entry)| entry.field.is_some())
-                || self.pass.budgets.is_mostly_on_district_fields();
-            if ((is_busy || will_ask) && route.walkers == 1)
-                || cover.window == ChunkWindow::around(&nav.grid, route.target.bounds, 0)
-            {
+            // A lone walker asks again when it gets near, and so has the prices of that time.
+            let is_near = || self.starts().any(|from| route.is_approached_from(&nav.grid, from));
+            let is_all_target = cover.window == ChunkWindow::around(&nav.grid, route.target.bounds, 0);
+            let can_wait = if route.walkers == 1 { !is_near() } else { is_all_target };
+            if can_wait {
                 let route = &mut self.pass.goals.routes[self.key];
                 route.flow_field.take_if(|_| route.lead != Lead::Fields);
                 return;

@@ -13,6 +13,10 @@ use crate::gpu::{BufferRange, CommandRecorder, Shader, SubmittedPass};
 const NONE: u32 = u32::MAX;
 pub(crate) const SEED_LANES: usize = 256;
 
+/// As in `common.wgsl`.
+pub(crate) const LISTED: usize = 4;
+pub(crate) const STAMPS: usize = 5;
+
 /// The most passes that a batch gets. Each has twice the rounds of the one before.
 const MAX_PASSES: usize = 4;
 
@@ -56,7 +60,7 @@ pub(super) struct BatchSize {
 
 impl BatchSize {
     pub fn fits(self, recorder: &CommandRecorder<'_>) -> bool {
-        self.pages <= recorder.max_workgroups::<[u32; CHUNK_TILES]>()
+        self.pages < recorder.max_workgroups::<[u32; CHUNK_TILES]>()
             && self.links <= recorder.max_bound::<LinkRecord>()
             && self.ends.div_ceil(SEED_LANES) <= recorder.max_workgroups::<[u32; SEED_LANES]>()
     }
@@ -91,8 +95,8 @@ struct BatchBuffers {
     pages: BufferRange,
     links: BufferRange,
     nearness: BufferRange,
-    /// Which pages to relax, in the even rounds and in the odd. Each round marks pages for the next.
-    due: [BufferRange; 2],
+    /// Which pages to relax, in three rounds that follow each other. Each lists pages for the next.
+    due: [BufferRange; 3],
 }
 
 /// The batches that are recorded with a context's next submission.
@@ -191,16 +195,29 @@ impl OpenBatch {
             pages: recorder.upload(&self.pages),
             links: recorder.upload(&self.links),
             nearness: recorder.zeroed::<[u32; CHUNK_TILES]>(page_count),
-            due: [(); 2].map(|()| recorder.zeroed::<u32>(page_count)),
+            due: [&self.ends[..], &[], &[]].map(|ends| recorder.upload_indirect(&due_list(page_count, ends))),
         };
         let (ends, workgroup_count) = (recorder.upload(&self.ends), self.ends.len().div_ceil(SEED_LANES));
-        recorder.dispatch(Shader::DistanceSeed, &[&buffers.nearness, &buffers.due[0], &ends], workgroup_count);
+        recorder.dispatch(Shader::DistanceSeed, &[&buffers.nearness, &ends], workgroup_count);
         self.batch.record(self.batch.buffers.get_or_init(|| buffers), 0, &self.batch.first_pass(), recorder);
     }
 
     fn size(&self) -> BatchSize {
         BatchSize { pages: self.pages.len(), links: self.links.len(), ends: self.ends.len() }
     }
+}
+
+/// The list for the first round, as `common.wgsl` lays it out, with the pages of these nodes.
+fn due_list(page_count: usize, ends: &[u32]) -> Vec<u32> {
+    let mut list = vec![0; LISTED + 2 * page_count];
+    list[..LISTED].fill(1);
+    for page in ends.iter().map(|&end| FloodNode(end).page()) {
+        if std::mem::replace(&mut list[STAMPS + 2 * page], 1) == 0 {
+            let index = list[0] as usize - 1;
+            (list[0], list[LISTED + 2 * index]) = (list[0] + 1, page as u32);
+        }
+    }
+    list
 }
 
 impl FloodBatch {
@@ -226,17 +243,22 @@ impl FloodBatch {
         pass: &Arc<SubmittedPass>,
         recorder: &mut CommandRecorder<'_>,
     ) {
-        let BatchBuffers { chunks, pages, links, nearness, due: [even, odd], .. } = buffers;
+        let BatchBuffers { chunks, pages, links, nearness, due, .. } = buffers;
         let (page_count, first_rounds, prices) = (buffers.page_count, buffers.first_rounds, &self.prices);
-        let rounds = [(even, odd), (odd, even)].map(|(due, next)| {
-            recorder.bind(Shader::DistanceRelax, &[nearness, due, pages, chunks, prices, links, next], page_count)
+        let rounds = [0, 1, 2].map(|round| {
+            let [due, next, spent] = [0, 1, 2].map(|ahead| &due[(round + ahead) % 3]);
+            recorder.bind_indirect(
+                Shader::DistanceRelax,
+                &[nearness, due, pages, chunks, prices, links, next, spent],
+                due,
+            )
         });
-        recorder.repeat(&rounds, first_rounds.div_ceil(2) << attempt);
+        recorder.repeat(&rounds, first_rounds.div_ceil(rounds.len()) << attempt);
         let flow_cells =
             recorder.scratch::<u8>(page_count * flow_cell::PackedCells::page_bytes(self.options.has_diagonals));
         let page_flags = recorder.zeroed::<u32>(page_count);
         let limits = recorder.upload(&[self.options.limits]);
-        let bindings = [nearness, even, pages, chunks, prices, links, &flow_cells, &page_flags, &limits];
+        let bindings = [nearness, &due[0], pages, chunks, prices, links, &flow_cells, &page_flags, &limits];
         recorder.dispatch(Shader::DistanceRank, &bindings, page_count);
         let answer = [&page_flags, &flow_cells, links, nearness];
         recorder.seal_as(pass, page_count, &answer[..3 + usize::from(self.options.keeps_distances)]);

@@ -9,7 +9,8 @@ use throng_primitives::CHUNK_TILES;
 use throng_primitives::random::Lcg;
 use throng_shaders::Compute;
 use throng_shaders::congestion::{
-    Averages, CongestionInput, CongestionOutput, Lanes, PricePage, Tariff, Traffic, Weights, reference,
+    Averages, CongestionInput, CongestionOutput, Lanes, PricePage, RunningAverages, SparseTraffic, Tariff, Traffic,
+    Weights, reference,
 };
 
 use super::{Workload, hash, time};
@@ -30,7 +31,9 @@ const WEIGHTS: Weights = Weights {
 pub struct CongestionWorkload {
     traffic: Vec<Traffic>,
     lanes: Vec<Lanes>,
-    previous: Arc<Vec<Averages>>,
+    /// The same traffic, as the kernel takes it.
+    sparse_traffic: Arc<SparseTraffic>,
+    previous: RunningAverages,
     spare: CongestionOutput,
     plain_spare: (Vec<Averages>, Vec<PricePage>),
 }
@@ -39,14 +42,15 @@ impl CongestionWorkload {
     /// Counts and averages at random.
     pub fn new(chunk_count: usize) -> CongestionWorkload {
         let mut random = Lcg::new(1);
-        let traffic = (0..chunk_count).map(|_| array::from_fn(|_| random.next_u32() >> 2)).collect();
+        let traffic: Vec<Traffic> = (0..chunk_count).map(|_| array::from_fn(|_| random.next_u32() >> 2)).collect();
         let averages = |_| array::from_fn(|_| array::from_fn(|_| random.below(1 << 14) as u16));
-        let previous = Arc::new((0..chunk_count).map(averages).collect());
+        let previous = (0..chunk_count).map(averages).collect::<Vec<_>>().into();
         let mut rows = || array::from_fn(|_| random.next_u32());
         let lanes = (0..chunk_count)
             .map(|_| Lanes { against: array::from_fn(|_| rows()), narrow: rows(), medium: rows() })
             .collect();
         CongestionWorkload {
+            sparse_traffic: Arc::new(traffic.iter().copied().collect()),
             traffic,
             lanes,
             previous,
@@ -58,7 +62,7 @@ impl CongestionWorkload {
     fn kernel_input(&self) -> CongestionInput {
         let (previous, sources) = (self.previous.clone(), (0..self.traffic.len() as u32).collect());
         CongestionInput::Averaged {
-            traffic: self.traffic.clone(),
+            traffic: self.sparse_traffic.clone(),
             lanes: self.lanes.clone(),
             previous,
             sources,
@@ -74,12 +78,12 @@ impl CongestionWorkload {
         averages.resize(self.traffic.len(), [[0; CHUNK_TILES]; 5]);
         prices.resize(self.traffic.len(), [[0; 4]; CHUNK_TILES]);
         // A game's weights are not known when it is compiled.
-        let weights = std::hint::black_box(WEIGHTS);
+        let (weights, previous) = (std::hint::black_box(WEIGHTS), self.previous.all());
         for (chunk, traffic) in self.traffic.iter().enumerate() {
             reference::update_chunk(
                 traffic,
                 &self.lanes[chunk],
-                &self.previous[chunk],
+                &previous[chunk],
                 weights,
                 &mut averages[chunk],
                 &mut prices[chunk],
@@ -115,11 +119,11 @@ impl Workload for CongestionWorkload {
 
     fn hash(&self, compute: &Compute, executor: &Executor) -> u64 {
         let output = self.output(compute, executor);
-        hash((output.averages, output.prices, output.live))
+        hash((output.averages.all(), &output.prices, &output.price_sums))
     }
 
     fn agrees_with_plain(&self, compute: &Compute, executor: &Executor) -> bool {
         let (output, (averages, prices)) = (self.output(compute, executor), self.plain(Default::default()));
-        *output.averages == averages && *output.prices == prices
+        output.averages.all() == averages && *output.prices == prices
     }
 }
