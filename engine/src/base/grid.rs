@@ -61,6 +61,13 @@ impl TileIndex {
         rows[self.y()] >> self.x() & 1 != 0
     }
 
+    /// The tile so many steps away in `dir`, which must be in the same chunk.
+    #[inline(always)]
+    pub const fn within_chunk(self, dir: Dir, steps: isize) -> TileIndex {
+        let (dx, dy) = dir.offset();
+        TileIndex(self.0.wrapping_add_signed(steps as i32 * (dx + dy * SIDE)))
+    }
+
     /// Which edges of its chunk the tile lies on: a bit for each straight direction.
     #[inline]
     pub const fn edges(self) -> usize {

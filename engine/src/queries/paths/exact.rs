@@ -5,14 +5,18 @@
 //! vertical steps. Such a way turns only just past a corner. The proof of that looks no further than a tile's eight
 //! neighbours, so costs, fences and links need no second algorithm: tiles near them stop every jump and are left in every
 //! direction, and the rest of the map is as fast as before. Prices differ from tile to tile, and allow no jumps.
+//!
+//! Most straight jumps that branch off a leading one end at a wall. As in JPS+ (Rabin and Silva), a table knows which,
+//! so that a leading jump passes over them. The table ends at the chunk's border, which keeps edits cheap.
 
 use super::context::QueryContext;
 use super::frontier::{Frontier, NodeId, NodeKey, PathNode, Via};
+use super::goal_bits::GoalBits;
 use super::heuristic::Heuristic;
-use super::jump_table::{LineBits, line_and_place};
+use super::jump_table::{JumpTable, branches, line_and_place};
 use super::line::LegOrder;
 use super::tile_path::TilePath;
-use crate::base::direction::{Dir, Dirs, Moves};
+use crate::base::direction::{Dir, Dirs};
 use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, TileIndex};
 
 /// The buffers of one query.
@@ -20,40 +24,6 @@ use crate::base::grid::{CHUNK_SIDE, CHUNK_TILES, TileIndex};
 pub(super) struct QueryBuffers {
     pub frontier: Frontier,
     goals: GoalBits,
-}
-
-/// The goals, as bits that stop a jump.
-#[derive(Debug, Default)]
-struct GoalBits {
-    /// By chunk, an index into `pages`. The first page is empty.
-    page_of: Vec<u32>,
-    pages: Vec<(usize, LineBits)>,
-}
-
-impl GoalBits {
-    fn set(&mut self, chunk_count: usize, goals: &[TileIndex]) {
-        self.pages.drain(..).for_each(|(chunk, _)| self.page_of[chunk] = 0);
-        self.page_of.resize(chunk_count, 0);
-        self.pages.push(Default::default());
-        for &goal in goals {
-            let page = &mut self.page_of[goal.chunk()];
-            if *page == 0 {
-                *page = self.pages.len() as u32;
-                self.pages.push((goal.chunk(), LineBits::default()));
-            }
-            Dirs::STRAIGHT.iter().for_each(|dir| self.pages[*page as usize].1.insert(goal, dir));
-        }
-    }
-
-    #[inline]
-    fn page(&self, chunk: usize) -> &LineBits {
-        &self.pages[self.page_of[chunk] as usize].1
-    }
-
-    #[inline]
-    fn has(&self, tile_index: TileIndex) -> bool {
-        self.page(tile_index.chunk()).has(tile_index)
-    }
 }
 
 /// Yields the goals that can be reached, nearest first.
@@ -122,23 +92,29 @@ impl<'a> JumpPointSearch<'a> {
             }
             return;
         }
-        for dir in self.pruned_dirs(node).iter() {
-            match self.branches(dir) {
-                Some(branches) => self.jump_leading(id, node, dir, branches),
-                None => self.jump_straight(id, tile_index, node.cost, dir),
-            }
+        let jumps = context.jumps(tile_index.chunk());
+        let dirs = self.pruned_dirs(jumps, node);
+        // A copy of the jump for each direction, in which the offsets and the tables' layouts are constants.
+        macro_rules! jump {
+            ($($index:literal)*) => {$(
+                if dirs.has(Dir::new($index)) {
+                    self.jump(jumps, id, node, Dir::new($index));
+                }
+            )*};
         }
+        jump!(0 1 2 3 4 5 6 7);
     }
 
     /// The neighbour pruning of the paper: the directions that no path reaches as cheaply without passing this node.
-    fn pruned_dirs(&self, node: PathNode) -> Dirs {
+    #[inline]
+    fn pruned_dirs(&self, jumps: &JumpTable, node: PathNode) -> Dirs {
         let nav = self.context.nav;
         let ways = nav.ways(node.tile_index);
         let heading = match node.via {
-            Via::Step(heading) if !self.is_uneven(node.tile_index) => heading,
+            Via::Step(heading) if !node.tile_index.is_in(&jumps.uneven) => heading,
             _ => return ways,
         };
-        let turns = match self.branches(heading) {
+        let turns = match branches(nav.grid.moves, heading) {
             Some(branches) => branches.into_iter().collect(),
             None => {
                 let ways_before = nav.ways(nav.grid.step(node.tile_index, heading.opposite()));
@@ -149,36 +125,46 @@ impl<'a> JumpPointSearch<'a> {
         ways & (Dirs::only(heading) | turns)
     }
 
-    /// For a leading direction, the two in which straight jumps branch off after each step.
-    #[inline]
-    fn branches(&self, dir: Dir) -> Option<[Dir; 2]> {
-        match self.context.nav.grid.moves {
-            Moves::Eight => dir.is_diagonal().then(|| dir.parts()),
-            Moves::Four => (dir == Dir::SOUTH || dir == Dir::NORTH).then_some([Dir::EAST, Dir::WEST]),
+    /// In this and the other jumps, `jumps` is the table of the chunk in which the jump begins.
+    #[inline(always)]
+    fn jump(&mut self, jumps: &'a JumpTable, id: NodeId, node: PathNode, dir: Dir) {
+        match branches(self.context.nav.grid.moves, dir) {
+            Some(branches) => self.jump_leading(jumps, id, node, dir, branches),
+            None => self.jump_straight(jumps, id, node.tile_index, node.cost, dir),
         }
     }
 
     /// Jumps in a leading direction, with a straight jump along both `branches` after each step.
-    fn jump_leading(&mut self, id: NodeId, node: PathNode, dir: Dir, branches: [Dir; 2]) {
+    #[inline(always)]
+    fn jump_leading(&mut self, mut jumps: &'a JumpTable, id: NodeId, node: PathNode, dir: Dir, branches: [Dir; 2]) {
         let (nav, mut tile_index, mut cost) = (self.context.nav, node.tile_index, node.cost);
-        let longest = self.context.rules.longest_jump_steps;
-        for steps in 1..=longest {
-            tile_index = nav.grid.step(tile_index, dir);
-            cost += self.context.step_cost(tile_index, dir);
-            if steps == longest || self.is_uneven(tile_index) || self.goals.has(tile_index) {
-                self.offer(id, tile_index, cost, Via::Step(dir));
-                break;
+        let mut steps_left = self.context.rules.longest_jump_steps;
+        loop {
+            let next = nav.grid.step(tile_index, dir);
+            if next.chunk() != tile_index.chunk() {
+                jumps = self.context.jumps(next.chunk());
             }
-            branches.into_iter().for_each(|branch| self.jump_straight(id, tile_index, cost, branch));
+            // The table knows nothing of goals.
+            let goals = self.goals.page(next.chunk());
+            let passed = if goals.is_some() { 0 } else { jumps.steps_to_halt(next, dir).min(steps_left - 1) };
+            tile_index = next.within_chunk(dir, passed as isize);
+            // The tiles passed are even, so all cost what the last one does.
+            cost += u64::from(passed + 1) * self.context.step_cost(tile_index, dir);
+            steps_left -= passed + 1;
+            if steps_left == 0 || tile_index.is_in(&jumps.uneven) || goals.is_some_and(|goals| goals.has(tile_index)) {
+                return self.offer(id, tile_index, cost, Via::Step(dir));
+            }
+            self.jump_straight(jumps, id, tile_index, cost, branches[0]);
+            self.jump_straight(jumps, id, tile_index, cost, branches[1]);
             if !nav.ways(tile_index).has(dir) {
-                break;
+                return;
             }
         }
     }
 
     /// Jumps straight from `from` and offers the first jump point or goal, unless a wall comes first.
-    #[inline]
-    fn jump_straight(&mut self, parent: NodeId, from: TileIndex, cost: u64, dir: Dir) {
+    #[inline(always)]
+    fn jump_straight(&mut self, mut jumps: &'a JumpTable, parent: NodeId, from: TileIndex, cost: u64, dir: Dir) {
         let (line, start) = line_and_place(from, dir);
         let (dx, dy) = dir.offset();
         let chunk_stride = dx as isize + dy as isize * self.context.nav.grid.chunks_x as isize;
@@ -186,8 +172,8 @@ impl<'a> JumpPointSearch<'a> {
         // A wall right after the first tile ends the jump, but that tile is no jump point itself.
         let (mut from_here, mut ahead) = (u32::MAX << start, (u32::MAX - 1) << start);
         let place = loop {
-            let jumps = self.context.jumps(chunk);
-            let turns = (jumps.turns.line(dir, line) | self.goals.page(chunk).line(dir, line)) & ahead;
+            let goals = self.goals.page(chunk).map_or(0, |goals| goals.line(dir, line));
+            let turns = (jumps.turns.line(dir, line) | goals) & ahead;
             let ends = jumps.ends.line(dir, line) & from_here;
             if turns | ends != 0 {
                 if turns.trailing_zeros() > ends.trailing_zeros() {
@@ -196,21 +182,15 @@ impl<'a> JumpPointSearch<'a> {
                 break turns.trailing_zeros() as usize;
             }
             (chunk, passed) = (chunk.wrapping_add_signed(chunk_stride), passed + CHUNK_SIDE);
-            (from_here, ahead) = (u32::MAX, u32::MAX);
+            (jumps, from_here, ahead) = (self.context.jumps(chunk), u32::MAX, u32::MAX);
         };
-        let shift = (place as isize - start as isize) * (dx as isize + dy as isize * CHUNK_SIDE as isize);
-        let to = TileIndex::new(chunk, from.local().wrapping_add_signed(shift));
+        let to = TileIndex::new(chunk, from.local()).within_chunk(dir, place as isize - start as isize);
         // A jump stops before the cost changes, so every step costs what the last one does.
         let steps = (passed + place - start) as u64;
         self.offer(parent, to, cost + steps * self.context.step_cost(to, dir), Via::Step(dir));
     }
 
-    #[inline]
-    fn is_uneven(&self, tile_index: TileIndex) -> bool {
-        tile_index.is_in(&self.context.jumps(tile_index.chunk()).uneven)
-    }
-
-    #[inline]
+    #[inline(never)]
     fn offer(&mut self, parent: NodeId, tile_index: TileIndex, cost: u64, via: Via) {
         let key = NodeKey {
             block: tile_index.chunk() as u32,

@@ -48,11 +48,10 @@ pub(super) struct Frontier {
     /// By block, where it begins in `slots`.
     starts: Vec<u32>,
     blocks_in_use: Vec<u32>,
-    /// Indices into `nodes`.
+    /// Indices into `nodes`. They are never cleared: one counts only if that node's `slot` points back at it.
     slots: Vec<u32>,
-    nodes: Vec<PathNode>,
-    /// By node, its cost plus 1, or 0 once the node is settled.
-    costs_to_beat: Vec<u64>,
+    slots_in_use: usize,
+    nodes: Vec<Entry>,
     /// A max-heap, in which the least estimated total comes first, and then the newest node.
     ///
     /// ```text
@@ -60,6 +59,15 @@ pub(super) struct Frontier {
     /// | !(cost + heuristic)   |    0    | node index  |
     /// ```
     queue: BinaryHeap<u128>,
+    /// The best item since the last node was settled, or 0. It is often the next one, and then never enters the heap.
+    best_new: u128,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    node: PathNode,
+    slot: u32,
+    is_settled: bool,
 }
 
 impl Frontier {
@@ -68,9 +76,8 @@ impl Frontier {
             self.starts[block as usize] = NONE;
         }
         self.starts.resize(block_count.max(self.starts.len()), NONE);
-        self.slots.clear();
+        (self.slots_in_use, self.best_new) = (0, 0);
         self.nodes.clear();
-        self.costs_to_beat.clear();
         self.queue.clear();
     }
 
@@ -81,35 +88,48 @@ impl Frontier {
             NONE => self.allocate(key),
             start => start,
         };
-        let index = &mut self.slots[start as usize + usize::from(key.offset)];
-        if *index == NONE {
-            *index = self.nodes.len() as u32;
-            self.nodes.push(node);
-            self.costs_to_beat.push(node.cost + 1);
-        } else if node.cost + 1 < self.costs_to_beat[*index as usize] {
-            self.nodes[*index as usize] = node;
-            self.costs_to_beat[*index as usize] = node.cost + 1;
-        } else {
-            return;
+        let slot = start + u32::from(key.offset);
+        let index = &mut self.slots[slot as usize];
+        match self.nodes.get_mut(*index as usize).filter(|entry| entry.slot == slot) {
+            Some(entry) if entry.is_settled | (entry.node.cost <= node.cost) => return,
+            Some(entry) => entry.node = node,
+            None => {
+                *index = self.nodes.len() as u32;
+                self.nodes.push(Entry { node, slot, is_settled: false });
+            }
         }
-        self.queue.push(u128::from(!(node.cost + heuristic())) << 64 | u128::from(*index));
+        let item = u128::from(!(node.cost + heuristic())) << 64 | u128::from(*index);
+        let worse = item.min(self.best_new);
+        self.best_new = item.max(self.best_new);
+        if worse != 0 {
+            self.queue.push(worse);
+        }
     }
 
     /// Settles the most promising node, unless its cost and heuristic add up to more than `limit`.
     #[inline]
     pub fn settle(&mut self, limit: u64) -> Option<(NodeId, PathNode)> {
         loop {
-            let entry = self.queue.pop().filter(|entry| !(entry >> 64) as u64 <= limit)?;
-            let index = entry as u32;
-            if std::mem::take(&mut self.costs_to_beat[index as usize]) != 0 {
-                return Some((NodeId(index), self.nodes[index as usize]));
+            let index = self.pop().filter(|item| !(item >> 64) as u64 <= limit)? as u32;
+            let entry = &mut self.nodes[index as usize];
+            if !std::mem::replace(&mut entry.is_settled, true) {
+                return Some((NodeId(index), entry.node));
             }
         }
     }
 
+    #[inline]
+    fn pop(&mut self) -> Option<u128> {
+        let new = std::mem::take(&mut self.best_new);
+        if new == 0 {
+            return self.queue.pop();
+        }
+        Some(self.queue.peek_mut().filter(|top| **top > new).map_or(new, |mut top| std::mem::replace(&mut top, new)))
+    }
+
     /// The nodes from the start to `last`.
     pub fn ancestry(&self, last: NodeId) -> Vec<PathNode> {
-        let node = |id: NodeId| self.nodes.get(id.0 as usize).copied();
+        let node = |id: NodeId| self.nodes.get(id.0 as usize).map(|entry| entry.node);
         let mut ancestry: Vec<PathNode> = std::iter::successors(node(last), |child| node(child.parent)).collect();
         ancestry.reverse();
         ancestry
@@ -117,8 +137,9 @@ impl Frontier {
 
     #[cold]
     fn allocate(&mut self, key: NodeKey) -> u32 {
-        let start = self.slots.len();
-        self.slots.resize(start + usize::from(key.block_len), NONE);
+        let start = self.slots_in_use;
+        self.slots_in_use += usize::from(key.block_len);
+        self.slots.resize(self.slots_in_use.max(self.slots.len()), NONE);
         self.starts[key.block as usize] = start as u32;
         self.blocks_in_use.push(key.block);
         start as u32

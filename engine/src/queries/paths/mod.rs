@@ -16,6 +16,7 @@ mod distance;
 mod distance_map;
 mod exact;
 mod frontier;
+mod goal_bits;
 mod heuristic;
 mod jump_table;
 mod line;
