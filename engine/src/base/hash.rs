@@ -9,6 +9,7 @@ pub(crate) fn words(words: impl IntoIterator<Item = u64>) -> u64 {
 }
 
 /// Hashes bytes, eight at a time.
+#[inline]
 pub(crate) fn bytes(bytes: &[u8]) -> u64 {
     let (whole, rest) = bytes.as_chunks();
     words(whole.iter().copied().map(u64::from_le_bytes).chain(rest.iter().copied().map(u64::from)))

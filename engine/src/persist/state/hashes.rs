@@ -85,7 +85,7 @@ impl State {
             StatePart::Routes => self.routing.hash(&self.routing_jobs),
             StatePart::Agents => agent_sums(&self.crowd, executor).plain,
             StatePart::Entities => hash::words([self.additions.entities.hash(executor), self.additions.tiers.hash()]),
-            StatePart::Columns => self.additions.table.hash(),
+            StatePart::Columns => self.additions.table.hash(executor),
         }
     }
 }

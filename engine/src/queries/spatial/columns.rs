@@ -7,12 +7,16 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
+use throng_jobs::Executor;
 
 use super::{Kind, Member};
 use crate::base::clone::clone_by_field;
 use crate::base::hash;
 use crate::base::id_map::IdMap;
 use crate::{ColumnId, Error};
+
+/// So many rows are hashed by one thread at a time.
+const PART_ROWS: usize = 8192;
 
 /// The handle of a component column, which holds a `T` for each agent or each entity, as `Id` says.
 ///
@@ -132,6 +136,28 @@ impl ColumnValues {
         let rows = self.owners.iter().copied().zip(self.bytes.chunks_exact(self.value_bytes()));
         rows.filter(|&(_, value)| value != self.initial)
     }
+
+    /// The sum of the hashes of the [written](Self::written) values in one part of the rows.
+    fn hash_part(&self, part: usize) -> u64 {
+        #[inline(always)]
+        fn sum(column: &ColumnValues, first: usize, size: usize) -> u64 {
+            let (values, initial) = (column.bytes[first * size..].chunks_exact(size), &column.initial[..size]);
+            let rows = column.owners[first..].iter().zip(values).take(PART_ROWS);
+            hash::unordered(
+                rows.map(|(&owner, value)| {
+                    hash::words([owner.into(), hash::bytes(value)]) * u64::from(value != initial)
+                }),
+            )
+        }
+        // With a constant size, a value is compared and hashed without a call or a loop.
+        match self.value_bytes() {
+            1 => sum(self, part * PART_ROWS, 1),
+            2 => sum(self, part * PART_ROWS, 2),
+            4 => sum(self, part * PART_ROWS, 4),
+            8 => sum(self, part * PART_ROWS, 8),
+            size => sum(self, part * PART_ROWS, size),
+        }
+    }
 }
 
 /// Every column, in the order added.
@@ -183,10 +209,10 @@ impl ColumnTable {
         self.columns.iter().flat_map(|column| column.owners.iter().map(|&owner| (column.kind, owner)))
     }
 
-    pub fn hash(&self) -> u64 {
+    pub fn hash(&self, executor: &Executor) -> u64 {
         hash::words(self.columns.iter().flat_map(|column| {
-            let values = column.written().map(|(owner, value)| hash::words([owner.into(), hash::bytes(value)]));
-            [column.id.0, hash::bytes(&column.initial), hash::unordered(values)]
+            let parts = executor.map(column.owners.len().div_ceil(PART_ROWS), |part| column.hash_part(part));
+            [column.id.0, hash::bytes(&column.initial), hash::unordered(parts)]
         }))
     }
 }
