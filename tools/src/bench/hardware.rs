@@ -59,6 +59,14 @@ impl Hardware {
             why_no_adapter: refusal.map_or_else(|| "the backend is cpu".to_owned(), BackendError::to_string),
         }
     }
+
+    /// The processor and the GPU in one line.
+    pub(super) fn brief(&self) -> String {
+        match (&self.adapter, self.adapter_is_software) {
+            (Some(name), Some(false)) => format!("{}, with {name}", self.cpu),
+            _ => format!("{}, without a hardware GPU", self.cpu),
+        }
+    }
 }
 
 impl fmt::Display for Hardware {
@@ -93,7 +101,10 @@ pub(super) fn copy_ms(bytes: usize, executor: &Executor, scale: InputScale) -> f
 /// The widest that the kernels and the tick choose on this processor.
 fn vector_instructions() -> &'static str {
     cfg_select! {
-        target_arch = "x86_64" => if is_x86_feature_detected!("avx2") { "AVX2" } else { "SSE2" },
+        target_arch = "x86_64" => {
+            let has_avx512 = is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vl");
+            if has_avx512 { "AVX-512" } else if is_x86_feature_detected!("avx2") { "AVX2" } else { "SSE2" }
+        }
         target_arch = "aarch64" => "NEON",
         _ => "the target's own",
     }

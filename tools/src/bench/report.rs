@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::hardware::Hardware;
-use crate::run::{TickMs, rounded};
+use crate::run::{TickMs, counted, rounded};
 
 /// Where something ran, with the number of threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +139,32 @@ impl BenchReport {
         ExitCode::from(u8::from(!self.failures.is_empty()))
     }
 
+    /// For each crowd on the most threads: its mean and worst tick, and what the GPU saved.
+    fn verdict(&self) -> Vec<String> {
+        let ticks = |row: &BenchRow| match row.detail {
+            Some(RowDetail::Ticks { tick_ms: TickMs { mean, max, .. }, .. }) => {
+                Some(format!("{} ms a tick and {} at worst", rounded(mean), rounded(max)))
+            }
+            _ => None,
+        };
+        let of_crowd = |cpu: &BenchRow| {
+            let gpu = self.rows.iter().find(|row| row.name == RowPlace::Gpu(cpu.threads).name(&cpu.name));
+            let with_gpu = gpu.and_then(|gpu| {
+                let (verb, percent) = (if gpu.ms < cpu.ms { "saved" } else { "cost" }, 100.0 * (1.0 - gpu.ms / cpu.ms));
+                Some(format!(" The GPU {verb} {:.0}%: {}.", percent.abs(), ticks(gpu)?))
+            });
+            Some(format!("  {}: {} on the CPU.{}", cpu.input, ticks(cpu)?, with_gpu.unwrap_or_default()))
+        };
+        let threads = self.rows.iter().map(|row| row.threads).max().unwrap_or_default();
+        let widest = self.rows.iter().filter(|row| row.backend == "cpu" && row.threads == threads);
+        let mut lines: Vec<String> = widest.filter_map(of_crowd).collect();
+        if !lines.is_empty() {
+            let (version, threads) = (env!("CARGO_PKG_VERSION"), counted(threads as u64, "thread"));
+            lines.insert(0, format!("Verdict for throng {version} on {threads} of {}", self.hardware.brief()));
+        }
+        lines
+    }
+
     /// Every row names the hardware, so that the lists of several machines can be joined.
     pub fn to_json(&self) -> serde_json::Result<String> {
         #[derive(Serialize)]
@@ -163,11 +189,48 @@ impl fmt::Display for BenchReport {
             writeln!(f, "{}, against {}", rows[0].input, rows[0].baseline)?;
             rows.iter().try_for_each(|row| writeln!(f, "{}", line(row.cells())))?;
         }
+        writeln!(f)?;
+        self.verdict().iter().try_for_each(|line| writeln!(f, "{line}"))?;
         let count = self.check_count;
         match (self.failures.len(), self.rows.iter().any(|row| row.backend == "gpu")) {
-            (0, true) => write!(f, "\nChecks passed: {count} of {count}. The GPU's hashes equal the CPU's."),
-            (0, false) => write!(f, "\nChecks passed: {count} of {count}. No GPU was checked."),
-            (failed, _) => write!(f, "\n{failed} of {count} checks FAILED."),
+            (0, true) => write!(f, "Checks passed: {count} of {count}. The GPU's hashes equal the CPU's."),
+            (0, false) => write!(f, "Checks passed: {count} of {count}. No GPU was checked."),
+            (failed, _) => write!(f, "{failed} of {count} checks FAILED."),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use throng::Executor;
+
+    use super::*;
+    use crate::bench::scale::InputScale;
+
+    #[test]
+    fn the_verdict_has_the_worst_ticks_and_what_a_hardware_gpu_saved() {
+        let mut report = BenchReport::new(Hardware::probe(None, None, &[Executor::serial()], InputScale::Small));
+        for (subject, place, mean, max) in [
+            ("tick", RowPlace::FewerThreads(1), 16.0, 30.0),
+            ("tick", RowPlace::Cpu(2), 8.0, 20.0),
+            ("tick", RowPlace::Gpu(2), 6.0, 10.0),
+            ("few", RowPlace::Cpu(2), 2.0, 3.0),
+            ("few", RowPlace::Gpu(2), 3.0, 4.0),
+            ("soft", RowPlace::Cpu(2), 2.0, 3.0),
+            ("soft", RowPlace::SoftwareGpu(2), 1.0, 1.0),
+        ] {
+            let mut row = BenchRow::new(subject, place, subject, mean, &Baseline { method: String::new(), ms: 1.0 });
+            let tick_ms = TickMs { mean, p50: mean, p99: max, max };
+            row.detail = Some(RowDetail::Ticks { agents: 1, ticks: 1, arrivals: 0, tick_ms });
+            report.add(row);
+        }
+        assert_eq!(
+            report.verdict()[1..],
+            [
+                "  tick: 8.00 ms a tick and 20.0 at worst on the CPU. The GPU saved 25%: 6.00 ms a tick and 10.0 at worst.",
+                "  few: 2.00 ms a tick and 3.00 at worst on the CPU. The GPU cost 50%: 3.00 ms a tick and 4.00 at worst.",
+                "  soft: 2.00 ms a tick and 3.00 at worst on the CPU.",
+            ]
+        );
     }
 }

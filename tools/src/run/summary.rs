@@ -22,6 +22,7 @@ pub struct Summary {
     backend: &'static str,
     adapter: Option<String>,
     gpu_dispatches: Named<u64>,
+    gpu_transfers: Named<u64>,
     setup_ms: f64,
     tick_ms: TickMs,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +50,7 @@ impl Summary {
         let mut counts = [0; ReportedStatus::ALL.len()];
         status::present(runner).for_each(|(_, _, state)| counts[state as usize] += 1);
         counts[ReportedStatus::Gone as usize] = (agents - sim.agent_count()) as u64;
-        let dispatches = sim.gpu_dispatches();
+        let (dispatches, transfers) = (sim.gpu_dispatches(), sim.gpu_transfers());
         Summary {
             agents: agents as u64,
             ticks: sim.tick(),
@@ -64,6 +65,12 @@ impl Summary {
                 ("labels", dispatches.labels),
                 ("sort", dispatches.sort),
                 ("distance", dispatches.distance),
+            ]),
+            gpu_transfers: Named(vec![
+                ("submissions", transfers.submissions),
+                ("uploaded_bytes", transfers.uploaded_bytes),
+                ("read_bytes", transfers.read_bytes),
+                ("same_tick_waits", transfers.same_tick_waits),
             ]),
             setup_ms: times.setup_ms(),
             tick_ms: times.tick_ms(),

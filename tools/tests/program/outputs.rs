@@ -28,6 +28,10 @@ fn the_summary_agrees_with_the_trace() {
         summary["gpu_dispatches"],
         serde_json::json!({ "congestion": 0, "labels": 0, "sort": 0, "distance": 0 })
     );
+    assert_eq!(
+        summary["gpu_transfers"],
+        serde_json::json!({ "submissions": 0, "uploaded_bytes": 0, "read_bytes": 0, "same_tick_waits": 0 })
+    );
     assert!(summary["adapter"].is_null() && summary["setup_ms"].is_f64());
     assert!(u64::from_str_radix(summary["state_hash"].as_str().unwrap(), 16).is_ok());
     assert!(["p50", "p99", "max"].map(|key| summary["tick_ms"][key].as_f64().unwrap()).is_sorted());
