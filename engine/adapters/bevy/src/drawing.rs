@@ -6,9 +6,10 @@ use bevy_ecs::world::DeferredWorld;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 use throng::Tile;
+use throng::ecs::WriteBatch;
 use throng::glam::{Affine3A, Mat3, Quat, Vec2, Vec3};
 
-use crate::batch::{Targets, WriteBatch};
+use crate::targets::{Targets, flush};
 use crate::{Links, Throng};
 
 /// Where tiles lie in Bevy's space: it takes the column, row and layer to the middle of that tile.
@@ -136,7 +137,7 @@ pub(crate) fn draw(
     mut links: ResMut<Links>,
     (layout, fraction): (Res<TileLayout>, Res<TickFraction>),
     mut transforms: Targets<(&mut Transform, &mut Depth, Option<&Forward>)>,
-    mut poses: Local<WriteBatch<(Vec3, f32)>>,
+    mut poses: Local<WriteBatch<Entity, (Vec3, f32)>>,
 ) {
     if layout.is_changed() {
         links.0.redraw();
@@ -154,5 +155,5 @@ pub(crate) fn draw(
         let rotation = forward.map_or(transform.rotation, |&forward| layout.rotation(forward, facing));
         transform.set_if_neq(Transform { translation, rotation, ..*transform });
     };
-    poses.flush(&mut transforms, write, |_, _| {});
+    flush(poses, &mut transforms, write, |_, _| {});
 }

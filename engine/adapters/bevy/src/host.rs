@@ -4,11 +4,11 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_ecs::world::DeferredWorld;
-use throng::ecs::{Components, Host};
+use throng::ecs::{Components, Host, WriteBatch};
 use throng::{AgentId, Destination, Status, Tile};
 
-use crate::batch::{Targets, WriteBatch};
 use crate::disabled::unfiltered;
+use crate::targets::{Targets, flush};
 use crate::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};
 
 /// The entities that have changed since they were last read.
@@ -37,7 +37,7 @@ pub(crate) struct BevyHost<'w, 's> {
     unread: ResMut<'w, Unread>,
     inputs: Query<'w, 's, Inputs<'static>>,
     positions: Targets<'w, 's, &'static mut TilePosition>,
-    tiles: Local<'s, WriteBatch<Tile>>,
+    tiles: Local<'s, WriteBatch<Entity, Tile>>,
     statuses: Query<'w, 's, &'static mut AgentStatus>,
 }
 
@@ -80,9 +80,9 @@ impl Host for BevyHost<'_, '_> {
     }
 
     fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
-        let tiles = &mut *self.tiles;
-        positions.for_each(|(entity, tile)| tiles.push(entity, tile));
-        tiles.flush(
+        self.tiles.extend(positions);
+        flush(
+            &mut self.tiles,
             &mut self.positions,
             |mut position, tile| _ = position.set_if_neq(TilePosition(tile)),
             |entity, tile| _ = self.commands.entity(entity).try_insert(TilePosition(tile)),

@@ -22,7 +22,6 @@
 
 #![warn(clippy::missing_errors_doc)]
 
-mod batch;
 mod components;
 mod disabled;
 mod drawing;
@@ -32,6 +31,7 @@ mod plugin;
 #[cfg(feature = "render")]
 mod render;
 mod resources;
+mod targets;
 
 pub use components::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};
 pub use drawing::{Depth, Forward, TickFraction, TileLayout};

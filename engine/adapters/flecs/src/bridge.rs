@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use flecs_ecs::prelude::*;
-use throng::ecs::{Position, Report, Seam};
+use throng::ecs::{Position, Report, Seam, WriteBatch};
 use throng::{AgentId, ClassId, Error, Pose, Simulation, SmoothPose, Tile};
 
 use crate::TilePosition;
@@ -16,6 +16,7 @@ pub struct Throng {
     sim: Simulation,
     seam: Seam<Entity>,
     changed: Changed,
+    tiles: WriteBatch<Entity, Tile>,
     report: Report<Entity>,
 }
 
@@ -97,7 +98,13 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
         if world.has(Throng::id()) {
             world.get::<&mut Throng>(|throng| throng.sim = sim);
         } else {
-            world.set(Throng { sim, seam: Seam::new(), changed: Changed::observe(world), report: Report::default() });
+            world.set(Throng {
+                sim,
+                seam: Seam::new(),
+                changed: Changed::observe(world),
+                tiles: WriteBatch::default(),
+                report: Report::default(),
+            });
         }
         Bridge::of(world)
     }
@@ -125,10 +132,11 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
     /// If the world is deferred.
     pub fn step(&self) -> Result<(), DeferredError> {
         self.exchange(|seam, sim, entities, _| {
+            entities.changed.scan_goals(entities.world);
             seam.submit(sim, entities);
             sim.step();
         })?;
-        self.write_back()
+        self.exchange(|seam, sim, entities, report| *report = seam.write_back(sim, entities))
     }
 
     /// Brings the entities in line with the simulation, as [`Seam::write_back`] does. Call it after a restore.
@@ -136,7 +144,10 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
     /// # Errors
     /// If the world is deferred.
     pub fn write_back(&self) -> Result<(), DeferredError> {
-        self.exchange(|seam, sim, entities, report| *report = seam.write_back(sim, entities))
+        self.exchange(|seam, sim, entities, report| {
+            entities.changed.scan_goals(entities.world);
+            *report = seam.write_back(sim, entities);
+        })
     }
 
     fn exchange(
@@ -148,8 +159,9 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
             return Err(DeferredError);
         }
         world.defer(|| {
-            world.try_get::<&mut Throng>(|Throng { sim, seam, changed, report }| {
-                work(seam, sim, &mut FlecsHost { world, changed, position }, report);
+            world.try_get::<&mut Throng>(|Throng { sim, seam, changed, tiles, report }| {
+                let agent_count = sim.agent_count();
+                work(seam, sim, &mut FlecsHost { world, changed, tiles, agent_count, position }, report);
             })
         });
         Ok(())

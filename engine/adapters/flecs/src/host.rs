@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flecs_ecs::prelude::*;
-use throng::ecs::{ChangeTracker, Components, Host, Position};
+use throng::ecs::{ChangeTracker, Components, Host, Position, WriteBatch};
 use throng::{AgentId, Destination, Status, Tile};
 
 use crate::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank};
@@ -28,8 +28,13 @@ impl Changed {
         changed
     }
 
-    fn take(&mut self, world: &World) -> Vec<Entity> {
-        let mut changed = std::mem::take(&mut *self.observed.lock().unwrap_or_else(PoisonError::into_inner));
+    fn take(&mut self) -> Vec<Entity> {
+        std::mem::take(&mut *self.observed.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Adds the entities whose goals were written in place. It reads every goal.
+    pub fn scan_goals(&mut self, world: &World) {
+        let mut changed = self.observed.lock().unwrap_or_else(PoisonError::into_inner);
         world.query::<&AgentGoal>().self_().query_flags(QueryFlags::MatchDisabled).build().run(|mut tables| {
             while tables.next() {
                 let table = tables.table().map_or(0, |table| table.raw_table_ptr().addr() as u64);
@@ -38,7 +43,6 @@ impl Changed {
             }
         });
         self.goals.finish(&mut changed);
-        changed
     }
 
     fn observe_one<Event: ComponentId, T: ComponentId>(&self, world: &World) {
@@ -56,6 +60,8 @@ impl Changed {
 pub(crate) struct FlecsHost<'a, P> {
     pub world: &'a World,
     pub changed: &'a mut Changed,
+    pub tiles: &'a mut WriteBatch<Entity, Tile>,
+    pub agent_count: usize,
     pub position: PhantomData<P>,
 }
 
@@ -70,7 +76,7 @@ impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for
 
     fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {
         type Inputs<'a> = (Option<&'a NewAgent>, Option<&'a Rank>, Option<&'a AgentLink>, Option<&'a AgentGoal>);
-        for entity in self.changed.take(self.world) {
+        for entity in self.changed.take() {
             let Some(view) = self.alive(entity) else {
                 visit(entity, Components::default());
                 continue;
@@ -117,9 +123,23 @@ impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for
     }
 
     fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
-        for (entity, tile) in positions.filter_map(|(entity, tile)| Some((self.alive(entity)?, tile))) {
+        let (world, component) = (self.world, self.world.component_id::<P>());
+        self.tiles.extend(positions);
+        // The low half of an entity is its index, and the rest its generation.
+        if let Some(mut walk) = self.tiles.walk(self.agent_count, |entity| *entity as u32) {
+            let query =
+                world.query::<&mut P>().self_().with(AgentLink::id()).query_flags(QueryFlags::MatchDisabled).build();
+            query.each_entity(|entity, position| {
+                if let Some(tile) = walk.take(entity.id()) {
+                    position.set_tile(tile);
+                    entity.modified(component);
+                }
+            });
+        }
+        for (entity, tile) in self.tiles.drain().filter(|&(entity, _)| world.is_alive(entity)) {
+            let entity = world.entity_from_id(entity);
             match entity.try_get::<&mut P>(|position| position.set_tile(tile)) {
-                Some(()) => entity.modified(P::id()),
+                Some(()) => entity.modified(component),
                 None => drop(entity.set(P::from_tile(tile))),
             }
         }

@@ -16,7 +16,7 @@
 //! ```
 //!
 //! Observers notice the game's changes, so `set` a component, or call `modified` after writing to it in place. A goal
-//! needs neither.
+//! needs neither, unless an observer writes it in the middle of a step.
 
 #![warn(clippy::missing_errors_doc)]
 

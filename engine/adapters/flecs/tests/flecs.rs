@@ -1,5 +1,7 @@
 //! What is special to Flecs. The lifecycle that all adapters share is tested in `throng-adapter-tests`.
 
+use std::sync::{Arc, Mutex};
+
 use flecs_ecs::prelude::*;
 use throng::{Agent, Backend, Goal, Simulation};
 use throng_flecs::{AgentGoal, AgentLink, Bridge, NewAgent, Throng, TilePosition};
@@ -94,4 +96,24 @@ fn goals_that_are_swapped_in_place_are_obeyed_even_while_disabled() {
     }
     (0..20).for_each(|_| bridge.step().unwrap());
     assert_eq!([left, right].map(|entity| entity.cloned::<&TilePosition>().0.x), [15, 0]);
+}
+
+#[test]
+fn observers_hear_of_each_step_of_a_crowd_and_of_no_other_entity() {
+    let world = World::new();
+    let bridge = bridge(&world);
+    let entities: Vec<_> = (0..16).map(|y| world.entity().set(NewAgent(Agent::at((0, y))))).collect();
+    bridge.step().unwrap();
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let list = heard.clone();
+    world.observer::<flecs::OnSet, &TilePosition>().each(move |tile| list.lock().unwrap().push((tile.0.x, tile.0.y)));
+    for y in (0..16).step_by(2) {
+        entities[y as usize].set(AgentGoal::new(Goal::tile((15, y))));
+    }
+    bridge.step().unwrap();
+    heard.lock().unwrap().clear();
+    (0..3).for_each(|_| bridge.step().unwrap());
+    let mut heard = heard.lock().unwrap();
+    heard.sort_unstable();
+    assert_eq!(*heard, (2..5).flat_map(|x| (0..16).step_by(2).map(move |y| (x, y))).collect::<Vec<_>>());
 }

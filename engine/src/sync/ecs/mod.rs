@@ -11,6 +11,7 @@
 //!
 //! The game may also call the simulation itself, restore it or replace it. The entities follow at the next write-back.
 
+mod batch;
 mod changes;
 mod host;
 mod inward;
@@ -18,6 +19,7 @@ mod links;
 mod outward;
 mod seam;
 
+pub use batch::{BatchWalk, WriteBatch};
 pub use changes::ChangeTracker;
 pub use host::{Components, Host, Position};
 pub use seam::{Report, Seam};
