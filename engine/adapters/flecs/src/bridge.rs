@@ -9,6 +9,7 @@ use throng::{AgentId, ClassId, Error, Pose, Simulation, SmoothPose, Tile};
 
 use crate::TilePosition;
 use crate::host::{Changed, FlecsHost};
+use crate::positions::WrittenRows;
 
 /// The world's singleton, which dereferences to its [`Simulation`].
 #[derive(Component, Debug)]
@@ -92,7 +93,7 @@ impl DerefMut for Throng {
     }
 }
 
-impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Bridge<'w, P> {
+impl<'w, P: Position + ComponentId<UnderlyingType = P> + DataComponent + ComponentType<Struct>> Bridge<'w, P> {
     /// Gives the world its [`Throng`]. If it has one, the simulation is replaced, and the entities follow.
     pub fn new(world: &'w World, sim: Simulation) -> Bridge<'w, P> {
         if world.has(Throng::id()) {
@@ -159,10 +160,12 @@ impl<'w, P: Position + ComponentId + DataComponent + ComponentType<Struct>> Brid
             return Err(DeferredError);
         }
         world.defer(|| {
+            let mut rows = WrittenRows::default();
             world.try_get::<&mut Throng>(|Throng { sim, seam, changed, tiles, report }| {
-                let agent_count = sim.agent_count();
-                work(seam, sim, &mut FlecsHost { world, changed, tiles, agent_count, position }, report);
-            })
+                let (written, agent_count) = (&mut rows, sim.agent_count());
+                work(seam, sim, &mut FlecsHost { world, changed, tiles, written, agent_count, position }, report);
+            });
+            rows.announce::<P>(world);
         });
         Ok(())
     }

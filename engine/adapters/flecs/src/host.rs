@@ -7,6 +7,7 @@ use flecs_ecs::prelude::*;
 use throng::ecs::{ChangeTracker, Components, Host, Position, WriteBatch};
 use throng::{AgentId, Destination, Status, Tile};
 
+use crate::positions::WrittenRows;
 use crate::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank};
 
 /// The entities that have changed since they were last read.
@@ -61,6 +62,7 @@ pub(crate) struct FlecsHost<'a, P> {
     pub world: &'a World,
     pub changed: &'a mut Changed,
     pub tiles: &'a mut WriteBatch<Entity, Tile>,
+    pub written: &'a mut WrittenRows,
     pub agent_count: usize,
     pub position: PhantomData<P>,
 }
@@ -71,7 +73,7 @@ impl<P> FlecsHost<'_, P> {
     }
 }
 
-impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for FlecsHost<'_, P> {
+impl<P: Position + ComponentId<UnderlyingType = P> + DataComponent + ComponentType<Struct>> Host for FlecsHost<'_, P> {
     type Entity = Entity;
 
     fn read(&mut self, mut visit: impl FnMut(Entity, Components<'_>)) {
@@ -125,17 +127,7 @@ impl<P: Position + ComponentId + DataComponent + ComponentType<Struct>> Host for
     fn set_positions(&mut self, positions: impl Iterator<Item = (Entity, Tile)>) {
         let (world, component) = (self.world, self.world.component_id::<P>());
         self.tiles.extend(positions);
-        // The low half of an entity is its index, and the rest its generation.
-        if let Some(mut walk) = self.tiles.walk(self.agent_count, |entity| *entity as u32) {
-            let query =
-                world.query::<&mut P>().self_().with(AgentLink::id()).query_flags(QueryFlags::MatchDisabled).build();
-            query.each_entity(|entity, position| {
-                if let Some(tile) = walk.take(entity.id()) {
-                    position.set_tile(tile);
-                    entity.modified(component);
-                }
-            });
-        }
+        self.written.write::<P>(world, self.tiles, self.agent_count);
         for (entity, tile) in self.tiles.drain().filter(|&(entity, _)| world.is_alive(entity)) {
             let entity = world.entity_from_id(entity);
             match entity.try_get::<&mut P>(|position| position.set_tile(tile)) {

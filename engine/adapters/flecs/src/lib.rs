@@ -23,6 +23,7 @@
 mod bridge;
 mod components;
 mod host;
+mod positions;
 
 pub use bridge::{Bridge, DeferredError, Throng};
 pub use components::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};

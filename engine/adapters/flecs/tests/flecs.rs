@@ -1,9 +1,9 @@
 //! What is special to Flecs. The lifecycle that all adapters share is tested in `throng-adapter-tests`.
 
-use std::sync::{Arc, Mutex};
+use std::sync::mpsc::{Sender, channel};
 
 use flecs_ecs::prelude::*;
-use throng::{Agent, Backend, Goal, Simulation};
+use throng::{Agent, Backend, Goal, Simulation, Tile};
 use throng_flecs::{AgentGoal, AgentLink, Bridge, NewAgent, Throng, TilePosition};
 
 fn bridge(world: &World) -> Bridge<'_> {
@@ -98,22 +98,40 @@ fn goals_that_are_swapped_in_place_are_obeyed_even_while_disabled() {
     assert_eq!([left, right].map(|entity| entity.cloned::<&TilePosition>().0.x), [15, 0]);
 }
 
-#[test]
-fn observers_hear_of_each_step_of_a_crowd_and_of_no_other_entity() {
-    let world = World::new();
+/// Has half of 16 agents take three steps, and checks that `listen` hears of just those.
+fn check_hearing(listen: impl FnOnce(&World, Sender<Tile>)) {
+    let (world, (sender, heard)) = (World::new(), channel());
+    listen(&world, sender);
     let bridge = bridge(&world);
     let entities: Vec<_> = (0..16).map(|y| world.entity().set(NewAgent(Agent::at((0, y))))).collect();
-    bridge.step().unwrap();
-    let heard = Arc::new(Mutex::new(Vec::new()));
-    let list = heard.clone();
-    world.observer::<flecs::OnSet, &TilePosition>().each(move |tile| list.lock().unwrap().push((tile.0.x, tile.0.y)));
-    for y in (0..16).step_by(2) {
+    let walkers = [0, 1, 2, 4, 7, 8, 14, 15];
+    for y in walkers {
         entities[y as usize].set(AgentGoal::new(Goal::tile((15, y))));
     }
     bridge.step().unwrap();
-    heard.lock().unwrap().clear();
+    heard.try_iter().for_each(drop);
     (0..3).for_each(|_| bridge.step().unwrap());
-    let mut heard = heard.lock().unwrap();
+    let mut heard: Vec<_> = heard.try_iter().map(|tile| (tile.x, tile.y)).collect();
     heard.sort_unstable();
-    assert_eq!(*heard, (2..5).flat_map(|x| (0..16).step_by(2).map(move |y| (x, y))).collect::<Vec<_>>());
+    assert_eq!(heard, (2..5).flat_map(|x| walkers.map(|y| (x, y))).collect::<Vec<_>>());
+}
+
+#[test]
+fn observers_and_hooks_hear_of_each_step_of_a_crowd_however_positions_are_stored() {
+    let observe = |world: &World, heard: Sender<Tile>| {
+        world.observer::<flecs::OnSet, &TilePosition>().each_entity(move |entity, tile| {
+            assert!(entity.world().get::<&Throng>(|throng| throng.agent_count()) > 0);
+            heard.send(tile.0).unwrap();
+        });
+    };
+    check_hearing(observe);
+    for storage in [flecs::Sparse::ID, flecs::DontFragment::ID] {
+        check_hearing(|world, heard| {
+            world.component::<TilePosition>().add(storage);
+            observe(world, heard);
+        });
+    }
+    check_hearing(|world, heard| {
+        _ = world.component::<TilePosition>().on_set(move |_, tile| heard.send(tile.0).unwrap())
+    });
 }
