@@ -1,11 +1,12 @@
 //! Map files: Moving AI's format, and plain rows of letters.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::error::{Origin, Result, ScenarioError, quoted};
 use super::level::Level;
 use super::options::TiledRules;
 use super::source::Source;
+use super::storage::Storage;
 use crate::base::map::check_size;
 use crate::{Map, MapError, Tile};
 
@@ -18,7 +19,33 @@ pub(super) const RULES_NEED_AN_EDITOR: &str = "layers, values and levels can onl
 /// # Errors
 /// If a file cannot be read or is no map, or if `rules` name something that it lacks.
 pub fn read_level(path: impl AsRef<Path>, rules: &TiledRules) -> Result<Level, ScenarioError> {
-    let source = Source::read(path.as_ref())?;
+    read_stored(&Storage::Disk, path.as_ref(), rules)
+}
+
+/// [`read_level`] without a disk. `files` has the path and the bytes of the map, and of each file that it uses.
+///
+/// A file that is given without a folder is found by its name alone.
+///
+/// ```
+/// use throng::scenario::{TiledRules, read_level_from};
+/// let level = read_level_from("yard.txt", [("yard.txt", "..#\n...")], &TiledRules::default())?;
+/// assert_eq!(level.map.width(), 3);
+/// # Ok::<(), throng::scenario::ScenarioError>(())
+/// ```
+///
+/// # Errors
+/// As for [`read_level`].
+pub fn read_level_from(
+    path: impl AsRef<Path>,
+    files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<Vec<u8>>)>,
+    rules: &TiledRules,
+) -> Result<Level, ScenarioError> {
+    let storage = Storage::in_memory(files.into_iter().map(|(path, bytes)| (path.into(), bytes.into())));
+    read_stored(&storage, path.as_ref(), rules)
+}
+
+fn read_stored(storage: &Storage, path: &Path, rules: &TiledRules) -> Result<Level> {
+    let source = Source::read_from(storage, path)?;
     let Some((number, first_line)) = source.lines().next() else { return Err(source.origin.error(MapError::Empty)) };
     let refuse = |cause: &str| Err(source.origin.at_line(number).error(cause));
     if first_line.starts_with(['<', '{']) {
@@ -33,7 +60,7 @@ pub fn read_level(path: impl AsRef<Path>, rules: &TiledRules) -> Result<Level, S
         "type" | "height" | "width" | "map" => parse_moving_ai(&source)?,
         _ => parse_rows(&source, &source.lines().collect::<Vec<_>>())?,
     };
-    Ok(Level { files: vec![path.as_ref().to_owned()], ..Level::new(map) })
+    Ok(Level { files: vec![path.to_owned()], ..Level::new(map) })
 }
 
 /// The map of [`read_level`], without its warnings or its [origin](Level::origin), which an infinite map needs.

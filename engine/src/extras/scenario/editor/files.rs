@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use crate::extras::scenario::error::Result;
 use crate::extras::scenario::source::Source;
+use crate::extras::scenario::storage::Storage;
 
 /// Reads a file that a map refers to, and adds it to `files`.
-pub(super) fn open(path: &Path, files: &mut Vec<PathBuf>) -> Result<Source> {
-    let source = Source::read(path)?;
+pub(super) fn open(storage: &Storage, path: &Path, files: &mut Vec<PathBuf>) -> Result<Source> {
+    let source = Source::read_from(storage, path)?;
     if !files.iter().any(|file| file == path) {
         files.push(path.to_owned());
     }

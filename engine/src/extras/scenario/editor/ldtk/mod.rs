@@ -50,7 +50,7 @@ struct LdtkReader<'a> {
 
 impl LdtkReader<'_> {
     fn open(&mut self, path: &Path) -> Result<Source> {
-        super::files::open(path, &mut self.files)
+        super::files::open(&self.source.storage, path, &mut self.files)
             .map_err(|error| self.source.origin.error(super::files::in_other_file(error)))
     }
 
@@ -59,8 +59,9 @@ impl LdtkReader<'_> {
         if root.get("layerInstances").is_none() {
             return Project::read(&root);
         }
-        let folder = self.files.first().and_then(|level| Some(level.canonicalize().ok()?.parent()?.to_owned()));
-        let value_names = match folder.map(|folder| folder.with_added_extension("ldtk")).filter(|path| path.is_file()) {
+        let on_disk = || Some(self.files.first()?.canonicalize().ok()?.parent()?.with_added_extension("ldtk"));
+        let given = self.source.storage.given("ldtk");
+        let value_names = match given.map_or_else(|| on_disk().filter(|path| path.is_file()), |mut paths| paths.pop()) {
             Some(path) => value_names(&Json::root(&self.open(&path)?).object()?)?,
             None => Default::default(),
         };

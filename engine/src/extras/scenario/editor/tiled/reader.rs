@@ -13,11 +13,13 @@ use super::tileset::{Gids, PlacedObject, TileData, Tileset, tile_size};
 use crate::extras::scenario::editor::files::open;
 use crate::extras::scenario::error::Result;
 use crate::extras::scenario::source::Source;
+use crate::extras::scenario::storage::Storage;
 
 #[derive(Default)]
 pub struct TiledReader {
     /// Those that were read, the map first.
     pub files: Vec<PathBuf>,
+    storage: Storage,
     /// Not looked for until a class is used.
     classes: Option<Classes>,
     tilesets: BTreeMap<PathBuf, Rc<Tileset>>,
@@ -28,14 +30,16 @@ pub struct TiledReader {
 
 impl TiledReader {
     pub fn new(map: &Source) -> TiledReader {
-        TiledReader { files: map.origin.file.iter().map(|file| file.to_path_buf()).collect(), ..TiledReader::default() }
+        let files = map.origin.file.iter().map(|file| file.to_path_buf()).collect();
+        TiledReader { files, storage: map.storage.clone(), ..TiledReader::default() }
     }
 
     pub fn traits(&mut self, element: &Element<'_>, inherited: Traits) -> Result<Traits> {
         if self.classes.is_none() && uses_class(element) {
             let mut classes = Classes::default();
-            for project in self.files.first().map(|map| Classes::projects_around(map)).unwrap_or_default() {
-                classes.add_project(&open(&project, &mut self.files)?)?;
+            let on_disk = || self.files.first().map(|map| Classes::projects_around(map));
+            for project in self.storage.given("tiled-project").or_else(on_disk).unwrap_or_default() {
+                classes.add_project(&open(&self.storage, &project, &mut self.files)?)?;
             }
             self.classes = Some(classes);
         }
@@ -64,7 +68,8 @@ impl TiledReader {
         if let Some(tileset) = self.tilesets.get(&key) {
             return tileset.clone();
         }
-        let tileset = open(&path, &mut self.files).and_then(|source| self.tileset(&parse(&source, "tileset")?));
+        let tileset =
+            open(&self.storage, &path, &mut self.files).and_then(|source| self.tileset(&parse(&source, "tileset")?));
         let tileset = Rc::new(tileset.unwrap_or_else(|error| Tileset::unreadable(error.to_string())));
         self.tilesets.insert(key, tileset.clone());
         tileset
@@ -103,7 +108,7 @@ impl TiledReader {
             return object.clone();
         }
         self.is_in_template = true;
-        let object = open(&path, &mut self.files).and_then(|source| {
+        let object = open(&self.storage, &path, &mut self.files).and_then(|source| {
             let root = parse(&source, "template")?;
             let gids = self.gids(&root)?;
             self.object(root.child("object").ok_or_else(|| root.error("the template has no object"))?, &gids)
