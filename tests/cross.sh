@@ -4,7 +4,7 @@
 # docs/determinism.md lists what each needs. CARGO_FLAGS are passed on to cargo.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-output=${CARGO_TARGET_DIR:-$PWD/target}
+. tests/tools.sh
 
 build() {
   cargo build ${CARGO_FLAGS:-} --release -p throng-tests --no-default-features "$@"
@@ -13,31 +13,21 @@ build() {
 aarch64() {
   CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
     build --bin golden --target aarch64-unknown-linux-gnu
-  qemu-aarch64 -L /usr/aarch64-linux-gnu "$output/aarch64-unknown-linux-gnu/release/golden"
-}
-
-# Takes conda-forge's toolchain if the usual one lacks the target. It gets a folder of its own to build in.
-find_wasm32() {
-  [ ! -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] || return 0
-  local toolchain=$output/wasm32-toolchain
-  [ -x "$toolchain/bin/rustc" ] || micromamba create -qy -p "$toolchain" --override-channels -c conda-forge --no-deps \
-    rust=1.96 rust-std-wasm32-unknown-unknown=1.96 "rust-std-$(rustc --print host-tuple)=1.96"
-  output=$toolchain/target
-  export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=$output
+  qemu-aarch64 -L /usr/aarch64-linux-gnu "$target/aarch64-unknown-linux-gnu/release/golden"
 }
 
 # With `gpu`, the engine has its default features.
 wasm32() (
-  find_wasm32
+  need_wasm32
   build --features gpu --bin golden --bin defaults --target wasm32-unknown-unknown
   for program in golden defaults; do
     node -e 'WebAssembly.instantiate(fs.readFileSync(process.argv[1]))
-      .then(it => process.exit(it.instance.exports.main()))' "$output/wasm32-unknown-unknown/release/$program.wasm"
+      .then(it => process.exit(it.instance.exports.main()))' "${CARGO_TARGET_DIR:-$target}/wasm32-unknown-unknown/release/$program.wasm"
   done
 )
 
 wasm32-check() (
-  find_wasm32
+  need_wasm32
   cargo check ${CARGO_FLAGS:-} -p throng --target wasm32-unknown-unknown
 )
 

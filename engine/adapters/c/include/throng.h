@@ -26,6 +26,9 @@
 // The length of a tile in fixed point.
 #define THRONG_ONE INT64_C(65536)
 
+// The score of a requester and a candidate that must not be paired.
+#define THRONG_NO_SCORE INT64_MAX
+
 // The one value that is no entity of an ECS.
 #define THRONG_NO_ENTITY UINT64_MAX
 
@@ -77,6 +80,8 @@ enum ThrongResult
   THRONG_ERROR_DESYNC = 19,
   // A bug in throng. The handles that the call was changing can now only be destroyed.
   THRONG_ERROR_PANIC = 20,
+  // An index of areas is of another simulation, or older than an edit. Rebuild it.
+  THRONG_ERROR_STALE = 21,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -632,6 +637,48 @@ typedef uint32_t ThrongFormation;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Which regions make one area.
+enum ThrongAreaKeys
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Those of one room. A doorway is a room of its own.
+  THRONG_AREA_KEYS_ROOMS = 0,
+  // The same, without doorways and without rooms that reach the world's edge.
+  THRONG_AREA_KEYS_ENCLOSED_ROOMS = 1,
+  // Those of one paint, other than 0.
+  THRONG_AREA_KEYS_PAINT = 2,
+  // Those that the game gives one key, other than 0.
+  THRONG_AREA_KEYS_GIVEN = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongAreaKeys ThrongAreaKeys;
+#else
+typedef uint32_t ThrongAreaKeys;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How requesters are paired with candidates.
+enum ThrongAssignment
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // As many as can be of the highest priority, then of the next, and then the least total score. At most 2^25 pairs.
+  THRONG_ASSIGNMENT_EXACT = 0,
+  // Higher priorities choose first, and then lower indices. Each takes the lowest score that has room.
+  THRONG_ASSIGNMENT_GREEDY = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum ThrongAssignment ThrongAssignment;
+#else
+typedef uint32_t ThrongAssignment;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // What to do to an entity, unless it no longer exists.
 enum ThrongWriteKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -1125,6 +1172,54 @@ typedef struct ThrongMember {
   struct ThrongTile place;
 } ThrongMember;
 
+// Some tiles: how many, the lowest by row and column, and the box around them with both corners included.
+typedef struct ThrongExtent {
+  uint64_t tile_count;
+  struct ThrongTile first_tile;
+  struct ThrongTile low;
+  struct ThrongTile high;
+  uint32_t reserved;
+} ThrongExtent;
+
+// Connected tiles in one chunk of 32 by 32. It ends at walls, doors, fences and changes of paint.
+typedef struct ThrongRegion {
+  struct ThrongExtent extent;
+  // A key for its room, which stays while the room's first tile does.
+  uint64_t room;
+  uint8_t paint;
+  uint8_t is_door;
+  // Its room is no doorway, and does not reach the world's edge.
+  uint8_t is_enclosed;
+  uint8_t reserved[5];
+} ThrongRegion;
+
+// Groups the regions of a floor plan into areas: rooms, districts or stockpiles. It changes no result.
+typedef uint64_t ThrongAreas;
+
+// The regions with one key. Ids count from 1, in the order of keys.
+typedef struct ThrongArea {
+  struct ThrongExtent extent;
+  uint64_t key;
+  uint32_t id;
+  uint32_t region_count;
+} ThrongArea;
+
+// Two areas that touch or are linked.
+typedef struct ThrongBorder {
+  uint32_t area;
+  uint32_t other;
+  // The pairs of their regions that touch.
+  uint32_t portal_count;
+  uint32_t link_count;
+} ThrongBorder;
+
+// A part of the world that an edit would part from a larger one.
+typedef struct ThrongCutOff {
+  struct ThrongExtent extent;
+  uint32_t loses_way_in;
+  uint32_t loses_way_out;
+} ThrongCutOff;
+
 // Links the entities of any ECS with agents. Such an entity is 64 bits that are only tested for equality.
 typedef uint64_t ThrongSeam;
 
@@ -1202,7 +1297,7 @@ const char *throng_version(void);
 // The message of this thread's last failure, in UTF-8. It is never null, and lasts until the thread's next failure.
 const char *throng_last_error(void);
 
-// Destroys a simulation, a snapshot, a replay, a packet or a seam. Its handle is never given out again. Once all
+// Destroys what a handle of any kind names. The handle is never given out again. Once all
 // are destroyed, no thread of the library runs, and it may be unloaded.
 ThrongResult throng_destroy(uint64_t handle);
 
@@ -1674,6 +1769,62 @@ ThrongResult throng_order_group(ThrongTarget target,
                                 uint32_t slot_count,
                                 struct ThrongMember *placed,
                                 uint32_t *placed_count);
+
+// Lists the regions of the floor plan: those of class 0, with every door passable.
+ThrongResult throng_list_regions(ThrongSim sim, struct ThrongRegion *regions, uint32_t capacity, uint32_t *count);
+
+// Makes an index, which is stale until it is rebuilt.
+ThrongResult throng_areas_create(ThrongAreas *areas);
+
+// Finds the areas anew. Only `THRONG_AREA_KEYS_GIVEN` reads `keys`: one for each region of `throng_list_regions`.
+ThrongResult throng_areas_rebuild(ThrongAreas areas,
+                                  ThrongSim sim,
+                                  ThrongAreaKeys by,
+                                  const uint64_t *keys,
+                                  uint32_t key_count);
+
+// Lists the areas in the order of ids. This and the next two calls return `THRONG_ERROR_STALE` once terrain, a door, a
+// link, a fence or paint has changed.
+ThrongResult throng_areas_list(ThrongAreas areas,
+                               ThrongSim sim,
+                               struct ThrongArea *items,
+                               uint32_t capacity,
+                               uint32_t *count);
+
+// Lists each pair of areas that touch or are linked.
+ThrongResult throng_areas_list_borders(ThrongAreas areas,
+                                       ThrongSim sim,
+                                       struct ThrongBorder *borders,
+                                       uint32_t capacity,
+                                       uint32_t *count);
+
+// Tells the id of each of these tiles' area, or 0.
+ThrongResult throng_areas_get_ids(ThrongAreas areas,
+                                  ThrongSim sim,
+                                  const struct ThrongTile *tiles,
+                                  uint32_t count,
+                                  uint32_t *ids);
+
+// Tries edits on a copy, and lists the parts of the world that they would cut off for a walker, largest first.
+ThrongResult throng_find_cut_offs(ThrongSim sim,
+                                  const struct ThrongWalker *walker,
+                                  const struct ThrongEdit *edits,
+                                  uint32_t edit_count,
+                                  struct ThrongCutOff *parts,
+                                  uint32_t capacity,
+                                  uint32_t *count);
+
+// Tells for each requester the index of its candidate, or `THRONG_NO_ID`. It needs no simulation.
+//
+// A candidate takes as many as its capacity. `scores` has a row for each requester, with a score for each candidate. Lower
+// is better.
+ThrongResult throng_assign(ThrongAssignment method,
+                           const uint32_t *priorities,
+                           uint32_t requester_count,
+                           const uint32_t *capacities,
+                           uint32_t candidate_count,
+                           const int64_t *scores,
+                           uint32_t *choices);
 
 // Makes a seam without links. It turns on the deltas of the simulation that it is used with.
 ThrongResult throng_seam_create(ThrongSeam *seam);

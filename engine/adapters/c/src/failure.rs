@@ -54,6 +54,8 @@ pub enum ThrongResult {
     Desync = 19,
     /// A bug in throng. The handles that the call was changing can now only be destroyed.
     Panic = 20,
+    /// An index of areas is of another simulation, or older than an edit. Rebuild it.
+    Stale = 21,
 }
 
 #[derive(Debug)]
@@ -123,6 +125,7 @@ impl From<Error> for Failure {
             Parked(_) => ThrongResult::Parked,
             NotParked(_) => ThrongResult::NotParked,
             TooMany { .. } => ThrongResult::TooMany,
+            StaleAreas => ThrongResult::Stale,
             _ => ThrongResult::Invalid,
         };
         Failure::new(code, error)

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
+use throng::areas::AreaIndex;
 use throng::{Command, Outcome, Replay, Simulation, Smoother, Snapshot};
 
 use crate::buffered_seam::BufferedSeam;
@@ -30,7 +31,7 @@ macro_rules! objects {
 }
 
 objects!(Simulation: "a simulation", Snapshot: "a snapshot", Replay: "a replay", Packet: "a packet", BufferedSeam: "a seam");
-objects!(Smoother: "a smoother");
+objects!(Smoother: "a smoother", AreaIndex: "an index of areas");
 
 #[derive(Clone)]
 pub struct HandleEntry {

@@ -26,7 +26,7 @@ pub extern "C" fn throng_last_error() -> *const c_char {
     last_message()
 }
 
-/// Destroys a simulation, a snapshot, a replay, a packet or a seam. Its handle is never given out again. Once all
+/// Destroys what a handle of any kind names. The handle is never given out again. Once all
 /// are destroyed, no thread of the library runs, and it may be unloaded.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_destroy(handle: u64) -> ThrongResult {

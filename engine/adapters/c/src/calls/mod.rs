@@ -4,6 +4,8 @@
 //! it changes anything.
 
 mod agents;
+mod areas;
+mod assignment;
 mod building;
 mod combat;
 mod entities;

@@ -202,11 +202,15 @@ impl ThrongWalker {
         Ok(if self.is_fast != 0 { paths.fast(from, to) } else { paths.optimal(from, to) }?)
     }
 
-    fn ask<R>(self, sim: ThrongSim, question: impl FnOnce(Paths<'_>) -> Result<R>) -> Result<R> {
+    pub(super) fn class_and_keys(self) -> Result<(ClassId, impl Iterator<Item = Key>)> {
         check_reserved(self.reserved)?;
-        let keys = self.keys.items(self.key_count, "walker->keys")?.map(Key::new);
+        Ok((ClassId::new(self.class_id), self.keys.items(self.key_count, "walker->keys")?.map(Key::new)))
+    }
+
+    fn ask<R>(self, sim: ThrongSim, question: impl FnOnce(Paths<'_>) -> Result<R>) -> Result<R> {
+        let (class, keys) = self.class_and_keys()?;
         query(sim, |sim| {
-            let paths = sim.paths_for(ClassId::new(self.class_id), keys)?;
+            let paths = sim.paths_for(class, keys)?;
             question(if self.is_priced != 0 { paths.priced() } else { paths })
         })
     }

@@ -292,7 +292,7 @@ pub extern "C" fn throng_add_class(
 }
 
 impl ThrongEdit {
-    fn edit(self) -> Result<Edit> {
+    pub(super) fn edit(self) -> Result<Edit> {
         let ThrongEdit { kind, tile, to, key, value, team, reserved } = self;
         check_reserved(reserved)?;
         let out_of_range = |_| Failure::invalid(format_args!("the value {value} is out of range"));

@@ -11,7 +11,7 @@ use crate::here;
 const SOURCES: &str = "failure values calls/general calls/building calls/world calls/agents calls/orders calls/tick \
     calls/smoothing \
     calls/paths calls/entities calls/space calls/packets calls/snapshots calls/replays calls/machine calls/combat \
-    calls/formations calls/seam";
+    calls/formations calls/areas calls/assignment calls/seam";
 
 const PREAMBLE: &str = "\
 // throng: deterministic crowds on a tile world. MIT or Apache-2.0. This file is generated from the Rust sources.
@@ -27,7 +27,7 @@ fn the_bindings_are_current() {
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("throng.rs");
     fs::write(&source, plain_source()).unwrap();
-    for (name, text) in [("include/throng.h", header(&source)), ("csharp/Throng.cs", csharp(&source))] {
+    for (name, text) in [("include/throng.h", header(&source)), ("csharp/Runtime/Native.cs", csharp(&source))] {
         if std::env::var_os("THRONG_WRITE_BINDINGS").is_some() {
             fs::write(here(name), &text).unwrap();
         }
@@ -84,6 +84,7 @@ fn header(source: &Path) -> String {
         ("THRONG_ONE 65536", "THRONG_ONE INT64_C(65536)"),
         ("18446744073709551615ull", "UINT64_MAX"),
         ("4294967295", "UINT32_MAX"),
+        ("9223372036854775807", "INT64_MAX"),
     ];
     renames.iter().fold(String::from_utf8(text).unwrap(), |text, (old, new)| text.replace(old, new))
 }

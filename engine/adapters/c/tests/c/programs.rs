@@ -55,6 +55,12 @@ fn groups_form_up_and_fight_and_packets_are_inspected() {
 }
 
 #[test]
+fn a_colony_finds_its_rooms_and_deals_out_its_jobs() {
+    let Some(build_folder) = c() else { return };
+    build_folder.run("tests/programs/colony.c", &[]);
+}
+
+#[test]
 fn bad_arguments_are_errors() {
     let Some(build_folder) = c() else { return };
     let calls = sweep::bad_calls(&fs::read_to_string(here("include/throng.h")).unwrap());
@@ -88,19 +94,6 @@ fn the_entt_example_runs() {
 fn entt_follows_the_rules_and_ends_the_script_as_rust_does_in_any_order() {
     let Some(build_folder) = entt() else { return };
     assert_eq!(build_folder.run("tests/programs/entt.cpp", &[&here(SCRIPT)]), ENDING.repeat(3));
-}
-
-#[test]
-fn csharp_walks_an_agent() {
-    let Some(build_folder) = BuildFolder::with("mcs", ("probe.cs", "class Probe { static void Main() {} }")) else {
-        return;
-    };
-    let sources = ["csharp/Throng.cs", "csharp/Crowd.cs", "tests/programs/Walk.cs"].map(here);
-    output(build_folder.command("mcs").args(["-unsafe", "-out:walk.exe"]).args(sources));
-    assert_eq!(
-        output(build_folder.command("mono").arg("walk.exe")),
-        "Arrived at 9 2\nfacing 0 at 9 2, at rest 1\nagent 7 does not exist\n"
-    );
 }
 
 #[test]

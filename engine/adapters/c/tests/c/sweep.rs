@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 /// For each kind of handle, a sound one and one of another kind, as `misuse.c` names them.
-const HANDLES: [(&str, &str, &str); 7] = [
+const HANDLES: [(&str, &str, &str); 8] = [
     ("ThrongSim", "sim", "snapshot"),
     ("ThrongTarget", "sim", "seam"),
     ("ThrongSnapshot", "snapshot", "sim"),
@@ -11,6 +11,7 @@ const HANDLES: [(&str, &str, &str); 7] = [
     ("ThrongPacket", "packet", "sim"),
     ("ThrongSeam", "seam", "packet"),
     ("ThrongSmoother", "smoother", "seam"),
+    ("ThrongAreas", "areas", "smoother"),
 ];
 
 /// An argument that passes the checks of the boundary, and bad ones with the errors that they must give.

@@ -10,6 +10,7 @@ static ThrongReplay replay;
 static ThrongPacket packet;
 static ThrongSeam seam;
 static ThrongSmoother smoother;
+static ThrongAreas areas;
 static uint64_t destroyed;
 
 // Memory for any argument: zeros but for a `struct_size`, or not even that.
@@ -108,9 +109,10 @@ int main(void) {
   OK(throng_record(sim, "misuse.replay", 0, NULL, 0)), OK(throng_stop_recording(sim));
   OK(throng_replay_open("misuse.replay", &replay)), OK(throng_snapshot(sim, &snapshot));
   OK(throng_packet_create(&packet)), OK(throng_seam_create(&seam)), OK(throng_smoother_create(&smoother));
+  OK(throng_areas_create(&areas));
   const uint64_t hash = hash_of(sim);
   sweep(), values(), structs_of_other_releases(), the_seam_out_of_turn();
   EXPECT(hash_of(sim) == hash);
   OK(throng_destroy(sim)), OK(throng_destroy(snapshot)), OK(throng_destroy(replay));
-  OK(throng_destroy(packet)), OK(throng_destroy(seam)), OK(throng_destroy(smoother));
+  OK(throng_destroy(packet)), OK(throng_destroy(seam)), OK(throng_destroy(smoother)), OK(throng_destroy(areas));
 }

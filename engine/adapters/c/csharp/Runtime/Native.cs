@@ -23,6 +23,7 @@ namespace Throng
         public const byte THRONG_FLOOR = 0;
         public const byte THRONG_WALL = 128;
         public const long THRONG_ONE = 65536;
+        public const long THRONG_NO_SCORE = 0x7FFFFFFFFFFFFFFF;
         public const ulong THRONG_NO_ENTITY = 0xFFFFFFFFFFFFFFFF;
         
 
@@ -49,7 +50,7 @@ namespace Throng
         public static extern byte* throng_last_error();
 
         /// <summary>
-        ///  Destroys a simulation, a snapshot, a replay, a packet or a seam. Its handle is never given out again. Once all
+        ///  Destroys what a handle of any kind names. The handle is never given out again. Once all
         ///  are destroyed, no thread of the library runs, and it may be unloaded.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -674,6 +675,58 @@ namespace Throng
         /// </summary>
         [DllImport(__DllName, EntryPoint = "throng_order_group", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern ThrongResult throng_order_group(ulong target, uint* members, uint count, ThrongGroupOrder* order, ThrongSlot* slots, uint slot_count, ThrongMember* placed, uint* placed_count);
+
+        /// <summary>
+        ///  Lists the regions of the floor plan: those of class 0, with every door passable.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_list_regions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_list_regions(ulong sim, ThrongRegion* regions, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Makes an index, which is stale until it is rebuilt.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_areas_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_areas_create(ulong* areas);
+
+        /// <summary>
+        ///  Finds the areas anew. Only `THRONG_AREA_KEYS_GIVEN` reads `keys`: one for each region of `throng_list_regions`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_areas_rebuild", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_areas_rebuild(ulong areas, ulong sim, ThrongAreaKeys by, ulong* keys, uint key_count);
+
+        /// <summary>
+        ///  Lists the areas in the order of ids. This and the next two calls return `THRONG_ERROR_STALE` once terrain, a door, a
+        ///  link, a fence or paint has changed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_areas_list", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_areas_list(ulong areas, ulong sim, ThrongArea* items, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Lists each pair of areas that touch or are linked.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_areas_list_borders", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_areas_list_borders(ulong areas, ulong sim, ThrongBorder* borders, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Tells the id of each of these tiles' area, or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_areas_get_ids", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_areas_get_ids(ulong areas, ulong sim, ThrongTile* tiles, uint count, uint* ids);
+
+        /// <summary>
+        ///  Tries edits on a copy, and lists the parts of the world that they would cut off for a walker, largest first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_find_cut_offs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_find_cut_offs(ulong sim, ThrongWalker* walker, ThrongEdit* edits, uint edit_count, ThrongCutOff* parts, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Tells for each requester the index of its candidate, or `THRONG_NO_ID`. It needs no simulation.
+        ///
+        ///  A candidate takes as many as its capacity. `scores` has a row for each requester, with a score for each candidate. Lower
+        ///  is better.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "throng_assign", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern ThrongResult throng_assign(ThrongAssignment method, uint* priorities, uint requester_count, uint* capacities, uint candidate_count, long* scores, uint* choices);
 
         /// <summary>
         ///  Makes a seam without links. It turns on the deltas of the simulation that it is used with.
@@ -1496,6 +1549,77 @@ namespace Throng
     }
 
     /// <summary>
+    ///  Some tiles: how many, the lowest by row and column, and the box around them with both corners included.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongExtent
+    {
+        public ulong tile_count;
+        public ThrongTile first_tile;
+        public ThrongTile low;
+        public ThrongTile high;
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  Connected tiles in one chunk of 32 by 32. It ends at walls, doors, fences and changes of paint.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongRegion
+    {
+        public ThrongExtent extent;
+        /// <summary>
+        ///  A key for its room, which stays while the room's first tile does.
+        /// </summary>
+        public ulong room;
+        public byte paint;
+        public byte is_door;
+        /// <summary>
+        ///  Its room is no doorway, and does not reach the world's edge.
+        /// </summary>
+        public byte is_enclosed;
+        public fixed byte reserved[5];
+    }
+
+    /// <summary>
+    ///  The regions with one key. Ids count from 1, in the order of keys.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongArea
+    {
+        public ThrongExtent extent;
+        public ulong key;
+        public uint id;
+        public uint region_count;
+    }
+
+    /// <summary>
+    ///  Two areas that touch or are linked.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongBorder
+    {
+        public uint area;
+        public uint other;
+        /// <summary>
+        ///  The pairs of their regions that touch.
+        /// </summary>
+        public uint portal_count;
+        public uint link_count;
+    }
+
+    /// <summary>
+    ///  A part of the world that an edit would part from a larger one.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongCutOff
+    {
+        public ThrongExtent extent;
+        public uint loses_way_in;
+        public uint loses_way_out;
+    }
+
+    /// <summary>
     ///  Those components of an entity that the game may change. One that was destroyed has only zeros after its name.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1686,6 +1810,10 @@ namespace Throng
         ///  A bug in throng. The handles that the call was changing can now only be destroyed.
         /// </summary>
         Panic = 20,
+        /// <summary>
+        ///  An index of areas is of another simulation, or older than an edit. Rebuild it.
+        /// </summary>
+        Stale = 21,
     }
 
     /// <summary>
@@ -2274,6 +2402,44 @@ namespace Throng
         ///  The first of the slots given to `throng_order_group`.
         /// </summary>
         Slots = 5,
+    }
+
+    /// <summary>
+    ///  Which regions make one area.
+    /// </summary>
+    public enum ThrongAreaKeys : uint
+    {
+        /// <summary>
+        ///  Those of one room. A doorway is a room of its own.
+        /// </summary>
+        Rooms = 0,
+        /// <summary>
+        ///  The same, without doorways and without rooms that reach the world's edge.
+        /// </summary>
+        EnclosedRooms = 1,
+        /// <summary>
+        ///  Those of one paint, other than 0.
+        /// </summary>
+        Paint = 2,
+        /// <summary>
+        ///  Those that the game gives one key, other than 0.
+        /// </summary>
+        Given = 3,
+    }
+
+    /// <summary>
+    ///  How requesters are paired with candidates.
+    /// </summary>
+    public enum ThrongAssignment : uint
+    {
+        /// <summary>
+        ///  As many as can be of the highest priority, then of the next, and then the least total score. At most 2^25 pairs.
+        /// </summary>
+        Exact = 0,
+        /// <summary>
+        ///  Higher priorities choose first, and then lower indices. Each takes the lowest score that has room.
+        /// </summary>
+        Greedy = 1,
     }
 
     /// <summary>
