@@ -8,6 +8,9 @@ use rayon::{ThreadPool, ThreadPoolBuildError};
 use crate::pool::RayonPool;
 use crate::shuffler::Shuffler;
 
+/// As a constant, it keeps the parallel loops out of a module for the browser.
+const HAS_THREADS: bool = !cfg!(all(target_arch = "wasm32", target_os = "unknown", not(target_feature = "atomics")));
+
 /// More threads than this is a typing error, and starting them could exhaust the process.
 const MAX_THREADS: usize = 1024;
 
@@ -164,23 +167,25 @@ impl Executor {
         if self.is_parallel(count) {
             self.install(|| self.in_pieces((0..count).into_par_iter()).map(&make).collect())
         } else if let ExecutorMode::Shuffled(shuffler) = &self.mode {
-            let mut results: Vec<_> = shuffler.shuffle(0..count).map(|index| (index, make(index))).collect();
-            results.sort_unstable_by_key(|&(index, _)| index);
-            results.into_iter().map(|(_, result)| result).collect()
+            let mut results: Vec<_> = (0..count).map(|_| None).collect();
+            shuffler.shuffle(0..count).for_each(|index| results[index] = Some(make(index)));
+            results.into_iter().flatten().collect()
         } else {
             (0..count).map(make).collect()
         }
     }
 
     /// Whether a loop over this many items runs on a pool. A single item is never worth waking it for.
+    #[inline]
     pub(crate) fn is_parallel(&self, count: usize) -> bool {
-        count > 1 && matches!(self.mode, ExecutorMode::Pool(_) | ExecutorMode::Global)
+        HAS_THREADS && count > 1 && matches!(self.mode, ExecutorMode::Pool(_) | ExecutorMode::Global)
     }
 
     /// Runs `work` on a thread of the pool, which costs nothing if the caller is one.
     #[doc(hidden)]
     pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         match &self.mode {
+            _ if !HAS_THREADS => work(),
             ExecutorMode::Serial | ExecutorMode::Shuffled(_) => work(),
             ExecutorMode::Pool(pool) => pool.rayon.install(work),
             ExecutorMode::Global => rayon::scope(|_| work()),

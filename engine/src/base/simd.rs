@@ -27,7 +27,19 @@ fn top_bits(bytes: &[u8; LANES]) -> u64 {
     lanes
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+#[inline(always)]
+fn top_bits(bytes: &[u8; LANES]) -> u64 {
+    use std::arch::wasm32::{u8x16_bitmask, u64x2};
+    let mut lanes = 0;
+    for (index, &sixteen) in bytes.as_chunks::<16>().0.iter().enumerate() {
+        let [low, high] = bytemuck::cast(sixteen);
+        lanes |= u64::from(u8x16_bitmask(u64x2(low, high))) << (16 * index);
+    }
+    lanes
+}
+
+#[cfg(not(any(target_arch = "x86_64", all(target_arch = "wasm32", target_feature = "simd128"))))]
 #[inline(always)]
 fn top_bits(bytes: &[u8; LANES]) -> u64 {
     /// Gathers the top bits of eight bytes in the top one.
