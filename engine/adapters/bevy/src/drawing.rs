@@ -3,6 +3,8 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use bevy_reflect::Reflect;
+use bevy_reflect::std_traits::ReflectDefault;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 use throng::Tile;
@@ -15,19 +17,22 @@ use crate::{Links, Throng};
 /// Where tiles lie in Bevy's space: it takes the column, row and layer to the middle of that tile.
 ///
 /// The default is [`flat`](Self::flat), with tiles of size 1.
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Resource, Clone, Debug, PartialEq)]
 pub struct TileLayout(pub Affine3A);
 
 /// How much of the time to the next tick has passed, from 0 to 1.
 ///
 /// In one of Bevy's fixed schedules the plugin keeps it. In any other it is 1, unless the game sets it.
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Resource, Clone, Debug, PartialEq)]
 pub struct TickFraction(pub f32);
 
 /// The two parts of an agent's z in a 2D layout, where z is the order of drawing. The plugin adds and keeps it.
 ///
 /// The game sets the z of the `Transform` as it likes. If it saves and loads transforms, it should save this with them.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Depth {
     /// What the game had chosen when the agent was last drawn.
     pub own: f32,
@@ -39,7 +44,8 @@ pub struct Depth {
 ///
 /// That is `Vec3::X` for a sprite that looks to the right, and `Vec3::NEG_Z` for a mesh that follows Bevy's convention.
 /// Without this component, the rotation is the game's.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
 #[component(immutable, on_insert = redraw)]
 pub struct Forward(pub Vec3);
 

@@ -18,11 +18,14 @@
 //! # Ok::<(), throng::Error>(())
 //! ```
 //!
-//! With the feature `render`, the simulation's kernels run on the GPU device that Bevy renders with.
+//! With the feature `render`, the simulation's kernels run on the GPU device that Bevy renders with. The feature `debug` adds
+//! `ThrongDebugPlugin`, which draws flow, prices and goals.
 
 #![warn(clippy::missing_errors_doc)]
 
 mod components;
+#[cfg(feature = "debug")]
+mod debug;
 mod disabled;
 mod drawing;
 mod host;
@@ -34,6 +37,8 @@ mod resources;
 mod targets;
 
 pub use components::{AgentGoal, AgentLink, AgentStatus, NewAgent, Parked, Rank, TilePosition};
+#[cfg(feature = "debug")]
+pub use debug::{DebugOverlays, ThrongDebugPlugin};
 pub use drawing::{Depth, Forward, TickFraction, TileLayout};
 pub use messages::{AgentEvent, Refusal};
 pub use plugin::{ThrongPlugin, ThrongSystems, write_back};

@@ -9,7 +9,10 @@ use bevy_transform::TransformSystems;
 use crate::disabled::unfiltered_system;
 use crate::drawing::{draw, keep_fraction};
 use crate::host::{BevyHost, Unread};
-use crate::{AgentEvent, Links, Refusal, Throng, TickFraction, TileLayout};
+use crate::{
+    AgentEvent, AgentGoal, AgentLink, AgentStatus, Depth, Forward, Links, NewAgent, Parked, Rank, Refusal, Throng,
+    TickFraction, TileLayout, TilePosition,
+};
 
 /// Runs one tick of the [`Throng`] each time that its schedule runs, and moves transforms in each frame.
 ///
@@ -77,6 +80,9 @@ impl Plugin for ThrongPlugin {
             .init_resource::<Unread>()
             .init_resource::<TileLayout>()
             .insert_resource(TickFraction(1.0))
+            // A tuple registers the types of its fields.
+            .register_type::<(NewAgent, Rank, AgentLink, AgentGoal, Parked, AgentStatus, TilePosition)>()
+            .register_type::<(Depth, Forward, TickFraction, TileLayout)>()
             .add_message::<AgentEvent>()
             .add_message::<Refusal>()
             .configure_sets(self.schedule, tick.run_if(resource_exists::<Throng>))

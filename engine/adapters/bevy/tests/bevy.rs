@@ -272,3 +272,18 @@ fn a_layout_without_height_finds_the_tile_under_a_point() {
         assert_eq!(layout.tile(layout.point((3, 5, 2)) + offset), Tile::new(3, 5, 0));
     }
 }
+
+#[test]
+fn an_inspector_finds_an_agents_components_by_reflection() {
+    let mut app = App::new();
+    app.add_plugins(ThrongPlugin::in_schedule(bevy_app::Update));
+    app.insert_resource(Throng::new(Simulation::from_ascii("....").unwrap()));
+    let scout = app.world_mut().spawn((NewAgent(Agent::at((0, 0))), AgentGoal::new(Goal::tile((3, 0))))).id();
+    app.update();
+    let (registry, entity) = (app.world().resource::<AppTypeRegistry>().read(), app.world().entity(scout));
+    let found = registry.iter_with_data::<ReflectComponent>().filter_map(|(_, component)| component.reflect(entity));
+    let mut names: Vec<_> = found.map(|value| value.reflect_short_type_path()).collect();
+    names.retain(|name| !name.contains("Transform"));
+    names.sort_unstable();
+    assert_eq!(names, ["AgentGoal", "AgentLink", "AgentStatus", "Depth", "TilePosition"]);
+}
