@@ -70,8 +70,8 @@ pub fn read_level(
     let entries = files.is_object().then(|| Object::entries(files));
     let files: Option<Vec<_>> = entries.and_then(|all| all.iter().map(|it| file(it.unchecked_into())).collect());
     let files = files.ok_or_else(|| JsError::new("`files` must have a Uint8Array for each name"))?;
-    // By way of a JSON value, which notices a misspelt key.
-    let rules: Option<MapRules> = serde_json::from_value(serde_wasm_bindgen::from_value(rules)?)?;
+    // By way of a generic value, which notices a misspelt key.
+    let rules: Option<MapRules> = serde_wasm_bindgen::from_value::<serde_value::Value>(rules)?.deserialize_into()?;
 
     let level = read_level_from(name, files, &rules.unwrap_or_default().into())?;
     let map = &level.map;

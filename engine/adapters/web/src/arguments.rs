@@ -10,8 +10,8 @@ use crate::Result;
 use crate::input::*;
 
 fn parse<T: DeserializeOwned>(value: &JsValue, name: &str) -> Result<T> {
-    let value: serde_json::Value = serde_wasm_bindgen::from_value(value.clone()).map_err(|it| bad(name, it))?;
-    serde_json::from_value(value).map_err(|error| bad(name, error))
+    let value: serde_value::Value = serde_wasm_bindgen::from_value(value.clone()).map_err(|it| bad(name, it))?;
+    T::deserialize(value).map_err(|error| bad(name, error))
 }
 
 fn bad(name: &str, error: impl ToString) -> JsError {
@@ -85,7 +85,8 @@ impl AgentsArg {
     pub fn ids(&self) -> Result<Vec<AgentId>> {
         let ids: Vec<u32> = match self.as_f64() {
             Some(_) => vec![parse(self, "agent")?],
-            None => serde_wasm_bindgen::from_value(JsValue::from(self)).map_err(|error| bad("agents", error))?,
+            None => serde_wasm_bindgen::from_value(JsValue::from(self))
+                .map_err(|_| bad("agents", "expected an id, or a list of ids"))?,
         };
         Ok(ids.into_iter().map(AgentId::new).collect())
     }

@@ -50,6 +50,7 @@ test("a refusal is an error with the library's message, and changes nothing", ()
   expect(() => sim.go(0, { tile: [0, 0], agent: 0 })).toThrow("one of `tile`");
   expect(() => sim.spawn({ at: [0.5, 0] })).toThrow("whole numbers");
   expect(() => sim.spawn({ near: [2, 0], team: 256 })).toThrow("256");
+  expect(() => sim.spawn({ near: [2, 0], speed: NaN, team: undefined })).toThrow("a speed must be");
   expect(() => sim.despawn([-1])).toThrow("bad agents");
   expect(() => untyped.park(undefined)).toThrow("bad agent");
   expect(() => untyped.spawn({ near: [2, 0], teem: 1 })).toThrow("teem");
