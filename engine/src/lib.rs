@@ -5,9 +5,10 @@
 //!
 //! let mut sim = Simulation::from_ascii("......\n.####.\n......")?;
 //! let scout = sim.spawn(Agent::at((0, 0)).order(Goal::tile((5, 2))))?;
-//! while sim.status(scout)? != Status::Arrived {
+//! while sim.status(scout)? == Status::Moving {
 //!     sim.step();
 //! }
+//! assert_eq!(sim.status(scout)?, Status::Arrived);
 //! # Ok::<(), throng::Error>(())
 //! ```
 //!

@@ -3,6 +3,15 @@
 //! What counts is the time that a call takes from the caller: all of the CPU fallback's, or the GPU's uploads, waits
 //! and copies. That depends on the machine, and on what else the GPU is drawing, so it is measured. The choice never
 //! shows in a result, so it may use the clock and floats.
+//!
+//! The least sizes follow from these costs, which were measured on an NVIDIA H100 through Vulkan:
+//!
+//! | Operation | The calling thread | Until done |
+//! |---|---|---|
+//! | A submission of one dispatch | 0.015 ms | 0.06 ms |
+//! | Each further dispatch, copy or bind group | 0.001 ms | Up to 0.004 ms |
+//! | Uploading | 0.07 to 0.12 ms a MiB | 0.05 ms and 0.01 a MiB |
+//! | Reading back | 0.09 to 0.16 ms a MiB | 0.05 ms and 0.04 a MiB |
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -113,7 +122,7 @@ impl AutoPolicy {
         class.estimates[side as usize] = TimeEstimate { calls: calls.saturating_add(1), seconds_per_unit };
     }
 
-    /// None for a call that would take the host a third of the CPU fallback's time or more, by what `docs/gpu.md` lists of
+    /// None for a call that would take the host a third of the CPU fallback's time or more, by the module's table of
     /// one card. That is always so for a call that is waited for, as labelling is.
     fn class(&mut self, shape: CallShape) -> Option<&mut SizeClass> {
         let least_size = match shape.kind {

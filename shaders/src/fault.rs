@@ -32,6 +32,9 @@ pub enum Fault {
     #[error("the GPU device was lost")]
     DeviceLost,
     /// A result did not come in time.
+    ///
+    /// That is within 5 seconds of being due, or 120 on a software adapter. The library's own device is then leaked, since closing
+    /// it could hang.
     #[error("the GPU did not answer in time")]
     Timeout,
     /// Anything else that went wrong in wgpu or the driver.

@@ -17,6 +17,19 @@
 //! ```
 //!
 //! The default feature `gpu` brings in wgpu. Without it only the CPU fallbacks are built.
+//!
+//! # Limits
+//!
+//! The kernels need no optional feature, and no more than wgpu's default limits: 256 lanes and 14 KiB of memory a
+//! workgroup, 256 workgroups a dispatch, and eight storage buffers of 32 KiB. Labelling and congestion split an input that
+//! exceeds a binding (128 MiB) or a dispatch (65,535 workgroups), and so does a batch of fields. These run on the CPU:
+//!
+//! | Call | Beyond | With the default limits |
+//! |---|---|---|
+//! | A sort | The keys that a binding holds | 33 million. The most in any sort is 2³¹. |
+//! | A congestion update | The averages that a buffer holds | 26,214 chunks on a lent device. The library's own has the adapter's largest buffer. |
+//! | A flow field | The distances, prices or resident terrain that a binding holds | 32,768 chunks, or 43,690 resident |
+//! | A flow field | 65,536 links into one chunk | |
 
 // The modules stand in layers. A test sees to it that none uses a later layer, and that there is no cycle.
 

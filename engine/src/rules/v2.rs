@@ -1,4 +1,4 @@
-//! Version 2, as its differences from version 1.
+//! Version 2, as release 2.0.0 plays it, by its differences from version 1. No value here ever changes.
 
 use super::{
     CombatRules, DemandRules, EvictionRules, FormationRules, MovementRules, OrderRules, PassageRules, PlacementRules,

@@ -13,7 +13,7 @@ use super::{RuleSet, v1, v2};
 pub enum Rules {
     /// The rules of release 1.0.0.
     V1,
-    /// The rules of the next release. They may change until then.
+    /// The rules of release 2.0.0, with formations, fighting, fences and lanes. Every world comes to rest under them.
     #[default]
     V2,
 }

@@ -53,6 +53,9 @@ impl Simulation {
     /// Nothing is edited. The list is empty exactly if, among the tiles that stay open, each still reaches all that it
     /// reaches now.
     ///
+    /// It costs an edit and a pass over the chunks. If regions change, it also takes time up to the square of the number of parts
+    /// that one-way links and edges join. Each tile of a conveyor is such a part, unless the conveyor is a ring.
+    ///
     /// # Errors
     /// If the class does not exist, or an edit is invalid. Agents play no part.
     pub fn would_cut_off_for(

@@ -67,6 +67,9 @@ impl Simulation {
     /// Whether no opaque tile or [thin wall](crate::Edit::thin_wall) lies between the centres of two tiles of one layer.
     /// The answer is the same both ways.
     ///
+    /// The two tiles themselves may be opaque, so a wall can be seen. A line exactly through a corner is blocked only if both ways
+    /// round it are.
+    ///
     /// # Errors
     /// [`Error::OutOfBounds`] if either tile is outside the world.
     pub fn line_of_sight(&self, from: impl Into<Tile>, to: impl Into<Tile>) -> Result<bool, Error> {

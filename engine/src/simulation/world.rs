@@ -24,6 +24,21 @@ impl Simulation {
 
     /// Makes all of these edits, in turn, or none. Queries see them at once, and so does the next tick.
     ///
+    /// # Eviction
+    ///
+    /// Under [`Occupied::Evict`], an agent that could no longer stand where it does goes to the nearest free tile by Manhattan
+    /// distance. That is its move for the next tick, and its event is `Evicted`. Large bodies choose first.
+    ///
+    /// - It passes no wall that stood before. A tile counts as behind one if the way there is over 16 tiles longer than its
+    ///   distance, or up to three quarters of that distance more, since a crowd shares its searches.
+    /// - Holders and agents that it may not push bar its way too, unless it flies or the same edit evicts them.
+    /// - It keeps to its side of every fence. Only if that is full does it go over a one-way edge.
+    /// - In a packed crowd it takes the nearest tile that it can clear, unless a free one is at most two tiles further. Each agent
+    ///   from there to a vacant tile takes one step, and reports `Moved`. So a large building still puts most of those under it
+    ///   far away.
+    ///
+    /// Under [`Rules::V1`](crate::Rules::V1) an eviction passes any agent, and shoves none.
+    ///
     /// ```
     /// # use throng::{Edit, Key, Occupied, Simulation};
     /// let mut sim = Simulation::builder(16, 16).layers(2).build()?;

@@ -61,7 +61,7 @@ pub struct RunArgs {
     /// The most floods of one chunk that a tick spends on refreshing flow fields [default: 128, or the snapshot's]
     #[arg(long, value_name = "N", help_heading = "Crowd")]
     route_budget: Option<NonZeroU32>,
-    /// The most memory for flow fields [default: 128]
+    /// The most memory for routing [default: 512, or 128 under --rules 1]
     #[arg(long, value_name = "MIB", help_heading = "Crowd")]
     route_memory: Option<u32>,
 

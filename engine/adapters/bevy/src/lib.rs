@@ -20,6 +20,9 @@
 //!
 //! With the feature `render`, the simulation's kernels run on the GPU device that Bevy renders with. The feature `debug` adds
 //! `ThrongDebugPlugin`, which draws flow, prices and goals.
+//!
+//! In a 2D [`TileLayout`], a transform keeps the z that the game gives it, and gets that of its layer added. In 3D the plugin sets the
+//! whole translation, so put a mesh that needs an offset in a child.
 
 #![warn(clippy::missing_errors_doc)]
 

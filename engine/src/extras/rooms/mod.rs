@@ -28,6 +28,24 @@
 //! way out of its zone and back beats staying inside.
 //!
 //! None of this is part of a simulation's state, so no version of the rules covers it.
+//!
+//! # Edits
+//!
+//! An edit touches only the table of the zone that its exit leaves.
+//!
+//! | Edit | The zone's unconditional table |
+//! |---|---|
+//! | Add an exit | is updated in place |
+//! | Change a lock, or an exit to another zone | stands |
+//! | Remove an exit to another zone | stands, unless the room has a younger exit within the zone |
+//! | Remove, reprice or redirect an exit within the zone | is rebuilt when next needed |
+//! | Mark or unmark a room; move or remove a navigable one | is rebuilt when next needed |
+//!
+//! Actors who pass the same [`Lock::Static`] exits of a zone form a *class*, and share a table. Any edit to the zone drops those.
+//!
+//! A table stores runs of destinations that share an exit, so its size follows the zone's shape. For 1,000 rooms in halls and
+//! corridors it is 20 to 33 KB, and without such structure a few bits for each pair of rooms. [`Router::rebuild`] compresses it
+//! better than many updates in place do.
 
 mod actor;
 mod error;

@@ -1,4 +1,4 @@
-//! Saved tables, as laid out in `docs/rooms.md`. The format is frozen, and independent of the one in memory.
+//! Saved tables, as laid out in `docs/formats.md`. The format is frozen, and independent of the one in memory.
 
 use super::error::BadTable;
 use super::rows::{Choices, CompressedRows, EntryRun, TableEntry, cover};

@@ -100,6 +100,8 @@ impl Snapshot {
     ///
     /// It returns once the file is on the disk. It also removes the drafts that crashed saves left in that folder.
     ///
+    /// A draft is named `throng-draft-`, 16 hex digits and `.tmp`. Several threads or processes may save into one folder at once.
+    ///
     /// # Errors
     /// If the file cannot be written. The old one is then as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {

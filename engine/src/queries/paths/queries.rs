@@ -60,6 +60,13 @@ pub struct Nearest {
 /// No query affects the simulation or another query, and any number of threads may ask at once. Where there is no
 /// way, as from or to a wall, the answer is `None` and takes no search.
 ///
+/// A step costs the class's cost for the terrain entered times the tile's own, at most 255, and a diagonal √2 times that. A
+/// large body goes by the costliest tile under it, and its paths list its lowest corner. A class that can breach is led through
+/// such walls.
+///
+/// Searches use tables for each chunk and kind of walker. An edit drops only those near it, and they are kept for the 16 kinds
+/// last asked about.
+///
 /// ```
 /// # use throng::{Simulation, Tile};
 /// let sim = Simulation::from_ascii(".#.\n...")?;
@@ -111,6 +118,8 @@ impl<'a> Paths<'a> {
     }
 
     /// A way that is quicker to find, above all where costs vary, and is usually a few percent longer.
+    ///
+    /// Its excess has no bound, and is highest where the cost changes from tile to tile. A way of up to 48 tiles is optimal.
     ///
     /// # Errors
     /// [`Error::OutOfBounds`] if a tile is outside the world.

@@ -12,6 +12,12 @@
 //! Agents and entities live in clusters of up to 64, a column for each property. Each cell of a grid has clusters of its
 //! own, so that neighbours in the world are neighbours in memory. No result depends on that order.
 //!
+//! | What | At most |
+//! |---|---|
+//! | Entities at a time; in all | 2²⁵; 2³² − 1 |
+//! | Columns; bytes in a value or a name | 256; 256 |
+//! | Cells whose tier differs from the rest | 2²² |
+//!
 //! [`Simulation::agents`]: crate::Simulation::agents
 //! [`Simulation::entities`]: crate::Simulation::entities
 

@@ -10,6 +10,9 @@
 //! ```
 //!
 //! The game may also call the simulation itself, restore it or replace it. The entities follow at the next write-back.
+//!
+//! New agents get their ids in the order of their ranks, and then of placement, tile, properties and goal. If the ECS does not tell
+//! of changes, a [`ChangeTracker`] finds them. A [`WriteBatch`] lets it write positions in the order of its own storage.
 
 mod batch;
 mod changes;

@@ -86,6 +86,9 @@ impl Edit {
     /// [thin wall](Self::thin_wall). A class that may walk on [`Terrain::WALL`] passes over all fences.
     /// [`Rules::V1`](crate::Rules::V1) has none, and refuses them.
     ///
+    /// A diagonal needs both ways round it to be free of fences. A large body steps only if each of its tiles may, and can stand
+    /// across a one-way edge. No class breaches a fence.
+    ///
     /// ```
     /// # use throng::{Edit, Occupied, Simulation};
     /// let mut sim = Simulation::from_ascii("....")?;

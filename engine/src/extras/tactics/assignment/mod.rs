@@ -86,6 +86,9 @@ impl Assigner {
     /// Priority decides who is served, not who gets the nearest candidate. The choice among equally good assignments
     /// depends on ids, never on input order. `scorer` is asked once for each pair whose candidate has any capacity.
     ///
+    /// For n requesters and m candidates it takes up to n² × m time, which it comes near when all prefer the same candidates. It
+    /// reserves 37 bytes a pair. Small scores are quicker than large ones, so return `None` for a forbidden pair, not a huge score.
+    ///
     /// # Errors
     ///
     /// Two requesters, or two candidates, have the same id, or there are more than [`Self::MAX_EXACT_PAIRS`] pairs.

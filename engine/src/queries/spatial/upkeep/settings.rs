@@ -12,6 +12,17 @@ macro_rules! settings {
         /// No setting changes an ordered query's answer or the state hash, so peers need not agree on them. An *extent*
         /// is a box's longest side, and like every length here is a fraction of the cell. Zero turns a mechanism off.
         ///
+        /// | Setting | Default |
+        /// |---|---|
+        /// | `dead_zone`, `stray_extent`, `drift_margin` | 0.05, 1.2, 0.05 |
+        /// | `slack`, `target_floor` | 1.5, 0.25 |
+        /// | `repair_extent`, `repair_clusters`, `critical_extent` | 0.75, 8, 1.0 |
+        /// | `budget` | 1 ms |
+        /// | `ageing`, `queue_limit`, `cooldown_ticks` | 0.05, 4,096, 50 |
+        /// | `smoothing_ticks`, `tolerance`, `rebase_ticks` | 20, 0.1, 200 |
+        /// | `bulk_spawn`, `resort` | 128, on |
+        /// | `least_growth`, `stretch_limit`, `open_clusters` | Off, off, 4 |
+        ///
         /// ```
         /// # use std::time::Duration;
         /// # use throng::tuning::Upkeep;
