@@ -12,7 +12,7 @@ const ENGINE: &[&[&str]] = &[
     &["routing", "rules::v1::repricing", "rules::v1::scheduler"],
     &["agents::description", "agents::occupancy", "agents::state", "agents::store"],
     &["sync::delta", "sync::events"],
-    &["agents", "rules::v1::settling"],
+    &["agents", "rules::v1::hash", "rules::v1::settling"],
     &["congestion", "movement", "queries", "rules::v1::arbitration", "rules::v1::stuck"],
     &["persist"],
     &["simulation"],

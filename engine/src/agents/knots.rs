@@ -3,6 +3,7 @@
 use crate::AgentId;
 use crate::base::cow::{Shared, SharedMap};
 use crate::base::grid::TileIndex;
+use crate::routing::GoalKey;
 
 /// One step of a joint plan, between two anchors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,15 @@ impl Default for Struggle {
     }
 }
 
+/// Where commands have made room, into which those who have settled may move up.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Departures {
+    /// The tiles that standing agents have left since the last tick, or were told to.
+    pub tiles: Vec<TileIndex>,
+    /// The shared goals that somebody has left, until all their agents have settled again. These hold no reference.
+    pub goals: Vec<GoalKey>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Knots {
     /// Oldest first. No two have an agent or a tile ahead in common.
@@ -42,6 +52,7 @@ pub(crate) struct Knots {
     pub struggles: SharedMap<AgentId, Struggle>,
     /// Where each agent without a goal stood before it was pushed, until it has walked back or given that up.
     pub homes: SharedMap<AgentId, TileIndex>,
+    pub departures: Departures,
     /// The work units that searches have overdrawn.
     pub debt: u32,
     /// How many commands there have been. Commands and arrivals are *news*.

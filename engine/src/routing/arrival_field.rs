@@ -33,8 +33,10 @@ pub(super) fn flood(
     let mut ring: Vec<TileIndex> = route.target.open_tiles(nav, area).collect();
     let mut seen: FxHashSet<TileIndex> = FxHashSet::default();
     let (mut vacancies, mut taken) = (Vec::new(), Vec::new());
+    // The free tiles from which one step leads onto a vacant tile of the goal.
+    let mut thresholds: FxHashSet<TileIndex> = FxHashSet::default();
     loop {
-        for &tile_index in &ring {
+        for &tile_index in ring.iter().filter(|tile_index| !thresholds.contains(tile_index)) {
             let is_vacant = !grid.body(tile_index, nav.abilities.size).any(&is_settled);
             if is_vacant { &mut vacancies } else { &mut taken }.push(tile_index);
             bounds = bounds.including(grid.tile(tile_index));
@@ -42,6 +44,12 @@ pub(super) fn flood(
         let target_holds_all = seen.is_empty() && vacancies.len() >= (route.walkers - route.settled) as usize;
         if ring.is_empty() || target_holds_all || vacancies.len() > taken.len() / rules.settled_per_vacancy {
             break;
+        }
+        if seen.is_empty() && rules.fills_goals_first {
+            let before = |&vacancy: &TileIndex| {
+                (nav.ways_in(vacancy) & Dirs::STRAIGHT).iter().map(move |dir| grid.step(vacancy, dir))
+            };
+            thresholds.extend(vacancies.iter().flat_map(before).filter(|&tile_index| !is_settled(tile_index)));
         }
         seen.extend(&ring);
         let mut around = |ways: fn(&Nav, TileIndex) -> Dirs| -> Vec<TileIndex> {

@@ -8,7 +8,7 @@ use crate::{AgentId, Error, Rect, Team, Tile};
 /// Where an agent wants to be.
 ///
 /// An agent alone with its goal ends on one of the goal's tiles. Agents with equal goals share their routes, and those
-/// for whom the goal has no room settle around it.
+/// for whom the goal has no room settle around it. They move up when the game takes somebody off it.
 ///
 /// ```
 /// # use throng::{AgentId, Goal};
@@ -62,8 +62,8 @@ impl Goal {
         if let [only] = tiles[..] { Goal::tile(only) } else { Goal::new(Place::Set(tiles.into())) }
     }
 
-    /// Next to another agent on the board, wherever it goes. Once it is parked or despawned, the goal stays where it
-    /// last stood.
+    /// Next to another agent on the board, wherever it goes, as by [`within(1)`](Self::within). While it is parked, and
+    /// once it is despawned, the goal stays where it last stood.
     pub fn agent(agent: AgentId) -> Goal {
         Goal::new(Place::Agent(agent)).within(1)
     }

@@ -133,8 +133,13 @@ impl Routing {
     }
 
     /// Hashes the schedule. What is published shows in the steps that agents take.
-    pub fn hash(&self, jobs: &RoutingJobs) -> u64 {
-        self.scheduler.hash(jobs, self.goals.routes.len(), self.hierarchy.tables.entries.len())
+    pub fn hash(&self) -> u64 {
+        self.scheduler.hash()
+    }
+
+    /// Also takes in the queues, the pending jobs, and how many routes and tables there are.
+    pub fn storage_hash(&self, jobs: &RoutingJobs) -> u64 {
+        self.scheduler.storage_hash(jobs, self.goals.routes.len(), self.hierarchy.tables.entries.len())
     }
 }
 
@@ -161,6 +166,14 @@ impl Routing {
         if settled != 0 || self.goals.is_crowded(goal) {
             self.inbox.note_crowd_change(self.goals.routes_to(goal));
         }
+    }
+
+    /// Has the arrival fields of a goal made anew at once. Until then its walkers head for the goal itself.
+    pub fn drop_arrival_fields(&mut self, goal: GoalKey) {
+        for route in self.goals.routes_to(goal).to_vec() {
+            self.goals.routes[route].arrival_field = None;
+        }
+        self.inbox.note_crowd_change(self.goals.routes_to(goal));
     }
 
     /// Lets the walkers of a route's goal settle beside it, as if they were many.

@@ -39,6 +39,8 @@ pub(super) struct GoalEntry {
     routes: SmallVec<[RouteKey; 1]>,
     /// One for the handle, and one for each agent, waypoint and route.
     pub reference_count: u32,
+    /// Each agent's hash takes it in, so it is kept up as the entry changes.
+    hash: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,8 +64,6 @@ pub(crate) struct GoalRegistry {
     pub(super) unreferenced_routes: Vec<RouteKey>,
     /// The goals that wait for [`apply_changes`](Self::apply_changes).
     pub(super) changed: BTreeSet<GoalKey>,
-    /// The sum of the entries' hashes. There may be one for each agent, so it is kept up as they change.
-    entry_hashes: u64,
     /// Whether entries are hashed as version 1 does it, by their stored bytes.
     hashes_bytes: bool,
 }
@@ -76,7 +76,9 @@ impl GoalRegistry {
     /// Converts the hash of version 1.
     pub(super) fn rehash(&mut self) {
         self.hashes_bytes = false;
-        self.entry_hashes = hash::unordered(self.entries.iter().map(|(key, _)| self.entry_hash(key)));
+        for key in self.entries.iter().map(|(key, _)| key).collect::<Vec<_>>() {
+            self.entries[key].hash = self.entry_hash(key);
+        }
     }
 
     /// The order of these values is part of the state hash.
@@ -174,9 +176,9 @@ impl GoalRegistry {
         self.add_to_indexes(key);
     }
 
-    /// Adds an entry to the sum of hashes, and to the goals that follow agents.
+    /// Hashes an entry, and adds it to the goals that follow agents.
     pub(super) fn add_to_indexes(&mut self, key: GoalKey) {
-        self.entry_hashes = self.entry_hashes.wrapping_add(self.entry_hash(key));
+        self.entries[key].hash = self.entry_hash(key);
         if let Some(leader) = self.entries[key].goal.leader() {
             self.following.insert((leader, key));
         }
@@ -184,7 +186,6 @@ impl GoalRegistry {
     }
 
     fn remove_from_indexes(&mut self, key: GoalKey) {
-        self.entry_hashes = self.entry_hashes.wrapping_sub(self.entry_hash(key));
         if let Some(leader) = self.entries[key].goal.leader() {
             self.following.remove(&(leader, key));
         }
@@ -275,14 +276,24 @@ impl GoalRegistry {
         entry.is_contested || entry.routes.iter().any(|&key| self.routes[key].settled > 0)
     }
 
+    pub(super) fn is_contested(&self, goal: GoalKey) -> bool {
+        self.entries[goal].is_contested
+    }
+
     /// Whether more than one agent steers for the goal of a route, or has settled at it.
     pub fn is_shared(&self, route: RouteKey) -> bool {
-        self.routes_to(self.routes[route].goal).iter().map(|&key| self.routes[key].walkers).sum::<u32>() > 1
+        self.followers(self.routes[route].goal).0 > 1
+    }
+
+    /// How many agents steer for a goal or have settled at it, and how many of those have settled.
+    pub fn followers(&self, goal: GoalKey) -> (u32, u32) {
+        let routes = self.routes_to(goal).iter().map(|&key| &self.routes[key]);
+        routes.fold((0, 0), |(walkers, settled), route| (walkers + route.walkers, settled + route.settled))
     }
 
     /// Whether anybody has settled at the goal of a route.
     pub fn has_settlers(&self, route: RouteKey) -> bool {
-        self.routes_to(self.routes[route].goal).iter().any(|&key| self.routes[key].settled > 0)
+        self.followers(self.routes[route].goal).1 > 0
     }
 
     /// The tiles that those who share the goal of a route cover.
@@ -308,9 +319,8 @@ impl GoalRegistry {
         };
         for (key, body) in goals.filter_map(moved_leader).collect::<Vec<_>>() {
             // It follows the same agent as before, so only its hash changes.
-            self.entry_hashes = self.entry_hashes.wrapping_sub(self.entry_hash(key));
             self.entries[key].leader = body;
-            self.entry_hashes = self.entry_hashes.wrapping_add(self.entry_hash(key));
+            self.entries[key].hash = self.entry_hash(key);
             self.retarget(key, navs);
         }
     }
@@ -403,15 +413,29 @@ impl GoalRegistry {
         }
     }
 
+    #[inline(always)]
+    pub fn goal_hash(&self, key: GoalKey) -> u64 {
+        self.entries[key].hash
+    }
+
+    /// The goals with a handle. Any other counts in the hash of each agent that has it.
     pub fn hash(&self) -> u64 {
+        let goals = hash::unordered(self.handles.unordered().map(|(_, &key)| self.goal_hash(key)));
+        hash::words([goals, self.next_handle.into()])
+    }
+
+    /// Every entry, even one that waits to be dropped.
+    pub fn storage_hash(&self) -> u64 {
+        let entries = hash::unordered(self.entries.iter().map(|(_, entry)| entry.hash));
         let handles = hash::unordered(self.handles.unordered().map(|(id, _)| hash::mix(id.0.into())));
-        hash::words([self.entry_hashes, handles, self.next_handle.into()])
+        hash::words([entries, handles, self.next_handle.into()])
     }
 }
 
 impl GoalEntry {
     pub fn new(goal: Goal, handle: Option<GoalId>, leader: Rect) -> GoalEntry {
         GoalEntry {
+            hash: 0,
             goal,
             handle,
             leader,

@@ -10,6 +10,8 @@
 /// pending work keeps the numbers that it began with.
 #[derive(Debug)]
 pub(crate) struct RuleSet {
+    /// Whether the state hash takes in slab keys and queue lengths. Without them, storage can change in a later release.
+    pub hashes_storage: bool,
     pub world: WorldRules,
     pub routing: RoutingRules,
     pub pricing: PricingRules,
@@ -86,6 +88,8 @@ pub(crate) struct RoutingRules {
     pub most_arrival_steps: u32,
     /// Whether a crowd that fills a room goes on to settle at the other end of its links.
     pub settles_beyond_links: bool,
+    /// Whether the tiles next to a vacant tile of the goal count as no vacancies, so that whoever stands there steps onto it.
+    pub fills_goals_first: bool,
     /// An opening is cut into portals no wider than this, so that a route knows roughly where it crosses. Narrower ones
     /// would bunch a crowd up.
     pub portal_width_tiles: usize,
@@ -112,6 +116,8 @@ pub(crate) struct RoutingRules {
 pub(crate) struct DemandRules {
     /// Up to this many walkers may go straight, and chase a moving target without an arrival field.
     pub few_walkers: u32,
+    /// Those who follow an agent do so even when some have settled, if its range has so many tiles for each that they cover.
+    pub tiles_per_escort: u64,
     /// The longest line that is checked is this many tiles over the number of all walkers.
     pub sight_tiles: usize,
     /// A line may have this much in prices, and a twelfth of a step more for each tile. That is one agent at rest.

@@ -6,6 +6,7 @@ use super::{
 };
 
 pub(super) const RULES: RuleSet = RuleSet {
+    hashes_storage: false,
     world: WorldRules { has_fences: true },
     routing: RoutingRules {
         default_memory_bytes: 512 << 20,
@@ -13,9 +14,11 @@ pub(super) const RULES: RuleSet = RuleSet {
         least_slack: 0,
         table_chunks_per_unit: 10,
         settles_beyond_links: true,
+        fills_goals_first: true,
         shares_views: true,
         demand: Some(DemandRules {
             few_walkers: 8,
+            tiles_per_escort: 3,
             sight_tiles: 1 << 18,
             sight_toll: 48,
             chase_drift_tiles: 2,

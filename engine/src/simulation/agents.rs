@@ -134,6 +134,7 @@ impl Simulation {
     }
 
     /// Changes a shared goal, in every tick if need be. All who follow it are redirected, even those who had arrived.
+    /// Setting it to what it is does nothing.
     ///
     /// # Errors
     /// [`Error::UnknownGoal`], or as for [`add_goal`](Self::add_goal).

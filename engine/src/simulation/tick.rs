@@ -72,7 +72,7 @@ impl Simulation {
     }
 
     /// [`step`](Self::step), for a loading screen. A world's first tick builds its navigation views and routes on all
-    /// threads, and takes as long as ten or twenty others.
+    /// threads, and takes as long as twenty to a hundred others.
     ///
     /// `progress` is told the share of the tick's jobs that are done, which rises to 1, on any of the simulation's threads.
     ///
@@ -205,6 +205,7 @@ impl Simulation {
                 compute,
                 prices,
                 is_settled,
+                reopened_goals: &crowd.knots.departures.goals,
                 is_waiting,
                 count_held_up,
             };

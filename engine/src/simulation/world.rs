@@ -29,8 +29,8 @@ impl Simulation {
     /// Under [`Occupied::Evict`], an agent that could no longer stand where it does goes to the nearest free tile by Manhattan
     /// distance. That is its move for the next tick, and its event is `Evicted`. Large bodies choose first.
     ///
-    /// - It passes no wall that stood before. A tile counts as behind one if the way there is over 16 tiles longer than its
-    ///   distance, or up to three quarters of that distance more, since a crowd shares its searches.
+    /// - It passes no wall that stood before. A tile is behind a wall if getting there takes a detour of over 16 tiles. A far
+    ///   tile may take a longer one, by up to three quarters of its distance, since a crowd shares its searches.
     /// - Holders and agents that it may not push bar its way too, unless it flies or the same edit evicts them.
     /// - It keeps to its side of every fence. Only if that is full does it go over a one-way edge.
     /// - In a packed crowd it takes the nearest tile that it can clear, unless a free one is at most two tiles further. Each agent

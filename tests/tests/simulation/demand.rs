@@ -206,3 +206,19 @@ fn the_budget_is_changed_by_a_command_and_kept_in_saves() {
     sim.restore(&before);
     assert_eq!(sim.route_budget(), 128);
 }
+
+#[test]
+fn escorts_keep_up_with_hundreds_of_leaders_and_come_to_rest() {
+    let mut sim = builder(&floor(130, 1200)).moves(Moves::Eight).route_budget(8).build().unwrap();
+    let (speed, mut pairs) = (Speed::ratio(1, 3).unwrap(), Vec::new());
+    for y in (2..1200).step_by(6) {
+        let leader = sim.spawn(Agent::at((5, y)).speed(speed).order(Goal::tile((120, y)))).unwrap();
+        let escorts = sim.spawn_all(vec![Agent::near((4, y)).speed(speed).order(Goal::agent(leader).within(2)); 3]);
+        pairs.extend(escorts.unwrap().into_iter().map(|escort| (leader, escort)));
+    }
+    (0..300).for_each(|_| sim.step());
+    let lag = |&(leader, escort): &(_, _)| sim.position(leader).unwrap().x - sim.position(escort).unwrap().x;
+    assert!(pairs.iter().map(lag).all(|lag| lag <= 5), "one is {:?} behind", pairs.iter().map(lag).max());
+    (0..200).for_each(|_| sim.step());
+    assert!(sim.is_at_rest() && pairs.iter().all(|&(_, escort)| sim.status(escort) == Ok(Status::Arrived)));
+}

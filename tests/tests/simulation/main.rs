@@ -27,6 +27,7 @@ mod hierarchy;
 mod lanes;
 mod limits;
 mod links;
+mod moving_up;
 mod orders;
 mod placement;
 mod presence;

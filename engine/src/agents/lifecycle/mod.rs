@@ -20,7 +20,7 @@
 //! |---|---|
 //! | [`combat::find_enemies`] | Moves the goals that are the nearest enemy |
 //! | [`update_views_and_goals`] | Applies edits and obstacles to the navigation views, and goals' changes to their routes |
-//! | [`review_agents`] | Queues each agent that this concerns, and lets groups trade places |
+//! | [`review_agents`] | Queues each agent that this concerns, lets groups trade places, and has queues [move up](moving_up) |
 //! | [`group::hold_formations`], [`combat::fight`] | Steer the members of formations, and those who have an enemy near |
 //! | [`assign_routes`] | Gives each queued agent its route |
 //! | [`apply_outcomes`] | After movement, handles arrivals, pushes and long waits. [`settling`] says who may stay where it is. |
@@ -31,6 +31,7 @@ pub(crate) mod combat;
 pub(crate) mod eviction;
 mod gaps;
 pub(crate) mod group;
+mod moving_up;
 pub(crate) mod orders;
 mod outcomes;
 pub(crate) mod presence;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Lifecycle;
+use super::moving_up::note_departure;
 use crate::agents::state::Transition;
 use crate::agents::store::{AgentRecord, Steer};
 use crate::routing::GoalKey;
@@ -121,7 +122,10 @@ fn goal_key(life: &mut Lifecycle<'_>, destination: &Destination) -> GoalKey {
 }
 
 fn set_out(life: &mut Lifecycle<'_>, id: AgentId, goal: GoalKey) {
-    let tick = life.tick;
+    let (tick, record) = (life.tick, life.record(id));
+    if record.goal() != Some(goal) {
+        note_departure(life, &record);
+    }
     life.change(id, |record| {
         record.apply(Transition::SetOut(goal));
         (record.since, record.pace) = (tick as u32, record.speed.0);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Lifecycle;
+use super::moving_up::note_departure;
 use super::orders::{apply_order, check_order, clear_waypoints};
 use super::views::follow_leaders;
 use crate::agents::placement::{AgentBody, PlacementPlan};
@@ -72,6 +73,7 @@ pub(crate) fn despawn(life: &mut Lifecycle<'_>, ids: &[AgentId]) -> Result<(), E
     for &id in ids {
         // Goals that follow the agent stay where it last stood.
         follow_leaders(life.navs, life.routing, life.crowd, id..=id);
+        note_departure(life, &life.record(id));
         life.journal.shift(id, life.presence(id), Presence::Absent);
         let record = life.crowd.parked.remove(&id).unwrap_or_else(|| life.take_off_board(id));
         life.release_references(&record);
@@ -81,7 +83,7 @@ pub(crate) fn despawn(life: &mut Lifecycle<'_>, ids: &[AgentId]) -> Result<(), E
 }
 
 pub(crate) fn park(life: &mut Lifecycle<'_>, id: AgentId) -> Result<(), Error> {
-    life.crowd.on_board(id)?;
+    note_departure(life, &life.crowd.on_board(id)?);
     follow_leaders(life.navs, life.routing, life.crowd, id..=id);
     life.change(id, |record| record.set_opponent(None));
     let record = life.take_off_board(id);
@@ -120,6 +122,7 @@ pub(crate) fn teleport(
     let record = life.crowd.on_board(id)?;
     let mut plan = PlacementPlan::new(life.world, &life.crowd.arena, &[record]);
     let anchor = plan.claim(AgentBody::of(&record, life.navs), tile, placement, rules)?;
+    note_departure(life, &record);
     life.take_off_board(id);
     life.put_on_board(record, anchor);
     life.journal.shift(id, Presence::At(record.tile), life.presence(id));

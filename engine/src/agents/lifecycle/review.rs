@@ -4,13 +4,14 @@ use throng_jobs::Executor;
 
 use super::Lifecycle;
 use super::group::trade_places;
+use super::moving_up::move_up;
 use super::views::RouteChanges;
 use crate::agents::state::{AgentState, Reachability, RoutePair, Transition};
 use crate::agents::store::AgentRecord;
 use crate::routing::{ExitPortal, GoalKey};
 use crate::rules::RoutingRules;
 
-/// Queues each agent that the changes concern, and then lets the members of groups trade places.
+/// Queues each agent that the changes concern, and then lets groups trade places and queues move up.
 pub(crate) fn review_agents(
     life: &mut Lifecycle<'_>,
     changes: &RouteChanges,
@@ -21,6 +22,7 @@ pub(crate) fn review_agents(
         queue_outdated(life, changes, rules, executor);
     }
     trade_places(life, executor);
+    move_up(life);
 }
 
 fn queue_outdated(life: &mut Lifecycle<'_>, changes: &RouteChanges, rules: &RoutingRules, executor: &Executor) {

@@ -199,7 +199,7 @@ impl AgentRecord {
     }
 
     #[inline(always)]
-    pub(in crate::agents) fn packed(&self) -> PackedState {
+    pub(crate) fn packed(&self) -> PackedState {
         let AgentRecord { status, flags, reachability, goal, own_route, route, exit_portal, .. } = *self;
         PackedState { status, flags, reachability, goal, own_route, route, exit_portal }
     }

@@ -83,7 +83,7 @@ impl AgentFlags {
 
 /// One agent's values of the columns that hold its state. Most combinations stand for no state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::agents) struct PackedState {
+pub(crate) struct PackedState {
     pub status: Status,
     pub flags: AgentFlags,
     pub reachability: Option<Reachability>,

@@ -21,6 +21,7 @@ pub(crate) fn write_knots(crowd: &Crowd, out: &mut Writer) {
     out.put(&knots.homes.sorted());
     out.list(&crowd.marches.0, |it, out| out.put(&(it.rally, it.goal, it.centre, it.bounds)));
     out.list(knots.plans.iter(), |plan, out| out.list(plan, |step, out| out.put(&(step.agent, step.from, step.to))));
+    out.put(&(&knots.departures.tiles, &knots.departures.goals));
 }
 
 /// A plan that does not fit the world is no damage: commands can outdate one too, and the next tick drops it.
@@ -64,6 +65,8 @@ pub(crate) fn read_knots(input: &mut Reader<'_>, crowd: &mut Crowd) -> Decoded<(
         Ok(PlannedStep { agent: input.take()?, from: input.tile_index(&grid)?, to: input.tile_index(&grid)? })
     };
     *knots.plans = input.list(|input| input.list(step))?;
+    knots.departures.tiles = input.list(|input| input.tile_index(&grid))?;
+    knots.departures.goals = input.take()?;
     crowd.knots = knots;
     Ok(())
 }

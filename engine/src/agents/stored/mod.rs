@@ -10,7 +10,7 @@ mod orders;
 mod record;
 
 pub(crate) use crowd::{read_crowd, restore_references, write_crowd};
-pub(crate) use hash::{agent_hash, agent_sums};
+pub(crate) use hash::{AgentSums, Contents, References, agent_hash, agent_sums};
 pub(crate) use knots::{read_knots, refuse_later_states, write_knots};
 pub(crate) use orders::{read_orders, write_orders};
 pub(crate) use record::stored_teams;

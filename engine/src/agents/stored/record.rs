@@ -4,7 +4,6 @@ use crate::agents::description::{Handover, Pace, Teams, Time};
 use crate::agents::state::Reachability;
 use crate::agents::store::{AgentFlags, AgentRecord, PackedState};
 use crate::base::codec::{Damage, Decoded, Reader, Writer, require};
-use crate::base::cow::SlabKey;
 use crate::base::direction::Heading;
 use crate::base::grid::Grid;
 use crate::base::hash;
@@ -133,15 +132,15 @@ pub(super) fn read_record(
     require(is_sound, "an agent").map(|()| record)
 }
 
-/// The id and all that is written but the handover, as a sum of products of pairs of words. That is the NH hash of Black,
-/// Halevi, Krawczyk, Krovetz and Rogaway, which suits vector lanes.
+/// The id and all that is written but the handover, with `references` in place of the keys. It is a sum of products of pairs
+/// of words: the NH hash of Black, Halevi, Krawczyk, Krovetz and Rogaway, which suits vector lanes.
 #[inline(always)]
-pub(super) fn digest(record: &AgentRecord) -> u64 {
+pub(super) fn digest(record: &AgentRecord, references: [u32; 5]) -> u64 {
     let product = |pair: u64, a: u32, b: u32| {
         let key = hash::mix(pair);
         u64::from(a.wrapping_add(key as u32)) * u64::from(b.wrapping_add((key >> 32) as u32))
     };
-    let PackedState { status, flags, reachability, goal, own_route, route, exit_portal } = record.packed();
+    let PackedState { status, flags, reachability, .. } = record.packed();
     let bytes = u32::from(status_code(status))
         | u32::from(flags_code(flags)) << 8
         | u32::from(reachability_code(reachability)) << 16
@@ -155,9 +154,9 @@ pub(super) fn digest(record: &AgentRecord) -> u64 {
         .wrapping_add(product(2, record.speed.0.0, record.pace.0))
         .wrapping_add(product(3, record.due.0 as u32, (record.due.0 >> 32) as u32))
         .wrapping_add(product(4, record.since, record.moved_at))
-        .wrapping_add(product(5, exit_portal.bits(), u32::from(record.stalled) << 8 | u32::from(record.heading.0)))
-        .wrapping_add(product(6, record.nav.index() as u32, SlabKey::number(goal)))
-        .wrapping_add(product(7, SlabKey::number(own_route), SlabKey::number(route)))
+        .wrapping_add(product(5, references[0], u32::from(record.stalled) << 8 | u32::from(record.heading.0)))
+        .wrapping_add(product(6, references[1], references[2]))
+        .wrapping_add(product(7, references[3], references[4]))
         // These are zero under version 1.
         .wrapping_add(keyed(8, watch_word(record)))
         .wrapping_add(keyed(9, u32::from(record.steer.0) << 16 | attack_bits))

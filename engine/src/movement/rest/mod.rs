@@ -13,7 +13,8 @@
 //!
 //! # The argument
 //!
-//! Suppose that no command comes, that no goal moves, and that nobody patrols.
+//! Suppose that no command comes, that no goal moves, and that nobody patrols. Queues move up only for past commands, and
+//! each of those sends an agent off at most twice.
 //!
 //! 1. A walker that goes on stepping is looked at again and again. Its setbacks see to that soon, and its age at last.
 //! 2. Such a look measures its distance along its route. If that is not its best so far, it gets *strikes*. Only a new

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::agents::stored::agent_hash;
+use crate::agents::stored::{Contents, agent_hash};
 use crate::persist::state::{State, StateHashes};
 use crate::{AgentId, StatePart};
 
@@ -40,9 +40,10 @@ pub(super) fn sole_differing_agent(ours: &StateHashes, theirs: &StateHashes, sta
 }
 
 pub(super) fn first_differing_agent(ours: &State, theirs: &State) -> Option<AgentId> {
-    let differing = |state: &State| {
-        state.crowd.ids().into_iter().find(|&id| agent_hash(&ours.crowd, id) != agent_hash(&theirs.crowd, id))
-    };
+    let [our_contents, their_contents] = [ours, theirs].map(|state| Contents::new(&state.routing.goals, &state.navs));
+    let differs =
+        |&id: &AgentId| agent_hash(&ours.crowd, id, &our_contents) != agent_hash(&theirs.crowd, id, &their_contents);
+    let differing = |state: &State| state.crowd.ids().into_iter().find(differs);
     [ours, theirs].into_iter().filter_map(differing).min()
 }
 

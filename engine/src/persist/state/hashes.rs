@@ -5,8 +5,9 @@ use std::fmt;
 use throng_jobs::Executor;
 
 use super::{FixedSettings, State};
-use crate::agents::stored::{agent_sums, stored_teams};
+use crate::agents::stored::{AgentSums, Contents, agent_sums, stored_teams};
 use crate::base::hash;
+use crate::rules::v1;
 
 /// A part of the state that has a hash of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,13 +17,13 @@ pub enum StatePart {
     Settings,
     /// Terrain, doors, links and dangers.
     World,
-    /// Goals and their handles.
+    /// The goals that have a handle.
     Goals,
     /// The published prices, and the schedule of the next.
     Prices,
-    /// The queues and the pending jobs of routing.
+    /// The limits of routing, and under [`Rules::V1`](crate::Rules::V1) its queues and pending jobs.
     Routes,
-    /// Every agent, with its waypoints.
+    /// Every agent, with its goal and waypoints.
     Agents,
     /// The entities, their grid and its tiers.
     Entities,
@@ -64,7 +65,7 @@ pub(crate) struct StateHashes {
 
 impl State {
     pub fn hashes(&self, executor: &Executor) -> StateHashes {
-        let agents = agent_sums(&self.crowd, executor);
+        let agents = self.agent_sums(executor);
         let parts = std::array::from_fn(|index| match StatePart::ALL[index] {
             StatePart::Agents => agents.plain,
             part => self.part_hash(part, executor),
@@ -73,19 +74,31 @@ impl State {
     }
 
     pub fn part_hash(&self, part: StatePart, executor: &Executor) -> u64 {
+        let hashes_storage = self.settings.rules.rule_set().hashes_storage;
         match part {
             StatePart::Settings => {
                 let (FixedSettings { rules, seed, swaps, when_blocked }, grid) = (self.settings, &self.world.grid);
                 let fixed = (rules.number(), seed, swaps, when_blocked, grid.bounds, grid.moves);
-                hash::encoded(&(fixed, self.tick, stored_teams(&self.crowd.teams), self.navs.hash()))
+                let navs =
+                    hash::words(self.navs.class_hashes().chain(self.navs.profile_hashes().filter(|_| hashes_storage)));
+                hash::encoded(&(fixed, self.tick, stored_teams(&self.crowd.teams), navs))
             }
             StatePart::World => self.world.hash(),
+            StatePart::Goals if hashes_storage => self.routing.goals.storage_hash(),
             StatePart::Goals => self.routing.goals.hash(),
             StatePart::Prices => self.congestion.hash(),
-            StatePart::Routes => self.routing.hash(&self.routing_jobs),
-            StatePart::Agents => agent_sums(&self.crowd, executor).plain,
+            StatePart::Routes if hashes_storage => self.routing.storage_hash(&self.routing_jobs),
+            StatePart::Routes => self.routing.hash(),
+            StatePart::Agents => self.agent_sums(executor).plain,
             StatePart::Entities => hash::words([self.additions.entities.hash(executor), self.additions.tiers.hash()]),
             StatePart::Columns => self.additions.table.hash(executor),
         }
+    }
+
+    fn agent_sums(&self, executor: &Executor) -> AgentSums {
+        if self.settings.rules.rule_set().hashes_storage {
+            return agent_sums(&self.crowd, &v1::hash::Keys, executor);
+        }
+        agent_sums(&self.crowd, &Contents::new(&self.routing.goals, &self.navs), executor)
     }
 }

@@ -79,7 +79,10 @@ pub(super) fn queue_arrival_fields(pass: &mut SchedulerPass<'_>) {
             let is_on_target =
                 route.arrival_field.as_ref().is_some_and(|it| it.versions.target == route.target_version);
             let phase = inputs.tick + u64::from(RouteKey::number(Some(key)));
-            if is_on_target && steps > 0 && !phase.is_multiple_of((steps * inputs.step_ticks).into()) {
+            // A file that moves up would push the whole crowd about, on its way to a tile that is taken by now.
+            let is_file = route.walkers - route.settled <= route.settled.isqrt()
+                && inputs.reopened_goals.binary_search(&route.goal).is_ok();
+            if is_on_target && steps > 0 && !is_file && !phase.is_multiple_of((steps * inputs.step_ticks).into()) {
                 return true;
             }
             pass.scheduler.queues.enqueue(item, QueueClass::Arrival);

@@ -12,9 +12,10 @@ use crate::base::grid::TileIndex;
 use crate::routing::flow_field::InputVersions;
 use crate::routing::hierarchy::Hierarchy;
 use crate::routing::inbox::SchedulerInbox;
+use crate::routing::keys::GoalKey;
 use crate::routing::registry::GoalRegistry;
 use crate::routing::route::Route;
-use crate::rules::RoutingRules;
+use crate::rules::{DemandRules, RoutingRules};
 use crate::world::nav::{Nav, Navs};
 use crate::world::prices::Prices;
 
@@ -30,6 +31,8 @@ pub(crate) struct SchedulerInputs<'a> {
     pub prices: &'a Arc<Prices>,
     /// Whether an agent has settled on a tile.
     pub is_settled: &'a (dyn Fn(TileIndex) -> bool + Sync),
+    /// The goals at which a queue may be moving up, in order.
+    pub reopened_goals: &'a [GoalKey],
     /// Whether the agent on a tile has tried to step and failed.
     pub is_waiting: &'a (dyn Fn(TileIndex) -> bool + Sync),
     /// How many walkers have waited for so many ticks or have so much setback, but for those in corridors, which leave a
@@ -86,7 +89,17 @@ impl SchedulerPass<'_> {
 
     /// Whether a route's walkers may go straight, and chase its target without an arrival field.
     pub fn has_few_walkers(&self, route: &Route) -> bool {
-        self.inputs.rules.demand.is_some_and(|rules| route.walkers <= rules.few_walkers)
-            && !self.goals.is_crowded(route.goal)
+        self.inputs.rules.demand.is_some_and(|rules| {
+            route.walkers <= rules.few_walkers && (!self.goals.is_crowded(route.goal) || self.is_escort(&rules, route))
+        })
+    }
+
+    /// Whether a route's walkers follow an agent, and have so much room around it that those who have settled hinder nobody.
+    pub fn is_escort(&self, rules: &DemandRules, route: &Route) -> bool {
+        let area =
+            || u64::from(self.goals.followers(route.goal).0) * u64::from(self.navs[route.nav].abilities.size).pow(2);
+        self.goals.goal(route.goal).leader().is_some()
+            && !self.goals.is_contested(route.goal)
+            && area() * rules.tiles_per_escort <= route.target.most_tiles()
     }
 }

@@ -70,8 +70,10 @@ impl Answer<'_, '_> {
         let (pass, route) = (&*self.pass, &self.pass.goals[self.key]);
         // One that is held up needs a field, which knows the ways round.
         let is_free = |from| is_in_sight(pass, self.rules, route, from) && !(pass.inputs.is_waiting)(from);
+        // Nobody relies on a field that the leader has left behind.
+        let is_field_outrun = || route.lead == Lead::Adrift && pass.is_escort(self.rules, route);
         pass.has_few_walkers(route)
-            && (route.walkers == 1 || !self.has_begun())
+            && (route.walkers == 1 || !self.has_begun() || is_field_outrun())
             && !pass.scheduler.queues.state(self.field()).is_pending
             && self.starts().all(is_free)
     }

@@ -46,5 +46,6 @@ pub(super) fn is_in_sight(pass: &SchedulerPass<'_>, rules: &DemandRules, route: 
 }
 
 fn has_link_in(nav: &Nav, area: Rect) -> bool {
-    !nav.links.is_empty() && nav.grid.chunks_in(area).any(|chunk| nav.links.ends_in(chunk).next().is_some())
+    let has_end = |chunk| nav.links.ends_in(chunk).any(|end| area.contains(nav.grid.tile(end)));
+    !nav.links.is_empty() && nav.grid.chunks_in(area).any(has_end)
 }

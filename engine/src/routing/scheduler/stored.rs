@@ -85,7 +85,12 @@ struct StoredTableSchedule {
 }
 
 impl RouteScheduler {
-    pub fn hash(&self, jobs: &RoutingJobs, route_count: usize, table_count: usize) -> u64 {
+    /// Its limits, which are all of it that a game can read.
+    pub fn hash(&self) -> u64 {
+        hash::encoded(&self.limits)
+    }
+
+    pub fn storage_hash(&self, jobs: &RoutingJobs, route_count: usize, table_count: usize) -> u64 {
         let queues = CLASSES.map(|class| self.queues.queue(class));
         let queues = queues.map(|queue| (queue.len(), queue.front().copied().map(StoredWorkItem::from)));
         let counts = (route_count, table_count, self.limits, self.stored_throttles(), queues);

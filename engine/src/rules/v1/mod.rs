@@ -5,6 +5,7 @@
 //! **Never change anything here.** Stored replays depend on it, and `tests/mutants.sh` shows that the pins notice.
 
 pub(crate) mod arbitration;
+pub(crate) mod hash;
 pub(crate) mod repricing;
 pub(crate) mod scheduler;
 pub(crate) mod settling;
@@ -13,6 +14,7 @@ pub(crate) mod stuck;
 use super::{EvictionRules, MovementRules, PathRules, PlacementRules, PricingRules, RoutingRules, RuleSet, WorldRules};
 
 pub(super) const RULES: RuleSet = RuleSet {
+    hashes_storage: true,
     world: WorldRules { has_fences: false },
     routing: RoutingRules {
         default_budget_units: 128,
@@ -41,6 +43,7 @@ pub(super) const RULES: RuleSet = RuleSet {
         settled_per_arrival_step: u32::MAX,
         most_arrival_steps: 0,
         settles_beyond_links: false,
+        fills_goals_first: false,
         portal_width_tiles: 16,
         price_per_slack: 4,
         least_slack: 12,

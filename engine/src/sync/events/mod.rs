@@ -37,7 +37,8 @@ pub enum Event {
         /// The tile that it holds now.
         to: Tile,
     },
-    /// It reached its goal or a waypoint, or settled around a full one. Coming back after a push is no new arrival.
+    /// It reached its goal or a waypoint, or settled around a full one. Coming back after a push is no new arrival,
+    /// but moving up is, when the game has made room on the goal.
     #[non_exhaustive]
     Arrived {
         /// Who arrived.

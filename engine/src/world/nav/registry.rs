@@ -234,14 +234,18 @@ impl Navs {
         }
     }
 
-    pub fn hash(&self) -> u64 {
-        let entry = |entry: &Option<NavEntry>| {
+    pub fn class_hashes(&self) -> impl Iterator<Item = u64> {
+        self.classes.iter().map(hash::encoded)
+    }
+
+    /// By nav, and zero for a number that is not in use.
+    pub fn profile_hashes(&self) -> impl Iterator<Item = u64> {
+        self.entries.iter().map(|entry| {
             entry.as_ref().map_or(0, |NavEntry { profile: Profile { class, keys, team }, .. }| {
                 let team = team.map_or(u64::MAX, |team| team.0.into());
                 hash::words([class.0.into(), team].into_iter().chain(keys.iter().map(|key| key.0.into())))
             })
-        };
-        hash::words(self.classes.iter().map(hash::encoded).chain(self.entries.iter().map(entry)))
+        })
     }
 
     #[inline]
