@@ -409,10 +409,16 @@ impl Referee {
         // It need not be put over a one-way edge, however near the other side is.
         let is_level = |a: Tile, b: Tile| !self.is_fenced(profile, a, b) && !self.is_fenced(profile, b, a);
         let steps = |at: Tile| sides(at).filter(|&next| is_level(at, next)).collect();
-        let nearer =
-            flood_by(from, |tile| away(tile) <= away(to) + DETOUR_TILES && passes(tile), steps).into_iter().find(
-                |&tile| away(tile) < away(to) && self.fits(&self.map, profile, tile) && profile.body(tile).all(is_free),
-            );
+        // Nor need it go round a fence to the tile just behind.
+        let is_behind_fence = |tile: Tile| away(tile) == 1 && !is_level(from, tile);
+        let nearer = flood_by(from, |tile| away(tile) <= away(to) + DETOUR_TILES && passes(tile), steps)
+            .into_iter()
+            .find(|&tile| {
+                away(tile) < away(to)
+                    && !is_behind_fence(tile)
+                    && self.fits(&self.map, profile, tile)
+                    && profile.body(tile).all(is_free)
+            });
         nearer.map_or(Ok(()), |tile| Err(Offence::EvictedPast(tile)))
     }
 
