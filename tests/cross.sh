@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # Plays the golden files on other platforms: tests/cross.sh [aarch64] [wasm32] [swiftshader], by default all three.
 # `wasm32-check` only checks that the default features compile there.
-# docs/determinism.md lists what each needs. CARGO_FLAGS are passed on to cargo.
+# CARGO_FLAGS are passed on to cargo.
+#
+# aarch64 needs the Rust target aarch64-unknown-linux-gnu, gcc-aarch64-linux-gnu and qemu-user. wasm32 needs node, and the
+# Rust target or micromamba to fetch it. swiftshader needs Debian's chromium-common, or SWIFTSHADER_ICD.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . tests/tools.sh

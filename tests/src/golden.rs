@@ -24,12 +24,27 @@ macro_rules! goldens {
     };
 }
 
-/// Games that use every feature at random. Each is named by its seed. Once released, a file never changes.
-pub const REPLAYS: &[Golden] =
-    goldens!["v1/0.replay", "v1/1.replay", "v1/2.replay", "v1/3.replay", "v1/4.replay", "v1/5-large.replay"];
+/// Games that use every feature at random. Each is named by its seed, which is its place here, and by its kind. The folder
+/// is the version of the rules. Once released, a file never changes.
+pub const REPLAYS: &[Golden] = goldens![
+    "v1/0.replay",
+    "v1/1.replay",
+    "v1/2.replay",
+    "v1/3.replay",
+    "v1/4.replay",
+    "v1/5-large.replay",
+    "v2/6.replay",
+    "v2/7-fenced.replay",
+    "v2/8-fenced.replay",
+    "v2/9-war.replay",
+    "v2/10-war.replay",
+    "v2/11-wide.replay",
+    "v2/12-large.replay"
+];
 
 /// Moments from the midst of such games.
-pub const SNAPSHOTS: &[Golden] = goldens!["v1/3.snapshot", "v1/1.snapshot"];
+pub const SNAPSHOTS: &[Golden] =
+    goldens!["v1/3.snapshot", "v1/1.snapshot", "v2/7-fenced.snapshot", "v2/9-war.snapshot"];
 
 /// Plays all files. An error names the first that fails.
 pub fn verify_all(backend: Backend, executor: &Executor) -> Result<(), String> {

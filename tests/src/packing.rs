@@ -21,14 +21,14 @@ pub fn header(version: u32, rules: u32, body_bytes: u64, packed_bytes: u64) -> V
     sealed(&[b"THRSNAPS", versions.as_flattened(), lengths.as_flattened()].concat())
 }
 
-/// A snapshot with this body, under the latest rules.
-pub fn pack(body: &[u8]) -> Vec<u8> {
+/// A snapshot with this body.
+pub fn pack(rules: throng::Rules, body: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
     for block in body.chunks(BLOCK_BYTES).map(lz4_flex::compress) {
         packed.extend((block.len() as u32).to_le_bytes());
         packed.extend(block);
     }
-    [header(1, throng::Rules::LATEST.number(), body.len() as u64, packed.len() as u64), sealed(&packed)].concat()
+    [header(1, rules.number(), body.len() as u64, packed.len() as u64), sealed(&packed)].concat()
 }
 
 /// The body of a sound snapshot.

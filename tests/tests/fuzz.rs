@@ -8,7 +8,8 @@ use std::path::Path;
 use throng::rooms::Router;
 use throng::scenario::{Options, Scenario, ScenarioError, TaskList, TiledRules, read_map};
 use throng::{
-    Agent, AgentId, Class, Command, Edit, Executor, Goal, Key, Map, Moves, Occupied, Order, Simulation, Snapshot, Team,
+    Agent, AgentId, Attack, Class, Command, Edit, Executor, Formation, Goal, GroupOrder, Key, Map, Moves, Occupied,
+    Order, Rules, Simulation, Snapshot, Team,
 };
 use throng_tests::allocations::measure;
 use throng_tests::dice::{Dice, for_seeds};
@@ -114,8 +115,8 @@ fn obey(sim: &mut Simulation, mut bytes: &[u8]) -> bool {
 }
 
 /// A world that is quick to run and has some of everything, after so many ticks and an edit.
-fn miniature(moves: Moves, ticks: usize) -> Simulation {
-    let builder = Simulation::builder(66, 4).moves(moves).route_memory(0).route_budget(1);
+fn miniature(rules: Rules, moves: Moves, ticks: usize) -> Simulation {
+    let builder = Simulation::builder(66, 4).rules(rules).moves(moves).route_memory(0).route_budget(1);
     let mut sim = builder.backend(throng::Backend::Cpu).executor(Executor::serial()).build().unwrap();
     let fixtures = [Edit::stairs((3, 0), (60, 3), 2), Edit::door((40, 1), Key::new(1)), Edit::block((32, 0))];
     sim.edit(fixtures.into_iter().chain([Edit::danger((9, 1), Team::new(0), 9)]), Occupied::Evict).unwrap();
@@ -129,17 +130,35 @@ fn miniature(moves: Moves, ticks: usize) -> Simulation {
         Agent::parked().order(camp),
     ];
     sim.spawn_all(others.into_iter().chain(vec![Agent::near((5, 2)).order(camp); 4])).unwrap();
+    if rules > Rules::V1 {
+        sim.edit([Edit::fence((25, 0), (24, 0)), Edit::window((44, 2), (44, 3))], Occupied::Evict).unwrap();
+        let squad = sim.spawn_all(vec![Agent::near((38, 2)).team(Team::new(1)); 3]).unwrap();
+        let march = GroupOrder::new(squad[1..].to_vec(), (55, 2)).formation(Formation::Line);
+        sim.order_group(march.clone()).and(sim.order_group(march.attack(Attack::within(9)).queued())).unwrap();
+        sim.order(squad[0], Order::AttackMove(Goal::nearest_enemy(Team::new(1)).into(), Attack::within(5))).unwrap();
+        sim.set_hostility(Team::new(0), Team::new(1), false).unwrap();
+    }
     (0..ticks).for_each(|_| sim.step());
     sim.block((10, 1)).unwrap();
+    sim.agent_at((8, 2)).unwrap().inspect(|&first| sim.park(first).unwrap());
     sim
 }
 
 #[test]
-fn snapshot_bodies() {
+fn snapshot_bodies_of_version_1() {
+    fuzz_bodies(Rules::V1);
+}
+
+#[test]
+fn snapshot_bodies_of_version_2() {
+    fuzz_bodies(Rules::V2);
+}
+
+fn fuzz_bodies(rules: Rules) {
     let scenes = [(Moves::Four, 2), (Moves::Eight, 7), (Moves::Four, 21)];
-    let samples = scenes.map(|(moves, ticks)| unpack(&miniature(moves, ticks).snapshot().to_bytes()));
+    let samples = scenes.map(|(moves, ticks)| unpack(&miniature(rules, moves, ticks).snapshot().to_bytes()));
     fuzz(1500, samples, |body| {
-        let Ok(snapshot) = Snapshot::from_bytes(&pack(body)) else { return false };
+        let Ok(snapshot) = Snapshot::from_bytes(&pack(rules, body)) else { return false };
         let mut sim = Simulation::from_snapshot(snapshot);
         sim.set_executor(Executor::serial());
         for number in 0..10 {
@@ -168,7 +187,7 @@ fn snapshot_wrappings() {
 
 #[test]
 fn commands() {
-    let start = miniature(Moves::Eight, 3).snapshot();
+    let start = miniature(Rules::LATEST, Moves::Eight, 3).snapshot();
     let samples = REPLAYS.iter().map(commands_of);
     fuzz(300, samples, |bytes| obey(&mut Simulation::from_snapshot(start.clone()), bytes));
 }
@@ -282,6 +301,24 @@ fn ldtk_projects() {
 fn task_lists() {
     let sample = b"version 1\n0\troom.map\t6\t4\t0\t0\t5\t3\t7.41421356\n0 room.map 6 4 5 0 0 3 7\n";
     fuzz_file(2000, &[sample], |path| TaskList::read(path)?.check(&Map::new(6, 4, 1).unwrap()));
+}
+
+#[test]
+fn league_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let (starts, tasks) = (folder.path().join("starts"), folder.path().join("tasks"));
+    let mut options = Options::default();
+    (options.starts, options.tasks) = (Some(starts.clone()), Some(tasks.clone()));
+    let sample = b"# three tiles\n3\n0\n5\n11\n";
+    for (mutated, sound) in [(&starts, &tasks), (&tasks, &starts)] {
+        std::fs::write(sound, sample).unwrap();
+        fuzz(500, [sample], |bytes| {
+            std::fs::write(mutated, bytes).unwrap();
+            let scenario = Scenario::parse("backend = 'cpu'\nmap = ['......', '..#...']").unwrap();
+            let runner = scenario.with(options.clone()).start_on(Executor::serial());
+            runner.is_ok_and(|mut runner| (0..12).all(|_| runner.step().is_ok()))
+        });
+    }
 }
 
 #[test]

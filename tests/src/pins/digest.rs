@@ -77,7 +77,9 @@ impl Digestible for Event {
             Event::Resumed { .. } => digest.add(&6),
             Event::Contact { with: Obstacle::Agent(other), .. } => digest.add(&(7, other)),
             Event::Contact { with: Obstacle::Tile(tile), .. } => digest.add(&(8, tile)),
-            _ => panic!("version 1 of the rules has no such event: {self}"),
+            Event::Engaged { with, .. } => digest.add(&(9, with)),
+            Event::Disengaged { .. } => digest.add(&10),
+            _ => panic!("no pinned version of the rules has such an event: {self}"),
         }
     }
 }
@@ -89,6 +91,7 @@ impl Digestible for Outcome {
             Outcome::Entities(entities) => digest.add(entities),
             Outcome::Tile(tile) => digest.add(tile),
             Outcome::Places(places) => digest.add(places),
+            Outcome::Members(members) => digest.add(members),
             _ => {}
         }
     }

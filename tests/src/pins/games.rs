@@ -1,49 +1,89 @@
 //! The list of pinned games.
 
-use throng::{Moves, Pricing, Swaps, WhenBlocked};
+use throng::{Moves, Pricing, Rules, Swaps, WhenBlocked};
 
-use super::Game;
-use super::limits::{Crush, DearestTile, Detours, LongCorridors, LongWaits, RowsOfBodies};
+use super::campaign::Campaign;
+use super::limits::{Crush, DearestTile, Detours, LongCorridors, LongWaits, Muster, RowsOfBodies};
+use super::tills::Tills;
 use super::town::Town;
+use super::warehouse::Warehouse;
+use super::{Game, Moment};
 
-/// A moment from the midst of a game, with routing tables on three levels and work pending.
-pub const SNAPSHOT: &[u8] = include_bytes!("../../golden/v1/pins/strip.snapshot");
-/// The name of that game.
-pub const SNAPSHOT_GAME: &str = "strip";
-/// The checkpoint at which it was taken.
-pub const SNAPSHOT_TICK: u64 = 300;
+/// Each has routing tables on several levels, and work pending.
+pub const MOMENTS: &[Moment] = &[
+    Moment {
+        rules: Rules::V1,
+        name: "strip",
+        tick: 300,
+        snapshot: include_bytes!("../../golden/v1/pins/strip.snapshot"),
+    },
+    Moment {
+        rules: Rules::V2,
+        name: "strip",
+        tick: 300,
+        snapshot: include_bytes!("../../golden/v2/pins/strip.snapshot"),
+    },
+];
 
 macro_rules! games {
-    ($($name:literal: seed $seed:literal, $ticks:literal ticks by $checkpoint_ticks:literal, $script:expr;)*) => {
-        &[$(Game {
+    ($($rules:ident in $folder:literal {
+        $($name:literal: seed $seed:literal, $ticks:literal ticks by $checkpoint_ticks:literal, $script:expr;)*
+    })*) => {
+        &[$($(Game {
             name: $name,
-            pins: include_str!(concat!("../../golden/v1/pins/", $name, ".txt")),
+            rules: Rules::$rules,
+            pins: include_str!(concat!("../../golden/", $folder, "/pins/", $name, ".txt")),
             seed: $seed,
             ticks: $ticks,
             checkpoint_ticks: $checkpoint_ticks,
             script: &$script,
-        }),*]
+        },)*)*]
     };
 }
 
-/// The quickest come first.
+/// Within a version, the quickest come first.
 pub const GAMES: &[Game] = games! {
-    "long-corridors": seed 1, 40 ticks by 40, LongCorridors;
-    "rows-of-bodies": seed 2, 40 ticks by 40, RowsOfBodies;
-    "detours": seed 12, 1 ticks by 1, Detours;
-    "dearest-tile": seed 15, 60 ticks by 60, DearestTile;
-    "crawl": seed 11, 600 ticks by 50, CRAWL;
-    "strip": seed 4, 600 ticks by 50, STRIP;
-    "long-waits": seed 5, 65_550 ticks by 32_775, LongWaits;
-    "crush": seed 13, 400 ticks by 100, Crush { length: 257 };
-    "long-crush": seed 16, 100 ticks by 100, Crush { length: 512 };
-    "scouts": seed 14, 300 ticks by 50, SCOUTS;
-    "village": seed 3, 600 ticks by 50, VILLAGE;
-    "city": seed 6, 1_100 ticks by 50, CITY;
-    "errands": seed 7, 1_100 ticks by 50, ERRANDS;
-    "slow": seed 8, 1_100 ticks by 50, SLOW;
-    "war": seed 9, 1_100 ticks by 50, WAR;
-    "vast": seed 10, 1_100 ticks by 50, VAST;
+    V1 in "v1" {
+        "long-corridors": seed 1, 40 ticks by 40, LongCorridors;
+        "rows-of-bodies": seed 2, 40 ticks by 40, RowsOfBodies;
+        "detours": seed 12, 1 ticks by 1, Detours;
+        "dearest-tile": seed 15, 60 ticks by 60, DearestTile;
+        "crawl": seed 11, 600 ticks by 50, CRAWL;
+        "strip": seed 4, 600 ticks by 50, STRIP;
+        "long-waits": seed 5, 65_550 ticks by 32_775, LongWaits;
+        "crush": seed 13, 400 ticks by 100, Crush { length: 257 };
+        "long-crush": seed 16, 100 ticks by 100, Crush { length: 512 };
+        "scouts": seed 14, 300 ticks by 50, SCOUTS;
+        "village": seed 3, 600 ticks by 50, VILLAGE;
+        "city": seed 6, 1_100 ticks by 50, CITY;
+        "errands": seed 7, 1_100 ticks by 50, ERRANDS;
+        "slow": seed 8, 1_100 ticks by 50, SLOW;
+        "war": seed 9, 1_100 ticks by 50, WAR;
+        "vast": seed 10, 1_100 ticks by 50, VAST;
+    }
+    V2 in "v2" {
+        "long-corridors": seed 1, 40 ticks by 40, LongCorridors;
+        "rows-of-bodies": seed 2, 40 ticks by 40, RowsOfBodies;
+        "detours": seed 12, 1 ticks by 1, Detours;
+        "dearest-tile": seed 15, 60 ticks by 60, DearestTile;
+        "crawl": seed 11, 600 ticks by 50, CRAWL;
+        "strip": seed 4, 600 ticks by 50, STRIP;
+        "long-waits": seed 5, 65_550 ticks by 32_775, LongWaits;
+        "crush": seed 13, 400 ticks by 100, Crush { length: 257 };
+        "long-crush": seed 16, 100 ticks by 100, Crush { length: 512 };
+        "scouts": seed 14, 300 ticks by 50, SCOUTS;
+        "skirmish": seed 17, 600 ticks by 50, Campaign(SKIRMISH);
+        "tills": seed 21, 600 ticks by 50, Tills;
+        "muster": seed 20, 30 ticks by 10, Muster;
+        "warehouse": seed 19, 600 ticks by 50, Warehouse;
+        "village": seed 3, 600 ticks by 50, VILLAGE;
+        "city": seed 6, 1_100 ticks by 50, CITY;
+        "errands": seed 7, 1_100 ticks by 50, ERRANDS;
+        "slow": seed 8, 1_100 ticks by 50, SLOW;
+        "war": seed 9, 1_100 ticks by 50, WAR;
+        "vast": seed 10, 1_100 ticks by 50, VAST;
+        "campaign": seed 18, 1_100 ticks by 50, Campaign(Town { soldiers: 1_500, ..WAR });
+    }
 };
 
 /// Shared goals under the default settings. It has more agents than a rank has bits for their ids.
@@ -136,3 +176,7 @@ const STRIP: Town = Town {
 
 /// Slower than prices can keep time with.
 const CRAWL: Town = Town { size: (512, 90, 1), step_ticks: 40, ..STRIP };
+
+/// A battle of the size that most games have, with few others about.
+const SKIRMISH: Town =
+    Town { size: (200, 170, 2), streamers: 20, settlers: 30, followers: 4, soldiers: 400, runners: 20, ..WAR };

@@ -1,13 +1,13 @@
 //! Scenes on both sides of the limits that an ordinary game seldom reaches.
 
-use throng::{Agent, AgentId, Class, Goal, GoalId, Map, Order, Rect, Simulation, Terrain, Tile};
+use throng::{Agent, AgentId, Class, Goal, GoalId, Map, Order, Rect, Rules, Simulation, Terrain, Tile};
 
 use super::streets::fill;
 use super::{Digest, Script, build};
 use crate::dice::Dice;
 
 /// A room at the west end of each of several dead ends, whose lengths and width are given.
-fn dead_ends(lengths: &[i32], width: i32) -> (Simulation, Vec<Tile>) {
+fn dead_ends(rules: Rules, lengths: &[i32], width: i32) -> (Simulation, Vec<Tile>) {
     let longest = lengths.iter().max().expect("there is a dead end");
     let mut map = Map::new(*longest as u32 + 10, lengths.len() as u32 * 8, 1).expect("the size is within the limits");
     let whole = Rect::new((0, 0), (longest + 9, lengths.len() as i32 * 8 - 1));
@@ -17,16 +17,16 @@ fn dead_ends(lengths: &[i32], width: i32) -> (Simulation, Vec<Tile>) {
         fill(&mut map, Rect::new(mouth.offset(-7, -3), mouth.offset(-1, 3)), Terrain::FLOOR);
         fill(&mut map, Rect::new(mouth, mouth.offset(length - 1, width - 1)), Terrain::FLOOR);
     }
-    (build(Simulation::builder_for(&map)), mouths)
+    (build(rules, Simulation::builder_for(&map)), mouths)
 }
 
 /// Somebody wants the far end of a dead end from which another comes out. A pusher looks only so far ahead.
 pub(super) struct LongCorridors;
 
 impl Script for LongCorridors {
-    fn start(&self, _: &mut Dice) -> Simulation {
+    fn start(&self, rules: Rules, _: &mut Dice) -> Simulation {
         let lengths = [4094, 4095, 4096, 4097, 4098, 4099];
-        let (mut sim, mouths) = dead_ends(&lengths, 1);
+        let (mut sim, mouths) = dead_ends(rules, &lengths, 1);
         for (mouth, length) in mouths.into_iter().zip(lengths) {
             let pusher = Agent::at(mouth.offset(-1, 0)).order(Goal::tile(mouth.offset(length - 1, 0)));
             sim.spawn_all([pusher, Agent::at(mouth).order(Goal::tile(mouth.offset(-6, 0)))]).expect("there is room");
@@ -39,8 +39,8 @@ impl Script for LongCorridors {
 pub(super) struct RowsOfBodies;
 
 impl Script for RowsOfBodies {
-    fn start(&self, _: &mut Dice) -> Simulation {
-        let (mut sim, mouths) = dead_ends(&[80; 6], 2);
+    fn start(&self, rules: Rules, _: &mut Dice) -> Simulation {
+        let (mut sim, mouths) = dead_ends(rules, &[80; 6], 2);
         let large = sim.add_class(Class::new().size(2)).expect("the class is valid");
         for (mouth, count) in mouths.into_iter().zip(14..) {
             let row = (1..=count).map(|place| Agent::at(mouth.offset(place * 2, 0)).class(large));
@@ -60,9 +60,9 @@ impl LongWaits {
 }
 
 impl Script for LongWaits {
-    fn start(&self, _: &mut Dice) -> Simulation {
+    fn start(&self, rules: Rules, _: &mut Dice) -> Simulation {
         let map = Map::from_ascii(&[".#.\n#.#\n#.#\n###"; Self::PAIRS as usize].join("\n")).expect("the map is valid");
-        let mut sim = build(Simulation::builder_for(&map));
+        let mut sim = build(rules, Simulation::builder_for(&map));
         let agents = (0..Self::PAIRS).flat_map(|pair| [0, 2].map(|x| Agent::at((x, pair * 4))));
         sim.spawn_all(agents).expect("there is room");
         sim
@@ -87,13 +87,13 @@ impl Script for LongWaits {
 pub(super) struct Detours;
 
 impl Script for Detours {
-    fn start(&self, _: &mut Dice) -> Simulation {
+    fn start(&self, rules: Rules, _: &mut Dice) -> Simulation {
         let mut map = Map::new(200, 64, 1).expect("the size is within the limits");
         let gates = [20, 60, 100, 140, 180].map(|x| Tile::new(x, 32, 0));
         for (gate, reach) in gates.into_iter().zip([2, 17, 18, 19, 22]) {
             fill(&mut map, Rect::new(gate.offset(1, -reach), gate.offset(1, reach)), Terrain::WALL);
         }
-        let mut sim = build(Simulation::builder_for(&map));
+        let mut sim = build(rules, Simulation::builder_for(&map));
         sim.spawn_all(gates.into_iter().flat_map(|gate| vec![Agent::near(gate); 100])).expect("there is room");
         sim
     }
@@ -103,8 +103,8 @@ impl Script for Detours {
 pub(super) struct DearestTile;
 
 impl Script for DearestTile {
-    fn start(&self, _: &mut Dice) -> Simulation {
-        let mut sim = build(Simulation::builder(120, 1));
+    fn start(&self, rules: Rules, _: &mut Dice) -> Simulation {
+        let mut sim = build(rules, Simulation::builder(120, 1));
         let file = (0..60).map(|x| Agent::at((x, 0)).order(Goal::tile((x + 60, 0))));
         sim.spawn_all(file).expect("there is room");
         sim
@@ -127,13 +127,13 @@ impl Crush {
 }
 
 impl Script for Crush {
-    fn start(&self, dice: &mut Dice) -> Simulation {
+    fn start(&self, rules: Rules, dice: &mut Dice) -> Simulation {
         let mut map = Map::new(self.length as u32, 21, 1).expect("the size is within the limits");
         for tile in Rect::new((0, 0), (self.length - 1, 20)).tiles().filter(|tile| tile.x % 16 == 9 && tile.y % 2 == 0)
         {
             fill(&mut map, Rect::new(tile, tile), Terrain::WALL);
         }
-        let mut sim = build(Simulation::builder_for(&map));
+        let mut sim = build(rules, Simulation::builder_for(&map));
         for x in [0, self.length - 1] {
             sim.add_goal(Goal::rect(Rect::new((x, 0), (x, 20)))).expect("the goal is on the map");
         }
@@ -150,5 +150,27 @@ impl Script for Crush {
             let further_end = u32::from(sim.position(agent).expect("it is on the board").x < self.length / 2);
             sim.order_all([(agent, Order::Stop), (agent, GoalId::new(further_end).into())]).expect("both exist");
         }
+    }
+}
+
+/// More agents get an order at once than one tick gives routes to, and then more than a few such ticks do.
+pub(super) struct Muster;
+
+impl Script for Muster {
+    fn start(&self, rules: Rules, _: &mut Dice) -> Simulation {
+        let mut sim = build(rules, Simulation::builder(700, 320));
+        let agents = sim.bounds().tiles().filter(|tile| (tile.x + tile.y) % 2 == 0).map(Agent::at);
+        sim.spawn_all(agents.collect::<Vec<_>>()).expect("there is room");
+        sim
+    }
+
+    fn direct(&self, sim: &mut Simulation, dice: &mut Dice, _: &mut Digest) {
+        let count = match sim.tick() {
+            2 => 40_000,
+            15 => sim.agent_count() as u32,
+            _ => return,
+        };
+        let goal = Goal::tile(dice.tile(sim.bounds())).within(20);
+        sim.order_all((0..count).map(|id| (AgentId::new(id), goal.clone()))).expect("the agents exist");
     }
 }

@@ -40,6 +40,20 @@ pub(super) fn paths(sim: &Simulation, dice: &mut Dice) -> Digest {
     digest
 }
 
+/// The path queries that came with version 2.
+pub(super) fn ranges(sim: &Simulation, dice: &mut Dice, digest: &mut Digest) {
+    for paths in [Ok(sim.paths()), sim.paths_for(LARGE, [])].into_iter().flatten() {
+        let (_, from) = somebody(sim, dice);
+        let to = floor_near(sim, dice, from, 120);
+        digest.add(&paths.within(from, 20.0));
+        digest.add(&paths.distance_map([from, to], 15.0).map(|map| map.iter().collect::<Vec<_>>()));
+        if let Ok(Some(path)) = paths.optimal(from, to) {
+            let waypoints = paths.waypoints(&path).expect("the path is new");
+            waypoints.iter().for_each(|waypoint| digest.add(&(waypoint.tile, waypoint.is_by_link)));
+        }
+    }
+}
+
 /// Ways through a building whose exits mostly cost the same.
 fn rooms(dice: &mut Dice) -> Vec<Option<Vec<u32>>> {
     let mut router = Router::new();

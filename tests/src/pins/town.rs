@@ -3,7 +3,7 @@
 use throng::spatial::{Entity, Filter};
 use throng::{
     Agent, AgentId, Builder, Class, ClassId, Command, Edit, Event, Goal, GoalId, GroupSpeed, Key, Occupied, Order,
-    Placement, Pricing, Rect, Simulation, Speed, Team, Terrain, Tile,
+    Placement, Pricing, Rect, Rules, Simulation, Speed, Team, Terrain, Tile,
 };
 
 use super::streets::{FENCE, MUD, WATER, streets};
@@ -43,9 +43,9 @@ pub(super) struct Town {
 }
 
 impl Script for Town {
-    fn start(&self, dice: &mut Dice) -> Simulation {
+    fn start(&self, rules: Rules, dice: &mut Dice) -> Simulation {
         let map = streets(dice, self.size);
-        let mut sim = build((self.settings)(Simulation::builder_for(&map).seed(dice.within(0..1000) as u64)));
+        let mut sim = build(rules, (self.settings)(Simulation::builder_for(&map).seed(dice.within(0..1000) as u64)));
         let sapper = Class::new().breach(FENCE, 3).cost(WATER, 2).cost(MUD, 9);
         for class in [Class::new().size(2), sapper, Class::new().size(3), Class::new().size(2).non_colliding()] {
             sim.add_class(class).expect("the class is valid");
@@ -116,15 +116,15 @@ impl Script for Town {
 }
 
 impl Town {
-    fn first_soldier(&self) -> i32 {
+    pub fn first_soldier(&self) -> i32 {
         self.streamers + self.settlers + self.followers
     }
 
-    fn first_runner(&self) -> i32 {
+    pub fn first_runner(&self) -> i32 {
         self.first_soldier() + self.soldiers
     }
 
-    fn anybody(&self, dice: &mut Dice) -> AgentId {
+    pub fn anybody(&self, dice: &mut Dice) -> AgentId {
         AgentId::new(dice.within(0..self.first_runner() + self.runners) as u32)
     }
 

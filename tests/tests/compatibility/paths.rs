@@ -27,3 +27,16 @@ fn ways_are_found() -> Result {
     assert_eq!(with_key.distance(start, goal)?.map(Distance::steps), Some(4.0));
     Ok(())
 }
+
+#[test]
+fn ranges_maps_and_waypoints_are_found() -> Result {
+    let sim = Simulation::builder(20, 20).build()?;
+    let paths = sim.paths();
+    assert_eq!(paths.within((5, 5), 1.0)?.len(), 5);
+    let map = paths.distance_map([(0, 0), (19, 0)], 3.0)?;
+    assert_eq!([(17, 0), (9, 0)].map(|tile| map.get(tile).map(Distance::steps)), [Some(2.0), None]);
+    assert!(map.iter().all(|(_, distance)| distance.steps() <= 3.0));
+    let waypoints = paths.waypoints(&paths.optimal((0, 0), (15, 4))?.ok_or("the ground is open")?)?;
+    assert!(waypoints.iter().map(|it| (it.tile.x, it.is_by_link)).eq([(0, false), (15, false)]));
+    Ok(())
+}

@@ -67,3 +67,17 @@ fn replays_play_and_part() -> Result {
     assert_eq!((desync.tick, desync.parts[0]), (2, StatePart::World));
     Ok(())
 }
+
+#[test]
+fn an_old_save_moves_to_the_latest_rules() -> Result {
+    let mut old = Simulation::builder(8, 8).rules(throng::Rules::V1).build()?;
+    let walker = old.spawn(Agent::at((0, 0)).order(Goal::tile((7, 7))))?;
+    let mut save = Snapshot::from_bytes(&old.snapshot().to_bytes())?;
+    save.upgrade();
+    let mut sim = Simulation::from_snapshot(save);
+    sim.set_route_budget(64)?;
+    sim.step_with_progress(|share| assert!((0.0..=1.0).contains(&share)));
+    crate::settle(&mut sim);
+    assert_eq!((sim.rules(), sim.route_budget(), sim.position(walker)?.x), (throng::Rules::LATEST, 64, 7));
+    Ok(())
+}

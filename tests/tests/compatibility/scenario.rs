@@ -32,3 +32,19 @@ fn a_map_and_its_tasks_are_read() -> Result {
     assert_eq!((map.terrain((1, 0)), list.tasks()[0].goal), (Some(Terrain::WALL), Tile::new(2, 0, 0)));
     Ok(())
 }
+
+#[cfg(feature = "tiled")]
+#[test]
+fn the_levels_of_editors_are_read() -> Result {
+    use throng::scenario::{read_level, read_level_from};
+
+    let level = read_level("samples/yard.tmj", &TiledRules::default())?;
+    assert_eq!((level.to_editor((0, 0)), level.to_world(level.origin)), (level.origin, Tile::default()));
+    assert!(level.files[0].ends_with("yard.tmj") && level.warnings.is_empty());
+
+    let mut rules = TiledRules::default();
+    (rules.floors, rules.cost_values) = (Some(vec!["Cellar".into(), "Hall".into()]), Some(vec![("mud".into(), 3)]));
+    let files = [("house.ldtk", std::fs::read("samples/house.ldtk")?)];
+    assert_eq!(read_level_from("house.ldtk", files, &rules)?.map.layers(), 2);
+    Ok(())
+}

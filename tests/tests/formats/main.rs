@@ -38,7 +38,7 @@ const OUT_OF_REACH: &[&str] = &[
 #[test]
 fn the_page_reads_every_file_and_has_nothing_to_spare() {
     let reader = &mut Reader::new(Grammar::parse(PAGE));
-    for bytes in SNAPSHOTS.iter().map(|golden| golden.bytes).chain([pins::SNAPSHOT]) {
+    for bytes in SNAPSHOTS.iter().map(|golden| golden.bytes).chain(pins::MOMENTS.iter().map(|moment| moment.snapshot)) {
         read_saved_snapshot(reader, bytes);
     }
     for golden in REPLAYS {

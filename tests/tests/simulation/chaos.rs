@@ -66,7 +66,6 @@ pub struct Chaos<'a> {
     spawned: i32,
     /// How many in a hundred agents are anything but plain walkers to a shared goal.
     odd_percent: i32,
-    /// Without fences no dice are thrown for them, so a seed gives the game that its golden file came from.
     has_fences: bool,
 }
 
@@ -383,6 +382,7 @@ impl Chaos<'_> {
             13 => Command::Edit(vec![Edit::paint(tile, 1), Edit::opaque(self.tile(), true)], Occupied::Refuse),
             14 if self.odd_percent > 50 => Command::SetGoal(self.shared_goal(), self.goal()),
             15 if self.dice.percent(10) => Command::RemoveGoal(self.shared_goal()),
+            15 if self.dice.percent(20) => Command::SetRouteBudget(self.dice.pick(&[0, 2, 16, 128, 2048])),
             16..18 => {
                 let members = (agent.get()..).take(self.dice.within(0..12) as usize).map(AgentId::new);
                 Command::MoveGroup(members.collect(), tile, self.dice.pick(&[GroupSpeed::Own, GroupSpeed::Matched]))

@@ -26,9 +26,7 @@ fn they_play_on_the_gpu() {
 fn they_hold_every_command() {
     let is_variant = |tag: u8| !matches!(Command::decode(&mut &[tag][..]), Err(SaveError::UnknownCommand(_)));
     let mut missing: Vec<u8> = (0..128).take_while(|&tag| is_variant(tag)).collect();
-    assert!((27..128).contains(&missing.len()));
-    // The later ones are unreleased, and get their golden replays together with version 2 of the rules.
-    missing.truncate(27);
+    assert!((30..128).contains(&missing.len()));
     for frame in REPLAYS.iter().flat_map(|golden| frames(golden.bytes)) {
         let mut commands = frame.commands();
         while let Some(&tag) = commands.first() {
@@ -46,9 +44,16 @@ fn write_them() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("golden");
     for (seed, golden) in (0..).zip(REPLAYS).filter(|(_, golden)| golden.bytes.is_empty()) {
         let (dice, path) = (&mut Dice::new(seed), folder.join(golden.name));
-        let game = if golden.name.contains("large") { Chaos::large(dice) } else { Chaos::small(dice) };
+        let game = match golden.name.trim_end_matches(".replay").split('-').nth(1) {
+            Some("fenced") => Chaos::fenced(dice),
+            Some("war") => Chaos::war(dice),
+            Some("wide") => Chaos::wide(dice),
+            Some("large") => Chaos::large_and_fenced(dice),
+            _ => Chaos::small(dice),
+        };
         let (acts, mut sim) = (game.acts(), game.setting.builder().build().unwrap());
-        sim.record(Recorder::to_file(&path).key_frame_ticks(if seed == 1 { 100 } else { 0 })).unwrap();
+        // One replay in a few has key frames, since those are large.
+        sim.record(Recorder::to_file(&path).key_frame_ticks(if seed % 3 == 1 { 100 } else { 0 })).unwrap();
         let (before, after) = acts.split_at(acts.len() - 100);
         perform_all(before, &mut sim);
         let mut snapshot = sim.snapshot();

@@ -36,7 +36,7 @@ fn every_truncation_and_every_changed_byte_is_an_error() {
 #[test]
 fn the_wrapping_is_as_documented() {
     let bytes = walker().snapshot().to_bytes();
-    assert_eq!(pack(&unpack(&bytes)), bytes);
+    assert_eq!(pack(throng::Rules::LATEST, &unpack(&bytes)), bytes);
     assert!(bytes.len() * 10 < unpack(&bytes).len());
 }
 
@@ -58,7 +58,7 @@ fn claims_beyond_the_file_take_no_memory() {
     refusal(&[header(1, 1, 250 << 20, 1 << 20), sealed(&vec![0; 1 << 20])].concat());
     // No payload, the settings and counters, and then the largest world with none of its tiles.
     let largest = [0, 0, 0, 0, 0, 0, 0, 0x80, 0x80, 2, 0x80, 0x80, 2, 1, 1, 0];
-    assert!(refusal(&pack(&largest)).to_string().contains("the world's size"));
+    assert!(refusal(&pack(throng::Rules::LATEST, &largest)).to_string().contains("the world's size"));
 }
 
 #[test]

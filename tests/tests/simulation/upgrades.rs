@@ -38,7 +38,7 @@ fn kept(sim: &Simulation) -> impl PartialEq + std::fmt::Debug + use<> {
 
 #[test]
 fn a_released_snapshot_keeps_all_that_the_game_put_into_it() {
-    for bytes in SNAPSHOTS.iter().map(|golden| golden.bytes).chain([pins::SNAPSHOT]) {
+    for bytes in SNAPSHOTS.iter().map(|golden| golden.bytes).chain(pins::MOMENTS.iter().map(|it| it.snapshot)) {
         let (old, mut snapshot) = (load(bytes), Snapshot::from_bytes(bytes).unwrap());
         let payload = snapshot.payload().to_vec();
         snapshot.upgrade();
@@ -55,7 +55,7 @@ fn a_released_snapshot_keeps_all_that_the_game_put_into_it() {
 
 #[test]
 fn without_an_upgrade_a_snapshot_keeps_its_rules() {
-    let sim = load(pins::SNAPSHOT);
+    let sim = load(pins::MOMENTS[0].snapshot);
     assert_eq!([sim.rules(), load(&sim.snapshot().to_bytes()).rules()], [Rules::V1; 2]);
 }
 
