@@ -65,7 +65,7 @@ fn every_format_gives_the_same_map_in_a_few_bytes_a_cell() {
 }
 
 #[test]
-#[ignore = "prints the figures of docs/performance.md"]
+#[ignore = "prints the time and the memory that large maps take"]
 fn large_maps() {
     for side in [1024, 4096] {
         for (format, file_bytes, time, peak_bytes) in read_in_every_format(side) {
