@@ -132,7 +132,7 @@ impl Routing {
         Ok(())
     }
 
-    /// Hashes the schedule. What is published shows in the steps that agents take.
+    /// Hashes the limits. What is published shows in the steps that agents take.
     pub fn hash(&self) -> u64 {
         self.scheduler.hash()
     }

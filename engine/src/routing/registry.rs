@@ -272,8 +272,7 @@ impl GoalRegistry {
 
     /// Whether those who come to a goal must make room for others that have settled there.
     pub(super) fn is_crowded(&self, goal: GoalKey) -> bool {
-        let entry = &self.entries[goal];
-        entry.is_contested || entry.routes.iter().any(|&key| self.routes[key].settled > 0)
+        self.is_contested(goal) || self.followers(goal).1 > 0
     }
 
     pub(super) fn is_contested(&self, goal: GoalKey) -> bool {

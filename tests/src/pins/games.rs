@@ -9,7 +9,7 @@ use super::town::Town;
 use super::warehouse::Warehouse;
 use super::{Game, Moment};
 
-/// Each has routing tables on several levels, and work pending.
+/// One from each version. Version 1's has routing tables on three levels, and work pending.
 pub const MOMENTS: &[Moment] = &[
     Moment {
         rules: Rules::V1,
@@ -41,7 +41,7 @@ macro_rules! games {
     };
 }
 
-/// Within a version, the quickest come first.
+/// Each version's list is a record of its own, which never changes once released. Within one, the quickest come first.
 pub const GAMES: &[Game] = games! {
     V1 in "v1" {
         "long-corridors": seed 1, 40 ticks by 40, LongCorridors;

@@ -86,10 +86,7 @@ fn next_in_line(
     is_wanted: impl Fn(&AgentRecord) -> bool,
 ) -> Option<AgentRecord> {
     let grid = &life.world.grid;
-    let beside = Dirs::STRAIGHT.iter().filter_map(|dir| {
-        let (dx, dy) = dir.offset();
-        grid.index_of(grid.tile(ahead).offset(dx, dy))
-    });
+    let beside = Dirs::STRAIGHT.iter().filter_map(|dir| grid.index_of(grid.tile(ahead).beside(dir)));
     let around = beside.chain(life.world.links.entering(ahead).map(|link| link.from));
     around.filter_map(|tile_index| life.crowd.arena.record_at(tile_index)).filter(is_wanted).find(|it| {
         let way = |route| life.routing.walk(route, &life.navs[it.nav], it.tile_index, RouteEnd::Target).next();
